@@ -1,0 +1,497 @@
+/* vtkpress: writes compressed VTK XML files at the speed of uncompressed ones.
+ *
+ * What holds for every function, unless its comment says otherwise:
+ *   - An `int` result is a status. On failure, vtkp_message() or vtkp_dataset_message() tells why.
+ *   - Strings are UTF-8 and are copied. So is a vtkp_array, but not the memory that it describes.
+ *   - One thread at a time uses a context and what hangs on it: its sections and series. Several
+ *     threads may write one dataset at once, if none changes it and no array of it is static.
+ *   - Callbacks run on the calling thread, one at a time. Only the allocator's run on any thread.
+ *   - A _destroy function accepts NULL. A _create function that fails stores NULL.
+ *
+ * The numbers in this file never change. */
+#ifndef VTKPRESS_VTKPRESS_H
+#define VTKPRESS_VTKPRESS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define VTKP_VERSION_MAJOR 0
+#define VTKP_VERSION_MINOR 1
+#define VTKP_VERSION_PATCH 0
+
+#if defined(__GNUC__) && !defined(_WIN32)
+#define VTKP_API __attribute__((visibility("default")))
+#else
+#define VTKP_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The version of the library that is linked, as "major.minor.patch". */
+VTKP_API const char *vtkp_version(void);
+
+enum vtkp_status {
+    VTKP_OK = 0,
+    VTKP_ERROR_ARGUMENT = 1,    /* the call is wrong */
+    VTKP_ERROR_MEMORY = 2,      /* an allocation failed */
+    VTKP_ERROR_IO = 3,          /* the system or a sink reported a failure */
+    VTKP_ERROR_UNSUPPORTED = 4, /* beyond this build, this processor or the format */
+    VTKP_ERROR_DATA = 5,        /* a mesh, a block or an index is not valid */
+    VTKP_ERROR_CANCELLED = 6    /* by the progress callback */
+};
+
+/* ---- Arrays ---------------------------------------------------------------------------------- */
+
+enum vtkp_type {
+    VTKP_INT8 = 1,
+    VTKP_UINT8 = 2,
+    VTKP_INT16 = 3,
+    VTKP_UINT16 = 4,
+    VTKP_INT32 = 5,
+    VTKP_UINT32 = 6,
+    VTKP_INT64 = 7,
+    VTKP_UINT64 = 8,
+    VTKP_FLOAT32 = 9,
+    VTKP_FLOAT64 = 10
+};
+
+/* A view of the caller's memory. Tuples are written with i running fastest, and component c of
+ * tuple (i, j, k) lies at
+ *
+ *     data + c * component_stride + i * stride[0] + j * stride[1] + k * stride[2]
+ *
+ * Strides are in bytes and may be negative or 0. Nothing has to be aligned. */
+typedef struct vtkp_array {
+    const void *data;
+    const void *const *component_data; /* if not NULL, [c] replaces data + c * component_stride */
+    int32_t type;
+    int32_t components;
+    int64_t extent[3];
+    int64_t stride[3];
+    int64_t component_stride;
+    int64_t reserved[4]; /* must be 0 */
+} vtkp_array;
+
+/* The constructors never fail. Wrong arguments give a view that is refused where it is used. */
+
+/* Tuples side by side. */
+VTKP_API vtkp_array vtkp_packed(int type, const void *data, int64_t tuples, int components);
+
+/* The nx * ny * nz scalars inside `ghosts` layers on all six sides. `data` is the padded box. */
+VTKP_API vtkp_array vtkp_interior(int type, const void *data, int64_t nx, int64_t ny, int64_t nz,
+                                  int64_t ghosts);
+
+/* Any part of a box of whole[0] * whole[1] * whole[2] packed tuples. `first` counts from 0. */
+VTKP_API vtkp_array vtkp_box(int type, const void *data, int components, const int64_t whole[3],
+                             const int64_t first[3], const int64_t extent[3]);
+
+/* One member of each struct in an array. `data` is that member of the first struct. */
+VTKP_API vtkp_array vtkp_member(int type, const void *data, int64_t tuples, int components,
+                                int64_t struct_size);
+
+/* One packed array per component. The list of pointers must last until the view is added. */
+VTKP_API vtkp_array vtkp_separate(int type, const void *const *component_data, int64_t tuples,
+                                  int components);
+
+/* ---- Contexts and options -------------------------------------------------------------------- */
+
+/* Options, the last message, and scratch memory that is reused from write to write. */
+typedef struct vtkp_context vtkp_context;
+
+/* Both must be thread-safe. Memory must be aligned like malloc's. */
+typedef void *(*vtkp_allocate_fn)(void *user, size_t size);
+typedef void (*vtkp_release_fn)(void *user, void *memory);
+
+VTKP_API int vtkp_context_create(vtkp_context **context);
+
+/* The hooks serve the context and all that is made from it, so they must outlive its datasets. */
+VTKP_API int vtkp_context_create_with_allocator(vtkp_allocate_fn allocate, vtkp_release_fn release,
+                                                void *user, vtkp_context **context);
+VTKP_API void vtkp_context_destroy(vtkp_context *context);
+
+/* The cause of the latest failure, or "". It lasts until the next call with this context. */
+VTKP_API const char *vtkp_message(const vtkp_context *context);
+
+/* Told, block by block, how many of a write's uncompressed bytes are done. A result other than 0
+ * cancels the write. The callback must not use the context. NULL removes it. */
+typedef int (*vtkp_progress_fn)(void *user, int64_t done, int64_t total);
+VTKP_API int vtkp_set_progress(vtkp_context *context, vtkp_progress_fn progress, void *user);
+
+/* Keys run from 1 without gaps. vtkp_option_info() and docs/options.md describe each. */
+enum vtkp_option {
+    VTKP_OPT_CODEC = 1,
+    VTKP_OPT_LEVEL = 2,
+    VTKP_OPT_THREADS = 3,
+    VTKP_OPT_BLOCK_SIZE = 4,
+    VTKP_OPT_MAX_MEMORY = 5,
+    VTKP_OPT_CPU = 6,
+    VTKP_OPT_ENCODING = 7,
+    VTKP_OPT_HEADER_TYPE = 8,
+    VTKP_OPT_SYNC = 9,
+    VTKP_OPT_STORE = 10, /* on a context or an array */
+    VTKP_OPT_STATIC = 11 /* on an array */
+};
+
+enum vtkp_codec {
+    VTKP_CODEC_AUTO = 0, /* fast, or zlib when a level is set */
+    VTKP_CODEC_NONE = 1,
+    VTKP_CODEC_FAST = 2,
+    VTKP_CODEC_ZLIB = 3,
+    VTKP_CODEC_LIBDEFLATE = 4,
+    VTKP_CODEC_LZ4 = 5,
+    VTKP_CODEC_LZMA = 6
+};
+
+enum vtkp_cpu {
+    VTKP_CPU_AUTO = 0,
+    VTKP_CPU_PORTABLE = 1,
+    VTKP_CPU_AVX2 = 2,
+    VTKP_CPU_AVX512 = 3,
+    VTKP_CPU_NEON = 4
+};
+
+enum vtkp_encoding {
+    VTKP_ENCODING_RAW = 0,    /* appended */
+    VTKP_ENCODING_BASE64 = 1, /* appended */
+    VTKP_ENCODING_INLINE = 2, /* base64 */
+    VTKP_ENCODING_ASCII = 3
+};
+
+enum vtkp_header_type { VTKP_HEADER_UINT64 = 0, VTKP_HEADER_UINT32 = 1 };
+
+enum vtkp_store { VTKP_STORE_NATIVE = 0, VTKP_STORE_FLOAT32 = 1 };
+
+VTKP_API int vtkp_set_int(vtkp_context *context, int key, int64_t value);
+VTKP_API int vtkp_get_int(vtkp_context *context, int key, int64_t *value);
+
+/* Sets options from text such as "codec=zlib level=6": all of them, or on failure none. */
+VTKP_API int vtkp_set_options(vtkp_context *context, const char *text);
+
+enum vtkp_option_field {
+    VTKP_INFO_NAME = 0,    /* "codec" */
+    VTKP_INFO_VALUES = 1,  /* "auto|none|...", or a placeholder such as "N" */
+    VTKP_INFO_DEFAULT = 2, /* as text that vtkp_set_options() accepts */
+    VTKP_INFO_HELP = 3,
+    VTKP_INFO_SCOPE = 4 /* "context", "array" or "context, array" */
+};
+
+/* A static string, or NULL for an unknown key or field. Thread-safe. */
+VTKP_API const char *vtkp_option_info(int key, int field);
+
+/* ---- Datasets -------------------------------------------------------------------------------- */
+
+/* A geometry and its named arrays. It borrows the memory of its views and reads it at each write,
+ * so describe it once and write it at every step. It may outlive the context that made it.
+ *
+ * A dataset keeps the first error of any call on it, and writing it then fails with that error.
+ * So it is enough to check the write, also when the _create call has failed. */
+typedef struct vtkp_dataset vtkp_dataset;
+
+/* `dims` counts points, 1 along an unused axis. NULL means origin 0, or spacing 1. */
+VTKP_API int vtkp_image_create(vtkp_context *context, const int64_t dims[3], const double origin[3],
+                               const double spacing[3], vtkp_dataset **dataset);
+
+/* The coordinates along each axis. NULL means a single point at 0. */
+VTKP_API int vtkp_rectilinear_create(vtkp_context *context, const vtkp_array *x,
+                                     const vtkp_array *y, const vtkp_array *z,
+                                     vtkp_dataset **dataset);
+
+/* For the next three, points have 1 to 3 components; the missing ones are written as 0. */
+VTKP_API int vtkp_structured_create(vtkp_context *context, const int64_t dims[3],
+                                    const vtkp_array *points, vtkp_dataset **dataset);
+VTKP_API int vtkp_unstructured_create(vtkp_context *context, const vtkp_array *points,
+                                      vtkp_dataset **dataset);
+VTKP_API int vtkp_polydata_create(vtkp_context *context, const vtkp_array *points,
+                                  vtkp_dataset **dataset);
+VTKP_API void vtkp_dataset_destroy(vtkp_dataset *dataset);
+
+/* The error that the dataset keeps, or "". */
+VTKP_API const char *vtkp_dataset_message(const vtkp_dataset *dataset);
+
+/* Makes the dataset writable again. The calls that failed have changed nothing in it. */
+VTKP_API void vtkp_dataset_clear_error(vtkp_dataset *dataset);
+
+/* The index of the first point of an image, rectilinear or structured grid within a larger one.
+ * An image's origin stays that of index 0. */
+VTKP_API int vtkp_set_first_index(vtkp_dataset *dataset, const int64_t first[3]);
+
+/* The matrix, row by row, that turns an image's axes into those of space. */
+VTKP_API int vtkp_set_direction(vtkp_dataset *dataset, const double direction[9]);
+
+/* Written as the field array "TimeValue", which ParaView takes as the file's time. */
+VTKP_API int vtkp_set_time(vtkp_dataset *dataset, double time);
+
+/* ---- Cells ----------------------------------------------------------------------------------- */
+
+/* VTK's numbers, with VTK's order of nodes. */
+enum vtkp_cell_type {
+    VTKP_EMPTY_CELL = 0,
+    VTKP_VERTEX = 1,
+    VTKP_POLY_VERTEX = 2,
+    VTKP_LINE = 3,
+    VTKP_POLY_LINE = 4,
+    VTKP_TRIANGLE = 5,
+    VTKP_TRIANGLE_STRIP = 6,
+    VTKP_POLYGON = 7,
+    VTKP_PIXEL = 8,
+    VTKP_QUAD = 9,
+    VTKP_TETRA = 10,
+    VTKP_VOXEL = 11,
+    VTKP_HEXAHEDRON = 12,
+    VTKP_WEDGE = 13,
+    VTKP_PYRAMID = 14,
+    VTKP_PENTAGONAL_PRISM = 15,
+    VTKP_HEXAGONAL_PRISM = 16,
+    VTKP_QUADRATIC_EDGE = 21,
+    VTKP_QUADRATIC_TRIANGLE = 22,
+    VTKP_QUADRATIC_QUAD = 23,
+    VTKP_QUADRATIC_TETRA = 24,
+    VTKP_QUADRATIC_HEXAHEDRON = 25,
+    VTKP_QUADRATIC_WEDGE = 26,
+    VTKP_QUADRATIC_PYRAMID = 27,
+    VTKP_BIQUADRATIC_QUAD = 28,
+    VTKP_TRIQUADRATIC_HEXAHEDRON = 29,
+    VTKP_QUADRATIC_LINEAR_QUAD = 30,
+    VTKP_QUADRATIC_LINEAR_WEDGE = 31,
+    VTKP_BIQUADRATIC_QUADRATIC_WEDGE = 32,
+    VTKP_BIQUADRATIC_QUADRATIC_HEXAHEDRON = 33,
+    VTKP_BIQUADRATIC_TRIANGLE = 34,
+    VTKP_CUBIC_LINE = 35,
+    VTKP_QUADRATIC_POLYGON = 36,
+    VTKP_TRIQUADRATIC_PYRAMID = 37,
+    VTKP_CONVEX_POINT_SET = 41,
+    VTKP_POLYHEDRON = 42,
+    VTKP_LAGRANGE_CURVE = 68,
+    VTKP_LAGRANGE_TRIANGLE = 69,
+    VTKP_LAGRANGE_QUADRILATERAL = 70,
+    VTKP_LAGRANGE_TETRAHEDRON = 71,
+    VTKP_LAGRANGE_HEXAHEDRON = 72,
+    VTKP_LAGRANGE_WEDGE = 73,
+    VTKP_BEZIER_CURVE = 75,
+    VTKP_BEZIER_TRIANGLE = 76,
+    VTKP_BEZIER_QUADRILATERAL = 77,
+    VTKP_BEZIER_TETRAHEDRON = 78,
+    VTKP_BEZIER_HEXAHEDRON = 79,
+    VTKP_BEZIER_WEDGE = 80
+};
+
+/* Sets the mixed cells of an unstructured grid, replacing any earlier cells and faces.
+ *   types         one per cell, of any integer type
+ *   connectivity  the point ids of all cells, 32 or 64 bits wide
+ *   offsets       where each cell ends in `connectivity`, with or without a leading 0; or, if
+ *                 first_id is 1, Fortran's row pointers, which start at 1. This call looks at the
+ *                 first and the last to tell which, so they must be filled in.
+ *   first_id      the id of the first point: 0 or 1
+ * Each write checks the values, and names the first cell that is wrong. */
+VTKP_API int vtkp_set_cells(vtkp_dataset *dataset, const vtkp_array *types,
+                            const vtkp_array *connectivity, const vtkp_array *offsets,
+                            int first_id);
+
+/* The same for cells of one type. If `offsets` is NULL, each has as many nodes as its type fixes,
+ * or else as `connectivity` has components.
+ *
+ * PolyData has four lists, and the type picks the one to replace: vertices, lines, polygons (with
+ * triangles and quads) or strips. Its cell arrays run through the lists in that order. */
+VTKP_API int vtkp_set_cells_of_type(vtkp_dataset *dataset, int cell_type,
+                                    const vtkp_array *connectivity, const vtkp_array *offsets,
+                                    int first_id);
+
+/* Makes each point a cell, so that ParaView draws a set of particles. */
+VTKP_API int vtkp_set_vertex_cells(vtkp_dataset *dataset);
+
+/* After the cells: for each polyhedron in turn, its number of faces, and then for each face its
+ * number of points and their ids. The cell's connectivity lists each of its points once. */
+VTKP_API int vtkp_set_faces(vtkp_dataset *dataset, const vtkp_array *faces);
+
+/* ---- The arrays of a dataset ----------------------------------------------------------------- */
+
+/* Names are not empty, and unique among the arrays of their place. */
+VTKP_API int vtkp_add_point_array(vtkp_dataset *dataset, const char *name, const vtkp_array *array);
+VTKP_API int vtkp_add_cell_array(vtkp_dataset *dataset, const char *name, const vtkp_array *array);
+VTKP_API int vtkp_add_field_array(vtkp_dataset *dataset, const char *name, const vtkp_array *array);
+
+enum vtkp_place {
+    VTKP_POINT_DATA = 0,
+    VTKP_CELL_DATA = 1,
+    VTKP_FIELD_DATA = 2,
+    VTKP_GEOMETRY = 3 /* its arrays are "points" and "cells", or "x", "y" and "z" */
+};
+
+VTKP_API int vtkp_add_strings(vtkp_dataset *dataset, int place, const char *name,
+                              const char *const *strings, int64_t count);
+
+/* Points an array at other memory, keeping its options and names. Only the points of a mesh, and
+ * field arrays, may change their length at will. For "cells", set the cells again instead. */
+VTKP_API int vtkp_rebind_array(vtkp_dataset *dataset, int place, const char *name,
+                               const vtkp_array *array);
+VTKP_API int vtkp_remove_array(vtkp_dataset *dataset, int place, const char *name);
+
+/* For the next three, a NULL name means every array that the place has now. */
+
+/* Copies the values into the dataset, after which the caller's memory is no longer needed. */
+VTKP_API int vtkp_copy_array(vtkp_dataset *dataset, int place, const char *name);
+
+/* A static array is compressed at its next write; later writes reuse the bytes. If its values
+ * change after all, rebind it or set the option again. */
+VTKP_API int vtkp_set_array_int(vtkp_dataset *dataset, int place, const char *name, int key,
+                                int64_t value);
+VTKP_API int vtkp_set_array_options(vtkp_dataset *dataset, int place, const char *name,
+                                    const char *text);
+
+VTKP_API int vtkp_set_component_name(vtkp_dataset *dataset, int place, const char *name,
+                                     int component, const char *component_name);
+
+enum vtkp_role {
+    VTKP_SCALARS = 0,
+    VTKP_VECTORS = 1,  /* 3 components */
+    VTKP_NORMALS = 2,  /* 3 */
+    VTKP_TANGENTS = 3, /* 3 */
+    VTKP_TENSORS = 4,  /* 9, or 6 if symmetric */
+    VTKP_TEXTURE_COORDINATES = 5,
+    VTKP_GLOBAL_IDS = 6,
+    VTKP_PEDIGREE_IDS = 7,
+    VTKP_RATIONAL_WEIGHTS = 8,    /* of the points of Bezier cells */
+    VTKP_HIGHER_ORDER_DEGREES = 9 /* 3 per Lagrange or Bezier cell */
+};
+
+/* Makes a point or cell array the one that fills a role. A NULL name leaves the role empty. */
+VTKP_API int vtkp_set_active(vtkp_dataset *dataset, int place, const char *name, int role);
+
+/* Ghosts are marked by a VTKP_UINT8 point or cell array named "vtkGhostType", with these bits. */
+enum vtkp_ghost_flag {
+    VTKP_DUPLICATE_POINT = 1,
+    VTKP_HIDDEN_POINT = 2,
+    VTKP_DUPLICATE_CELL = 1,
+    VTKP_REFINED_CELL = 8,
+    VTKP_HIDDEN_CELL = 32
+};
+
+/* ---- Writing --------------------------------------------------------------------------------- */
+
+/* The file appears whole or not at all; after a failure, an older one is untouched. A device or a
+ * FIFO is written through, and a symbolic link is followed. */
+VTKP_API int vtkp_write(vtkp_context *context, const vtkp_dataset *dataset, const char *path);
+
+/* Gives the file's bytes. Free them with vtkp_free(), through the same context. */
+VTKP_API int vtkp_write_memory(vtkp_context *context, const vtkp_dataset *dataset, void **bytes,
+                               int64_t *size);
+VTKP_API void vtkp_free(vtkp_context *context, void *bytes);
+
+/* A sink takes all of `size` bytes and returns 0, or else an errno value or -1. `write` appends.
+ * `write_at` replaces bytes written earlier, and must not move the place where `write` goes on. */
+typedef int (*vtkp_write_fn)(void *user, const void *bytes, int64_t size);
+typedef int (*vtkp_write_at_fn)(void *user, const void *bytes, int64_t size, int64_t position);
+
+/* Positions count from the first byte written. `write_at` may be NULL: the bytes are the same, but
+ * compressed data is then held in memory until its offsets are known. */
+VTKP_API int vtkp_write_callback(vtkp_context *context, const vtkp_dataset *dataset,
+                                 vtkp_write_fn write, vtkp_write_at_fn write_at, void *user);
+
+/* Sinks whose `user` is a FILE *, opened with "wb". */
+VTKP_API int vtkp_stdio_write(void *file, const void *bytes, int64_t size);
+VTKP_API int vtkp_stdio_write_at(void *file, const void *bytes, int64_t size, int64_t position);
+
+/* ---- Indexes over many files ----------------------------------------------------------------- */
+
+/* Files are named relative to the folder of their index. Pieces and blocks need not exist yet. */
+
+/* Writes a .pvti, .pvtr, .pvts, .pvtu or .pvtp. `model` is any one of the pieces, even an empty
+ * one: it gives the kind, the arrays and the time. Structured kinds need `extents`, the first and
+ * last point index along x, y and z of each piece; neighbours share their boundary points. */
+VTKP_API int vtkp_write_pieces(vtkp_context *context, const vtkp_dataset *model, int64_t count,
+                               const char *const *files, const int64_t *extents, int ghost_layers,
+                               const char *path);
+
+/* Writes a .vtm from an outline. A block holds the deeper ones that follow it, and then has no
+ * file; any other block without a file is empty. `depths` starts at 0. `names` or any one name,
+ * `depths` (all 0) and `time` may be NULL. */
+VTKP_API int vtkp_write_multiblock(vtkp_context *context, int64_t count, const char *const *files,
+                                   const char *const *names, const int32_t *depths,
+                                   const double *time, const char *path);
+
+/* A .pvd index, which is valid at every moment and lists only whole files. It uses its context for
+ * options and messages, so close it before destroying that. */
+typedef struct vtkp_series vtkp_series;
+
+/* Starts an empty series, replacing any index at `path`. */
+VTKP_API int vtkp_series_create(vtkp_context *context, const char *path, vtkp_series **series);
+
+/* Keeps the steps before `time` and drops the rest from the index; INFINITY keeps all. Without an
+ * index at `path`, starts an empty one. */
+VTKP_API int vtkp_series_restart(vtkp_context *context, const char *path, double time,
+                                 vtkp_series **series);
+
+/* Writes a step beside the index (run_000000.vti for run.pvd) and lists it. Times must rise. After
+ * a failure the series is as it was, and can go on. */
+VTKP_API int vtkp_series_write(vtkp_series *series, const vtkp_dataset *dataset, double time);
+
+/* Lists a file that is already written, such as a .pvtu or a .vtm. */
+VTKP_API int vtkp_series_add(vtkp_series *series, const char *file, double time);
+
+/* Trims the spare room from the index, and frees the series whatever the status. Accepts NULL. */
+VTKP_API int vtkp_series_close(vtkp_series *series);
+
+/* ---- Sections, for programs that write their own XML ----------------------------------------- */
+
+/* The appended data of one file. It takes its context's options when it is created, reports through
+ * that context, and must be destroyed before it. Like a dataset, it keeps its first error.
+ *
+ * Add all arrays; they are numbered from 0. Then either call vtkp_section_compress() and print
+ * each vtkp_section_offset(), or reserve room for each offset. Last, emit. */
+typedef struct vtkp_section vtkp_section;
+
+VTKP_API int vtkp_section_create(vtkp_context *context, vtkp_section **section);
+VTKP_API void vtkp_section_destroy(vtkp_section *section);
+
+/* The byte_order, header_type and compressor attributes of <VTKFile>. */
+VTKP_API const char *vtkp_section_attributes(const vtkp_section *section);
+
+/* `store` is a VTKP_STORE_ value; the context's does not apply, since the caller names the type. */
+VTKP_API int vtkp_section_add(vtkp_section *section, const vtkp_array *array, int store);
+
+/* Compresses all arrays, and holds the result until the section is destroyed. */
+VTKP_API int vtkp_section_compress(vtkp_section *section);
+
+/* The value of an array's offset attribute, or -1 on failure. */
+VTKP_API int64_t vtkp_section_offset(vtkp_section *section, int64_t index);
+
+enum { VTKP_OFFSET_ROOM = 28 };
+
+/* Says that the file has VTKP_OFFSET_ROOM spaces at `position`, where emitting is to put the whole
+ * attribute offset="...". This needs `write_at`, and holds no more than a few blocks. */
+VTKP_API int vtkp_section_reserve(vtkp_section *section, int64_t index, int64_t position);
+
+/* Writes the AppendedData element with its padding, leaving only </VTKFile> to the caller.
+ * `position` is the length of the file so far; `write_at` gets positions in the file too. */
+VTKP_API int vtkp_section_emit(vtkp_section *section, int64_t position, vtkp_write_fn write,
+                               vtkp_write_at_fn write_at, void *user);
+
+/* Writes the text of one DataArray with format="binary", without adding it to the section. */
+VTKP_API int vtkp_section_emit_inline(vtkp_section *section, const vtkp_array *array, int store,
+                                      vtkp_write_fn write, void *user);
+
+/* ---- Single blocks --------------------------------------------------------------------------- */
+
+/* How an array of `size` bytes is cut: all blocks but the last have `block_size` bytes. An empty
+ * array is one block of size 0. */
+VTKP_API int vtkp_plan_blocks(vtkp_context *context, int type, int64_t size, int64_t *block_size,
+                              int64_t *block_count);
+
+/* The room that vtkp_compress_block() needs for `size` bytes, or -1 on failure. */
+VTKP_API int64_t vtkp_compress_bound(vtkp_context *context, int64_t size);
+
+/* Compresses little-endian values with the context's codec, on the calling thread. */
+VTKP_API int vtkp_compress_block(vtkp_context *context, int type, int components, const void *data,
+                                 int64_t size, void *out, int64_t room, int64_t *out_size);
+
+/* The reverse. The block must expand to exactly `out_size` bytes. */
+VTKP_API int vtkp_expand_block(vtkp_context *context, const void *data, int64_t size, void *out,
+                               int64_t out_size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,84 @@
+/* Compiler hints, little-endian access and bit scans. */
+#ifndef VTKP_BASE_BITS_H
+#define VTKP_BASE_BITS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define VTKP_INLINE static inline __attribute__((always_inline))
+#define VTKP_RARELY(condition) __builtin_expect(!!(condition), 0)
+#define VTKP_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#define VTKP_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define VTKP_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define VTKP_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define VTKP_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+
+enum { VTKP_CACHE_LINE = 64 };
+
+VTKP_INLINE uint64_t vtkp_load64(const void *from)
+{
+    uint64_t word;
+    memcpy(&word, from, sizeof word);
+    return VTKP_BIG_ENDIAN ? __builtin_bswap64(word) : word;
+}
+
+VTKP_INLINE void vtkp_store64(void *to, uint64_t word)
+{
+    word = VTKP_BIG_ENDIAN ? __builtin_bswap64(word) : word;
+    memcpy(to, &word, sizeof word);
+}
+
+/* Stores the low `width` bytes of `word`, least significant first. */
+VTKP_INLINE void vtkp_store_le(uint8_t *to, uint64_t word, int width)
+{
+    for (int i = 0; i < width; i++)
+        to[i] = (uint8_t)(word >> (8 * i));
+}
+
+/* Reverses the bytes of each value; `to` may be `from`. */
+VTKP_INLINE void vtkp_swap_bytes(uint8_t *to, const uint8_t *from, size_t size, size_t value_size)
+{
+    for (size_t at = 0; at < size; at += value_size) {
+        uint8_t value[sizeof(uint64_t)];
+        memcpy(value, from + at, value_size);
+        for (size_t i = 0; i < value_size; i++)
+            to[at + i] = value[value_size - 1 - i];
+    }
+}
+
+/* The three scans need a word that is not zero. */
+VTKP_INLINE uint32_t vtkp_trailing_zeros(uint64_t word)
+{
+    return (uint32_t)__builtin_ctzll(word);
+}
+
+VTKP_INLINE uint32_t vtkp_leading_zeros(uint64_t word)
+{
+    return (uint32_t)__builtin_clzll(word);
+}
+
+VTKP_INLINE uint32_t vtkp_floor_log2(uint32_t word)
+{
+    return 31 - (uint32_t)__builtin_clz(word);
+}
+
+/* For count >= 0 and divisor > 0; cannot overflow. */
+VTKP_INLINE int64_t vtkp_divide_up(int64_t count, int64_t divisor)
+{
+    return count / divisor + (count % divisor != 0);
+}
+
+/* Both return false when the result does not fit. */
+VTKP_INLINE bool vtkp_multiply(int64_t a, int64_t b, int64_t *product)
+{
+    return !__builtin_mul_overflow(a, b, product);
+}
+
+VTKP_INLINE bool vtkp_add(int64_t a, int64_t b, int64_t *sum)
+{
+    return !__builtin_add_overflow(a, b, sum);
+}
+
+#endif

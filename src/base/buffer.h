@@ -1,0 +1,34 @@
+/* Bytes that grow at the end. A failed allocation is remembered, so a run of appends needs one
+ * check after it. */
+#ifndef VTKP_BASE_BUFFER_H
+#define VTKP_BASE_BUFFER_H
+
+#include "base/error.h"
+#include "base/memory.h"
+
+struct vtkp_buffer {
+    const struct vtkp_allocator *allocator;
+    uint8_t *bytes;
+    size_t size, capacity;
+    bool has_failed;
+};
+
+/* Returns room for `size` bytes after the end, without counting them; or NULL. */
+uint8_t *vtkp_buffer_room(struct vtkp_buffer *buffer, size_t size);
+
+/* Empties the buffer, forgets any failure, and then does the same. */
+uint8_t *vtkp_buffer_reuse(struct vtkp_buffer *buffer, size_t size);
+
+void vtkp_append(struct vtkp_buffer *buffer, const void *bytes, size_t size);
+
+/* Leaves a NUL after the end. Not for floating-point numbers, which printf spells by locale. */
+VTKP_PRINTF(2, 3) void vtkp_print(struct vtkp_buffer *buffer, const char *format, ...);
+
+void vtkp_buffer_free(struct vtkp_buffer *buffer);
+
+VTKP_INLINE int vtkp_buffer_status(const struct vtkp_buffer *buffer, struct vtkp_error *error)
+{
+    return buffer->has_failed ? VTKP_OUT_OF_MEMORY(error) : VTKP_OK;
+}
+
+#endif

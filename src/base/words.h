@@ -1,0 +1,38 @@
+/* Compares words that people type, whatever the locale. */
+#ifndef VTKP_BASE_WORDS_H
+#define VTKP_BASE_WORDS_H
+
+#include "base/bits.h"
+
+VTKP_INLINE int vtkp_fold(char c)
+{
+    if (c == '_')
+        return '-';
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+/* Ignores ASCII case, and takes '_' for '-'. */
+VTKP_INLINE bool vtkp_same_word(const char *a, size_t a_length, const char *b, size_t b_length)
+{
+    if (a_length != b_length)
+        return false;
+    for (size_t i = 0; i < a_length; i++)
+        if (vtkp_fold(a[i]) != vtkp_fold(b[i]))
+            return false;
+    return true;
+}
+
+/* The position of a word in a list such as "raw|base64", or -1. */
+VTKP_INLINE int vtkp_find_word(const char *list, const char *word, size_t length)
+{
+    for (int index = 0;; index++) {
+        size_t item = strcspn(list, "|");
+        if (vtkp_same_word(list, item, word, length))
+            return index;
+        if (!list[item])
+            return -1;
+        list += item + 1;
+    }
+}
+
+#endif

@@ -1,0 +1,84 @@
+#include "base/xml.h"
+
+#include "base/number.h"
+
+/* Returns the character's length in bytes, or 0 if it is not well-formed UTF-8. */
+static int decode_character(const uint8_t *text, uint32_t *character)
+{
+    static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
+    *character = text[0];
+    if (text[0] < 0x80)
+        return 1;
+    int length = text[0] >= 0xF0 ? 4 : text[0] >= 0xE0 ? 3 : 2;
+    if (text[0] < 0xC0 || text[0] > 0xF4)
+        return 0;
+    *character &= 0x7FU >> length;
+    for (int i = 1; i < length; i++) {
+        if ((text[i] & 0xC0) != 0x80)
+            return 0;
+        *character = *character << 6 | (text[i] & 0x3F);
+    }
+    bool is_surrogate = *character >= 0xD800 && *character <= 0xDFFF;
+    return *character < least[length] || *character > 0x10FFFF || is_surrogate ? 0 : length;
+}
+
+static bool is_allowed_in_xml(uint32_t character)
+{
+    if (character < ' ')
+        return character == '\t' || character == '\n' || character == '\r';
+    return character != 0xFFFE && character != 0xFFFF;
+}
+
+int vtkp_check_name(const char *name, const char *what, struct vtkp_error *error)
+{
+    if (!name || !*name)
+        return VTKP_REFUSE(error, "%s is %s", what, name ? "empty" : "NULL");
+    for (size_t at = 0; name[at];) {
+        uint32_t character;
+        int length = decode_character((const uint8_t *)name + at, &character);
+        if (length == 0)
+            return VTKP_REFUSE(error, "%s is not valid UTF-8 at byte %zu", what, at);
+        if (!is_allowed_in_xml(character))
+            return VTKP_REFUSE(
+                error, "%s has the character U+%04" PRIX32 " at byte %zu, which XML cannot hold",
+                what, character, at);
+        at += (size_t)length;
+    }
+    return VTKP_OK;
+}
+
+void vtkp_text_attribute(struct vtkp_buffer *xml, const char *name, const char *value)
+{
+    /* XML allows a bare '>', but VTK would take it for the start of inline data. */
+    static const char special[] = "&<>\"\t\n\r";
+    static const char *const escapes[] = { "&amp;", "&lt;",  "&gt;", "&quot;",
+                                           "&#9;",  "&#10;", "&#13;" };
+    vtkp_print(xml, " %s=\"", name);
+    while (*value) {
+        size_t plain = strcspn(value, special);
+        vtkp_append(xml, value, plain);
+        value += plain;
+        if (*value)
+            vtkp_print(xml, "%s", escapes[strchr(special, *value++) - special]);
+    }
+    vtkp_append(xml, "\"", 1);
+}
+
+void vtkp_integers_attribute(struct vtkp_buffer *xml, const char *name, const int64_t *values,
+                             int count)
+{
+    vtkp_print(xml, " %s=\"", name);
+    for (int i = 0; i < count; i++)
+        vtkp_print(xml, "%" PRId64 "%c", values[i], i + 1 < count ? ' ' : '"');
+}
+
+void vtkp_reals_attribute(struct vtkp_buffer *xml, const char *name, const double *values,
+                          int count)
+{
+    vtkp_print(xml, " %s=\"", name);
+    for (int i = 0; i < count; i++) {
+        char number[VTKP_NUMBER_ROOM];
+        vtkp_format_real(number, values[i], false);
+        vtkp_print(xml, "%s%c", number, i + 1 < count ? ' ' : '"');
+    }
+}

@@ -1,0 +1,19 @@
+/* Keeps users' text as text in XML. */
+#ifndef VTKP_BASE_XML_H
+#define VTKP_BASE_XML_H
+
+#include "base/buffer.h"
+
+#define VTKP_XML_DECLARATION "<?xml version=\"1.0\"?>\n"
+
+/* Refuses NULL, "", and whatever XML cannot carry. `what` is the subject of the message. */
+int vtkp_check_name(const char *name, const char *what, struct vtkp_error *error);
+
+/* Each appends a space and then name="value". */
+void vtkp_text_attribute(struct vtkp_buffer *xml, const char *name, const char *value);
+void vtkp_integers_attribute(struct vtkp_buffer *xml, const char *name, const int64_t *values,
+                             int count);
+void vtkp_reals_attribute(struct vtkp_buffer *xml, const char *name, const double *values,
+                          int count);
+
+#endif

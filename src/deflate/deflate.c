@@ -1,0 +1,175 @@
+/* Cuts a block into segments, sends each through the stages, and frames the stream. */
+#include "deflate/deflate.h"
+
+#include <vtkpress/vtkpress.h>
+
+#include "deflate/analysis.h"
+#include "deflate/emit.h"
+
+enum {
+    /* A segment has one strategy and one pair of codes. At this size choosing them takes a fifth
+     * of the time on noise, and the segment stays in L2 between the stages. */
+    SEGMENT_TARGET = 128 * 1024,
+    SEGMENT_ALIGNMENT = 64,
+    LONGEST_SEGMENT = SEGMENT_TARGET * 3 / 2 + SEGMENT_ALIGNMENT,
+    STORED_FRAMING = 5,
+    ZLIB_FRAMING = 6,
+    /* Deflate with a 32 KiB window, marked as a fast level. */
+    ZLIB_HEADER = 0x0178,
+    /* Stored bytes inflate ten times as fast, so a saving under one part in this many is declined.
+     */
+    LEAST_SAVING = 128,
+};
+
+struct vtkp_deflate_scratch {
+    _Alignas(VTKP_CACHE_LINE) uint32_t tables[VTKP_KEYS][VTKP_HASH_ENTRIES];
+    uint32_t trial_tables[VTKP_KEYS][VTKP_HASH_ENTRIES];
+    uint8_t literals[LONGEST_SEGMENT + VTKP_COPY_PIECE];
+    uint32_t starts[VTKP_MATCH_ROOM(LONGEST_SEGMENT)];
+    uint32_t shapes[VTKP_MATCH_ROOM(LONGEST_SEGMENT)];
+};
+
+struct stream {
+    const struct vtkp_kernels *kernels;
+    struct vtkp_deflate_scratch *scratch;
+    struct vtkp_value_shape shape;
+    struct vtkp_probe probe;
+    struct vtkp_bit_writer writer;
+    uint32_t written; /* of the input; what lies between here and the current segment is stored */
+};
+
+static const struct vtkp_kernels *kernels_for(int cpu)
+{
+    switch (cpu) {
+#if VTKP_HAVE_X86
+    case VTKP_CPU_AVX512:
+        return &vtkp_kernels_avx512;
+    case VTKP_CPU_AVX2:
+        return &vtkp_kernels_avx2;
+#endif
+#if VTKP_HAVE_NEON
+    case VTKP_CPU_NEON:
+        return &vtkp_kernels_neon;
+#endif
+    default:
+        return &vtkp_kernels_portable;
+    }
+}
+
+size_t vtkp_deflate_scratch_size(void)
+{
+    return sizeof(struct vtkp_deflate_scratch);
+}
+
+size_t vtkp_deflate_longest(size_t size)
+{
+    size_t stored_blocks = size == 0 ? 1 : (size - 1) / VTKP_MAX_STORED + 1;
+    return size + stored_blocks * STORED_FRAMING + ZLIB_FRAMING;
+}
+
+size_t vtkp_deflate_room(size_t size)
+{
+    return vtkp_deflate_longest(size) + VTKP_LONGEST_HEADER + VTKP_EMIT_OVERRUN;
+}
+
+static void write_stored(struct vtkp_bit_writer *writer, const uint8_t *data, uint32_t size,
+                         bool is_last)
+{
+    do {
+        uint32_t length = VTKP_MIN(size, (uint32_t)VTKP_MAX_STORED);
+        size -= length;
+        vtkp_put_bits(writer, is_last && size == 0, 3);
+        vtkp_finish_byte(writer);
+        vtkp_put_bits(writer, length | ~length << 16, 32);
+        memcpy(writer->next, data, length);
+        writer->next += length;
+        data += length;
+    } while (size > 0);
+}
+
+static void update_strategy(struct stream *stream, uint32_t begin, uint32_t end)
+{
+    struct vtkp_probe *probe = &stream->probe;
+    struct vtkp_probe trial_probe = *probe;
+    trial_probe.tables = stream->scratch->trial_tables;
+    struct vtkp_strategy strategy =
+        vtkp_choose_strategy(stream->kernels, &trial_probe, stream->shape, begin, end);
+
+    /* While a key stays the same, matches can reach into the segment before. */
+    for (uint32_t k = 0; k < strategy.key_count; k++)
+        if (k >= probe->strategy.key_count || strategy.keys[k] != probe->strategy.keys[k])
+            memset(probe->tables[k], 0, sizeof probe->tables[k]);
+    probe->strategy = strategy;
+}
+
+static struct vtkp_tokens tokenize(struct stream *stream, uint32_t begin, uint32_t end)
+{
+    struct vtkp_deflate_scratch *scratch = stream->scratch;
+    struct vtkp_tokens tokens = { { scratch->starts, scratch->shapes, 0 },
+                                  stream->probe.data + begin,
+                                  end - begin };
+    vtkp_find_matches(stream->kernels, &stream->probe, begin, end, &tokens.matches);
+    if (tokens.matches.count > 0) {
+        tokens.literals = scratch->literals;
+        tokens.literal_count = vtkp_gather_literals(stream->kernels, &stream->probe, begin, end,
+                                                    &tokens.matches, scratch->literals);
+    }
+    return tokens;
+}
+
+/* Writes the segment as a Huffman block if that pays, and otherwise leaves it to be stored. */
+static void encode_segment(struct stream *stream, uint32_t begin, uint32_t end)
+{
+    const uint8_t *data = stream->probe.data;
+    update_strategy(stream, begin, end);
+    struct vtkp_tokens tokens = tokenize(stream, begin, end);
+
+    struct vtkp_histogram histogram = { .litlen[VTKP_END_OF_BLOCK] = 1 };
+    struct vtkp_codes codes;
+    vtkp_estimate_literals(&histogram, tokens.literals, tokens.literal_count);
+    vtkp_estimate_matches(stream->kernels, &histogram, &tokens.matches);
+    uint32_t expected = vtkp_build_codes(&codes, &histogram) / 8;
+    /* A Huffman block also has to pay for its partial bytes, and for cutting a stored block in two.
+     */
+    uint32_t overhead = 2 + STORED_FRAMING;
+    if (expected + overhead + (end - begin) / LEAST_SAVING >= end - begin)
+        return;
+
+    struct vtkp_bit_writer writer = stream->writer;
+    if (stream->written < begin)
+        write_stored(&writer, data + stream->written, begin - stream->written, false);
+    const uint8_t *limit = writer.next + (end - begin - overhead);
+    vtkp_write_header(&codes, end == stream->probe.size, &writer);
+    if (vtkp_emit_body(stream->kernels, &codes, tokens, limit, &writer)) {
+        stream->writer = writer;
+        stream->written = end;
+    }
+}
+
+size_t vtkp_deflate(struct vtkp_deflate_scratch *scratch, int cpu, struct vtkp_value_shape shape,
+                    const uint8_t *data, size_t size, uint8_t *out)
+{
+    struct stream stream = {
+        .kernels = kernels_for(cpu),
+        .scratch = scratch,
+        .shape = shape,
+        .probe = { .data = data, .size = (uint32_t)size, .tables = scratch->tables },
+        .writer = { .next = out },
+    };
+    size_t segments = VTKP_MAX((size + SEGMENT_TARGET / 2) / SEGMENT_TARGET, (size_t)1);
+    size_t segment = (size + segments - 1) / segments;
+    segment = (segment + SEGMENT_ALIGNMENT - 1) / SEGMENT_ALIGNMENT * SEGMENT_ALIGNMENT;
+
+    uint32_t adler = 1;
+    vtkp_put_bits(&stream.writer, ZLIB_HEADER, 16);
+    for (size_t begin = 0; begin < size; begin += segment) {
+        size_t end = VTKP_MIN(begin + segment, size);
+        adler = stream.kernels->adler32(adler, data + begin, end - begin);
+        encode_segment(&stream, (uint32_t)begin, (uint32_t)end);
+    }
+    if (stream.written < size || size == 0)
+        write_stored(&stream.writer, data + stream.written, (uint32_t)size - stream.written, true);
+    vtkp_finish_byte(&stream.writer);
+    vtkp_put_bits(&stream.writer, __builtin_bswap32(adler), 32);
+    return (size_t)(stream.writer.next - out);
+}

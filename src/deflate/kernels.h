@@ -1,0 +1,117 @@
+/* The inner loops, compiled once per instruction set. Every set gives the same results. */
+#ifndef VTKP_DEFLATE_KERNELS_H
+#define VTKP_DEFLATE_KERNELS_H
+
+#include "base/cpu.h"
+#include "deflate/bit_writer.h"
+#include "deflate/strategy.h"
+
+enum {
+    /* The widest vector, in 32-bit lanes. Places come in groups of this many, and arrays of hits
+     * and matches have as many to spare, so that no kernel needs a tail loop. */
+    VTKP_GROUP = 16,
+    /* The most places in one call; what the stages pass on then stays in L1. */
+    VTKP_BATCH = 512,
+    /* 16 KiB of table leaves half of a small L1 cache to the data; more gains under 0.1%. */
+    VTKP_HASH_BITS = 12,
+    VTKP_HASH_ENTRIES = 1 << VTKP_HASH_BITS,
+    /* A hit is measured with one 32-byte comparison, which starts one float64 before it. */
+    VTKP_REACH_BACK = 8,
+    VTKP_REACH_AHEAD = 24,
+    /* A length has to fit the 16 bits of a shape. The next batch takes up a longer match. */
+    VTKP_LONGEST_EXTENSION = 60 * 1024,
+    /* From a group's start, the furthest that any stage reads without checking. */
+    VTKP_GROUP_READS = VTKP_GROUP * 8 + VTKP_REACH_AHEAD,
+    /* Literals are copied in pieces of this many bytes, so that short runs need no branch. */
+    VTKP_COPY_PIECE = 64,
+    /* Arrays of slots have this many to spare. */
+    VTKP_SLOT_PADDING = 64,
+};
+
+struct vtkp_probe {
+    struct vtkp_strategy strategy;
+    const uint8_t *data; /* the block */
+    uint32_t size;
+    uint32_t (*tables)[VTKP_HASH_ENTRIES]; /* one per key */
+};
+
+/* Parallel arrays. A shape is a match's length above its 16-bit distance. */
+struct vtkp_matches {
+    uint32_t *starts;
+    uint32_t *shapes;
+    uint32_t count;
+};
+
+struct vtkp_parse {
+    const uint8_t *data;
+    uint32_t end;     /* long matches stop here */
+    uint32_t covered; /* no new match may start before here */
+    uint32_t longest; /* raised to at least the length of each match above 32 bytes */
+};
+
+struct vtkp_histogram {
+    uint32_t litlen[VTKP_LITLEN_SYMBOLS + 2]; /* whole groups; the last two stay 0 */
+    uint32_t distance[VTKP_DISTANCE_SYMBOLS + 2];
+};
+
+/* The code of every symbol as a slot, in the forms that the kernels look up. */
+struct vtkp_slot_tables {
+    _Alignas(VTKP_CACHE_LINE) uint8_t literal_low[256];
+    uint8_t literal_high[256];
+    uint16_t literal[256];
+    uint32_t length[32];
+    uint32_t distance[32];
+};
+
+struct vtkp_weave {
+    uint32_t *runs;              /* how many literals come before each match */
+    const uint16_t *match_slots; /* four per match */
+    uint32_t match_count;
+    uint32_t literal_count;
+    const uint16_t *literal_slots;
+    uint32_t mean_run;
+};
+
+struct vtkp_kernels {
+    uint32_t (*adler32)(uint32_t adler, const uint8_t *data, size_t size);
+
+    /* Written once, under stages/, where each is described. */
+    void (*remember)(const struct vtkp_probe *probe, uint32_t position, uint32_t places);
+    uint32_t (*find_hits)(const struct vtkp_probe *probe, uint32_t position, uint32_t places,
+                          uint32_t *hits);
+    uint32_t (*parse)(struct vtkp_parse *parse, uint32_t position, const uint32_t *hits,
+                      uint32_t count, uint32_t *starts, uint32_t *shapes);
+    uint8_t *(*gather_literals)(const uint8_t *data, uint32_t position,
+                                const struct vtkp_matches *matches, uint8_t *literals);
+    void (*count_matches)(const uint32_t *shapes, uint32_t count, struct vtkp_histogram *histogram);
+    uint32_t (*entropy)(const uint32_t *counts, uint32_t symbols);
+    void (*code_matches)(const struct vtkp_slot_tables *tables, const uint32_t *shapes,
+                         uint32_t count, uint16_t *slots);
+    uint16_t *(*weave)(struct vtkp_weave *weave, uint16_t *slots);
+
+    /* Gives each literal its slot. May fill the padding of `slots` with anything. */
+    void (*code_literals)(const struct vtkp_slot_tables *tables, const uint8_t *literals,
+                          uint32_t count, uint16_t *slots);
+    /* Appends the bits of `slots`, whose padding is zero. Stores up to 64 bytes past them. */
+    void (*pack)(const uint16_t *slots, uint32_t count, struct vtkp_bit_writer *writer);
+};
+
+extern const struct vtkp_kernels vtkp_kernels_portable;
+#if VTKP_HAVE_X86
+extern const struct vtkp_kernels vtkp_kernels_avx2;
+extern const struct vtkp_kernels vtkp_kernels_avx512;
+#endif
+#if VTKP_HAVE_NEON
+extern const struct vtkp_kernels vtkp_kernels_neon;
+#endif
+
+/* Adds `size` bytes to a checksum, given their sum and their sum weighted by size, ..., 2, 1. */
+VTKP_INLINE uint32_t vtkp_adler32_advance(uint32_t adler, uint64_t size, uint64_t sum,
+                                          uint64_t weighted_sum)
+{
+    uint64_t low = adler & 0xFFFF;
+    uint64_t high = (adler >> 16) + size * low + weighted_sum;
+    return (uint32_t)((high % VTKP_ADLER_MODULUS) << 16 | (low + sum) % VTKP_ADLER_MODULUS);
+}
+
+#endif

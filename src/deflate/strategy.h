@@ -1,0 +1,30 @@
+/* How to look for matches in a segment. */
+#ifndef VTKP_DEFLATE_STRATEGY_H
+#define VTKP_DEFLATE_STRATEGY_H
+
+#include "deflate/format.h"
+
+/* What a hash table is keyed by: two masked 32-bit words near a place. */
+struct vtkp_key {
+    uint32_t mask[2]; /* the second, or both, may be 0 */
+    uint8_t offset[2];
+    /* Matching keys at neighbouring places imply that all bytes between them match. */
+    bool has_no_gaps;
+};
+
+enum { VTKP_KEYS = 2 };
+
+/* Matches are sought only at places `step` bytes apart. At each, the first of these counts:
+ *   1. its 8 bytes repeat those `near_distance` back (a run),
+ *   2. the second key was seen before, within the window,
+ *   3. the first key was,
+ *   4. the bytes that `near_mask` picks from its 8 repeat those `near_distance` back. */
+struct vtkp_strategy {
+    uint32_t step; /* 1, 2, 4 or 8 */
+    uint32_t near_distance;
+    uint64_t near_mask;
+    uint32_t key_count;
+    const struct vtkp_key *keys[VTKP_KEYS];
+};
+
+#endif

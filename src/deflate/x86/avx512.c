@@ -1,0 +1,156 @@
+/* Kernels for AVX-512 with VBMI2: Ice Lake, Zen 4 and later. */
+#include "deflate/kernels.h"
+
+#if VTKP_HAVE_X86
+#include "deflate/x86/lanes_avx512.h"
+
+#include "deflate/stages/all.h"
+
+/* The most rows of 128 bytes for which the weighted sums fit 32-bit lanes, rounded down. */
+enum { ADLER_ROWS = 4096 };
+
+LANE_OP __m512i byte_numbers(void)
+{
+    return _mm512_set_epi64(0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928,
+                            0x2726252423222120, 0x1F1E1D1C1B1A1918, 0x1716151413121110,
+                            0x0F0E0D0C0B0A0908, 0x0706050403020100);
+}
+
+KERNEL uint32_t adler32(uint32_t adler, const uint8_t *data, size_t size)
+{
+    /* One less than each byte's weight, as the multiplier is a signed byte. */
+    const __m512i first_weights = _mm512_sub_epi8(_mm512_set1_epi8(127), byte_numbers());
+    const __m512i second_weights = _mm512_sub_epi8(_mm512_set1_epi8(63), byte_numbers());
+    const __m512i zero = _mm512_setzero_si512();
+    while (size >= 128) {
+        size_t rows = VTKP_MIN(size / 128, (size_t)ADLER_ROWS);
+        __m512i sums = zero, earlier_sums = zero, first_dots = zero, second_dots = zero;
+        for (size_t row = 0; row < rows; row++, data += 128) {
+            __m512i first = load512(data), second = load512(data + 64);
+            earlier_sums = _mm512_add_epi64(earlier_sums, sums);
+            sums = _mm512_add_epi64(sums, _mm512_add_epi64(_mm512_sad_epu8(first, zero),
+                                                           _mm512_sad_epu8(second, zero)));
+            first_dots = _mm512_dpbusd_epi32(first_dots, first, first_weights);
+            second_dots = _mm512_dpbusd_epi32(second_dots, second, second_weights);
+        }
+        __m512i dots = _mm512_add_epi32(first_dots, second_dots);
+        dots = _mm512_add_epi64(_mm512_maskz_mov_epi32(0x5555, dots), _mm512_srli_epi64(dots, 32));
+        uint64_t sum = (uint64_t)_mm512_reduce_add_epi64(sums);
+        uint64_t weighted = (uint64_t)_mm512_reduce_add_epi64(
+            _mm512_add_epi64(dots, _mm512_slli_epi64(earlier_sums, 7)));
+        adler = vtkp_adler32_advance(adler, rows * 128, sum, weighted + sum);
+        size -= rows * 128;
+    }
+    return vtkp_kernels_portable.adler32(adler, data, size);
+}
+
+struct byte_table {
+    __m512i quarter[4];
+};
+
+LANE_OP struct byte_table load_table(const uint8_t *table)
+{
+    return (struct byte_table){ { load512(table), load512(table + 64), load512(table + 128),
+                                  load512(table + 192) } };
+}
+
+LANE_OP __m512i translate(const struct byte_table *table, __m512i bytes)
+{
+    return _mm512_mask_blend_epi8(
+        _mm512_movepi8_mask(bytes),
+        _mm512_permutex2var_epi8(table->quarter[0], bytes, table->quarter[1]),
+        _mm512_permutex2var_epi8(table->quarter[2], bytes, table->quarter[3]));
+}
+
+KERNEL void code_literals(const struct vtkp_slot_tables *tables, const uint8_t *literals,
+                          uint32_t count, uint16_t *slots)
+{
+    const struct byte_table low_table = load_table(tables->literal_low),
+                            high_table = load_table(tables->literal_high);
+    /* Unpacking works within 16-byte lanes; this order undoes that in advance. */
+    const __m512i order = _mm512_setr_epi64(0, 4, 1, 5, 2, 6, 3, 7);
+    for (size_t at = 0; at < count; at += 64) {
+        __m512i bytes = count - at >= 64
+                            ? load512(literals + at)
+                            : _mm512_maskz_loadu_epi8((1ULL << (count - at)) - 1, literals + at);
+        bytes = _mm512_permutexvar_epi64(order, bytes);
+        __m512i low = translate(&low_table, bytes), high = translate(&high_table, bytes);
+        _mm512_storeu_si512(slots + at, _mm512_unpacklo_epi8(low, high));
+        _mm512_storeu_si512(slots + at + 32, _mm512_unpackhi_epi8(low, high));
+    }
+}
+
+/* Joins each four slots into one word, and gives the words' lengths in bits. */
+LANE_OP __m512i join_slots(__m512i slots, __m512i *lengths)
+{
+    const int a_or_b_and_c = 0xF8;
+    __m512i counts = _mm512_and_si512(slots, _mm512_set1_epi16(VTKP_SLOT_COUNT_MASK));
+    __m512i second =
+        _mm512_sllv_epi32(_mm512_srli_epi32(slots, 16 + VTKP_SLOT_SHIFT),
+                          _mm512_and_si512(slots, _mm512_set1_epi32(VTKP_SLOT_COUNT_MASK)));
+    __m512i pairs =
+        _mm512_ternarylogic_epi32(second, _mm512_srli_epi32(slots, VTKP_SLOT_SHIFT),
+                                  _mm512_set1_epi32((1 << VTKP_SLOT_BITS) - 1), a_or_b_and_c);
+    __m512i first_length = _mm512_madd_epi16(counts, _mm512_set1_epi64(0x00010001));
+    *lengths = _mm512_sad_epu8(counts, _mm512_setzero_si512());
+    return _mm512_ternarylogic_epi64(_mm512_sllv_epi64(_mm512_srli_epi64(pairs, 32), first_length),
+                                     pairs, _mm512_set1_epi64(UINT32_MAX), a_or_b_and_c);
+}
+
+/* Each word is shifted to its place within a byte and takes in the unfinished byte of the word
+ * before. The finished bytes of all eight are then squeezed together. */
+KERNEL void pack(const uint16_t *slots, uint32_t count, struct vtkp_bit_writer *writer)
+{
+    const __m512i seven = _mm512_set1_epi64(7);
+    const __m512i length_bytes = _mm512_set1_epi64(0x3830282018100800);
+    const __mmask64 earlier_words = 0x7F3F1F0F07030100;
+    const __m512i lowest_byte = _mm512_and_si512(byte_numbers(), _mm512_set1_epi8(8));
+    const __m512i last_bit_of_byte = _mm512_set1_epi64(0x3F372F271F170F07);
+    __m512i start = _mm512_set1_epi64((long long)writer->pending_count);
+    __m512i unfinished = _mm512_set1_epi64((long long)writer->pending);
+    uint8_t *next = writer->next;
+    /* A word that finishes no byte passes on what it was given, which takes another round. Their
+     * number only grows, since a spare round costs less than a mispredicted branch. */
+    int rounds = 0;
+
+    for (size_t at = 0; at < count; at += 32) {
+        __m512i lengths;
+        __m512i words = join_slots(load512(slots + at), &lengths);
+        __m512i before =
+            _mm512_sad_epu8(_mm512_maskz_permutexvar_epi8(earlier_words, length_bytes, lengths),
+                            _mm512_setzero_si512());
+        __m512i shifts = _mm512_and_si512(_mm512_add_epi64(before, start), seven);
+        __m512i ends = _mm512_add_epi64(shifts, lengths);
+        __m512i finished_bits = _mm512_andnot_si512(seven, ends);
+        uint64_t finished =
+            _mm512_cmpgt_epu8_mask(_mm512_shuffle_epi8(ends, lowest_byte), last_bit_of_byte);
+        start = _mm512_permutexvar_epi64(seven, ends);
+
+        __m512i carried = unfinished;
+        words = _mm512_sllv_epi64(words, shifts);
+        unfinished = _mm512_srlv_epi64(words, finished_bits);
+        uint64_t passing = ~finished & 0x0101010101010101;
+        for (int round = 0; round < rounds || VTKP_RARELY(passing); round++) {
+            unfinished = _mm512_srlv_epi64(
+                _mm512_or_si512(words, _mm512_alignr_epi64(unfinished, carried, 7)), finished_bits);
+            passing &= passing << 8;
+            rounds = VTKP_MAX(rounds, round + 1);
+        }
+        words = _mm512_or_si512(words, _mm512_alignr_epi64(unfinished, carried, 7));
+
+        _mm512_storeu_si512(next, _mm512_mask_compress_epi8(words, finished, words));
+        next += _mm_popcnt_u64(finished);
+    }
+    writer->next = next;
+    writer->pending_count = (uint64_t)_mm_cvtsi128_si64(_mm512_castsi512_si128(start)) % 8;
+    writer->pending = (uint64_t)_mm_cvtsi128_si64(
+        _mm512_castsi512_si128(_mm512_permutexvar_epi64(seven, unfinished)));
+}
+
+const struct vtkp_kernels vtkp_kernels_avx512 = {
+    VTKP_SHARED_STAGES,
+    .adler32 = adler32,
+    .code_literals = code_literals,
+    .pack = pack,
+};
+#endif

@@ -1,0 +1,160 @@
+/* The operations of stages/all.h, 8 lanes wide. */
+#ifndef VTKP_DEFLATE_X86_LANES_AVX2_H
+#define VTKP_DEFLATE_X86_LANES_AVX2_H
+
+#define KERNEL VTKP_TARGET_AVX2 static
+#define LANE_OP VTKP_TARGET_AVX2 VTKP_INLINE
+
+#include "deflate/x86/bytes.h"
+
+enum { LANES = 8 };
+typedef uint32_t lanes __attribute__((vector_size(32)));
+typedef lanes lane_mask; /* all bits or none */
+
+LANE_OP void store256(void *to, __m256i v)
+{
+    _mm256_storeu_si256((__m256i *)to, v);
+}
+
+LANE_OP lanes splat(uint32_t word)
+{
+    return (lanes)_mm256_set1_epi32((int)word);
+}
+
+LANE_OP lanes load(const uint32_t *from)
+{
+    return (lanes)load256(from);
+}
+
+LANE_OP void store(uint32_t *to, lanes v)
+{
+    store256(to, (__m256i)v);
+}
+
+LANE_OP lanes lane_numbers(void)
+{
+    return (lanes){ 0, 1, 2, 3, 4, 5, 6, 7 };
+}
+
+LANE_OP lanes permute(lanes v, lanes indices)
+{
+    return (lanes)_mm256_permutevar8x32_epi32((__m256i)v, (__m256i)indices);
+}
+
+LANE_OP lanes load_words(const uint8_t *from, uint32_t step)
+{
+    if (step == 4)
+        return (lanes)load256(from);
+    if (step == 8) /* the odd lanes of the second load are the last four words */
+        return permute((lanes)_mm256_blend_epi32(load256(from), load256(from + 28), 0xAA),
+                       (lanes){ 0, 2, 4, 6, 1, 3, 5, 7 });
+    const void *second_half = from + (size_t)4 * step;
+    lanes indices = lane_numbers() % 4 * (step * 0x01010101) + 0x03020100;
+    return (lanes)_mm256_shuffle_epi8(_mm256_loadu2_m128i(second_half, (const void *)from),
+                                      (__m256i)indices);
+}
+
+LANE_OP lane_mask equal(lanes a, lanes b)
+{
+    return (lane_mask)(a == b);
+}
+
+LANE_OP lane_mask less(lanes a, lanes b)
+{
+    return (lane_mask)(a < b);
+}
+
+/* Chooses by the top bit of each lane alone. */
+LANE_OP lanes choose(lane_mask mask, lanes a, lanes b)
+{
+    return (lanes)_mm256_blendv_ps((__m256)b, (__m256)a, (__m256)mask);
+}
+
+LANE_OP lanes larger(lanes a, lanes b)
+{
+    return (lanes)_mm256_max_epu32((__m256i)a, (__m256i)b);
+}
+
+LANE_OP uint32_t mask_bits(lane_mask mask)
+{
+    return (uint32_t)_mm256_movemask_ps((__m256)mask);
+}
+
+/* For each 8-bit mask, the numbers of its set bits from the lowest up, four bits each. */
+#define COUNT_BELOW(mask, bit) __builtin_popcount((mask) & ((1 << (bit)) - 1))
+#define PLACE(mask, bit) ((uint32_t)((mask) >> (bit)&1) * (bit) << 4 * COUNT_BELOW(mask, bit))
+#define ORDER(m)                                                                                   \
+    (PLACE(m, 1) | PLACE(m, 2) | PLACE(m, 3) | PLACE(m, 4) | PLACE(m, 5) | PLACE(m, 6) |           \
+     PLACE(m, 7))
+#define ORDERS_4(m) ORDER(m), ORDER((m) + 1), ORDER((m) + 2), ORDER((m) + 3)
+#define ORDERS_16(m) ORDERS_4(m), ORDERS_4((m) + 4), ORDERS_4((m) + 8), ORDERS_4((m) + 12)
+#define ORDERS_64(m) ORDERS_16(m), ORDERS_16((m) + 16), ORDERS_16((m) + 32), ORDERS_16((m) + 48)
+static const uint32_t squeeze_orders[256] = { ORDERS_64(0), ORDERS_64(64), ORDERS_64(128),
+                                              ORDERS_64(192) };
+
+LANE_OP void squeeze(uint32_t *to, lanes v, lane_mask mask)
+{
+    store(to, permute(v, splat(squeeze_orders[mask_bits(mask)]) >> lane_numbers() * 4));
+}
+
+LANE_OP size_t count_chosen(lane_mask mask)
+{
+    return (size_t)_mm_popcnt_u64(mask_bits(mask));
+}
+
+LANE_OP lanes shift_in(lanes v, lanes before)
+{
+    __m256i halves_before = _mm256_permute2x128_si256((__m256i)before, (__m256i)v, 0x21);
+    return (lanes)_mm256_alignr_epi8((__m256i)v, halves_before, 12);
+}
+
+LANE_OP lanes running_max(lanes v)
+{
+    v = larger(v, (lanes)_mm256_slli_si256((__m256i)v, 4));
+    v = larger(v, (lanes)_mm256_slli_si256((__m256i)v, 8));
+    return larger(v, permute(v, (lanes){ 0, 0, 0, 0, 3, 3, 3, 3 }));
+}
+
+LANE_OP lanes last_lane(lanes v)
+{
+    return permute(v, splat(7));
+}
+
+LANE_OP uint32_t add_lanes(lanes v)
+{
+    return v[0] + v[1] + v[2] + v[3] + v[4] + v[5] + v[6] + v[7];
+}
+
+/* The conversion is exact, so no rounding mode or trap can affect it. */
+LANE_OP lanes floor_log2(lanes v)
+{
+    return ((lanes)_mm256_cvtepi32_ps((__m256i)v) >> 23) - 127;
+}
+
+LANE_OP lanes look_up(const uint32_t *table, lanes index)
+{
+    /* Entries 16 apart share a word; the pairs are invariant in any loop around this. */
+    lanes first = load(table) | load(table + 16) << 16, second = load(table + 8) | load(table + 24)
+                                                                                       << 16;
+    return choose(index << 28, permute(second, index), permute(first, index)) >> (index & 16) &
+           0xFFFF;
+}
+
+LANE_OP void store_slots(uint16_t *to, lanes first, lanes second)
+{
+    __m256i low = _mm256_unpacklo_epi32((__m256i)first, (__m256i)second);
+    __m256i high = _mm256_unpackhi_epi32((__m256i)first, (__m256i)second);
+    store256(to, _mm256_permute2x128_si256(low, high, 0x20));
+    store256(to + 16, _mm256_permute2x128_si256(low, high, 0x31));
+}
+
+LANE_OP bool any_equal_word(const uint8_t *a, const uint8_t *b, size_t size)
+{
+    __m256i found = _mm256_setzero_si256();
+#pragma GCC unroll 4
+    for (size_t at = 0; at < size; at += 32)
+        found = _mm256_or_si256(found, _mm256_cmpeq_epi64(load256(a + at), load256(b + at)));
+    return !_mm256_testz_si256(found, found);
+}
+
+#endif
