@@ -1,0 +1,52 @@
+# Sets vtkp_libraries, vtkp_include_directories and vtkp_definitions.
+#
+# Libraries are passed on as paths and not as imported targets, so that a project with only C++ or
+# Fortran enabled can link the static library without finding OpenMP for C.
+
+find_package(ZLIB REQUIRED)
+set(vtkp_libraries ${ZLIB_LIBRARIES} m)
+set(vtkp_include_directories ${ZLIB_INCLUDE_DIRS})
+set(vtkp_definitions)
+
+function(vtkp_choice name found package)
+  set(VTKP_WITH_${name} AUTO CACHE STRING "Use ${package}: AUTO (if found), ON or OFF")
+  set(have 0)
+  if(VTKP_WITH_${name} AND found)
+    set(have 1)
+  elseif(VTKP_WITH_${name} AND NOT VTKP_WITH_${name} STREQUAL "AUTO")
+    message(FATAL_ERROR "VTKP_WITH_${name} is on, but ${package} was not found")
+  endif()
+  message(STATUS "vtkpress: ${name} ${have} (${package})")
+  set(VTKP_HAVE_${name} ${have} PARENT_SCOPE)
+endfunction()
+
+function(vtkp_find_library name header library package)
+  find_path(VTKP_${name}_INCLUDE_DIR ${header})
+  find_library(VTKP_${name}_LIBRARY ${library})
+  mark_as_advanced(VTKP_${name}_INCLUDE_DIR VTKP_${name}_LIBRARY)
+  set(found OFF)
+  if(VTKP_${name}_INCLUDE_DIR AND VTKP_${name}_LIBRARY)
+    set(found ON)
+  endif()
+  vtkp_choice(${name} ${found} ${package})
+  set(VTKP_HAVE_${name} ${VTKP_HAVE_${name}} PARENT_SCOPE)
+endfunction()
+
+find_package(OpenMP QUIET COMPONENTS C)
+vtkp_choice(OPENMP "${OpenMP_C_FOUND}" "OpenMP")
+if(VTKP_HAVE_OPENMP)
+  list(APPEND vtkp_libraries ${OpenMP_C_LIBRARIES})
+  list(APPEND vtkp_include_directories ${OpenMP_C_INCLUDE_DIRS})
+  separate_arguments(vtkp_openmp_flags NATIVE_COMMAND "${OpenMP_C_FLAGS}")
+endif()
+
+vtkp_find_library(LIBDEFLATE libdeflate.h deflate libdeflate-dev)
+vtkp_find_library(LZ4 lz4.h lz4 liblz4-dev)
+vtkp_find_library(LZMA lzma.h lzma liblzma-dev)
+foreach(codec LIBDEFLATE LZ4 LZMA)
+  list(APPEND vtkp_definitions VTKP_HAVE_${codec}=${VTKP_HAVE_${codec}})
+  if(VTKP_HAVE_${codec})
+    list(APPEND vtkp_libraries ${VTKP_${codec}_LIBRARY})
+    list(APPEND vtkp_include_directories ${VTKP_${codec}_INCLUDE_DIR})
+  endif()
+endforeach()

@@ -1,0 +1,29 @@
+/* Where the values of a stored array come from: memory, or a rule that generates them. */
+#ifndef VTKP_ARRAY_SOURCE_H
+#define VTKP_ARRAY_SOURCE_H
+
+#include "array/view.h"
+
+struct vtkp_source {
+    int type, components; /* as stored */
+    int64_t values;
+    const void *state;
+    /* Returns `count` values, at least one, in the host's byte order: in `scratch`, or where they
+     * lie. Returns NULL if they are not fit to be written. Runs on many threads at once. */
+    const uint8_t *(*fetch)(const struct vtkp_source *source, int64_t first, int64_t count,
+                            uint8_t *scratch);
+};
+
+VTKP_INLINE int64_t vtkp_source_size(const struct vtkp_source *source)
+{
+    return source->values * vtkp_type_size(source->type);
+}
+
+/* `type` is the view's own, or Float32 for Float64. Components beyond the view's are 0. */
+struct vtkp_source vtkp_view_source(const struct vtkp_view *view, int type, int components);
+
+/* Replaces what the view borrows by a packed copy that it owns. */
+int vtkp_view_keep_copy(struct vtkp_view *view, const struct vtkp_allocator *allocator,
+                        struct vtkp_error *error);
+
+#endif

@@ -1,0 +1,75 @@
+/* The ten numeric types. */
+#ifndef VTKP_ARRAY_TYPE_H
+#define VTKP_ARRAY_TYPE_H
+
+#include "base/error.h"
+
+VTKP_INLINE bool vtkp_is_type(int type)
+{
+    return type >= VTKP_INT8 && type <= VTKP_FLOAT64;
+}
+
+VTKP_INLINE int vtkp_check_type(int type, struct vtkp_error *error)
+{
+    return vtkp_is_type(type) ? VTKP_OK : VTKP_REFUSE(error, "unknown type %d", type);
+}
+
+VTKP_INLINE bool vtkp_is_integer_type(int type)
+{
+    return type < VTKP_FLOAT32;
+}
+
+VTKP_INLINE int vtkp_type_size(int type)
+{
+    static const uint8_t sizes[] = { 0, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8 };
+    return sizes[type];
+}
+
+/* As VTK spells it. */
+VTKP_INLINE const char *vtkp_type_name(int type)
+{
+    static const char *const names[] = { "",       "Int8",  "UInt8",  "Int16",   "UInt16", "Int32",
+                                         "UInt32", "Int64", "UInt64", "Float32", "Float64" };
+    return names[type];
+}
+
+VTKP_INLINE int vtkp_stored_type(int type, int64_t store)
+{
+    return type == VTKP_FLOAT64 && store == VTKP_STORE_FLOAT32 ? VTKP_FLOAT32 : type;
+}
+
+#define VTKP_LOAD_AS(c_type, from) (*(c_type *)memcpy(&(c_type){ 0 }, from, sizeof(c_type)))
+
+/* A UInt64 above INT64_MAX comes back negative. */
+VTKP_INLINE int64_t vtkp_load_integer(int type, const void *from)
+{
+    switch (type) {
+    case VTKP_INT8:
+        return VTKP_LOAD_AS(int8_t, from);
+    case VTKP_UINT8:
+        return VTKP_LOAD_AS(uint8_t, from);
+    case VTKP_INT16:
+        return VTKP_LOAD_AS(int16_t, from);
+    case VTKP_UINT16:
+        return VTKP_LOAD_AS(uint16_t, from);
+    case VTKP_INT32:
+        return VTKP_LOAD_AS(int32_t, from);
+    case VTKP_UINT32:
+        return VTKP_LOAD_AS(uint32_t, from);
+    default:
+        return VTKP_LOAD_AS(int64_t, from);
+    }
+}
+
+/* Stores the low `size` bytes of a value, for a size of 1, 4 or 8, in the host's order. */
+VTKP_INLINE void vtkp_store_integer(void *to, int size, uint64_t value)
+{
+    if (size == 1)
+        *(uint8_t *)to = (uint8_t)value;
+    else if (size == 4)
+        memcpy(to, &(uint32_t){ (uint32_t)value }, 4);
+    else
+        memcpy(to, &value, 8);
+}
+
+#endif

@@ -1,0 +1,112 @@
+#include "array/view.h"
+
+static int check_description(const vtkp_array *array, struct vtkp_error *error)
+{
+    if (!array)
+        return VTKP_REFUSE(error, "the view is NULL");
+    for (size_t i = 0; i < VTKP_COUNT_OF(array->reserved); i++)
+        if (array->reserved[i] != 0)
+            return VTKP_REFUSE(error, "the view's reserved words are not 0");
+    VTKP_TRY(vtkp_check_type(array->type, error));
+    if (array->components < 1)
+        return VTKP_REFUSE(error, "%d components; there must be at least 1",
+                           (int)array->components);
+    if (array->extent[0] == VTKP_MISFIT_BOX)
+        return VTKP_REFUSE(error, "the box has a size that is missing, negative or overflows, or "
+                                  "reaches outside the whole");
+    for (int axis = 0; axis < 3; axis++)
+        if (array->extent[axis] < 0)
+            return VTKP_REFUSE(error, "the extent %" PRId64 " is negative", array->extent[axis]);
+    return VTKP_OK;
+}
+
+/* Adds how far `count` items reach to `span`, so that no address can overflow later. */
+static bool add_reach(int64_t count, int64_t stride, int64_t *span)
+{
+    int64_t reach;
+    return vtkp_multiply(stride < 0 ? 1 - count : count - 1, stride, &reach) &&
+           vtkp_add(*span, reach, span);
+}
+
+static int count_tuples(const vtkp_array *array, int64_t *tuples, struct vtkp_error *error)
+{
+    const int64_t *extent = array->extent;
+    *tuples = extent[0] > 0 && extent[1] > 0 && extent[2] > 0;
+    if (*tuples == 0)
+        return VTKP_OK;
+    int64_t span = 0;
+    bool fits =
+        array->component_data || add_reach(array->components, array->component_stride, &span);
+    for (int axis = 0; axis < 3; axis++)
+        fits = fits && vtkp_multiply(*tuples, extent[axis], tuples) &&
+               add_reach(extent[axis], array->stride[axis], &span);
+    if (!fits || span > PTRDIFF_MAX / 2 ||
+        *tuples > VTKP_LARGEST_ARRAY / array->components / vtkp_type_size(array->type))
+        return VTKP_REFUSE(error,
+                           "the size overflows: %" PRId64 " x %" PRId64 " x %" PRId64
+                           " tuples, or their strides",
+                           extent[0], extent[1], extent[2]);
+    return VTKP_OK;
+}
+
+static int check_pointers(const vtkp_array *array, struct vtkp_error *error)
+{
+    if (!array->component_data)
+        return array->data ? VTKP_OK : VTKP_REFUSE(error, "the data is NULL");
+    for (int c = 0; c < array->components; c++)
+        if (!array->component_data[c])
+            return VTKP_REFUSE(error, "the data of component %d is NULL", c);
+    return VTKP_OK;
+}
+
+/* Longer rows are gathered faster, and one packed row is not gathered at all. */
+static void merge_axes(const vtkp_array *from, vtkp_array *to)
+{
+    int axes = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        if (from->extent[axis] == 1)
+            continue;
+        if (axes > 0 && from->stride[axis] == to->stride[axes - 1] * to->extent[axes - 1]) {
+            to->extent[axes - 1] *= from->extent[axis];
+        } else {
+            to->extent[axes] = from->extent[axis];
+            to->stride[axes++] = from->stride[axis];
+        }
+    }
+}
+
+int vtkp_view_init(struct vtkp_view *view, const vtkp_array *array,
+                   const struct vtkp_allocator *allocator, struct vtkp_error *error)
+{
+    int64_t tuples;
+    VTKP_TRY(check_description(array, error));
+    VTKP_TRY(count_tuples(array, &tuples, error));
+    const vtkp_array packed = vtkp_packed(array->type, array->data, tuples > 0, array->components);
+    struct vtkp_view made = { .array = packed, .tuples = tuples };
+    if (tuples > 0) {
+        VTKP_TRY(check_pointers(array, error));
+        merge_axes(array, &made.array);
+        if (array->components == 1) {
+            made.array.data = vtkp_component_start(array, 0);
+        } else if (array->component_data) {
+            size_t size = (size_t)array->components * sizeof(void *);
+            made.owned = vtkp_allocate(allocator, size);
+            if (!made.owned)
+                return VTKP_OUT_OF_MEMORY(error);
+            made.array.component_data = memcpy(made.owned, array->component_data, size);
+            made.array.component_stride = 0;
+        } else {
+            made.array.component_stride = array->component_stride;
+        }
+    }
+    made.is_packed = made.array.extent[0] == tuples && made.array.stride[0] == packed.stride[0] &&
+                     made.array.component_stride == packed.component_stride;
+    *view = made;
+    return VTKP_OK;
+}
+
+void vtkp_view_free(struct vtkp_view *view, const struct vtkp_allocator *allocator)
+{
+    vtkp_release(allocator, view->owned);
+    *view = (struct vtkp_view){ .tuples = 0 };
+}

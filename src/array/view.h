@@ -1,0 +1,68 @@
+/* A vtkp_array that has been checked, simplified, and given its own list of component pointers. */
+#ifndef VTKP_ARRAY_VIEW_H
+#define VTKP_ARRAY_VIEW_H
+
+#include "array/type.h"
+#include "base/memory.h"
+
+/* The extent that a constructor gives to a box that it cannot describe. */
+#define VTKP_MISFIT_BOX INT64_MIN
+
+/* Leaves room to widen values, add framing and encode as text without overflow. */
+#define VTKP_LARGEST_ARRAY (INT64_MAX / 64)
+
+/* All zeros is a view of nothing. */
+struct vtkp_view {
+    vtkp_array array; /* axes that continue each other are merged */
+    int64_t tuples;
+    bool is_packed;
+    void *owned; /* the component pointers, or the values themselves */
+};
+
+int vtkp_view_init(struct vtkp_view *view, const vtkp_array *array,
+                   const struct vtkp_allocator *allocator, struct vtkp_error *error);
+
+void vtkp_view_free(struct vtkp_view *view, const struct vtkp_allocator *allocator);
+
+VTKP_INLINE int64_t vtkp_view_values(const struct vtkp_view *view)
+{
+    return view->tuples * view->array.components;
+}
+
+/* Where the first tuple's component lies. */
+VTKP_INLINE const uint8_t *vtkp_component_start(const vtkp_array *array, int64_t component)
+{
+    if (array->component_data)
+        return array->component_data[component];
+    return (const uint8_t *)array->data + component * array->component_stride;
+}
+
+/* In bytes from there. */
+VTKP_INLINE int64_t vtkp_tuple_offset(const vtkp_array *array, int64_t tuple)
+{
+    if (tuple < array->extent[0])
+        return tuple * array->stride[0];
+    int64_t row = tuple / array->extent[0];
+    return tuple % array->extent[0] * array->stride[0] + row % array->extent[1] * array->stride[1] +
+           row / array->extent[1] * array->stride[2];
+}
+
+/* `index` counts values, not tuples. */
+VTKP_INLINE const uint8_t *vtkp_view_address(const struct vtkp_view *view, int64_t index)
+{
+    const vtkp_array *array = &view->array;
+    if (view->is_packed)
+        return (const uint8_t *)array->data + index * array->component_stride;
+    return vtkp_component_start(array, index % array->components) +
+           vtkp_tuple_offset(array, index / array->components);
+}
+
+VTKP_INLINE int64_t vtkp_view_integer(const struct vtkp_view *view, int64_t index)
+{
+    return vtkp_load_integer(view->array.type, vtkp_view_address(view, index));
+}
+
+void vtkp_view_integers(const struct vtkp_view *view, int64_t first, int64_t count, int64_t *to);
+void vtkp_store_integers(uint8_t *to, int size, const int64_t *from, int64_t count);
+
+#endif

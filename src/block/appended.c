@@ -1,0 +1,44 @@
+#include "block/appended.h"
+
+#include <stdio.h>
+
+#include "block/frame.h"
+
+/* VTK feeds expat 4096 bytes at a time. With expat 2.6 or later, older versions of VTK notice the
+ * opening tag only if such a boundary falls about this far into it. */
+enum { PARSER_CHUNK = 4096, BOUNDARY_IN_TAG = 18 };
+
+bool vtkp_predict_offsets(const struct vtkp_contents *contents)
+{
+    if (vtkp_is_compressed(&contents->settings))
+        return false;
+    uint64_t offset = 0;
+    for (int64_t i = 0; i < contents->count; i++) {
+        struct vtkp_entry *entry = vtkp_stored_entry(contents, i);
+        entry->offset = (int64_t)(offset & INT64_MAX); /* no disk gets that far */
+        offset += (uint64_t)vtkp_plain_length(&contents->settings, entry);
+    }
+    return true;
+}
+
+void vtkp_spell_offset(const struct vtkp_entry *entry, uint8_t field[VTKP_OFFSET_ROOM])
+{
+    char text[2 * VTKP_OFFSET_ROOM];
+    (void)snprintf(text, sizeof text, "offset=\"%" PRId64 "\"%*s", entry->offset,
+                   VTKP_OFFSET_ROOM - 1, "");
+    memcpy(field, text, VTKP_OFFSET_ROOM);
+}
+
+int vtkp_write_appended(vtkp_context *context, const struct vtkp_contents *contents,
+                        struct vtkp_sink *sink)
+{
+    char spaces[PARSER_CHUNK];
+    memset(spaces, ' ', sizeof spaces);
+    int64_t into_chunk = (vtkp_sink_position(sink) + BOUNDARY_IN_TAG) % PARSER_CHUNK;
+    VTKP_TRY(vtkp_sink_write(sink, spaces, (size_t)(PARSER_CHUNK - into_chunk) % PARSER_CHUNK));
+    VTKP_TRY(vtkp_sink_text(sink, contents->settings.encoding == VTKP_ENCODING_RAW
+                                      ? "<AppendedData encoding=\"raw\">\n_"
+                                      : "<AppendedData encoding=\"base64\">\n_"));
+    VTKP_TRY(vtkp_write_entries(context, contents, NULL, sink));
+    return vtkp_sink_text(sink, "\n  </AppendedData>\n");
+}

@@ -1,0 +1,16 @@
+/* The AppendedData element, and the offset attributes that point into it. */
+#ifndef VTKP_BLOCK_APPENDED_H
+#define VTKP_BLOCK_APPENDED_H
+
+#include "block/queue.h"
+
+/* Sets the offsets and returns true if they follow from the sizes alone. */
+bool vtkp_predict_offsets(const struct vtkp_contents *contents);
+
+/* offset="..." and then spaces, since meshio takes none within the quotes. Writes no NUL. */
+void vtkp_spell_offset(const struct vtkp_entry *entry, uint8_t field[VTKP_OFFSET_ROOM]);
+
+int vtkp_write_appended(vtkp_context *context, const struct vtkp_contents *contents,
+                        struct vtkp_sink *sink);
+
+#endif

@@ -1,0 +1,116 @@
+#include "block/context.h"
+
+#include "base/cpu.h"
+
+int vtkp_context_create_with_allocator(vtkp_allocate_fn allocate, vtkp_release_fn release,
+                                       void *user, vtkp_context **context)
+{
+    if (!context)
+        return VTKP_ERROR_ARGUMENT;
+    *context = NULL;
+    if (!allocate != !release)
+        return VTKP_ERROR_ARGUMENT;
+    const struct vtkp_allocator allocator = { allocate, release, user };
+    vtkp_context *made = vtkp_allocate_zeros(&allocator, 1, sizeof *made);
+    if (!made)
+        return VTKP_ERROR_MEMORY;
+    made->allocator = allocator;
+    made->waiting.allocator = &made->allocator;
+    *context = made;
+    return VTKP_OK;
+}
+
+int vtkp_context_create(vtkp_context **context)
+{
+    return vtkp_context_create_with_allocator(NULL, NULL, NULL, context);
+}
+
+void vtkp_context_destroy(vtkp_context *context)
+{
+    if (!context)
+        return;
+    const struct vtkp_allocator allocator = context->allocator;
+    vtkp_workspace_free(&context->workspace, &allocator);
+    vtkp_buffer_free(&context->waiting);
+    vtkp_release(&allocator, context);
+}
+
+const char *vtkp_message(const vtkp_context *context)
+{
+    return context ? context->error.message : "the context is NULL";
+}
+
+void vtkp_free(vtkp_context *context, void *bytes)
+{
+    if (context)
+        vtkp_release(&context->allocator, bytes);
+}
+
+int vtkp_set_progress(vtkp_context *context, vtkp_progress_fn progress, void *user)
+{
+    if (!context)
+        return VTKP_ERROR_ARGUMENT;
+    context->progress = progress;
+    context->progress_user = user;
+    return VTKP_OK;
+}
+
+/* Whether a level suits the codec is left to the write, so the two can be set in any order. */
+static int adopt_options(vtkp_context *context, const struct vtkp_options *options)
+{
+    const struct vtkp_codec_info *codec;
+    int level, cpu = (int)vtkp_option(options, VTKP_OPT_CPU);
+    VTKP_TRY(vtkp_choose_codec((int)vtkp_option(options, VTKP_OPT_CODEC), -1, &codec, &level,
+                               &context->error));
+    if (!vtkp_cpu_runs(cpu))
+        return VTKP_FAIL(&context->error, VTKP_ERROR_UNSUPPORTED,
+                         "option 'cpu': this processor lacks that instruction set");
+    context->options = *options;
+    return VTKP_OK;
+}
+
+int vtkp_set_int(vtkp_context *context, int key, int64_t value)
+{
+    if (!context)
+        return VTKP_ERROR_ARGUMENT;
+    struct vtkp_options options = context->options;
+    VTKP_TRY(vtkp_options_set(&options, VTKP_ON_CONTEXT, key, value, &context->error));
+    return adopt_options(context, &options);
+}
+
+int vtkp_set_options(vtkp_context *context, const char *text)
+{
+    if (!context)
+        return VTKP_ERROR_ARGUMENT;
+    struct vtkp_options options = context->options;
+    VTKP_TRY(vtkp_options_parse(&options, VTKP_ON_CONTEXT, text, &context->error));
+    return adopt_options(context, &options);
+}
+
+int vtkp_get_int(vtkp_context *context, int key, int64_t *value)
+{
+    if (!context)
+        return VTKP_ERROR_ARGUMENT;
+    if (!value)
+        return VTKP_REFUSE(&context->error, "the place for the option's value is NULL");
+    VTKP_TRY(vtkp_check_option_key(key, VTKP_ON_CONTEXT, &context->error));
+    *value = vtkp_option(&context->options, key);
+    return VTKP_OK;
+}
+
+struct vtkp_sink vtkp_open_sink(vtkp_context *context, struct vtkp_target target, int64_t position)
+{
+    context->waiting.size = 0;
+    context->waiting.has_failed = false;
+    return (struct vtkp_sink){
+        .target = target, .waiting = &context->waiting, .error = &context->error, .sent = position
+    };
+}
+
+int vtkp_close_sink(struct vtkp_sink *sink, int status)
+{
+    if (status == VTKP_OK)
+        status = vtkp_sink_flush(sink);
+    vtkp_trim_buffer(sink->waiting);
+    return status;
+}

@@ -1,0 +1,26 @@
+#ifndef VTKP_BLOCK_CONTEXT_H
+#define VTKP_BLOCK_CONTEXT_H
+
+#include "block/settings.h"
+#include "block/workspace.h"
+#include "io/sink.h"
+
+struct vtkp_context {
+    struct vtkp_allocator allocator;
+    struct vtkp_options options;
+    struct vtkp_error error;
+    /* Why the latest object could not be created, for the calls that then receive NULL. */
+    struct vtkp_error creation_error;
+    vtkp_progress_fn progress;
+    void *progress_user;
+    struct vtkp_workspace workspace;
+    struct vtkp_buffer waiting; /* of the sink */
+};
+
+/* A sink whose first byte goes to `position`. */
+struct vtkp_sink vtkp_open_sink(vtkp_context *context, struct vtkp_target target, int64_t position);
+
+/* Sends what is still waiting if `status` is VTKP_OK. Returns the outcome. */
+int vtkp_close_sink(struct vtkp_sink *sink, int status);
+
+#endif

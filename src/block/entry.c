@@ -1,0 +1,144 @@
+#include "block/entry.h"
+
+#include "base/number.h"
+#include "codec/ascii.h"
+
+/* About what each codec's state takes at any block size. */
+enum { CODEC_STATE = 1 << 20 };
+
+static bool is_same_recipe(const struct vtkp_recipe *a, const struct vtkp_recipe *b)
+{
+    return a->codec == b->codec && a->level == b->level && a->header_word == b->header_word &&
+           a->block_size == b->block_size && a->form == b->form && a->type == b->type;
+}
+
+int vtkp_prepare_entry(const struct vtkp_settings *settings, struct vtkp_entry *entry,
+                       struct vtkp_error *error)
+{
+    const struct vtkp_source *source = &entry->source;
+    VTKP_TRY(vtkp_plan_array(settings, vtkp_source_size(source), vtkp_type_size(source->type),
+                             &entry->plan, error));
+    entry->form = settings->encoding == VTKP_ENCODING_RAW ? VTKP_AS_BYTES : VTKP_AS_BASE64;
+    if (settings->encoding == VTKP_ENCODING_ASCII && vtkp_survives_ascii(source))
+        entry->form = VTKP_AS_DIGITS;
+    /* Plain bytes cost less to fetch again than to keep. */
+    if (entry->form == VTKP_AS_BYTES && !vtkp_is_compressed(settings))
+        entry->kept = NULL;
+    if (!entry->kept)
+        return VTKP_OK;
+
+    const struct vtkp_recipe recipe = { settings->codec,       settings->level,
+                                        settings->header_word, entry->plan.block_size,
+                                        entry->form,           source->type };
+    entry->is_reused = entry->kept->is_whole && is_same_recipe(&recipe, &entry->kept->recipe);
+    if (!entry->is_reused) {
+        vtkp_buffer_free(&entry->kept->bytes);
+        entry->kept->recipe = recipe;
+        entry->kept->is_whole = false;
+    }
+    return VTKP_OK;
+}
+
+static size_t size_of_block(const struct vtkp_entry *entry, int64_t block)
+{
+    return (size_t)(block + 1 < entry->plan.blocks ? entry->plan.block_size
+                                                   : entry->plan.last_size);
+}
+
+static size_t base64_room(size_t size)
+{
+    return (size_t)vtkp_base64_length((int64_t)(size + sizeof(struct vtkp_carry)));
+}
+
+int64_t vtkp_worker_need(const struct vtkp_settings *settings, const struct vtkp_entry *entry)
+{
+    if (!vtkp_is_compressed(settings))
+        return 0;
+    return CODEC_STATE + (int64_t)size_of_block(entry, 0) * (1 + settings->codec->state_per_byte);
+}
+
+int64_t vtkp_slot_need(const struct vtkp_settings *settings, const struct vtkp_entry *entry)
+{
+    size_t binary = settings->codec->room(size_of_block(entry, 0)), text = 0;
+    if (entry->form == VTKP_AS_BASE64)
+        text = base64_room(binary);
+    if (entry->form == VTKP_AS_DIGITS)
+        text = vtkp_ascii_room(entry->source.type,
+                               binary / (size_t)vtkp_type_size(entry->source.type));
+    return (int64_t)(binary + text);
+}
+
+static int fetch(const struct vtkp_entry *entry, int64_t block, struct vtkp_buffer *buffer,
+                 struct vtkp_slot *slot)
+{
+    const struct vtkp_source *source = &entry->source;
+    int value_size = vtkp_type_size(source->type);
+    slot->size = size_of_block(entry, block);
+    uint8_t *scratch = vtkp_buffer_reuse(buffer, slot->size);
+    slot->bytes = scratch;
+    if (!scratch)
+        return VTKP_ERROR_MEMORY;
+    if (slot->size > 0)
+        slot->bytes = source->fetch(source, block * entry->plan.block_size / value_size,
+                                    (int64_t)slot->size / value_size, scratch);
+    if (!slot->bytes)
+        return VTKP_ERROR_DATA;
+    if (VTKP_BIG_ENDIAN && entry->form != VTKP_AS_DIGITS) {
+        vtkp_swap_bytes(scratch, slot->bytes, slot->size, (size_t)value_size);
+        slot->bytes = scratch;
+    }
+    return VTKP_OK;
+}
+
+static int compress(const struct vtkp_settings *settings, const struct vtkp_source *source,
+                    struct vtkp_compressor *compressor, struct vtkp_slot *slot)
+{
+    const struct vtkp_value_shape shape = { vtkp_type_size(source->type), source->components };
+    uint8_t *out = vtkp_buffer_reuse(&slot->binary, settings->codec->room(slot->size));
+    vtkp_compressor_select(compressor, settings->codec, settings->level, settings->cpu);
+    if (!out ||
+        !settings->codec->compress(compressor, shape, slot->bytes, slot->size, out, &slot->size))
+        return VTKP_ERROR_MEMORY;
+    slot->bytes = out;
+    return VTKP_OK;
+}
+
+static int spell(const struct vtkp_entry *entry, int64_t block, struct vtkp_slot *slot)
+{
+    int value_size = vtkp_type_size(entry->source.type);
+    size_t count = slot->size / (size_t)value_size;
+    uint8_t *text = vtkp_buffer_reuse(&slot->text, vtkp_ascii_room(entry->source.type, count));
+    if (!text)
+        return VTKP_ERROR_MEMORY;
+    slot->size = vtkp_ascii(&entry->source, block * entry->plan.block_size / value_size, count,
+                            slot->bytes, (char *)text);
+    slot->bytes = text;
+    return VTKP_OK;
+}
+
+void vtkp_encode_block(const struct vtkp_settings *settings, const struct vtkp_entry *entry,
+                       int64_t block, struct vtkp_worker *worker, struct vtkp_slot *slot)
+{
+    bool is_compressed = vtkp_is_compressed(settings);
+    fenv_t host;
+    vtkp_enter_default_arithmetic(&host);
+    slot->status = fetch(entry, block, is_compressed ? &worker->gathered : &slot->binary, slot);
+    if (slot->status == VTKP_OK && is_compressed)
+        slot->status = compress(settings, &entry->source, &worker->compressor, slot);
+    if (slot->status == VTKP_OK && entry->form == VTKP_AS_DIGITS)
+        slot->status = spell(entry, block, slot);
+    vtkp_leave_default_arithmetic(&host);
+    slot->binary_size = slot->size;
+}
+
+void vtkp_block_to_base64(const struct vtkp_settings *settings, bool is_last,
+                          struct vtkp_slot *slot)
+{
+    uint8_t *text = vtkp_buffer_reuse(&slot->text, base64_room(slot->size));
+    if (!text) {
+        slot->status = VTKP_ERROR_MEMORY;
+        return;
+    }
+    slot->size = vtkp_base64(settings->cpu, slot->carry, slot->bytes, slot->size, is_last, text);
+    slot->bytes = text;
+}

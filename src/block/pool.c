@@ -1,0 +1,160 @@
+/* No thread holds a lock or waits while it owns a task, so a team of any size makes progress, down
+ * to the calling thread alone. */
+#include "block/pool.h"
+
+#include <stdatomic.h>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+#include "base/process.h"
+
+/* Each has a cache line to itself. */
+struct counter {
+    _Atomic int64_t value;
+    char padding[VTKP_CACHE_LINE - sizeof(int64_t)];
+};
+
+struct pool {
+    const struct vtkp_job *job;
+    struct counter *stages; /* per slot: the stage_mark() last reached there */
+    struct counter next_start, next_finish, linked, consumed, has_stopped;
+};
+
+enum stage { STARTED = 1, FINISHED = 2 };
+
+static int64_t stage_mark(int64_t task, enum stage stage)
+{
+    return 2 * task + stage;
+}
+
+static int64_t get(struct counter *counter)
+{
+    return atomic_load_explicit(&counter->value, memory_order_acquire);
+}
+
+static void set(struct counter *counter, int64_t value)
+{
+    atomic_store_explicit(&counter->value, value, memory_order_release);
+}
+
+static bool has_reached(struct pool *pool, int64_t task, enum stage stage)
+{
+    return get(&pool->stages[task % pool->job->slots]) >= stage_mark(task, stage);
+}
+
+/* Returns the next ticket if it is below `end`, or else -1. */
+static int64_t claim(struct counter *tickets, int64_t end)
+{
+    int64_t ticket = get(tickets);
+    while (ticket < end)
+        if (atomic_compare_exchange_weak(&tickets->value, &ticket, ticket + 1))
+            return ticket;
+    return -1;
+}
+
+/* Older tasks come first, as finishing them frees slots. */
+static bool do_some_work(struct pool *pool, int worker)
+{
+    const struct vtkp_job *job = pool->job;
+    enum stage reached = FINISHED;
+    int64_t task = job->finish ? claim(&pool->next_finish, get(&pool->linked)) : -1;
+    if (task >= 0) {
+        job->finish(job->state, task);
+    } else {
+        int64_t free_until = get(&pool->consumed) + job->slots;
+        task = claim(&pool->next_start, VTKP_MIN(job->tasks, free_until));
+        if (task < 0)
+            return false;
+        job->start(job->state, task, worker);
+        reached = job->finish ? STARTED : FINISHED;
+    }
+    set(&pool->stages[task % job->slots], stage_mark(task, reached));
+    return true;
+}
+
+static int lead(struct pool *pool)
+{
+    const struct vtkp_job *job = pool->job;
+    int status = VTKP_OK;
+    unsigned idle = 0;
+    for (int64_t linked = 0, consumed = 0; consumed < job->tasks && status == VTKP_OK;) {
+        while (job->finish && linked < job->tasks && has_reached(pool, linked, STARTED)) {
+            job->link(job->state, linked);
+            set(&pool->linked, ++linked);
+        }
+        if (has_reached(pool, consumed, FINISHED)) {
+            status = job->consume(job->state, consumed);
+            set(&pool->consumed, ++consumed);
+            idle = 0;
+        } else if (do_some_work(pool, 0)) {
+            idle = 0;
+        } else {
+            vtkp_back_off(&idle);
+        }
+    }
+    set(&pool->has_stopped, true);
+    return status;
+}
+
+#ifdef _OPENMP
+static void follow(struct pool *pool, int worker)
+{
+    struct counter *last_tickets = pool->job->finish ? &pool->next_finish : &pool->next_start;
+    for (unsigned idle = 0; !get(&pool->has_stopped) && get(last_tickets) < pool->job->tasks;) {
+        if (do_some_work(pool, worker))
+            idle = 0;
+        else
+            vtkp_back_off(&idle);
+    }
+}
+
+int vtkp_team_size(int wanted)
+{
+    /* libgomp's threads do not survive a fork, and it would wait for them for ever. */
+    if (vtkp_is_forked_child())
+        return 1;
+    return wanted > 0 ? wanted : omp_get_max_threads();
+}
+
+static int run(struct pool *pool)
+{
+    if (pool->job->workers == 1)
+        return lead(pool);
+    int status = VTKP_OK;
+    /* The team keeps its full size even for few tasks: a smaller one would make libgomp end
+     * threads that the host's next region has to create again. */
+#pragma omp parallel num_threads(pool->job->threads) default(none) shared(pool, status)
+    {
+        int worker = omp_get_thread_num();
+        if (worker == 0)
+            status = lead(pool);
+        else if (worker < pool->job->workers)
+            follow(pool, worker);
+    }
+    return status;
+}
+#else
+int vtkp_team_size(int wanted)
+{
+    (void)wanted;
+    return 1;
+}
+
+static int run(struct pool *pool)
+{
+    return lead(pool);
+}
+#endif
+
+int vtkp_run_job(const struct vtkp_job *job, const struct vtkp_allocator *allocator,
+                 struct vtkp_error *error)
+{
+    struct pool pool = { .job = job };
+    pool.stages = vtkp_allocate_zeros(allocator, job->slots, sizeof *pool.stages);
+    if (!pool.stages)
+        return VTKP_OUT_OF_MEMORY(error);
+    int status = run(&pool);
+    vtkp_release(allocator, pool.stages);
+    return status;
+}

@@ -1,0 +1,31 @@
+/* Runs tasks on many threads and hands their results to the caller in order. */
+#ifndef VTKP_BLOCK_POOL_H
+#define VTKP_BLOCK_POOL_H
+
+#include "base/error.h"
+#include "base/memory.h"
+
+/* Task n may use slot n % slots from its start until it is consumed. */
+struct vtkp_job {
+    int64_t tasks;
+    int threads; /* the size of the team */
+    int workers; /* how many of them take tasks */
+    int slots;
+    void *state;
+
+    void (*start)(void *state, int64_t task, int worker);
+    /* An optional second stage, for work that needs something from the task before. `link` hands
+     * that over, in order and on the calling thread; `finish` then runs on any thread. */
+    void (*link)(void *state, int64_t task);
+    void (*finish)(void *state, int64_t task);
+    /* In order and on the calling thread. A failure ends the job. */
+    int (*consume)(void *state, int64_t task);
+};
+
+/* Turns the threads option into the size of a team that is safe to open here. */
+int vtkp_team_size(int wanted);
+
+int vtkp_run_job(const struct vtkp_job *job, const struct vtkp_allocator *allocator,
+                 struct vtkp_error *error);
+
+#endif

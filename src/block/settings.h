@@ -1,0 +1,34 @@
+/* A context's options, resolved for one write. */
+#ifndef VTKP_BLOCK_SETTINGS_H
+#define VTKP_BLOCK_SETTINGS_H
+
+#include "base/options.h"
+#include "codec/codec.h"
+
+struct vtkp_settings {
+    const struct vtkp_codec_info *codec;
+    int level, cpu, threads, encoding;
+    int header_word; /* in bytes */
+    int64_t block_size, max_memory, store;
+    bool sync;
+};
+
+int vtkp_resolve_settings(const struct vtkp_options *options, struct vtkp_settings *settings,
+                          struct vtkp_error *error);
+
+VTKP_INLINE bool vtkp_is_compressed(const struct vtkp_settings *settings)
+{
+    return settings->codec->vtk_name != NULL;
+}
+
+VTKP_INLINE bool vtkp_is_appended(const struct vtkp_settings *settings)
+{
+    return settings->encoding == VTKP_ENCODING_RAW || settings->encoding == VTKP_ENCODING_BASE64;
+}
+
+enum { VTKP_ATTRIBUTES_ROOM = 96 };
+
+/* The attributes of <VTKFile> that tell a reader these settings. */
+void vtkp_spell_settings(const struct vtkp_settings *settings, char text[VTKP_ATTRIBUTES_ROOM]);
+
+#endif

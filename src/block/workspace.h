@@ -1,0 +1,41 @@
+/* The memory of workers and of blocks in flight. It stays from write to write, since touching fresh
+ * pages would cost as much as filling them. */
+#ifndef VTKP_BLOCK_WORKSPACE_H
+#define VTKP_BLOCK_WORKSPACE_H
+
+#include "base/buffer.h"
+#include "codec/base64.h"
+#include "codec/codec.h"
+
+struct vtkp_worker {
+    struct vtkp_compressor compressor;
+    struct vtkp_buffer gathered;
+};
+
+struct vtkp_slot {
+    struct vtkp_buffer binary, text;
+    int status;
+    const uint8_t *bytes; /* the block at its latest stage: in a buffer, or in the caller's array */
+    size_t size;
+    size_t binary_size; /* what the header lists */
+    struct vtkp_carry carry;
+};
+
+/* All zeros is empty. */
+struct vtkp_workspace {
+    struct vtkp_worker *workers;
+    struct vtkp_slot *slots;
+    int worker_count, slot_count;
+};
+
+/* Buffers are left empty, for the threads that use them to allocate. */
+int vtkp_workspace_prepare(struct vtkp_workspace *workspace, int workers, int slots,
+                           const struct vtkp_allocator *allocator, struct vtkp_error *error);
+
+/* Frees the buffers that only a very large block needed. */
+void vtkp_workspace_trim(struct vtkp_workspace *workspace);
+void vtkp_trim_buffer(struct vtkp_buffer *buffer);
+
+void vtkp_workspace_free(struct vtkp_workspace *workspace, const struct vtkp_allocator *allocator);
+
+#endif

@@ -1,0 +1,127 @@
+#include "cli/arguments.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <string.h>
+
+int complain(int status, const char *format, ...)
+{
+    char text[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    /* A file's name must not be able to steer the terminal. */
+    for (char *at = text; *at; at++)
+        if ((unsigned char)*at < ' ' || *at == '\x7F')
+            *at = '?';
+    (void)fprintf(stderr, "vtkpress: %s%s\n", text, status == WRONG_USAGE ? " (see --help)" : "");
+    return status;
+}
+
+static bool is_context_option(int key)
+{
+    return strstr(vtkp_option_info(key, VTKP_INFO_SCOPE), "context") != NULL;
+}
+
+struct flag {
+    const char *name;
+    size_t length;
+};
+
+static bool is_named(struct flag flag, const char *name)
+{
+    return name && strlen(name) == flag.length && strncmp(name, flag.name, flag.length) == 0;
+}
+
+/* Both return -1 if there is none. */
+static int own_flag(const struct command *command, struct flag flag)
+{
+    for (int i = 0; i < MOST_FLAGS; i++)
+        if (is_named(flag, command->flags[i]))
+            return i;
+    return -1;
+}
+
+static int option_key(struct flag flag)
+{
+    for (int key = 1; vtkp_option_info(key, VTKP_INFO_NAME); key++)
+        if (is_context_option(key) && is_named(flag, vtkp_option_info(key, VTKP_INFO_NAME)))
+            return key;
+    return -1;
+}
+
+static bool is_switch(int key)
+{
+    return key > 0 && strcmp(vtkp_option_info(key, VTKP_INFO_VALUES), "off|on") == 0;
+}
+
+static int set_option(vtkp_context *context, int key, const char *value)
+{
+    const char *name = vtkp_option_info(key, VTKP_INFO_NAME);
+    char text[128];
+    if (strchr(value, '=') || snprintf(text, sizeof text, "%s=%s", name, value) >= (int)sizeof text)
+        return complain(WRONG_USAGE, "--%s cannot be '%s'", name, value);
+    int status = vtkp_set_options(context, text);
+    if (status != VTKP_OK)
+        return complain(status == VTKP_ERROR_ARGUMENT ? WRONG_USAGE : FAILED, "%s",
+                        vtkp_message(context));
+    return SUCCEEDED;
+}
+
+/* Takes "--name value" or "--name=value", and leaves `*words` at the last word that it used. */
+static int parse_flag(const struct command *command, char ***words, vtkp_context *context,
+                      struct arguments *arguments)
+{
+    const char *word = **words;
+    struct flag flag = { word + 2, word[1] == '-' ? strcspn(word + 2, "=") : 0 };
+    int own = own_flag(command, flag), key = option_key(flag);
+    if (own < 0 && key < 0)
+        return complain(WRONG_USAGE, "unknown option '%s'", word);
+    const char *value = "on";
+    if (flag.name[flag.length] == '=')
+        value = flag.name + flag.length + 1;
+    else if (!is_switch(key))
+        value = *++*words;
+    if (!value)
+        return complain(WRONG_USAGE, "%s needs a value", word);
+    if (own < 0)
+        return set_option(context, key, value);
+    arguments->flags[own] = value;
+    return SUCCEEDED;
+}
+
+int parse_arguments(const struct command *command, char **words, vtkp_context *context,
+                    struct arguments *arguments)
+{
+    int operands = 0;
+    for (bool takes_flags = true; *words; words++) {
+        int status = SUCCEEDED;
+        if (takes_flags && strcmp(*words, "--") == 0)
+            takes_flags = false;
+        else if (takes_flags && (*words)[0] == '-' && (*words)[1])
+            status = parse_flag(command, &words, context, arguments);
+        else if (operands < command->operand_count)
+            arguments->operands[operands++] = *words;
+        else
+            status = complain(WRONG_USAGE, "unexpected argument '%s'", *words);
+        if (status != SUCCEEDED)
+            return status;
+    }
+    if (operands < command->operand_count)
+        return complain(WRONG_USAGE, "usage: vtkpress %s %s", command->name, command->usage);
+    /* Asking for a bound brings out a level that the codec lacks. */
+    return vtkp_compress_bound(context, 0) >= 0
+               ? SUCCEEDED
+               : complain(WRONG_USAGE, "%s", vtkp_message(context));
+}
+
+void print_options(FILE *out)
+{
+    for (int key = 1; vtkp_option_info(key, VTKP_INFO_NAME); key++)
+        if (is_context_option(key))
+            (void)fprintf(
+                out, "  --%s %s  (default: %s)\n      %s\n", vtkp_option_info(key, VTKP_INFO_NAME),
+                is_switch(key) ? "" : vtkp_option_info(key, VTKP_INFO_VALUES),
+                vtkp_option_info(key, VTKP_INFO_DEFAULT), vtkp_option_info(key, VTKP_INFO_HELP));
+}

@@ -1,0 +1,36 @@
+/* The command line: flags from the library's option table, and a command's own. */
+#ifndef VTKP_CLI_ARGUMENTS_H
+#define VTKP_CLI_ARGUMENTS_H
+
+#include <stdio.h>
+#include <vtkpress/vtkpress.h>
+
+enum exit_status { SUCCEEDED = 0, FAILED = 1, WRONG_USAGE = 2 };
+
+enum { MOST_OPERANDS = 2, MOST_FLAGS = 4 };
+
+struct arguments {
+    const char *operands[MOST_OPERANDS];
+    const char *flags[MOST_FLAGS]; /* as the command lists them; NULL if not given */
+};
+
+struct command {
+    const char *name;
+    const char *usage, *help;
+    int operand_count;
+    const char *flags[MOST_FLAGS];
+    int (*run)(vtkp_context *context, const struct arguments *arguments);
+};
+
+extern const struct command pack_command;
+
+/* Prints "vtkpress: ..." as one line, and returns `status`. */
+__attribute__((format(printf, 2, 3))) int complain(int status, const char *format, ...);
+
+/* Sets the library's options on the context. */
+int parse_arguments(const struct command *command, char **words, vtkp_context *context,
+                    struct arguments *arguments);
+
+void print_options(FILE *out);
+
+#endif

@@ -1,0 +1,59 @@
+/* The table of compressors. */
+#ifndef VTKP_CODEC_CODEC_H
+#define VTKP_CODEC_CODEC_H
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "deflate/deflate.h"
+
+struct vtkp_compressor;
+
+struct vtkp_codec_info {
+    const char *name;
+    const char *vtk_name; /* NULL for `none` */
+    const char *package;  /* what a build without this codec lacks */
+    int usual_level, highest_level;
+    int64_t largest_block;
+    int state_per_byte; /* working memory that grows with the block */
+
+    size_t (*room)(size_t size);
+    /* Returns false if memory runs out. Makes the compressor's state on first use. */
+    bool (*compress)(struct vtkp_compressor *compressor, struct vtkp_value_shape shape,
+                     const uint8_t *data, size_t size, uint8_t *out, size_t *out_size);
+    void (*free_state)(struct vtkp_compressor *compressor);
+    /* Returns VTKP_ERROR_DATA unless the block is sound and gives exactly `out_size` bytes. */
+    int (*expand)(const struct vtkp_allocator *allocator, const uint8_t *data, size_t size,
+                  uint8_t *out, size_t out_size);
+};
+
+/* What one thread keeps from block to block. */
+struct vtkp_compressor {
+    const struct vtkp_codec_info *codec;
+    int level, cpu;
+    const struct vtkp_allocator *allocator;
+    void *state;
+};
+
+/* The zlib calls count in 32 bits; this leaves room for a block that grows. */
+#define VTKP_LARGEST_BLOCK 0x7E000000
+
+/* The functions are NULL in a codec that is not built in. */
+extern const struct vtkp_codec_info vtkp_codec_none, vtkp_codec_fast, vtkp_codec_zlib,
+    vtkp_codec_libdeflate, vtkp_codec_lz4, vtkp_codec_lzma;
+
+/* From the two options, either of which may be left to its default. */
+int vtkp_choose_codec(int number, int given_level, const struct vtkp_codec_info **codec, int *level,
+                      struct vtkp_error *error);
+
+/* Keeps the state if it still serves. */
+void vtkp_compressor_select(struct vtkp_compressor *compressor, const struct vtkp_codec_info *codec,
+                            int level, int cpu);
+void vtkp_compressor_free(struct vtkp_compressor *compressor);
+
+/* Inflates for all three codecs that write zlib streams. */
+int vtkp_inflate(const struct vtkp_allocator *allocator, const uint8_t *data, size_t size,
+                 uint8_t *out, size_t out_size);
+
+#define VTKP_ZLIB_COMPRESSOR "vtkZLibDataCompressor"
+
+#endif

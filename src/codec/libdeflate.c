@@ -1,0 +1,56 @@
+/* Before 1.19 libdeflate's allocator is global, so its memory does not go through the hooks. */
+#include "codec/codec.h"
+
+#if VTKP_HAVE_LIBDEFLATE
+#include <libdeflate.h>
+
+static size_t room(size_t size)
+{
+    return libdeflate_zlib_compress_bound(NULL, size);
+}
+
+static bool compress(struct vtkp_compressor *compressor, struct vtkp_value_shape shape,
+                     const uint8_t *data, size_t size, uint8_t *out, size_t *out_size)
+{
+    (void)shape;
+    if (!compressor->state)
+        compressor->state = libdeflate_alloc_compressor(compressor->level);
+    if (!compressor->state)
+        return false;
+    *out_size = libdeflate_zlib_compress(compressor->state, data, size, out, room(size));
+    return *out_size > 0;
+}
+
+static void free_state(struct vtkp_compressor *compressor)
+{
+    libdeflate_free_compressor(compressor->state);
+}
+
+int vtkp_inflate(const struct vtkp_allocator *allocator, const uint8_t *data, size_t size,
+                 uint8_t *out, size_t out_size)
+{
+    (void)allocator;
+    struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
+    if (!decompressor)
+        return VTKP_ERROR_MEMORY;
+    enum libdeflate_result result =
+        libdeflate_zlib_decompress(decompressor, data, size, out, out_size, NULL);
+    libdeflate_free_decompressor(decompressor);
+    return result == LIBDEFLATE_SUCCESS ? VTKP_OK : VTKP_ERROR_DATA;
+}
+#endif
+
+const struct vtkp_codec_info vtkp_codec_libdeflate = {
+    .name = "libdeflate",
+    .vtk_name = VTKP_ZLIB_COMPRESSOR,
+    .package = "libdeflate-dev",
+    .usual_level = 6,
+    .highest_level = 12,
+    .largest_block = VTKP_LARGEST_BLOCK,
+#if VTKP_HAVE_LIBDEFLATE
+    .room = room,
+    .compress = compress,
+    .free_state = free_state,
+    .expand = vtkp_inflate,
+#endif
+};

@@ -1,0 +1,35 @@
+/* Copies. Files never pass through it; it completes the table for the one-block calls. */
+#include "codec/codec.h"
+
+static size_t room(size_t size)
+{
+    return size;
+}
+
+static bool compress(struct vtkp_compressor *compressor, struct vtkp_value_shape shape,
+                     const uint8_t *data, size_t size, uint8_t *out, size_t *out_size)
+{
+    (void)compressor;
+    (void)shape;
+    memcpy(out, data, size);
+    *out_size = size;
+    return true;
+}
+
+static int expand(const struct vtkp_allocator *allocator, const uint8_t *data, size_t size,
+                  uint8_t *out, size_t out_size)
+{
+    (void)allocator;
+    if (size != out_size)
+        return VTKP_ERROR_DATA;
+    memcpy(out, data, size);
+    return VTKP_OK;
+}
+
+const struct vtkp_codec_info vtkp_codec_none = {
+    .name = "none",
+    .largest_block = PTRDIFF_MAX,
+    .room = room,
+    .compress = compress,
+    .expand = expand,
+};

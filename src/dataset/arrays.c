@@ -1,0 +1,315 @@
+/* The public calls that add, change and remove a dataset's named arrays. */
+#include "base/xml.h"
+#include "dataset/validate.h"
+
+#define GHOST_NAME "vtkGhostType"
+
+/* A call about one array, or with a NULL name about all of a place. */
+struct call {
+    vtkp_dataset *dataset;
+    int place;
+    const char *name;
+    struct vtkp_named_array *array; /* once found */
+    struct vtkp_error error;
+};
+
+static bool is_place(int place)
+{
+    return place >= 0 && place < VTKP_PLACES;
+}
+
+/* Names the array in the message, and has the dataset keep it. */
+static int conclude(struct call *call, int status)
+{
+    struct vtkp_error ignored;
+    if (status == VTKP_OK || !call->dataset)
+        return status;
+    if (is_place(call->place) && vtkp_check_name(call->name, "", &ignored) == VTKP_OK)
+        vtkp_blame(&call->error, status, "%s '%s'", vtkp_place_nouns[call->place], call->name);
+    else if (is_place(call->place))
+        vtkp_blame(&call->error, status, "%s", vtkp_place_nouns[call->place]);
+    return vtkp_keep_error(call->dataset, status, &call->error);
+}
+
+static int check_place(struct call *call, int last_place)
+{
+    if (!call->dataset)
+        return VTKP_ERROR_ARGUMENT;
+    if (!is_place(call->place))
+        return VTKP_REFUSE(&call->error, "unknown place %d", call->place);
+    return call->place <= last_place
+               ? VTKP_OK
+               : VTKP_REFUSE(&call->error, "this call does not apply to that place");
+}
+
+static int find(struct call *call, int last_place)
+{
+    VTKP_TRY(check_place(call, last_place));
+    VTKP_TRY(vtkp_check_name(call->name, "the name", &call->error));
+    call->array = vtkp_find_array(call->dataset, call->place, call->name);
+    return call->array ? VTKP_OK : VTKP_REFUSE(&call->error, "there is no such array");
+}
+
+static int find_unless_all(struct call *call, int last_place)
+{
+    return call->name ? find(call, last_place) : check_place(call, last_place);
+}
+
+static bool is_meant(const struct call *call, const struct vtkp_named_array *array)
+{
+    return !call->name || strcmp(array->name, call->name) == 0;
+}
+
+static int check_new_name(struct call *call)
+{
+    VTKP_TRY(check_place(call, VTKP_FIELD_DATA));
+    VTKP_TRY(vtkp_check_name(call->name, "the name", &call->error));
+    if (vtkp_find_array(call->dataset, call->place, call->name))
+        return VTKP_REFUSE(&call->error, "the name is already in use");
+    return VTKP_OK;
+}
+
+/* A mesh may get its cells after its cell arrays; the write then checks those. */
+static int check_length(struct call *call, int64_t tuples)
+{
+    if (call->place == VTKP_CELL_DATA && call->dataset->kind->cell_lists > 0 &&
+        (vtkp_cell_count(call->dataset) == 0 || call->dataset->kind->cell_lists > 1))
+        return VTKP_OK;
+    return vtkp_check_length(call->dataset, call->place, tuples, &call->error);
+}
+
+static int check_role(int role, int components, struct vtkp_error *error)
+{
+    static const struct {
+        uint16_t widths; /* one bit each */
+        const char *text;
+    } needs[VTKP_ROLES] = {
+        [VTKP_VECTORS] = { 1 << 3, "3" },
+        [VTKP_NORMALS] = { 1 << 3, "3" },
+        [VTKP_TANGENTS] = { 1 << 3, "3" },
+        [VTKP_TENSORS] = { 1 << 6 | 1 << 9, "9 or 6" },
+        [VTKP_TEXTURE_COORDINATES] = { 1 << 1 | 1 << 2 | 1 << 3, "1 to 3" },
+        [VTKP_GLOBAL_IDS] = { 1 << 1, "1" },
+        [VTKP_PEDIGREE_IDS] = { 1 << 1, "1" },
+        [VTKP_RATIONAL_WEIGHTS] = { 1 << 1, "1" },
+        [VTKP_HIGHER_ORDER_DEGREES] = { 1 << 3, "3" },
+    };
+    if (needs[role].text && !(components < 16 && needs[role].widths >> components & 1))
+        return VTKP_REFUSE(error, "%d components, but %s need %s", components,
+                           vtkp_role_names[role], needs[role].text);
+    return VTKP_OK;
+}
+
+static int check_view(struct call *call, const struct vtkp_view *view)
+{
+    vtkp_dataset *dataset = call->dataset;
+    if (call->place == VTKP_GEOMETRY)
+        return vtkp_check_geometry_view(
+            dataset, call->array - vtkp_array_at(dataset, VTKP_GEOMETRY, 0), view, &call->error);
+    if (call->place != VTKP_FIELD_DATA && strcmp(call->name, GHOST_NAME) == 0 &&
+        (view->array.type != VTKP_UINT8 || view->array.components != 1))
+        return VTKP_REFUSE(&call->error, "VTK honours ghost flags only as one UInt8 component");
+    for (int role = 0; call->array && role < VTKP_ROLES; role++)
+        if (call->array->roles >> role & 1)
+            VTKP_TRY(check_role(role, view->array.components, &call->error));
+    return check_length(call, view->tuples);
+}
+
+static int make_view(struct call *call, const vtkp_array *array, struct vtkp_view *view)
+{
+    VTKP_TRY(vtkp_view_init(view, array, &call->dataset->allocator, &call->error));
+    int status = check_view(call, view);
+    if (status != VTKP_OK)
+        vtkp_view_free(view, &call->dataset->allocator);
+    return status;
+}
+
+static int add_numbers(struct call *call, const vtkp_array *array)
+{
+    struct vtkp_view view;
+    VTKP_TRY(check_new_name(call));
+    VTKP_TRY(make_view(call, array, &view));
+    return vtkp_append_array(call->dataset, call->place, call->name, view, &call->error);
+}
+
+int vtkp_add_point_array(vtkp_dataset *dataset, const char *name, const vtkp_array *array)
+{
+    struct call call = { dataset, VTKP_POINT_DATA, name, .array = NULL };
+    return conclude(&call, add_numbers(&call, array));
+}
+
+int vtkp_add_cell_array(vtkp_dataset *dataset, const char *name, const vtkp_array *array)
+{
+    struct call call = { dataset, VTKP_CELL_DATA, name, .array = NULL };
+    return conclude(&call, add_numbers(&call, array));
+}
+
+int vtkp_add_field_array(vtkp_dataset *dataset, const char *name, const vtkp_array *array)
+{
+    struct call call = { dataset, VTKP_FIELD_DATA, name, .array = NULL };
+    return conclude(&call, add_numbers(&call, array));
+}
+
+static int add_strings(struct call *call, const char *const *strings, int64_t count)
+{
+    VTKP_TRY(check_new_name(call));
+    if (count < 0 || (!strings && count > 0))
+        return VTKP_REFUSE(&call->error, "the strings are NULL, or their number is negative");
+    VTKP_TRY(check_length(call, count));
+    for (int64_t i = 0; i < count; i++)
+        if (!strings[i])
+            return VTKP_REFUSE(&call->error, "string %" PRId64 " is NULL", i);
+
+    vtkp_dataset *dataset = call->dataset;
+    struct vtkp_buffer text = { .allocator = &dataset->allocator };
+    for (int64_t i = 0; i < count; i++)
+        vtkp_append(&text, strings[i], strlen(strings[i]) + 1);
+    if (text.has_failed) {
+        vtkp_buffer_free(&text);
+        return VTKP_OUT_OF_MEMORY(&call->error);
+    }
+    int64_t size = (int64_t)text.size;
+    struct vtkp_view view = { vtkp_packed(VTKP_UINT8, text.bytes, size, 1), size, true,
+                              text.bytes };
+    VTKP_TRY(vtkp_append_array(dataset, call->place, call->name, view, &call->error));
+    struct vtkp_named_array *added =
+        vtkp_array_at(dataset, call->place, vtkp_array_count(dataset, call->place) - 1);
+    added->is_text = true;
+    added->strings = count;
+    return VTKP_OK;
+}
+
+int vtkp_add_strings(vtkp_dataset *dataset, int place, const char *name, const char *const *strings,
+                     int64_t count)
+{
+    struct call call = { dataset, place, name, .array = NULL };
+    return conclude(&call, add_strings(&call, strings, count));
+}
+
+static int rebind(struct call *call, const vtkp_array *array)
+{
+    vtkp_dataset *dataset = call->dataset;
+    VTKP_TRY(find(call, VTKP_GEOMETRY));
+    bool is_geometry = call->place == VTKP_GEOMETRY;
+    if (call->array->is_text || (is_geometry && strcmp(call->name, "cells") == 0))
+        return VTKP_REFUSE(&call->error, "strings and cells cannot be rebound; give them again");
+    struct vtkp_view view;
+    VTKP_TRY(make_view(call, array, &view));
+    /* Kept cells were checked against, or generated from, the old number of points. */
+    if (is_geometry && view.tuples != call->array->view.tuples)
+        for (int64_t i = 0; i < vtkp_array_count(dataset, VTKP_GEOMETRY); i++)
+            vtkp_forget_bytes(vtkp_array_at(dataset, VTKP_GEOMETRY, i));
+    vtkp_replace_view(dataset, call->array, view);
+    return VTKP_OK;
+}
+
+int vtkp_rebind_array(vtkp_dataset *dataset, int place, const char *name, const vtkp_array *array)
+{
+    struct call call = { dataset, place, name, .array = NULL };
+    return conclude(&call, rebind(&call, array));
+}
+
+int vtkp_remove_array(vtkp_dataset *dataset, int place, const char *name)
+{
+    struct call call = { dataset, place, name, .array = NULL };
+    int status = find(&call, VTKP_FIELD_DATA);
+    if (status != VTKP_OK)
+        return conclude(&call, status);
+    struct vtkp_buffer *list = &dataset->arrays[place];
+    vtkp_free_array(dataset, call.array);
+    list->size -= sizeof *call.array;
+    memmove(call.array, call.array + 1, (size_t)(list->bytes + list->size - (uint8_t *)call.array));
+    return VTKP_OK;
+}
+
+int vtkp_copy_array(vtkp_dataset *dataset, int place, const char *name)
+{
+    struct call call = { dataset, place, name, .array = NULL };
+    int status = find_unless_all(&call, VTKP_GEOMETRY);
+    for (int64_t i = 0; status == VTKP_OK && i < vtkp_array_count(dataset, place); i++)
+        if (is_meant(&call, vtkp_array_at(dataset, place, i)))
+            status = vtkp_view_keep_copy(&vtkp_array_at(dataset, place, i)->view,
+                                         &dataset->allocator, &call.error);
+    return conclude(&call, status);
+}
+
+static int apply_options(struct call *call, int status, const struct vtkp_options *changes)
+{
+    if (status == VTKP_OK)
+        status = find_unless_all(call, VTKP_GEOMETRY);
+    for (int64_t i = 0; status == VTKP_OK && i < vtkp_array_count(call->dataset, call->place);
+         i++) {
+        struct vtkp_named_array *array = vtkp_array_at(call->dataset, call->place, i);
+        if (is_meant(call, array)) {
+            vtkp_options_merge(&array->options, changes);
+            vtkp_forget_bytes(array);
+        }
+    }
+    return conclude(call, status);
+}
+
+int vtkp_set_array_int(vtkp_dataset *dataset, int place, const char *name, int key, int64_t value)
+{
+    struct call call = { dataset, place, name, .array = NULL };
+    struct vtkp_options changes = { .values = { 0 } };
+    return apply_options(&call, vtkp_options_set(&changes, VTKP_ON_ARRAY, key, value, &call.error),
+                         &changes);
+}
+
+int vtkp_set_array_options(vtkp_dataset *dataset, int place, const char *name, const char *text)
+{
+    struct call call = { dataset, place, name, .array = NULL };
+    struct vtkp_options changes = { .values = { 0 } };
+    return apply_options(&call, vtkp_options_parse(&changes, VTKP_ON_ARRAY, text, &call.error),
+                         &changes);
+}
+
+static int name_component(struct call *call, int component, const char *component_name)
+{
+    VTKP_TRY(find(call, VTKP_FIELD_DATA));
+    const struct vtkp_allocator *allocator = &call->dataset->allocator;
+    struct vtkp_named_array *array = call->array;
+    int components = array->view.array.components;
+    if (component < 0 || component >= components)
+        return VTKP_REFUSE(&call->error, "no component %d among %d", component, components);
+    VTKP_TRY(vtkp_check_name(component_name, "the component's name", &call->error));
+    if (!array->component_names)
+        array->component_names = vtkp_allocate_zeros(allocator, components, sizeof(char *));
+    char *copy = array->component_names ? vtkp_copy_string(allocator, component_name) : NULL;
+    if (!copy)
+        return VTKP_OUT_OF_MEMORY(&call->error);
+    vtkp_release(allocator, array->component_names[component]);
+    array->component_names[component] = copy;
+    return VTKP_OK;
+}
+
+int vtkp_set_component_name(vtkp_dataset *dataset, int place, const char *name, int component,
+                            const char *component_name)
+{
+    struct call call = { dataset, place, name, .array = NULL };
+    return conclude(&call, name_component(&call, component, component_name));
+}
+
+static int activate(struct call *call, int role)
+{
+    VTKP_TRY(find_unless_all(call, VTKP_CELL_DATA));
+    if (role < 0 || role >= VTKP_ROLES)
+        return VTKP_REFUSE(&call->error, "unknown role %d", role);
+    struct vtkp_named_array *array = call->array;
+    if (array && array->is_text && role != VTKP_PEDIGREE_IDS)
+        return VTKP_REFUSE(&call->error, "strings cannot be %s", vtkp_role_names[role]);
+    if (array)
+        VTKP_TRY(check_role(role, array->view.array.components, &call->error));
+    struct vtkp_named_array *earlier = vtkp_active_array(call->dataset, call->place, role);
+    if (earlier)
+        earlier->roles &= ~(1U << role);
+    if (array)
+        array->roles |= 1U << role;
+    return VTKP_OK;
+}
+
+int vtkp_set_active(vtkp_dataset *dataset, int place, const char *name, int role)
+{
+    struct call call = { dataset, place, name, .array = NULL };
+    return conclude(&call, activate(&call, role));
+}

@@ -1,0 +1,137 @@
+#include "dataset/dataset.h"
+
+const char *const vtkp_place_nouns[VTKP_PLACES] = { "point array", "cell array", "field array",
+                                                    "geometry array" };
+
+const char *const vtkp_role_names[VTKP_ROLES] = {
+    "Scalars", "Vectors",   "Normals",     "Tangents",        "Tensors",
+    "TCoords", "GlobalIds", "PedigreeIds", "RationalWeights", "HigherOrderDegrees",
+};
+
+struct vtkp_named_array *vtkp_find_array(const vtkp_dataset *dataset, int place, const char *name)
+{
+    for (int64_t i = 0; i < vtkp_array_count(dataset, place); i++)
+        if (strcmp(vtkp_array_at(dataset, place, i)->name, name) == 0)
+            return vtkp_array_at(dataset, place, i);
+    return NULL;
+}
+
+struct vtkp_named_array *vtkp_active_array(const vtkp_dataset *dataset, int place, int role)
+{
+    for (int64_t i = 0; i < vtkp_array_count(dataset, place); i++)
+        if (vtkp_array_at(dataset, place, i)->roles >> role & 1)
+            return vtkp_array_at(dataset, place, i);
+    return NULL;
+}
+
+int64_t vtkp_point_count(const vtkp_dataset *dataset)
+{
+    if (dataset->kind->flags & VTKP_HAS_EXTENT)
+        return dataset->dims[0] * dataset->dims[1] * dataset->dims[2];
+    return vtkp_array_at(dataset, VTKP_GEOMETRY, 0)->view.tuples;
+}
+
+int64_t vtkp_cells_in_list(const vtkp_dataset *dataset, int list)
+{
+    const struct vtkp_cell_list *cells = &dataset->cell_lists[list];
+    return cells->is_one_per_point ? vtkp_point_count(dataset) : cells->count;
+}
+
+int64_t vtkp_cell_count(const vtkp_dataset *dataset)
+{
+    int64_t count = 0;
+    for (int list = 0; list < dataset->kind->cell_lists; list++)
+        count += vtkp_cells_in_list(dataset, list);
+    if (dataset->kind->flags & VTKP_HAS_EXTENT) {
+        count = vtkp_point_count(dataset) > 0;
+        for (int axis = 0; axis < 3; axis++) /* a flat axis counts as one layer */
+            count *= VTKP_MAX(dataset->dims[axis] - 1, 1);
+    }
+    return count;
+}
+
+void vtkp_extent_of(const vtkp_dataset *dataset, int64_t extent[6])
+{
+    for (size_t axis = 0; axis < 3; axis++) {
+        extent[2 * axis] = dataset->first[axis];
+        extent[2 * axis + 1] = dataset->first[axis] + dataset->dims[axis] - 1;
+    }
+}
+
+int vtkp_type_to_store(const struct vtkp_named_array *array, int place, int64_t store)
+{
+    if (array->options.is_given[VTKP_OPT_STORE] || place > VTKP_CELL_DATA)
+        store = vtkp_option(&array->options, VTKP_OPT_STORE);
+    return vtkp_stored_type(array->view.array.type, store);
+}
+
+int vtkp_append_array(vtkp_dataset *dataset, int place, const char *name, struct vtkp_view view,
+                      struct vtkp_error *error)
+{
+    struct vtkp_buffer *list = &dataset->arrays[place];
+    struct vtkp_named_array array = { .view = view, .kept.bytes.allocator = &dataset->allocator };
+    array.name = vtkp_copy_string(&dataset->allocator, name);
+    if (array.name)
+        vtkp_append(list, &array, sizeof array);
+    if (array.name && !list->has_failed)
+        return VTKP_OK;
+    list->has_failed = false;
+    vtkp_free_array(dataset, &array);
+    return VTKP_OUT_OF_MEMORY(error);
+}
+
+void vtkp_forget_bytes(struct vtkp_named_array *array)
+{
+    vtkp_buffer_free(&array->kept.bytes);
+    array->kept.is_whole = false;
+}
+
+void vtkp_replace_view(vtkp_dataset *dataset, struct vtkp_named_array *array, struct vtkp_view view)
+{
+    if (array->component_names && view.array.components != array->view.array.components) {
+        for (int c = 0; c < array->view.array.components; c++)
+            vtkp_release(&dataset->allocator, array->component_names[c]);
+        vtkp_release(&dataset->allocator, array->component_names);
+        array->component_names = NULL;
+    }
+    vtkp_forget_bytes(array);
+    vtkp_view_free(&array->view, &dataset->allocator);
+    array->view = view;
+}
+
+void vtkp_free_array(vtkp_dataset *dataset, struct vtkp_named_array *array)
+{
+    vtkp_replace_view(dataset, array, (struct vtkp_view){ .tuples = 0 });
+    vtkp_release(&dataset->allocator, array->name);
+}
+
+void vtkp_dataset_destroy(vtkp_dataset *dataset)
+{
+    if (!dataset)
+        return;
+    for (int place = 0; place < VTKP_PLACES; place++) {
+        for (int64_t i = 0; i < vtkp_array_count(dataset, place); i++)
+            vtkp_free_array(dataset, vtkp_array_at(dataset, place, i));
+        vtkp_buffer_free(&dataset->arrays[place]);
+    }
+    const struct vtkp_allocator allocator = dataset->allocator;
+    vtkp_release(&allocator, dataset);
+}
+
+int vtkp_keep_error(vtkp_dataset *dataset, int status, const struct vtkp_error *error)
+{
+    if (status != VTKP_OK && dataset->error.status == VTKP_OK)
+        dataset->error = *error;
+    return status;
+}
+
+const char *vtkp_dataset_message(const vtkp_dataset *dataset)
+{
+    return dataset ? dataset->error.message : "the dataset is NULL";
+}
+
+void vtkp_dataset_clear_error(vtkp_dataset *dataset)
+{
+    if (dataset)
+        dataset->error = (struct vtkp_error){ .status = VTKP_OK };
+}

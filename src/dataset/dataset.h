@@ -1,0 +1,122 @@
+/* The model that every writer takes. */
+#ifndef VTKP_DATASET_DATASET_H
+#define VTKP_DATASET_DATASET_H
+
+#include "block/context.h"
+#include "block/entry.h"
+
+enum {
+    VTKP_PLACES = VTKP_GEOMETRY + 1,
+    VTKP_ROLES = VTKP_HIGHER_ORDER_DEGREES + 1,
+    VTKP_MOST_CELL_LISTS = 4,
+    VTKP_MIXED_CELLS = -1,
+};
+
+enum vtkp_kind_flag {
+    VTKP_HAS_EXTENT = 1,
+    VTKP_HAS_SPACING = 2,
+    VTKP_HAS_COORDINATES = 4,
+    VTKP_HAS_POINTS = 8
+};
+
+/* The arrays of a cell list, in the order of the XML. */
+enum vtkp_cell_part {
+    VTKP_CONNECTIVITY,
+    VTKP_OFFSETS,
+    VTKP_TYPES,
+    VTKP_FACES,
+    VTKP_FACE_OFFSETS,
+    VTKP_CELL_PARTS
+};
+
+struct vtkp_kind {
+    const char *name, *extension;
+    unsigned flags;
+    int cell_lists, cell_parts;
+    const char *list_names[VTKP_MOST_CELL_LISTS]; /* in the order of the cell data */
+};
+
+struct vtkp_named_array {
+    char *name;
+    struct vtkp_view view; /* for strings, their bytes; for a generated part of the cells, empty */
+    bool is_text;
+    int64_t strings;
+    char **component_names; /* NULL, or one per component, each of which may be NULL */
+    unsigned roles;         /* one bit each */
+    struct vtkp_options options;
+    struct vtkp_kept kept;
+};
+
+/* All zeros is a list without cells. */
+struct vtkp_cell_list {
+    int type; /* or VTKP_MIXED_CELLS */
+    int first_id;
+    int64_t count;
+    bool is_one_per_point;
+    bool has_offsets;
+    int64_t nodes;       /* per cell, if there are no offsets */
+    int leading_offsets; /* 0 or 1 */
+    int first_offset;    /* the value of a leading one */
+};
+
+struct vtkp_dataset {
+    struct vtkp_allocator allocator;
+    const struct vtkp_kind *kind;
+    struct vtkp_error error;
+    int64_t first[3], dims[3];
+    double origin[3], spacing[3], direction[9];
+    bool has_direction, has_time;
+    double time;
+    /* Of struct vtkp_named_array. The geometry has the points or coordinates, and then every part
+     * of every cell list, all named "cells"; so copying and options need no special case. */
+    struct vtkp_buffer arrays[VTKP_PLACES];
+    struct vtkp_cell_list cell_lists[VTKP_MOST_CELL_LISTS];
+};
+
+#define VTKP_TIME_NAME "TimeValue"
+
+/* What each place is called in messages, and each role in XML. */
+extern const char *const vtkp_place_nouns[VTKP_PLACES];
+extern const char *const vtkp_role_names[VTKP_ROLES];
+
+VTKP_INLINE int64_t vtkp_array_count(const vtkp_dataset *dataset, int place)
+{
+    return (int64_t)(dataset->arrays[place].size / sizeof(struct vtkp_named_array));
+}
+
+/* Not const, as writing fills the kept bytes of static arrays. */
+VTKP_INLINE struct vtkp_named_array *vtkp_array_at(const vtkp_dataset *dataset, int place,
+                                                   int64_t index)
+{
+    return (struct vtkp_named_array *)(void *)dataset->arrays[place].bytes + index;
+}
+
+VTKP_INLINE struct vtkp_named_array *vtkp_cell_part(const vtkp_dataset *dataset, int list, int part)
+{
+    return vtkp_array_at(dataset, VTKP_GEOMETRY, 1 + list * dataset->kind->cell_parts + part);
+}
+
+/* Both give NULL if there is none. */
+struct vtkp_named_array *vtkp_find_array(const vtkp_dataset *dataset, int place, const char *name);
+struct vtkp_named_array *vtkp_active_array(const vtkp_dataset *dataset, int place, int role);
+
+int64_t vtkp_point_count(const vtkp_dataset *dataset);
+int64_t vtkp_cells_in_list(const vtkp_dataset *dataset, int list);
+int64_t vtkp_cell_count(const vtkp_dataset *dataset);
+void vtkp_extent_of(const vtkp_dataset *dataset, int64_t extent[6]);
+
+/* The type in the file. `store` is the context's option. */
+int vtkp_type_to_store(const struct vtkp_named_array *array, int place, int64_t store);
+
+/* Takes over the view, also on failure. */
+int vtkp_append_array(vtkp_dataset *dataset, int place, const char *name, struct vtkp_view view,
+                      struct vtkp_error *error);
+void vtkp_replace_view(vtkp_dataset *dataset, struct vtkp_named_array *array,
+                       struct vtkp_view view);
+void vtkp_forget_bytes(struct vtkp_named_array *array);
+void vtkp_free_array(vtkp_dataset *dataset, struct vtkp_named_array *array);
+
+/* Keeps `error` in the dataset if it is the first failure. Returns `status`. */
+int vtkp_keep_error(vtkp_dataset *dataset, int status, const struct vtkp_error *error);
+
+#endif

@@ -1,0 +1,250 @@
+#include "dataset/topology.h"
+
+#include "dataset/cell_types.h"
+#include "dataset/faces.h"
+
+/* Cells are checked in batches, widened to one type, so that the checking loop is tight. */
+enum { BATCH = 512 };
+
+struct vtkp_topology vtkp_topology_of(const vtkp_dataset *dataset, int list)
+{
+    struct vtkp_topology topology = {
+        .cells = dataset->cell_lists[list],
+        .connectivity = &vtkp_cell_part(dataset, list, VTKP_CONNECTIVITY)->view,
+        .offsets = &vtkp_cell_part(dataset, list, VTKP_OFFSETS)->view,
+        .points = vtkp_point_count(dataset),
+    };
+    topology.cells.count = vtkp_cells_in_list(dataset, list);
+    topology.ids =
+        topology.cells.is_one_per_point ? topology.points : vtkp_view_values(topology.connectivity);
+    if (dataset->kind->cell_parts < VTKP_CELL_PARTS)
+        return topology;
+
+    const struct vtkp_named_array *degrees =
+        vtkp_active_array(dataset, VTKP_CELL_DATA, VTKP_HIGHER_ORDER_DEGREES);
+    const struct vtkp_view *faces = &vtkp_cell_part(dataset, list, VTKP_FACES)->view;
+    if (topology.cells.type == VTKP_MIXED_CELLS)
+        topology.types = &vtkp_cell_part(dataset, list, VTKP_TYPES)->view;
+    topology.faces = faces->tuples > 0 ? faces : NULL;
+    topology.degrees = degrees ? &degrees->view : NULL;
+    return topology;
+}
+
+const int64_t *vtkp_degrees_of_cell(const struct vtkp_topology *topology, int64_t cell,
+                                    int64_t degrees[3])
+{
+    if (!topology->degrees)
+        return NULL;
+    int type = topology->degrees->array.type;
+    for (int axis = 0; axis < 3; axis++) {
+        const uint8_t *value = vtkp_view_address(topology->degrees, 3 * cell + axis);
+        if (vtkp_is_integer_type(type)) {
+            degrees[axis] = vtkp_load_integer(type, value);
+            continue;
+        }
+        double real =
+            type == VTKP_FLOAT64 ? VTKP_LOAD_AS(double, value) : (double)VTKP_LOAD_AS(float, value);
+        degrees[axis] = real >= 0 && real <= INT32_MAX ? (int64_t)real : -1;
+    }
+    return degrees;
+}
+
+static void count_up(uint8_t *to, int size, int64_t first, int64_t step, int64_t count)
+{
+    if (size == 4)
+        for (int64_t i = 0; i < count; i++, first += step)
+            vtkp_store_integer(to + 4 * i, 4, (uint64_t)first);
+    else
+        for (int64_t i = 0; i < count; i++, first += step)
+            vtkp_store_integer(to + 8 * i, 8, (uint64_t)first);
+}
+
+/* Both subtract `first` from ids into `to`, unless that is NULL, and tell if all are below `end`.
+ * They are written without a branch or a 64-bit comparison, which baseline vectors lack. */
+VTKP_INLINE bool check_narrow_ids(const uint8_t *ids, uint8_t *to, int64_t count, uint32_t first,
+                                  uint32_t end)
+{
+    uint32_t is_outside = 0;
+    for (int64_t i = 0; i < count; i++) {
+        uint32_t id = VTKP_LOAD_AS(uint32_t, ids + 4 * i) - first;
+        is_outside |= id >= end ? UINT32_MAX : 0;
+        if (to)
+            memcpy(to + 4 * i, &id, sizeof id);
+    }
+    return !is_outside;
+}
+
+VTKP_INLINE bool check_wide_ids(const uint8_t *ids, uint8_t *to, int64_t count, uint64_t first,
+                                uint64_t end)
+{
+    uint64_t signs = 0;
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t id = VTKP_LOAD_AS(uint64_t, ids + 8 * i) - first;
+        signs |= id | (end - 1 - id);
+        if (to)
+            memcpy(to + 8 * i, &id, sizeof id);
+    }
+    return signs >> 63 == 0;
+}
+
+static const uint8_t *fetch_connectivity(const struct vtkp_source *source, int64_t first,
+                                         int64_t count, uint8_t *scratch)
+{
+    const struct vtkp_topology *topology = source->state;
+    int size = vtkp_type_size(source->type);
+    if (topology->cells.is_one_per_point) {
+        count_up(scratch, size, first, 1, count);
+        return scratch;
+    }
+    const vtkp_array *given = &topology->connectivity->array;
+    const struct vtkp_source values =
+        vtkp_view_source(topology->connectivity, given->type, given->components);
+    const uint8_t *ids = values.fetch(&values, first, count, scratch);
+    uint64_t end = (uint64_t)topology->points;
+    if (size == 4) /* or a negative id could pass for a large one */
+        end = VTKP_MIN(end, given->type == VTKP_INT32
+                                ? (1U << 31) - (uint32_t)topology->cells.first_id
+                                : UINT32_MAX);
+    if (topology->cells.first_id == 0)
+        return (size == 4 ? check_narrow_ids(ids, NULL, count, 0, (uint32_t)end)
+                          : check_wide_ids(ids, NULL, count, 0, end))
+                   ? ids
+                   : NULL;
+    return (size == 4 ? check_narrow_ids(ids, scratch, count, 1, (uint32_t)end)
+                      : check_wide_ids(ids, scratch, count, 1, end))
+               ? scratch
+               : NULL;
+}
+
+static bool cell_fits(const struct vtkp_topology *topology, int64_t cell, int64_t type,
+                      int64_t nodes)
+{
+    int64_t degrees[3];
+    return vtkp_is_cell_type(type) && (type != VTKP_POLYHEDRON || topology->faces) &&
+           vtkp_nodes_fit((int)type, nodes, vtkp_degrees_of_cell(topology, cell, degrees));
+}
+
+/* `ends` has the end of the cell before the batch, too. */
+static bool batch_fits(const struct vtkp_topology *topology, int64_t first, int64_t count,
+                       const int64_t *ends)
+{
+    int64_t types[BATCH];
+    if (topology->types)
+        vtkp_view_integers(topology->types, first, count, types);
+    else
+        count_up((uint8_t *)types, sizeof *types, topology->cells.type, 0, count);
+    /* For each type, a number of nodes that is known to fit, plus one. */
+    uint64_t known[VTKP_CELL_TYPE_END] = { 0 };
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t nodes = (uint64_t)ends[i + 1] - (uint64_t)ends[i], type = (uint64_t)types[i];
+        if (VTKP_RARELY(type >= VTKP_CELL_TYPE_END || nodes > (uint64_t)topology->ids))
+            return false;
+        if (VTKP_RARELY(known[type] != nodes + 1)) {
+            if (!cell_fits(topology, first + i, types[i], (int64_t)nodes))
+                return false;
+            known[type] = topology->degrees ? 0 : nodes + 1;
+        }
+    }
+    return (uint64_t)ends[count] <= (uint64_t)topology->ids && ends[count] >= ends[0];
+}
+
+static void load_ends(const struct vtkp_topology *topology, int64_t first, int64_t count,
+                      int64_t *ends)
+{
+    const struct vtkp_cell_list *cells = &topology->cells;
+    if (!cells->has_offsets) {
+        count_up((uint8_t *)ends, sizeof *ends, first * cells->nodes, cells->nodes, count + 1);
+        return;
+    }
+    ends[0] = vtkp_end_of_cell(topology, first - 1);
+    vtkp_view_integers(topology->offsets, first + cells->leading_offsets, count, ends + 1);
+    for (int64_t i = 1; cells->first_offset && i <= count; i++)
+        ends[i] = (int64_t)((uint64_t)ends[i] - 1);
+}
+
+static const uint8_t *fetch_offsets(const struct vtkp_source *source, int64_t first, int64_t count,
+                                    uint8_t *scratch)
+{
+    const struct vtkp_topology *topology = source->state;
+    const struct vtkp_cell_list *cells = &topology->cells;
+    int size = vtkp_type_size(source->type);
+    if (!cells->has_offsets && !topology->degrees) {
+        count_up(scratch, size, (first + 1) * cells->nodes, cells->nodes, count);
+        return cell_fits(topology, first, cells->type, cells->nodes) ? scratch : NULL;
+    }
+    for (int64_t done = 0; done < count; done += BATCH) {
+        int64_t ends[BATCH + 1], batch = VTKP_MIN(count - done, (int64_t)BATCH);
+        load_ends(topology, first + done, batch, ends);
+        if (!batch_fits(topology, first + done, batch, ends))
+            return NULL;
+        vtkp_store_integers(scratch + done * size, size, ends + 1, batch);
+    }
+    return first + count < cells->count ||
+                   vtkp_end_of_cell(topology, cells->count - 1) == topology->ids
+               ? scratch
+               : NULL;
+}
+
+/* Types are checked along with the offsets. */
+static const uint8_t *fetch_types(const struct vtkp_source *source, int64_t first, int64_t count,
+                                  uint8_t *scratch)
+{
+    const struct vtkp_topology *topology = source->state;
+    const struct vtkp_view *types = topology->types;
+    if (!types)
+        return memset(scratch, topology->cells.type, (size_t)count);
+    if (types->is_packed && vtkp_type_size(types->array.type) == 1)
+        return vtkp_view_address(types, first);
+    for (int64_t done = 0; done < count; done += BATCH) {
+        int64_t wide[BATCH], batch = VTKP_MIN(count - done, (int64_t)BATCH);
+        vtkp_view_integers(types, first + done, batch, wide);
+        vtkp_store_integers(scratch + done, 1, wide, batch);
+    }
+    return scratch;
+}
+
+/* The caller's width is kept unless `largest` needs more. Signed types spare VTK a conversion. */
+static int index_type(const struct vtkp_view *like, int64_t largest)
+{
+    bool is_wide = like->tuples > 0 && vtkp_type_size(like->array.type) == 8;
+    return is_wide || largest > INT32_MAX ? VTKP_INT64 : VTKP_INT32;
+}
+
+struct vtkp_source vtkp_cell_source(const struct vtkp_topology *topology, int part)
+{
+    const struct vtkp_cell_list *cells = &topology->cells;
+    struct vtkp_source source = { VTKP_UINT8, 1, cells->count, topology, fetch_types };
+    if (part == VTKP_CONNECTIVITY) {
+        source.type = index_type(topology->connectivity, topology->points);
+        if (topology->connectivity->tuples > 0 &&
+            vtkp_type_size(source.type) > vtkp_type_size(topology->connectivity->array.type))
+            source.type = VTKP_UINT32;
+        source.values = topology->ids;
+        source.fetch = fetch_connectivity;
+    } else if (part == VTKP_OFFSETS) {
+        source.type = index_type(cells->has_offsets ? topology->offsets : topology->connectivity,
+                                 topology->ids);
+        source.fetch = fetch_offsets;
+    } else if (part != VTKP_TYPES) {
+        int64_t length = vtkp_view_values(topology->faces);
+        source.type = index_type(topology->faces, VTKP_MAX(length, topology->points));
+        source.values = part == VTKP_FACES ? length : cells->count;
+        source.fetch = part == VTKP_FACES ? vtkp_fetch_faces : vtkp_fetch_face_offsets;
+    }
+    return source;
+}
+
+bool vtkp_has_higher_order_hexahedra(const struct vtkp_topology *topology)
+{
+    const struct vtkp_source source = vtkp_cell_source(topology, VTKP_TYPES);
+    int64_t end = topology->types ? source.values : VTKP_MIN(source.values, 1);
+    uint8_t scratch[16 * BATCH];
+    for (int64_t first = 0; first < end; first += (int64_t)sizeof scratch) {
+        int64_t count = VTKP_MIN(end - first, (int64_t)sizeof scratch);
+        const uint8_t *types = fetch_types(&source, first, count, scratch);
+        if (memchr(types, VTKP_LAGRANGE_HEXAHEDRON, (size_t)count) ||
+            memchr(types, VTKP_BEZIER_HEXAHEDRON, (size_t)count))
+            return true;
+    }
+    return false;
+}

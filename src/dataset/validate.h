@@ -1,0 +1,22 @@
+/* The checks on a dataset's description, made as it is built and again when it is written. */
+#ifndef VTKP_DATASET_VALIDATE_H
+#define VTKP_DATASET_VALIDATE_H
+
+#include "dataset/dataset.h"
+
+/* Whether a view may be the points or coordinates at this index of the geometry. */
+int vtkp_check_geometry_view(const vtkp_dataset *dataset, int64_t index,
+                             const struct vtkp_view *view, struct vtkp_error *error);
+
+int vtkp_check_length(const vtkp_dataset *dataset, int place, int64_t tuples,
+                      struct vtkp_error *error);
+
+/* VTK holds each bound of an extent in an int. */
+int vtkp_check_extent(const int64_t first[3], const int64_t dims[3], struct vtkp_error *error);
+
+int vtkp_check_finite(const char *what, const double *values, int count, struct vtkp_error *error);
+
+/* Reports into the context whatever keeps a dataset, or NULL, from being written. */
+int vtkp_check_writable(vtkp_context *context, const vtkp_dataset *dataset);
+
+#endif

@@ -1,0 +1,37 @@
+/* A file that appears whole or not at all. */
+#ifndef VTKP_IO_FILE_H
+#define VTKP_IO_FILE_H
+
+#include "io/sink.h"
+
+struct vtkp_file {
+    int descriptor;
+    enum { VTKP_WRITTEN_THROUGH, VTKP_UNNAMED, VTKP_NAMED } staging;
+    struct vtkp_buffer path, temporary;
+    int64_t size, size_limit;
+    int64_t expected, reserved; /* disk space is reserved ahead until `expected` bytes */
+    struct vtkp_error *error;
+};
+
+/* `expected` is a rough upper bound of the size. On success, vtkp_file_finish() must follow. */
+int vtkp_file_begin(struct vtkp_file *file, const char *path, int64_t expected,
+                    const struct vtkp_allocator *allocator, struct vtkp_error *error);
+
+struct vtkp_target vtkp_file_target(struct vtkp_file *file);
+
+/* Puts the file in place if `status` is VTKP_OK, and discards it otherwise. Returns the outcome. */
+int vtkp_file_finish(struct vtkp_file *file, int status, bool sync);
+
+int vtkp_save_text(const char *path, const struct vtkp_buffer *text, bool sync,
+                   struct vtkp_error *error);
+
+/* Replaces bytes within an existing file, by one system call. */
+int vtkp_overwrite(const char *path, const void *bytes, size_t size, int64_t position, bool sync,
+                   struct vtkp_error *error);
+
+int vtkp_check_exists(const char *path, struct vtkp_error *error);
+
+/* Gives a path that still names the same file after the host changes its working folder. */
+int vtkp_absolute_path(const char *path, struct vtkp_buffer *absolute, struct vtkp_error *error);
+
+#endif

@@ -1,0 +1,69 @@
+#include "io/sink.h"
+
+enum {
+    /* Below this, a copy costs less than the system call that it saves. */
+    SMALL_WRITE = 32 * 1024,
+    JOINED_WRITE = 256 * 1024,
+};
+
+static bool must_wait(const struct vtkp_sink *sink)
+{
+    return !sink->target.write || (sink->holds > 0 && !sink->target.write_at);
+}
+
+static int report(struct vtkp_sink *sink, int result)
+{
+    return result == 0 ? VTKP_OK : VTKP_FAIL_SYSTEM(sink->error, result, "write");
+}
+
+static int send(struct vtkp_sink *sink, const void *bytes, size_t size)
+{
+    sink->sent += (int64_t)size;
+    return size > 0 ? report(sink, sink->target.write(sink->target.user, bytes, (int64_t)size))
+                    : VTKP_OK;
+}
+
+int vtkp_sink_flush(struct vtkp_sink *sink)
+{
+    if (must_wait(sink))
+        return VTKP_OK;
+    size_t size = sink->waiting->size;
+    sink->waiting->size = 0;
+    return send(sink, sink->waiting->bytes, size);
+}
+
+int vtkp_sink_write(struct vtkp_sink *sink, const void *bytes, size_t size)
+{
+    if (size >= SMALL_WRITE || sink->waiting->size >= JOINED_WRITE)
+        VTKP_TRY(vtkp_sink_flush(sink));
+    if (size >= SMALL_WRITE && !must_wait(sink))
+        return send(sink, bytes, size);
+    vtkp_append(sink->waiting, bytes, size);
+    return vtkp_buffer_status(sink->waiting, sink->error);
+}
+
+int vtkp_sink_text(struct vtkp_sink *sink, const char *text)
+{
+    return vtkp_sink_write(sink, text, strlen(text));
+}
+
+void vtkp_sink_hold(struct vtkp_sink *sink)
+{
+    sink->holds++;
+}
+
+void vtkp_sink_let_go(struct vtkp_sink *sink)
+{
+    sink->holds--;
+}
+
+int vtkp_sink_correct(struct vtkp_sink *sink, const void *bytes, size_t size, int64_t position)
+{
+    size_t gone = (size_t)VTKP_MIN(VTKP_MAX(sink->sent - position, 0), (int64_t)size);
+    if (gone < size)
+        memcpy(sink->waiting->bytes + (position + (int64_t)gone - sink->sent),
+               (const uint8_t *)bytes + gone, size - gone);
+    if (gone == 0)
+        return VTKP_OK;
+    return report(sink, sink->target.write_at(sink->target.user, bytes, (int64_t)gone, position));
+}

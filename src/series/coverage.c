@@ -1,0 +1,140 @@
+/* Space is cut along the pieces' own faces until each part lies within a piece, or within none. */
+#include "series/coverage.h"
+
+/* Of cells, the upper bounds excluded. Along a flat axis of the whole it is one layer thick. */
+struct box {
+    int64_t low[3], high[3];
+};
+
+static bool is_empty(const int64_t extent[6])
+{
+    return extent[1] < extent[0] || extent[3] < extent[2] || extent[5] < extent[4];
+}
+
+static struct box cells_of(const int64_t extent[6], const int64_t whole[6])
+{
+    struct box box;
+    for (size_t axis = 0; axis < 3; axis++) {
+        box.low[axis] = extent[2 * axis];
+        box.high[axis] = extent[2 * axis + 1] + (whole[2 * axis] == whole[2 * axis + 1]);
+    }
+    return box;
+}
+
+static bool overlaps(const struct box *a, const struct box *b)
+{
+    for (int axis = 0; axis < 3; axis++)
+        if (VTKP_MAX(a->low[axis], b->low[axis]) >= VTKP_MIN(a->high[axis], b->high[axis]))
+            return false;
+    return true;
+}
+
+struct cut {
+    int axis;
+    int64_t at;
+    int64_t thinner_side; /* 0 if there is no cut */
+};
+
+/* Keeps the most even cut in `best`. Returns false if the piece has no face within the region. */
+static bool offer_cuts(const struct box *piece, const struct box *region, struct cut *best)
+{
+    bool has_cut = false;
+    for (int face = 0; face < 6; face++) {
+        int axis = face / 2;
+        int64_t at = face % 2 ? piece->high[axis] : piece->low[axis];
+        int64_t thinner_side = VTKP_MIN(at - region->low[axis], region->high[axis] - at);
+        has_cut |= thinner_side > 0;
+        if (thinner_side > best->thinner_side)
+            *best = (struct cut){ axis, at, thinner_side };
+    }
+    return has_cut;
+}
+
+/* Reorders the pieces. The recursion is shallow, as it follows only the smaller side of a cut. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static bool find_gap(struct box region, struct box *pieces, int64_t count, struct box *gap)
+{
+    for (;;) {
+        struct cut cut = { 0, 0, 0 };
+        int64_t inside = 0;
+        for (int64_t i = 0; i < count; i++) {
+            struct box piece = pieces[i];
+            if (!overlaps(&piece, &region))
+                continue;
+            if (!offer_cuts(&piece, &region, &cut))
+                return false;
+            pieces[i] = pieces[inside];
+            pieces[inside++] = piece;
+        }
+        count = inside;
+        *gap = region;
+        if (count == 0)
+            return true;
+        struct box smaller = region;
+        bool is_low_smaller = cut.at - region.low[cut.axis] == cut.thinner_side;
+        (is_low_smaller ? smaller.high : smaller.low)[cut.axis] = cut.at;
+        (is_low_smaller ? region.low : region.high)[cut.axis] = cut.at;
+        if (find_gap(smaller, pieces, count, gap))
+            return true;
+    }
+}
+
+static int refuse_gap(const struct box *gap, const int64_t *extents, int64_t count,
+                      const int64_t whole[6], struct vtkp_error *error)
+{
+    struct box around = *gap;
+    int64_t high[3];
+    for (size_t axis = 0; axis < 3; axis++) {
+        high[axis] = VTKP_MIN(gap->high[axis], whole[2 * axis + 1]);
+        around.low[axis]--;
+        around.high[axis]++;
+    }
+    int64_t neighbour = 0;
+    for (int64_t i = count - 1; i >= 0; i--) {
+        struct box piece = cells_of(extents + 6 * i, whole);
+        if (!is_empty(extents + 6 * i) && overlaps(&piece, &around))
+            neighbour = i;
+    }
+    return VTKP_FAIL(error, VTKP_ERROR_DATA,
+                     "piece %" PRId64
+                     " borders on a gap: no piece has the cells in the extent %" PRId64 " %" PRId64
+                     " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64
+                     "; neighbours must share their boundary points",
+                     neighbour, gap->low[0], high[0], gap->low[1], high[1], gap->low[2], high[2]);
+}
+
+static int enclose(const int64_t *extents, int64_t count, int64_t whole[6],
+                   struct vtkp_error *error)
+{
+    memcpy(whole, (const int64_t[]){ 0, -1, 0, -1, 0, -1 }, 6 * sizeof *whole);
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t *extent = extents + 6 * i;
+        bool is_first = is_empty(whole);
+        for (int bound = 0; bound < 6; bound++) {
+            if (extent[bound] <= INT32_MIN || extent[bound] >= INT32_MAX)
+                return VTKP_REFUSE(error,
+                                   "piece %" PRId64 ": %" PRId64 " overflows VTK's 32-bit extents",
+                                   i, extent[bound]);
+            if (!is_empty(extent) && (is_first || (extent[bound] > whole[bound]) == bound % 2))
+                whole[bound] = extent[bound];
+        }
+    }
+    return VTKP_OK;
+}
+
+int vtkp_check_coverage(const int64_t *extents, int64_t count, int64_t whole[6],
+                        const struct vtkp_allocator *allocator, struct vtkp_error *error)
+{
+    VTKP_TRY(enclose(extents, count, whole, error));
+    if (is_empty(whole))
+        return VTKP_OK;
+    struct box *pieces = vtkp_allocate_zeros(allocator, count, sizeof *pieces), gap;
+    if (!pieces)
+        return VTKP_OUT_OF_MEMORY(error);
+    for (int64_t i = 0; i < count; i++)
+        if (!is_empty(extents + 6 * i))
+            pieces[i] = cells_of(extents + 6 * i, whole);
+    bool has_gap = find_gap(cells_of(whole, whole), pieces, count, &gap);
+    vtkp_release(allocator, pieces);
+    return has_gap ? refuse_gap(&gap, extents, count, whole, error) : VTKP_OK;
+}

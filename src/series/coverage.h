@@ -1,0 +1,12 @@
+/* Whether the extents of structured pieces leave a gap, which VTK cannot read. */
+#ifndef VTKP_SERIES_COVERAGE_H
+#define VTKP_SERIES_COVERAGE_H
+
+#include "base/error.h"
+#include "base/memory.h"
+
+/* Sets `whole` to the box around all pieces, and fails unless they cover each of its cells. */
+int vtkp_check_coverage(const int64_t *extents, int64_t count, int64_t whole[6],
+                        const struct vtkp_allocator *allocator, struct vtkp_error *error);
+
+#endif

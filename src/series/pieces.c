@@ -1,0 +1,111 @@
+/* The index of a dataset that lies in several files: .pvti, .pvtr, .pvts, .pvtu and .pvtp. */
+#include "base/xml.h"
+#include "dataset/validate.h"
+#include "io/file.h"
+#include "series/coverage.h"
+#include "write/elements.h"
+
+struct index {
+    vtkp_context *context;
+    const vtkp_dataset *model;
+    int64_t count;
+    const char *const *files;
+    const int64_t *extents;
+    int ghost_layers;
+    int64_t whole[6];
+};
+
+static int check_index(struct index *index)
+{
+    struct vtkp_error *error = &index->context->error;
+    if (index->count < 1 || !index->files)
+        return VTKP_REFUSE(error,
+                           "there must be at least one piece, and the files must not be NULL");
+    if (index->ghost_layers < 0)
+        return VTKP_REFUSE(error, "the number of ghost layers is negative");
+    for (int64_t i = 0; i < index->count; i++) {
+        int status = vtkp_check_name(index->files[i], "the file's name", error);
+        if (status == VTKP_OK)
+            status = vtkp_check_path(index->files[i], "", index->model->kind->extension, error);
+        VTKP_TRY(vtkp_blame(error, status, "piece %" PRId64, i));
+    }
+    if (index->model->has_direction)
+        return VTKP_FAIL(
+            error, VTKP_ERROR_UNSUPPORTED,
+            "VTK loses an image's direction through a .pvti; list the pieces in a .vtm instead");
+    if (!(index->model->kind->flags & VTKP_HAS_EXTENT))
+        return VTKP_OK;
+    if (!index->extents)
+        return VTKP_REFUSE(error, "the pieces of %s need extents", index->model->kind->name);
+    return vtkp_check_coverage(index->extents, index->count, index->whole,
+                               &index->context->allocator, error);
+}
+
+static void declare_arrays(struct vtkp_buffer *xml, const struct index *index, const char *element,
+                           int place, int64_t count)
+{
+    int64_t store = vtkp_option(&index->context->options, VTKP_OPT_STORE);
+    vtkp_print(xml, "    <P%s", element);
+    vtkp_print_roles(xml, index->model, place);
+    vtkp_print(xml, ">\n");
+    for (int64_t i = 0; i < count; i++) {
+        const struct vtkp_named_array *array = vtkp_array_at(index->model, place, i);
+        const struct vtkp_source source = vtkp_source_of(index->model, place, array, store);
+        vtkp_print(xml, "      <PDataArray");
+        vtkp_print_array_attributes(xml, array->name, array, &source);
+        vtkp_print(xml, "/>\n");
+    }
+    vtkp_print(xml, "    </P%s>\n", element);
+}
+
+static void print_index(struct vtkp_buffer *xml, const struct index *index)
+{
+    const vtkp_dataset *model = index->model;
+    const char *kind = model->kind->name;
+    vtkp_print(xml,
+               VTKP_XML_DECLARATION
+               "<VTKFile type=\"P%s\" version=\"1.0\" byte_order=\"LittleEndian\">\n  <P%s",
+               kind, kind);
+    vtkp_print_frame(xml, model, index->whole);
+    vtkp_print(xml, " GhostLevel=\"%d\">\n", index->ghost_layers);
+    if (model->has_time) {
+        vtkp_print(xml, "    <FieldData>\n");
+        vtkp_print_time(xml, model->time);
+        vtkp_print(xml, "    </FieldData>\n");
+    }
+    for (int place = VTKP_POINT_DATA; place <= VTKP_CELL_DATA; place++)
+        declare_arrays(xml, index, vtkp_place_elements[place], place,
+                       vtkp_array_count(model, place));
+    int arrays;
+    const char *geometry = vtkp_geometry_element(model, &arrays);
+    if (geometry)
+        declare_arrays(xml, index, geometry, VTKP_GEOMETRY, arrays);
+    for (int64_t i = 0; i < index->count; i++) {
+        vtkp_print(xml, "    <Piece");
+        if (model->kind->flags & VTKP_HAS_EXTENT)
+            vtkp_integers_attribute(xml, "Extent", index->extents + 6 * i, 6);
+        vtkp_text_attribute(xml, "Source", index->files[i]);
+        vtkp_print(xml, "/>\n");
+    }
+    vtkp_print(xml, "  </P%s>\n</VTKFile>\n", kind);
+}
+
+int vtkp_write_pieces(vtkp_context *context, const vtkp_dataset *model, int64_t count,
+                      const char *const *files, const int64_t *extents, int ghost_layers,
+                      const char *path)
+{
+    if (!context)
+        return VTKP_ERROR_ARGUMENT;
+    VTKP_TRY(vtkp_check_writable(context, model));
+    VTKP_TRY(vtkp_check_path(path, "p", model->kind->extension, &context->error));
+    struct index index = { context, model, count, files, extents, ghost_layers, { 0 } };
+    struct vtkp_buffer xml = { .allocator = &context->allocator };
+    int status = check_index(&index);
+    if (status == VTKP_OK) {
+        print_index(&xml, &index);
+        status = vtkp_save_text(path, &xml, vtkp_option(&context->options, VTKP_OPT_SYNC),
+                                &context->error);
+    }
+    vtkp_buffer_free(&xml);
+    return vtkp_blame(&context->error, status, "%s", path);
+}

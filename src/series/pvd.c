@@ -1,0 +1,136 @@
+#include "series/pvd.h"
+
+#include <errno.h>
+
+#include "base/xml.h"
+#include "io/file.h"
+
+/* A write within one sector happens whole or not at all, whether the process dies or the power. */
+enum { SECTOR = 512, LEAST_ROOM = 4 * SECTOR };
+
+struct rewrite {
+    vtkp_step_filter keep;
+    void *user;
+    bool may_be_missing, leaves_room;
+    const struct vtkp_buffer *new_step; /* or NULL */
+};
+
+static int copy_steps(struct vtkp_pvd_scanner *scanner, const struct rewrite *how,
+                      struct vtkp_sink *sink)
+{
+    for (;;) {
+        struct vtkp_pvd_step step;
+        VTKP_TRY(vtkp_next_step(scanner, &step));
+        if (!step.attributes)
+            return VTKP_OK;
+        if (!how->keep(how->user, &step))
+            continue;
+        VTKP_TRY(vtkp_sink_text(sink, "\n    <DataSet"));
+        VTKP_TRY(vtkp_sink_text(sink, step.attributes));
+        VTKP_TRY(vtkp_sink_text(sink, "/>"));
+        if (sink->waiting->size >= (size_t)16 * SECTOR) /* keeps memory flat */
+            VTKP_TRY(vtkp_sink_flush(sink));
+    }
+}
+
+static int copy_old_steps(const struct vtkp_pvd *pvd, const struct rewrite *how,
+                          struct vtkp_sink *sink)
+{
+    struct vtkp_pvd_scanner scanner = { .file = fopen(pvd->path, "rb"),
+                                        .tag.allocator = pvd->allocator,
+                                        .error = pvd->error };
+    if (!scanner.file)
+        return errno == ENOENT && how->may_be_missing
+                   ? VTKP_OK
+                   : VTKP_FAIL_SYSTEM(pvd->error, errno, "read the index");
+    int status = copy_steps(&scanner, how, sink);
+    (void)fclose(scanner.file);
+    vtkp_buffer_free(&scanner.tag);
+    return status;
+}
+
+/* Sets the positions in `pvd`. */
+static int write_index(struct vtkp_pvd *pvd, const struct rewrite *how, struct vtkp_sink *sink)
+{
+    char spaces[SECTOR];
+    memset(spaces, ' ', sizeof spaces);
+    VTKP_TRY(vtkp_sink_text(sink,
+                            VTKP_XML_DECLARATION "<VTKFile type=\"Collection\" version=\"1.0\" "
+                                                 "byte_order=\"LittleEndian\">\n  <Collection>"));
+    if (how->keep)
+        VTKP_TRY(copy_old_steps(pvd, how, sink));
+    if (how->new_step)
+        VTKP_TRY(vtkp_sink_write(sink, how->new_step->bytes, how->new_step->size));
+    pvd->used = vtkp_sink_position(sink);
+    while (how->leaves_room && vtkp_sink_position(sink) < 2 * pvd->used + LEAST_ROOM) {
+        VTKP_TRY(vtkp_sink_write(sink, spaces, sizeof spaces));
+        VTKP_TRY(vtkp_sink_flush(sink));
+    }
+    pvd->room_end = vtkp_sink_position(sink);
+    VTKP_TRY(vtkp_sink_text(sink, "\n  </Collection>\n</VTKFile>\n"));
+    return vtkp_sink_flush(sink);
+}
+
+static int rewrite(struct vtkp_pvd *pvd, struct rewrite how, bool sync)
+{
+    struct vtkp_file file;
+    VTKP_TRY(vtkp_file_begin(&file, pvd->path, 0, pvd->allocator, pvd->error));
+    struct vtkp_buffer waiting = { .allocator = pvd->allocator };
+    struct vtkp_sink sink = { .target = vtkp_file_target(&file),
+                              .waiting = &waiting,
+                              .error = pvd->error };
+    struct vtkp_pvd rewritten = *pvd;
+    int status = vtkp_file_finish(&file, write_index(&rewritten, &how, &sink), sync);
+    vtkp_buffer_free(&waiting);
+    /* After a failure either file may be in place, so the next step must not write into it. */
+    if (status != VTKP_OK)
+        rewritten.used = rewritten.room_end = 0;
+    *pvd = rewritten;
+    return status;
+}
+
+static bool keep_all(void *user, const struct vtkp_pvd_step *step)
+{
+    (void)user;
+    (void)step;
+    return true;
+}
+
+int vtkp_pvd_start(struct vtkp_pvd *pvd, vtkp_step_filter keep, void *user, bool sync)
+{
+    return rewrite(pvd, (struct rewrite){ keep, user, .may_be_missing = true, .leaves_room = true },
+                   sync);
+}
+
+int vtkp_pvd_trim(struct vtkp_pvd *pvd, bool sync)
+{
+    return rewrite(pvd, (struct rewrite){ .keep = keep_all }, sync);
+}
+
+static int place_step(struct vtkp_pvd *pvd, const struct vtkp_buffer *step, bool sync)
+{
+    int64_t size = (int64_t)step->size, position = pvd->used;
+    if (position % SECTOR + size > SECTOR)
+        position += SECTOR - position % SECTOR;
+    if (size > SECTOR || position + size > pvd->room_end)
+        return rewrite(
+            pvd, (struct rewrite){ .keep = keep_all, .leaves_room = true, .new_step = step }, sync);
+    int status = vtkp_overwrite(pvd->path, step->bytes, step->size, position, sync, pvd->error);
+    pvd->used = status == VTKP_OK ? position + size : pvd->room_end;
+    return status;
+}
+
+int vtkp_pvd_append(struct vtkp_pvd *pvd, const char *file, double time, bool sync)
+{
+    struct vtkp_buffer step = { .allocator = pvd->allocator };
+    vtkp_print(&step, "\n    <DataSet");
+    vtkp_reals_attribute(&step, "timestep", &time, 1);
+    vtkp_print(&step, " part=\"0\"");
+    vtkp_text_attribute(&step, "file", file);
+    vtkp_print(&step, "/>");
+    int status = vtkp_buffer_status(&step, pvd->error);
+    if (status == VTKP_OK)
+        status = place_step(pvd, &step, sync);
+    vtkp_buffer_free(&step);
+    return status;
+}

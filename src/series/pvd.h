@@ -1,0 +1,29 @@
+/* A .pvd file that is valid at every moment.
+ *
+ * It has white space to spare before its closing tags, and a new step is one small write into that.
+ * When the room runs out, the file is replaced by a copy with twice the size, so the cost of a step
+ * does not grow with their number. */
+#ifndef VTKP_SERIES_PVD_H
+#define VTKP_SERIES_PVD_H
+
+#include "series/pvd_scanner.h"
+
+struct vtkp_pvd {
+    const char *path;
+    const struct vtkp_allocator *allocator;
+    struct vtkp_error *error;
+    int64_t used, room_end; /* positions in the file */
+};
+
+/* Decides whether a step stays. */
+typedef bool (*vtkp_step_filter)(void *user, const struct vtkp_pvd_step *step);
+
+/* Replaces the file by one with the steps that `keep` passes. A NULL filter starts afresh. */
+int vtkp_pvd_start(struct vtkp_pvd *pvd, vtkp_step_filter keep, void *user, bool sync);
+
+int vtkp_pvd_append(struct vtkp_pvd *pvd, const char *file, double time, bool sync);
+
+/* Removes the spare room. */
+int vtkp_pvd_trim(struct vtkp_pvd *pvd, bool sync);
+
+#endif

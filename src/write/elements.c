@@ -1,0 +1,90 @@
+#include "write/elements.h"
+
+#include <stdio.h>
+
+#include "base/number.h"
+#include "base/xml.h"
+#include "io/path.h"
+
+const char *const vtkp_place_elements[VTKP_PLACES] = { "PointData", "CellData", "FieldData" };
+
+const char *vtkp_geometry_element(const vtkp_dataset *dataset, int *arrays)
+{
+    unsigned flags = dataset->kind->flags;
+    *arrays = flags & VTKP_HAS_COORDINATES ? 3 : 1;
+    if (flags & VTKP_HAS_COORDINATES)
+        return "Coordinates";
+    return flags & VTKP_HAS_POINTS ? "Points" : NULL;
+}
+
+struct vtkp_source vtkp_source_of(const vtkp_dataset *dataset, int place,
+                                  const struct vtkp_named_array *array, int64_t store)
+{
+    bool is_points = place == VTKP_GEOMETRY && dataset->kind->flags & VTKP_HAS_POINTS;
+    return vtkp_view_source(&array->view, vtkp_type_to_store(array, place, store),
+                            is_points ? 3 : array->view.array.components);
+}
+
+void vtkp_print_frame(struct vtkp_buffer *xml, const vtkp_dataset *dataset, const int64_t whole[6])
+{
+    if (dataset->kind->flags & VTKP_HAS_EXTENT)
+        vtkp_integers_attribute(xml, "WholeExtent", whole, 6);
+    if (dataset->kind->flags & VTKP_HAS_SPACING) {
+        vtkp_reals_attribute(xml, "Origin", dataset->origin, 3);
+        vtkp_reals_attribute(xml, "Spacing", dataset->spacing, 3);
+    }
+    if (dataset->has_direction)
+        vtkp_reals_attribute(xml, "Direction", dataset->direction, 9);
+}
+
+void vtkp_print_roles(struct vtkp_buffer *xml, const vtkp_dataset *dataset, int place)
+{
+    for (int role = 0; role < VTKP_ROLES; role++) {
+        const struct vtkp_named_array *array = vtkp_active_array(dataset, place, role);
+        if (array)
+            vtkp_text_attribute(xml, vtkp_role_names[role], array->name);
+    }
+}
+
+void vtkp_print_array_attributes(struct vtkp_buffer *xml, const char *name,
+                                 const struct vtkp_named_array *array,
+                                 const struct vtkp_source *source)
+{
+    vtkp_text_attribute(xml, "type", array->is_text ? "String" : vtkp_type_name(source->type));
+    vtkp_text_attribute(xml, "Name", name);
+    if (source->components > 1)
+        vtkp_print(xml, " NumberOfComponents=\"%d\"", source->components);
+    for (int c = 0; array->component_names && c < source->components; c++) {
+        char attribute[sizeof "ComponentName" + VTKP_NUMBER_ROOM];
+        (void)snprintf(attribute, sizeof attribute, "ComponentName%d", c);
+        if (array->component_names[c])
+            vtkp_text_attribute(xml, attribute, array->component_names[c]);
+    }
+}
+
+void vtkp_print_time(struct vtkp_buffer *xml, double time)
+{
+    char number[VTKP_NUMBER_ROOM];
+    vtkp_format_real(number, time, false);
+    vtkp_print(xml,
+               "      <DataArray type=\"Float64\" Name=\"" VTKP_TIME_NAME "\" NumberOfTuples=\"1\" "
+               "format=\"ascii\"> %s </DataArray>\n",
+               number);
+}
+
+int vtkp_check_path(const char *path, const char *prefix, const char *extension,
+                    struct vtkp_error *error)
+{
+    static const char known[] = "vti|vtr|vts|vtu|vtp|pvti|pvtr|pvts|pvtu|pvtp|vtm|pvd|vtk|vtkhdf";
+    if (!path || !*path)
+        return VTKP_REFUSE(error, "the path is %s", path ? "empty" : "NULL");
+    char wanted[8];
+    (void)snprintf(wanted, sizeof wanted, "%s%s", prefix, extension);
+    if (vtkp_has_extension(path, known) && !vtkp_has_extension(path, wanted))
+        return vtkp_blame(
+            error,
+            VTKP_REFUSE(error, "the extension must be .%s, or ParaView picks the wrong reader",
+                        wanted),
+            "%s", path);
+    return VTKP_OK;
+}

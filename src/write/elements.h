@@ -1,0 +1,34 @@
+/* The pieces of XML that a dataset's file and its parallel index have in common. */
+#ifndef VTKP_WRITE_ELEMENTS_H
+#define VTKP_WRITE_ELEMENTS_H
+
+#include "dataset/dataset.h"
+
+extern const char *const vtkp_place_elements[VTKP_PLACES];
+
+/* The element that holds a dataset's points or coordinates, or NULL, and its number of arrays. */
+const char *vtkp_geometry_element(const vtkp_dataset *dataset, int *arrays);
+
+/* How the array is stored. `store` is the context's option. */
+struct vtkp_source vtkp_source_of(const vtkp_dataset *dataset, int place,
+                                  const struct vtkp_named_array *array, int64_t store);
+
+/* The attributes of the dataset's element: WholeExtent, Origin, Spacing and Direction. */
+void vtkp_print_frame(struct vtkp_buffer *xml, const vtkp_dataset *dataset, const int64_t whole[6]);
+
+void vtkp_print_roles(struct vtkp_buffer *xml, const vtkp_dataset *dataset, int place);
+
+/* type, Name, and the number and names of the components. */
+void vtkp_print_array_attributes(struct vtkp_buffer *xml, const char *name,
+                                 const struct vtkp_named_array *array,
+                                 const struct vtkp_source *source);
+
+/* A whole DataArray line, for within FieldData. */
+void vtkp_print_time(struct vtkp_buffer *xml, double time);
+
+/* Refuses no path, and one whose extension would make ParaView pick the wrong reader. `prefix` is
+ * "p" for a parallel index, or else "". */
+int vtkp_check_path(const char *path, const char *prefix, const char *extension,
+                    struct vtkp_error *error);
+
+#endif
