@@ -4,6 +4,9 @@
 
 #include "base/error.h"
 
+/* In the order of their numbers. */
+#define VTKP_SHORT_TYPE_NAMES "i8|u8|i16|u16|i32|u32|i64|u64|f32|f64"
+
 VTKP_INLINE bool vtkp_is_type(int type)
 {
     return type >= VTKP_INT8 && type <= VTKP_FLOAT64;

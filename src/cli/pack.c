@@ -10,8 +10,6 @@
 
 enum { TYPE, DIMS, COMPONENTS, NAME };
 
-#define TYPE_NAMES "i8|u8|i16|u16|i32|u32|i64|u64|f32|f64"
-
 struct shape {
     int type;
     int64_t dims[3], components, tuples, size;
@@ -38,9 +36,11 @@ static int parse_shape(const char *const *flags, struct shape *shape)
     *shape = (struct shape){ .dims = { 1, 1, 1 }, .components = 1 };
     if (!flags[TYPE] || !flags[DIMS])
         return complain(WRONG_USAGE, "pack needs %s", flags[TYPE] ? "--dims" : "--type");
-    shape->type = VTKP_INT8 + vtkp_find_word(TYPE_NAMES, flags[TYPE], strlen(flags[TYPE]));
+    shape->type =
+        VTKP_INT8 + vtkp_find_word(VTKP_SHORT_TYPE_NAMES, flags[TYPE], strlen(flags[TYPE]));
     if (!vtkp_is_type(shape->type))
-        return complain(WRONG_USAGE, "--type takes " TYPE_NAMES ", not '%s'", flags[TYPE]);
+        return complain(WRONG_USAGE, "--type takes " VTKP_SHORT_TYPE_NAMES ", not '%s'",
+                        flags[TYPE]);
     if (!parse_counts(flags[DIMS], shape->dims, 3))
         return complain(
             WRONG_USAGE,
@@ -109,7 +109,7 @@ const struct command pack_command = {
     .usage = "RAW OUT.vti --type TYPE --dims NX,NY,NZ [--components N] [--name NAME]",
     .help =
         "  Writes a raw little-endian array, x running fastest, as the point data of an image.\n"
-        "  TYPE is " TYPE_NAMES ". NAME is 'values' unless given.\n"
+        "  TYPE is " VTKP_SHORT_TYPE_NAMES ". NAME is 'values' unless given.\n"
         "  RAW may be - for standard input.\n\n"
         "  vtkpress pack p.f32 p.vti --type f32 --dims 256,256,256 --name pressure\n"
         "  vtkpress pack u.f64 u.vti --type f64 --dims 64,64,32 --components 3 --level 6\n",

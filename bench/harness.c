@@ -1,0 +1,122 @@
+#include "harness.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { LINE = 512, MOST_COLUMNS = 32, NAME_WIDTH = 36, LEAST_WIDTH = 6 };
+
+static const char *table_name;
+static int widths[MOST_COLUMNS];
+
+#define FORMAT_ARGUMENTS(text, format)                                                             \
+    do {                                                                                           \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        (void)vsnprintf(text, sizeof(text), format, arguments);                                    \
+        va_end(arguments);                                                                         \
+    } while (0)
+
+void die(const char *format, ...)
+{
+    char text[4 * LINE];
+    FORMAT_ARGUMENTS(text, format);
+    (void)fprintf(stderr, "vtkpress-bench: %s\n", text);
+    exit(1);
+}
+
+void check(const vtkp_context *context, int status)
+{
+    if (status != VTKP_OK)
+        die("%s", vtkp_message(context));
+}
+
+void *allocate(size_t size)
+{
+    volatile char *memory = calloc(size + 1, 1);
+    if (!memory)
+        die("out of memory for %zu bytes", size);
+    for (size_t at = 0; at < size; at += 4096)
+        memory[at] = 0;
+    return (void *)memory;
+}
+
+vtkp_context *new_context(const char *format, ...)
+{
+    char text[LINE];
+    FORMAT_ARGUMENTS(text, format);
+    vtkp_context *context;
+    if (vtkp_context_create(&context) != VTKP_OK)
+        die("out of memory");
+    check(context, vtkp_set_int(context, VTKP_OPT_THREADS, options.threads));
+    check(context, vtkp_set_options(context, text));
+    return context;
+}
+
+double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static int compare(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double median(double *values, int count)
+{
+    qsort(values, (size_t)count, sizeof *values, compare);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+void race(struct contender *contenders, int count, int runs)
+{
+    runs = options.runs > 0 ? options.runs : runs;
+    double *seconds = allocate(sizeof *seconds * (size_t)count * (size_t)runs);
+    for (int run = 0; run < runs; run++)
+        for (int i = 0; i < count; i++) {
+            double start = now();
+            contenders[i].run(contenders[i].state);
+            seconds[i * runs + run] = now() - start;
+            if (contenders[i].tidy)
+                contenders[i].tidy(contenders[i].state);
+        }
+    for (int i = 0; i < count; i++)
+        contenders[i].seconds = median(seconds + (ptrdiff_t)i * runs, runs);
+    free(seconds);
+}
+
+static void print_cells(const char *cells, bool is_heading)
+{
+    if (options.as_csv)
+        printf("%s,%s", is_heading ? "table" : table_name, cells);
+    for (int column = 0; !options.as_csv && column < MOST_COLUMNS && *cells; column++) {
+        int length = (int)strcspn(cells, ",");
+        if (is_heading)
+            widths[column] = column == 0 ? -NAME_WIDTH : VTKP_MAX(length, LEAST_WIDTH);
+        printf("  %*.*s", widths[column], length, cells);
+        cells += length + (cells[length] == ',');
+    }
+    printf("\n");
+    (void)fflush(stdout);
+}
+
+void begin_table(const char *name, const char *title, const char *columns)
+{
+    if (table_name)
+        printf("\n");
+    table_name = name;
+    if (!options.as_csv)
+        printf("[%s] %s\n", name, title);
+    print_cells(columns, true);
+}
+
+void print_row(const char *format, ...)
+{
+    char cells[LINE];
+    FORMAT_ARGUMENTS(cells, format);
+    print_cells(cells, false);
+}

@@ -1,0 +1,47 @@
+/* Timing and tables. Any failure ends the program. */
+#ifndef BENCH_HARNESS_H
+#define BENCH_HARNESS_H
+
+#include <vtkpress/vtkpress.h>
+
+#include "base/bits.h"
+
+struct bench_options {
+    const char *corpus, *folder, *only;
+    int size, runs, threads; /* runs: 0 leaves it to each table */
+    bool as_csv;
+};
+
+extern struct bench_options options;
+
+void run_write_suite(void);
+void run_codec_suite(void);
+
+__attribute__((noreturn)) VTKP_PRINTF(1, 2) void die(const char *format, ...);
+void check(const vtkp_context *context, int status);
+
+/* Zeroed, and already touched. */
+void *allocate(size_t size);
+
+VTKP_PRINTF(1, 2) vtkp_context *new_context(const char *format, ...);
+
+double now(void);
+
+/* Sorts the values. */
+double median(double *values, int count);
+
+struct contender {
+    void (*run)(void *state);
+    void (*tidy)(void *state); /* after each run, outside the timing; may be NULL */
+    void *state;
+    double seconds; /* the median */
+};
+
+/* Runs the contenders in turn, `runs` times over, so that a drift of the machine hits all alike. */
+void race(struct contender *contenders, int count, int runs);
+
+/* Columns and cells are separated by commas. The first column is the row's name. */
+void begin_table(const char *name, const char *title, const char *columns);
+VTKP_PRINTF(1, 2) void print_row(const char *format, ...);
+
+#endif

@@ -1,0 +1,49 @@
+/* What the parts of the write suite share. */
+#ifndef BENCH_WRITE_CASE_H
+#define BENCH_WRITE_CASE_H
+
+#include "samples.h"
+
+/* Enough for a steady median of writes that take tens of milliseconds. */
+enum { QUICK_RUNS = 21, SLOW_RUNS = 3 };
+
+#define MIB (1024.0 * 1024.0)
+
+/* A write of a dataset; or, without a context, one plain write() of `plain`. */
+struct write_case {
+    vtkp_context *context;
+    const vtkp_dataset *dataset;
+    const struct sample *plain;
+    bool overwrites; /* the file of the run before; otherwise that is deleted outside the timing */
+    double file_size, seconds;
+    char path[4096];
+};
+
+void name_file(char path[4096], int number);
+double remove_file(const char *path); /* returns its size */
+
+struct contender contender_for(struct write_case *write, int number);
+
+/* Sets the times and sizes, and destroys the contexts. */
+void race_writes(struct write_case *writes, int count, int runs);
+
+/* A cube if `side` is above 0, or else a line. */
+vtkp_dataset *image_of(const vtkp_array *array, int64_t side);
+
+#define SWEEP_COLUMNS "array,threads,fast ms,fast speed-up,zlib 6 ms,zlib 6 speed-up"
+void print_sweep(const struct sample *sample, int64_t side);
+
+/* The parts. Each is given the random cube. */
+void compare_with_plain(const struct sample *cube);
+void compare_codecs(const struct sample *cube);
+void compare_on_corpus(const struct sample *cube);
+void sweep_threads(const struct sample *cube);
+void compare_zlib_scaling(const struct sample *cube);
+void measure_serial_share(const struct sample *cube);
+void compare_layouts(const struct sample *cube);
+void compare_many_arrays(const struct sample *cube);
+void measure_memory(const struct sample *cube);
+void measure_mesh_costs(const struct sample *cube);
+void write_large_mesh(const struct sample *cube);
+
+#endif
