@@ -1,0 +1,36 @@
+/* Prints a digest of each stream that the best path of this processor makes of seeded inputs.
+ * It needs no library, so that it cross-builds; its output must be the same everywhere. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <vtkpress/vtkpress.h>
+
+#include "base/bits.h"
+#include "base/cpu.h"
+#include "deflate/deflate.h"
+#include "patterns.h"
+
+enum { LONGEST = 400000, ROUNDS = 1200 };
+
+int main(int argc, char **argv)
+{
+    int cpu = argc > 1 && strcmp(argv[1], "portable") == 0 ? VTKP_CPU_PORTABLE : VTKP_CPU_AUTO;
+    static uint8_t data[LONGEST + 8], stream[2 * LONGEST];
+    struct vtkp_deflate_scratch *scratch =
+        aligned_alloc(VTKP_CACHE_LINE, vtkp_deflate_scratch_size());
+    uint64_t seed = 9;
+    for (int round = 0; scratch && round < ROUNDS; round++) {
+        size_t size = random_below(&seed, (size_t)LONGEST >> round % 11);
+        struct vtkp_value_shape shape = { 1 << random_below(&seed, 4), 1 + round % 5 };
+        uint8_t *start = data + round % 7;
+        fill_pattern(round % PATTERNS, shape.value_size, seed, start, size);
+        size_t length = vtkp_deflate(scratch, vtkp_cpu_resolve(cpu), shape, start, size, stream);
+        uint64_t digest = 0;
+        for (size_t at = 0; at < length; at++)
+            digest = (digest ^ digest >> 29 ^ stream[at]) * 0x9E3779B97F4A7C15U;
+        printf("%d %zu %016" PRIx64 "\n", round, length, digest);
+    }
+    int status = !scratch;
+    free(scratch);
+    return status;
+}

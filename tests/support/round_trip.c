@@ -1,0 +1,65 @@
+#include "round_trip.h"
+
+#include <stdlib.h>
+#include <vtkpress/vtkpress.h>
+#include <zlib.h>
+#if VTKP_HAVE_LIBDEFLATE
+#include <libdeflate.h>
+#endif
+
+#include "base/bits.h"
+#include "base/cpu.h"
+
+static bool zlib_restores(const uint8_t *stream, size_t length, const uint8_t *data, size_t size,
+                          uint8_t *copy)
+{
+    uLongf made = size + 1;
+    uLong used = length;
+    return uncompress2(copy, &made, stream, &used) == Z_OK && used == length && made == size &&
+           memcmp(copy, data, size) == 0;
+}
+
+static bool libdeflate_restores(const uint8_t *stream, size_t length, const uint8_t *data,
+                                size_t size, uint8_t *copy)
+{
+    bool is_whole = true;
+#if VTKP_HAVE_LIBDEFLATE
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    memset(copy, 0, size);
+    is_whole = libdeflate_zlib_decompress(inflater, stream, length, copy, size, NULL) == 0;
+    libdeflate_free_decompressor(inflater);
+#else
+    (void)stream;
+    (void)length;
+#endif
+    return is_whole && memcmp(copy, data, size) == 0;
+}
+
+const char *check_round_trip(struct vtkp_value_shape shape, const uint8_t *data, size_t size,
+                             size_t *length)
+{
+    /* One scratch serves all calls, so that anything carried over would make the paths differ. */
+    static struct vtkp_deflate_scratch *scratch;
+    if (!scratch)
+        scratch = aligned_alloc(VTKP_CACHE_LINE, vtkp_deflate_scratch_size());
+    uint8_t *stream = malloc(vtkp_deflate_room(size)), *other = malloc(vtkp_deflate_room(size));
+    if (!scratch || !stream || !other)
+        abort();
+
+    const char *fault = NULL;
+    *length = vtkp_deflate(scratch, VTKP_CPU_PORTABLE, shape, data, size, stream);
+    if (*length > vtkp_deflate_longest(size))
+        fault = "the stream is longer than stored blocks";
+    else if (!zlib_restores(stream, *length, data, size, other))
+        fault = "zlib does not restore the input";
+    else if (!libdeflate_restores(stream, *length, data, size, other))
+        fault = "libdeflate does not restore the input";
+    for (int cpu = VTKP_CPU_AVX2; cpu <= VTKP_CPU_NEON && !fault; cpu++)
+        if (vtkp_cpu_runs(cpu) &&
+            (vtkp_deflate(scratch, cpu, shape, data, size, other) != *length ||
+             memcmp(other, stream, *length) != 0))
+            fault = "a vector path differs from the portable one";
+    free(stream);
+    free(other);
+    return fault;
+}

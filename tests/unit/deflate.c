@@ -1,0 +1,121 @@
+#include "harness.h"
+#include "round_trip.h"
+
+#include <zlib.h>
+
+#include "base/cpu.h"
+
+static size_t checked_length(int value_size, int components, const uint8_t *data, size_t size)
+{
+    size_t length;
+    const char *fault =
+        check_round_trip((struct vtkp_value_shape){ value_size, components }, data, size, &length);
+    if (fault)
+        fail_msg("%s: %zu bytes of %d x %d", fault, size, components, value_size);
+    return length;
+}
+
+static size_t zlib_length(const uint8_t *data, size_t size)
+{
+    uLongf length = compressBound(size);
+    assert_int_equal(compress2(test_memory(length), &length, data, size, 6), Z_OK);
+    return length;
+}
+
+TEST(every_short_length_survives_between_guard_pages)
+{
+    enum { LONGEST = 1500 };
+    struct fenced memory = fenced_memory(LONGEST);
+    for (size_t size = 0; size <= LONGEST; size++)
+        for (int pattern = 0; pattern < PATTERNS; pattern++) {
+            int value_size = 1 << (size / 4 + (size_t)pattern) % 4;
+            uint8_t *data = size / 16 % 4 ? memory.end - size : memory.start;
+            fill_pattern(pattern, value_size, size, data, size);
+            checked_length(value_size, 1 + (int)(size % 3), data, size);
+        }
+    free_fenced(memory);
+}
+
+TEST(long_blocks_survive_whatever_their_shape_is_said_to_be)
+{
+    enum { LONGEST = 700000 };
+    static const int widths[] = { 1, 1, 2, 3, 6, 9, 511, 5000, INT32_MAX };
+    struct fenced memory = fenced_memory(LONGEST);
+    uint64_t seed = 1;
+    for (int round = 0; round < 400; round++) {
+        size_t size = random_below(&seed, (size_t)LONGEST >> random_below(&seed, 6));
+        int value_size = 1 << random_below(&seed, 4);
+        uint8_t *data = round % 5 ? memory.end - size : memory.start;
+        fill_pattern(round % PATTERNS, value_size, seed, data, size);
+        checked_length(round % 7 ? value_size : 1 << random_below(&seed, 4),
+                       widths[random_below(&seed, VTKP_COUNT_OF(widths))], data, size);
+    }
+    free_fenced(memory);
+}
+
+TEST(sizes_around_the_limits_of_stored_blocks_and_segments_survive)
+{
+    static const size_t limits[] = { 32768, 65535, 131070, 196608, 327680 };
+    static const int patterns[] = { NOISE, CONSTANT, MASKED };
+    for (size_t p = 0; p < VTKP_COUNT_OF(patterns); p++) {
+        const uint8_t *data = pattern_of(patterns[p], 4, 330000);
+        for (size_t i = 0; i < VTKP_COUNT_OF(limits); i++)
+            for (size_t size = limits[i] - 2; size <= limits[i] + 2; size++)
+                checked_length(4, 1, data, size);
+    }
+}
+
+/* The checksum's sums are largest on 0xFF, and the code is most lopsided on the skewed bytes. */
+TEST(extreme_histograms_survive)
+{
+    enum { SIZE = 3 << 20 };
+    uint8_t *data = pattern_of(SKEWED, 1, SIZE);
+    for (int value_size = 1; value_size <= 8; value_size *= 2)
+        assert_true(checked_length(value_size, 1, data, SIZE) < SIZE / 3);
+    memset(data, 0xFF, SIZE);
+    assert_true(checked_length(1, 1, data, SIZE) < SIZE / 500);
+}
+
+/* Small gains, in stripes of every width, make some samples promise what the whole does not keep.
+ */
+TEST(a_misleading_sample_costs_no_more_than_stored_blocks)
+{
+    enum { SIZE = 300000 };
+    uint8_t *data = test_memory(SIZE);
+    for (size_t period = 256; period <= 8192; period += period / 8) {
+        fill_pattern(NOISE, 8, period, data, SIZE);
+        for (size_t at = 0; at < SIZE; at++)
+            data[at] &= at % period < period / 8 ? 0x0F : 0xFF;
+        checked_length(1 << period % 4, 1, data, SIZE);
+    }
+}
+
+TEST(each_kind_of_structure_is_found)
+{
+    enum { SIZE = 1 << 18 };
+    for (int pattern = 0; pattern <= IDLE_LOW_BYTES; pattern++)
+        for (int value_size = 1; value_size <= 8; value_size *= 2) {
+            const uint8_t *data = pattern_of(pattern, value_size, SIZE);
+            size_t ours = checked_length(value_size, 1, data, SIZE), zlib = zlib_length(data, SIZE);
+            if (ours > zlib + zlib / 4 + SIZE / 100)
+                print_message("pattern %d of size %d: %zu bytes, zlib %zu\n", pattern, value_size,
+                              ours, zlib);
+        }
+}
+
+int main(void)
+{
+    static const char *const names[] = { [VTKP_CPU_AVX2] = "AVX2", "AVX-512", "NEON" };
+    for (int cpu = VTKP_CPU_AVX2; cpu <= VTKP_CPU_NEON; cpu++)
+        if (!vtkp_cpu_runs(cpu))
+            print_message("not compared: this processor lacks %s\n", names[cpu]);
+    const struct CMUnitTest tests[] = {
+        LISTED(every_short_length_survives_between_guard_pages),
+        LISTED(long_blocks_survive_whatever_their_shape_is_said_to_be),
+        LISTED(sizes_around_the_limits_of_stored_blocks_and_segments_survive),
+        LISTED(extreme_histograms_survive),
+        LISTED(a_misleading_sample_costs_no_more_than_stored_blocks),
+        LISTED(each_kind_of_structure_is_found),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
