@@ -1,0 +1,5 @@
+foreach(example minimal own_xml waves beam particles demo)
+  add_executable(example-${example} ${example}.c)
+  vtkp_own_target(example-${example})
+  target_link_libraries(example-${example} PRIVATE vtkpress::vtkpress m)
+endforeach()

@@ -29,6 +29,19 @@ void vtkp_spell_offset(const struct vtkp_entry *entry, uint8_t field[VTKP_OFFSET
     memcpy(field, text, VTKP_OFFSET_ROOM);
 }
 
+/* expat also puts off an unfinished tag until twice as much text has come. Behind a tag of about a
+ * chunk or more, it needs as much again to catch up before the opening tag. */
+void vtkp_pad_after_long_tags(struct vtkp_buffer *xml)
+{
+    size_t longest = 0;
+    for (size_t at = 0, line = 0; at < xml->size; at++) {
+        line = xml->bytes[at] == '\n' ? 0 : line + 1;
+        longest = VTKP_MAX(longest, line);
+    }
+    for (size_t added = 0; longest > PARSER_CHUNK / 2 && added < longest; added += PARSER_CHUNK)
+        vtkp_print(xml, "%*s\n", PARSER_CHUNK - 1, "");
+}
+
 int vtkp_write_appended(vtkp_context *context, const struct vtkp_contents *contents,
                         struct vtkp_sink *sink)
 {

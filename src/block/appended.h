@@ -13,4 +13,7 @@ void vtkp_spell_offset(const struct vtkp_entry *entry, uint8_t field[VTKP_OFFSET
 int vtkp_write_appended(vtkp_context *context, const struct vtkp_contents *contents,
                         struct vtkp_sink *sink);
 
+/* For the XML before the section, with a tag per line. */
+void vtkp_pad_after_long_tags(struct vtkp_buffer *xml);
+
 #endif

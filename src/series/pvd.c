@@ -9,32 +9,34 @@
 enum { SECTOR = 512, LEAST_ROOM = 4 * SECTOR };
 
 struct rewrite {
-    vtkp_step_filter keep;
+    vtkp_step_filter keep; /* or NULL, for all */
     void *user;
+    int64_t most_kept;
     bool may_be_missing, leaves_room;
     const struct vtkp_buffer *new_step; /* or NULL */
 };
 
-static int copy_steps(struct vtkp_pvd_scanner *scanner, const struct rewrite *how,
-                      struct vtkp_sink *sink)
+static int copy_steps(struct vtkp_pvd *pvd, struct vtkp_pvd_scanner *scanner,
+                      const struct rewrite *how, struct vtkp_sink *sink)
 {
-    for (;;) {
+    while (pvd->steps < how->most_kept) {
         struct vtkp_pvd_step step;
         VTKP_TRY(vtkp_next_step(scanner, &step));
         if (!step.attributes)
             return VTKP_OK;
-        if (!how->keep(how->user, &step))
+        if (how->keep && !how->keep(how->user, &step))
             continue;
+        pvd->steps++;
         VTKP_TRY(vtkp_sink_text(sink, "\n    <DataSet"));
         VTKP_TRY(vtkp_sink_text(sink, step.attributes));
         VTKP_TRY(vtkp_sink_text(sink, "/>"));
         if (sink->waiting->size >= (size_t)16 * SECTOR) /* keeps memory flat */
             VTKP_TRY(vtkp_sink_flush(sink));
     }
+    return VTKP_OK;
 }
 
-static int copy_old_steps(const struct vtkp_pvd *pvd, const struct rewrite *how,
-                          struct vtkp_sink *sink)
+static int copy_old_steps(struct vtkp_pvd *pvd, const struct rewrite *how, struct vtkp_sink *sink)
 {
     struct vtkp_pvd_scanner scanner = { .file = fopen(pvd->path, "rb"),
                                         .tag.allocator = pvd->allocator,
@@ -43,13 +45,13 @@ static int copy_old_steps(const struct vtkp_pvd *pvd, const struct rewrite *how,
         return errno == ENOENT && how->may_be_missing
                    ? VTKP_OK
                    : VTKP_FAIL_SYSTEM(pvd->error, errno, "read the index");
-    int status = copy_steps(&scanner, how, sink);
+    int status = copy_steps(pvd, &scanner, how, sink);
     (void)fclose(scanner.file);
     vtkp_buffer_free(&scanner.tag);
     return status;
 }
 
-/* Sets the positions in `pvd`. */
+/* Sets the positions in `pvd`, and the number of old steps. */
 static int write_index(struct vtkp_pvd *pvd, const struct rewrite *how, struct vtkp_sink *sink)
 {
     char spaces[SECTOR];
@@ -57,7 +59,8 @@ static int write_index(struct vtkp_pvd *pvd, const struct rewrite *how, struct v
     VTKP_TRY(vtkp_sink_text(sink,
                             VTKP_XML_DECLARATION "<VTKFile type=\"Collection\" version=\"1.0\" "
                                                  "byte_order=\"LittleEndian\">\n  <Collection>"));
-    if (how->keep)
+    pvd->steps = 0;
+    if (how->most_kept > 0)
         VTKP_TRY(copy_old_steps(pvd, how, sink));
     if (how->new_step)
         VTKP_TRY(vtkp_sink_write(sink, how->new_step->bytes, how->new_step->size));
@@ -83,28 +86,24 @@ static int rewrite(struct vtkp_pvd *pvd, struct rewrite how, bool sync)
     int status = vtkp_file_finish(&file, write_index(&rewritten, &how, &sink), sync);
     vtkp_buffer_free(&waiting);
     /* After a failure either file may be in place, so the next step must not write into it. */
-    if (status != VTKP_OK)
-        rewritten.used = rewritten.room_end = 0;
-    *pvd = rewritten;
+    if (status == VTKP_OK)
+        *pvd = rewritten;
+    else
+        pvd->used = pvd->room_end;
     return status;
-}
-
-static bool keep_all(void *user, const struct vtkp_pvd_step *step)
-{
-    (void)user;
-    (void)step;
-    return true;
 }
 
 int vtkp_pvd_start(struct vtkp_pvd *pvd, vtkp_step_filter keep, void *user, bool sync)
 {
-    return rewrite(pvd, (struct rewrite){ keep, user, .may_be_missing = true, .leaves_room = true },
+    return rewrite(pvd,
+                   (struct rewrite){ keep, user, keep ? INT64_MAX : 0, .may_be_missing = true,
+                                     .leaves_room = true },
                    sync);
 }
 
 int vtkp_pvd_trim(struct vtkp_pvd *pvd, bool sync)
 {
-    return rewrite(pvd, (struct rewrite){ .keep = keep_all }, sync);
+    return rewrite(pvd, (struct rewrite){ .most_kept = pvd->steps }, sync);
 }
 
 static int place_step(struct vtkp_pvd *pvd, const struct vtkp_buffer *step, bool sync)
@@ -114,7 +113,8 @@ static int place_step(struct vtkp_pvd *pvd, const struct vtkp_buffer *step, bool
         position += SECTOR - position % SECTOR;
     if (size > SECTOR || position + size > pvd->room_end)
         return rewrite(
-            pvd, (struct rewrite){ .keep = keep_all, .leaves_room = true, .new_step = step }, sync);
+            pvd, (struct rewrite){ .most_kept = pvd->steps, .leaves_room = true, .new_step = step },
+            sync);
     int status = vtkp_overwrite(pvd->path, step->bytes, step->size, position, sync, pvd->error);
     pvd->used = status == VTKP_OK ? position + size : pvd->room_end;
     return status;
@@ -131,6 +131,7 @@ int vtkp_pvd_append(struct vtkp_pvd *pvd, const char *file, double time, bool sy
     int status = vtkp_buffer_status(&step, pvd->error);
     if (status == VTKP_OK)
         status = place_step(pvd, &step, sync);
+    pvd->steps += status == VTKP_OK;
     vtkp_buffer_free(&step);
     return status;
 }

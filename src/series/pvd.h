@@ -13,6 +13,7 @@ struct vtkp_pvd {
     const struct vtkp_allocator *allocator;
     struct vtkp_error *error;
     int64_t used, room_end; /* positions in the file */
+    int64_t steps; /* any beyond these in the file were reported as failed, and are dropped */
 };
 
 /* Decides whether a step stays. */

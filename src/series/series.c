@@ -69,8 +69,9 @@ static int start(vtkp_series *series, const char *path, const double *restart_ti
     if (restart_time && vtkp_is_nan(*restart_time))
         return VTKP_REFUSE(&context->error, "the time to restart from is NaN");
     VTKP_TRY(vtkp_absolute_path(path, &series->path, &context->error));
-    series->pvd = (struct vtkp_pvd){ (const char *)series->path.bytes, &context->allocator,
-                                     &context->error, 0, 0 };
+    series->pvd = (struct vtkp_pvd){
+        (const char *)series->path.bytes, &context->allocator, &context->error, 0, 0, 0
+    };
     if (restart_time)
         series->restart_time = *restart_time;
     return vtkp_pvd_start(&series->pvd, restart_time ? is_before_restart : NULL, series,

@@ -1,6 +1,7 @@
 #include "write/document.h"
 
 #include "base/xml.h"
+#include "block/appended.h"
 #include "dataset/faces.h"
 #include "dataset/validate.h"
 #include "write/elements.h"
@@ -141,6 +142,8 @@ static int add_root(struct vtkp_document *document, const double *time)
     VTKP_TRY(add_field_data(document, time));
     VTKP_TRY(add_piece(document, extent));
     vtkp_print(&document->xml, "  </%s>\n", kind);
+    if (vtkp_is_appended(&document->contents.settings))
+        vtkp_pad_after_long_tags(&document->xml);
     return vtkp_buffer_status(&document->xml, &document->context->error);
 }
 

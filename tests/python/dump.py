@@ -1,0 +1,130 @@
+"""Run by a reader's own Python: dump.py READER JOB OUT.
+
+JOB lists files as JSON. OUT gets what the reader made of each, pickled without NumPy's classes,
+which differ between versions."""
+import json
+import pickle
+import sys
+
+import numpy as np
+
+ROLES = ["Scalars", "Vectors", "Normals", "TCoords", "Tensors", "GlobalIds", "PedigreeIds",
+         "Tangents", "RationalWeights", "HigherOrderDegrees"]
+
+
+def plain(array):
+    array = np.asarray(array)
+    return (array.dtype.name, array.shape, array.tobytes())
+
+
+def values(array):
+    from vtkmodules.util.numpy_support import vtk_to_numpy
+    if array.IsA("vtkStringArray"):
+        return [array.GetValue(i) for i in range(array.GetNumberOfValues())]
+    return plain(vtk_to_numpy(array))
+
+
+def listed(ids):
+    return [ids.GetId(i) for i in range(ids.GetNumberOfIds())]
+
+
+def describe_arrays(found, place, data):
+    found[place] = {}
+    for array in map(data.GetAbstractArray, range(data.GetNumberOfArrays())):
+        found[place][array.GetName()] = values(array)
+        for component in range(array.GetNumberOfComponents()):
+            if array.GetComponentName(component):
+                found["component names"][f"{array.GetName()} {component}"] = \
+                    array.GetComponentName(component)
+    for role in ROLES if place != "field" else []:
+        if getattr(data, "Get" + role)() is not None:
+            found["active"][f"{place} {role}"] = getattr(data, "Get" + role)().GetName()
+
+
+def describe_cells(found, data):
+    found["cells"], found["faces"] = [], []
+    for cell in map(data.GetCell, range(data.GetNumberOfCells())):
+        found["cells"].append([cell.GetCellType(), listed(cell.GetPointIds())])
+        if cell.GetCellType() == 42:
+            found["faces"].append([listed(cell.GetFace(i).GetPointIds())
+                                   for i in range(cell.GetNumberOfFaces())])
+
+
+def describe(data):
+    if data is None:
+        return None
+    found = {"kind": data.GetClassName(), "active": {}, "component names": {}}
+    describe_arrays(found, "field", data.GetFieldData())
+    if data.IsA("vtkMultiBlockDataSet"):
+        found["blocks"] = [[data.GetMetaData(i).Get(data.NAME()), describe(data.GetBlock(i))]
+                           for i in range(data.GetNumberOfBlocks())]
+        return found
+    describe_arrays(found, "point", data.GetPointData())
+    describe_arrays(found, "cell", data.GetCellData())
+    found["point count"] = data.GetNumberOfPoints()
+    if data.IsA("vtkPointSet") and data.GetPoints():
+        found["points"] = values(data.GetPoints().GetData())
+    if data.IsA("vtkUnstructuredGrid") or data.IsA("vtkPolyData"):
+        describe_cells(found, data)
+    else:
+        found["extent"] = list(data.GetExtent())
+    if data.IsA("vtkImageData"):
+        found["origin"], found["spacing"] = list(data.GetOrigin()), list(data.GetSpacing())
+        found["direction"] = [data.GetDirectionMatrix().GetElement(i // 3, i % 3) for i in range(9)]
+    if data.IsA("vtkRectilinearGrid"):
+        found["axes"] = [values(getattr(data, f"Get{axis}Coordinates")()) for axis in "XYZ"]
+    return found
+
+
+def read_with_vtk(path):
+    from vtkmodules import vtkIOXML
+    kinds = {"vti": "ImageData", "vtr": "RectilinearGrid", "vts": "StructuredGrid",
+             "vtu": "UnstructuredGrid", "vtp": "PolyData", "vtm": "MultiBlockData"}
+    extension = path.rsplit(".", 1)[1]
+    reader = getattr(vtkIOXML, f"vtkXML{extension[:-3].upper()}{kinds[extension[-3:]]}Reader")()
+    reader.SetFileName(path)
+    reader.Update()
+    return describe(reader.GetOutputDataObject(0))
+
+
+def read_with_paraview(path):
+    from paraview import simple
+    source = simple.OpenDataFile(path)
+    times = list(np.atleast_1d(source.TimestepValues)) if hasattr(source, "TimestepValues") else []
+    steps = []
+    for time in times or [None]:
+        source.UpdatePipeline(time)
+        steps.append(describe(source.GetClientSideObject().GetOutputDataObject(0)))
+    simple.Delete(source)
+    return {**steps[-1], "times": [float(time) for time in times], "steps": steps}
+
+
+def read_with_meshio(path):
+    import meshio
+    mesh = meshio.vtu.read(path)
+    return {"points": plain(mesh.points),
+            "nodes": [cell.tolist() for block in mesh.cells for cell in block.data],
+            "point": {name: plain(array) for name, array in mesh.point_data.items()},
+            "cell": {name: plain(np.concatenate(parts)) for name, parts in mesh.cell_data.items()}}
+
+
+def with_complaints(read, path):
+    """VTK reports a failure only to its output window."""
+    from vtkmodules.vtkCommonCore import vtkOutputWindow, vtkStringOutputWindow
+    window = vtkStringOutputWindow()
+    vtkOutputWindow.SetInstance(window)
+    return {**read(path), "complaints": window.GetOutput()}
+
+
+def main(reader, job, out):
+    with open(job) as file:
+        paths = json.load(file)
+    read = {"paraview": read_with_paraview}.get(reader, read_with_vtk)
+    results = [read_with_meshio(path) if reader == "meshio" else with_complaints(read, path)
+               for path in paths]
+    with open(out, "wb") as file:
+        pickle.dump(results, file, protocol=4)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

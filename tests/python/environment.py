@@ -1,0 +1,27 @@
+"""Where the tests find the build, the readers and the corpus, and what happens if one is missing."""
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("VTKP_BUILD", ROOT / "build")).resolve()
+CORPUS = Path(os.environ.get("VTKP_CORPUS", ROOT.parent / "shared/corpus/arrays"))
+READERS = Path(os.environ.get("VTKP_READERS", ROOT / "build-readers"))
+
+
+def lacking(what):
+    """Skips the test, unless every tool is meant to be there."""
+    if os.environ.get("VTKP_NO_SKIPS"):
+        pytest.fail(f"{what} is missing")
+    pytest.skip(f"{what} is missing")
+
+
+def run(*command, status=0, env=None, **arguments):
+    """Runs a program, without the sanitizer runtime that this process may have preloaded."""
+    variables = {**os.environ, "LD_PRELOAD": "", **(env or {})}
+    result = subprocess.run([str(word) for word in command], capture_output=True, env=variables,
+                            timeout=600, **arguments)
+    assert result.returncode == status, (result.stdout + result.stderr).decode(errors="replace")
+    return result

@@ -1,0 +1,69 @@
+"""Real readers, each in its own process, and the comparison of what they read."""
+import importlib.util
+import json
+import pickle
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from environment import READERS, lacking, run
+
+INTERPRETERS = {
+    "vtk": Path(sys.executable),
+    "meshio": Path(sys.executable),
+    "current-vtk": READERS / "vtk/bin/python",
+    "paraview": READERS / "paraview/bin/pvpython",
+}
+MODULES = {"vtk": "vtkmodules", "meshio": "meshio"}
+VTK_READERS = ["vtk", "current-vtk", "paraview"]
+
+
+def with_arrays(found):
+    if isinstance(found, tuple):
+        return np.frombuffer(found[2], found[0]).reshape(found[1])
+    if isinstance(found, dict):
+        return {key: with_arrays(value) for key, value in found.items()}
+    return [with_arrays(item) for item in found] if isinstance(found, list) else found
+
+
+def read(reader, paths, may_complain=False):
+    if reader in MODULES and not importlib.util.find_spec(MODULES[reader]):
+        lacking(f"the Python module {MODULES[reader]}")
+    if not INTERPRETERS[reader].exists():
+        lacking(f"{reader} (scripts/install-readers gets it)")
+    with tempfile.TemporaryDirectory() as folder:
+        job, out = Path(folder, "job"), Path(folder, "out")
+        job.write_text(json.dumps([str(path) for path in paths]))
+        run(INTERPRETERS[reader], Path(__file__).with_name("dump.py"), reader, job, out)
+        results = with_arrays(pickle.loads(out.read_bytes()))
+    assert len(results) == len(paths) > 0
+    for path, result in zip(paths, results):
+        assert may_complain or not result.get("complaints"), (path, result["complaints"])
+    return results
+
+
+def assert_has(found, expected, where=""):
+    """Arrays must agree in type, shape and every bit. `found` may have more keys."""
+    if isinstance(expected, dict):
+        for key, value in expected.items():
+            assert key in found, f"{where} lacks {key}"
+            assert_has(found[key], value, f"{where}/{key}")
+    elif isinstance(expected, np.ndarray):
+        assert (found.dtype, found.size, len(found)) == \
+            (expected.dtype, expected.size, len(expected)), where
+        is_same = found.tobytes() == expected.tobytes()
+        assert is_same, f"{where}: {found} != {expected}"
+    elif isinstance(expected, list):
+        assert len(found) == len(expected), where
+        for index, pair in enumerate(zip(found, expected)):
+            assert_has(*pair, f"{where}/{index}")
+    else:
+        assert found == expected, where
+
+
+def assert_read(reader, expectations):
+    """`expectations` maps each path to what it must hold."""
+    for (path, expected), found in zip(expectations.items(), read(reader, list(expectations))):
+        assert_has(found, expected, Path(path).name)
