@@ -77,6 +77,9 @@ static const struct menu menus[] = {
             { 8, { &eight_bytes } } },
 };
 
+#ifndef TRACE
+#define TRACE
+#endif
 struct sample {
     const struct vtkp_kernels *kernels;
     struct vtkp_probe probe;
@@ -87,7 +90,7 @@ struct sample {
 struct trial {
     struct vtkp_strategy strategy;
     uint32_t bits, hits;
-    uint32_t far_share; /* bytes in 100 that were matched at other than the near distance */
+    uint32_t share, far_share; /* bytes in 100 that were matched: at all, and not at near_distance */
     uint32_t mean_length;
     uint64_t score; /* size, with a surcharge for time; lower is better */
 };
@@ -211,11 +214,13 @@ static struct trial try_strategy(struct sample *sample, struct vtkp_strategy str
         matched += length;
         far += (found.shapes[i] & 0xFFFF) == strategy.near_distance ? 0 : length;
     }
+    trial.share = 100 * matched / sample->bytes;
     trial.far_share = 100 * far / sample->bytes;
     trial.mean_length = matched / (found.count + 1);
     /* Matches that cover so little cannot pay for a search, so they are not even priced. */
     if (even_if_idle || matched >= sample->bytes / 32)
         score_trial(sample, &found, &trial);
+    TRACE
     return trial;
 }
 
@@ -251,12 +256,17 @@ static void try_near_masks(struct sample *sample, const struct menu *menu, uint3
 static void try_hashings(struct sample *sample, const struct menu *menu, struct trial *best)
 {
     struct vtkp_strategy plain = best->strategy;
-    struct trial screen = challenge(sample, with_hashing(plain, &menu->screen), best);
-    /* Noise ends here. Many hits without a gain can be near misses that hide true repeats. */
-    bool gains = screen.bits < UINT32_MAX &&
+    /* Where the top of a value is that of its neighbour, as in ids, the screen would tell nothing. */
+    bool needs_screen = best->share < 60 || plain.step < 8;
+    struct trial screen = { .far_share = 0 };
+    if (needs_screen) {
+        screen = challenge(sample, with_hashing(plain, &menu->screen), best);
+        /* Noise ends here. Many hits without a gain can be near misses that hide true repeats. */
+        bool gains = screen.bits < UINT32_MAX &&
                  screen.bits <= best->bits - (best->strategy.key_count ? 0 : best->bits / 64);
-    if (!gains && screen.far_share < 30)
-        return;
+        if (!gains && screen.far_share < 30)
+            return;
+    }
     struct trial whole = challenge(sample, with_hashing(plain, &menu->whole), best);
     if (menu->partial.step && screen.far_share >= whole.far_share + 15)
         challenge(sample, with_hashing(plain, &menu->partial), best);

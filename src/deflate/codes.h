@@ -4,11 +4,6 @@
 
 #include "deflate/histogram.h"
 
-struct vtkp_codes {
-    uint16_t litlen[VTKP_LITLEN_SYMBOLS];
-    uint16_t distance[VTKP_DISTANCE_SYMBOLS];
-};
-
 /* 7 bits for each code length and 10 bytes of preamble, rounded up. */
 enum { VTKP_LONGEST_HEADER = 320 };
 

@@ -4,7 +4,7 @@
 #include <vtkpress/vtkpress.h>
 
 #include "deflate/analysis.h"
-#include "deflate/emit.h"
+#include "deflate/codes.h"
 
 enum {
     /* A segment has one strategy and one pair of codes. At this size choosing them takes a fifth
@@ -140,7 +140,7 @@ static void encode_segment(struct stream *stream, uint32_t begin, uint32_t end)
         write_stored(&writer, data + stream->written, begin - stream->written, false);
     const uint8_t *limit = writer.next + (end - begin - overhead);
     vtkp_write_header(&codes, end == stream->probe.size, &writer);
-    if (vtkp_emit_body(stream->kernels, &codes, tokens, limit, &writer)) {
+    if (stream->kernels->emit(&codes, tokens, limit, &writer)) {
         stream->writer = writer;
         stream->written = end;
     }

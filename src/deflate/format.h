@@ -20,7 +20,6 @@ enum {
     VTKP_SLOT_BITS = 12,
     VTKP_SLOT_SHIFT = 4,
     VTKP_SLOT_COUNT_MASK = 15,
-    VTKP_SLOTS_PER_MATCH = 4,
 };
 
 VTKP_INLINE uint32_t vtkp_distance_extra_bits(uint32_t symbol)

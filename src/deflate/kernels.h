@@ -24,8 +24,8 @@ enum {
     VTKP_GROUP_READS = VTKP_GROUP * 8 + VTKP_REACH_AHEAD,
     /* Literals are copied in pieces of this many bytes, so that short runs need no branch. */
     VTKP_COPY_PIECE = 64,
-    /* Arrays of slots have this many to spare. */
-    VTKP_SLOT_PADDING = 64,
+    /* The furthest past its limit that `emit` stores before it notices. */
+    VTKP_EMIT_OVERRUN = 5 * 1024,
 };
 
 struct vtkp_probe {
@@ -54,22 +54,17 @@ struct vtkp_histogram {
     uint32_t distance[VTKP_DISTANCE_SYMBOLS + 2];
 };
 
-/* The code of every symbol as a slot, in the forms that the kernels look up. */
-struct vtkp_slot_tables {
-    _Alignas(VTKP_CACHE_LINE) uint8_t literal_low[256];
-    uint8_t literal_high[256];
-    uint16_t literal[256];
-    uint32_t length[32];
-    uint32_t distance[32];
+/* A slot for each symbol, or 0 if it has no code. */
+struct vtkp_codes {
+    uint16_t litlen[VTKP_LITLEN_SYMBOLS];
+    uint16_t distance[VTKP_DISTANCE_SYMBOLS];
 };
 
-struct vtkp_weave {
-    uint32_t *runs;              /* how many literals come before each match */
-    const uint16_t *match_slots; /* four per match */
-    uint32_t match_count;
+/* A segment after vtkp_gather_literals. */
+struct vtkp_tokens {
+    struct vtkp_matches matches;
+    const uint8_t *literals;
     uint32_t literal_count;
-    const uint16_t *literal_slots;
-    uint32_t mean_run;
 };
 
 struct vtkp_kernels {
@@ -85,15 +80,11 @@ struct vtkp_kernels {
                                 const struct vtkp_matches *matches, uint8_t *literals);
     void (*count_matches)(const uint32_t *shapes, uint32_t count, struct vtkp_histogram *histogram);
     uint32_t (*entropy)(const uint32_t *counts, uint32_t symbols);
-    void (*code_matches)(const struct vtkp_slot_tables *tables, const uint32_t *shapes,
-                         uint32_t count, uint16_t *slots);
-    uint16_t *(*weave)(struct vtkp_weave *weave, uint16_t *slots);
 
-    /* Gives each literal its slot. May fill the padding of `slots` with anything. */
-    void (*code_literals)(const struct vtkp_slot_tables *tables, const uint8_t *literals,
-                          uint32_t count, uint16_t *slots);
-    /* Appends the bits of `slots`, whose padding is zero. Stores up to 64 bytes past them. */
-    void (*pack)(const uint16_t *slots, uint32_t count, struct vtkp_bit_writer *writer);
+    /* Writes the body of a block, using up the matches. Returns false, with the writer wherever it
+     * got to, if the body passes `limit`. */
+    bool (*emit)(const struct vtkp_codes *codes, struct vtkp_tokens tokens, const uint8_t *limit,
+                 struct vtkp_bit_writer *writer);
 };
 
 extern const struct vtkp_kernels vtkp_kernels_portable;

@@ -1,109 +1,25 @@
-/* The kernels in plain C, one lane wide. They define what the vector kernels must compute. */
-#include "deflate/kernels.h"
-#include "deflate/words.h"
-
-#define KERNEL static
-#define LANE_OP VTKP_INLINE
-
-enum { LANES = 1 };
-typedef uint32_t lanes;
-typedef uint32_t lane_mask; /* all bits or none */
-
-LANE_OP lanes splat(uint32_t word)
-{
-    return word;
-}
-
-LANE_OP lanes load(const uint32_t *from)
-{
-    return *from;
-}
-
-LANE_OP void store(uint32_t *to, lanes v)
-{
-    *to = v;
-}
-
-LANE_OP lanes lane_numbers(void)
-{
-    return 0;
-}
-
-LANE_OP lanes load_words(const uint8_t *from, uint32_t step)
-{
-    (void)step;
-    return (uint32_t)vtkp_load64(from);
-}
-
-LANE_OP lane_mask equal(lanes a, lanes b)
-{
-    return 0U - (a == b);
-}
-
-LANE_OP lane_mask less(lanes a, lanes b)
-{
-    return 0U - (a < b);
-}
-
-LANE_OP lanes choose(lane_mask mask, lanes a, lanes b)
-{
-    return b ^ ((a ^ b) & mask);
-}
-
-LANE_OP lanes larger(lanes a, lanes b)
-{
-    return VTKP_MAX(a, b);
-}
+/* The kernels for any processor. They define what the others must compute. */
+#include "deflate/emit.h"
+#include "deflate/lanes.h"
 
 LANE_OP void squeeze(uint32_t *to, lanes v, lane_mask mask)
 {
-    (void)mask;
-    *to = v;
+    uint64_t halves[2];
+    memcpy(halves, &mask, sizeof halves);
+    size_t second = halves[0] >> (VTKP_BIG_ENDIAN ? 32 : 0) & 1;
+    size_t third = second + (halves[0] >> (VTKP_BIG_ENDIAN ? 0 : 32) & 1);
+    size_t fourth = third + (halves[1] >> (VTKP_BIG_ENDIAN ? 32 : 0) & 1);
+    to[0] = v[0];
+    to[second] = v[1];
+    to[third] = v[2];
+    to[fourth] = v[3];
 }
 
 LANE_OP size_t count_chosen(lane_mask mask)
 {
-    return mask & 1;
-}
-
-LANE_OP lanes shift_in(lanes v, lanes before)
-{
-    (void)v;
-    return before;
-}
-
-LANE_OP lanes running_max(lanes v)
-{
-    return v;
-}
-
-LANE_OP lanes last_lane(lanes v)
-{
-    return v;
-}
-
-LANE_OP uint32_t add_lanes(lanes v)
-{
-    return v;
-}
-
-LANE_OP lanes floor_log2(lanes v)
-{
-    return vtkp_floor_log2(v);
-}
-
-LANE_OP lanes look_up(const uint32_t *table, lanes index)
-{
-    return table[index];
-}
-
-LANE_OP void store_slots(uint16_t *to, lanes first, lanes second)
-{
-    uint32_t words[2] = { first, second };
-    if (VTKP_BIG_ENDIAN)
-        for (int i = 0; i < 2; i++)
-            words[i] = words[i] << 16 | words[i] >> 16;
-    memcpy(to, words, sizeof words);
+    uint64_t halves[2];
+    memcpy(halves, &mask, sizeof halves);
+    return (halves[0] & 1) + (halves[0] >> 32 & 1) + (halves[1] & 1) + (halves[1] >> 63);
 }
 
 LANE_OP uint32_t compare_around(const uint8_t *a, const uint8_t *b)
@@ -114,7 +30,7 @@ LANE_OP uint32_t compare_around(const uint8_t *a, const uint8_t *b)
     /* Matches of one word and of two are both common, so choosing between them must not branch. */
     uint64_t first_matches = (uint64_t)0 - (first == 0);
     uint64_t deciding = first | (second & first_matches);
-    uint32_t back = (vtkp_leading_zeros(before | 1) + (before == 0)) / 8;
+    uint32_t back = (vtkp_trailing_zeros(__builtin_bswap64(before) | 1ULL << 63) + (before == 0)) / 8;
     uint32_t ahead = VTKP_RARELY(deciding == 0)
                          ? 16 + vtkp_count_equal_words(a + 16, b + 16, VTKP_REACH_AHEAD - 16)
                          : (uint32_t)(first_matches & 8) + vtkp_trailing_zeros(deciding) / 8;
@@ -133,11 +49,6 @@ LANE_OP bool any_equal_word(const uint8_t *a, const uint8_t *b, size_t size)
         if (vtkp_load64(a + at) == vtkp_load64(b + at))
             return true;
     return false;
-}
-
-LANE_OP void copy_piece(void *to, const void *from, size_t size)
-{
-    memcpy(to, from, size);
 }
 
 #include "deflate/stages/all.h"
@@ -177,33 +88,8 @@ static uint32_t adler32(uint32_t adler, const uint8_t *data, size_t size)
     return vtkp_adler32_advance(adler, size, sum, weighted);
 }
 
-static void code_literals(const struct vtkp_slot_tables *tables, const uint8_t *literals,
-                          uint32_t count, uint16_t *slots)
-{
-#pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++)
-        slots[i] = tables->literal[literals[i]];
-}
-
-static void pack(const uint16_t *slots, uint32_t count, struct vtkp_bit_writer *writer)
-{
-    struct vtkp_bit_writer w = *writer;
-    for (const uint16_t *end = slots + count; slots < end; slots += 4) {
-        uint64_t bits = 0, bit_count = 0;
-#pragma GCC unroll 4
-        for (int i = 3; i >= 0; i--) {
-            uint32_t length = slots[i] & VTKP_SLOT_COUNT_MASK;
-            bits = bits << length | slots[i] >> VTKP_SLOT_SHIFT;
-            bit_count += length;
-        }
-        vtkp_put_bits(&w, bits, bit_count);
-    }
-    *writer = w;
-}
-
 const struct vtkp_kernels vtkp_kernels_portable = {
     VTKP_SHARED_STAGES,
     .adler32 = adler32,
-    .code_literals = code_literals,
-    .pack = pack,
+    .emit = vtkp_emit,
 };

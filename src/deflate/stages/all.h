@@ -13,26 +13,21 @@
  *   shift_in(v, before)   each lane's predecessor; the first takes the last lane of `before`
  *   running_max(v), last_lane(v), add_lanes(v)
  *   floor_log2(v)         for values from 1 to 2^24
- *   look_up(table, v)     in a table of 32 words below 2^16
- *   store_slots(to, a, b) for each lane, the two halves of a and then those of b, low half first
  *   compare_around(a, b)  a bit for each equal byte from a - 8 to a + 24. Only the runs of set bits
  *                         that meet at a have to be there.
  *   count_equal(a, b, n)  the number of equal leading bytes, up to n
  *   any_equal_word(a, b, n)  whether any of the 8-byte words in n bytes, whole groups, are equal
  *   copy_piece(to, from, n)  for a constant n of 16 or 64
  *
- * portable.c has the plainest form of each. */
+ * lanes.h and portable.c have the plainest form of each. */
 #ifndef VTKP_DEFLATE_STAGES_ALL_H
 #define VTKP_DEFLATE_STAGES_ALL_H
 
+#include "deflate/stages/gather.h"
 #include "deflate/stages/parse.h"
 #include "deflate/stages/probe.h"
 #include "deflate/stages/symbols.h"
-#include "deflate/stages/weave.h"
 
-#define VTKP_SHARED_STAGES                                                                         \
-    .remember = remember, .find_hits = find_hits, .parse = parse,                                  \
-    .gather_literals = gather_literals, .count_matches = count_matches, .entropy = entropy,        \
-    .code_matches = code_matches, .weave = weave
+#define VTKP_SHARED_STAGES .remember = remember, .find_hits = find_hits, .parse = parse, .gather_literals = gather_literals, .count_matches = count_matches, .entropy = entropy
 
 #endif

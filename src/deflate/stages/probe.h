@@ -123,6 +123,14 @@ LANE_OP bool lacks_runs(const struct vtkp_probe *probe, uint32_t position, uint3
     return !any_equal_word(here, here - probe->strategy.near_distance, (size_t)places * 8);
 }
 
+/* All lanes at `here` continue a run. Gives the places, in whole vectors, that do so after them. */
+LANE_OP uint32_t places_left_in_run(const uint8_t *here, const struct vtkp_strategy *strategy, uint32_t step, uint32_t places)
+{
+    const uint8_t *unseen = here + (size_t)(LANES - 1) * step + 8;
+    uint32_t bytes = count_equal(unseen, unseen - strategy->near_distance, (places - LANES) * step);
+    return (bytes >> vtkp_trailing_zeros(step)) / LANES * LANES;
+}
+
 LANE_OP size_t list_candidates(const struct vtkp_probe *probe, uint32_t position, uint32_t places,
                                struct candidates *list, uint32_t step, uint32_t key_count)
 {
@@ -135,6 +143,12 @@ LANE_OP size_t list_candidates(const struct vtkp_probe *probe, uint32_t position
     for (size_t i = 0; i < places; i += LANES, offsets += LANES * step << OFFSET_SHIFT) {
         struct near_tests near = test_near(here + i * step, &strategy, step, &earlier);
         lane_mask wanted = (lane_mask)~near.continues_run;
+        if (VTKP_RARELY(count_chosen(wanted) == 0)) {
+            uint32_t skipped = places_left_in_run(here + i * step, &strategy, step, places - (uint32_t)i);
+            i += skipped;
+            offsets += skipped * step << OFFSET_SHIFT;
+            continue;
+        }
         lanes flagged = choose(near.in_run, offsets + (STARTS_RUN | NEAR_MATCHES),
                                choose(near.matches, offsets + NEAR_MATCHES, offsets));
         squeeze(list->offsets + count, flagged, wanted);

@@ -1,4 +1,4 @@
-/* Turns matches into deflate's symbols, to count them or to code them. */
+/* Turns matches into deflate's symbols, and prices those. */
 #ifndef VTKP_DEFLATE_STAGES_SYMBOLS_H
 #define VTKP_DEFLATE_STAGES_SYMBOLS_H
 
@@ -45,26 +45,6 @@ KERNEL void count_matches(const uint32_t *shapes, uint32_t count, struct vtkp_hi
             histogram->litlen[VTKP_FIRST_LENGTH_SYMBOL + (size_t)lengths[i]]++;
             histogram->distance[distances[i]]++;
         }
-    }
-}
-
-/* A match takes four slots: length code, its extra bits, distance code, its extra bits. A distance
- * has up to 13 extra bits, one too many for a slot, so the lowest travels with the code. */
-KERNEL void code_matches(const struct vtkp_slot_tables *tables, const uint32_t *shapes,
-                         uint32_t count, uint16_t *slots)
-{
-    for (size_t i = 0; i < count; i += LANES) {
-        struct symbols length = length_symbols(load(shapes + i));
-        struct symbols distance = distance_symbols(load(shapes + i));
-        lanes length_slots = look_up(tables->length, length.index) |
-                             (length.extra << VTKP_SLOT_SHIFT | length.extra_bits) << 16;
-
-        lanes code = look_up(tables->distance, distance.index);
-        lanes other_bits = larger(distance.extra_bits, splat(1)) - 1;
-        code += ((distance.extra & 1) << VTKP_SLOT_SHIFT << (code & VTKP_SLOT_COUNT_MASK)) +
-                (distance.extra_bits - other_bits);
-        lanes distance_slots = code | (distance.extra >> 1 << VTKP_SLOT_SHIFT | other_bits) << 16;
-        store_slots(slots + i * VTKP_SLOTS_PER_MATCH, length_slots, distance_slots);
     }
 }
 

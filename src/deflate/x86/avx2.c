@@ -9,8 +9,8 @@
 enum {
     /* The most rows of 64 bytes for which the weighted sums fit 32-bit lanes, rounded down. */
     ADLER_ROWS = 4096,
-    /* Words joined before any is appended, so that their stores have landed when they are read. */
-    PACK_WORDS = 64,
+    /* Slots per pass of the packer, whose words and offsets then take 4 KiB. */
+    PACK_SLOTS = 1024,
 };
 
 LANE_OP uint64_t add_words(__m256i words)
@@ -47,25 +47,75 @@ KERNEL uint32_t adler32(uint32_t adler, const uint8_t *data, size_t size)
     return vtkp_kernels_portable.adler32(adler, data, size);
 }
 
-/* AVX2 has no shuffle wide enough for 256 entries, and its gathers are slower than plain loads. */
-KERNEL void code_literals(const struct vtkp_slot_tables *tables, const uint8_t *literals,
-                          uint32_t count, uint16_t *slots)
+/* A shuffle looks up one row of 16 entries, and gives 0 for a negative index. So each row holds its
+ * difference from the row before, and the rows up to a byte's own add up to its entry. */
+LANE_OP void tabulate_literals(const uint16_t *slots, struct literal_table *table)
 {
-    const int16_t *table = (const int16_t *)tables->literal;
-    size_t i = 0;
-#pragma GCC unroll 2
-    for (; i + 8 <= count; i += 8) {
-        const uint8_t *at = literals + i;
-        _mm_storeu_si128((void *)(slots + i),
-                         _mm_setr_epi16(table[at[0]], table[at[1]], table[at[2]], table[at[3]],
-                                        table[at[4]], table[at[5]], table[at[6]], table[at[7]]));
+    for (int byte = 0; byte < 256; byte++) {
+        int difference = slots[byte] ^ (byte % 128 < 16 ? 0 : slots[byte - 16]);
+        table->low[byte] = (uint8_t)difference;
+        table->high[byte] = (uint8_t)(difference >> 8);
     }
-    for (; i < count; i++)
-        slots[i] = tables->literal[literals[i]];
+}
+
+/* Two vectors share each load of a row. */
+struct pair {
+    __m256i first, second;
+};
+
+LANE_OP void add_row(struct pair *sum, const uint8_t *row, struct pair index)
+{
+    __m256i entries = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)row));
+    sum->first = _mm256_xor_si256(sum->first, _mm256_shuffle_epi8(entries, index.first));
+    sum->second = _mm256_xor_si256(sum->second, _mm256_shuffle_epi8(entries, index.second));
+    /* Or the compiler reorders the sums until the registers run out. */
+    __asm__("" : "+x"(sum->first), "+x"(sum->second));
+}
+
+LANE_OP void store_literal_slots(uint16_t *slots, __m256i low, __m256i high)
+{
+    store256(slots, _mm256_unpacklo_epi8(low, high));
+    store256(slots + 16, _mm256_unpackhi_epi8(low, high));
+}
+
+LANE_OP void code_64_literals(const struct literal_table *table, const uint8_t *literals, uint16_t *slots)
+{
+    /* Unpacking works within 16-byte lanes; this order undoes that in advance. */
+    __m256i first = _mm256_permute4x64_epi64(load256(literals), _MM_SHUFFLE(3, 1, 2, 0));
+    __m256i second = _mm256_permute4x64_epi64(load256(literals + 32), _MM_SHUFFLE(3, 1, 2, 0));
+    const __m256i seven_bits = _mm256_set1_epi8(127), sixteen = _mm256_set1_epi8(16);
+    struct pair index = { _mm256_and_si256(first, seven_bits), _mm256_and_si256(second, seven_bits) };
+    struct pair low = { _mm256_setzero_si256(), _mm256_setzero_si256() };
+    struct pair high = low, upper_low = low, upper_high = low;
+#pragma GCC unroll 8
+    for (size_t row = 0; row < 128; row += 16) {
+        add_row(&low, table->low + row, index);
+        add_row(&high, table->high + row, index);
+        add_row(&upper_low, table->low + 128 + row, index);
+        add_row(&upper_high, table->high + 128 + row, index);
+        index = (struct pair){ _mm256_sub_epi8(index.first, sixteen), _mm256_sub_epi8(index.second, sixteen) };
+        __asm__("" : "+x"(index.first), "+x"(index.second)); /* or each row gets its own constant */
+    }
+    store_literal_slots(slots, _mm256_blendv_epi8(low.first, upper_low.first, first),
+                        _mm256_blendv_epi8(high.first, upper_high.first, first));
+    store_literal_slots(slots + 32, _mm256_blendv_epi8(low.second, upper_low.second, second),
+                        _mm256_blendv_epi8(high.second, upper_high.second, second));
+}
+
+STEP void code_literals(const struct literal_table *table, const uint8_t *literals, uint32_t count,
+                        uint16_t *slots)
+{
+    size_t at = 0;
+    for (; at + 64 <= count; at += 64)
+        code_64_literals(table, literals + at, slots + at);
+    if (at < count) {
+        uint8_t last[64] = { 0 };
+        code_64_literals(table, memcpy(last, literals + at, count - at), slots + at);
+    }
 }
 
 /* Joins each four slots into one word, and gives the words' lengths in bits. */
-LANE_OP void join_slots(__m256i slots, uint64_t *words, uint64_t *lengths)
+LANE_OP __m256i join_slots(__m256i slots, __m256i *lengths)
 {
     const __m256i zero = _mm256_setzero_si256();
     __m256i counts = _mm256_and_si256(slots, _mm256_set1_epi16(VTKP_SLOT_COUNT_MASK));
@@ -76,33 +126,99 @@ LANE_OP void join_slots(__m256i slots, uint64_t *words, uint64_t *lengths)
                           _mm256_and_si256(slots, _mm256_set1_epi32(VTKP_SLOT_COUNT_MASK)));
     __m256i pairs = _mm256_or_si256(first, second);
     __m256i first_length = _mm256_madd_epi16(counts, _mm256_set1_epi64x(0x00010001));
-    store256(words, _mm256_or_si256(_mm256_blend_epi32(pairs, zero, 0xAA),
-                                    _mm256_sllv_epi64(_mm256_srli_epi64(pairs, 32), first_length)));
-    store256(lengths, _mm256_sad_epu8(counts, zero));
+    *lengths = _mm256_sad_epu8(counts, zero);
+    return _mm256_or_si256(_mm256_blend_epi32(pairs, zero, 0xAA),
+                           _mm256_sllv_epi64(_mm256_srli_epi64(pairs, 32), first_length));
 }
 
-KERNEL void pack(const uint16_t *slots, uint32_t count, struct vtkp_bit_writer *writer)
+LANE_OP __m256i load_halves(const uint16_t *low, const uint16_t *high)
 {
-    struct vtkp_bit_writer w = *writer;
-    uint64_t words[PACK_WORDS], lengths[PACK_WORDS];
-    for (size_t left = (count + 15) / 16 * 4; left > 0;) {
-        size_t batch = VTKP_MIN(left, (size_t)PACK_WORDS);
-        for (size_t i = 0; i < batch; i += 4, slots += 16)
-            join_slots(load256(slots), words + i, lengths + i);
-        for (size_t i = 0; i < batch; i += 4) {
-#pragma GCC unroll 4
-            for (size_t j = 0; j < 4; j++)
-                vtkp_put_bits(&w, words[i + j], lengths[i + j]);
-        }
-        left -= batch;
-    }
-    *writer = w;
+    return _mm256_loadu2_m128i((const void *)high, (const void *)low);
 }
+
+/* Where each quarter of the slots starts, in bits. */
+LANE_OP __m256i starts_of_quarters(const uint16_t *slots, size_t quarter, uint64_t first)
+{
+    const __m256i zero = _mm256_setzero_si256(), mask = _mm256_set1_epi16(VTKP_SLOT_COUNT_MASK);
+    __m256i sums[3] = { zero, zero, zero };
+    for (size_t at = 0; at < quarter; at += 16)
+        for (size_t q = 0; q < 3; q++) /* at most 16 counts in a byte */
+            sums[q] = _mm256_add_epi8(sums[q], _mm256_and_si256(load256(slots + q * quarter + at), mask));
+    uint64_t starts[4] = { first };
+    for (size_t q = 0; q < 3; q++)
+        starts[q + 1] = starts[q] + add_words(_mm256_sad_epu8(sums[q], zero));
+    return _mm256_setr_epi64x((long long)starts[0], (long long)starts[1], (long long)starts[2], (long long)starts[3]);
+}
+
+/* Four bit writers side by side, each with an unfinished 64-bit word. */
+struct writers {
+    __m256i position, pending;
+};
+
+LANE_OP void place_slots(struct writers *writers, __m256i slots, uint64_t *words, uint64_t *indices)
+{
+    const __m256i last_bit = _mm256_set1_epi64x(63);
+    __m256i lengths, joined = join_slots(slots, &lengths);
+    __m256i used = _mm256_and_si256(writers->position, last_bit);
+    __m256i room = _mm256_sub_epi64(_mm256_set1_epi64x(64), used);
+    __m256i placed = _mm256_or_si256(writers->pending, _mm256_sllv_epi64(joined, used));
+    store256(words, placed);
+    store256(indices, _mm256_srli_epi64(writers->position, 6));
+    writers->position = _mm256_add_epi64(writers->position, lengths);
+    writers->pending = _mm256_blendv_epi8(_mm256_srlv_epi64(joined, room), placed, _mm256_cmpgt_epi64(room, lengths));
+}
+
+/* Each lane writes a quarter of the slots, so that none waits for the length of another's word.
+ * `out` is aligned, as stores that straddle 32 bytes cost five times as much on Zen. */
+LANE_OP uint64_t pack_quarters(const uint16_t *slots, size_t quarter, uint8_t *out, uint64_t *position, uint64_t pending)
+{
+    _Alignas(VTKP_CACHE_LINE) uint64_t words[PACK_SLOTS / 4], indices[PACK_SLOTS / 4];
+    struct writers writers = { starts_of_quarters(slots, quarter, *position),
+                               _mm256_setr_epi64x((long long)pending, 0, 0, 0) };
+    for (size_t at = 0; at < quarter; at += 8) {
+        __m256i even = load_halves(slots + at, slots + 2 * quarter + at);
+        __m256i odd = load_halves(slots + quarter + at, slots + 3 * quarter + at);
+        place_slots(&writers, _mm256_unpacklo_epi64(even, odd), words + at, indices + at);
+        place_slots(&writers, _mm256_unpackhi_epi64(even, odd), words + at + 4, indices + at + 4);
+    }
+    for (size_t lane = 0; lane < 4; lane++)
+        for (size_t at = lane; at < quarter; at += 16) {
+#pragma GCC unroll 4
+            for (size_t i = 0; i < 16; i += 4)
+                vtkp_store64(out + 8 * indices[at + i], words[at + i]);
+        }
+    /* A word in which quarters meet has only the later one's bits so far. */
+    store256(words, writers.pending);
+    store256(indices, writers.position);
+    *position = indices[3];
+    vtkp_store64(out + *position / 64 * 8, words[3]);
+    for (size_t lane = 0; lane < 3; lane++) {
+        uint8_t *shared = out + indices[lane] / 64 * 8;
+        vtkp_store64(shared, vtkp_load64(shared) | words[lane]);
+    }
+    return vtkp_load64(out + *position / 64 * 8);
+}
+
+/* Rewrites up to 7 bytes before the writer's place, which a block's header always fills. */
+STEP void pack(const uint16_t *slots, uint32_t count, struct vtkp_bit_writer *writer)
+{
+    size_t whole_bytes = (uintptr_t)writer->next % 8;
+    uint8_t *out = writer->next - whole_bytes;
+    uint64_t position = 8 * whole_bytes + writer->pending_count;
+    *writer->next = (uint8_t)writer->pending;
+    uint64_t pending = _bzhi_u64(vtkp_load64(out), (unsigned)position);
+    for (size_t at = 0; at < count; at += PACK_SLOTS) {
+        size_t quarter = (VTKP_MIN(count - at, (size_t)PACK_SLOTS) + 63) / 64 * 16;
+        pending = pack_quarters(slots + at, quarter, out, &position, pending);
+    }
+    *writer = (struct vtkp_bit_writer){ out + position / 8, pending >> (position & 56), position % 8 };
+}
+
+#include "deflate/x86/slots.h"
 
 const struct vtkp_kernels vtkp_kernels_avx2 = {
     VTKP_SHARED_STAGES,
     .adler32 = adler32,
-    .code_literals = code_literals,
-    .pack = pack,
+    .emit = emit,
 };
 #endif

@@ -62,11 +62,19 @@ LANE_OP __m512i translate(const struct byte_table *table, __m512i bytes)
         _mm512_permutex2var_epi8(table->quarter[2], bytes, table->quarter[3]));
 }
 
-KERNEL void code_literals(const struct vtkp_slot_tables *tables, const uint8_t *literals,
+LANE_OP void tabulate_literals(const uint16_t *slots, struct literal_table *table)
+{
+    for (int byte = 0; byte < 256; byte++) {
+        table->low[byte] = (uint8_t)slots[byte];
+        table->high[byte] = (uint8_t)(slots[byte] >> 8);
+    }
+}
+
+STEP void code_literals(const struct literal_table *table, const uint8_t *literals,
                           uint32_t count, uint16_t *slots)
 {
-    const struct byte_table low_table = load_table(tables->literal_low),
-                            high_table = load_table(tables->literal_high);
+    const struct byte_table low_table = load_table(table->low),
+                            high_table = load_table(table->high);
     /* Unpacking works within 16-byte lanes; this order undoes that in advance. */
     const __m512i order = _mm512_setr_epi64(0, 4, 1, 5, 2, 6, 3, 7);
     for (size_t at = 0; at < count; at += 64) {
@@ -99,7 +107,7 @@ LANE_OP __m512i join_slots(__m512i slots, __m512i *lengths)
 
 /* Each word is shifted to its place within a byte and takes in the unfinished byte of the word
  * before. The finished bytes of all eight are then squeezed together. */
-KERNEL void pack(const uint16_t *slots, uint32_t count, struct vtkp_bit_writer *writer)
+STEP void pack(const uint16_t *slots, uint32_t count, struct vtkp_bit_writer *writer)
 {
     const __m512i seven = _mm512_set1_epi64(7);
     const __m512i length_bytes = _mm512_set1_epi64(0x3830282018100800);
@@ -147,10 +155,11 @@ KERNEL void pack(const uint16_t *slots, uint32_t count, struct vtkp_bit_writer *
         _mm512_castsi512_si128(_mm512_permutexvar_epi64(seven, unfinished)));
 }
 
+#include "deflate/x86/slots.h"
+
 const struct vtkp_kernels vtkp_kernels_avx512 = {
     VTKP_SHARED_STAGES,
     .adler32 = adler32,
-    .code_literals = code_literals,
-    .pack = pack,
+    .emit = emit,
 };
 #endif

@@ -1,6 +1,6 @@
-/* Takes the literals out from between the matches, and puts them back once both are coded. */
-#ifndef VTKP_DEFLATE_STAGES_WEAVE_H
-#define VTKP_DEFLATE_STAGES_WEAVE_H
+/* Takes the literals out from between the matches. */
+#ifndef VTKP_DEFLATE_STAGES_GATHER_H
+#define VTKP_DEFLATE_STAGES_GATHER_H
 
 enum { SMALL_PIECE = 16 };
 
@@ -22,6 +22,7 @@ LANE_OP uint8_t *gather_by_pieces(const uint8_t *data, size_t position,
 {
     uint32_t *starts = matches->starts + matches->count;
     const uint32_t *shapes = matches->shapes + matches->count;
+#pragma GCC unroll 4
     for (ptrdiff_t i = -(ptrdiff_t)matches->count; i != 0; i++) {
         size_t start = starts[i];
         size_t run = start - position;
@@ -44,41 +45,6 @@ KERNEL uint8_t *gather_literals(const uint8_t *data, uint32_t position,
         matches->starts[matches->count - 1] - position < SMALL_PIECE * matches->count)
         return gather_by_pieces(data, position, matches, literals, SMALL_PIECE);
     return gather_by_pieces(data, position, matches, literals, VTKP_COPY_PIECE);
-}
-
-LANE_OP uint16_t *weave_by_pieces(struct vtkp_weave *state, uint16_t *slots, size_t piece)
-{
-    const uint32_t *runs = state->runs + state->match_count;
-    const uint16_t *match_slots =
-        state->match_slots + (size_t)state->match_count * VTKP_SLOTS_PER_MATCH;
-    const uint16_t *last_literal = state->literal_slots + state->literal_count;
-    ptrdiff_t literal = -(ptrdiff_t)state->literal_count;
-    ptrdiff_t i = -(ptrdiff_t)state->match_count;
-    for (; i != 0; i++) {
-        ptrdiff_t run = runs[i];
-        if (VTKP_RARELY(literal + run > 0))
-            break;
-        copy_pieces(slots, last_literal + literal, (size_t)run * sizeof *slots, piece);
-        memcpy(slots + run, match_slots + i * VTKP_SLOTS_PER_MATCH,
-               VTKP_SLOTS_PER_MATCH * sizeof *slots);
-        slots += run + VTKP_SLOTS_PER_MATCH;
-        literal += run;
-    }
-    state->runs += (ptrdiff_t)state->match_count + i;
-    state->match_slots = match_slots + i * VTKP_SLOTS_PER_MATCH;
-    state->match_count = (uint32_t)-i;
-    state->literal_slots = last_literal + literal;
-    state->literal_count = (uint32_t)-literal;
-    return slots;
-}
-
-/* Appends matches, each after its literals, for as long as those are at hand. Advances `state`
- * and returns the end of the slots. */
-KERNEL uint16_t *weave(struct vtkp_weave *state, uint16_t *slots)
-{
-    if (state->mean_run < 4)
-        return weave_by_pieces(state, slots, SMALL_PIECE);
-    return weave_by_pieces(state, slots, VTKP_COPY_PIECE);
 }
 
 #endif
