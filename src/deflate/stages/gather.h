@@ -16,20 +16,39 @@ LANE_OP void copy_pieces(void *to, const void *from, size_t size, size_t piece)
         }
 }
 
-LANE_OP uint8_t *gather_by_pieces(const uint8_t *data, size_t position,
+LANE_OP uint8_t *gather_by_pieces(const uint8_t *data, uint32_t position,
                                   const struct vtkp_matches *matches, uint8_t *literals,
                                   size_t piece)
 {
-    uint32_t *starts = matches->starts + matches->count;
-    const uint32_t *shapes = matches->shapes + matches->count;
+    _Alignas(VTKP_CACHE_LINE) uint32_t sources[VTKP_BATCH];
+    size_t whole_groups = matches->count / VTKP_GROUP * (size_t)VTKP_GROUP;
+    lanes earlier_ends = splat(position);
+    for (size_t done = 0; done < whole_groups; done += VTKP_BATCH) {
+        size_t batch = VTKP_MIN(whole_groups - done, (size_t)VTKP_BATCH);
+        uint32_t *runs = matches->starts + done;
+        const uint32_t *shapes = matches->shapes + done;
+        for (size_t i = 0; i < batch; i += LANES) {
+            lanes starts = load(runs + i), ends = starts + (load(shapes + i) >> 16);
+            lanes source = shift_in(ends, earlier_ends);
+            store(sources + i, source);
+            store(runs + i, starts - source);
+            earlier_ends = ends;
+        }
+        for (size_t i = 0; i < batch; i += 4) {
 #pragma GCC unroll 4
-    for (ptrdiff_t i = -(ptrdiff_t)matches->count; i != 0; i++) {
-        size_t start = starts[i];
-        size_t run = start - position;
-        starts[i] = (uint32_t)run;
+            for (size_t j = 0; j < 4; j++) {
+                size_t run = runs[i + j];
+                copy_pieces(literals, data + sources[i + j], run, piece);
+                literals += run;
+            }
+        }
+    }
+    position = earlier_ends[LANES - 1];
+    for (size_t i = whole_groups; i < matches->count; i++) {
+        uint32_t run = matches->starts[i] -= position;
         copy_pieces(literals, data + position, run, piece);
         literals += run;
-        position = start + (shapes[i] >> 16);
+        position += run + (matches->shapes[i] >> 16);
     }
     return literals;
 }

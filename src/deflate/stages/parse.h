@@ -8,31 +8,51 @@ struct measurements {
     uint32_t start[VTKP_BATCH + 2 * VTKP_GROUP], stop[VTKP_BATCH + 2 * VTKP_GROUP];
 };
 
-LANE_OP void measure_hits(struct vtkp_parse *state, uint32_t position, const uint32_t *hits,
-                          size_t count, struct measurements *m)
+LANE_OP void compare_hits(const uint8_t *data, uint32_t position, const uint32_t *hits, size_t count,
+                          struct measurements *m)
 {
-    const uint32_t all_ahead = UINT32_MAX << VTKP_REACH_BACK;
-    const uint8_t *batch = state->data + position;
+    uint32_t *here = m->start, *there = m->stop;
+    for (size_t i = 0; i < count; i += LANES) {
+        lanes anchor = (load(hits + i) >> 16) + position;
+        store(here + i, anchor);
+        store(there + i, anchor - (load(hits + i) & 0xFFFF));
+    }
+    for (size_t i = 0; i < count; i += 4) {
+#pragma GCC unroll 4
+        for (size_t j = 0; j < 4; j++)
+            m->equal_bytes[i + j] = compare_around(data + here[i + j], data + there[i + j]);
+    }
+    for (size_t i = 0; i < VTKP_GROUP; i += LANES)
+        store(m->equal_bytes + count + i, splat(0));
+}
+
+/* Follows the hits that match as far as one comparison reaches. */
+LANE_OP void extend_hits(struct vtkp_parse *state, uint32_t position, const uint32_t *hits,
+                         size_t count, struct measurements *m)
+{
+    const lanes all_ahead = splat(UINT32_MAX >> VTKP_REACH_BACK);
+    uint32_t *open = m->start;
+    size_t open_count = 0;
     for (size_t i = 0; i <= count; i += LANES) {
-        store(m->equal_bytes + i, splat(0));
+        lane_mask is_open = equal(load(m->equal_bytes + i) >> VTKP_REACH_BACK, all_ahead);
+        squeeze(open + open_count, lane_numbers() + (uint32_t)i, is_open);
+        open_count += count_chosen(is_open);
         store(m->extension + i, splat(0));
     }
-    for (size_t i = 0; i < count; i++) {
-        size_t offset = hits[i] >> 16, distance = hits[i] & 0xFFFF;
-        uint32_t equal_bytes = compare_around(batch + offset, batch + (offset - distance));
-        m->equal_bytes[i] = equal_bytes;
-        if (!VTKP_RARELY(equal_bytes >= all_ahead))
+    for (uint32_t n = 0, reach = 0; n < open_count; n++) {
+        size_t i = open[n];
+        /* Of the hits well inside a long match, only the last may be a run that reaches further. */
+        if (i + 1 < count && (hits[i + 1] >> 16) + 8 < reach) {
+            m->equal_bytes[i] = 0;
             continue;
-
-        offset += VTKP_REACH_AHEAD;
-        uint32_t limit = state->end - VTKP_MIN(position + (uint32_t)offset, state->end);
-        uint32_t extension = count_equal(batch + offset, batch + (offset - distance),
-                                         VTKP_MIN(limit, (uint32_t)VTKP_LONGEST_EXTENSION));
+        }
+        uint32_t offset = (hits[i] >> 16) + VTKP_REACH_AHEAD;
+        uint32_t limit = state->end - VTKP_MIN(position + offset, state->end);
+        const uint8_t *here = state->data + position + offset;
+        uint32_t extension = count_equal(here, here - (hits[i] & 0xFFFF), VTKP_MIN(limit, (uint32_t)VTKP_LONGEST_EXTENSION));
         m->extension[i] = extension;
         state->longest = VTKP_MAX(state->longest, extension + VTKP_REACH_BACK + VTKP_REACH_AHEAD);
-        /* Of the hits well inside a long match, only the last may be a run that reaches further. */
-        while (i + 2 < count && (hits[i + 2] >> 16) + 8 < offset + extension)
-            i++;
+        reach = offset + extension;
     }
 }
 
@@ -58,7 +78,8 @@ KERNEL uint32_t parse(struct vtkp_parse *state, uint32_t position, const uint32_
                       uint32_t count, uint32_t *starts, uint32_t *shapes)
 {
     struct measurements m;
-    measure_hits(state, position, hits, count, &m);
+    compare_hits(state->data, position, hits, count, &m);
+    extend_hits(state, position, hits, count, &m);
     find_spans(position, hits, count, &m);
 
     /* Three short loops, because the processor overlaps the rounds of a long one poorly. */

@@ -122,7 +122,9 @@ LANE_OP lanes last_lane(lanes v)
 
 LANE_OP uint32_t add_lanes(lanes v)
 {
-    return v[0] + v[1] + v[2] + v[3] + v[4] + v[5] + v[6] + v[7];
+    __m128i sums = _mm_add_epi32(_mm256_castsi256_si128((__m256i)v), _mm256_extracti128_si256((__m256i)v, 1));
+    sums = _mm_add_epi32(sums, _mm_unpackhi_epi64(sums, sums));
+    return (uint32_t)_mm_cvtsi128_si32(_mm_add_epi32(sums, _mm_srli_epi64(sums, 32)));
 }
 
 /* The conversion is exact, so no rounding mode or trap can affect it. */

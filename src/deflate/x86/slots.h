@@ -57,31 +57,38 @@ STEP void code_matches(const struct slot_tables *tables, const uint32_t *shapes,
     }
 }
 
+/* What a weave has got to. */
+struct cursors {
+    uint16_t *slots;
+    const uint16_t *literal_slots, *match_slots;
+};
+
+LANE_OP void weave_match(struct cursors *at, size_t run, size_t piece)
+{
+    copy_pieces(at->slots, at->literal_slots, run * sizeof *at->slots, piece);
+    memcpy(at->slots + run, at->match_slots, SLOTS_PER_MATCH * sizeof *at->slots);
+    at->slots += run + SLOTS_PER_MATCH;
+    at->literal_slots += run;
+    at->match_slots += SLOTS_PER_MATCH;
+}
+
 LANE_OP uint16_t *weave_by_pieces(struct weave *state, uint16_t *slots, size_t piece)
 {
-    const uint32_t *runs = state->runs + state->match_count;
-    const uint16_t *match_slots =
-        state->match_slots + (size_t)state->match_count * SLOTS_PER_MATCH;
-    const uint16_t *last_literal = state->literal_slots + state->literal_count;
-    ptrdiff_t literal = -(ptrdiff_t)state->literal_count;
-    ptrdiff_t i = -(ptrdiff_t)state->match_count;
-#pragma GCC unroll 4
-    for (; i != 0; i++) {
-        ptrdiff_t run = runs[i];
-        if (VTKP_RARELY(literal + run > 0))
-            break;
-        copy_pieces(slots, last_literal + literal, (size_t)run * sizeof *slots, piece);
-        memcpy(slots + run, match_slots + i * SLOTS_PER_MATCH,
-               SLOTS_PER_MATCH * sizeof *slots);
-        slots += run + SLOTS_PER_MATCH;
-        literal += run;
+    struct cursors at = { slots, state->literal_slots, state->match_slots };
+    uint32_t *runs = state->runs, *end = runs + state->match_count;
+    uint32_t at_hand = state->literal_count;
+    for (; end - runs >= LANES && add_lanes(load(runs)) <= at_hand; runs += LANES) {
+        at_hand -= add_lanes(load(runs));
+#pragma GCC unroll 16
+        for (size_t i = 0; i < LANES; i++)
+            weave_match(&at, runs[i], piece);
     }
-    state->runs += (ptrdiff_t)state->match_count + i;
-    state->match_slots = match_slots + i * SLOTS_PER_MATCH;
-    state->match_count = (uint32_t)-i;
-    state->literal_slots = last_literal + literal;
-    state->literal_count = (uint32_t)-literal;
-    return slots;
+    for (; runs < end && *runs <= at_hand; runs++) {
+        at_hand -= *runs;
+        weave_match(&at, *runs, piece);
+    }
+    *state = (struct weave){ runs, at.match_slots, (uint32_t)(end - runs), at_hand, at.literal_slots, state->mean_run };
+    return at.slots;
 }
 
 /* Appends matches, each after its literals, for as long as those are at hand. Advances `state`
