@@ -1,31 +1,17 @@
 #include "deflate/analysis.h"
 
-#include "deflate/histogram.h"
+#include "deflate/trial.h"
 
-enum {
-    /* Spots looked at to find where a segment is busy; one bit each. */
-    SPOTS = 64,
-    /* With fewer busy spots, the most thorough search costs less than the trials would. */
-    FEW_SPOTS = 16,
-    /* The sample: 2 KiB tells apart strategies that differ by a few percent. */
-    SLICES = 8,
-    SLICE_BYTES = 256,
-    /* Places remembered before the sample's end. For floats that is the whole window. */
-    HISTORY_PLACES = 8192,
-
-    /* Rough costs in processor cycles, fixed so that no clock decides a byte. */
-    CYCLES_PER_HASH = 3,
-    CYCLES_PER_HIT = 5,
-    CYCLES_PER_MATCH = 9,
-    /* One more cycle per byte has to save one part in this many of the size. */
-    SIZE_PER_CYCLE = 60,
-};
+/* The start of a block gets no matches up to the near distance, so that is kept short. */
+enum { FURTHEST_NEAR = 4096 };
 
 /* Keys without a float's sign bit also find the mirror image in an antisymmetric field. */
 static const struct vtkp_key four_bytes = { { UINT32_MAX, 0 }, { 0, 0 }, true };
 static const struct vtkp_key eight_bytes = { { UINT32_MAX, UINT32_MAX }, { 0, 4 }, true };
 static const struct vtkp_key top_three_of_four = { { 0x7FFFFF, 0 }, { 1, 0 }, false };
 static const struct vtkp_key top_four_of_eight = { { INT32_MAX, 0 }, { 4, 0 }, false };
+/* The low half of a float64 that was read from a few decimal digits takes few values. */
+static const struct vtkp_key low_four_of_eight = { { UINT32_MAX, 0 }, { 0, 0 }, false };
 static const struct vtkp_key top_seven_of_eight = { { UINT32_MAX, UINT32_MAX }, { 1, 4 }, false };
 /* A float32's top half with the low byte of the next; that byte is idle in 16-bit quantised data.
  */
@@ -39,7 +25,7 @@ struct hashing {
 
 /* What is worth trying for values of one size. */
 struct menu {
-    uint64_t near_masks[2];
+    uint64_t near_mask;
     struct hashing screen;     /* hits wherever any of the others would */
     struct hashing whole;      /* for values that recur exactly */
     struct hashing partial;    /* tried if the screen hits far more often than `whole` */
@@ -50,26 +36,25 @@ struct menu {
 #define BYTES(first, count) (UINT64_MAX >> (64 - 8 * (count)) << 8 * (first))
 
 static const struct menu menus[] = {
-    [1] = { { BYTES(0, 4) },
+    [1] = { BYTES(0, 3),
             { 2, { &four_bytes } },
             { 1, { &four_bytes } },
             { 0 },
             { 1, { &four_bytes, &eight_bytes } },
-            { 1, { &eight_bytes } } },
-    [2] = { { BYTES(0, 4) },
+            { 1, { &four_bytes, &eight_bytes } } },
+    [2] = { BYTES(0, 4),
             { 2, { &top_three_of_four } },
             { 2, { &four_bytes } },
             { 0 },
             { 2, { &four_bytes, &eight_bytes } },
-            { 2, { &eight_bytes } } },
-    [4] = { { BYTES(1, 3) },
+            { 2, { &four_bytes, &eight_bytes } } },
+    [4] = { BYTES(1, 3),
             { 4, { &top_three_of_four } },
             { 4, { &four_bytes } },
             { 4, { &straddling_three } },
             { 4, { &four_bytes, &eight_bytes } },
             { 4, { &eight_bytes } } },
-    /* The low three bytes are zero when a float64 holds a float32. */
-    [8] = { { BYTES(5, 3), BYTES(0, 3) },
+    [8] = { BYTES(5, 3),
             { 8, { &top_four_of_eight } },
             { 8, { &eight_bytes } },
             { 8, { &top_seven_of_eight, &eight_bytes } },
@@ -77,163 +62,21 @@ static const struct menu menus[] = {
             { 8, { &eight_bytes } } },
 };
 
-#ifndef TRACE
-#define TRACE
-#endif
-struct sample {
-    const struct vtkp_kernels *kernels;
-    struct vtkp_probe probe;
-    uint32_t begin[SLICES], end[SLICES];
-    uint32_t slices, bytes;
-};
-
-struct trial {
-    struct vtkp_strategy strategy;
-    uint32_t bits, hits;
-    uint32_t share, far_share; /* bytes in 100 that were matched: at all, and not at near_distance */
-    uint32_t mean_length;
-    uint64_t score; /* size, with a surcharge for time; lower is better */
-};
-
-static uint32_t spot_position(uint32_t begin, uint32_t end, uint32_t spot)
+/* `best` starts as the search for long runs, and is priced only once it has a rival. */
+static struct vtkp_trial challenge(struct vtkp_sample *sample, struct vtkp_strategy strategy,
+                                   struct vtkp_trial *best)
 {
-    uint32_t spacing = (end - begin) / SPOTS;
-    uint32_t play = spacing > SLICE_BYTES ? spacing - SLICE_BYTES : 0;
-    return (begin + spot * spacing + vtkp_jitter(spot, play)) & ~7U;
-}
-
-/* One bit for each spot that does not lie in a run at `distance`. */
-static uint64_t busy_spots(const uint8_t *data, uint32_t begin, uint32_t end, uint32_t distance)
-{
-    uint64_t busy = 0;
-    for (uint32_t spot = 0; spot < SPOTS; spot++) {
-        uint32_t position = spot_position(begin, end, spot);
-        const uint8_t *here = data + position;
-        if (position >= distance && position + 32 <= end)
-            busy |= (uint64_t)(memcmp(here, here - distance, 32) != 0) << spot;
-    }
-    return busy;
-}
-
-/* Slices start at busy spots, since runs are found whatever the strategy. They lie close together,
- * so that one stretch of history serves them all. */
-static void place_slices(struct sample *sample, uint64_t busy, uint32_t begin, uint32_t end)
-{
-    const uint64_t quarter = (1U << SPOTS / 4) - 1;
-    uint32_t first = 0;
-    int most = -1;
-    /* From the middle on, so that a tie falls where the window is full. */
-    for (uint32_t i = 0; i < SPOTS; i += 4) {
-        uint32_t spot = (i + SPOTS / 2) % SPOTS;
-        int count = __builtin_popcountll(busy >> spot & quarter);
-        if (count > most) {
-            most = count;
-            first = spot;
-        }
-    }
-    uint64_t chosen = busy & quarter << first;
-    for (; most > SLICES; most--)
-        chosen &= chosen - 1;
-    for (uint32_t free_from = begin; chosen; chosen &= chosen - 1) {
-        uint32_t position = spot_position(begin, end, vtkp_trailing_zeros(chosen));
-        position = VTKP_MAX(position, free_from);
-        free_from = VTKP_MIN(position + SLICE_BYTES, end);
-        sample->begin[sample->slices] = position;
-        sample->end[sample->slices++] = free_from;
-        sample->bytes += free_from - position;
-    }
-}
-
-struct sample_matches {
-    uint32_t starts[SLICES * VTKP_MATCH_ROOM(SLICE_BYTES)];
-    uint32_t shapes[SLICES * VTKP_MATCH_ROOM(SLICE_BYTES)];
-    struct vtkp_matches of_slice[SLICES];
-    uint32_t count;
-};
-
-/* Returns the number of hits. */
-static uint32_t match_sample(const struct sample *sample, struct sample_matches *found)
-{
-    const struct vtkp_probe *probe = &sample->probe;
-    uint32_t last = sample->end[sample->slices - 1];
-    uint32_t history = VTKP_MIN(HISTORY_PLACES * probe->strategy.step, (uint32_t)VTKP_WINDOW);
-    uint32_t remembered = last - VTKP_MIN(last, history);
-    uint32_t hits = 0;
-
-    memset(probe->tables, 0, probe->strategy.key_count * sizeof *probe->tables);
-    found->count = 0;
-    for (uint32_t i = 0; i < sample->slices; i++) {
-        if (probe->strategy.key_count > 0)
-            vtkp_remember_range(sample->kernels, probe, remembered, sample->begin[i]);
-        remembered = VTKP_MAX(remembered, sample->end[i]);
-        found->of_slice[i] =
-            (struct vtkp_matches){ found->starts + found->count, found->shapes + found->count, 0 };
-        hits += vtkp_find_matches(sample->kernels, probe, sample->begin[i], sample->end[i],
-                                  &found->of_slice[i]);
-        found->count += found->of_slice[i].count;
-    }
-    return hits;
-}
-
-static uint32_t predict_bits(const struct sample *sample, const struct sample_matches *found)
-{
-    const struct vtkp_kernels *kernels = sample->kernels;
-    uint8_t literals[SLICES * SLICE_BYTES + VTKP_COPY_PIECE];
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < sample->slices; i++)
-        count += vtkp_gather_literals(kernels, &sample->probe, sample->begin[i], sample->end[i],
-                                      &found->of_slice[i], literals + count);
-    struct vtkp_histogram histogram = { { 0 }, { 0 } };
-    vtkp_count_literals(&histogram, literals, count);
-    kernels->count_matches(found->shapes, found->count, &histogram);
-    return kernels->entropy(histogram.litlen, VTKP_COUNT_OF(histogram.litlen)) +
-           kernels->entropy(histogram.distance, VTKP_COUNT_OF(histogram.distance)) +
-           vtkp_extra_bits(&histogram);
-}
-
-static void score_trial(const struct sample *sample, const struct sample_matches *found,
-                        struct trial *trial)
-{
-    uint32_t hashes = trial->strategy.key_count * sample->bytes / trial->strategy.step;
-    uint32_t cycles =
-        hashes * CYCLES_PER_HASH + trial->hits * CYCLES_PER_HIT + found->count * CYCLES_PER_MATCH;
-    trial->bits = predict_bits(sample, found);
-    trial->score = (uint64_t)trial->bits * (SIZE_PER_CYCLE * sample->bytes + cycles);
-}
-
-static struct trial try_strategy(struct sample *sample, struct vtkp_strategy strategy,
-                                 bool even_if_idle)
-{
-    struct sample_matches found;
-    sample->probe.strategy = strategy;
-    struct trial trial = { .strategy = strategy, .bits = UINT32_MAX, .score = UINT64_MAX };
-    trial.hits = match_sample(sample, &found);
-    uint32_t matched = 0, far = 0;
-    for (uint32_t i = 0; i < found.count; i++) {
-        uint32_t length = found.shapes[i] >> 16;
-        matched += length;
-        far += (found.shapes[i] & 0xFFFF) == strategy.near_distance ? 0 : length;
-    }
-    trial.share = 100 * matched / sample->bytes;
-    trial.far_share = 100 * far / sample->bytes;
-    trial.mean_length = matched / (found.count + 1);
-    /* Matches that cover so little cannot pay for a search, so they are not even priced. */
-    if (even_if_idle || matched >= sample->bytes / 32)
-        score_trial(sample, &found, &trial);
-    TRACE
-    return trial;
-}
-
-/* `best` starts as the search for runs alone, and is priced only once it has a rival. */
-static struct trial challenge(struct sample *sample, struct vtkp_strategy strategy,
-                              struct trial *best)
-{
-    struct trial trial = try_strategy(sample, strategy, false);
-    if (trial.score != UINT64_MAX && best->score == UINT64_MAX)
-        *best = try_strategy(sample, best->strategy, true);
+    struct vtkp_trial trial = vtkp_try_strategy(sample, strategy, false);
+    if (trial.score != VTKP_UNPRICED && best->score == VTKP_UNPRICED)
+        *best = vtkp_try_strategy(sample, best->strategy, true);
     if (trial.score < best->score)
         *best = trial;
     return trial;
+}
+
+static struct vtkp_strategy all_runs(uint32_t distance)
+{
+    return (struct vtkp_strategy){ .near_distance = distance, .least_run = VTKP_MIN_MATCH };
 }
 
 static struct vtkp_strategy with_hashing(struct vtkp_strategy strategy,
@@ -245,29 +88,66 @@ static struct vtkp_strategy with_hashing(struct vtkp_strategy strategy,
     return strategy;
 }
 
-static void try_near_masks(struct sample *sample, const struct menu *menu, uint32_t step,
-                           uint32_t distance, struct trial *best)
+/* The bytes of a value that short runs cover. The low three are zero in a float32 held as float64.
+ */
+static uint64_t choose_near_mask(const struct vtkp_sample *sample, const struct menu *menu,
+                                 struct vtkp_strategy runs)
 {
-    for (size_t i = 0; i < VTKP_COUNT_OF(menu->near_masks) && menu->near_masks[i]; i++)
-        challenge(sample,
-                  (struct vtkp_strategy){ step, distance, menu->near_masks[i], 0, { NULL } }, best);
+    if (runs.least_run == VTKP_LONG_RUN)
+        return UINT64_MAX;
+    int lead_of_low_bytes = 0;
+    for (uint32_t i = 0; menu == &menus[8] && i < sample->slices; i++)
+        for (uint32_t at = sample->begin[i]; at + 32 <= sample->end[i]; at += 32) {
+            const uint8_t *value = sample->probe.data + at;
+            uint64_t change = at < runs.near_distance
+                                  ? 0
+                                  : vtkp_load64(value) ^ vtkp_load64(value - runs.near_distance);
+            lead_of_low_bytes += !(change & BYTES(0, 3)) - !(change & menu->near_mask);
+        }
+    return lead_of_low_bytes > 0 ? BYTES(0, 3) : menu->near_mask;
 }
 
-static void try_hashings(struct sample *sample, const struct menu *menu, struct trial *best)
+/* Whether the low halves of float64 values recur without their high halves. */
+static bool looks_decimal(const struct vtkp_sample *sample)
 {
-    struct vtkp_strategy plain = best->strategy;
-    /* Where the top of a value is that of its neighbour, as in ids, the screen would tell nothing. */
-    bool needs_screen = best->share < 60 || plain.step < 8;
-    struct trial screen = { .far_share = 0 };
-    if (needs_screen) {
+    /* Among this many numbers of six digits, about ten pairs do. */
+    enum { VALUES = 512, TABLE_BITS = 9 };
+    uint64_t seen[1 << TABLE_BITS] = { 0 };
+    uint32_t pairs = 0, end = sample->end[sample->slices - 1] & ~7U;
+    for (uint32_t at = end - VTKP_MIN(end, 8U * VALUES); at < end; at += 8) {
+        uint64_t value = vtkp_load64(sample->probe.data + at);
+        uint64_t *earlier = &seen[(uint32_t)value * 0x9E3779B1U >> (32 - TABLE_BITS)];
+        if (VTKP_RARELY((uint32_t)(*earlier ^ value) == 0))
+            pairs += (*earlier ^ value) << 1 != 0 && (value & BYTES(0, 3)) != 0;
+        *earlier = value;
+    }
+    return pairs >= 2;
+}
+
+/* Noise ends here, after one trial. Many hits without a gain can be near misses that hide true
+ * repeats. */
+static bool passes_screen(const struct vtkp_trial *screen, const struct vtkp_trial *best)
+{
+    uint32_t least_gain = best->strategy.key_count ? 0 : best->bits / 64;
+    return (screen->bits != VTKP_UNPRICED && screen->bits <= best->bits - least_gain) ||
+           screen->far_share >= 30;
+}
+
+static void try_hashings(struct vtkp_sample *sample, const struct menu *menu,
+                         struct vtkp_strategy plain, struct vtkp_trial *best)
+{
+    struct vtkp_trial screen = { .far_share = 0 };
+    /* Where the top of a value is that of its neighbour, as in 64-bit ids, it would tell nothing.
+     */
+    if (menu != &menus[8] || best->share < 60) {
         screen = challenge(sample, with_hashing(plain, &menu->screen), best);
-        /* Noise ends here. Many hits without a gain can be near misses that hide true repeats. */
-        bool gains = screen.bits < UINT32_MAX &&
-                 screen.bits <= best->bits - (best->strategy.key_count ? 0 : best->bits / 64);
-        if (!gains && screen.far_share < 30)
+        if (!passes_screen(&screen, best))
             return;
     }
-    struct trial whole = challenge(sample, with_hashing(plain, &menu->whole), best);
+    struct vtkp_trial whole = challenge(sample, with_hashing(plain, &menu->whole), best);
+    /* In a grid that is the length of a row, and comparing rows needs no table. */
+    if (whole.usual_distance > plain.near_distance && whole.usual_distance <= FURTHEST_NEAR)
+        challenge(sample, all_runs(whole.usual_distance), best);
     if (menu->partial.step && screen.far_share >= whole.far_share + 15)
         challenge(sample, with_hashing(plain, &menu->partial), best);
     if (whole.far_share >= 30 && whole.mean_length < 16)
@@ -279,25 +159,26 @@ struct vtkp_strategy vtkp_choose_strategy(const struct vtkp_kernels *kernels,
                                           struct vtkp_value_shape shape, uint32_t begin,
                                           uint32_t end)
 {
+    static const struct hashing decimal = { 8, { &low_four_of_eight } };
     const struct menu *menu = &menus[shape.value_size];
     uint32_t value = (uint32_t)shape.value_size;
-    uint32_t step = VTKP_MAX(value, 4U);
     uint64_t tuple = (uint64_t)value * (uint32_t)shape.components;
     /* Up to 4 bytes a distance costs no extra bits, and inflating a run speeds up with distance. */
-    uint32_t distance = tuple <= 2 ? 4 : tuple > VTKP_WINDOW / 8 ? step : (uint32_t)tuple;
-    struct trial best = { .strategy = { 8, distance, UINT64_MAX, 0, { NULL } },
-                          .bits = UINT32_MAX,
-                          .score = UINT64_MAX };
-
-    uint64_t busy = busy_spots(probe->data, begin, end, distance);
-    if (__builtin_popcountll(busy) < FEW_SPOTS)
+    uint32_t distance = tuple <= 2 || tuple > FURTHEST_NEAR ? VTKP_MAX(value, 4U) : (uint32_t)tuple;
+    struct vtkp_trial best = { .strategy = { distance, VTKP_LONG_RUN, .near_mask = UINT64_MAX },
+                               .bits = VTKP_UNPRICED,
+                               .score = VTKP_UNPRICED };
+    struct vtkp_sample sample = { .kernels = kernels, .probe = *probe };
+    if (!vtkp_take_sample(&sample, distance, begin, end))
         return with_hashing(best.strategy, &menu->among_runs);
-    struct sample sample = { .kernels = kernels, .probe = *probe };
-    place_slices(&sample, busy, begin, end);
 
-    try_near_masks(&sample, menu, step, distance, &best);
-    if (distance > step)
-        try_near_masks(&sample, menu, step, step, &best);
-    try_hashings(&sample, menu, &best);
+    challenge(&sample, all_runs(distance), &best);
+    if (distance > value)
+        challenge(&sample, all_runs(value), &best);
+    struct vtkp_strategy plain = best.strategy;
+    plain.near_mask = choose_near_mask(&sample, menu, plain);
+    try_hashings(&sample, menu, plain, &best);
+    if (value == 8 && best.share < 50 && looks_decimal(&sample))
+        challenge(&sample, with_hashing(plain, &decimal), &best);
     return best.strategy;
 }

@@ -19,6 +19,9 @@ enum {
     /* Stored bytes inflate ten times as fast, so a saving under one part in this many is declined.
      */
     LEAST_SAVING = 128,
+    /* A strategy serves up to this many segments, while their size stays within 1 part in 32. */
+    SEGMENTS_PER_CHOICE = 4,
+    STEADY_SIZE = 32,
 };
 
 struct vtkp_deflate_scratch {
@@ -36,6 +39,8 @@ struct stream {
     struct vtkp_probe probe;
     struct vtkp_bit_writer writer;
     uint32_t written; /* of the input; what lies between here and the current segment is stored */
+    uint32_t chosen_for; /* the expected size of the segment for which the strategy was chosen */
+    uint32_t uses_left;
 };
 
 static const struct vtkp_kernels *kernels_for(int cpu)
@@ -87,19 +92,30 @@ static void write_stored(struct vtkp_bit_writer *writer, const uint8_t *data, ui
     } while (size > 0);
 }
 
-static void update_strategy(struct stream *stream, uint32_t begin, uint32_t end)
+static bool is_same_strategy(const struct vtkp_strategy *a, const struct vtkp_strategy *b)
+{
+    return a->near_distance == b->near_distance && a->least_run == b->least_run &&
+           a->near_mask == b->near_mask && a->step == b->step && a->keys[0] == b->keys[0] &&
+           a->keys[1] == b->keys[1];
+}
+
+/* Returns whether it has changed. `has_searched` says that the tables already hold this segment. */
+static bool update_strategy(struct stream *stream, uint32_t begin, uint32_t end, bool has_searched)
 {
     struct vtkp_probe *probe = &stream->probe;
     struct vtkp_probe trial_probe = *probe;
     trial_probe.tables = stream->scratch->trial_tables;
     struct vtkp_strategy strategy =
         vtkp_choose_strategy(stream->kernels, &trial_probe, stream->shape, begin, end);
+    if (is_same_strategy(&strategy, &probe->strategy))
+        return false;
 
     /* While a key stays the same, matches can reach into the segment before. */
     for (uint32_t k = 0; k < strategy.key_count; k++)
-        if (k >= probe->strategy.key_count || strategy.keys[k] != probe->strategy.keys[k])
+        if (has_searched || strategy.keys[k] != probe->strategy.keys[k])
             memset(probe->tables[k], 0, sizeof probe->tables[k]);
     probe->strategy = strategy;
+    return true;
 }
 
 static struct vtkp_tokens tokenize(struct stream *stream, uint32_t begin, uint32_t end)
@@ -117,30 +133,65 @@ static struct vtkp_tokens tokenize(struct stream *stream, uint32_t begin, uint32
     return tokens;
 }
 
+struct draft {
+    struct vtkp_tokens tokens;
+    struct vtkp_codes codes;
+    uint32_t expected; /* in bytes */
+};
+
+static void make_draft(struct stream *stream, uint32_t begin, uint32_t end, struct draft *draft)
+{
+    struct vtkp_histogram histogram = { .litlen[VTKP_END_OF_BLOCK] = 1 };
+    draft->tokens = tokenize(stream, begin, end);
+    vtkp_estimate_literals(&histogram, draft->tokens.literals, draft->tokens.literal_count);
+    vtkp_estimate_matches(stream->kernels, &histogram, &draft->tokens.matches);
+    draft->expected = vtkp_build_codes(&draft->codes, &histogram) / 8;
+}
+
+static bool is_steady(const struct stream *stream, const struct draft *draft)
+{
+    uint32_t play = stream->chosen_for / STEADY_SIZE;
+    return draft->expected + play - stream->chosen_for <= 2 * play;
+}
+
+/* Data that shrinks as the segment before did is taken to be of its kind. */
+static void make_best_draft(struct stream *stream, uint32_t begin, uint32_t end,
+                            struct draft *draft)
+{
+    bool has_draft = stream->uses_left > 0;
+    if (has_draft) {
+        stream->uses_left--;
+        make_draft(stream, begin, end, draft);
+        if (is_steady(stream, draft))
+            return;
+    }
+    if (update_strategy(stream, begin, end, has_draft) || !has_draft)
+        make_draft(stream, begin, end, draft);
+    /* A draft may have to be made again, so one is risked only where it is cheap or likely to do.
+     */
+    bool is_noise = draft->tokens.literal_count >= end - begin - (end - begin) / STEADY_SIZE;
+    stream->uses_left = is_noise || is_steady(stream, draft) ? SEGMENTS_PER_CHOICE - 1 : 0;
+    stream->chosen_for = draft->expected;
+}
+
 /* Writes the segment as a Huffman block if that pays, and otherwise leaves it to be stored. */
 static void encode_segment(struct stream *stream, uint32_t begin, uint32_t end)
 {
     const uint8_t *data = stream->probe.data;
-    update_strategy(stream, begin, end);
-    struct vtkp_tokens tokens = tokenize(stream, begin, end);
-
-    struct vtkp_histogram histogram = { .litlen[VTKP_END_OF_BLOCK] = 1 };
-    struct vtkp_codes codes;
-    vtkp_estimate_literals(&histogram, tokens.literals, tokens.literal_count);
-    vtkp_estimate_matches(stream->kernels, &histogram, &tokens.matches);
-    uint32_t expected = vtkp_build_codes(&codes, &histogram) / 8;
+    struct draft draft;
+    make_best_draft(stream, begin, end, &draft);
     /* A Huffman block also has to pay for its partial bytes, and for cutting a stored block in two.
      */
     uint32_t overhead = 2 + STORED_FRAMING;
-    if (expected + overhead + (end - begin) / LEAST_SAVING >= end - begin)
+    if (draft.expected + overhead + (end - begin) / LEAST_SAVING >= end - begin)
         return;
 
     struct vtkp_bit_writer writer = stream->writer;
     if (stream->written < begin)
         write_stored(&writer, data + stream->written, begin - stream->written, false);
     const uint8_t *limit = writer.next + (end - begin - overhead);
-    vtkp_write_header(&codes, end == stream->probe.size, &writer);
-    if (stream->kernels->emit(&codes, tokens, limit, &writer)) {
+    vtkp_write_header(&draft.codes, end == stream->probe.size, &writer);
+    if (stream->kernels->emit(&draft.codes, draft.tokens, limit, &writer)) {
         stream->writer = writer;
         stream->written = end;
     }

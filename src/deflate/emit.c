@@ -1,11 +1,13 @@
 /* A piece of the stream is a word with its bits at the top and their number at the bottom, so that
- * joining two takes one shift and one OR. The numbers smear the lowest bits, which are never used. */
+ * joining two takes one shift and one OR. The numbers smear the lowest bits, which are never used.
+ */
 #include "deflate/emit.h"
 
 enum {
     /* The bits of a word that no count of up to 63 smears. */
     CLEAN_BITS = 58,
-    /* Literals average 8 bits at most, so this many nearly always fit beside the unfinished byte. */
+    /* Literals average 8 bits at most, so this many nearly always fit beside the unfinished byte.
+     */
     GROUP = 6,
     DISTANCE_CLASSES = 32,
 };
@@ -84,8 +86,8 @@ VTKP_INLINE void put_piece(struct output *out, uint64_t piece)
     try_to_put(out, (struct joined){ piece, piece });
 }
 
-VTKP_INLINE void put_singly(struct output *out, const struct pieces *pieces, const uint8_t *literals,
-                            size_t count)
+VTKP_INLINE void put_singly(struct output *out, const struct pieces *pieces,
+                            const uint8_t *literals, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         put_piece(out, pieces->literal[literals[i]]);
@@ -107,8 +109,8 @@ VTKP_INLINE struct joined join_literals(const struct pieces *pieces, const uint8
 }
 
 /* Returns false once past the limit. */
-VTKP_INLINE bool put_groups(struct output *out, const struct pieces *pieces, const uint8_t *literals,
-                            const uint8_t *end, const uint8_t *limit)
+VTKP_INLINE bool put_groups(struct output *out, const struct pieces *pieces,
+                            const uint8_t *literals, const uint8_t *end, const uint8_t *limit)
 {
     for (; literals < end; literals += GROUP) {
         if (!try_to_put(out, join_literals(pieces, literals, GROUP, GROUP)))
@@ -168,7 +170,9 @@ bool vtkp_emit(const struct vtkp_codes *codes, struct vtkp_tokens tokens, const 
 {
     struct pieces pieces;
     tabulate(codes, &pieces);
-    struct output out = { writer->next, { writer->pending << 1 << (63 - writer->pending_count), writer->pending_count } };
+    struct output out = { writer->next,
+                          { writer->pending << 1 << (63 - writer->pending_count),
+                            writer->pending_count } };
 
     bool is_dense = tokens.literal_count < 2 * tokens.matches.count;
     if (!(is_dense ? put_matches(&out, &pieces, &tokens, limit, 2)
@@ -181,6 +185,7 @@ bool vtkp_emit(const struct vtkp_codes *codes, struct vtkp_tokens tokens, const 
     put_singly(&out, &pieces, groups_end, rest);
     put_piece(&out, piece_of(codes->litlen[VTKP_END_OF_BLOCK], 0, 0));
 
-    *writer = (struct vtkp_bit_writer){ out.next, out.waiting.bits >> 1 >> (63 - out.waiting.count), out.waiting.count };
+    *writer = (struct vtkp_bit_writer){ out.next, out.waiting.bits >> 1 >> (63 - out.waiting.count),
+                                        out.waiting.count };
     return writer->next <= limit;
 }

@@ -22,6 +22,8 @@ enum {
     VTKP_LONGEST_EXTENSION = 60 * 1024,
     /* From a group's start, the furthest that any stage reads without checking. */
     VTKP_GROUP_READS = VTKP_GROUP * 8 + VTKP_REACH_AHEAD,
+    /* The bytes that one word of bits advances the search for runs. */
+    VTKP_RUN_STRIDE = 56,
     /* Literals are copied in pieces of this many bytes, so that short runs need no branch. */
     VTKP_COPY_PIECE = 64,
     /* The furthest past its limit that `emit` stores before it notices. */
@@ -33,6 +35,13 @@ struct vtkp_probe {
     const uint8_t *data; /* the block */
     uint32_t size;
     uint32_t (*tables)[VTKP_HASH_ENTRIES]; /* one per key */
+};
+
+/* Runs are sought from `begin`, which leaves 8 bytes to read before the near ones, to `stop`. */
+struct vtkp_run_scan {
+    const uint8_t *data;
+    uint32_t begin, stop;
+    uint32_t distance, least_run;
 };
 
 /* Parallel arrays. A shape is a match's length above its 16-bit distance. */
@@ -71,6 +80,8 @@ struct vtkp_kernels {
     uint32_t (*adler32)(uint32_t adler, const uint8_t *data, size_t size);
 
     /* Written once, under stages/, where each is described. */
+    uint32_t *(*find_edges)(const struct vtkp_run_scan *scan, uint32_t position, uint32_t words,
+                            uint32_t *edges);
     void (*remember)(const struct vtkp_probe *probe, uint32_t position, uint32_t places);
     uint32_t (*find_hits)(const struct vtkp_probe *probe, uint32_t position, uint32_t places,
                           uint32_t *hits);

@@ -46,7 +46,8 @@ LANE_OP lanes load_words(const uint8_t *from, size_t step)
     if (!VTKP_BIG_ENDIAN && step == 8)
         return SHUFFLE(load(from), load(from + 16), 0, 2, 4, 6);
     return (lanes){ (uint32_t)vtkp_load64(from), (uint32_t)vtkp_load64(from + step),
-                    (uint32_t)vtkp_load64(from + 2 * step), (uint32_t)vtkp_load64(from + 3 * step) };
+                    (uint32_t)vtkp_load64(from + 2 * step),
+                    (uint32_t)vtkp_load64(from + 3 * step) };
 }
 
 LANE_OP lane_mask equal(lanes a, lanes b)
@@ -102,6 +103,11 @@ LANE_OP lanes float_bits(lanes v)
 LANE_OP lanes floor_log2(lanes v)
 {
     return (float_bits(v) >> 23) - 127;
+}
+
+LANE_OP uint32_t lowest_bit(uint64_t word)
+{
+    return vtkp_trailing_zeros(word | (uint64_t)1 << 63);
 }
 
 LANE_OP void copy_piece(void *to, const void *from, size_t size)

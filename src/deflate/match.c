@@ -1,5 +1,10 @@
 #include "deflate/match.h"
 
+#include "deflate/words.h"
+
+/* Per call of the kernel for runs; with the overlap, that is 25 times 128 bytes. */
+enum { RUN_WORDS = 57, MOST_EDGES = RUN_WORDS * VTKP_RUN_STRIDE / 2 + 8 };
+
 /* Places keep clear of the block's ends, so that no kernel has to check what it reads. */
 static uint32_t first_place(const struct vtkp_probe *probe, uint32_t begin)
 {
@@ -27,26 +32,76 @@ static uint32_t with_length(uint32_t shape, uint32_t length)
     return length << 16 | (shape & 0xFFFF);
 }
 
-/* Appends the `count` matches that lie just past the list, cut into lengths that deflate has. */
+/* Appends a match of any length, cut into lengths that deflate has. Returns the new count. */
+VTKP_INLINE size_t append_match(const struct vtkp_matches *matches, size_t count, uint32_t start,
+                                uint32_t length, uint32_t distance)
+{
+    while (length > VTKP_MAX_MATCH) {
+        uint32_t piece = VTKP_MIN(length - VTKP_MIN_MATCH, (uint32_t)VTKP_MAX_MATCH);
+        matches->starts[count] = start;
+        matches->shapes[count++] = piece << 16 | distance;
+        start += piece;
+        length -= piece;
+    }
+    matches->starts[count] = start;
+    matches->shapes[count] = length << 16 | distance;
+    return count + 1;
+}
+
+/* Appends the `count` matches that lie just past the list, of which some are too long. */
 static void append_in_pieces(struct vtkp_matches *matches, uint32_t count)
 {
     uint32_t starts[VTKP_BATCH + 1], shapes[VTKP_BATCH + 1];
     size_t next = matches->count;
     memcpy(starts, matches->starts + next, count * sizeof *starts);
     memcpy(shapes, matches->shapes + next, count * sizeof *shapes);
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t start = starts[i], left = shapes[i] >> 16;
-        while (left > VTKP_MAX_MATCH) {
-            uint32_t length = VTKP_MIN(left - VTKP_MIN_MATCH, (uint32_t)VTKP_MAX_MATCH);
-            matches->starts[next] = start;
-            matches->shapes[next++] = with_length(shapes[i], length);
-            start += length;
-            left -= length;
-        }
-        matches->starts[next] = start;
-        matches->shapes[next++] = with_length(shapes[i], left);
-    }
+    for (uint32_t i = 0; i < count; i++)
+        next = append_match(matches, next, starts[i], shapes[i] >> 16, shapes[i] & 0xFFFF);
     matches->count = (uint32_t)next;
+}
+
+static void append_runs(struct vtkp_matches *matches, const struct vtkp_run_scan *scan,
+                        const uint32_t *restrict edges, size_t runs)
+{
+    const uint32_t lag = scan->least_run - 1, distance = scan->distance;
+    uint32_t *starts = matches->starts + matches->count;
+    uint32_t *shapes = matches->shapes + matches->count;
+    uint32_t too_long = 0; /* in the top bit */
+    for (size_t i = 0; i < runs; i++) {
+        uint32_t start = edges[2 * i] - lag, length = edges[2 * i + 1] - start;
+        starts[i] = start;
+        shapes[i] = length << 16 | distance;
+        too_long |= VTKP_MAX_MATCH - length;
+    }
+    size_t count = matches->count;
+    for (size_t i = 0; too_long >> 31 && i < runs; i++)
+        count = append_match(matches, count, edges[2 * i] - lag,
+                             edges[2 * i + 1] - edges[2 * i] + lag, distance);
+    matches->count = (uint32_t)(too_long >> 31 ? count : count + runs);
+}
+
+static void find_runs(const struct vtkp_kernels *kernels, const struct vtkp_probe *probe,
+                      uint32_t begin, uint32_t end, struct vtkp_matches *matches)
+{
+    const uint32_t distance = probe->strategy.near_distance;
+    const struct vtkp_run_scan scan = { probe->data, VTKP_MAX(begin, distance + VTKP_REACH_BACK),
+                                        groups_end(probe, end), distance,
+                                        probe->strategy.least_run };
+    uint32_t edges[MOST_EDGES];
+    size_t count = 0;
+    for (uint32_t position = scan.begin; position <= scan.stop;
+         position += RUN_WORDS * VTKP_RUN_STRIDE) {
+        count = (size_t)(kernels->find_edges(&scan, position, RUN_WORDS, edges + count) - edges);
+        if (count == 0)
+            continue;
+        /* No run starts close to the block's end, but one may go on there. */
+        if (edges[count - 1] == scan.stop)
+            edges[count - 1] += vtkp_count_equal_words(
+                scan.data + scan.stop, scan.data + scan.stop - distance, end - scan.stop);
+        append_runs(matches, &scan, edges, count / 2);
+        edges[0] = edges[count - 1];
+        count %= 2;
+    }
 }
 
 /* Whole groups, and the reach ahead, can carry matches past the end of the range. */
@@ -61,8 +116,8 @@ static void clip_matches(struct vtkp_matches *matches, uint32_t end)
     }
 }
 
-uint32_t vtkp_find_matches(const struct vtkp_kernels *kernels, const struct vtkp_probe *probe,
-                           uint32_t begin, uint32_t end, struct vtkp_matches *matches)
+static uint32_t find_by_keys(const struct vtkp_kernels *kernels, const struct vtkp_probe *probe,
+                             uint32_t begin, uint32_t end, struct vtkp_matches *matches)
 {
     _Alignas(VTKP_CACHE_LINE) uint32_t hits[VTKP_BATCH + 2 * VTKP_GROUP];
     struct vtkp_parse parse = { .data = probe->data, .end = end, .covered = begin };
@@ -70,7 +125,6 @@ uint32_t vtkp_find_matches(const struct vtkp_kernels *kernels, const struct vtkp
     uint32_t last = groups_end(probe, end);
     uint32_t examined = 0;
 
-    matches->count = 0;
     for (uint32_t position = first_place(probe, begin); position < last;) {
         uint32_t places = batch_places(probe, position, last);
         uint32_t found = 0;
@@ -95,6 +149,16 @@ uint32_t vtkp_find_matches(const struct vtkp_kernels *kernels, const struct vtkp
     }
     clip_matches(matches, end);
     return examined;
+}
+
+uint32_t vtkp_find_matches(const struct vtkp_kernels *kernels, const struct vtkp_probe *probe,
+                           uint32_t begin, uint32_t end, struct vtkp_matches *matches)
+{
+    matches->count = 0;
+    if (probe->strategy.key_count > 0)
+        return find_by_keys(kernels, probe, begin, end, matches);
+    find_runs(kernels, probe, begin, end, matches);
+    return 0;
 }
 
 void vtkp_remember_range(const struct vtkp_kernels *kernels, const struct vtkp_probe *probe,

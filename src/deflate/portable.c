@@ -30,7 +30,8 @@ LANE_OP uint32_t compare_around(const uint8_t *a, const uint8_t *b)
     /* Matches of one word and of two are both common, so choosing between them must not branch. */
     uint64_t first_matches = (uint64_t)0 - (first == 0);
     uint64_t deciding = first | (second & first_matches);
-    uint32_t back = (vtkp_trailing_zeros(__builtin_bswap64(before) | 1ULL << 63) + (before == 0)) / 8;
+    uint32_t back =
+        (vtkp_trailing_zeros(__builtin_bswap64(before) | 1ULL << 63) + (before == 0)) / 8;
     uint32_t ahead = VTKP_RARELY(deciding == 0)
                          ? 16 + vtkp_count_equal_words(a + 16, b + 16, VTKP_REACH_AHEAD - 16)
                          : (uint32_t)(first_matches & 8) + vtkp_trailing_zeros(deciding) / 8;
@@ -42,13 +43,32 @@ LANE_OP uint32_t count_equal(const uint8_t *a, const uint8_t *b, uint32_t limit)
     return vtkp_count_equal_words(a, b, limit);
 }
 
-LANE_OP bool any_equal_word(const uint8_t *a, const uint8_t *b, size_t size)
+/* For a sum below 256. */
+LANE_OP uint64_t add_bytes(uint64_t word)
 {
-#pragma GCC unroll 8
-    for (size_t at = 0; at < size; at += 8)
-        if (vtkp_load64(a + at) == vtkp_load64(b + at))
-            return true;
-    return false;
+    return word * 0x0101010101010101 >> 56;
+}
+
+LANE_OP uint64_t compare_64(const uint8_t *a, const uint8_t *b)
+{
+    typedef uint8_t bytes __attribute__((vector_size(16)));
+    const bytes weights = { 1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128 };
+    uint64_t bits = 0;
+#pragma GCC unroll 4
+    for (size_t at = 0; at < 64; at += 16) {
+        bytes weighted = (bytes)((bytes)load(a + at) == (bytes)load(b + at)) & weights;
+        uint64_t halves[2];
+        memcpy(halves, &weighted, sizeof halves);
+        bits |= (add_bytes(halves[0]) | add_bytes(halves[1]) << 8) << at;
+    }
+    return bits;
+}
+
+LANE_OP size_t count_bits(uint64_t word)
+{
+    word -= word >> 1 & 0x5555555555555555;
+    word = (word & 0x3333333333333333) + (word >> 2 & 0x3333333333333333);
+    return add_bytes((word + (word >> 4)) & 0x0F0F0F0F0F0F0F0F);
 }
 
 #include "deflate/stages/all.h"

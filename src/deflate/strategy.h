@@ -12,18 +12,23 @@ struct vtkp_key {
     bool has_no_gaps;
 };
 
-enum { VTKP_KEYS = 2 };
+enum { VTKP_KEYS = 2, VTKP_LONG_RUN = 8 };
 
-/* Matches are sought only at places `step` bytes apart. At each, the first of these counts:
- *   1. its 8 bytes repeat those `near_distance` back (a run),
+/* A run is a stretch of bytes that repeat those `near_distance` back. Without keys, the matches
+ * are all runs of at least `least_run` bytes.
+ *
+ * With keys, matches are sought only at places `step` bytes apart. At each, the first of these
+ * counts:
+ *   1. its 8 bytes lie in a run,
  *   2. the second key was seen before, within the window,
  *   3. the first key was,
- *   4. the bytes that `near_mask` picks from its 8 repeat those `near_distance` back. */
+ *   4. the bytes that `near_mask` picks from its 8 lie in a run. */
 struct vtkp_strategy {
-    uint32_t step; /* 1, 2, 4 or 8 */
     uint32_t near_distance;
-    uint64_t near_mask;
+    uint32_t least_run; /* VTKP_MIN_MATCH or VTKP_LONG_RUN */
     uint32_t key_count;
+    uint32_t step; /* 1, 2, 4 or 8 */
+    uint64_t near_mask;
     const struct vtkp_key *keys[VTKP_KEYS];
 };
 

@@ -90,17 +90,46 @@ TEST(a_misleading_sample_costs_no_more_than_stored_blocks)
     }
 }
 
+/* Missing a kind of structure altogether doubles the size or worse. */
 TEST(each_kind_of_structure_is_found)
 {
     enum { SIZE = 1 << 18 };
+    size_t percent_sum = 0, count = 0;
     for (int pattern = 0; pattern <= IDLE_LOW_BYTES; pattern++)
-        for (int value_size = 1; value_size <= 8; value_size *= 2) {
+        for (int value_size = 1; value_size <= 8; value_size *= 2, count++) {
             const uint8_t *data = pattern_of(pattern, value_size, SIZE);
-            size_t ours = checked_length(value_size, 1, data, SIZE), zlib = zlib_length(data, SIZE);
-            if (ours > zlib + zlib / 4 + SIZE / 100)
-                print_message("pattern %d of size %d: %zu bytes, zlib %zu\n", pattern, value_size,
-                              ours, zlib);
+            size_t percent =
+                100 * checked_length(value_size, 1, data, SIZE) / zlib_length(data, SIZE);
+            assert_in_range(percent, 1, 199);
+            percent_sum += percent;
         }
+    assert_in_range(percent_sum / count, 1, 120);
+}
+
+/* In both, the top of a value says nothing about whether the rest recurs. */
+TEST(wide_ids_and_short_decimals_come_close_to_zlib)
+{
+    enum { VALUES = 1 << 15, SIZE = 8 * VALUES };
+    uint8_t *data = pattern_of(NEARBY_IDS, 8, SIZE);
+    assert_true(checked_length(8, 1, data, SIZE) < zlib_length(data, SIZE) * 5 / 4);
+    uint64_t seed = 10;
+    for (size_t i = 0; i < VALUES; i++) {
+        double value = (double)(100000 + random_below(&seed, 900000)) / 1e5;
+        memcpy(data + 8 * i, &value, sizeof value);
+    }
+    assert_true(checked_length(8, 1, data, SIZE) < zlib_length(data, SIZE) * 5 / 4);
+}
+
+TEST(a_change_of_kind_within_a_block_is_noticed)
+{
+    enum { PART = 1 << 17, PARTS = 8 };
+    uint8_t *data = test_memory((size_t)PARTS * PART);
+    size_t apart = 0;
+    for (size_t part = 0; part < PARTS; part++) {
+        fill_pattern(part % 3 ? SMOOTH : RECURRING_ROWS, 8, part, data + part * PART, PART);
+        apart += checked_length(8, 1, data + part * PART, PART);
+    }
+    assert_true(checked_length(8, 1, data, (size_t)PARTS * PART) < apart + apart / 50);
 }
 
 int main(void)
@@ -116,6 +145,8 @@ int main(void)
         LISTED(extreme_histograms_survive),
         LISTED(a_misleading_sample_costs_no_more_than_stored_blocks),
         LISTED(each_kind_of_structure_is_found),
+        LISTED(wide_ids_and_short_decimals_come_close_to_zlib),
+        LISTED(a_change_of_kind_within_a_block_is_noticed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -16,7 +16,8 @@
  *   compare_around(a, b)  a bit for each equal byte from a - 8 to a + 24. Only the runs of set bits
  *                         that meet at a have to be there.
  *   count_equal(a, b, n)  the number of equal leading bytes, up to n
- *   any_equal_word(a, b, n)  whether any of the 8-byte words in n bytes, whole groups, are equal
+ *   compare_64(a, b)      a bit for each equal byte among 64
+ *   count_bits(word), lowest_bit(word)  the latter may give anything for 0
  *   copy_piece(to, from, n)  for a constant n of 16 or 64
  *
  * lanes.h and portable.c have the plainest form of each. */
@@ -26,8 +27,11 @@
 #include "deflate/stages/gather.h"
 #include "deflate/stages/parse.h"
 #include "deflate/stages/probe.h"
+#include "deflate/stages/runs.h"
 #include "deflate/stages/symbols.h"
 
-#define VTKP_SHARED_STAGES .remember = remember, .find_hits = find_hits, .parse = parse, .gather_literals = gather_literals, .count_matches = count_matches, .entropy = entropy
+#define VTKP_SHARED_STAGES                                                                         \
+    .find_edges = find_edges, .remember = remember, .find_hits = find_hits, .parse = parse,        \
+    .gather_literals = gather_literals, .count_matches = count_matches, .entropy = entropy
 
 #endif

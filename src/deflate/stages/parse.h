@@ -8,8 +8,8 @@ struct measurements {
     uint32_t start[VTKP_BATCH + 2 * VTKP_GROUP], stop[VTKP_BATCH + 2 * VTKP_GROUP];
 };
 
-LANE_OP void compare_hits(const uint8_t *data, uint32_t position, const uint32_t *hits, size_t count,
-                          struct measurements *m)
+LANE_OP void compare_hits(const uint8_t *data, uint32_t position, const uint32_t *hits,
+                          size_t count, struct measurements *m)
 {
     uint32_t *here = m->start, *there = m->stop;
     for (size_t i = 0; i < count; i += LANES) {
@@ -49,7 +49,8 @@ LANE_OP void extend_hits(struct vtkp_parse *state, uint32_t position, const uint
         uint32_t offset = (hits[i] >> 16) + VTKP_REACH_AHEAD;
         uint32_t limit = state->end - VTKP_MIN(position + offset, state->end);
         const uint8_t *here = state->data + position + offset;
-        uint32_t extension = count_equal(here, here - (hits[i] & 0xFFFF), VTKP_MIN(limit, (uint32_t)VTKP_LONGEST_EXTENSION));
+        uint32_t extension = count_equal(here, here - (hits[i] & 0xFFFF),
+                                         VTKP_MIN(limit, (uint32_t)VTKP_LONGEST_EXTENSION));
         m->extension[i] = extension;
         state->longest = VTKP_MAX(state->longest, extension + VTKP_REACH_BACK + VTKP_REACH_AHEAD);
         reach = offset + extension;

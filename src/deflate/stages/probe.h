@@ -99,32 +99,9 @@ LANE_OP struct near_tests test_near(const uint8_t *here, const struct vtkp_strat
                                 equal(with_previous, splat(0)) };
 }
 
-LANE_OP size_t find_near_hits(const struct vtkp_probe *probe, uint32_t position, uint32_t places,
-                              uint32_t *hits, uint32_t step)
-{
-    const struct vtkp_strategy strategy = probe->strategy;
-    const uint8_t *here = probe->data + position;
-    lanes earlier = splat(1);
-    lanes hit = (lane_numbers() * step << OFFSET_SHIFT) + near_hit(&strategy);
-    size_t found = 0;
-    for (size_t i = 0; i < places; i += LANES, hit += LANES * step << OFFSET_SHIFT) {
-        struct near_tests near = test_near(here + i * step, &strategy, step, &earlier);
-        lane_mask wanted = near.matches & (lane_mask)~near.continues_run;
-        squeeze(hits + found, hit, wanted);
-        found += count_chosen(wanted);
-    }
-    return found;
-}
-
-/* Most segments are noise with no run at all; this tells so with less work than listing hits. */
-LANE_OP bool lacks_runs(const struct vtkp_probe *probe, uint32_t position, uint32_t places)
-{
-    const uint8_t *here = probe->data + position;
-    return !any_equal_word(here, here - probe->strategy.near_distance, (size_t)places * 8);
-}
-
 /* All lanes at `here` continue a run. Gives the places, in whole vectors, that do so after them. */
-LANE_OP uint32_t places_left_in_run(const uint8_t *here, const struct vtkp_strategy *strategy, uint32_t step, uint32_t places)
+LANE_OP uint32_t places_left_in_run(const uint8_t *here, const struct vtkp_strategy *strategy,
+                                    uint32_t step, uint32_t places)
 {
     const uint8_t *unseen = here + (size_t)(LANES - 1) * step + 8;
     uint32_t bytes = count_equal(unseen, unseen - strategy->near_distance, (places - LANES) * step);
@@ -144,7 +121,8 @@ LANE_OP size_t list_candidates(const struct vtkp_probe *probe, uint32_t position
         struct near_tests near = test_near(here + i * step, &strategy, step, &earlier);
         lane_mask wanted = (lane_mask)~near.continues_run;
         if (VTKP_RARELY(count_chosen(wanted) == 0)) {
-            uint32_t skipped = places_left_in_run(here + i * step, &strategy, step, places - (uint32_t)i);
+            uint32_t skipped =
+                places_left_in_run(here + i * step, &strategy, step, places - (uint32_t)i);
             i += skipped;
             offsets += skipped * step << OFFSET_SHIFT;
             continue;
@@ -227,8 +205,6 @@ LANE_OP size_t find_hashed_hits(const struct vtkp_probe *probe, uint32_t positio
 LANE_OP size_t find_hits_by_step(const struct vtkp_probe *probe, uint32_t position, uint32_t places,
                                  uint32_t *hits, uint32_t step)
 {
-    if (probe->strategy.key_count == 0)
-        return find_near_hits(probe, position, places, hits, step);
     if (probe->strategy.key_count == 1)
         return find_hashed_hits(probe, position, places, hits, step, 1);
     return find_hashed_hits(probe, position, places, hits, step, 2);
@@ -244,9 +220,6 @@ KERNEL uint32_t find_hits(const struct vtkp_probe *probe, uint32_t position, uin
         return (uint32_t)find_hits_by_step(probe, position, places, hits, 4);
     if (strategy->step < 4)
         return (uint32_t)find_hits_by_step(probe, position, places, hits, strategy->step & 3);
-    if (strategy->key_count == 0 && strategy->near_mask == UINT64_MAX &&
-        lacks_runs(probe, position, places))
-        return 0;
     return (uint32_t)find_hits_by_step(probe, position, places, hits, 8);
 }
 

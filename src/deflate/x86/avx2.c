@@ -78,13 +78,15 @@ LANE_OP void store_literal_slots(uint16_t *slots, __m256i low, __m256i high)
     store256(slots + 16, _mm256_unpackhi_epi8(low, high));
 }
 
-LANE_OP void code_64_literals(const struct literal_table *table, const uint8_t *literals, uint16_t *slots)
+LANE_OP void code_64_literals(const struct literal_table *table, const uint8_t *literals,
+                              uint16_t *slots)
 {
     /* Unpacking works within 16-byte lanes; this order undoes that in advance. */
     __m256i first = _mm256_permute4x64_epi64(load256(literals), _MM_SHUFFLE(3, 1, 2, 0));
     __m256i second = _mm256_permute4x64_epi64(load256(literals + 32), _MM_SHUFFLE(3, 1, 2, 0));
     const __m256i seven_bits = _mm256_set1_epi8(127), sixteen = _mm256_set1_epi8(16);
-    struct pair index = { _mm256_and_si256(first, seven_bits), _mm256_and_si256(second, seven_bits) };
+    struct pair index = { _mm256_and_si256(first, seven_bits),
+                          _mm256_and_si256(second, seven_bits) };
     struct pair low = { _mm256_setzero_si256(), _mm256_setzero_si256() };
     struct pair high = low, upper_low = low, upper_high = low;
 #pragma GCC unroll 8
@@ -93,7 +95,8 @@ LANE_OP void code_64_literals(const struct literal_table *table, const uint8_t *
         add_row(&high, table->high + row, index);
         add_row(&upper_low, table->low + 128 + row, index);
         add_row(&upper_high, table->high + 128 + row, index);
-        index = (struct pair){ _mm256_sub_epi8(index.first, sixteen), _mm256_sub_epi8(index.second, sixteen) };
+        index = (struct pair){ _mm256_sub_epi8(index.first, sixteen),
+                               _mm256_sub_epi8(index.second, sixteen) };
         __asm__("" : "+x"(index.first), "+x"(index.second)); /* or each row gets its own constant */
     }
     store_literal_slots(slots, _mm256_blendv_epi8(low.first, upper_low.first, first),
@@ -143,11 +146,13 @@ LANE_OP __m256i starts_of_quarters(const uint16_t *slots, size_t quarter, uint64
     __m256i sums[3] = { zero, zero, zero };
     for (size_t at = 0; at < quarter; at += 16)
         for (size_t q = 0; q < 3; q++) /* at most 16 counts in a byte */
-            sums[q] = _mm256_add_epi8(sums[q], _mm256_and_si256(load256(slots + q * quarter + at), mask));
+            sums[q] =
+                _mm256_add_epi8(sums[q], _mm256_and_si256(load256(slots + q * quarter + at), mask));
     uint64_t starts[4] = { first };
     for (size_t q = 0; q < 3; q++)
         starts[q + 1] = starts[q] + add_words(_mm256_sad_epu8(sums[q], zero));
-    return _mm256_setr_epi64x((long long)starts[0], (long long)starts[1], (long long)starts[2], (long long)starts[3]);
+    return _mm256_setr_epi64x((long long)starts[0], (long long)starts[1], (long long)starts[2],
+                              (long long)starts[3]);
 }
 
 /* Four bit writers side by side, each with an unfinished 64-bit word. */
@@ -165,12 +170,14 @@ LANE_OP void place_slots(struct writers *writers, __m256i slots, uint64_t *words
     store256(words, placed);
     store256(indices, _mm256_srli_epi64(writers->position, 6));
     writers->position = _mm256_add_epi64(writers->position, lengths);
-    writers->pending = _mm256_blendv_epi8(_mm256_srlv_epi64(joined, room), placed, _mm256_cmpgt_epi64(room, lengths));
+    writers->pending = _mm256_blendv_epi8(_mm256_srlv_epi64(joined, room), placed,
+                                          _mm256_cmpgt_epi64(room, lengths));
 }
 
 /* Each lane writes a quarter of the slots, so that none waits for the length of another's word.
  * `out` is aligned, as stores that straddle 32 bytes cost five times as much on Zen. */
-LANE_OP uint64_t pack_quarters(const uint16_t *slots, size_t quarter, uint8_t *out, uint64_t *position, uint64_t pending)
+LANE_OP uint64_t pack_quarters(const uint16_t *slots, size_t quarter, uint8_t *out,
+                               uint64_t *position, uint64_t pending)
 {
     _Alignas(VTKP_CACHE_LINE) uint64_t words[PACK_SLOTS / 4], indices[PACK_SLOTS / 4];
     struct writers writers = { starts_of_quarters(slots, quarter, *position),
@@ -211,7 +218,8 @@ STEP void pack(const uint16_t *slots, uint32_t count, struct vtkp_bit_writer *wr
         size_t quarter = (VTKP_MIN(count - at, (size_t)PACK_SLOTS) + 63) / 64 * 16;
         pending = pack_quarters(slots + at, quarter, out, &position, pending);
     }
-    *writer = (struct vtkp_bit_writer){ out + position / 8, pending >> (position & 56), position % 8 };
+    *writer =
+        (struct vtkp_bit_writer){ out + position / 8, pending >> (position & 56), position % 8 };
 }
 
 #include "deflate/x86/slots.h"

@@ -70,8 +70,8 @@ LANE_OP void tabulate_literals(const uint16_t *slots, struct literal_table *tabl
     }
 }
 
-STEP void code_literals(const struct literal_table *table, const uint8_t *literals,
-                          uint32_t count, uint16_t *slots)
+STEP void code_literals(const struct literal_table *table, const uint8_t *literals, uint32_t count,
+                        uint16_t *slots)
 {
     const struct byte_table low_table = load_table(table->low),
                             high_table = load_table(table->high);

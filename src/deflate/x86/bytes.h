@@ -28,6 +28,16 @@ LANE_OP void copy_piece(void *to, const void *from, size_t size)
         _mm256_storeu_si256((__m256i *)to + i, load256((const __m256i *)from + i));
 }
 
+LANE_OP size_t count_bits(uint64_t word)
+{
+    return (size_t)_mm_popcnt_u64(word);
+}
+
+LANE_OP uint32_t lowest_bit(uint64_t word)
+{
+    return (uint32_t)_tzcnt_u64(word);
+}
+
 LANE_OP uint32_t equal_bits(const uint8_t *a, const uint8_t *b)
 {
     return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(load256(a), load256(b)));

@@ -122,7 +122,8 @@ LANE_OP lanes last_lane(lanes v)
 
 LANE_OP uint32_t add_lanes(lanes v)
 {
-    __m128i sums = _mm_add_epi32(_mm256_castsi256_si128((__m256i)v), _mm256_extracti128_si256((__m256i)v, 1));
+    __m128i sums =
+        _mm_add_epi32(_mm256_castsi256_si128((__m256i)v), _mm256_extracti128_si256((__m256i)v, 1));
     sums = _mm_add_epi32(sums, _mm_unpackhi_epi64(sums, sums));
     return (uint32_t)_mm_cvtsi128_si32(_mm_add_epi32(sums, _mm_srli_epi64(sums, 32)));
 }
@@ -150,13 +151,9 @@ LANE_OP void store_slots(uint16_t *to, lanes first, lanes second)
     store256(to + 16, _mm256_permute2x128_si256(low, high, 0x31));
 }
 
-LANE_OP bool any_equal_word(const uint8_t *a, const uint8_t *b, size_t size)
+LANE_OP uint64_t compare_64(const uint8_t *a, const uint8_t *b)
 {
-    __m256i found = _mm256_setzero_si256();
-#pragma GCC unroll 4
-    for (size_t at = 0; at < size; at += 32)
-        found = _mm256_or_si256(found, _mm256_cmpeq_epi64(load256(a + at), load256(b + at)));
-    return !_mm256_testz_si256(found, found);
+    return equal_bits(a, b) | (uint64_t)equal_bits(a + 32, b + 32) << 32;
 }
 
 #endif

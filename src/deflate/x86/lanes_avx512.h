@@ -123,14 +123,9 @@ LANE_OP void store_slots(uint16_t *to, lanes first, lanes second)
         to + 32, _mm512_permutex2var_epi32((__m512i)first, (__m512i)(order + 8), (__m512i)second));
 }
 
-LANE_OP bool any_equal_word(const uint8_t *a, const uint8_t *b, size_t size)
+LANE_OP uint64_t compare_64(const uint8_t *a, const uint8_t *b)
 {
-    __m512i least = _mm512_set1_epi64(1);
-    for (size_t at = 0; at < size; at += 128)
-        least = _mm512_min_epu64(
-            least, _mm512_min_epu64(_mm512_xor_si512(load512(a + at), load512(b + at)),
-                                    _mm512_xor_si512(load512(a + at + 64), load512(b + at + 64))));
-    return _mm512_testn_epi64_mask(least, least) != 0;
+    return _mm512_cmpeq_epi8_mask(load512(a), load512(b));
 }
 
 #endif

@@ -20,7 +20,7 @@ enum {
     ROUND_SLOTS = ROUND_LITERALS + ROUND_MATCHES * SLOTS_PER_MATCH,
 };
 
-_Static_assert(ROUND_SLOTS * VTKP_SLOT_BITS / 8 + 80 <= VTKP_EMIT_OVERRUN, "a round must fit");
+_Static_assert(ROUND_SLOTS *VTKP_SLOT_BITS / 8 + 80 <= VTKP_EMIT_OVERRUN, "a round must fit");
 
 struct slot_tables {
     struct literal_table literal;
@@ -39,8 +39,8 @@ struct weave {
 
 /* A match takes four slots: length code, its extra bits, distance code, its extra bits. A distance
  * has up to 13 extra bits, one too many for a slot, so the lowest travels with the code. */
-STEP void code_matches(const struct slot_tables *tables, const uint32_t *shapes,
-                         uint32_t count, uint16_t *slots)
+STEP void code_matches(const struct slot_tables *tables, const uint32_t *shapes, uint32_t count,
+                       uint16_t *slots)
 {
     for (size_t i = 0; i < count; i += LANES) {
         struct symbols length = length_symbols(load(shapes + i));
@@ -87,7 +87,8 @@ LANE_OP uint16_t *weave_by_pieces(struct weave *state, uint16_t *slots, size_t p
         at_hand -= *runs;
         weave_match(&at, *runs, piece);
     }
-    *state = (struct weave){ runs, at.match_slots, (uint32_t)(end - runs), at_hand, at.literal_slots, state->mean_run };
+    *state = (struct weave){ runs,    at.match_slots,   (uint32_t)(end - runs),
+                             at_hand, at.literal_slots, state->mean_run };
     return at.slots;
 }
 
@@ -110,15 +111,14 @@ LANE_OP void tabulate(const struct vtkp_codes *codes, struct slot_tables *tables
     }
 }
 
-LANE_OP void pack_slots(uint16_t *slots, uint32_t count,
-                       struct vtkp_bit_writer *writer)
+LANE_OP void pack_slots(uint16_t *slots, uint32_t count, struct vtkp_bit_writer *writer)
 {
     memset(slots + count, 0, SLOT_PADDING * sizeof *slots);
     pack(slots, count, writer);
 }
 
-KERNEL bool emit(const struct vtkp_codes *codes,
-                    struct vtkp_tokens tokens, const uint8_t *limit, struct vtkp_bit_writer *writer)
+KERNEL bool emit(const struct vtkp_codes *codes, struct vtkp_tokens tokens, const uint8_t *limit,
+                 struct vtkp_bit_writer *writer)
 {
     _Alignas(VTKP_CACHE_LINE) uint16_t literal_slots[ROUND_LITERALS + SLOT_PADDING];
     _Alignas(VTKP_CACHE_LINE) uint16_t match_slots[ROUND_MATCHES * SLOTS_PER_MATCH];
@@ -127,8 +127,8 @@ KERNEL bool emit(const struct vtkp_codes *codes,
     tabulate(codes, &tables);
 
     struct weave state = { .runs = tokens.matches.starts,
-                                .literal_slots = literal_slots,
-                                .mean_run = tokens.literal_count / (tokens.matches.count + 1) };
+                           .literal_slots = literal_slots,
+                           .mean_run = tokens.literal_count / (tokens.matches.count + 1) };
     while (tokens.literal_count + tokens.matches.count + state.literal_count + state.match_count >
            0) {
         if (state.literal_count == 0) {
@@ -151,8 +151,8 @@ KERNEL bool emit(const struct vtkp_codes *codes,
 
         /* Literals that no match follows within this round are packed where they lie. */
         if (state.match_count > 0 || tokens.matches.count == 0) {
-            pack_slots(literal_slots + (state.literal_slots - literal_slots),
-                       state.literal_count, writer);
+            pack_slots(literal_slots + (state.literal_slots - literal_slots), state.literal_count,
+                       writer);
             if (state.match_count > 0)
                 *state.runs -= state.literal_count;
             state.literal_count = 0;
