@@ -141,6 +141,8 @@ static struct sample load_sample(const char *name)
     if (!file || fstat(fileno(file), &status) != 0)
         die("%s: %s", path, strerror(errno));
     int type = type_of_file(name), components = components_of_file(name);
+    if (!vtkp_is_type(type))
+        die("%s: unknown type", path);
     struct sample sample =
         new_sample(name, type, status.st_size / vtkp_type_size(type) / components, components);
     if (sample.size == 0 || sample.size != status.st_size ||

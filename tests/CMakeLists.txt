@@ -17,6 +17,7 @@ vtkp_inside_target(fuzz_target)
 target_link_libraries(fuzz_target PRIVATE vtkpress_test_support)
 if(VTKP_BUILD_FUZZERS)
   vtkp_test_program(fuzz_deflate $<TARGET_OBJECTS:fuzz_target>)
+  target_compile_options(fuzz_target PRIVATE -fsanitize=fuzzer-no-link)
   target_link_options(fuzz_deflate PRIVATE -fsanitize=fuzzer)
 endif()
 

@@ -53,7 +53,7 @@ static size_t spell(int type, const uint8_t *value, char *text)
 size_t vtkp_ascii(const struct vtkp_source *source, int64_t first, size_t count,
                   const uint8_t *values, char *text)
 {
-    int64_t line = source->components * VTKP_MAX(VALUES_PER_LINE / source->components, 1);
+    int64_t line = (int64_t)source->components * VTKP_MAX(VALUES_PER_LINE / source->components, 1);
     size_t length = 0;
     for (size_t i = 0; i < count; i++, values += vtkp_type_size(source->type)) {
         length += spell(source->type, values, text + length);

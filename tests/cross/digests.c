@@ -1,4 +1,4 @@
-/* Prints a digest of each stream that the best path of this processor makes of seeded inputs.
+/* digests PATH prints a digest of each stream that one path of the encoder makes of seeded inputs.
  * It needs no library, so that it cross-builds; its output must be the same everywhere. */
 #include <inttypes.h>
 #include <stdio.h>
@@ -7,6 +7,7 @@
 
 #include "base/bits.h"
 #include "base/cpu.h"
+#include "base/words.h"
 #include "deflate/deflate.h"
 #include "patterns.h"
 
@@ -14,7 +15,8 @@ enum { LONGEST = 400000, ROUNDS = 1200 };
 
 int main(int argc, char **argv)
 {
-    int cpu = argc > 1 && strcmp(argv[1], "portable") == 0 ? VTKP_CPU_PORTABLE : VTKP_CPU_AUTO;
+    int cpu =
+        argc > 1 ? vtkp_find_word("auto|portable|avx2|avx512|neon", argv[1], strlen(argv[1])) : 0;
     static uint8_t data[LONGEST + 8], stream[2 * LONGEST];
     struct vtkp_deflate_scratch *scratch =
         aligned_alloc(VTKP_CACHE_LINE, vtkp_deflate_scratch_size());

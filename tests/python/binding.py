@@ -13,17 +13,27 @@ SCALARS = {"int": ctypes.c_int, "int64_t": ctypes.c_int64, "double": ctypes.c_do
 
 
 class View(ctypes.Structure):
-    _fields_ = [("data", ctypes.c_void_p), ("component_data", ctypes.c_void_p),
-                ("type", ctypes.c_int32), ("components", ctypes.c_int32),
-                ("extent", ctypes.c_int64 * 3), ("stride", ctypes.c_int64 * 3),
-                ("component_stride", ctypes.c_int64), ("reserved", ctypes.c_int64 * 4)]
+    _fields_ = [
+        ("data", ctypes.c_void_p),
+        ("component_data", ctypes.c_void_p),
+        ("type", ctypes.c_int32),
+        ("components", ctypes.c_int32),
+        ("extent", ctypes.c_int64 * 3),
+        ("stride", ctypes.c_int64 * 3),
+        ("component_stride", ctypes.c_int64),
+        ("reserved", ctypes.c_int64 * 4),
+    ]
 
 
 def view_of(array):
     """Describes a (tuples,) or (tuples, components) array, or a tuple of components, in place."""
     first = array[0] if isinstance(array, tuple) else array
-    view = View(type=CONSTANTS[first.dtype.name.upper()], components=1,
-                extent=(len(first), 1, 1), stride=(first.strides[0], 0, 0))
+    view = View(
+        type=CONSTANTS[first.dtype.name.upper()],
+        components=1,
+        extent=(len(first), 1, 1),
+        stride=(first.strides[0], 0, 0),
+    )
     if isinstance(array, tuple):
         view.pointers = (ctypes.c_void_p * len(array))(*(part.ctypes.data for part in array))
         view.component_data, view.components = ctypes.addressof(view.pointers), len(array)
@@ -43,11 +53,12 @@ def convert(parameter, value):
     if kind == "const vtkp_array":
         return ctypes.pointer(view_of(value))
     if parameter.startswith("const char *const"):
-        return (ctypes.c_char_p * len(value))(*(text if text is None else text.encode()
-                                                for text in value))
+        return (ctypes.c_char_p * len(value))(
+            *(text if text is None else text.encode() for text in value)
+        )
     if kind == "const char":
         return str(value).encode()
-    return np.ascontiguousarray(value, kind[len("const "):].replace("_t", "")).ctypes
+    return np.ascontiguousarray(value, kind[len("const ") :].replace("_t", "")).ctypes
 
 
 class Failure(Exception):
@@ -80,10 +91,17 @@ class Library:
             values = (self.context,) * ("context" in parameters[0]) + values
             assert len(values) + (made is not None) == len(parameters)
             arguments = [convert(*pair) for pair in zip(parameters, values)]
-            if getattr(LIBRARY, "vtkp_" + name)(*arguments, *[ctypes.byref(made)] if made is not None else []):
+            if getattr(LIBRARY, "vtkp_" + name)(
+                *arguments, *[ctypes.byref(made)] if made is not None else []
+            ):
                 on_dataset = "dataset" in parameters[0]
-                raise Failure((LIBRARY.vtkp_dataset_message(values[0]) if on_dataset
-                               else LIBRARY.vtkp_message(self.context)).decode())
+                raise Failure(
+                    (
+                        LIBRARY.vtkp_dataset_message(values[0])
+                        if on_dataset
+                        else LIBRARY.vtkp_message(self.context)
+                    ).decode()
+                )
             if parameters[-1].endswith("**dataset"):
                 self.datasets.append(made)
             return made

@@ -8,8 +8,18 @@ import sys
 
 import numpy as np
 
-ROLES = ["Scalars", "Vectors", "Normals", "TCoords", "Tensors", "GlobalIds", "PedigreeIds",
-         "Tangents", "RationalWeights", "HigherOrderDegrees"]
+ROLES = [
+    "Scalars",
+    "Vectors",
+    "Normals",
+    "TCoords",
+    "Tensors",
+    "GlobalIds",
+    "PedigreeIds",
+    "Tangents",
+    "RationalWeights",
+    "HigherOrderDegrees",
+]
 
 
 def plain(array):
@@ -19,6 +29,7 @@ def plain(array):
 
 def values(array):
     from vtkmodules.util.numpy_support import vtk_to_numpy
+
     if array.IsA("vtkStringArray"):
         return [array.GetValue(i) for i in range(array.GetNumberOfValues())]
     return plain(vtk_to_numpy(array))
@@ -34,8 +45,9 @@ def describe_arrays(found, place, data):
         found[place][array.GetName()] = values(array)
         for component in range(array.GetNumberOfComponents()):
             if array.GetComponentName(component):
-                found["component names"][f"{array.GetName()} {component}"] = \
-                    array.GetComponentName(component)
+                found["component names"][f"{array.GetName()} {component}"] = array.GetComponentName(
+                    component
+                )
     for role in ROLES if place != "field" else []:
         if getattr(data, "Get" + role)() is not None:
             found["active"][f"{place} {role}"] = getattr(data, "Get" + role)().GetName()
@@ -46,8 +58,9 @@ def describe_cells(found, data):
     for cell in map(data.GetCell, range(data.GetNumberOfCells())):
         found["cells"].append([cell.GetCellType(), listed(cell.GetPointIds())])
         if cell.GetCellType() == 42:
-            found["faces"].append([listed(cell.GetFace(i).GetPointIds())
-                                   for i in range(cell.GetNumberOfFaces())])
+            found["faces"].append(
+                [listed(cell.GetFace(i).GetPointIds()) for i in range(cell.GetNumberOfFaces())]
+            )
 
 
 def describe(data):
@@ -56,8 +69,10 @@ def describe(data):
     found = {"kind": data.GetClassName(), "active": {}, "component names": {}}
     describe_arrays(found, "field", data.GetFieldData())
     if data.IsA("vtkMultiBlockDataSet"):
-        found["blocks"] = [[data.GetMetaData(i).Get(data.NAME()), describe(data.GetBlock(i))]
-                           for i in range(data.GetNumberOfBlocks())]
+        found["blocks"] = [
+            [data.GetMetaData(i).Get(data.NAME()), describe(data.GetBlock(i))]
+            for i in range(data.GetNumberOfBlocks())
+        ]
         return found
     describe_arrays(found, "point", data.GetPointData())
     describe_arrays(found, "cell", data.GetCellData())
@@ -78,8 +93,15 @@ def describe(data):
 
 def read_with_vtk(path):
     from vtkmodules import vtkIOXML
-    kinds = {"vti": "ImageData", "vtr": "RectilinearGrid", "vts": "StructuredGrid",
-             "vtu": "UnstructuredGrid", "vtp": "PolyData", "vtm": "MultiBlockData"}
+
+    kinds = {
+        "vti": "ImageData",
+        "vtr": "RectilinearGrid",
+        "vts": "StructuredGrid",
+        "vtu": "UnstructuredGrid",
+        "vtp": "PolyData",
+        "vtm": "MultiBlockData",
+    }
     extension = path.rsplit(".", 1)[1]
     reader = getattr(vtkIOXML, f"vtkXML{extension[:-3].upper()}{kinds[extension[-3:]]}Reader")()
     reader.SetFileName(path)
@@ -89,6 +111,7 @@ def read_with_vtk(path):
 
 def read_with_paraview(path):
     from paraview import simple
+
     source = simple.OpenDataFile(path)
     times = list(np.atleast_1d(source.TimestepValues)) if hasattr(source, "TimestepValues") else []
     steps = []
@@ -101,16 +124,20 @@ def read_with_paraview(path):
 
 def read_with_meshio(path):
     import meshio
+
     mesh = meshio.vtu.read(path)
-    return {"points": plain(mesh.points),
-            "nodes": [cell.tolist() for block in mesh.cells for cell in block.data],
-            "point": {name: plain(array) for name, array in mesh.point_data.items()},
-            "cell": {name: plain(np.concatenate(parts)) for name, parts in mesh.cell_data.items()}}
+    return {
+        "points": plain(mesh.points),
+        "nodes": [cell.tolist() for block in mesh.cells for cell in block.data],
+        "point": {name: plain(array) for name, array in mesh.point_data.items()},
+        "cell": {name: plain(np.concatenate(parts)) for name, parts in mesh.cell_data.items()},
+    }
 
 
 def with_complaints(read, path):
     """VTK reports a failure only to its output window."""
     from vtkmodules.vtkCommonCore import vtkOutputWindow, vtkStringOutputWindow
+
     window = vtkStringOutputWindow()
     vtkOutputWindow.SetInstance(window)
     return {**read(path), "complaints": window.GetOutput()}
@@ -120,8 +147,10 @@ def main(reader, job, out):
     with open(job) as file:
         paths = json.load(file)
     read = {"paraview": read_with_paraview}.get(reader, read_with_vtk)
-    results = [read_with_meshio(path) if reader == "meshio" else with_complaints(read, path)
-               for path in paths]
+    results = [
+        read_with_meshio(path) if reader == "meshio" else with_complaints(read, path)
+        for path in paths
+    ]
     with open(out, "wb") as file:
         pickle.dump(results, file, protocol=4)
 

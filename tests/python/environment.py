@@ -1,5 +1,6 @@
 """Where the tests find the build, the readers and the corpus, and what happens if one is missing."""
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -13,15 +14,24 @@ READERS = Path(os.environ.get("VTKP_READERS", ROOT / "build-readers"))
 
 def lacking(what):
     """Skips the test, unless every tool is meant to be there."""
-    if os.environ.get("VTKP_NO_SKIPS"):
-        pytest.fail(f"{what} is missing")
-    pytest.skip(f"{what} is missing")
+    (pytest.fail if os.environ.get("VTKP_NO_SKIPS") else pytest.skip)(f"missing: {what}")
+
+
+def need_programs(*names):
+    for name in names:
+        if not shutil.which(name):
+            lacking(name)
 
 
 def run(*command, status=0, env=None, **arguments):
     """Runs a program, without the sanitizer runtime that this process may have preloaded."""
     variables = {**os.environ, "LD_PRELOAD": "", **(env or {})}
-    result = subprocess.run([str(word) for word in command], capture_output=True, env=variables,
-                            timeout=600, **arguments)
+    result = subprocess.run(
+        [str(word) for word in command],
+        capture_output=True,
+        env=variables,
+        timeout=600,
+        **arguments,
+    )
     assert result.returncode == status, (result.stdout + result.stderr).decode(errors="replace")
     return result

@@ -4,8 +4,18 @@ import numpy as np
 from binding import CONSTANTS, Failure, Library
 from environment import lacking
 
-TYPES = ["int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64", "float32",
-         "float64"]
+TYPES = [
+    "int8",
+    "uint8",
+    "int16",
+    "uint16",
+    "int32",
+    "uint32",
+    "int64",
+    "uint64",
+    "float32",
+    "float64",
+]
 CODECS = ["none", "fast", "zlib", "libdeflate", "lz4", "lzma"]
 ENCODINGS = ["raw", "base64", "inline", "ascii"]
 AWKWARD_NAME = "<u'v'> & \"T\" ρ\n"
@@ -26,7 +36,7 @@ def numbers(dtype, *shape):
     values = np.frombuffer(random.bytes(np.prod(shape) * np.dtype(dtype).itemsize), dtype).copy()
     limits = np.finfo(dtype) if "float" in dtype else np.iinfo(dtype)
     values[~np.isfinite(values)] = 0
-    values[:2] = [limits.min, limits.max][:values.size]
+    values[:2] = [limits.min, limits.max][: values.size]
     return values.reshape(shape)
 
 
@@ -41,8 +51,11 @@ def padded(points):
 def add_arrays(lib, dataset, points, cells, with_strings=True):
     expected = {
         "point": {dtype: numbers(dtype, points) for dtype in TYPES},
-        "cell": {AWKWARD_NAME: numbers("int16", cells, 2), "stress": numbers("float32", cells, 6),
-                 "vtkGhostType": np.arange(cells, dtype="uint8") % 2},
+        "cell": {
+            AWKWARD_NAME: numbers("int16", cells, 2),
+            "stress": numbers("float32", cells, 6),
+            "vtkGhostType": np.arange(cells, dtype="uint8") % 2,
+        },
         "field": {"table": numbers("float64", 5, 2), "nothing": numbers("int32", 0)},
     }
     expected["point"]["velocity"] = numbers("float64", 2 * points, 4)[::-2, 1:]
@@ -54,8 +67,10 @@ def add_arrays(lib, dataset, points, cells, with_strings=True):
     lib.set_array_options(dataset, "POINT_DATA", "narrowed", "store=f32")
     expected["point"]["narrowed"] = wide.astype("float32")
 
-    for place, strings in [("field", ["ρ <a> & b", "", "last"]),
-                           ("cell", ["é" * (i % 3) for i in range(cells)])] * with_strings:
+    for place, strings in [
+        ("field", ["ρ <a> & b", "", "last"]),
+        ("cell", ["é" * (i % 3) for i in range(cells)]),
+    ] * with_strings:
         lib.add_strings(dataset, place.upper() + "_DATA", "notes", strings, len(strings))
         expected[place]["notes"] = strings
     lib.set_time(dataset, 0.1)
@@ -64,14 +79,23 @@ def add_arrays(lib, dataset, points, cells, with_strings=True):
     lib.set_active(dataset, "POINT_DATA", "float32", "SCALARS")
     lib.set_active(dataset, "POINT_DATA", "velocity", "VECTORS")
     lib.set_active(dataset, "CELL_DATA", "stress", "TENSORS")
-    return {**expected, "component names": {"velocity 1": "<north>"},
-            "active": {"point Scalars": "float32", "point Vectors": "velocity",
-                       "cell Tensors": "stress"}}
+    return {
+        **expected,
+        "component names": {"velocity 1": "<north>"},
+        "active": {
+            "point Scalars": "float32",
+            "point Vectors": "velocity",
+            "cell Tensors": "stress",
+        },
+    }
 
 
 def image(lib):
-    frame = {"origin": [-1.5, 1 / 3, 1e-300], "spacing": [0.5, 0.1, 3e10],
-             "direction": [0.6, -0.8, 0, 0.8, 0.6, 0, 0, 0, 1]}
+    frame = {
+        "origin": [-1.5, 1 / 3, 1e-300],
+        "spacing": [0.5, 0.1, 3e10],
+        "direction": [0.6, -0.8, 0, 0.8, 0.6, 0, 0, 0, 1],
+    }
     dataset = lib.image_create([5, 4, 3], frame["origin"], frame["spacing"])
     lib.set_first_index(dataset, [-2, 0, 7])
     lib.set_direction(dataset, frame["direction"])
@@ -87,14 +111,19 @@ def rectilinear(lib):
 def structured(lib):
     points = places(24, "float32")
     dataset = lib.structured_create([2, 3, 4], tuple(axis.copy() for axis in points.T))
-    return dataset, {"points": points, "extent": [0, 1, 0, 2, 0, 3],
-                     **add_arrays(lib, dataset, 24, 6)}
+    return dataset, {
+        "points": points,
+        "extent": [0, 1, 0, 2, 0, 3],
+        **add_arrays(lib, dataset, 24, 6),
+    }
 
 
 def cells_of(*kinds):
     """Cells with distinct ids among 64 points, from pairs of a type's name and a node count."""
-    return [[CONSTANTS[name], [(5 * index + 3 * node) % 64 for node in range(nodes)]]
-            for index, (name, nodes) in enumerate(kinds)]
+    return [
+        [CONSTANTS[name], [(5 * index + 3 * node) % 64 for node in range(nodes)]]
+        for index, (name, nodes) in enumerate(kinds)
+    ]
 
 
 def set_cells(lib, dataset, cells, dtype="int64", first_id=0, leading=()):
@@ -109,21 +138,40 @@ def linear_mesh(lib):
     cells = cells_of(*[("TETRA", 4), ("TRIANGLE", 3), ("HEXAHEDRON", 8), ("LINE", 2)] * 3)
     dataset = lib.unstructured_create(points)
     set_cells(lib, dataset, cells, "int32", leading=[0])
-    return dataset, {"points": padded(points), "cells": cells,
-                     **add_arrays(lib, dataset, 64, len(cells), with_strings=False)}
+    return dataset, {
+        "points": padded(points),
+        "cells": cells,
+        **add_arrays(lib, dataset, 64, len(cells), with_strings=False),
+    }
 
 
 def curved_mesh(lib):
     points = places(64)
-    cells = cells_of(("POLYHEDRON", 4), ("LAGRANGE_HEXAHEDRON", 27), ("WEDGE", 6),
-                     ("BEZIER_HEXAHEDRON", 64), ("POLYHEDRON", 4), ("BEZIER_TRIANGLE", 10))
-    faces = [[[a, b, c], [a, d, b], [b, d, c], [c, d, a]] for a, b, c, d in [cells[0][1], cells[4][1]]]
-    stream = [value for solid in faces for value in [4, *(v for face in solid for v in [3, *np.add(face, 1)])]]
+    cells = cells_of(
+        ("POLYHEDRON", 4),
+        ("LAGRANGE_HEXAHEDRON", 27),
+        ("WEDGE", 6),
+        ("BEZIER_HEXAHEDRON", 64),
+        ("POLYHEDRON", 4),
+        ("BEZIER_TRIANGLE", 10),
+    )
+    faces = [
+        [[a, b, c], [a, d, b], [b, d, c], [c, d, a]] for a, b, c, d in [cells[0][1], cells[4][1]]
+    ]
+    stream = [
+        value
+        for solid in faces
+        for value in [4, *(v for face in solid for v in [3, *np.add(face, 1)])]
+    ]
     dataset = lib.unstructured_create(points)
     set_cells(lib, dataset, cells, first_id=1)
     lib.set_faces(dataset, np.array(stream, "int32"))
-    return dataset, {"points": points, "cells": cells, "faces": faces,
-                     **add_arrays(lib, dataset, 64, len(cells))}
+    return dataset, {
+        "points": points,
+        "cells": cells,
+        "faces": faces,
+        **add_arrays(lib, dataset, 64, len(cells)),
+    }
 
 
 def polydata(lib):
@@ -133,14 +181,22 @@ def polydata(lib):
     dataset = lib.polydata_create(points)
     lib.set_cells_of_type(dataset, "TRIANGLE_STRIP", np.array([strips[0][1]]), None, 0)
     lib.set_cells_of_type(dataset, "QUAD", np.uint32([nodes for _, nodes in polygons]) + 1, None, 1)
-    lib.set_cells_of_type(dataset, "POLY_LINE", np.array(lines[0][1] + lines[1][1]), np.array([2, 7]), 0)
+    lib.set_cells_of_type(
+        dataset, "POLY_LINE", np.array(lines[0][1] + lines[1][1]), np.array([2, 7]), 0
+    )
     lib.set_vertex_cells(dataset)
     cells = [[CONSTANTS["VERTEX"], [point]] for point in range(64)] + lines + polygons + strips
     return dataset, {"points": points, "cells": cells, **add_arrays(lib, dataset, 64, len(cells))}
 
 
-MODELS = {"image.vti": image, "rectilinear.vtr": rectilinear, "structured.vts": structured,
-          "linear.vtu": linear_mesh, "curved.vtu": curved_mesh, "polydata.vtp": polydata}
+MODELS = {
+    "image.vti": image,
+    "rectilinear.vtr": rectilinear,
+    "structured.vts": structured,
+    "linear.vtu": linear_mesh,
+    "curved.vtu": curved_mesh,
+    "polydata.vtp": polydata,
+}
 
 
 def write_row(lib, path, arrays):

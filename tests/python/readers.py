@@ -2,11 +2,13 @@
 import importlib.util
 import json
 import pickle
+import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from environment import READERS, lacking, run
 
@@ -32,7 +34,9 @@ def read(reader, paths, may_complain=False):
     if reader in MODULES and not importlib.util.find_spec(MODULES[reader]):
         lacking(f"the Python module {MODULES[reader]}")
     if not INTERPRETERS[reader].exists():
-        lacking(f"{reader} (scripts/install-readers gets it)")
+        (lacking if shutil.which("micromamba") else pytest.skip)(
+            f"{reader}, which scripts/install-readers gets with micromamba"
+        )
     with tempfile.TemporaryDirectory() as folder:
         job, out = Path(folder, "job"), Path(folder, "out")
         job.write_text(json.dumps([str(path) for path in paths]))
@@ -51,8 +55,11 @@ def assert_has(found, expected, where=""):
             assert key in found, f"{where} lacks {key}"
             assert_has(found[key], value, f"{where}/{key}")
     elif isinstance(expected, np.ndarray):
-        assert (found.dtype, found.size, len(found)) == \
-            (expected.dtype, expected.size, len(expected)), where
+        assert (found.dtype, found.size, len(found)) == (
+            expected.dtype,
+            expected.size,
+            len(expected),
+        ), where
         is_same = found.tobytes() == expected.tobytes()
         assert is_same, f"{where}: {found} != {expected}"
     elif isinstance(expected, list):

@@ -24,10 +24,25 @@ def test_pack_takes_every_type(folder):
     for index, dtype in enumerate(TYPES):
         values, short = numbers(dtype, 60, 1 + index % 3), dtype[0] + dtype.lstrip("uintfloa")
         values.tofile("in.raw")
-        run(COMMAND, "pack", "in.raw", f"{short}.vti", "--type", short, "--dims=5,4,3",
-            "--components", values.shape[1], "--name", "ρ <1>",
-            "--encoding", ["raw", "base64", "inline", "ascii"][index % 4])
-        expectations[folder / f"{short}.vti"] = {"extent": [0, 4, 0, 3, 0, 2], "point": {"ρ <1>": values}}
+        run(
+            COMMAND,
+            "pack",
+            "in.raw",
+            f"{short}.vti",
+            "--type",
+            short,
+            "--dims=5,4,3",
+            "--components",
+            values.shape[1],
+            "--name",
+            "ρ <1>",
+            "--encoding",
+            ["raw", "base64", "inline", "ascii"][index % 4],
+        )
+        expectations[folder / f"{short}.vti"] = {
+            "extent": [0, 4, 0, 3, 0, 2],
+            "point": {"ρ <1>": values},
+        }
     assert_read("vtk", expectations)
 
 
@@ -36,39 +51,56 @@ def test_pipes_threads_and_instruction_sets_give_the_same_file(folder):
     run(*pack, "in.raw", "out.vti")
     expected = (folder / "out.vti").read_bytes()
     for flags in [["--threads", "1"], ["--threads", "7"], ["--cpu", "portable"]]:
-        assert run(*pack, *flags, "-", "/dev/stdout", input=(folder / "in.raw").read_bytes()).stdout == expected
+        assert (
+            run(*pack, *flags, "-", "/dev/stdout", input=(folder / "in.raw").read_bytes()).stdout
+            == expected
+        )
     for variables in [{"OMP_THREAD_LIMIT": "2"}, {"OMP_DYNAMIC": "true"}]:
-        assert run(*pack, "--threads", "5", "in.raw", "/dev/stdout", env=variables).stdout == expected
+        assert (
+            run(*pack, "--threads", "5", "in.raw", "/dev/stdout", env=variables).stdout == expected
+        )
 
 
 def limit_file_size():
     resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
 
 
-@pytest.mark.parametrize("words, status, cause", [
-    ("pack in.raw out.vti --type f32 --dims 40,30,21", 1, "in.raw: its size is 96000 bytes"),
-    ("pack - out.vti --type u8 --dims 2", 1, "its size is over 2 bytes"),
-    ("pack missing.raw out.vti SHAPE", 1, "missing.raw: cannot open: No such file"),
-    ("pack . out.vti SHAPE", 1, "Is a directory"),
-    ("pack in.raw missing/out.vti SHAPE", 1, "missing/out.vti: cannot create the file: No such"),
-    ("pack in.raw out.vti SHAPE", 1, "out.vti: cannot write: File too large"),
-    ("pack in.raw out.vtu SHAPE", 2, "must end in .vti"),
-    ("pack out.vti out.vti --type u8 --dims 3", 2, "the same file"),
-    ("pack in.raw SHAPE", 2, "usage: vtkpress pack"),
-    ("pack in.raw out.vti --type f32", 2, "needs --dims"),
-    ("pack in.raw out.vti SHAPE --type f16", 2, "not 'f16'"),
-    ("pack in.raw out.vti SHAPE --dims 4,-1,2", 2, "not '4,-1,2'"),
-    ("pack in.raw out.vti SHAPE --dims 2000000000,2000000000,2000000000", 2, "overflows"),
-    ("pack in.raw out.vti SHAPE --name=", 2, "the name is empty"),
-    ("pack in.raw out.vti SHAPE --colour red", 2, "unknown option '--colour'"),
-    ("pack in.raw out.vti SHAPE --codec gzip", 2, "not 'gzip'"),
-    ("pack in.raw out.vti SHAPE --level 11", 2, "levels 1 to 9"),
-    ("pack in.raw out.vti SHAPE --level", 2, "--level needs a value"),
-    ("un\x1b[2Jpack", 2, "unknown command 'un?[2Jpack'"),
-])
+@pytest.mark.parametrize(
+    "words, status, cause",
+    [
+        ("pack in.raw out.vti --type f32 --dims 40,30,21", 1, "in.raw: its size is 96000 bytes"),
+        ("pack - out.vti --type u8 --dims 2", 1, "its size is over 2 bytes"),
+        ("pack missing.raw out.vti SHAPE", 1, "missing.raw: cannot open: No such file"),
+        ("pack . out.vti SHAPE", 1, "Is a directory"),
+        (
+            "pack in.raw missing/out.vti SHAPE",
+            1,
+            "missing/out.vti: cannot create the file: No such",
+        ),
+        ("pack in.raw out.vti SHAPE", 1, "out.vti: cannot write: File too large"),
+        ("pack in.raw out.vtu SHAPE", 2, "must end in .vti"),
+        ("pack out.vti out.vti --type u8 --dims 3", 2, "the same file"),
+        ("pack in.raw SHAPE", 2, "usage: vtkpress pack"),
+        ("pack in.raw out.vti --type f32", 2, "needs --dims"),
+        ("pack in.raw out.vti SHAPE --type f16", 2, "not 'f16'"),
+        ("pack in.raw out.vti SHAPE --dims 4,-1,2", 2, "not '4,-1,2'"),
+        ("pack in.raw out.vti SHAPE --dims 2000000000,2000000000,2000000000", 2, "overflows"),
+        ("pack in.raw out.vti SHAPE --name=", 2, "the name is empty"),
+        ("pack in.raw out.vti SHAPE --colour red", 2, "unknown option '--colour'"),
+        ("pack in.raw out.vti SHAPE --codec gzip", 2, "not 'gzip'"),
+        ("pack in.raw out.vti SHAPE --level 11", 2, "levels 1 to 9"),
+        ("pack in.raw out.vti SHAPE --level", 2, "--level needs a value"),
+        ("un\x1b[2Jpack", 2, "unknown command 'un?[2Jpack'"),
+    ],
+)
 def test_a_failure_names_its_cause_and_loses_nothing(folder, words, status, cause):
-    result = run(COMMAND, *words.replace("SHAPE", " ".join(SHAPE)).split(), status=status,
-                 input=b"abc", preexec_fn=limit_file_size)
+    result = run(
+        COMMAND,
+        *words.replace("SHAPE", " ".join(SHAPE)).split(),
+        status=status,
+        input=b"abc",
+        preexec_fn=limit_file_size,
+    )
     assert cause in result.stderr.decode()
     assert sorted(os.listdir()) == ["in.raw", "out.vti"]
     assert (folder / "out.vti").read_text() == "old"

@@ -18,18 +18,27 @@ def write_structured_pieces(lib, path):
         spans = [slice(low, high + 1) for low, high in zip(extent[::2], extent[1::2])]
         cells = [slice(span.start, max(span.stop - 1, 0)) for span in spans]
         dims, box = [span.stop - span.start for span in spans], tuple(spans[::-1])
-        piece = {"vti": lambda: lib.image_create(dims, [1, 2, 3], [0.5, 1, 2]),
-                 "vtr": lambda: lib.rectilinear_create(*(a[span] for a, span in zip(axes, spans))),
-                 "vts": lambda: lib.structured_create(dims, points[box].reshape(-1, 3))}[extension]()
+        piece = {
+            "vti": lambda: lib.image_create(dims, [1, 2, 3], [0.5, 1, 2]),
+            "vtr": lambda: lib.rectilinear_create(*(a[span] for a, span in zip(axes, spans))),
+            "vts": lambda: lib.structured_create(dims, points[box].reshape(-1, 3)),
+        }[extension]()
         lib.set_first_index(piece, extent[::2])
         lib.add_point_array(piece, AWKWARD_NAME, nodal[box].ravel())
         lib.add_cell_array(piece, "zone", zonal[tuple(cells[::-1])].ravel())
         lib.write(piece, path.with_name(name))
     lib.write_pieces(piece, len(files), files, extents, 0, path)
-    geometry = {"vti": {"origin": [1, 2, 3], "spacing": [0.5, 1, 2]}, "vtr": {"axes": axes},
-                "vts": {"points": points.reshape(-1, 3)}}[extension]
-    return {"extent": [0, 6, 0, 4, 0, 1], "point": {AWKWARD_NAME: nodal.ravel()},
-            "cell": {"zone": zonal.ravel()}, **geometry}
+    geometry = {
+        "vti": {"origin": [1, 2, 3], "spacing": [0.5, 1, 2]},
+        "vtr": {"axes": axes},
+        "vts": {"points": points.reshape(-1, 3)},
+    }[extension]
+    return {
+        "extent": [0, 6, 0, 4, 0, 1],
+        "point": {AWKWARD_NAME: nodal.ravel()},
+        "cell": {"zone": zonal.ravel()},
+        **geometry,
+    }
 
 
 def write_triangle_pieces(lib, path, counts, time=2.5):
@@ -38,19 +47,23 @@ def write_triangle_pieces(lib, path, counts, time=2.5):
     points, zones = places(3 * total, components=2), numbers("int64", total)
     files = [f"{path.stem}-{number}.{extension}" for number in range(len(counts))]
     for name, count, end in zip(files, counts, np.cumsum(counts)):
-        own = points[3 * (end - count):3 * end]
+        own = points[3 * (end - count) : 3 * end]
         piece = (lib.unstructured_create if extension == "vtu" else lib.polydata_create)(own)
         lib.set_cells_of_type(piece, "TRIANGLE", np.arange(3 * count), None, 0)
         lib.add_point_array(piece, "place", own)
         lib.set_array_options(piece, "POINT_DATA", "place", "store=f32")
         lib.set_active(piece, "POINT_DATA", "place", "SCALARS")
-        lib.add_cell_array(piece, "zone", zones[end - count:end])
+        lib.add_cell_array(piece, "zone", zones[end - count : end])
         lib.set_time(piece, time)
         lib.write(piece, path.with_name(name))
     lib.write_pieces(piece, len(files), files, None, 0, path)
-    return {"points": np.pad(points, [(0, 0), (0, 1)]), "point": {"place": points.astype("float32")},
-            "cell": {"zone": zones}, "active": {"point Scalars": "place"},
-            "cells": [[5, [3 * i, 3 * i + 1, 3 * i + 2]] for i in range(total)]}
+    return {
+        "points": np.pad(points, [(0, 0), (0, 1)]),
+        "point": {"place": points.astype("float32")},
+        "cell": {"zone": zones},
+        "active": {"point Scalars": "place"},
+        "cells": [[5, [3 * i, 3 * i + 1, 3 * i + 2]] for i in range(total)],
+    }
 
 
 @pytest.mark.parametrize("reader", VTK_READERS)
@@ -76,13 +89,28 @@ def test_a_nested_tree(tmp_path, reader):
         lib.write(dataset, tmp_path / name)
         leaves.append(expected)
     files = list(MODELS)
-    outline = [(files[0], "fluid", 0), (None, "<solids> & ρ", 0), (files[1], "a", 1), (None, "deep", 1),
-               (files[2], "b", 2), (files[3], "c", 2), (None, "gap", 0), (files[4], "d", 0)]
+    outline = [
+        (files[0], "fluid", 0),
+        (None, "<solids> & ρ", 0),
+        (files[1], "a", 1),
+        (None, "deep", 1),
+        (files[2], "b", 2),
+        (files[3], "c", 2),
+        (None, "gap", 0),
+        (files[4], "d", 0),
+    ]
     lib.write_multiblock(len(outline), *zip(*outline), [1.5], tmp_path / "tree.vtm")
-    solids = {"blocks": [["a", leaves[1]], ["deep", {"blocks": [["b", leaves[2]], ["c", leaves[3]]]}]]}
-    expected = {"blocks": [["fluid", leaves[0]], ["<solids> & ρ", solids], ["gap", None], ["d", leaves[4]]],
-                "field": {"TimeValue": np.array([1.5])}}
-    assert_read(reader, {tmp_path / "tree.vtm": {**expected, **({"times": [1.5]} if reader == "paraview" else {})}})
+    solids = {
+        "blocks": [["a", leaves[1]], ["deep", {"blocks": [["b", leaves[2]], ["c", leaves[3]]]}]]
+    }
+    expected = {
+        "blocks": [["fluid", leaves[0]], ["<solids> & ρ", solids], ["gap", None], ["d", leaves[4]]],
+        "field": {"TimeValue": np.array([1.5])},
+    }
+    assert_read(
+        reader,
+        {tmp_path / "tree.vtm": {**expected, **({"times": [1.5]} if reader == "paraview" else {})}},
+    )
 
 
 def test_paraview_opens_a_restarted_series_while_it_is_written(tmp_path):
@@ -95,13 +123,19 @@ def test_paraview_opens_a_restarted_series_while_it_is_written(tmp_path):
         for time in times:
             values[:] = time + restart
             lib.series_write(series, dataset, time)
-        while_open, = read("paraview", [path])
+        (while_open,) = read("paraview", [path])
         lib.series_close(series)
 
     times = [*range(11), 8e6, 8e6 + 0.1]
-    steps = [{"points": expected["points"], "cells": expected["cells"],
-              "field": {"TimeValue": np.array([float(time)])},
-              "point": {"step": np.full(64, time + (10.0 if time >= 10 else 0.0))}} for time in times]
+    steps = [
+        {
+            "points": expected["points"],
+            "cells": expected["cells"],
+            "field": {"TimeValue": np.array([float(time)])},
+            "point": {"step": np.full(64, time + (10.0 if time >= 10 else 0.0))},
+        }
+        for time in times
+    ]
     assert_has(while_open, {"times": times, "steps": steps})
     assert_read("paraview", {path: {"times": times, "steps": steps}})
 

@@ -17,7 +17,8 @@ static void *allocate(void *user, size_t size)
     if (!block)
         return NULL;
     memcpy(block, &size, sizeof size);
-    int64_t held = ledger.held += (int64_t)size, most = ledger.most_held;
+    int64_t held = atomic_fetch_add(&ledger.held, (int64_t)size) + (int64_t)size;
+    int64_t most = atomic_load(&ledger.most_held);
     while (held > most && !atomic_compare_exchange_weak(&ledger.most_held, &most, held))
         continue;
     return block + 1;

@@ -82,8 +82,7 @@ TEST(an_index_that_cannot_be_understood_is_left_alone)
         "notes",
         "<VTKFile type=\"ImageData\"><ImageData/></VTKFile>",
         "<VTKFile type=\"Collection\"><Collection><DataSet timestep=\"0\" file=\"a.vti\"/><Data",
-        "<VTKFile type=\"Collection\"><Collection><DataSet timestep=\"0,5\" "
-        "file=\"a.vti\"/></Collection></VTKFile>",
+        "<VTKFile type='Collection'><Collection><DataSet timestep='0,5' file='a'/></Collection>",
     };
     for (size_t i = 0; i < VTKP_COUNT_OF(texts); i++) {
         vtkp_series *series;

@@ -91,18 +91,18 @@ STEP void code_literals(const struct literal_table *table, const uint8_t *litera
 /* Joins each four slots into one word, and gives the words' lengths in bits. */
 LANE_OP __m512i join_slots(__m512i slots, __m512i *lengths)
 {
-    const int a_or_b_and_c = 0xF8;
+    enum { A_OR_B_AND_C = 0xF8 };
     __m512i counts = _mm512_and_si512(slots, _mm512_set1_epi16(VTKP_SLOT_COUNT_MASK));
     __m512i second =
         _mm512_sllv_epi32(_mm512_srli_epi32(slots, 16 + VTKP_SLOT_SHIFT),
                           _mm512_and_si512(slots, _mm512_set1_epi32(VTKP_SLOT_COUNT_MASK)));
     __m512i pairs =
         _mm512_ternarylogic_epi32(second, _mm512_srli_epi32(slots, VTKP_SLOT_SHIFT),
-                                  _mm512_set1_epi32((1 << VTKP_SLOT_BITS) - 1), a_or_b_and_c);
+                                  _mm512_set1_epi32((1 << VTKP_SLOT_BITS) - 1), A_OR_B_AND_C);
     __m512i first_length = _mm512_madd_epi16(counts, _mm512_set1_epi64(0x00010001));
     *lengths = _mm512_sad_epu8(counts, _mm512_setzero_si512());
     return _mm512_ternarylogic_epi64(_mm512_sllv_epi64(_mm512_srli_epi64(pairs, 32), first_length),
-                                     pairs, _mm512_set1_epi64(UINT32_MAX), a_or_b_and_c);
+                                     pairs, _mm512_set1_epi64(UINT32_MAX), A_OR_B_AND_C);
 }
 
 /* Each word is shifted to its place within a byte and takes in the unfinished byte of the word
