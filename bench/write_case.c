@@ -36,6 +36,7 @@ static void write_plainly(const char *path, const struct sample *sample)
 static void run_write(void *state)
 {
     struct write_case *write = state;
+    write->started = now();
     if (write->context)
         check(write->context, vtkp_write(write->context, write->dataset, write->path));
     else
@@ -48,12 +49,27 @@ static void tidy_up(void *state)
     write->file_size = remove_file(write->path);
 }
 
+/* A virtual machine takes back memory that has been free for a second or two, and the next write
+ * pays several times its usual cost to get it again. So a slow writer leaves warm pages behind. */
+static void tidy_up_and_warm(void *state)
+{
+    struct write_case *write = state;
+    tidy_up(write);
+    if (now() - write->started < 0.25)
+        return;
+    struct sample filler = { .size = (int64_t)(1.25 * write->file_size) };
+    filler.bytes = allocate((size_t)filler.size);
+    write_plainly(write->path, &filler);
+    remove_file(write->path);
+    free(filler.bytes);
+}
+
 struct contender contender_for(struct write_case *write, int number)
 {
     name_file(write->path, number);
     if (write->overwrites)
         run_write(write);
-    return (struct contender){ run_write, write->overwrites ? NULL : tidy_up, write, 0 };
+    return (struct contender){ run_write, write->overwrites ? NULL : tidy_up_and_warm, write, 0 };
 }
 
 void race_writes(struct write_case *writes, int count, int runs)

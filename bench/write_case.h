@@ -15,7 +15,7 @@ struct write_case {
     const vtkp_dataset *dataset;
     const struct sample *plain;
     bool overwrites; /* the file of the run before; otherwise that is deleted outside the timing */
-    double file_size, seconds;
+    double file_size, started, seconds;
     char path[4096];
 };
 

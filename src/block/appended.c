@@ -8,6 +8,10 @@
  * opening tag only if such a boundary falls about this far into it. */
 enum { PARSER_CHUNK = 4096, BOUNDARY_IN_TAG = 18 };
 
+/* Puts the first uncompressed values 128 bytes into a page. Without this they would land just after
+ * where malloc() starts an array, and Zen 3 copies at half speed over such a short distance. */
+enum { DATA_IN_CHUNK = 120 };
+
 bool vtkp_predict_offsets(const struct vtkp_contents *contents)
 {
     if (vtkp_is_compressed(&contents->settings))
@@ -50,8 +54,11 @@ int vtkp_write_appended(vtkp_context *context, const struct vtkp_contents *conte
     int64_t into_chunk = (vtkp_sink_position(sink) + BOUNDARY_IN_TAG) % PARSER_CHUNK;
     VTKP_TRY(vtkp_sink_write(sink, spaces, (size_t)(PARSER_CHUNK - into_chunk) % PARSER_CHUNK));
     VTKP_TRY(vtkp_sink_text(sink, contents->settings.encoding == VTKP_ENCODING_RAW
-                                      ? "<AppendedData encoding=\"raw\">\n_"
-                                      : "<AppendedData encoding=\"base64\">\n_"));
+                                      ? "<AppendedData encoding=\"raw\">\n"
+                                      : "<AppendedData encoding=\"base64\">\n"));
+    VTKP_TRY(vtkp_sink_write(
+        sink, spaces, (size_t)(DATA_IN_CHUNK - 1 - vtkp_sink_position(sink) % PARSER_CHUNK)));
+    VTKP_TRY(vtkp_sink_text(sink, "_"));
     VTKP_TRY(vtkp_write_entries(context, contents, NULL, sink));
     return vtkp_sink_text(sink, "\n  </AppendedData>\n");
 }

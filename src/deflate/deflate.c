@@ -123,7 +123,9 @@ static struct vtkp_tokens tokenize(struct stream *stream, uint32_t begin, uint32
     struct vtkp_deflate_scratch *scratch = stream->scratch;
     struct vtkp_tokens tokens = { { scratch->starts, scratch->shapes, 0 },
                                   stream->probe.data + begin,
-                                  end - begin };
+                                  end - begin,
+                                  stream->probe.data +
+                                      VTKP_MIN(end, stream->probe.size - (end - begin)) };
     vtkp_find_matches(stream->kernels, &stream->probe, begin, end, &tokens.matches);
     if (tokens.matches.count > 0) {
         tokens.literals = scratch->literals;

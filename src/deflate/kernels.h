@@ -74,6 +74,8 @@ struct vtkp_tokens {
     struct vtkp_matches matches;
     const uint8_t *literals;
     uint32_t literal_count;
+    const uint8_t
+        *upcoming; /* as many bytes as literals, worth fetching into the cache meanwhile */
 };
 
 struct vtkp_kernels {

@@ -1,4 +1,4 @@
-"""Where the tests find the build, the readers and the corpus, and what happens if one is missing."""
+"""Where the tests find the build, the readers and the corpus, and what they do without one."""
 import os
 import shutil
 import subprocess

@@ -9,8 +9,10 @@
 enum {
     /* The most rows of 64 bytes for which the weighted sums fit 32-bit lanes, rounded down. */
     ADLER_ROWS = 4096,
-    /* Slots per pass of the packer, whose words and offsets then take 4 KiB. */
+    /* Slots per pass of the packer, whose notes then take up to 4 KiB. */
     PACK_SLOTS = 1024,
+    /* Above this mean, eight slots pass 64 bits so often that the branch mispredicts. */
+    SAFE_MEAN_OF_EIGHT = 60,
 };
 
 LANE_OP uint64_t add_words(__m256i words)
@@ -106,11 +108,13 @@ LANE_OP void code_64_literals(const struct literal_table *table, const uint8_t *
 }
 
 STEP void code_literals(const struct literal_table *table, const uint8_t *literals, uint32_t count,
-                        uint16_t *slots)
+                        uint16_t *slots, const uint8_t *upcoming)
 {
     size_t at = 0;
-    for (; at + 64 <= count; at += 64)
+    for (; at + 64 <= count; at += 64) {
+        _mm_prefetch(upcoming + at, _MM_HINT_T1);
         code_64_literals(table, literals + at, slots + at);
+    }
     if (at < count) {
         uint8_t last[64] = { 0 };
         code_64_literals(table, memcpy(last, literals + at, count - at), slots + at);
@@ -155,23 +159,49 @@ LANE_OP __m256i starts_of_quarters(const uint16_t *slots, size_t quarter, uint64
                               (long long)starts[3]);
 }
 
-/* Four bit writers side by side, each with an unfinished 64-bit word. */
+/* Four bit writers side by side, each with an unfinished 64-bit word. Every step notes that word
+ * and its index; the last note of a word is the finished one. */
 struct writers {
     __m256i position, pending;
+    size_t noted;
 };
 
-LANE_OP void place_slots(struct writers *writers, __m256i slots, uint64_t *words, uint64_t *indices)
+struct notes {
+    _Alignas(VTKP_CACHE_LINE) uint64_t words[PACK_SLOTS / 4];
+    uint64_t indices[PACK_SLOTS / 4];
+};
+
+/* Up to 64 in each lane. */
+LANE_OP void put_bits(struct writers *writers, __m256i bits, __m256i lengths, struct notes *notes)
 {
-    const __m256i last_bit = _mm256_set1_epi64x(63);
-    __m256i lengths, joined = join_slots(slots, &lengths);
-    __m256i used = _mm256_and_si256(writers->position, last_bit);
+    __m256i used = _mm256_and_si256(writers->position, _mm256_set1_epi64x(63));
     __m256i room = _mm256_sub_epi64(_mm256_set1_epi64x(64), used);
-    __m256i placed = _mm256_or_si256(writers->pending, _mm256_sllv_epi64(joined, used));
-    store256(words, placed);
-    store256(indices, _mm256_srli_epi64(writers->position, 6));
+    __m256i placed = _mm256_or_si256(writers->pending, _mm256_sllv_epi64(bits, used));
+    store256(notes->words + writers->noted, placed);
+    store256(notes->indices + writers->noted, _mm256_srli_epi64(writers->position, 6));
+    writers->noted += 4;
     writers->position = _mm256_add_epi64(writers->position, lengths);
-    writers->pending = _mm256_blendv_epi8(_mm256_srlv_epi64(joined, room), placed,
+    writers->pending = _mm256_blendv_epi8(_mm256_srlv_epi64(bits, room), placed,
                                           _mm256_cmpgt_epi64(room, lengths));
+}
+
+/* Unless they are `long_on_average`, eight slots nearly always take one step. */
+LANE_OP void put_eight_slots(struct writers *writers, const uint16_t *slots, size_t quarter,
+                             bool long_on_average, struct notes *notes)
+{
+    __m256i even = load_halves(slots, slots + 2 * quarter),
+            odd = load_halves(slots + quarter, slots + 3 * quarter);
+    __m256i first_lengths, first = join_slots(_mm256_unpacklo_epi64(even, odd), &first_lengths);
+    __m256i second_lengths, second = join_slots(_mm256_unpackhi_epi64(even, odd), &second_lengths);
+    __m256i lengths = _mm256_add_epi64(first_lengths, second_lengths);
+    if (long_on_average ||
+        VTKP_RARELY(_mm256_movemask_epi8(_mm256_cmpgt_epi64(lengths, _mm256_set1_epi64x(64))))) {
+        put_bits(writers, first, first_lengths, notes);
+        put_bits(writers, second, second_lengths, notes);
+    } else {
+        put_bits(writers, _mm256_or_si256(first, _mm256_sllv_epi64(second, first_lengths)), lengths,
+                 notes);
+    }
 }
 
 /* Each lane writes a quarter of the slots, so that none waits for the length of another's word.
@@ -179,28 +209,29 @@ LANE_OP void place_slots(struct writers *writers, __m256i slots, uint64_t *words
 LANE_OP uint64_t pack_quarters(const uint16_t *slots, size_t quarter, uint8_t *out,
                                uint64_t *position, uint64_t pending)
 {
-    _Alignas(VTKP_CACHE_LINE) uint64_t words[PACK_SLOTS / 4], indices[PACK_SLOTS / 4];
+    struct notes notes;
     struct writers writers = { starts_of_quarters(slots, quarter, *position),
-                               _mm256_setr_epi64x((long long)pending, 0, 0, 0) };
-    for (size_t at = 0; at < quarter; at += 8) {
-        __m256i even = load_halves(slots + at, slots + 2 * quarter + at);
-        __m256i odd = load_halves(slots + quarter + at, slots + 3 * quarter + at);
-        place_slots(&writers, _mm256_unpacklo_epi64(even, odd), words + at, indices + at);
-        place_slots(&writers, _mm256_unpackhi_epi64(even, odd), words + at + 4, indices + at + 4);
-    }
+                               _mm256_setr_epi64x((long long)pending, 0, 0, 0), 0 };
+    uint64_t three_quarters = (uint64_t)_mm256_extract_epi64(writers.position, 3) - *position;
+    bool long_on_average = 8 * three_quarters > 3 * quarter * SAFE_MEAN_OF_EIGHT;
+    for (size_t at = 0; at < quarter; at += 8)
+        put_eight_slots(&writers, slots + at, quarter, long_on_average, &notes);
+    while (writers.noted % 16 != 0)
+        put_bits(&writers, _mm256_setzero_si256(), _mm256_setzero_si256(), &notes);
     for (size_t lane = 0; lane < 4; lane++)
-        for (size_t at = lane; at < quarter; at += 16) {
+        for (size_t at = lane; at < writers.noted; at += 16) {
 #pragma GCC unroll 4
             for (size_t i = 0; i < 16; i += 4)
-                vtkp_store64(out + 8 * indices[at + i], words[at + i]);
+                vtkp_store64(out + 8 * notes.indices[at + i], notes.words[at + i]);
         }
     /* A word in which quarters meet has only the later one's bits so far. */
+    uint64_t words[4], ends[4];
     store256(words, writers.pending);
-    store256(indices, writers.position);
-    *position = indices[3];
+    store256(ends, writers.position);
+    *position = ends[3];
     vtkp_store64(out + *position / 64 * 8, words[3]);
     for (size_t lane = 0; lane < 3; lane++) {
-        uint8_t *shared = out + indices[lane] / 64 * 8;
+        uint8_t *shared = out + ends[lane] / 64 * 8;
         vtkp_store64(shared, vtkp_load64(shared) | words[lane]);
     }
     return vtkp_load64(out + *position / 64 * 8);

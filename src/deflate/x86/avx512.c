@@ -71,13 +71,14 @@ LANE_OP void tabulate_literals(const uint16_t *slots, struct literal_table *tabl
 }
 
 STEP void code_literals(const struct literal_table *table, const uint8_t *literals, uint32_t count,
-                        uint16_t *slots)
+                        uint16_t *slots, const uint8_t *upcoming)
 {
     const struct byte_table low_table = load_table(table->low),
                             high_table = load_table(table->high);
     /* Unpacking works within 16-byte lanes; this order undoes that in advance. */
     const __m512i order = _mm512_setr_epi64(0, 4, 1, 5, 2, 6, 3, 7);
     for (size_t at = 0; at < count; at += 64) {
+        _mm_prefetch(upcoming + at, _MM_HINT_T1);
         __m512i bytes = count - at >= 64
                             ? load512(literals + at)
                             : _mm512_maskz_loadu_epi8((1ULL << (count - at)) - 1, literals + at);

@@ -5,7 +5,7 @@
  *   look_up(table, v)      in a table of 32 words below 2^16
  *   store_slots(to, a, b)  for each lane, the two halves of a and then those of b, low half first
  *   tabulate_literals      arranges the slots of the 256 literals for code_literals
- *   code_literals          gives each literal its slot; may fill the padding with anything
+ *   code_literals          gives each literal its slot, and may fill the padding with anything
  *   pack                   appends slots whose padding is zero; stores up to 64 bytes past them
  */
 #ifndef VTKP_DEFLATE_X86_SLOTS_H
@@ -134,7 +134,9 @@ KERNEL bool emit(const struct vtkp_codes *codes, struct vtkp_tokens tokens, cons
         if (state.literal_count == 0) {
             state.literal_slots = literal_slots;
             state.literal_count = VTKP_MIN(tokens.literal_count, (uint32_t)ROUND_LITERALS);
-            code_literals(&tables.literal, tokens.literals, state.literal_count, literal_slots);
+            code_literals(&tables.literal, tokens.literals, state.literal_count, literal_slots,
+                          tokens.upcoming);
+            tokens.upcoming += state.literal_count;
             tokens.literals += state.literal_count;
             tokens.literal_count -= state.literal_count;
         }
