@@ -55,12 +55,17 @@ static void tidy_up_and_warm(void *state)
 {
     struct write_case *write = state;
     tidy_up(write);
+    static double largest;
+    largest = VTKP_MAX(largest, write->file_size);
     if (now() - write->started < 0.25)
         return;
-    struct sample filler = { .size = (int64_t)(1.25 * write->file_size) };
-    filler.bytes = allocate((size_t)filler.size);
-    write_plainly(write->path, &filler);
-    remove_file(write->path);
+    /* Never touched, so that it takes no memory. */
+    struct sample filler = { .size = (int64_t)(1.1 * largest) };
+    filler.bytes = calloc((size_t)filler.size, 1);
+    if (filler.bytes) {
+        write_plainly(write->path, &filler);
+        remove_file(write->path);
+    }
     free(filler.bytes);
 }
 
