@@ -1,10 +1,10 @@
-/* vtkpress: writes compressed VTK XML files at the speed of uncompressed ones.
+/* vtkpress: writes compressed VTK XML files at the speed of uncompressed ones, and reads them.
  *
  * What holds for every function, unless its comment says otherwise:
  *   - An `int` result is a status. On failure, vtkp_message() or vtkp_dataset_message() tells why.
  *   - Strings are UTF-8 and are copied. So is a vtkp_array, but not the memory that it describes.
- *   - One thread at a time uses a context and what hangs on it: its sections and series. Several
- *     threads may write one dataset at once, if none changes it and no array of it is static.
+ *   - One thread at a time uses a context and what hangs on it: its sections, series and readers.
+ * Several threads may write one dataset at once, if none changes it and no array of it is static.
  *   - Callbacks run on the calling thread, one at a time. Only the allocator's run on any thread.
  *   - A _destroy function accepts NULL. A _create function that fails stores NULL.
  *
@@ -38,7 +38,7 @@ enum vtkp_status {
     VTKP_ERROR_MEMORY = 2,      /* an allocation failed */
     VTKP_ERROR_IO = 3,          /* the system or a sink reported a failure */
     VTKP_ERROR_UNSUPPORTED = 4, /* beyond this build, this processor or the format */
-    VTKP_ERROR_DATA = 5,        /* a mesh, a block or an index is not valid */
+    VTKP_ERROR_DATA = 5,        /* a mesh, a block or a file is not valid */
     VTKP_ERROR_CANCELLED = 6    /* by the progress callback */
 };
 
@@ -54,7 +54,10 @@ enum vtkp_type {
     VTKP_INT64 = 7,
     VTKP_UINT64 = 8,
     VTKP_FLOAT32 = 9,
-    VTKP_FLOAT64 = 10
+    VTKP_FLOAT64 = 10,
+    /* Only a reader tells of these two. */
+    VTKP_STRING = 11,
+    VTKP_BIT = 12
 };
 
 /* A view of the caller's memory. Tuples are written with i running fastest, and component c of
@@ -114,8 +117,8 @@ VTKP_API void vtkp_context_destroy(vtkp_context *context);
 /* The cause of the latest failure, or "". It lasts until the next call with this context. */
 VTKP_API const char *vtkp_message(const vtkp_context *context);
 
-/* Told, block by block, how many of a write's uncompressed bytes are done. A result other than 0
- * cancels the write. The callback must not use the context. NULL removes it. */
+/* Told, block by block, how many bytes of a write, an array being read, or a conversion are done. A
+ * result other than 0 cancels it. The callback must not use the context. NULL removes it. */
 typedef int (*vtkp_progress_fn)(void *user, int64_t done, int64_t total);
 VTKP_API int vtkp_set_progress(vtkp_context *context, vtkp_progress_fn progress, void *user);
 
@@ -432,6 +435,84 @@ VTKP_API int vtkp_series_add(vtkp_series *series, const char *file, double time)
 
 /* Trims the spare room from the index, and frees the series whatever the status. Accepts NULL. */
 VTKP_API int vtkp_series_close(vtkp_series *series);
+
+/* ---- Reading --------------------------------------------------------------------------------- */
+
+/* An open file. One of the five kinds, also in pieces or behind a parallel index, reads as one
+ * dataset, joined as VTK joins it. A .vtm or a .pvd has only parts to open. A reader uses its
+ * context for options and messages, so close it before destroying that. */
+typedef struct vtkp_reader vtkp_reader;
+
+/* Reads only the XML, of a parallel index also that of its pieces. The contents decide the kind. */
+VTKP_API int vtkp_open(vtkp_context *context, const char *path, vtkp_reader **reader);
+
+/* The bytes must last until the reader is closed. */
+VTKP_API int vtkp_open_memory(vtkp_context *context, const void *bytes, int64_t size,
+                              vtkp_reader **reader);
+
+/* Opens one piece of a dataset, a block of a .vtm or a step of a .pvd. Close it before `reader`. */
+VTKP_API int vtkp_open_part(vtkp_reader *reader, int64_t part, vtkp_reader **part_reader);
+VTKP_API void vtkp_close(vtkp_reader *reader);
+
+/* The index of a query is that of the array, of the part, or within the list; otherwise it is 0. */
+enum vtkp_fact {
+    /* For vtkp_query_int() */
+    VTKP_ARRAY_COUNT = 1,
+    VTKP_PART_COUNT = 2,
+    VTKP_POINT_COUNT = 3,
+    VTKP_CELL_COUNT = 4,
+    VTKP_EXTENT = 5,     /* 6, of the structured kinds */
+    VTKP_PART_DEPTH = 6, /* the parts of a .vtm are an outline, as for vtkp_write_multiblock() */
+    VTKP_ARRAY_PLACE = 20,
+    VTKP_ARRAY_TYPE = 21,
+    VTKP_ARRAY_COMPONENTS = 22,
+    VTKP_ARRAY_TUPLES = 23,
+    VTKP_ARRAY_ROLES = 24, /* one bit for each vtkp_role */
+    VTKP_ARRAY_STORED_BYTES = 25,
+    VTKP_ARRAY_BLOCKS = 26, /* 0 if it is not compressed */
+    /* For vtkp_query_real() */
+    VTKP_ORIGIN = 40, /* 3, 3 and 9, of an image */
+    VTKP_SPACING = 41,
+    VTKP_DIRECTION = 42,
+    VTKP_PART_TIME = 43,
+    /* For vtkp_query_text() */
+    VTKP_KIND = 60,       /* "ImageData" and so on, "vtkMultiBlockDataSet" or "Collection" */
+    VTKP_COMPRESSOR = 61, /* "none", "zlib", "lz4" or "lzma" */
+    VTKP_ARRAY_NAME = 62,
+    VTKP_PART_NAME = 63,
+    VTKP_PART_FILE = 64
+};
+
+/* On failure, or where the file does not say, these give VTKP_NO_ANSWER, NaN or NULL. Text lasts
+ * until the reader is closed. */
+enum { VTKP_NO_ANSWER = INT32_MIN };
+VTKP_API int64_t vtkp_query_int(vtkp_reader *reader, int fact, int64_t index);
+VTKP_API double vtkp_query_real(vtkp_reader *reader, int fact, int64_t index);
+VTKP_API const char *vtkp_query_text(vtkp_reader *reader, int fact, int64_t index);
+VTKP_API const char *vtkp_component_name(vtkp_reader *reader, int64_t array, int component);
+
+/* The index of an array, or -1. The geometry has "points", or "x", "y" and "z"; and, in the form
+ * that vtkp_set_cells() and vtkp_set_faces() take, "connectivity", "offsets", "types" and "faces",
+ * or for PolyData "polys/connectivity" and the like. */
+VTKP_API int64_t vtkp_find(const vtkp_reader *reader, int place, const char *name);
+
+/* Fills the memory that `destination` describes with tuples from `first_tuple` on, expanding only
+ * the blocks that hold them. Any layout and numeric type will do, but an integer type must hold
+ * each value exactly. Bits become 0 or 1. After a failure, the memory holds anything. */
+VTKP_API int vtkp_read_array(vtkp_reader *reader, int64_t array, int64_t first_tuple,
+                             const vtkp_array *destination);
+
+/* Gives a whole array packed, in its own type: bits as bytes, strings each followed by a NUL. It
+ * checks the size against the file before it allocates. Free the bytes with vtkp_free(). */
+VTKP_API int vtkp_read_all(vtkp_reader *reader, int64_t array, void **bytes, int64_t *size);
+
+/* Reads everything into a dataset that owns its memory. Bits become UInt8. */
+VTKP_API int vtkp_load(vtkp_reader *reader, vtkp_dataset **dataset);
+
+/* Writes a file again with the context's options, keeping all else that it says, and holding one
+ * array at a time. `out` may be `in`. The files of an index are converted with it: in place, or
+ * else into a folder named after `out`. */
+VTKP_API int vtkp_convert(vtkp_context *context, const char *in, const char *out);
 
 /* ---- Sections, for programs that write their own XML ----------------------------------------- */
 

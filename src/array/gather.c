@@ -1,52 +1,7 @@
 /* Packs a range of a view's values, converting them on the way. */
 #include "array/source.h"
 
-/* Tuples are interleaved a component at a time, in batches that stay in L1 meanwhile. */
-enum { BATCH_BYTES = 8192 };
-
-struct run {
-    uint8_t *to;
-    const uint8_t *from;
-    int64_t to_stride, from_stride, count;
-};
-
-VTKP_INLINE void copy_sized(struct run run, size_t size)
-{
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < run.count; i++)
-        memcpy(run.to + i * run.to_stride, run.from + i * run.from_stride, size);
-}
-
-VTKP_INLINE void narrow(uint8_t *restrict to, int64_t to_stride, const uint8_t *restrict from,
-                        int64_t from_stride, int64_t count)
-{
-    for (int64_t i = 0; i < count; i++) {
-        double wide;
-        memcpy(&wide, from + i * from_stride, sizeof wide);
-        float rounded = (float)wide;
-        memcpy(to + i * to_stride, &rounded, sizeof rounded);
-    }
-}
-
-/* The branches make sizes constant, so that each loop compiles to plain or vector moves. */
-static void copy_run(struct run run, int to_size, int from_size)
-{
-    bool is_dense = run.to_stride == to_size && run.from_stride == from_size;
-    if (to_size != from_size && is_dense)
-        narrow(run.to, sizeof(float), run.from, sizeof(double), run.count);
-    else if (to_size != from_size)
-        narrow(run.to, run.to_stride, run.from, run.from_stride, run.count);
-    else if (is_dense)
-        memcpy(run.to, run.from, (size_t)(run.count * to_size));
-    else if (to_size == 8)
-        copy_sized(run, 8);
-    else if (to_size == 4)
-        copy_sized(run, 4);
-    else if (to_size == 2)
-        copy_sized(run, 2);
-    else
-        copy_sized(run, 1);
-}
+#include "array/strided.h"
 
 /* Some components of some tuples of one row. */
 struct part {
@@ -64,17 +19,18 @@ static void gather_part(const struct vtkp_source *source, struct part part, uint
     if (source->components == array->components && array->component_stride == from_size &&
         (part.tuples == 1 || array->stride[0] == part.components * from_size)) {
         const uint8_t *from = vtkp_component_start(array, part.component) + offset;
-        copy_run((struct run){ to, from, to_size, from_size, part.tuples * part.components },
-                 to_size, from_size);
+        vtkp_copy_run(
+            (struct vtkp_run){ to, from, to_size, from_size, part.tuples * part.components },
+            to_size, from_size);
         return;
     }
     for (int64_t c = part.component; c < part.component + part.components; c++, to += to_size) {
-        struct run run = { to, zero, part.components * to_size, 0, part.tuples };
+        struct vtkp_run run = { to, zero, part.components * to_size, 0, part.tuples };
         if (c < array->components) {
             run.from = vtkp_component_start(array, c) + offset;
             run.from_stride = array->stride[0];
         }
-        copy_run(run, to_size, from_size);
+        vtkp_copy_run(run, to_size, from_size);
     }
 }
 
@@ -88,7 +44,7 @@ static const uint8_t *fetch_view(const struct vtkp_source *source, int64_t first
 
     int64_t width = source->components, size = vtkp_type_size(source->type);
     int64_t row = view->array.extent[0];
-    int64_t batch = VTKP_MAX(BATCH_BYTES / (width * size), 1);
+    int64_t batch = VTKP_MAX(VTKP_BATCH_BYTES / (width * size), 1);
     for (int64_t done = 0; done < count;) {
         struct part part = { (first + done) / width, 1, (first + done) % width, width };
         int64_t left = count - done;

@@ -28,11 +28,28 @@ VTKP_INLINE int vtkp_type_size(int type)
     return sizes[type];
 }
 
+VTKP_INLINE bool vtkp_is_signed(int type)
+{
+    return type % 2 == VTKP_INT8 % 2;
+}
+
+/* Of an integer type, within what an int64_t holds. */
+VTKP_INLINE int64_t vtkp_most_integer(int type)
+{
+    return INT64_MAX >> VTKP_MAX(63 - 8 * vtkp_type_size(type) + vtkp_is_signed(type), 0);
+}
+
+VTKP_INLINE int64_t vtkp_least_integer(int type)
+{
+    return vtkp_is_signed(type) ? -vtkp_most_integer(type) - 1 : 0;
+}
+
 /* As VTK spells it. */
 VTKP_INLINE const char *vtkp_type_name(int type)
 {
-    static const char *const names[] = { "",       "Int8",  "UInt8",  "Int16",   "UInt16", "Int32",
-                                         "UInt32", "Int64", "UInt64", "Float32", "Float64" };
+    static const char *const names[] = { "",        "Int8",   "UInt8", "Int16",  "UInt16",
+                                         "Int32",   "UInt32", "Int64", "UInt64", "Float32",
+                                         "Float64", "String", "Bit" };
     return names[type];
 }
 
@@ -64,11 +81,13 @@ VTKP_INLINE int64_t vtkp_load_integer(int type, const void *from)
     }
 }
 
-/* Stores the low `size` bytes of a value, for a size of 1, 4 or 8, in the host's order. */
+/* Stores the low `size` bytes of a value, in the host's order. */
 VTKP_INLINE void vtkp_store_integer(void *to, int size, uint64_t value)
 {
     if (size == 1)
         *(uint8_t *)to = (uint8_t)value;
+    else if (size == 2)
+        memcpy(to, &(uint16_t){ (uint16_t)value }, 2);
     else if (size == 4)
         memcpy(to, &(uint32_t){ (uint32_t)value }, 4);
     else

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/words.h"
+
 enum {
     /* Digits beyond these can move a result only on a tie that is written out in full. */
     MOST_DIGITS = 40,
@@ -180,26 +182,30 @@ static const char *parse_exponent(const char *at, const char *end, struct decima
     return at > first ? at : NULL;
 }
 
-bool vtkp_parse_real(const char *text, size_t length, double *value)
+bool vtkp_parse_decimal(const char *text, size_t length, bool is_float32, double *value)
 {
     const char *end = text + length;
-    while (text < end && *text == ' ')
-        text++;
-    while (text < end && end[-1] == ' ')
-        end--;
     struct decimal decimal = { .count = 0 };
     bool is_negative;
     const char *at = parse_digits(skip_sign(text, end, &is_negative), end, &decimal);
-    /* Fortran may spell the exponent with a D. */
+    /* Fortran may spell the exponent with a D, and leaves the letter out before three digits. */
     if (at && at < end && ((*at | ' ') == 'e' || (*at | ' ') == 'd'))
         at = parse_exponent(at + 1, end, &decimal);
+    else if (at && end - at == 4 && (*at == '-' || *at == '+') && memchr(text, '.', length))
+        at = parse_exponent(at, end, &decimal);
     if (at != end || length > HUGE_EXPONENT)
         return false;
-
-    fenv_t host;
-    vtkp_enter_default_arithmetic(&host);
-    double magnitude = value_of(&decimal, false);
-    vtkp_leave_default_arithmetic(&host);
+    double magnitude = value_of(&decimal, is_float32);
     *value = is_negative ? -magnitude : magnitude;
     return vtkp_is_finite(magnitude);
+}
+
+bool vtkp_parse_real(const char *text, size_t length, double *value)
+{
+    struct vtkp_word word = vtkp_trim(text, length);
+    fenv_t host;
+    vtkp_enter_default_arithmetic(&host);
+    bool is_sound = vtkp_parse_decimal(word.text, word.length, false, value);
+    vtkp_leave_default_arithmetic(&host);
+    return is_sound;
 }

@@ -34,4 +34,7 @@ size_t vtkp_format_integer(char *text, uint64_t magnitude, bool is_negative);
 /* Reads all of `length` characters as a finite decimal number, with optional spaces around it. */
 bool vtkp_parse_real(const char *text, size_t length, double *value);
 
+/* The same without the spaces, for a caller that has entered the default arithmetic. */
+bool vtkp_parse_decimal(const char *text, size_t length, bool is_float32, double *value);
+
 #endif

@@ -48,11 +48,6 @@ static const struct option table[VTKP_OPTION_END] = {
 };
 /* clang-format on */
 
-struct word {
-    const char *text;
-    size_t length;
-};
-
 #define QUOTED(word) (int)VTKP_MIN((word).length, (size_t)LONGEST_QUOTE), (word).text
 
 static bool is_key(int key)
@@ -111,7 +106,7 @@ void vtkp_options_merge(struct vtkp_options *options, const struct vtkp_options 
 }
 
 /* Sizes may end in K, M or G, alone or with "iB"; all are powers of 1024. */
-static bool parse_number(struct word word, bool may_have_unit, int64_t *value)
+static bool parse_number(struct vtkp_word word, bool may_have_unit, int64_t *value)
 {
     bool is_negative = word.text[0] == '-';
     size_t first = is_negative || word.text[0] == '+', at = first;
@@ -124,7 +119,7 @@ static bool parse_number(struct word word, bool may_have_unit, int64_t *value)
     return vtkp_multiply(is_negative ? -*value : *value, (int64_t)1 << (unit / 2 * 10), value);
 }
 
-static int parse_value(const struct option *option, struct word word, int64_t *value,
+static int parse_value(const struct option *option, struct vtkp_word word, int64_t *value,
                        struct vtkp_error *error)
 {
     const char *expected = option->values;
@@ -143,21 +138,20 @@ static int parse_value(const struct option *option, struct word word, int64_t *v
                        QUOTED(word));
 }
 
-#define BLANKS " \t\r\n"
-#define SEPARATORS BLANKS ",;"
+#define SEPARATORS VTKP_BLANKS ",;"
 
-static struct word take_word(const char **text, const char *enders)
+static struct vtkp_word take_word(const char **text, const char *enders)
 {
-    struct word word = { *text, strcspn(*text, enders) };
+    struct vtkp_word word = { *text, strcspn(*text, enders) };
     *text += word.length;
-    *text += strspn(*text, BLANKS);
+    *text += strspn(*text, VTKP_BLANKS);
     return word;
 }
 
 static int parse_option(struct vtkp_options *options, enum vtkp_scope scope, const char **text,
                         struct vtkp_error *error)
 {
-    struct word name = take_word(text, SEPARATORS "=");
+    struct vtkp_word name = take_word(text, SEPARATORS "=");
     int key = 1;
     while (is_key(key) &&
            !vtkp_same_word(table[key].name, strlen(table[key].name), name.text, name.length))
@@ -165,9 +159,9 @@ static int parse_option(struct vtkp_options *options, enum vtkp_scope scope, con
     if (!is_key(key))
         return VTKP_REFUSE(error, "unknown option '%.*s'", QUOTED(name));
 
-    struct word word = { "", 0 };
+    struct vtkp_word word = { "", 0 };
     if (**text == '=') {
-        *text += 1 + strspn(*text + 1, BLANKS);
+        *text += 1 + strspn(*text + 1, VTKP_BLANKS);
         word = take_word(text, SEPARATORS);
     }
     if (word.length == 0)

@@ -22,6 +22,27 @@ VTKP_INLINE bool vtkp_same_word(const char *a, size_t a_length, const char *b, s
     return true;
 }
 
+#define VTKP_BLANKS " \t\r\n"
+
+VTKP_INLINE bool vtkp_is_blank(char c)
+{
+    return c == ' ' || c == '\n' || c == '\t' || c == '\r';
+}
+
+struct vtkp_word {
+    const char *text;
+    size_t length;
+};
+
+VTKP_INLINE struct vtkp_word vtkp_trim(const char *text, size_t length)
+{
+    for (; length > 0 && vtkp_is_blank(*text); length--)
+        text++;
+    while (length > 0 && vtkp_is_blank(text[length - 1]))
+        length--;
+    return (struct vtkp_word){ text, length };
+}
+
 /* The position of a word in a list such as "raw|base64", or -1. */
 VTKP_INLINE int vtkp_find_word(const char *list, const char *word, size_t length)
 {

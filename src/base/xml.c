@@ -2,8 +2,7 @@
 
 #include "base/number.h"
 
-/* Returns the character's length in bytes, or 0 if it is not well-formed UTF-8. */
-static int decode_character(const uint8_t *text, uint32_t *character)
+int vtkp_decode_character(const uint8_t *text, uint32_t *character)
 {
     static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
     *character = text[0];
@@ -35,7 +34,7 @@ int vtkp_check_name(const char *name, const char *what, struct vtkp_error *error
         return VTKP_REFUSE(error, "%s is %s", what, name ? "empty" : "NULL");
     for (size_t at = 0; name[at];) {
         uint32_t character;
-        int length = decode_character((const uint8_t *)name + at, &character);
+        int length = vtkp_decode_character((const uint8_t *)name + at, &character);
         if (length == 0)
             return VTKP_REFUSE(error, "%s is not valid UTF-8 at byte %zu", what, at);
         if (!is_allowed_in_xml(character))
@@ -47,13 +46,12 @@ int vtkp_check_name(const char *name, const char *what, struct vtkp_error *error
     return VTKP_OK;
 }
 
-void vtkp_text_attribute(struct vtkp_buffer *xml, const char *name, const char *value)
+void vtkp_print_escaped(struct vtkp_buffer *xml, const char *value)
 {
     /* XML allows a bare '>', but VTK would take it for the start of inline data. */
     static const char special[] = "&<>\"\t\n\r";
     static const char *const escapes[] = { "&amp;", "&lt;",  "&gt;", "&quot;",
                                            "&#9;",  "&#10;", "&#13;" };
-    vtkp_print(xml, " %s=\"", name);
     while (*value) {
         size_t plain = strcspn(value, special);
         vtkp_append(xml, value, plain);
@@ -61,6 +59,12 @@ void vtkp_text_attribute(struct vtkp_buffer *xml, const char *name, const char *
         if (*value)
             vtkp_print(xml, "%s", escapes[strchr(special, *value++) - special]);
     }
+}
+
+void vtkp_text_attribute(struct vtkp_buffer *xml, const char *name, const char *value)
+{
+    vtkp_print(xml, " %s=\"", name);
+    vtkp_print_escaped(xml, value);
     vtkp_append(xml, "\"", 1);
 }
 

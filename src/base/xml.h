@@ -16,4 +16,9 @@ void vtkp_integers_attribute(struct vtkp_buffer *xml, const char *name, const in
 void vtkp_reals_attribute(struct vtkp_buffer *xml, const char *name, const double *values,
                           int count);
 
+/* Returns the character's length in bytes, or 0 if it is not well-formed UTF-8. */
+int vtkp_decode_character(const uint8_t *text, uint32_t *character);
+
+void vtkp_print_escaped(struct vtkp_buffer *xml, const char *value);
+
 #endif

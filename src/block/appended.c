@@ -46,19 +46,24 @@ void vtkp_pad_after_long_tags(struct vtkp_buffer *xml)
         vtkp_print(xml, "%*s\n", PARSER_CHUNK - 1, "");
 }
 
-int vtkp_write_appended(vtkp_context *context, const struct vtkp_contents *contents,
-                        struct vtkp_sink *sink)
+int vtkp_begin_appended(const struct vtkp_settings *settings, struct vtkp_sink *sink)
 {
     char spaces[PARSER_CHUNK];
     memset(spaces, ' ', sizeof spaces);
     int64_t into_chunk = (vtkp_sink_position(sink) + BOUNDARY_IN_TAG) % PARSER_CHUNK;
     VTKP_TRY(vtkp_sink_write(sink, spaces, (size_t)(PARSER_CHUNK - into_chunk) % PARSER_CHUNK));
-    VTKP_TRY(vtkp_sink_text(sink, contents->settings.encoding == VTKP_ENCODING_RAW
+    VTKP_TRY(vtkp_sink_text(sink, settings->encoding == VTKP_ENCODING_RAW
                                       ? "<AppendedData encoding=\"raw\">\n"
                                       : "<AppendedData encoding=\"base64\">\n"));
     VTKP_TRY(vtkp_sink_write(
         sink, spaces, (size_t)(DATA_IN_CHUNK - 1 - vtkp_sink_position(sink) % PARSER_CHUNK)));
-    VTKP_TRY(vtkp_sink_text(sink, "_"));
+    return vtkp_sink_text(sink, "_");
+}
+
+int vtkp_write_appended(vtkp_context *context, const struct vtkp_contents *contents,
+                        struct vtkp_sink *sink)
+{
+    VTKP_TRY(vtkp_begin_appended(&contents->settings, sink));
     VTKP_TRY(vtkp_write_entries(context, contents, NULL, sink));
-    return vtkp_sink_text(sink, "\n  </AppendedData>\n");
+    return vtkp_sink_text(sink, VTKP_APPENDED_END);
 }

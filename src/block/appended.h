@@ -13,6 +13,10 @@ void vtkp_spell_offset(const struct vtkp_entry *entry, uint8_t field[VTKP_OFFSET
 int vtkp_write_appended(vtkp_context *context, const struct vtkp_contents *contents,
                         struct vtkp_sink *sink);
 
+/* The same in steps: all up to the first array, and all after the last. */
+int vtkp_begin_appended(const struct vtkp_settings *settings, struct vtkp_sink *sink);
+#define VTKP_APPENDED_END "\n  </AppendedData>\n"
+
 /* For the XML before the section, with a tag per line. */
 void vtkp_pad_after_long_tags(struct vtkp_buffer *xml);
 

@@ -55,6 +55,14 @@ int vtkp_set_progress(vtkp_context *context, vtkp_progress_fn progress, void *us
     return VTKP_OK;
 }
 
+int vtkp_report_progress(vtkp_context *context, int64_t done, int64_t total)
+{
+    if (context->progress && context->progress(context->progress_user, done, total) != 0)
+        return VTKP_FAIL(&context->error, VTKP_ERROR_CANCELLED,
+                         "cancelled by the progress callback");
+    return VTKP_OK;
+}
+
 /* Whether a level suits the codec is left to the write, so the two can be set in any order. */
 static int adopt_options(vtkp_context *context, const struct vtkp_options *options)
 {

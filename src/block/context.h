@@ -17,6 +17,9 @@ struct vtkp_context {
     struct vtkp_buffer waiting; /* of the sink */
 };
 
+/* Fails if the callback cancels. */
+int vtkp_report_progress(vtkp_context *context, int64_t done, int64_t total);
+
 /* A sink whose first byte goes to `position`. */
 struct vtkp_sink vtkp_open_sink(vtkp_context *context, struct vtkp_target target, int64_t position);
 

@@ -117,11 +117,7 @@ static int consume(void *state, int64_t number)
     if (status != VTKP_OK && status != VTKP_ERROR_IO)
         return vtkp_blame_entry(&context->error, status, task.entry,
                                 task.entry - queue->contents->entries);
-    if (status == VTKP_OK && context->progress &&
-        context->progress(context->progress_user, queue->done, queue->total) != 0)
-        return VTKP_FAIL(&context->error, VTKP_ERROR_CANCELLED,
-                         "cancelled by the progress callback");
-    return status;
+    return status == VTKP_OK ? vtkp_report_progress(context, queue->done, queue->total) : status;
 }
 
 /* Numbers the tasks, and gives the job as many workers and slots as memory allows. */

@@ -1,8 +1,10 @@
 #include "cli/arguments.h"
 
 #include <stdarg.h>
-#include <stdbool.h>
 #include <string.h>
+
+#include "cli/escape.h"
+#include "cli/progress.h"
 
 int complain(int status, const char *format, ...)
 {
@@ -11,11 +13,11 @@ int complain(int status, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    /* A file's name must not be able to steer the terminal. */
-    for (char *at = text; *at; at++)
-        if ((unsigned char)*at < ' ' || *at == '\x7F')
-            *at = '?';
-    (void)fprintf(stderr, "vtkpress: %s%s\n", text, status == WRONG_USAGE ? " (see --help)" : "");
+    clear_progress();
+    (void)fflush(stdout);
+    (void)fputs("vtkpress: ", stderr);
+    print_for_terminal(stderr, text);
+    (void)fputs(status == WRONG_USAGE ? " (see --help)\n" : "\n", stderr);
     return status;
 }
 
@@ -81,7 +83,7 @@ static int parse_flag(const struct command *command, char ***words, vtkp_context
     const char *value = "on";
     if (flag.name[flag.length] == '=')
         value = flag.name + flag.length + 1;
-    else if (!is_switch(key))
+    else if (own >= 0 ? !(command->switches >> own & 1) : !is_switch(key))
         value = *++*words;
     if (!value)
         return complain(WRONG_USAGE, "%s needs a value", word);
@@ -95,19 +97,21 @@ int parse_arguments(const struct command *command, char **words, vtkp_context *c
                     struct arguments *arguments)
 {
     int operands = 0;
+    arguments->operands = words;
     for (bool takes_flags = true; *words; words++) {
         int status = SUCCEEDED;
         if (takes_flags && strcmp(*words, "--") == 0)
             takes_flags = false;
         else if (takes_flags && (*words)[0] == '-' && (*words)[1])
             status = parse_flag(command, &words, context, arguments);
-        else if (operands < command->operand_count)
+        else if (operands < command->operand_count || command->takes_more)
             arguments->operands[operands++] = *words;
         else
             status = complain(WRONG_USAGE, "unexpected argument '%s'", *words);
         if (status != SUCCEEDED)
             return status;
     }
+    arguments->operands[operands] = NULL;
     if (operands < command->operand_count)
         return complain(WRONG_USAGE, "usage: vtkpress %s %s", command->name, command->usage);
     /* Asking for a bound brings out a level that the codec lacks. */

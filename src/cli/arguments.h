@@ -2,15 +2,16 @@
 #ifndef VTKP_CLI_ARGUMENTS_H
 #define VTKP_CLI_ARGUMENTS_H
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <vtkpress/vtkpress.h>
 
 enum exit_status { SUCCEEDED = 0, FAILED = 1, WRONG_USAGE = 2 };
 
-enum { MOST_OPERANDS = 2, MOST_FLAGS = 4 };
+enum { MOST_FLAGS = 4 };
 
 struct arguments {
-    const char *operands[MOST_OPERANDS];
+    char **operands;               /* and then NULL */
     const char *flags[MOST_FLAGS]; /* as the command lists them; NULL if not given */
 };
 
@@ -18,16 +19,19 @@ struct command {
     const char *name;
     const char *usage, *help;
     int operand_count;
+    bool takes_more;
     const char *flags[MOST_FLAGS];
+    unsigned switches; /* a bit for each flag that takes no value */
     int (*run)(vtkp_context *context, const struct arguments *arguments);
 };
 
-extern const struct command pack_command;
+extern const struct command pack_command, convert_command, info_command, check_command,
+    extract_command, diff_command;
 
 /* Prints "vtkpress: ..." as one line, and returns `status`. */
 __attribute__((format(printf, 2, 3))) int complain(int status, const char *format, ...);
 
-/* Sets the library's options on the context. */
+/* Sets the library's options on the context, and moves the operands to the front of `words`. */
 int parse_arguments(const struct command *command, char **words, vtkp_context *context,
                     struct arguments *arguments);
 

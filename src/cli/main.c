@@ -1,21 +1,37 @@
+#include <errno.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <string.h>
 
 #include "cli/arguments.h"
+#include "cli/progress.h"
 
-static const struct command *const commands[] = { &pack_command, NULL };
+static const struct command *const commands[] = {
+    &pack_command,    &convert_command, &info_command, &check_command,
+    &extract_command, &diff_command,    NULL
+};
 
-static int print_help(FILE *out)
+static const struct command *find_command(const char *name)
 {
-    (void)fprintf(out, "vtkpress writes compressed VTK files that ParaView opens.\n");
+    const struct command *const *command = commands;
+    while (*command && !(name && strcmp(name, (*command)->name) == 0))
+        command++;
+    return *command;
+}
+
+/* Of one command if `only` names it, or else of all. */
+static int print_help(FILE *out, const char *only)
+{
+    const struct command *chosen = find_command(only);
+    (void)fprintf(out, "vtkpress writes, reads and recompresses VTK XML files.\n");
     for (const struct command *const *command = commands; *command; command++)
-        (void)fprintf(out, "\nusage: vtkpress %s %s [options]\n%s", (*command)->name,
-                      (*command)->usage, (*command)->help);
+        if (!chosen || chosen == *command)
+            (void)fprintf(out, "\nusage: vtkpress %s %s [options]\n%s", (*command)->name,
+                          (*command)->usage, (*command)->help);
     (void)fprintf(out, "\noptions:\n");
     print_options(out);
-    (void)fprintf(out, "  --help, --version\n\nThe exit status is 0 for success, 1 for a failure "
-                       "and 2 for wrong usage.\n");
+    (void)fprintf(out,
+                  "  --help, --version\n\nThe exit status is 0 for success, 1 for a failure or a "
+                  "difference, and 2 for wrong usage.\n");
     return out == stdout ? SUCCEEDED : WRONG_USAGE;
 }
 
@@ -32,11 +48,15 @@ static int run(const struct command *command, char **words)
     vtkp_context *context;
     if (vtkp_context_create(&context) != VTKP_OK)
         return complain(FAILED, "out of memory");
-    struct arguments arguments = { { NULL }, { NULL } };
+    struct arguments arguments = { NULL, { NULL } };
     int status = parse_arguments(command, words, context, &arguments);
+    start_progress(context);
     if (status == SUCCEEDED)
         status = command->run(context, &arguments);
+    clear_progress();
     vtkp_context_destroy(context);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
+        return complain(FAILED, "cannot write to standard output: %s", strerror(errno));
     return status;
 }
 
@@ -46,13 +66,12 @@ int main(int argc, char **argv)
     (void)signal(SIGXFSZ, SIG_IGN);
     (void)signal(SIGPIPE, SIG_IGN);
     if (argc < 2)
-        return print_help(stderr);
+        return print_help(stderr, NULL);
     if (has_flag(argv + 1, "--help") || has_flag(argv + 1, "-h") || strcmp(argv[1], "help") == 0)
-        return print_help(stdout);
+        return print_help(stdout, find_command(argv[1]) ? argv[1] : argv[2]);
     if (has_flag(argv + 1, "--version"))
         return printf("vtkpress %s\n", vtkp_version()) > 0 ? SUCCEEDED : FAILED;
-    for (const struct command *const *command = commands; *command; command++)
-        if (strcmp(argv[1], (*command)->name) == 0)
-            return run(*command, argv + 2);
+    if (find_command(argv[1]))
+        return run(find_command(argv[1]), argv + 2);
     return complain(WRONG_USAGE, "unknown command '%s'", argv[1]);
 }

@@ -4,7 +4,8 @@
 #include <sys/stat.h>
 
 #include "array/type.h"
-#include "cli/arguments.h"
+#include "cli/contents.h"
+#include "cli/progress.h"
 #include "cli/raw_file.h"
 #include "io/path.h"
 
@@ -79,12 +80,10 @@ static int write_image(vtkp_context *context, const struct shape *shape, const v
     vtkp_add_point_array(image, name, &array);
     vtkp_set_active(image, VTKP_POINT_DATA, name,
                     shape->components == 3 ? VTKP_VECTORS : VTKP_SCALARS);
+    name_progress(out);
     int status = vtkp_write(context, image, out);
     vtkp_dataset_destroy(image);
-    if (status != VTKP_OK)
-        return complain(status == VTKP_ERROR_ARGUMENT ? WRONG_USAGE : FAILED, "%s",
-                        vtkp_message(context));
-    return SUCCEEDED;
+    return outcome_of(context, status);
 }
 
 static int pack(vtkp_context *context, const struct arguments *arguments)

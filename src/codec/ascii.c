@@ -1,6 +1,9 @@
 #include "codec/ascii.h"
 
+#include <math.h>
+
 #include "base/number.h"
+#include "base/words.h"
 
 enum { VALUES_PER_LINE = 6, SCANNED_VALUES = 1024 };
 
@@ -60,4 +63,52 @@ size_t vtkp_ascii(const struct vtkp_source *source, int64_t first, size_t count,
         text[length++] = ++first % line == 0 ? '\n' : ' ';
     }
     return length;
+}
+
+static bool parse_float(bool is_float32, const char *text, size_t length, uint8_t *to)
+{
+    double value;
+    if (!vtkp_parse_decimal(text, length, is_float32, &value)) {
+        size_t sign = length > 0 && (*text == '-' || *text == '+');
+        int word = vtkp_find_word("nan|nan(ind)|inf|infinity", text + sign, length - sign);
+        if (word < 0)
+            return false;
+        value = word < 2 ? (double)NAN : *text == '-' ? -HUGE_VAL : HUGE_VAL;
+    }
+    if (is_float32)
+        memcpy(to, &(float){ (float)value }, sizeof(float));
+    else
+        memcpy(to, &value, sizeof value);
+    return true;
+}
+
+/* Also takes "12.0" and "1e3", as far as a double holds every whole number. */
+static bool parse_magnitude(const char *text, size_t length, uint64_t *magnitude)
+{
+    size_t at = 0;
+    for (*magnitude = 0; at < length && text[at] >= '0' && text[at] <= '9'; at++)
+        if (__builtin_mul_overflow(*magnitude, 10, magnitude) ||
+            __builtin_add_overflow(*magnitude, text[at] - '0', magnitude))
+            return false;
+    double real;
+    if (at == length || at == 0)
+        return at > 0;
+    if (!vtkp_parse_decimal(text, length, false, &real) || real >= 0x1p53)
+        return false;
+    *magnitude = (uint64_t)real;
+    return (double)*magnitude == real;
+}
+
+bool vtkp_parse_value(int type, const char *text, size_t length, uint8_t *to)
+{
+    if (!vtkp_is_integer_type(type))
+        return parse_float(type == VTKP_FLOAT32, text, length, to);
+    bool is_negative = length > 0 && *text == '-';
+    size_t sign = is_negative || (length > 0 && *text == '+');
+    uint64_t magnitude, most = type == VTKP_UINT64 ? UINT64_MAX : (uint64_t)vtkp_most_integer(type);
+    if (!parse_magnitude(text + sign, length - sign, &magnitude) ||
+        magnitude > (is_negative ? 0 - (uint64_t)vtkp_least_integer(type) : most))
+        return false;
+    vtkp_store_integer(to, vtkp_type_size(type), is_negative ? 0 - magnitude : magnitude);
+    return true;
 }

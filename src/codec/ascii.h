@@ -14,4 +14,7 @@ size_t vtkp_ascii_room(int type, size_t count);
 size_t vtkp_ascii(const struct vtkp_source *source, int64_t first, size_t count,
                   const uint8_t *values, char *text);
 
+/* Returns false unless all of the text is a value of that type. It needs the default arithmetic. */
+bool vtkp_parse_value(int type, const char *text, size_t length, uint8_t *to);
+
 #endif

@@ -84,3 +84,30 @@ size_t vtkp_base64(int cpu, struct vtkp_carry carry, const uint8_t *data, size_t
     }
     return (size_t)(next - text);
 }
+
+/* A digit's value plus 64; 0 for other characters. */
+static void tabulate_digits(uint8_t values[256])
+{
+    memset(values, 0, 256);
+    for (int digit = 0; digit < 64; digit++)
+        values[(uint8_t)alphabet[digit]] = (uint8_t)(64 + digit);
+}
+
+bool vtkp_unbase64(uint8_t *text, size_t size)
+{
+    uint8_t values[256], *out = text, all = 64;
+    tabulate_digits(values);
+    for (; size >= 3; size -= 3, text += 4, out += 3) {
+        uint8_t a = values[text[0]], b = values[text[1]], c = values[text[2]], d = values[text[3]];
+        all &= a & b & c & d;
+        out[0] = (uint8_t)(a << 2 | (b & 63) >> 4);
+        out[1] = (uint8_t)(b << 4 | (c & 63) >> 2);
+        out[2] = (uint8_t)(c << 6 | (d & 63));
+    }
+    for (size_t i = 0; i < size; i++) {
+        uint8_t high = values[text[i]], low = values[text[i + 1]];
+        all &= high & low;
+        out[i] = (uint8_t)(high << (2 + 2 * i) | (low & 63) >> (4 - 2 * i));
+    }
+    return all != 0;
+}

@@ -23,4 +23,8 @@ struct vtkp_carry vtkp_carry_after(struct vtkp_carry carry, const uint8_t *data,
 size_t vtkp_base64(int cpu, struct vtkp_carry carry, const uint8_t *data, size_t size, bool is_last,
                    uint8_t *text);
 
+/* Replaces the start of the text by its first `size` bytes, without looking at padding. Returns
+ * false if it meets a character that is no digit. */
+bool vtkp_unbase64(uint8_t *text, size_t size);
+
 #endif

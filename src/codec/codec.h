@@ -14,6 +14,7 @@ struct vtkp_codec_info {
     const char *package;  /* what a build without this codec lacks */
     int usual_level, highest_level;
     int64_t largest_block;
+    int most_expansion; /* no sound block grows by a greater factor */
     int state_per_byte; /* working memory that grows with the block */
 
     size_t (*room)(size_t size);
@@ -40,6 +41,8 @@ struct vtkp_compressor {
 /* The functions are NULL in a codec that is not built in. */
 extern const struct vtkp_codec_info vtkp_codec_none, vtkp_codec_fast, vtkp_codec_zlib,
     vtkp_codec_libdeflate, vtkp_codec_lz4, vtkp_codec_lzma;
+
+int vtkp_check_built_in(const struct vtkp_codec_info *codec, struct vtkp_error *error);
 
 /* From the two options, either of which may be left to its default. */
 int vtkp_choose_codec(int number, int given_level, const struct vtkp_codec_info **codec, int *level,

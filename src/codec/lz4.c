@@ -41,6 +41,7 @@ const struct vtkp_codec_info vtkp_codec_lz4 = {
     .usual_level = 9,
     .highest_level = 9,
     .largest_block = VTKP_LARGEST_BLOCK,
+    .most_expansion = 255,
 #if VTKP_HAVE_LZ4
     .room = room,
     .compress = compress,

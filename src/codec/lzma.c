@@ -40,7 +40,8 @@ static int expand(const struct vtkp_allocator *allocator, const uint8_t *data, s
                   uint8_t *out, size_t out_size)
 {
     const lzma_allocator hooks = { allocate, release, (void *)allocator };
-    uint64_t memory_limit = UINT64_MAX;
+    /* The stream names its dictionary's size. The largest preset has 64 MiB. */
+    uint64_t memory_limit = 2 * (uint64_t)out_size + (128 << 20);
     size_t used = 0, expanded = 0;
     lzma_ret result = lzma_stream_buffer_decode(&memory_limit, 0, &hooks, data, &used, size, out,
                                                 &expanded, out_size);
@@ -57,7 +58,8 @@ const struct vtkp_codec_info vtkp_codec_lzma = {
     .usual_level = 5,
     .highest_level = 9,
     .largest_block = VTKP_LARGEST_BLOCK,
-    .state_per_byte = 12, /* the match finder's binary tree */
+    .most_expansion = 8192, /* zeros reach about 7000 */
+    .state_per_byte = 12,   /* the match finder's binary tree */
 #if VTKP_HAVE_LZMA
     .room = room,
     .compress = compress,

@@ -86,6 +86,7 @@ const struct vtkp_codec_info vtkp_codec_zlib = {
     .usual_level = 6,
     .highest_level = 9,
     .largest_block = VTKP_LARGEST_BLOCK,
+    .most_expansion = 1032, /* 258 bytes from two bits */
     .room = room,
     .compress = deflate_block,
     .free_state = free_state,

@@ -3,6 +3,8 @@
 const char *const vtkp_place_nouns[VTKP_PLACES] = { "point array", "cell array", "field array",
                                                     "geometry array" };
 
+const char *const vtkp_place_elements[VTKP_PLACES] = { "PointData", "CellData", "FieldData" };
+
 const char *const vtkp_role_names[VTKP_ROLES] = {
     "Scalars", "Vectors",   "Normals",     "Tangents",        "Tensors",
     "TCoords", "GlobalIds", "PedigreeIds", "RationalWeights", "HigherOrderDegrees",

@@ -54,9 +54,10 @@ struct vtkp_cell_list {
     int64_t count;
     bool is_one_per_point;
     bool has_offsets;
-    int64_t nodes;       /* per cell, if there are no offsets */
-    int leading_offsets; /* 0 or 1 */
-    int first_offset;    /* the value of a leading one */
+    bool allows_short_cells; /* files have lines of one point and the like, which VTK passes over */
+    int64_t nodes;           /* per cell, if there are no offsets */
+    int leading_offsets;     /* 0 or 1 */
+    int first_offset;        /* the value of a leading one */
 };
 
 struct vtkp_dataset {
@@ -75,8 +76,12 @@ struct vtkp_dataset {
 
 #define VTKP_TIME_NAME "TimeValue"
 
-/* What each place is called in messages, and each role in XML. */
+/* By its name in XML, or NULL. */
+const struct vtkp_kind *vtkp_find_kind(const char *name);
+
+/* What each place is called in messages and in XML, and each role in XML. */
 extern const char *const vtkp_place_nouns[VTKP_PLACES];
+extern const char *const vtkp_place_elements[VTKP_PLACES];
 extern const char *const vtkp_role_names[VTKP_ROLES];
 
 VTKP_INLINE int64_t vtkp_array_count(const vtkp_dataset *dataset, int place)

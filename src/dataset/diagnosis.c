@@ -57,7 +57,7 @@ static int check_cell(const struct vtkp_topology *topology, int64_t cell, int64_
             error, "its offset %" PRId64 " lies beyond the %" PRId64 " ids of the connectivity",
             given_end, topology->ids);
     const int64_t *degrees = vtkp_degrees_of_cell(topology, cell, storage);
-    if (!vtkp_nodes_fit((int)type, end - begin, degrees))
+    if (!vtkp_cell_has_its_nodes(topology, (int)type, end - begin, degrees))
         return vtkp_refuse_nodes((int)type, end - begin, degrees, error);
     VTKP_TRY(check_ids(topology, topology->connectivity, begin, end, error));
     if (cell + 1 == topology->cells.count && end < topology->ids)

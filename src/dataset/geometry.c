@@ -27,6 +27,14 @@ static const struct vtkp_kind kinds[] = {
                    { "Verts", "Lines", "Polys", "Strips" } },
 };
 
+const struct vtkp_kind *vtkp_find_kind(const char *name)
+{
+    for (size_t i = 0; i < VTKP_COUNT_OF(kinds); i++)
+        if (strcmp(kinds[i].name, name) == 0)
+            return &kinds[i];
+    return NULL;
+}
+
 struct description {
     int kind;
     const int64_t *dims;

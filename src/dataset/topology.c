@@ -116,12 +116,21 @@ static const uint8_t *fetch_connectivity(const struct vtkp_source *source, int64
                : NULL;
 }
 
+bool vtkp_cell_has_its_nodes(const struct vtkp_topology *topology, int type, int64_t nodes,
+                             const int64_t *degrees)
+{
+    bool may_be_short =
+        topology->cells.allows_short_cells && vtkp_cell_types[type].rule == VTKP_AT_LEAST;
+    return may_be_short || vtkp_nodes_fit(type, nodes, degrees);
+}
+
 static bool cell_fits(const struct vtkp_topology *topology, int64_t cell, int64_t type,
                       int64_t nodes)
 {
     int64_t degrees[3];
     return vtkp_is_cell_type(type) && (type != VTKP_POLYHEDRON || topology->faces) &&
-           vtkp_nodes_fit((int)type, nodes, vtkp_degrees_of_cell(topology, cell, degrees));
+           vtkp_cell_has_its_nodes(topology, (int)type, nodes,
+                                   vtkp_degrees_of_cell(topology, cell, degrees));
 }
 
 /* `ends` has the end of the cell before the batch, too. */

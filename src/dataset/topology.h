@@ -47,6 +47,10 @@ VTKP_INLINE bool vtkp_is_point_id(const struct vtkp_topology *topology, int64_t 
     return (uint64_t)id - (uint64_t)topology->cells.first_id < (uint64_t)topology->points;
 }
 
+/* For a known type. */
+bool vtkp_cell_has_its_nodes(const struct vtkp_topology *topology, int type, int64_t nodes,
+                             const int64_t *degrees);
+
 /* Returns `degrees`, filled in, or NULL if the mesh has none. */
 const int64_t *vtkp_degrees_of_cell(const struct vtkp_topology *topology, int64_t cell,
                                     int64_t degrees[3]);

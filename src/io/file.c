@@ -313,3 +313,10 @@ int vtkp_absolute_path(const char *path, struct vtkp_buffer *absolute, struct vt
     vtkp_print(absolute, "%s", path);
     return vtkp_buffer_status(absolute, error);
 }
+
+int vtkp_make_folder(const char *path, struct vtkp_error *error)
+{
+    return mkdir(path, 0777) == 0 || errno == EEXIST
+               ? VTKP_OK
+               : VTKP_FAIL_SYSTEM(error, errno, "create the folder");
+}

@@ -34,4 +34,7 @@ int vtkp_check_exists(const char *path, struct vtkp_error *error);
 /* Gives a path that still names the same file after the host changes its working folder. */
 int vtkp_absolute_path(const char *path, struct vtkp_buffer *absolute, struct vtkp_error *error);
 
+/* It may exist already. */
+int vtkp_make_folder(const char *path, struct vtkp_error *error);
+
 #endif

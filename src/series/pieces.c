@@ -1,8 +1,8 @@
 /* The index of a dataset that lies in several files: .pvti, .pvtr, .pvts, .pvtu and .pvtp. */
 #include "base/xml.h"
+#include "dataset/coverage.h"
 #include "dataset/validate.h"
 #include "io/file.h"
-#include "series/coverage.h"
 #include "write/elements.h"
 
 struct index {

@@ -6,8 +6,6 @@
 #include "base/xml.h"
 #include "io/path.h"
 
-const char *const vtkp_place_elements[VTKP_PLACES] = { "PointData", "CellData", "FieldData" };
-
 const char *vtkp_geometry_element(const vtkp_dataset *dataset, int *arrays)
 {
     unsigned flags = dataset->kind->flags;

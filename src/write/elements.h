@@ -4,8 +4,6 @@
 
 #include "dataset/dataset.h"
 
-extern const char *const vtkp_place_elements[VTKP_PLACES];
-
 /* The element that holds a dataset's points or coordinates, or NULL, and its number of arrays. */
 const char *vtkp_geometry_element(const vtkp_dataset *dataset, int *arrays);
 

@@ -68,7 +68,7 @@ def test_a_build_with_only_zlib_and_no_openmp_gives_the_same_files(tmp_path):
         "-B",
         tmp_path,
         "-DVTKP_BUILD_TESTS=OFF",
-        *(f"-DVTKP_WITH_{name}=OFF" for name in ["OPENMP", "LIBDEFLATE", "LZ4", "LZMA"]),
+        *(f"-DVTKP_WITH_{name}=OFF" for name in ["OPENMP", "LIBDEFLATE", "LZ4", "LZMA", "EXPAT"]),
     )
     run("cmake", "--build", tmp_path, "-j2", "--target", "vtkpress_command")
     command = tmp_path / "bin/vtkpress"
@@ -81,6 +81,7 @@ def test_a_build_with_only_zlib_and_no_openmp_gives_the_same_files(tmp_path):
             == run(BUILD / "bin/vtkpress", *pack, *options, input=values).stdout
         )
         assert is_same, options
+    assert b"install libexpat1-dev" in run(command, "info", ROOT / "README.md", status=1).stderr
     assert b"install liblz4-dev" in run(command, *pack, "--codec=lz4", status=1).stderr
 
 
@@ -151,8 +152,8 @@ def test_modules_depend_one_way():
         ["codec"],
         ["block"],
         ["dataset"],
-        ["write"],
-        ["series"],
+        ["write", "read"],
+        ["series", "convert"],
         ["cli"],
     ]
     rank = {module: row for row, modules in enumerate(rows) for module in modules}

@@ -90,7 +90,7 @@ def limit_file_size():
         ("pack in.raw out.vti SHAPE --codec gzip", 2, "not 'gzip'"),
         ("pack in.raw out.vti SHAPE --level 11", 2, "levels 1 to 9"),
         ("pack in.raw out.vti SHAPE --level", 2, "--level needs a value"),
-        ("un\x1b[2Jpack", 2, "unknown command 'un?[2Jpack'"),
+        ("un\x1b[2Jpack", 2, r"unknown command 'un\u001b[2Jpack'"),
     ],
 )
 def test_a_failure_names_its_cause_and_loses_nothing(folder, words, status, cause):

@@ -1,5 +1,5 @@
 /* Space is cut along the pieces' own faces until each part lies within a piece, or within none. */
-#include "series/coverage.h"
+#include "dataset/coverage.h"
 
 /* Of cells, the upper bounds excluded. Along a flat axis of the whole it is one layer thick. */
 struct box {
@@ -103,22 +103,25 @@ static int refuse_gap(const struct box *gap, const int64_t *extents, int64_t cou
                      neighbour, gap->low[0], high[0], gap->low[1], high[1], gap->low[2], high[2]);
 }
 
+void vtkp_enclose(int64_t whole[6], const int64_t extent[6])
+{
+    bool is_first = is_empty(whole);
+    for (int bound = 0; bound < 6 && !is_empty(extent); bound++)
+        if (is_first || (extent[bound] > whole[bound]) == bound % 2)
+            whole[bound] = extent[bound];
+}
+
 static int enclose(const int64_t *extents, int64_t count, int64_t whole[6],
                    struct vtkp_error *error)
 {
     memcpy(whole, (const int64_t[]){ 0, -1, 0, -1, 0, -1 }, 6 * sizeof *whole);
-    for (int64_t i = 0; i < count; i++) {
-        const int64_t *extent = extents + 6 * i;
-        bool is_first = is_empty(whole);
-        for (int bound = 0; bound < 6; bound++) {
-            if (extent[bound] <= INT32_MIN || extent[bound] >= INT32_MAX)
-                return VTKP_REFUSE(error,
-                                   "piece %" PRId64 ": %" PRId64 " overflows VTK's 32-bit extents",
-                                   i, extent[bound]);
-            if (!is_empty(extent) && (is_first || (extent[bound] > whole[bound]) == bound % 2))
-                whole[bound] = extent[bound];
-        }
-    }
+    for (int64_t i = 0; i < 6 * count; i++)
+        if (extents[i] <= INT32_MIN || extents[i] >= INT32_MAX)
+            return VTKP_REFUSE(error,
+                               "piece %" PRId64 ": %" PRId64 " overflows VTK's 32-bit extents",
+                               i / 6, extents[i]);
+    for (int64_t i = 0; i < count; i++)
+        vtkp_enclose(whole, extents + 6 * i);
     return VTKP_OK;
 }
 

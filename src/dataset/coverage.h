@@ -1,9 +1,12 @@
 /* Whether the extents of structured pieces leave a gap, which VTK cannot read. */
-#ifndef VTKP_SERIES_COVERAGE_H
-#define VTKP_SERIES_COVERAGE_H
+#ifndef VTKP_DATASET_COVERAGE_H
+#define VTKP_DATASET_COVERAGE_H
 
 #include "base/error.h"
 #include "base/memory.h"
+
+/* Widens `whole`, which may be empty, to hold the extent. */
+void vtkp_enclose(int64_t whole[6], const int64_t extent[6]);
 
 /* Sets `whole` to the box around all pieces, and fails unless they cover each of its cells. */
 int vtkp_check_coverage(const int64_t *extents, int64_t count, int64_t whole[6],

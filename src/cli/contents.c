@@ -1,0 +1,28 @@
+#include "cli/contents.h"
+
+#include <string.h>
+
+const char *const place_names[] = { "point", "cell", "field", "geometry" };
+
+struct array_facts facts_of(vtkp_reader *reader, int64_t array)
+{
+    return (struct array_facts){ vtkp_query_text(reader, VTKP_ARRAY_NAME, array),
+                                 (int)vtkp_query_int(reader, VTKP_ARRAY_PLACE, array),
+                                 (int)vtkp_query_int(reader, VTKP_ARRAY_TYPE, array),
+                                 (int)vtkp_query_int(reader, VTKP_ARRAY_COMPONENTS, array),
+                                 vtkp_query_int(reader, VTKP_ARRAY_TUPLES, array) };
+}
+
+bool is_collection(vtkp_reader *reader)
+{
+    const char *kind = vtkp_query_text(reader, VTKP_KIND, 0);
+    return strcmp(kind, "Collection") == 0 || strcmp(kind, "vtkMultiBlockDataSet") == 0;
+}
+
+int outcome_of(const vtkp_context *context, int status)
+{
+    if (status == VTKP_OK)
+        return SUCCEEDED;
+    return complain(status == VTKP_ERROR_ARGUMENT ? WRONG_USAGE : FAILED, "%s",
+                    vtkp_message(context));
+}

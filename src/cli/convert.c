@@ -1,0 +1,23 @@
+/* vtkpress convert */
+#include "cli/contents.h"
+#include "cli/progress.h"
+
+static int convert(vtkp_context *context, const struct arguments *arguments)
+{
+    name_progress(arguments->operands[0]);
+    return outcome_of(context,
+                      vtkp_convert(context, arguments->operands[0], arguments->operands[1]));
+}
+
+const struct command convert_command = {
+    .name = "convert",
+    .usage = "IN OUT",
+    .help =
+        "  Recompresses any VTK XML file, keeping all that it says. OUT may be IN. The files of a\n"
+        "  .pvtu, .vtm or .pvd go with it: in place, or into a folder named after OUT.\n\n"
+        "  vtkpress convert old.vtu new.vtu\n"
+        "  vtkpress convert run.pvd run.pvd --codec libdeflate --level 9\n"
+        "  vtkpress convert flow.vti text.vti --encoding ascii\n",
+    .operand_count = 2,
+    .run = convert,
+};

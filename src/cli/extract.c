@@ -1,0 +1,124 @@
+/* vtkpress extract: one array becomes a raw file. */
+#include <stdlib.h>
+
+#include "array/type.h"
+#include "base/words.h"
+#include "cli/contents.h"
+#include "cli/progress.h"
+#include "io/file.h"
+#include "io/file_set.h"
+
+enum { PLACE, PART };
+
+static int find_array(vtkp_reader *reader, const struct arguments *arguments, int64_t *array)
+{
+    const char *path = arguments->operands[0], *name = arguments->operands[1],
+               *place = arguments->flags[PLACE];
+    int wanted = place ? vtkp_find_word(PLACE_NAMES, place, strlen(place)) : -1, first = -1;
+    if (place && wanted < 0)
+        return complain(WRONG_USAGE, "--place takes " PLACE_NAMES ", not '%s'", place);
+    for (int i = VTKP_POINT_DATA; i <= VTKP_GEOMETRY; i++) {
+        /* VTK names the points with a capital. */
+        int64_t found = vtkp_find(
+            reader, i, i == VTKP_GEOMETRY && strcmp(name, "Points") == 0 ? "points" : name);
+        if (found < 0 || (place && i != wanted) || (first >= 0 && i == VTKP_GEOMETRY))
+            continue;
+        if (first >= 0)
+            return complain(WRONG_USAGE,
+                            "%s: '%s' is both a %s and a %s array; choose with --place", path, name,
+                            place_names[first], place_names[i]);
+        first = i;
+        *array = found;
+    }
+    return first >= 0 ? SUCCEEDED
+                      : complain(FAILED, "%s: there is no array '%s'; vtkpress info lists them",
+                                 path, name);
+}
+
+static int save(const char *path, void *bytes, int64_t size, bool sync)
+{
+    if (strcmp(path, "-") == 0)
+        return fwrite(bytes, 1, (size_t)size, stdout) == (size_t)size ? SUCCEEDED : FAILED;
+    const struct vtkp_buffer contents = { &(struct vtkp_allocator){ NULL, NULL, NULL }, bytes,
+                                          (size_t)size, (size_t)size, false };
+    struct vtkp_error error;
+    return vtkp_save_text(path, &contents, sync, &error) == VTKP_OK
+               ? SUCCEEDED
+               : complain(FAILED, "%s: %s", path, error.message);
+}
+
+static int extract_array(vtkp_context *context, vtkp_reader *reader,
+                         const struct arguments *arguments)
+{
+    int64_t array = 0, size, sync;
+    void *bytes;
+    VTKP_TRY(find_array(reader, arguments, &array));
+    name_progress(arguments->operands[1]);
+    VTKP_TRY(outcome_of(context, vtkp_read_all(reader, array, &bytes, &size)));
+    int type = facts_of(reader, array).type;
+    if (VTKP_BIG_ENDIAN && vtkp_is_type(type))
+        vtkp_swap_bytes(bytes, bytes, (size_t)size, (size_t)vtkp_type_size(type));
+    vtkp_get_int(context, VTKP_OPT_SYNC, &sync);
+    int status = save(arguments->operands[2], bytes, size, sync);
+    vtkp_free(context, bytes);
+    return status;
+}
+
+/* The one part with a file, or -1. */
+static int64_t only_part(vtkp_reader *reader)
+{
+    int64_t only = -1, files = 0;
+    for (int64_t part = 0; part < vtkp_query_int(reader, VTKP_PART_COUNT, 0); part++)
+        if (vtkp_query_text(reader, VTKP_PART_FILE, part) && files++ == 0)
+            only = part;
+    return files == 1 ? only : -1;
+}
+
+/* `parts` is what is left of --part. Each level uses some of that, or leaves an index. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static int descend(vtkp_context *context, vtkp_reader *reader, const char *parts,
+                   const struct arguments *arguments)
+{
+    if (!*parts &&
+        (!is_collection(reader) || vtkp_find(reader, VTKP_FIELD_DATA, arguments->operands[1]) >= 0))
+        return extract_array(context, reader, arguments);
+    char *end = NULL;
+    int64_t part = *parts ? strtoll(parts, &end, 10) : only_part(reader);
+    if (end && (end == parts || (*end && *end != ',')))
+        return complain(WRONG_USAGE, "--part takes numbers such as 3 or 3,0, not '%s'",
+                        arguments->flags[PART]);
+    if (!end && part < 0)
+        return complain(WRONG_USAGE,
+                        "%s: choose one of its parts with --part; vtkpress info lists them",
+                        arguments->operands[0]);
+    vtkp_reader *contents;
+    VTKP_TRY(outcome_of(context, vtkp_open_part(reader, part, &contents)));
+    int status = descend(context, contents, end ? end + (*end == ',') : "", arguments);
+    vtkp_close(contents);
+    return status;
+}
+
+static int extract(vtkp_context *context, const struct arguments *arguments)
+{
+    const char *path = arguments->operands[0], *parts = arguments->flags[PART];
+    if (vtkp_is_same_file(vtkp_identify(path), vtkp_identify(arguments->operands[2])))
+        return complain(WRONG_USAGE, "%s: FILE and RAW are the same file", path);
+    vtkp_reader *reader;
+    VTKP_TRY(outcome_of(context, vtkp_open(context, path, &reader)));
+    int status = descend(context, reader, parts ? parts : "", arguments);
+    vtkp_close(reader);
+    return status;
+}
+
+const struct command extract_command = {
+    .name = "extract",
+    .usage = "FILE NAME RAW [--place " PLACE_NAMES "] [--part N[,M]]",
+    .help =
+        "  Writes an array's values little-endian, with pieces joined. Each string ends in a NUL,\n"
+        "  and bits become bytes. RAW may be - for standard output.\n\n"
+        "  vtkpress extract flow.pvtu pressure p.raw\n"
+        "  vtkpress extract run.pvd points - --part 12\n",
+    .operand_count = 3,
+    .flags = { [PLACE] = "place", [PART] = "part" },
+    .run = extract,
+};

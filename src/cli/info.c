@@ -1,0 +1,210 @@
+/* vtkpress info: what a file holds, as a table or as JSON. */
+#include <math.h>
+
+#include "array/type.h"
+#include "base/number.h"
+#include "cli/contents.h"
+#include "cli/escape.h"
+
+enum { JSON };
+enum { NAME_WIDTH = 28 };
+
+struct report {
+    vtkp_context *context;
+    bool is_json;
+    int status;
+};
+
+struct row {
+    struct array_facts facts;
+    int64_t bytes, stored_bytes,
+        blocks; /* the first is -1 for strings, which would have to be read */
+};
+
+static bool measure(struct report *report, vtkp_reader *reader, int64_t array, struct row *row)
+{
+    struct array_facts facts = facts_of(reader, array);
+    *row = (struct row){
+        facts, -1, facts.tuples < 0 ? -1 : vtkp_query_int(reader, VTKP_ARRAY_STORED_BYTES, array), 0
+    };
+    if (row->stored_bytes < 0) {
+        report->status = outcome_of(report->context, VTKP_ERROR_DATA);
+        return false;
+    }
+    row->blocks = vtkp_query_int(reader, VTKP_ARRAY_BLOCKS, array);
+    int64_t values = facts.tuples * facts.components;
+    if (facts.type != VTKP_STRING)
+        row->bytes = facts.type == VTKP_BIT ? vtkp_divide_up(values, 8)
+                                            : values * vtkp_type_size(facts.type);
+    return true;
+}
+
+static bool has_ratio(const struct row *row)
+{
+    return row->bytes > 0 && row->stored_bytes > 0;
+}
+
+static void print_row(const struct row *row, int indent)
+{
+    char shape[64];
+    (void)snprintf(shape, sizeof shape, "%" PRId64 " x %d", row->facts.tuples,
+                   row->facts.components);
+    printf("%*s%-9s", indent, "", place_names[row->facts.place]);
+    int width = print_for_terminal(stdout, row->facts.name);
+    printf("%*s %-8s %16s %7" PRId64 " %13" PRId64, VTKP_MAX(NAME_WIDTH - width, 0), "",
+           vtkp_type_name(row->facts.type), shape, row->blocks, row->stored_bytes);
+    if (has_ratio(row))
+        printf(" %8.2f", (double)row->bytes / (double)row->stored_bytes);
+    printf("\n");
+}
+
+static void print_json_row(const struct row *row, int indent, bool is_first)
+{
+    printf("%s\n%*s{\"name\": ", is_first ? "" : ",", indent + 2, "");
+    print_json_string(stdout, row->facts.name);
+    printf(", \"place\": \"%s\", \"type\": \"%s\", \"tuples\": %" PRId64
+           ", \"components\": %d, \"blocks\": %" PRId64 ", \"stored_bytes\": %" PRId64,
+           place_names[row->facts.place], vtkp_type_name(row->facts.type), row->facts.tuples,
+           row->facts.components, row->blocks, row->stored_bytes);
+    if (row->bytes >= 0)
+        printf(", \"bytes\": %" PRId64, row->bytes);
+    if (has_ratio(row))
+        printf(", \"ratio\": %.4f", (double)row->bytes / (double)row->stored_bytes);
+    printf("}");
+}
+
+static void print_arrays(struct report *report, vtkp_reader *reader, int indent)
+{
+    int64_t count = vtkp_query_int(reader, VTKP_ARRAY_COUNT, 0), printed = 0;
+    if (report->is_json)
+        printf(",\n%*s\"arrays\": [", indent, "");
+    else if (count > 0)
+        printf("%*s%-9s%-*s %-8s %16s %7s %13s %8s\n", indent, "", "place", NAME_WIDTH, "name",
+               "type", "shape", "blocks", "stored bytes", "ratio");
+    for (int64_t array = 0; array < count; array++) {
+        struct row row;
+        if (!measure(report, reader, array, &row))
+            continue;
+        if (report->is_json)
+            print_json_row(&row, indent, printed++ == 0);
+        else
+            print_row(&row, indent);
+    }
+    (void)fputs(report->is_json ? "]" : "", stdout);
+}
+
+/* Prints nothing if the file has no such fact. */
+static void print_numbers(const struct report *report, vtkp_reader *reader, const char *name,
+                          int fact, int64_t first, int count)
+{
+    for (int i = 0; i < count; i++) {
+        int64_t whole = fact < VTKP_ORIGIN ? vtkp_query_int(reader, fact, first + i) : 0;
+        double value =
+            fact < VTKP_ORIGIN ? (double)whole : vtkp_query_real(reader, fact, first + i);
+        char text[VTKP_NUMBER_ROOM];
+        if (whole == VTKP_NO_ANSWER || isnan(value))
+            return;
+        vtkp_format_real(text, value, false);
+        if (!report->is_json)
+            printf("%s%s %s", i == 0 ? ", " : "", i == 0 ? name : "", text);
+        else if (i == 0)
+            printf(", \"%s\": %s", name, count > 1 ? "[" : "");
+        if (report->is_json)
+            printf("%s%s%s", i > 0 ? ", " : "", isfinite(value) ? text : "null",
+                   count > 1 && i + 1 == count ? "]" : "");
+    }
+}
+
+static void print_text(const struct report *report, const char *name, const char *text)
+{
+    if (!text)
+        return;
+    printf(report->is_json ? ", \"%s\": " : ", %s ", name);
+    if (report->is_json)
+        print_json_string(stdout, text);
+    else
+        print_for_terminal(stdout, text);
+}
+
+static void print_summary(const struct report *report, vtkp_reader *reader)
+{
+    printf(report->is_json ? ", \"kind\": \"%s\"" : ": %s", vtkp_query_text(reader, VTKP_KIND, 0));
+    if (!is_collection(reader)) {
+        print_numbers(report, reader, "points", VTKP_POINT_COUNT, 0, 1);
+        print_numbers(report, reader, "cells", VTKP_CELL_COUNT, 0, 1);
+        print_numbers(report, reader, "pieces", VTKP_PART_COUNT, 0, 1);
+        print_numbers(report, reader, "extent", VTKP_EXTENT, 0, 6);
+        print_numbers(report, reader, "origin", VTKP_ORIGIN, 0, 3);
+        print_numbers(report, reader, "spacing", VTKP_SPACING, 0, 3);
+        print_numbers(report, reader, "direction", VTKP_DIRECTION, 0, report->is_json ? 9 : 0);
+        print_text(report, "compressor", vtkp_query_text(reader, VTKP_COMPRESSOR, 0));
+    }
+    (void)fputs(report->is_json ? "" : "\n", stdout);
+}
+
+/* The reader limits how deep indexes nest. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void print_contents(struct report *report, vtkp_reader *reader, int indent)
+{
+    print_summary(report, reader);
+    print_arrays(report, reader, indent);
+    if (!is_collection(reader))
+        return;
+    if (report->is_json)
+        printf(",\n%*s\"parts\": [", indent, "");
+    for (int64_t part = 0; part < vtkp_query_int(reader, VTKP_PART_COUNT, 0); part++) {
+        int inner = indent + 2 * (int)vtkp_query_int(reader, VTKP_PART_DEPTH, part);
+        const char *file = vtkp_query_text(reader, VTKP_PART_FILE, part);
+        if (report->is_json)
+            printf("%s\n%*s{\"part\": %" PRId64, part > 0 ? "," : "", inner + 2, "", part);
+        else
+            printf("%*spart %" PRId64, inner, "", part);
+        print_numbers(report, reader, "depth", VTKP_PART_DEPTH, part, report->is_json);
+        print_numbers(report, reader, "time", VTKP_PART_TIME, part, 1);
+        print_text(report, "name", vtkp_query_text(reader, VTKP_PART_NAME, part));
+        print_text(report, "file", file);
+        vtkp_reader *contents = NULL;
+        int status = file ? vtkp_open_part(reader, part, &contents) : VTKP_OK;
+        if (contents)
+            print_contents(report, contents, inner + (report->is_json ? 4 : 2));
+        (void)fputs(report->is_json ? "}" : contents ? "" : "\n", stdout);
+        vtkp_close(contents);
+        if (status != VTKP_OK)
+            report->status = outcome_of(report->context, VTKP_ERROR_DATA);
+        if (status == VTKP_ERROR_UNSUPPORTED)
+            break;
+    }
+    (void)fputs(report->is_json ? "]" : "", stdout);
+}
+
+static int info(vtkp_context *context, const struct arguments *arguments)
+{
+    struct report report = { context, arguments->flags[JSON] != NULL, SUCCEEDED };
+    vtkp_reader *reader;
+    int status = vtkp_open(context, arguments->operands[0], &reader);
+    if (status != VTKP_OK)
+        return outcome_of(context, status);
+    if (report.is_json) {
+        printf("{\"file\": ");
+        print_json_string(stdout, arguments->operands[0]);
+    } else {
+        print_for_terminal(stdout, arguments->operands[0]);
+    }
+    print_contents(&report, reader, 2);
+    (void)fputs(report.is_json ? "}\n" : "", stdout);
+    vtkp_close(reader);
+    return report.status;
+}
+
+const struct command info_command = {
+    .name = "info",
+    .usage = "FILE [--json]",
+    .help =
+        "  Lists each array's type, shape, blocks and ratio, reading little more than headers.\n\n"
+        "  vtkpress info flow.vtu\n"
+        "  vtkpress info run.pvd --json\n",
+    .operand_count = 1,
+    .flags = { [JSON] = "json" },
+    .switches = 1 << JSON,
+    .run = info,
+};

@@ -1,0 +1,55 @@
+#include "cli/progress.h"
+
+#include <stdbool.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cli/escape.h"
+
+/* A run that is over by then shows nothing; the line then changes as often as the eye follows. */
+static const double first_delay = 0.5, interval = 0.1;
+
+static struct {
+    char label[60];
+    double due;
+    bool is_shown;
+} line;
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static int show(void *user, int64_t done, int64_t total)
+{
+    (void)user;
+    if (now() < line.due || total <= 0)
+        return 0;
+    (void)fprintf(stderr, "\r\x1B[K%3.0f%% ", 100.0 * (double)done / (double)total);
+    print_for_terminal(stderr, line.label);
+    (void)fflush(stderr);
+    line.is_shown = true;
+    line.due = now() + interval;
+    return 0;
+}
+
+void start_progress(vtkp_context *context)
+{
+    line.due = now() + first_delay;
+    if (isatty(STDERR_FILENO))
+        vtkp_set_progress(context, show, NULL);
+}
+
+void name_progress(const char *label)
+{
+    (void)snprintf(line.label, sizeof line.label, "%s", label);
+}
+
+void clear_progress(void)
+{
+    if (line.is_shown)
+        (void)fputs("\r\x1B[K", stderr);
+    line.is_shown = false;
+}

@@ -1,0 +1,267 @@
+#include "convert/rewrite.h"
+
+#include "array/source.h"
+#include "base/words.h"
+#include "base/xml.h"
+#include "block/appended.h"
+#include "io/file.h"
+#include "read/expand.h"
+
+struct pending {
+    const struct vtkp_node *array;
+    size_t mark; /* of the room for its offset */
+};
+
+struct output {
+    const struct vtkp_rewrite *rewrite;
+    vtkp_context *context;
+    struct vtkp_settings settings;
+    struct vtkp_sink sink;
+    struct vtkp_buffer xml, pending;
+    int64_t next_part;
+    bool has_failed_to_read;
+    /* The one array in memory. */
+    struct vtkp_buffer values;
+    struct vtkp_view view;
+    struct vtkp_entry entry;
+    int64_t length;
+};
+
+static bool is_among(const char *names, const char *name)
+{
+    return vtkp_find_word(names, name, strlen(name)) >= 0;
+}
+
+static bool is_narrowed(const struct output *output, const struct vtkp_node *node)
+{
+    struct vtkp_error ignored;
+    int type;
+    return output->settings.store == VTKP_STORE_FLOAT32 &&
+           is_among(VTKP_ARRAY_ELEMENTS, node->text) &&
+           is_among("PointData|CellData|PPointData|PCellData", node->parent->text) &&
+           vtkp_get_type(node, &type, &ignored) == VTKP_OK && type == VTKP_FLOAT64;
+}
+
+static int blame_array(struct output *output, const struct vtkp_node *array, int status)
+{
+    const char *name = vtkp_attribute(array, "Name");
+    output->has_failed_to_read = status != VTKP_OK;
+    return vtkp_blame(&output->context->error, status, "%s: array '%s'",
+                      output->rewrite->reader->file->name, name ? name : array->parent->text);
+}
+
+static int load_array(struct output *output, const struct vtkp_node *array)
+{
+    struct vtkp_stored stored;
+    int64_t components = 1, blocks;
+    int status = vtkp_open_stored(output->rewrite->reader->file, array, &stored);
+    if (status == VTKP_OK)
+        status = vtkp_expand_all(&stored, &output->values);
+    int given_type = stored.type, type = vtkp_unit_type(stored.type);
+    vtkp_close_stored(&stored);
+    VTKP_TRY(status);
+    VTKP_TRY(vtkp_measure_stored(output->rewrite->reader->file, array, &output->length, &blocks));
+    VTKP_TRY(vtkp_get_count(array, "NumberOfComponents", &components, &output->context->error));
+
+    int64_t count = (int64_t)output->values.size / vtkp_type_size(type);
+    if (components < 1 || components > INT32_MAX || count % components != 0)
+        components = 1;
+    output->view = (struct vtkp_view){ vtkp_packed(type, output->values.bytes, count / components,
+                                                   (int)components),
+                                       count / components, true, NULL };
+    output->entry = (struct vtkp_entry){ .kind = "array", .name = vtkp_attribute(array, "Name") };
+    output->entry.source = vtkp_view_source(
+        &output->view, is_narrowed(output, array) ? VTKP_FLOAT32 : type, (int)components);
+    VTKP_TRY(vtkp_prepare_entry(&output->settings, &output->entry, &output->context->error));
+    /* As digits, eight bits would become one number. */
+    if (given_type == VTKP_BIT && output->entry.form == VTKP_AS_DIGITS)
+        output->entry.form = VTKP_AS_BASE64;
+    return VTKP_OK;
+}
+
+static int write_loaded_array(struct output *output)
+{
+    const struct vtkp_contents contents = { output->settings, &output->entry, 1 };
+    VTKP_TRY(vtkp_write_entries(output->context, &contents, NULL, &output->sink));
+    return output->rewrite->note_progress(output->rewrite->user, output->length);
+}
+
+static int flush_xml(struct output *output)
+{
+    size_t size = output->xml.size;
+    output->xml.size = 0;
+    VTKP_TRY(vtkp_buffer_status(&output->xml, &output->context->error));
+    return vtkp_sink_write(&output->sink, output->xml.bytes, size);
+}
+
+static void print_attributes(struct output *output, const struct vtkp_node *node)
+{
+    const struct vtkp_rewrite *rewrite = output->rewrite;
+    const vtkp_reader *reader = rewrite->reader;
+    const char *path = NULL, *replaced = node->is_array ? "format|offset"
+                                         : node == reader->file->root
+                                             ? "byte_order|header_type|compressor"
+                                             : "";
+    if (rewrite->part_paths && output->next_part < vtkp_part_total(reader) &&
+        vtkp_part_at(reader, output->next_part)->node == node)
+        path = rewrite->part_paths[output->next_part++];
+    for (const char **pair = node->attributes; *pair; pair += 2) {
+        const char *value = pair[1];
+        if (path && strcmp(*pair, vtkp_path_attribute(reader)) == 0)
+            value = path;
+        if (strcmp(*pair, "type") == 0 && is_narrowed(output, node))
+            value = vtkp_type_name(VTKP_FLOAT32);
+        if (!is_among(replaced, *pair))
+            vtkp_text_attribute(&output->xml, *pair, value);
+    }
+    if (node == reader->file->root) {
+        char attributes[VTKP_ATTRIBUTES_ROOM];
+        vtkp_spell_settings(&output->settings, attributes);
+        vtkp_print(&output->xml, " %s", attributes);
+    }
+}
+
+/* Ends the opening tag but for its '>', or writes the inline data after it. */
+static int print_array(struct output *output, const struct vtkp_node *array)
+{
+    if (vtkp_is_appended(&output->settings)) {
+        vtkp_print(&output->xml, " format=\"appended\" ");
+        vtkp_append(&output->pending, &(struct pending){ array, output->xml.size },
+                    sizeof(struct pending));
+        vtkp_print(&output->xml, "%*s", VTKP_OFFSET_ROOM, "");
+        return vtkp_buffer_status(&output->pending, &output->context->error);
+    }
+    VTKP_TRY(blame_array(output, array, load_array(output, array)));
+    vtkp_print(&output->xml, " format=\"%s\">\n",
+               output->entry.form == VTKP_AS_DIGITS ? "ascii" : "binary");
+    VTKP_TRY(flush_xml(output));
+    return write_loaded_array(output);
+}
+
+static void print_leaf(struct vtkp_buffer *xml, const struct vtkp_node *node)
+{
+    if (node->kind == VTKP_TEXT) {
+        vtkp_print_escaped(xml, node->text);
+        return;
+    }
+    size_t start = xml->size;
+    vtkp_print(xml, node->kind == VTKP_COMMENT ? "<!--%s-->" : "<?%s?>", node->text);
+    /* VTK would stop reading at this text, even in a comment. */
+    for (char *at = xml->has_failed ? NULL : (char *)xml->bytes + start;
+         at && (at = strstr(at, "<AppendedData"));)
+        *at = '[';
+}
+
+/* Such an element keeps its own white space. */
+static bool has_text(const struct vtkp_node *element)
+{
+    const struct vtkp_node *child = element->child;
+    while (child && child->kind != VTKP_TEXT)
+        child = child->next;
+    return child != NULL;
+}
+
+/* The recursion is as deep as the XML, which the parser limits. It leaves the root open. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static int print_node(struct output *output, const struct vtkp_node *node, int depth)
+{
+    const struct vtkp_xml_file *file = output->rewrite->reader->file;
+    struct vtkp_buffer *xml = &output->xml;
+    if (node->kind != VTKP_ELEMENT) {
+        print_leaf(xml, node);
+        return VTKP_OK;
+    }
+    if (!node->is_array && file->tree.appended && vtkp_attribute(node, "offset")) {
+        output->has_failed_to_read = true;
+        return VTKP_FAIL(&output->context->error, VTKP_ERROR_UNSUPPORTED,
+                         "%s: cannot keep the appended data of <%.40s>, which is no array",
+                         file->name, node->text);
+    }
+    vtkp_print(xml, "<%s", node->text);
+    print_attributes(output, node);
+    if (node->is_array)
+        VTKP_TRY(print_array(output, node));
+    bool has_inline_data = node->is_array && !vtkp_is_appended(&output->settings);
+    bool is_empty = !node->child && !has_inline_data;
+    vtkp_print(xml, "%s", is_empty ? "/>" : has_inline_data ? "" : ">");
+    bool is_mixed = has_text(node);
+    for (const struct vtkp_node *child = node->child; child; child = child->next) {
+        if (!is_mixed)
+            vtkp_print(xml, "\n%*s", 2 * depth + 2, "");
+        VTKP_TRY(print_node(output, child, depth + 1));
+    }
+    if (!is_empty && node != file->root)
+        vtkp_print(xml, "%s%*s</%s>", is_mixed ? "" : "\n", is_mixed ? 0 : 2 * depth, "",
+                   node->text);
+    return VTKP_OK;
+}
+
+/* Last to first, as vtkp_stored_entry() explains. */
+static int append_arrays(struct output *output)
+{
+    struct vtkp_sink *sink = &output->sink;
+    const struct pending *first = (const void *)output->pending.bytes;
+    vtkp_pad_after_long_tags(&output->xml);
+    VTKP_TRY(vtkp_buffer_status(&output->xml, &output->context->error));
+    vtkp_sink_hold(sink);
+    VTKP_TRY(vtkp_sink_write(sink, output->xml.bytes, output->xml.size));
+    VTKP_TRY(vtkp_begin_appended(&output->settings, sink));
+    int64_t start = vtkp_sink_position(sink);
+    for (size_t i = output->pending.size / sizeof *first; i-- > 0;) {
+        VTKP_TRY(blame_array(output, first[i].array, load_array(output, first[i].array)));
+        output->entry.offset = vtkp_sink_position(sink) - start;
+        vtkp_spell_offset(&output->entry, output->xml.bytes + first[i].mark);
+        VTKP_TRY(write_loaded_array(output));
+    }
+    VTKP_TRY(vtkp_sink_text(sink, VTKP_APPENDED_END));
+    VTKP_TRY(vtkp_sink_correct(sink, output->xml.bytes, output->xml.size, 0));
+    vtkp_sink_let_go(sink);
+    output->xml.size = 0;
+    return VTKP_OK;
+}
+
+/* Comments from after the root come before it too, since meshio takes nothing after it. */
+static int print_file(struct output *output)
+{
+    const struct vtkp_xml_file *file = output->rewrite->reader->file;
+    vtkp_print(&output->xml, VTKP_XML_DECLARATION);
+    for (const struct vtkp_node *node = file->tree.top.child; node; node = node->next)
+        if (node != file->root) {
+            print_leaf(&output->xml, node);
+            vtkp_print(&output->xml, "\n");
+        }
+    VTKP_TRY(print_node(output, file->root, 0));
+    vtkp_print(&output->xml, "\n");
+    if (output->pending.size > 0)
+        VTKP_TRY(append_arrays(output));
+    vtkp_print(&output->xml, "</%s>\n", file->root->text);
+    return flush_xml(output);
+}
+
+static int write_output(struct output *output, const char *path)
+{
+    vtkp_context *context = output->context;
+    struct vtkp_file file;
+    VTKP_TRY(vtkp_file_begin(&file, path, output->rewrite->reader->file->input.size,
+                             &context->allocator, &context->error));
+    output->sink = vtkp_open_sink(context, vtkp_file_target(&file), 0);
+    return vtkp_file_finish(&file, vtkp_close_sink(&output->sink, print_file(output)),
+                            output->settings.sync);
+}
+
+int vtkp_rewrite_file(const struct vtkp_rewrite *rewrite, const char *path)
+{
+    vtkp_context *context = rewrite->reader->context;
+    const struct vtkp_buffer empty = { .allocator = &context->allocator };
+    struct output output = { rewrite, context, .xml = empty, .pending = empty, .values = empty };
+    VTKP_TRY(vtkp_resolve_settings(&context->options, &output.settings, &context->error));
+    if (rewrite->reader->form != VTKP_SERIAL) {
+        output.settings.encoding = VTKP_ENCODING_ASCII;
+        output.settings.codec = &vtkp_codec_none;
+    }
+    int status = write_output(&output, path);
+    vtkp_buffer_free(&output.xml);
+    vtkp_buffer_free(&output.pending);
+    vtkp_buffer_free(&output.values);
+    return output.has_failed_to_read ? status : vtkp_blame(&context->error, status, "%s", path);
+}

@@ -1,0 +1,175 @@
+/* Turns an open file into a dataset that the writers take. */
+#include "read/load.h"
+
+#include <stdlib.h>
+
+#include "dataset/topology.h"
+#include "read/assemble.h"
+#include "read/pieces.h"
+
+struct loader {
+    vtkp_reader *reader;
+    vtkp_dataset *dataset;
+    bool only_cells;
+};
+
+static int dataset_status(const struct loader *loader)
+{
+    vtkp_context *context = loader->reader->context;
+    if (loader->dataset->error.status != VTKP_OK)
+        context->error = loader->dataset->error;
+    return vtkp_blame(&context->error, loader->dataset->error.status, "%s",
+                      loader->reader->file->name);
+}
+
+/* Shapes alone; the arrays follow. */
+static int create_dataset(struct loader *loader)
+{
+    static const float nothing = 0;
+    vtkp_reader *reader = loader->reader;
+    vtkp_context *context = reader->context;
+    unsigned flags = reader->kind->flags;
+    int64_t dims[3], first[3];
+    vtkp_array axes[3], points = vtkp_member(VTKP_FLOAT32, &nothing, reader->points, 1, 0);
+    for (int64_t axis = 0; axis < 3; axis++) {
+        dims[axis] = vtkp_points_along(reader->whole, axis);
+        first[axis] = reader->whole[2 * axis];
+        axes[axis] = vtkp_member(VTKP_FLOAT32, &nothing, dims[axis], 1, 0);
+    }
+    int status =
+        flags & VTKP_HAS_SPACING
+            ? vtkp_image_create(context, dims, reader->origin, reader->spacing, &loader->dataset)
+        : flags & VTKP_HAS_COORDINATES
+            ? vtkp_rectilinear_create(context, axes, axes + 1, axes + 2, &loader->dataset)
+        : flags & VTKP_HAS_EXTENT ? vtkp_structured_create(context, dims, &points, &loader->dataset)
+        : reader->kind->cell_lists == 1
+            ? vtkp_unstructured_create(context, &points, &loader->dataset)
+            : vtkp_polydata_create(context, &points, &loader->dataset);
+    VTKP_TRY(vtkp_blame(&context->error, status, "%s", reader->file->name));
+    if (flags & VTKP_HAS_EXTENT)
+        vtkp_set_first_index(loader->dataset, first);
+    if (flags & VTKP_HAS_SPACING)
+        vtkp_set_direction(loader->dataset, reader->direction);
+    return dataset_status(loader);
+}
+
+static int load_geometry(const struct loader *loader, struct vtkp_item *item)
+{
+    static const int list_types[] = { VTKP_POLY_VERTEX, VTKP_POLY_LINE, VTKP_POLYGON,
+                                      VTKP_TRIANGLE_STRIP };
+    static const int parts[] = {
+        [VTKP_OF_IDS] = VTKP_CONNECTIVITY, VTKP_OFFSETS, VTKP_TYPES, VTKP_FACES
+    };
+    vtkp_dataset *dataset = loader->dataset;
+    bool is_of_cells = item->span >= VTKP_OF_IDS;
+    /* Cells take integers, and their ids those of 32 or 64 bits. */
+    bool widens = is_of_cells && (!vtkp_is_integer_type(item->type) ||
+                                  (item->span != VTKP_OF_TYPES && vtkp_type_size(item->type) < 4));
+    struct vtkp_view view;
+    VTKP_TRY(vtkp_read_whole(loader->reader, item, widens ? VTKP_INT64 : item->type, &view));
+    vtkp_replace_view(dataset,
+                      is_of_cells ? vtkp_cell_part(dataset, item->list, parts[item->span])
+                                  : vtkp_array_at(dataset, VTKP_GEOMETRY, item->list),
+                      view);
+    if (item->span == VTKP_OF_OFFSETS)
+        dataset->cell_lists[item->list] = (struct vtkp_cell_list){
+            .type = dataset->kind->cell_lists == 1 ? VTKP_MIXED_CELLS : list_types[item->list],
+            .count = item->tuples,
+            .has_offsets = true,
+            .allows_short_cells = true
+        };
+    return VTKP_OK;
+}
+
+/* Like VTK, it passes over a role or a component's name that does not fit. */
+static int decorate(const struct loader *loader, const struct vtkp_item *item)
+{
+    vtkp_dataset *dataset = loader->dataset;
+    for (int role = 0; role < VTKP_ROLES && item->place != VTKP_FIELD_DATA; role++)
+        if (item->roles >> role & 1 &&
+            vtkp_set_active(dataset, item->place, item->name, role) != VTKP_OK)
+            vtkp_dataset_clear_error(dataset);
+    for (const char **pair = item->declared->attributes; *pair && item->tuples > 0; pair += 2) {
+        const size_t prefix = strlen("ComponentName");
+        if (strncmp(*pair, "ComponentName", prefix) != 0)
+            continue;
+        int component = (int)VTKP_MIN(strtoul(*pair + prefix, NULL, 10), (unsigned long)INT32_MAX);
+        if (vtkp_set_component_name(dataset, item->place, item->name, component, pair[1]) ==
+            VTKP_ERROR_MEMORY)
+            return dataset_status(loader);
+        vtkp_dataset_clear_error(dataset);
+    }
+    return VTKP_OK;
+}
+
+static int load_named(const struct loader *loader, struct vtkp_item *item)
+{
+    vtkp_dataset *dataset = loader->dataset;
+    struct vtkp_error *error = &loader->reader->context->error;
+    bool is_text = item->type == VTKP_STRING;
+    if (is_text && item->components > 1 && item->place != VTKP_FIELD_DATA)
+        return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED,
+                         "%s: '%s': a dataset holds one string per point or cell, not %d",
+                         loader->reader->file->name, item->name, item->components);
+    struct vtkp_view view;
+    VTKP_TRY(vtkp_read_whole(loader->reader, item, item->type, &view));
+    VTKP_TRY(vtkp_append_array(dataset, item->place, item->name, view, error));
+    struct vtkp_named_array *array =
+        vtkp_array_at(dataset, item->place, vtkp_array_count(dataset, item->place) - 1);
+    array->is_text = is_text;
+    array->strings = item->tuples * item->components;
+    return decorate(loader, item);
+}
+
+static int fill(struct loader *loader)
+{
+    vtkp_reader *reader = loader->reader;
+    if (!reader->kind)
+        return VTKP_REFUSE(&reader->context->error,
+                           "%s: it lists several datasets; load one of its parts",
+                           reader->file->name);
+    VTKP_TRY(create_dataset(loader));
+    for (int64_t i = 0; i < vtkp_item_total(reader); i++) {
+        struct vtkp_item *item = vtkp_item_at(reader, i);
+        if (!loader->only_cells || item->span >= VTKP_OF_IDS ||
+            item->roles >> VTKP_HIGHER_ORDER_DEGREES & 1)
+            VTKP_TRY(item->place == VTKP_GEOMETRY ? load_geometry(loader, item)
+                                                  : load_named(loader, item));
+    }
+    return VTKP_OK;
+}
+
+int vtkp_load(vtkp_reader *reader, vtkp_dataset **dataset)
+{
+    if (dataset)
+        *dataset = NULL;
+    if (!reader)
+        return VTKP_ERROR_ARGUMENT;
+    if (!dataset)
+        return VTKP_REFUSE(&reader->context->error, "the place for the dataset is NULL");
+    struct loader loader = { reader, NULL, false };
+    int status = fill(&loader);
+    if (status == VTKP_OK) {
+        *dataset = loader.dataset;
+    } else {
+        reader->context->creation_error = reader->context->error;
+        vtkp_dataset_destroy(loader.dataset);
+    }
+    return status;
+}
+
+int vtkp_check_cells(vtkp_reader *reader)
+{
+    if (!reader->kind || reader->kind->cell_lists == 0)
+        return VTKP_OK;
+    struct vtkp_error *error = &reader->context->error;
+    struct loader loader = { reader, NULL, true };
+    int status = fill(&loader);
+    for (int list = 0; status == VTKP_OK && list < reader->kind->cell_lists; list++) {
+        const struct vtkp_topology topology = vtkp_topology_of(loader.dataset, list);
+        status = vtkp_blame(error, vtkp_find_bad_cell(&topology, error), "%s: %s",
+                            reader->file->name, reader->kind->list_names[list]);
+    }
+    vtkp_dataset_destroy(loader.dataset);
+    return status;
+}

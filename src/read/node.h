@@ -1,0 +1,30 @@
+/* Finds elements in the tree, and reads their attributes. A NULL node has nothing. */
+#ifndef VTKP_READ_NODE_H
+#define VTKP_READ_NODE_H
+
+#include "read/xml_tree.h"
+
+/* `names` is like "Block|DataSet". The first child or the next sibling of such a name, or NULL. */
+const struct vtkp_node *vtkp_child(const struct vtkp_node *node, const char *names);
+const struct vtkp_node *vtkp_sibling(const struct vtkp_node *node, const char *names);
+
+#define VTKP_ARRAY_ELEMENTS "DataArray|Array|PDataArray|PArray"
+
+/* The first array of that name among the children, or NULL. */
+const struct vtkp_node *vtkp_array_named(const struct vtkp_node *node, const char *name);
+
+/* NULL if it is absent. */
+const char *vtkp_attribute(const struct vtkp_node *node, const char *name);
+
+/* These leave their result as it is if the attribute is absent. */
+int vtkp_get_numbers(const struct vtkp_node *node, const char *name, int type, int count,
+                     void *numbers, struct vtkp_error *error);
+int vtkp_get_count(const struct vtkp_node *node, const char *name, int64_t *count,
+                   struct vtkp_error *error);
+int vtkp_get_choice(const struct vtkp_node *node, const char *name, const char *choices,
+                    int *choice, struct vtkp_error *error);
+
+/* A vtkp_type, or VTKP_STRING or VTKP_BIT. */
+int vtkp_get_type(const struct vtkp_node *array, int *type, struct vtkp_error *error);
+
+#endif

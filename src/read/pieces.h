@@ -1,0 +1,22 @@
+/* The sizes of a dataset's pieces, and of the whole that they form. */
+#ifndef VTKP_READ_PIECES_H
+#define VTKP_READ_PIECES_H
+
+#include "read/reader.h"
+
+/* `listing` is the piece's element in a parallel index, or NULL. */
+int vtkp_add_piece(vtkp_reader *reader, const struct vtkp_xml_file *file,
+                   const struct vtkp_node *node, const struct vtkp_node *listing);
+
+/* After the last piece. */
+int vtkp_join_pieces(vtkp_reader *reader);
+
+/* Fails if structured pieces leave a gap, where VTK would show arbitrary values. */
+int vtkp_check_covered(vtkp_reader *reader);
+
+VTKP_INLINE int64_t vtkp_points_along(const int64_t extent[6], int64_t axis)
+{
+    return VTKP_MAX(extent[2 * axis + 1] - extent[2 * axis] + 1, 0);
+}
+
+#endif

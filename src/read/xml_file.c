@@ -1,0 +1,128 @@
+#include "read/xml_file.h"
+
+#include <stdlib.h>
+
+#include "base/words.h"
+#include "io/file.h"
+
+/* Enough for the closing tags with any usual indentation. */
+enum { WINDOW = 256 };
+
+static int read_version(const char *text)
+{
+    char *end;
+    long major = strtol(text ? text : "0", &end, 10),
+         minor = *end == '.' ? strtol(end + 1, NULL, 10) : 0;
+    return (int)(100 * VTKP_MIN(VTKP_MAX(major, 0), 99) + VTKP_MIN(VTKP_MAX(minor, 0), 99));
+}
+
+static int read_root(struct vtkp_xml_file *file, struct vtkp_error *error)
+{
+    static const struct vtkp_codec_info *const codecs[] = { &vtkp_codec_none, &vtkp_codec_zlib,
+                                                            &vtkp_codec_lz4, &vtkp_codec_lzma };
+    const struct vtkp_node *root = file->root = vtkp_child(&file->tree.top, "VTKFile");
+    const char *type = vtkp_attribute(root, "type");
+    if (!type)
+        return VTKP_FAIL(error, VTKP_ERROR_DATA,
+                         "not a VTK XML file; it lacks <VTKFile type=\"...\">");
+    struct vtkp_word word = vtkp_trim(type, strlen(type));
+    for (const struct vtkp_node *node = root->child; node && !file->body; node = node->next)
+        if (node->kind == VTKP_ELEMENT &&
+            vtkp_same_word(node->text, strlen(node->text), word.text, word.length))
+            file->body = node;
+    if (!file->body)
+        return VTKP_FAIL(error, VTKP_ERROR_DATA, "its type is %.60s, but it has no such element",
+                         type);
+
+    int is_wide = 0, is_big_endian = VTKP_BIG_ENDIAN, codec = 0;
+    VTKP_TRY(vtkp_get_choice(root, "header_type", "UInt32|UInt64", &is_wide, error));
+    VTKP_TRY(vtkp_get_choice(root, "byte_order", "LittleEndian|BigEndian", &is_big_endian, error));
+    VTKP_TRY(vtkp_get_choice(root, "compressor",
+                             "|vtkZLibDataCompressor|vtkLZ4DataCompressor|vtkLZMADataCompressor",
+                             &codec, error));
+    file->version = read_version(vtkp_attribute(root, "version"));
+    file->header_word = is_wide ? 8 : 4;
+    file->is_big_endian = is_big_endian;
+    file->codec = codecs[codec];
+    return VTKP_OK;
+}
+
+static int find_appended_begin(struct vtkp_xml_file *file, struct vtkp_error *error)
+{
+    for (int64_t position = file->tree.after_appended; position < file->input.size;) {
+        char text[WINDOW + 1] = { 0 };
+        size_t size = (size_t)VTKP_MIN(file->input.size - position, WINDOW);
+        VTKP_TRY(vtkp_input_status(vtkp_read_input(&file->input, position, size, text), error));
+        size_t blanks = strspn(text, VTKP_BLANKS);
+        position += (int64_t)blanks;
+        if (blanks == size)
+            continue;
+        /* A section without arrays may lack the underscore. */
+        if (text[blanks] != '_' && text[blanks] != '<')
+            return VTKP_FAIL(error, VTKP_ERROR_DATA, "the appended data does not start with '_'");
+        file->appended_begin = position + (text[blanks] == '_');
+        return VTKP_OK;
+    }
+    return vtkp_input_status(VTKP_PAST_THE_END, error);
+}
+
+static size_t without_ending(const char *text, size_t length, const char *tag)
+{
+    struct vtkp_word word = vtkp_trim(text, length);
+    size_t end = (size_t)(word.text - text) + word.length, tag_length = strlen(tag);
+    return word.length >= tag_length && memcmp(text + end - tag_length, tag, tag_length) == 0
+               ? end - tag_length
+               : length;
+}
+
+/* The closing tags must not pass for the end of an array that has lost bytes. */
+static int find_appended_end(struct vtkp_xml_file *file, struct vtkp_error *error)
+{
+    char text[WINDOW];
+    size_t size = (size_t)VTKP_MIN(file->input.size - file->appended_begin, WINDOW);
+    int64_t position = file->input.size - (int64_t)size;
+    VTKP_TRY(vtkp_input_status(vtkp_read_input(&file->input, position, size, text), error));
+    file->appended_end =
+        position +
+        (int64_t)without_ending(text, without_ending(text, size, "</VTKFile>"), "</AppendedData>");
+    return VTKP_OK;
+}
+
+static int open_path(struct vtkp_xml_file *file, const char *path, struct vtkp_error *error)
+{
+    VTKP_TRY(vtkp_open_input(&file->input, path, error));
+    struct vtkp_buffer absolute = { .allocator = file->arena.allocator };
+    if (vtkp_absolute_path(path, &absolute, error) == VTKP_OK)
+        file->absolute = vtkp_arena_string(&file->arena, (const char *)absolute.bytes);
+    vtkp_buffer_free(&absolute);
+    return file->absolute ? VTKP_OK : VTKP_OUT_OF_MEMORY(error);
+}
+
+int vtkp_open_xml_file(struct vtkp_xml_file *file, vtkp_context *context, const char *name,
+                       const char *path, const void *bytes, int64_t size)
+{
+    struct vtkp_error *error = &context->error;
+    *file = (struct vtkp_xml_file){ context,
+                                    { &context->allocator, NULL, 0, 0 },
+                                    .input = vtkp_memory_input(bytes, size) };
+    file->name = vtkp_arena_string(&file->arena, name);
+    if (!file->name)
+        return VTKP_OUT_OF_MEMORY(error);
+    if (path)
+        VTKP_TRY(open_path(file, path, error));
+    VTKP_TRY(vtkp_parse_xml(&file->input, &file->arena, &file->tree, error));
+    VTKP_TRY(read_root(file, error));
+    if (!file->tree.appended)
+        return VTKP_OK;
+    int is_base64 = 1; /* as VTK assumes */
+    VTKP_TRY(vtkp_get_choice(file->tree.appended, "encoding", "raw|base64", &is_base64, error));
+    file->is_appended_as_base64 = is_base64;
+    VTKP_TRY(find_appended_begin(file, error));
+    return find_appended_end(file, error);
+}
+
+void vtkp_close_xml_file(struct vtkp_xml_file *file)
+{
+    vtkp_close_input(&file->input);
+    vtkp_arena_free(&file->arena);
+}
