@@ -5,21 +5,23 @@ function(vtkp_test_program name)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 endfunction()
 
-add_library(vtkpress_test_support STATIC support/patterns.c support/round_trip.c)
+add_library(vtkpress_test_support STATIC support/digest.c support/patterns.c support/round_trip.c)
 vtkp_inside_target(vtkpress_test_support)
 target_include_directories(vtkpress_test_support PUBLIC support)
 
 vtkp_test_program(digests cross/digests.c)
 
-# Without a fuzzer it is still compiled, so that it cannot rot.
-add_library(fuzz_target OBJECT fuzz/deflate.c)
-vtkp_inside_target(fuzz_target)
-target_link_libraries(fuzz_target PRIVATE vtkpress_test_support)
-if(VTKP_BUILD_FUZZERS)
-  vtkp_test_program(fuzz_deflate $<TARGET_OBJECTS:fuzz_target>)
-  target_compile_options(fuzz_target PRIVATE -fsanitize=fuzzer-no-link)
-  target_link_options(fuzz_deflate PRIVATE -fsanitize=fuzzer)
-endif()
+# Without a fuzzer they are still compiled, so that they cannot rot.
+foreach(target deflate reader)
+  add_library(fuzz_target_${target} OBJECT fuzz/${target}.c)
+  vtkp_inside_target(fuzz_target_${target})
+  target_link_libraries(fuzz_target_${target} PRIVATE vtkpress_test_support)
+  if(VTKP_BUILD_FUZZERS)
+    target_compile_options(fuzz_target_${target} PRIVATE -fsanitize=fuzzer-no-link)
+    vtkp_test_program(fuzz_${target} $<TARGET_OBJECTS:fuzz_target_${target}>)
+    target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
+  endif()
+endforeach()
 
 vtkp_find_library(CMOCKA cmocka.h cmocka libcmocka-dev)
 if(NOT VTKP_HAVE_CMOCKA)
@@ -31,6 +33,9 @@ target_link_libraries(vtkpress_test_support INTERFACE ${VTKP_CMOCKA_LIBRARY})
 
 set(units blocks cells datasets deflate determinism files host huffman indexes memory options
           section series text views)
+if(VTKP_HAVE_EXPAT)
+  list(APPEND units damage reading)
+endif()
 include(CheckSymbolExists)
 check_symbol_exists(__GLIBC__ features.h VTKP_HAS_GLIBC)
 if(VTKP_HAS_GLIBC)

@@ -81,6 +81,9 @@ class Library:
             LIBRARY.vtkp_dataset_destroy(dataset)
         LIBRARY.vtkp_context_destroy(self.context)
 
+    def close(self, reader):
+        LIBRARY.vtkp_close(reader)
+
     def __getattr__(self, name):
         signature = re.search(rf"VTKP_API int vtkp_{name}\((.*?)\);", HEADER, re.S)[1]
         parameters = [" ".join(parameter.split()) for parameter in signature.split(",")]

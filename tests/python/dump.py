@@ -32,6 +32,8 @@ def values(array):
 
     if array.IsA("vtkStringArray"):
         return [array.GetValue(i) for i in range(array.GetNumberOfValues())]
+    if array.IsA("vtkBitArray"):
+        return plain(np.uint8([array.GetValue(i) for i in range(array.GetNumberOfValues())]))
     return plain(vtk_to_numpy(array))
 
 

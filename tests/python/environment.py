@@ -8,7 +8,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("VTKP_BUILD", ROOT / "build")).resolve()
-CORPUS = Path(os.environ.get("VTKP_CORPUS", ROOT.parent / "shared/corpus/arrays"))
+CORPUS = Path(os.environ.get("VTKP_CORPUS", ROOT.parent / "shared/corpus"))
+COMMAND = BUILD / "bin/vtkpress"
 READERS = Path(os.environ.get("VTKP_READERS", ROOT / "build-readers"))
 
 

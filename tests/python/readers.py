@@ -30,17 +30,21 @@ def with_arrays(found):
     return [with_arrays(item) for item in found] if isinstance(found, list) else found
 
 
-def read(reader, paths, may_complain=False):
+def interpreter_of(reader):
     if reader in MODULES and not importlib.util.find_spec(MODULES[reader]):
         lacking(f"the Python module {MODULES[reader]}")
     if not INTERPRETERS[reader].exists():
         (lacking if shutil.which("micromamba") else pytest.skip)(
             f"{reader}, which scripts/install-readers gets with micromamba"
         )
+    return INTERPRETERS[reader]
+
+
+def read(reader, paths, may_complain=False):
     with tempfile.TemporaryDirectory() as folder:
         job, out = Path(folder, "job"), Path(folder, "out")
         job.write_text(json.dumps([str(path) for path in paths]))
-        run(INTERPRETERS[reader], Path(__file__).with_name("dump.py"), reader, job, out)
+        run(interpreter_of(reader), Path(__file__).with_name("dump.py"), reader, job, out)
         results = with_arrays(pickle.loads(out.read_bytes()))
     assert len(results) == len(paths) > 0
     for path, result in zip(paths, results):

@@ -3,11 +3,10 @@ import resource
 
 import pytest
 
-from environment import BUILD, run
+from environment import COMMAND, run
 from models import TYPES, numbers
 from readers import assert_read
 
-COMMAND = BUILD / "bin/vtkpress"
 SHAPE = ["--type", "f32", "--dims", "40,30,20"]
 
 

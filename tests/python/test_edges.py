@@ -13,7 +13,7 @@ from readers import VTK_READERS, assert_read, read
 
 @pytest.mark.parametrize("codec", CODECS)
 def test_the_corpus_comes_back_bit_for_bit(tmp_path, codec):
-    sources = sorted(CORPUS.glob("*.[fiu][0-9]*"))
+    sources = sorted(CORPUS.glob("arrays/*.[fiu][0-9]*"))
     if not sources:
         pytest.skip(f"there is no corpus in {CORPUS}")
     lib, expectations = library(f"codec={codec}"), {}

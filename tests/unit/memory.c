@@ -41,20 +41,34 @@ static void use_hooks(const char *options)
     ASSERT_OK(vtkp_set_options(context, options));
 }
 
-static int write_indexes(vtkp_context *writer, const vtkp_dataset *dataset, int scene)
+static int write_indexes(vtkp_context *writer, const vtkp_dataset *dataset)
 {
-    const char *files[] = { "piece" }, *blocks[] = { "block.vti" };
+    const char *files[] = { "out" }, *blocks[] = { "block.vti" };
     vtkp_series *series;
     int status = vtkp_write_pieces(writer, dataset, 1, files, DIMS(0, 3, 0, 3, 0, 3), 0, "index");
     if (status == VTKP_OK)
         status = vtkp_write_multiblock(writer, 1, blocks, NULL, NULL, NULL, "tree.vtm");
     if (status != VTKP_OK)
         return status;
-    status = vtkp_series_restart(writer, "run.pvd", scene == IMAGE, &series);
+    status = vtkp_series_restart(writer, "run.pvd", 1, &series);
     if (status == VTKP_OK)
         status = vtkp_series_write(series, dataset, 1);
     int closing = vtkp_series_close(series);
     return status != VTKP_OK ? status : closing;
+}
+
+static int read_back(vtkp_context *reading, const char *path)
+{
+    vtkp_reader *reader = NULL;
+    vtkp_dataset *dataset = NULL;
+    int status = vtkp_convert(reading, "run.pvd", "run.pvd");
+    if (status == VTKP_OK)
+        status = vtkp_open(reading, path, &reader);
+    if (status == VTKP_OK)
+        status = vtkp_load(reader, &dataset);
+    vtkp_close(reader);
+    vtkp_dataset_destroy(dataset);
+    return status;
 }
 
 /* Returns the first failure. Nothing may be left allocated. */
@@ -72,7 +86,9 @@ static int do_everything(int scene, const char *options, struct bytes *file)
     if (status == VTKP_OK)
         status = vtkp_write_callback(writer, dataset, append_to_bytes, NULL, file);
     if (status == VTKP_OK)
-        status = write_indexes(writer, dataset, scene);
+        status = write_indexes(writer, dataset);
+    if (status == VTKP_OK && VTKP_HAVE_EXPAT)
+        status = read_back(writer, "index");
     if (status == VTKP_OK && scene == IMAGE)
         status = vtkp_section_create(writer, &section);
     if (section) {

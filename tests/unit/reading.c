@@ -1,0 +1,272 @@
+/* Reading ranges of arrays into the caller's memory. Python's tests read other writers' files. */
+#include "digest.h"
+#include "scenes.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+static vtkp_reader *opened(struct bytes file)
+{
+    vtkp_reader *reader;
+    ASSERT_OK(vtkp_open_memory(context, file.data, (int64_t)file.size, &reader));
+    return reader;
+}
+
+enum { TUPLES = 30000, WIDTH = 3 };
+
+static vtkp_array counting(int64_t tuples)
+{
+    int32_t *values = test_memory((size_t)tuples * WIDTH * sizeof *values);
+    for (int32_t i = 0; i < tuples * WIDTH; i++)
+        values[i] = i - 1000;
+    return vtkp_packed(VTKP_INT32, values, tuples, WIDTH);
+}
+
+/* Reads a random range into a box of Int32 or Float64, and checks that nothing else is touched. */
+static void check_random_range(vtkp_reader *reader, int64_t tuples, uint64_t *seed)
+{
+    int64_t pad = (int64_t)random_below(seed, 2), rows = 1 + (int64_t)random_below(seed, 3);
+    int64_t row =
+        (int64_t)random_below(seed, (size_t)((tuples / rows >> random_below(seed, 9)) + 1));
+    int64_t first = (int64_t)random_below(seed, (size_t)(tuples - row * rows + 1));
+    bool is_real = random_below(seed, 2);
+    int64_t size = is_real ? 8 : 4, width = WIDTH + pad * (int64_t)random_below(seed, 2),
+            count = width * (row + pad) * rows;
+    char *memory = calloc((size_t)count + 1, (size_t)size);
+    vtkp_array view = vtkp_box(is_real ? VTKP_FLOAT64 : VTKP_INT32, memory, (int)width,
+                               DIMS(row + pad, rows, 1), DIMS(0, 0, 0), DIMS(row, rows, 1));
+    view.components = WIDTH;
+    ASSERT_OK(vtkp_read_array(reader, vtkp_find(reader, VTKP_POINT_DATA, "values"), first, &view));
+    int64_t wrong = 0;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t c = i % width, x = i / width % (row + pad), y = i / width / (row + pad);
+        int64_t expected = c < WIDTH && x < row ? (first + y * row + x) * WIDTH + c - 1000 : 0;
+        wrong += (is_real ? (int64_t)((double *)(void *)memory)[i]
+                          : ((int32_t *)(void *)memory)[i]) != expected;
+    }
+    free(memory);
+    assert_int_equal(wrong, 0);
+}
+
+TEST(any_range_fills_any_layout_from_any_form)
+{
+    static const char *const forms[] = { "codec=fast",
+                                         "block-size=1000",
+                                         "encoding=base64",
+                                         "header-type=uint32",
+                                         "encoding=inline block-size=300000",
+                                         "codec=none",
+                                         "encoding=raw",
+                                         "encoding=ascii" };
+    vtkp_dataset *image = image_of(counting(TUPLES));
+    uint64_t seed = 11;
+    for (size_t i = 0; i < VTKP_COUNT_OF(forms); i++) {
+        vtkp_reader *reader;
+        ASSERT_OK(vtkp_set_options(context, forms[i]));
+        ASSERT_OK(vtkp_write(context, image, "in.vti"));
+        ASSERT_OK(vtkp_open(context, "in.vti", &reader));
+        for (int round = 0; round < 40; round++) {
+            vtkp_set_int(context, VTKP_OPT_THREADS, 1 + round % 3);
+            check_random_range(reader, TUPLES, &seed);
+        }
+        vtkp_close(reader);
+    }
+}
+
+/* More pieces than the process may have open files, each reaching one layer into its neighbours. */
+TEST(any_range_is_put_together_from_many_boxes)
+{
+    enum {
+        SIDE = 13,
+        CUTS = 4,
+        STEP = 3,
+        PIECES = CUTS * CUTS * CUTS,
+        POINTS = SIDE * SIDE * SIDE
+    };
+    const vtkp_array whole = counting(POINTS);
+    char names[PIECES][16];
+    const char *files[PIECES];
+    int64_t extents[PIECES * 6];
+    vtkp_dataset *piece = NULL;
+    ASSERT_OK(vtkp_set_options(context, "block-size=50"));
+    for (int64_t i = 0; i < PIECES; i++) {
+        int64_t first[3], dims[3];
+        for (int64_t axis = 0, rest = i; axis < 3; axis++, rest /= CUTS) {
+            extents[6 * i + 2 * axis] = rest % CUTS * STEP;
+            extents[6 * i + 2 * axis + 1] = (rest % CUTS + 1) * STEP;
+            first[axis] = VTKP_MAX(rest % CUTS * STEP - 1, 0);
+            dims[axis] = VTKP_MIN((rest % CUTS + 1) * STEP + 2, SIDE) - first[axis];
+        }
+        (void)snprintf(names[i], sizeof names[i], "%d.vti", (int)i);
+        vtkp_image_create(context, dims, NULL, NULL, &piece);
+        vtkp_set_first_index(owned(piece), first);
+        vtkp_add_point_array(
+            piece, "values",
+            VIEW(vtkp_box(VTKP_INT32, whole.data, WIDTH, DIMS(SIDE, SIDE, SIDE), first, dims)));
+        ASSERT_OK(vtkp_write(context, piece, files[i] = names[i]));
+    }
+    ASSERT_OK(vtkp_write_pieces(context, piece, PIECES, files, extents, 1, "whole.pvti"));
+
+    struct rlimit usual;
+    getrlimit(RLIMIT_NOFILE, &usual);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){ PIECES / 2, usual.rlim_max });
+    vtkp_reader *reader, *part;
+    uint64_t seed = 12;
+    ASSERT_OK(vtkp_open(context, "whole.pvti", &reader));
+    for (int round = 0; round < 200; round++)
+        check_random_range(reader, POINTS, &seed);
+    setrlimit(RLIMIT_NOFILE, &usual);
+    ASSERT_OK(vtkp_open_part(reader, 1, &part));
+    assert_int_equal(vtkp_query_int(part, VTKP_EXTENT, 0), STEP - 1);
+    vtkp_close(part);
+
+    save("0.vti", "something else");
+    ASSERT_FAILS(vtkp_read_array(reader, 0, 0, &whole), VTKP_ERROR_IO,
+                 "0.vti: the file has changed");
+    vtkp_close(reader);
+}
+
+TEST(only_the_blocks_of_the_range_are_touched)
+{
+    ASSERT_OK(vtkp_set_options(context, "block-size=1200"));
+    const vtkp_array values = counting(300);
+    struct bytes file = written(image_of(values));
+    uint8_t *header = (uint8_t *)appended_array(file, "values"),
+            *blocks = header + sizeof(uint64_t[6]);
+    uint64_t first = vtkp_load64(header + 24), second = vtkp_load64(header + 32);
+    memset(blocks, 0, first);
+    memset(blocks + first + second, 0, vtkp_load64(header + 40));
+    vtkp_reader *reader = opened(file);
+    int32_t middle[100][WIDTH];
+    const vtkp_array view = vtkp_packed(VTKP_INT32, middle, 100, WIDTH);
+    ASSERT_OK(vtkp_read_array(reader, 0, 100, &view));
+    assert_memory_equal(middle, (const char *)values.data + sizeof middle, sizeof middle);
+    ASSERT_FAILS(vtkp_read_array(reader, 0, 101, &view), VTKP_ERROR_DATA,
+                 "point array 'values': block 2 of 3 is damaged");
+    vtkp_close(reader);
+}
+
+TEST(a_file_that_is_not_in_the_cache_reads_the_same)
+{
+    enum { SIZE = 40 << 20 };
+    const uint8_t *values = pattern_of(NOISE, 8, SIZE);
+    uint8_t *copy = test_memory(SIZE);
+    for (int codec = VTKP_CODEC_NONE; codec <= VTKP_CODEC_FAST; codec++) {
+        ASSERT_OK(vtkp_set_int(context, VTKP_OPT_CODEC, codec));
+        ASSERT_OK(
+            vtkp_write(context, image_of(vtkp_packed(VTKP_UINT8, values, SIZE, 1)), "in.vti"));
+        int file = open("in.vti", O_RDONLY);
+        assert_true(fsync(file) == 0 && posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED) == 0 &&
+                    close(file) == 0);
+        vtkp_reader *reader;
+        ASSERT_OK(vtkp_open(context, "in.vti", &reader));
+        memset(copy, 0, SIZE);
+        ASSERT_OK(
+            vtkp_read_array(reader, 0, 5, VIEW(vtkp_packed(VTKP_UINT8, copy + 5, SIZE - 5, 1))));
+        ASSERT_OK(vtkp_read_array(reader, 0, 0, VIEW(vtkp_packed(VTKP_UINT8, copy, 5, 1))));
+        assert_true(memcmp(copy, values, SIZE) == 0);
+        vtkp_close(reader);
+    }
+}
+
+static int read_one(int type, const void *value, int as, void *result)
+{
+    vtkp_reader *reader = opened(written(image_of(vtkp_packed(type, value, 1, 1))));
+    int status = vtkp_read_array(reader, 0, 0, VIEW(vtkp_packed(as, result, 1, 1)));
+    vtkp_close(reader);
+    return status;
+}
+
+TEST(an_integer_destination_gets_exact_values_or_an_error)
+{
+    static const struct {
+        double value;
+        int type;
+        bool fits;
+    } cases[] = { { 127, VTKP_INT8, true },      { 128, VTKP_INT8, false },
+                  { -128, VTKP_INT8, true },     { -129, VTKP_INT8, false },
+                  { 65535, VTKP_UINT16, true },  { 65536, VTKP_UINT16, false },
+                  { -1, VTKP_UINT64, false },    { 0x1p31, VTKP_INT32, false },
+                  { 0x1p31, VTKP_UINT32, true }, { 0.5, VTKP_INT64, false },
+                  { 0x1p63, VTKP_INT64, false }, { (double)NAN, VTKP_INT32, false } };
+    for (size_t i = 0; i < VTKP_COUNT_OF(cases); i++) {
+        uint64_t integer;
+        double again = 0;
+        ASSERT_FAILS(read_one(VTKP_FLOAT64, &cases[i].value, cases[i].type, &integer),
+                     cases[i].fits ? VTKP_OK : VTKP_ERROR_DATA,
+                     cases[i].fits ? "" : "does not fit");
+        if (cases[i].fits)
+            assert_true(read_one(cases[i].type, &integer, VTKP_FLOAT64, &again) == VTKP_OK &&
+                        again == cases[i].value);
+    }
+    float real;
+    ASSERT_FAILS(read_one(VTKP_UINT64, &(uint64_t){ UINT64_MAX }, VTKP_INT64, &(int64_t){ 0 }),
+                 VTKP_ERROR_DATA, "does not fit");
+    assert_true(read_one(VTKP_UINT64, &(uint64_t){ UINT64_MAX }, VTKP_FLOAT32, &real) == VTKP_OK &&
+                real == 0x1p64F);
+}
+
+TEST(what_is_loaded_can_be_written_and_holds_the_same)
+{
+    for (int scene = 0; scene < SCENES; scene++) {
+        vtkp_reader *reader = opened(written(owned(make_scene(context, scene, 9))));
+        vtkp_dataset *loaded;
+        uint64_t before, after;
+        ASSERT_OK(digest_arrays(context, reader, &before));
+        ASSERT_OK(vtkp_load(reader, &loaded));
+        vtkp_close(reader);
+        reader = opened(written(owned(loaded)));
+        ASSERT_OK(digest_arrays(context, reader, &after));
+        assert_int_equal(after, before);
+        int64_t velocity = vtkp_find(reader, VTKP_POINT_DATA, "velocity");
+        assert_int_equal(vtkp_query_int(reader, VTKP_ARRAY_ROLES, velocity), 1 << VTKP_VECTORS);
+        assert_string_equal(vtkp_component_name(reader, velocity, 1), "north");
+        vtkp_close(reader);
+    }
+}
+
+static int cancel(void *user, int64_t done, int64_t total)
+{
+    *(int64_t *)user = total;
+    return done > 0;
+}
+
+TEST(wrong_calls_are_refused)
+{
+    vtkp_reader *reader = opened(written(owned(make_scene(context, IMAGE, 2)))), *other;
+    double values[9];
+    const vtkp_array eight = vtkp_packed(VTKP_FLOAT64, values, 8, 1);
+    ASSERT_REFUSED(vtkp_read_array(reader, 0, 1, &eight),
+                   "8 tuples from 1 on are asked for, but it has 8");
+    ASSERT_REFUSED(vtkp_read_array(reader, 0, -1, &eight), "from -1 on");
+    ASSERT_REFUSED(vtkp_read_array(reader, 1, 0, &eight),
+                   "it has 3 components, but the destination has 1");
+    ASSERT_REFUSED(
+        vtkp_read_array(reader, vtkp_find(reader, VTKP_CELL_DATA, "pressure"), 0, &eight),
+        "no array -1");
+    ASSERT_REFUSED(vtkp_read_array(reader, vtkp_find(reader, VTKP_FIELD_DATA, "notes"), 0, &eight),
+                   "strings");
+    ASSERT_REFUSED(vtkp_read_array(reader, 0, 0, NULL), "the view is NULL");
+    ASSERT_REFUSED(vtkp_open_part(reader, 1, &other), "no part 1 among 1");
+    ASSERT_REFUSED(vtkp_open(context, NULL, &other), "NULL");
+    ASSERT_FAILS(vtkp_open(context, "missing.vti", &other), VTKP_ERROR_IO,
+                 "missing.vti: cannot open");
+    ASSERT_FAILS(vtkp_open(context, ".", &other), VTKP_ERROR_IO, "a folder");
+    assert_true(vtkp_query_int(reader, VTKP_KIND, 0) == VTKP_NO_ANSWER &&
+                isnan(vtkp_query_real(reader, VTKP_ORIGIN, 3)));
+    assert_true(!other && vtkp_query_int(NULL, VTKP_ARRAY_COUNT, 0) == VTKP_NO_ANSWER);
+    int64_t total;
+    vtkp_set_progress(context, cancel, &total);
+    ASSERT_FAILS(vtkp_read_array(reader, 0, 0, &eight), VTKP_ERROR_CANCELLED, "cancelled");
+    assert_int_equal(total, 8 * sizeof(double));
+    vtkp_close(reader);
+}
+
+RUN_TESTS(LISTED(any_range_fills_any_layout_from_any_form),
+          LISTED(any_range_is_put_together_from_many_boxes),
+          LISTED(only_the_blocks_of_the_range_are_touched),
+          LISTED(a_file_that_is_not_in_the_cache_reads_the_same),
+          LISTED(an_integer_destination_gets_exact_values_or_an_error),
+          LISTED(what_is_loaded_can_be_written_and_holds_the_same), LISTED(wrong_calls_are_refused))
