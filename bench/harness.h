@@ -7,7 +7,7 @@
 #include "base/bits.h"
 
 struct bench_options {
-    const char *corpus, *folder, *only;
+    const char *corpus, *folder, *only, *file;
     int size, runs, threads; /* runs: 0 leaves it to each table */
     bool as_csv;
 };
@@ -16,6 +16,7 @@ extern struct bench_options options;
 
 void run_write_suite(void);
 void run_codec_suite(void);
+void run_read_suite(void);
 
 __attribute__((noreturn)) VTKP_PRINTF(1, 2) void die(const char *format, ...);
 void check(const vtkp_context *context, int status);
@@ -26,6 +27,9 @@ void *allocate(size_t size);
 VTKP_PRINTF(1, 2) vtkp_context *new_context(const char *format, ...);
 
 double now(void);
+
+/* The most resident memory that the process has had. */
+double peak_mib(void);
 
 /* Sorts the values. */
 double median(double *values, int count);

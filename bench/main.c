@@ -11,9 +11,11 @@ struct bench_options options = { .folder = ".", .size = 256, .threads = 1 };
 static int usage(FILE *out)
 {
     (void)fputs(
-        "usage: vtkpress-bench write|codec [options]\n"
+        "usage: vtkpress-bench write|codec|read [options]\n"
         "  write          whole files, beside one plain write() of the same bytes\n"
         "  codec          the encoder on one core, beside zlib, libdeflate and ISA-L\n"
+        "  read           whole arrays, beside a bare loop; scripts/bench_read.py adds VTK and "
+        "fio\n"
         "  --corpus DIR   raw little-endian arrays, named like velocity_64x32x32x3.f64\n"
         "  --csv          comma-separated tables\n"
         "  --size N       the random case has N x N x N values (256)\n"
@@ -22,7 +24,9 @@ static int usage(FILE *out)
         "  --dir DIR      where files are written (.)\n"
         "  --only PARTS   of the write suite, separated by commas: plain, codecs, threads,\n"
         "                 serial, layouts, arrays, mesh, corpus, zlib-scaling; and, as they\n"
-        "                 need gigabytes and run only when named, memory and large\n",
+        "                 need gigabytes and run only when named, memory and large.\n"
+        "                 Of the read suite: memory, cube, blocks, cold\n"
+        "  --file FILE    is read by cube or cold, in place of their own\n",
         out);
     return out == stdout ? 0 : 2;
 }
@@ -47,6 +51,8 @@ static bool set_option(const char *flag, const char *value)
         options.corpus = value;
     else if (strcmp(flag, "--dir") == 0)
         options.folder = value;
+    else if (strcmp(flag, "--file") == 0)
+        options.file = value;
     else if (strcmp(flag, "--only") == 0)
         options.only = value;
     else
@@ -77,6 +83,8 @@ int main(int argc, char **argv)
         run_write_suite();
     else if (argc > 1 && strcmp(argv[1], "codec") == 0)
         run_codec_suite();
+    else if (argc > 1 && strcmp(argv[1], "read") == 0)
+        run_read_suite();
     else
         return usage(stderr);
     return 0;

@@ -1,4 +1,4 @@
-/* What the parts of the write suite share. */
+/* What the suites that work on files share. */
 #ifndef BENCH_WRITE_CASE_H
 #define BENCH_WRITE_CASE_H
 
@@ -33,7 +33,16 @@ vtkp_dataset *image_of(const vtkp_array *array, int64_t side);
 #define SWEEP_COLUMNS "array,threads,fast ms,fast speed-up,zlib 6 ms,zlib 6 speed-up"
 void print_sweep(const struct sample *sample, int64_t side);
 
-/* The parts. Each is given the random cube. */
+/* One table or a few. Those that are not usual run only when named. */
+struct part {
+    const char *name;
+    void (*run)(const struct sample *cube);
+    bool is_usual;
+};
+
+void run_parts(const struct part *parts, size_t count);
+
+/* The parts of the write suite. Each is given the random cube. */
 void compare_with_plain(const struct sample *cube);
 void compare_codecs(const struct sample *cube);
 void compare_on_corpus(const struct sample *cube);

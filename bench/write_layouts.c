@@ -1,7 +1,6 @@
 /* What gathering, converting, encoding and many small arrays cost. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 
 #include "write_case.h"
 
@@ -86,13 +85,6 @@ void compare_many_arrays(const struct sample *cube)
     vtkp_dataset_destroy(one);
     vtkp_dataset_destroy(many);
     free(all.bytes);
-}
-
-static double peak_mib(void)
-{
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    return (double)usage.ru_maxrss / 1024;
 }
 
 void measure_memory(const struct sample *cube)

@@ -76,6 +76,8 @@ def describe(data):
             for i in range(data.GetNumberOfBlocks())
         ]
         return found
+    if data.IsA("vtkMultiPieceDataSet"):
+        return {"pieces": [describe(data.GetPiece(i)) for i in range(data.GetNumberOfPieces())]}
     describe_arrays(found, "point", data.GetPointData())
     describe_arrays(found, "cell", data.GetCellData())
     found["point count"] = data.GetNumberOfPoints()

@@ -163,12 +163,16 @@ def test_modules_depend_one_way():
             assert used == module or rank[used] < rank[module], path
 
 
-@pytest.mark.parametrize("suite", ["codec", "write"])
-def test_the_benchmark_runs(tmp_path, suite):
+@pytest.mark.parametrize(
+    "suite, parts, row",
+    [
+        ("codec", "", "noise_10000x3.f32,"),
+        ("write", "plain,codecs,threads,serial,layouts,corpus,zlib-scaling", "noise_10000x3.f32,"),
+        ("read", "cube", "cube,vtkpress,"),
+    ],
+)
+def test_the_benchmark_runs(tmp_path, suite, parts, row):
     numbers("float32", 30000).tofile(tmp_path / "noise_10000x3.f32")
-    parts = ["--only", "plain,codecs,threads,serial,layouts,corpus,zlib-scaling"] * (
-        suite == "write"
-    )
     rows = run(
         BUILD / "bin/vtkpress-bench",
         suite,
@@ -181,7 +185,8 @@ def test_the_benchmark_runs(tmp_path, suite):
         tmp_path,
         "--dir",
         tmp_path,
-        *parts,
+        "--only",
+        parts,
     ).stdout.decode()
-    assert "noise_10000x3.f32," in rows and "nan" not in rows
+    assert row in rows and "nan" not in rows
     assert [path.name for path in tmp_path.iterdir()] == ["noise_10000x3.f32"]
