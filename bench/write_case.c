@@ -94,7 +94,8 @@ void race_writes(struct write_case *writes, int count, int runs)
 
 vtkp_dataset *image_of(const vtkp_array *array, int64_t side)
 {
-    const int64_t cube[3] = { side, side, side }, line[3] = { array->extent[0], 1, 1 };
+    const int64_t cube[3] = { side, side, side },
+                  line[3] = { array->extent[0] * array->extent[1], 1, 1 };
     vtkp_context *context = new_context("%s", "");
     vtkp_dataset *image;
     check(context, vtkp_image_create(context, side > 0 ? cube : line, NULL, NULL, &image));
