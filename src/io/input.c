@@ -1,10 +1,10 @@
-#define _GNU_SOURCE /* O_DIRECT and preadv2, where they exist */
+#define _GNU_SOURCE /* O_DIRECT and mincore, where they exist */
 #include "io/input.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 enum {
@@ -124,24 +124,30 @@ int vtkp_input_status(int result, struct vtkp_error *error)
     return result == 0 ? VTKP_OK : VTKP_FAIL_SYSTEM(error, result, "read");
 }
 
+/* A read that declines to wait would tell too, but it starts the disk, which may answer at once. */
 bool vtkp_is_cold(const struct vtkp_input *input, int64_t position, int64_t size)
 {
-    int cached = input->memory ? COLD_SAMPLES : 0;
-#ifdef RWF_NOWAIT
+    int cold = 0;
+#ifdef __linux__
+    int64_t page = sysconf(_SC_PAGESIZE);
     for (int i = 0; !input->memory && i < COLD_SAMPLES; i++) {
-        char byte;
         int64_t middle = position + size / COLD_SAMPLES * i + size / COLD_SAMPLES / 2;
-        cached +=
-            preadv2(input->descriptor, &(struct iovec){ &byte, 1 }, 1, middle, RWF_NOWAIT) == 1;
+        void *sample =
+            mmap(NULL, 1, PROT_READ, MAP_SHARED, input->descriptor, middle / page * page);
+        unsigned char state;
+        if (sample != MAP_FAILED) {
+            cold += mincore(sample, 1, &state) == 0 && !(state & 1);
+            munmap(sample, 1);
+        }
     }
 #endif
-    return cached <= COLD_SAMPLES / 2;
+    return cold > COLD_SAMPLES / 2;
 }
 
 void vtkp_read_ahead(const struct vtkp_input *input, int64_t position, int64_t size)
 {
 #ifdef POSIX_FADV_WILLNEED
-    for (int64_t done = 0; done < size; done += LONGEST_ADVICE)
+    for (int64_t done = 0; !input->memory && done < size; done += LONGEST_ADVICE)
         (void)posix_fadvise(input->descriptor, position + done,
                             VTKP_MIN(size - done, LONGEST_ADVICE), POSIX_FADV_WILLNEED);
 #endif

@@ -40,8 +40,8 @@ int vtkp_fetch_input(const struct vtkp_input *input, int64_t position, size_t si
 /* Turns a result of those two into a status. */
 int vtkp_input_status(int result, struct vtkp_error *error);
 
-/* Whether samples of the range are missing from the system's cache. If it cannot tell, it says so
- * too. */
+/* Whether most of a range is known to be missing from the cache. Linux tells only those who own the
+ * file or may write it. */
 bool vtkp_is_cold(const struct vtkp_input *input, int64_t position, int64_t size);
 
 /* Has the system start reading a range, and returns at once. */

@@ -10,7 +10,7 @@ enum {
      * them, and what is converted is still in L2. */
     TASK_BYTES = 256 << 10,
     /* With one direct read per thread, it takes this much to keep a fast disk busy. */
-    DIRECT_TASK_BYTES = 4 << 20,
+    DIRECT_TASK_BYTES = 2 << 20,
     /* Smaller ranges are read through the cache, where the next reader finds them. */
     LEAST_DIRECT = 32 << 20,
     /* Below this, the system's own read-ahead does as well. */
@@ -203,10 +203,10 @@ static void choose_way_to_read(struct vtkp_stored *stored, struct expansion *exp
     struct range source = stored_range(stored, (struct range){ expansion->begin, expansion->end });
     int64_t position = vtkp_stored_position(stored, source.begin);
     int64_t length = vtkp_stored_position(stored, source.end) - position;
-    bool is_cold = length >= LEAST_ADVISED && vtkp_is_cold(&stored->input, position, length);
-    if (is_cold && length >= LEAST_DIRECT && !stored->codec && !stored->is_base64)
+    if (length >= LEAST_DIRECT && !stored->codec && !stored->is_base64 &&
+        vtkp_is_cold(&stored->input, position, length))
         vtkp_bypass_cache(&stored->input, true);
-    expansion->advised = is_cold && !stored->input.bypasses_cache ? 0 : -1;
+    expansion->advised = length >= LEAST_ADVISED && !stored->input.bypasses_cache ? 0 : -1;
     expansion->task_size = stored->input.bypasses_cache ? DIRECT_TASK_BYTES : TASK_BYTES;
     if (stored->codec) {
         /* A block may split a value, but a task may not. */
