@@ -1,20 +1,15 @@
-#define _GNU_SOURCE /* O_DIRECT and mincore, where they exist */
 #include "io/input.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-    /* Of positions, sizes and memory in a direct read; enough for any common disk. */
-    ALIGNMENT = 4096,
     /* Some systems refuse a single read of 2 GiB. */
     LARGEST_READ = 1 << 30,
     /* Linux cuts longer advice down to what the disk takes at once. */
     LONGEST_ADVICE = 512 << 10,
-    COLD_SAMPLES = 8,
 };
 
 struct vtkp_input vtkp_memory_input(const void *bytes, int64_t size)
@@ -72,7 +67,7 @@ static bool is_within(const struct vtkp_input *input, int64_t position, size_t s
     return position >= 0 && position <= input->size && size <= (uint64_t)(input->size - position);
 }
 
-static int read_at_least(int descriptor, int64_t position, size_t needed, size_t room, uint8_t *to)
+int vtkp_read_at_least(int descriptor, int64_t position, size_t needed, size_t room, uint8_t *to)
 {
     for (size_t done = 0; done < needed;) {
         ssize_t count = pread(descriptor, to + done, VTKP_MIN(room - done, (size_t)LARGEST_READ),
@@ -90,7 +85,7 @@ int vtkp_read_input(const struct vtkp_input *input, int64_t position, size_t siz
     if (!is_within(input, position, size))
         return VTKP_PAST_THE_END;
     if (!input->memory)
-        return read_at_least(input->descriptor, position, size, size, to);
+        return vtkp_read_at_least(input->descriptor, position, size, size, to);
     memcpy(to, input->memory + position, size);
     return 0;
 }
@@ -104,15 +99,9 @@ int vtkp_fetch_input(const struct vtkp_input *input, int64_t position, size_t si
         *bytes = input->memory + position;
         return 0;
     }
-    size_t unit = input->bypasses_cache ? ALIGNMENT : 1, lead = (size_t)position % unit;
-    size_t whole_units = (lead + size + unit - 1) / unit * unit;
-    uint8_t *room = vtkp_buffer_reuse(scratch, whole_units + unit);
-    if (!room)
-        return ENOMEM;
-    room += (0 - (uintptr_t)room) % unit;
-    *bytes = room + lead;
-    return read_at_least(input->descriptor, position - (int64_t)lead, lead + size, whole_units,
-                         room);
+    uint8_t *room = vtkp_buffer_reuse(scratch, size);
+    *bytes = room;
+    return room ? vtkp_read_input(input, position, size, room) : ENOMEM;
 }
 
 int vtkp_input_status(int result, struct vtkp_error *error)
@@ -124,43 +113,11 @@ int vtkp_input_status(int result, struct vtkp_error *error)
     return result == 0 ? VTKP_OK : VTKP_FAIL_SYSTEM(error, result, "read");
 }
 
-/* A read that declines to wait would tell too, but it starts the disk, which may answer at once. */
-bool vtkp_is_cold(const struct vtkp_input *input, int64_t position, int64_t size)
-{
-    int cold = 0;
-#ifdef __linux__
-    int64_t page = sysconf(_SC_PAGESIZE);
-    for (int i = 0; !input->memory && i < COLD_SAMPLES; i++) {
-        int64_t middle = position + size / COLD_SAMPLES * i + size / COLD_SAMPLES / 2;
-        void *sample =
-            mmap(NULL, 1, PROT_READ, MAP_SHARED, input->descriptor, middle / page * page);
-        unsigned char state;
-        if (sample != MAP_FAILED) {
-            cold += mincore(sample, 1, &state) == 0 && !(state & 1);
-            munmap(sample, 1);
-        }
-    }
-#endif
-    return cold > COLD_SAMPLES / 2;
-}
-
 void vtkp_read_ahead(const struct vtkp_input *input, int64_t position, int64_t size)
 {
 #ifdef POSIX_FADV_WILLNEED
     for (int64_t done = 0; !input->memory && done < size; done += LONGEST_ADVICE)
         (void)posix_fadvise(input->descriptor, position + done,
                             VTKP_MIN(size - done, LONGEST_ADVICE), POSIX_FADV_WILLNEED);
-#endif
-}
-
-void vtkp_bypass_cache(struct vtkp_input *input, bool is_wanted)
-{
-#ifdef O_DIRECT
-    _Alignas(ALIGNMENT) uint8_t first[ALIGNMENT];
-    /* Some file systems take the flag and then refuse the reads. */
-    input->bypasses_cache = is_wanted && fcntl(input->descriptor, F_SETFL, O_DIRECT) == 0 &&
-                            pread(input->descriptor, first, sizeof first, 0) > 0;
-    if (!input->bypasses_cache)
-        (void)fcntl(input->descriptor, F_SETFL, 0);
 #endif
 }

@@ -15,7 +15,6 @@ struct vtkp_input {
     int descriptor; /* -1 while closed */
     struct vtkp_identity identity;
     int64_t modified;
-    bool bypasses_cache;
 };
 
 /* What the reading calls give besides 0 and an errno value. */
@@ -30,7 +29,7 @@ int vtkp_reopen_input(struct vtkp_input *input, const char *path, struct vtkp_er
 
 struct vtkp_identity vtkp_identify(const char *path);
 
-/* Not while the cache is bypassed. */
+int vtkp_read_at_least(int descriptor, int64_t position, size_t needed, size_t room, uint8_t *to);
 int vtkp_read_input(const struct vtkp_input *input, int64_t position, size_t size, void *to);
 
 /* Points `bytes` at the range: where it lies, or in `scratch`. */
@@ -40,15 +39,7 @@ int vtkp_fetch_input(const struct vtkp_input *input, int64_t position, size_t si
 /* Turns a result of those two into a status. */
 int vtkp_input_status(int result, struct vtkp_error *error);
 
-/* Whether most of a range is known to be missing from the cache. Linux tells only those who own the
- * file or may write it. */
-bool vtkp_is_cold(const struct vtkp_input *input, int64_t position, int64_t size);
-
 /* Has the system start reading a range, and returns at once. */
 void vtkp_read_ahead(const struct vtkp_input *input, int64_t position, int64_t size);
-
-/* Where the file system allows, makes fetches go straight to the disk, or again through the cache.
- */
-void vtkp_bypass_cache(struct vtkp_input *input, bool is_wanted);
 
 #endif

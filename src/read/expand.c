@@ -4,13 +4,14 @@
 
 #include "base/number.h"
 #include "block/pool.h"
+#include "io/direct.h"
 
 enum {
     /* A task takes whole blocks up to about this size, so that tiny blocks cost one read between
      * them, and what is converted is still in L2. */
     TASK_BYTES = 256 << 10,
-    /* With one direct read per thread, it takes this much to keep a fast disk busy. */
-    DIRECT_TASK_BYTES = 2 << 20,
+    /* More threads than this get no more from a disk, and each takes a buffer. */
+    MOST_DIRECT_WORKERS = 8,
     /* Smaller ranges are read through the cache, where the next reader finds them. */
     LEAST_DIRECT = 32 << 20,
     /* Below this, the system's own read-ahead does as well. */
@@ -35,6 +36,7 @@ struct expansion {
     int64_t task_size, first_task;
     int unit, slots;
     int64_t advised; /* up to here in the input; -1 for no advice */
+    struct vtkp_direct direct;
     struct outcome *outcomes;
 };
 
@@ -77,14 +79,20 @@ static struct outcome expand_blocks(const struct vtkp_stored *stored, struct ran
 }
 
 /* Points `values` at the range: at `home` if it could be put there, or else into a buffer. */
-static struct outcome load_range(const struct vtkp_stored *stored, struct range range,
+static struct outcome load_range(const struct expansion *expansion, struct range range,
                                  uint8_t *home, int worker, const uint8_t **values)
 {
+    const struct vtkp_stored *stored = expansion->stored;
     struct vtkp_workspace *workspace = &stored->context->workspace;
     struct range source = stored_range(stored, range);
     size_t length = (size_t)(source.end - source.begin);
     struct outcome outcome = { 0, stored->codec ? range.begin / stored->block_size : -1 };
-    if (home && !stored->codec && !stored->is_base64 && !stored->input.bypasses_cache) {
+    if (expansion->direct.mapping) {
+        outcome.result = vtkp_fetch_direct(
+            &expansion->direct, worker, vtkp_stored_position(stored, source.begin), length, values);
+        return outcome;
+    }
+    if (home && !stored->codec && !stored->is_base64) {
         *values = home;
         outcome.result = vtkp_read_input(&stored->input, vtkp_stored_position(stored, source.begin),
                                          length, home);
@@ -128,7 +136,7 @@ static struct outcome run_task(const struct expansion *expansion, struct range r
     uint8_t *home = memory ? memory + (range.begin - expansion->begin) : NULL;
     size_t size = (size_t)(range.end - range.begin);
     const uint8_t *values = NULL;
-    struct outcome outcome = load_range(stored, range, home, worker, &values);
+    struct outcome outcome = load_range(expansion, range, home, worker, &values);
     if (outcome.result != 0)
         return outcome;
     if (stored->needs_swap && expansion->unit > 1) {
@@ -198,16 +206,17 @@ static int consume(void *state, int64_t task)
 
 /* Compressed data is read ahead while it is expanded; plain data is fastest straight from the disk.
  */
-static void choose_way_to_read(struct vtkp_stored *stored, struct expansion *expansion)
+static void choose_way_to_read(struct expansion *expansion, int threads)
 {
+    const struct vtkp_stored *stored = expansion->stored;
     struct range source = stored_range(stored, (struct range){ expansion->begin, expansion->end });
     int64_t position = vtkp_stored_position(stored, source.begin);
     int64_t length = vtkp_stored_position(stored, source.end) - position;
-    if (length >= LEAST_DIRECT && !stored->codec && !stored->is_base64 &&
-        vtkp_is_cold(&stored->input, position, length))
-        vtkp_bypass_cache(&stored->input, true);
-    expansion->advised = length >= LEAST_ADVISED && !stored->input.bypasses_cache ? 0 : -1;
-    expansion->task_size = stored->input.bypasses_cache ? DIRECT_TASK_BYTES : TASK_BYTES;
+    bool is_direct = length >= LEAST_DIRECT && !stored->codec && !stored->is_base64 &&
+                     vtkp_start_direct(&expansion->direct, &stored->input, position, length,
+                                       VTKP_MIN(threads, MOST_DIRECT_WORKERS));
+    expansion->advised = length >= LEAST_ADVISED && !is_direct ? 0 : -1;
+    expansion->task_size = is_direct ? VTKP_DIRECT_READ : TASK_BYTES;
     if (stored->codec) {
         /* A block may split a value, but a task may not. */
         int64_t least =
@@ -217,17 +226,18 @@ static void choose_way_to_read(struct vtkp_stored *stored, struct expansion *exp
     expansion->first_task = expansion->begin / expansion->task_size;
 }
 
-static int run_tasks(vtkp_context *context, struct expansion *expansion)
+static int run_tasks(vtkp_context *context, struct expansion *expansion, int threads)
 {
-    struct vtkp_job job = {
-        .tasks = vtkp_divide_up(expansion->end, expansion->task_size) - expansion->first_task,
-        .threads = vtkp_team_size((int)vtkp_option(&context->options, VTKP_OPT_THREADS)),
-        .state = expansion,
-        .start = start_task,
-        .consume = consume
-    };
+    struct vtkp_job job = { .tasks = vtkp_divide_up(expansion->end, expansion->task_size) -
+                                     expansion->first_task,
+                            .threads = threads,
+                            .state = expansion,
+                            .start = start_task,
+                            .consume = consume };
     int64_t affordable =
         vtkp_option(&context->options, VTKP_OPT_MAX_MEMORY) / (2 * expansion->task_size);
+    if (expansion->direct.mapping)
+        affordable = VTKP_MIN(affordable, MOST_DIRECT_WORKERS);
     job.workers = (int)VTKP_MAX(VTKP_MIN(VTKP_MIN(job.tasks, job.threads), affordable), 1);
     job.slots = expansion->slots = job.workers * SLOTS_PER_WORKER;
     VTKP_TRY(vtkp_workspace_prepare(&context->workspace, job.workers, job.workers,
@@ -253,10 +263,10 @@ int vtkp_expand(struct vtkp_stored *stored, int64_t first, int64_t count,
     int unit = vtkp_type_size(vtkp_unit_type(stored->type));
     struct expansion expansion = { stored, receiver, first * unit, (first + count) * unit,
                                    .unit = unit };
-    choose_way_to_read(stored, &expansion);
-    int status = run_tasks(stored->context, &expansion);
-    if (stored->input.bypasses_cache)
-        vtkp_bypass_cache(&stored->input, false);
+    int threads = vtkp_team_size((int)vtkp_option(&stored->context->options, VTKP_OPT_THREADS));
+    choose_way_to_read(&expansion, threads);
+    int status = run_tasks(stored->context, &expansion, threads);
+    vtkp_end_direct(&expansion.direct);
     return status;
 }
 
