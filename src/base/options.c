@@ -24,7 +24,7 @@ static const struct option table[VTKP_OPTION_END] = {
         "1 to 9, or to 12 for libdeflate; fast ignores it. 0 turns compression off. "
         "-1 is the codec's usual level." },
     [VTKP_OPT_THREADS] = { "threads", COUNT, VTKP_ON_CONTEXT, "N", 0, MOST_THREADS, 0, "0",
-        "Threads that compress. 0 is OpenMP's number. Never changes the file." },
+        "Threads that compress or expand. 0 is OpenMP's number. Never changes the file." },
     [VTKP_OPT_BLOCK_SIZE] = { "block-size", BYTES, VTKP_ON_CONTEXT, "BYTES", 0, INT64_MAX / 2, 0, "0",
         "Uncompressed bytes per block, rounded up to whole values. 0 goes by the array's size." },
     [VTKP_OPT_MAX_MEMORY] = { "max-memory", BYTES, VTKP_ON_CONTEXT, "BYTES", 0, INT64_MAX, 1 << 30, "1G",

@@ -206,8 +206,6 @@ def test_a_convert_that_fails_loses_nothing(folder):
 
 
 def test_convert_holds_one_array_at_a_time():
-    if os.environ.get("LD_PRELOAD"):
-        pytest.skip("a sanitizer needs far more address space")
     size = 40 << 20
     write_row(
         library(""), "a.vti", {name: np.broadcast_to(np.int8(1), size) for name in "abcdefgh"}
