@@ -1,5 +1,6 @@
 #include "cli/contents.h"
 
+#include <math.h>
 #include <string.h>
 
 const char *const place_names[] = { "point", "cell", "field", "geometry" };
@@ -11,6 +12,14 @@ struct array_facts facts_of(vtkp_reader *reader, int64_t array)
                                  (int)vtkp_query_int(reader, VTKP_ARRAY_TYPE, array),
                                  (int)vtkp_query_int(reader, VTKP_ARRAY_COMPONENTS, array),
                                  vtkp_query_int(reader, VTKP_ARRAY_TUPLES, array) };
+}
+
+double number_of(vtkp_reader *reader, int fact, int64_t index)
+{
+    if (fact >= VTKP_ORIGIN)
+        return vtkp_query_real(reader, fact, index);
+    int64_t whole = vtkp_query_int(reader, fact, index);
+    return whole == VTKP_NO_ANSWER ? (double)NAN : (double)whole;
 }
 
 bool is_collection(vtkp_reader *reader)

@@ -17,6 +17,9 @@ struct array_facts {
 
 struct array_facts facts_of(vtkp_reader *reader, int64_t array);
 
+/* A fact of either kind of number, or NaN. */
+double number_of(vtkp_reader *reader, int fact, int64_t index);
+
 /* Whether it is a .vtm or a .pvd, whose contents are in its parts. */
 bool is_collection(vtkp_reader *reader);
 

@@ -36,10 +36,7 @@ static bool compare_numbers(struct comparison *comparison, vtkp_reader *const *r
                             const char *name, int fact, int64_t first, int count)
 {
     for (int64_t i = first; i < first + count; i++) {
-        double values[2];
-        for (int side = 0; side < 2; side++)
-            values[side] = fact < VTKP_ORIGIN ? (double)vtkp_query_int(readers[side], fact, i)
-                                              : vtkp_query_real(readers[side], fact, i);
+        const double values[] = { number_of(readers[0], fact, i), number_of(readers[1], fact, i) };
         if (values[0] != values[1] && !(isnan(values[0]) && isnan(values[1]))) {
             note(comparison, "%s: %.17g against %.17g", name, values[0], values[1]);
             return false;

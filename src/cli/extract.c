@@ -55,9 +55,11 @@ static int extract_array(vtkp_context *context, vtkp_reader *reader,
     VTKP_TRY(find_array(reader, arguments, &array));
     name_progress(arguments->operands[1]);
     VTKP_TRY(outcome_of(context, vtkp_read_all(reader, array, &bytes, &size)));
+#if VTKP_BIG_ENDIAN
     int type = facts_of(reader, array).type;
-    if (VTKP_BIG_ENDIAN && vtkp_is_type(type))
+    if (vtkp_is_type(type))
         vtkp_swap_bytes(bytes, bytes, (size_t)size, (size_t)vtkp_type_size(type));
+#endif
     vtkp_get_int(context, VTKP_OPT_SYNC, &sync);
     int status = save(arguments->operands[2], bytes, size, sync);
     vtkp_free(context, bytes);

@@ -97,22 +97,19 @@ static void print_arrays(struct report *report, vtkp_reader *reader, int indent)
 static void print_numbers(const struct report *report, vtkp_reader *reader, const char *name,
                           int fact, int64_t first, int count)
 {
+    if (count == 0 || isnan(number_of(reader, fact, first)))
+        return;
+    bool is_list = report->is_json && count > 1;
+    printf(report->is_json ? ", \"%s\": %s" : ", %s %s", name, is_list ? "[" : "");
     for (int i = 0; i < count; i++) {
-        int64_t whole = fact < VTKP_ORIGIN ? vtkp_query_int(reader, fact, first + i) : 0;
-        double value =
-            fact < VTKP_ORIGIN ? (double)whole : vtkp_query_real(reader, fact, first + i);
+        double value = number_of(reader, fact, first + i);
         char text[VTKP_NUMBER_ROOM];
-        if (whole == VTKP_NO_ANSWER || isnan(value))
-            return;
         vtkp_format_real(text, value, false);
-        if (!report->is_json)
-            printf("%s%s %s", i == 0 ? ", " : "", i == 0 ? name : "", text);
-        else if (i == 0)
-            printf(", \"%s\": %s", name, count > 1 ? "[" : "");
-        if (report->is_json)
-            printf("%s%s%s", i > 0 ? ", " : "", isfinite(value) ? text : "null",
-                   count > 1 && i + 1 == count ? "]" : "");
+        if (i > 0)
+            printf(is_list ? ", " : " ");
+        printf("%s", isfinite(value) || !report->is_json ? text : "null");
     }
+    printf("%s", is_list ? "]" : "");
 }
 
 static void print_text(const struct report *report, const char *name, const char *text)
@@ -142,7 +139,33 @@ static void print_summary(const struct report *report, vtkp_reader *reader)
     (void)fputs(report->is_json ? "" : "\n", stdout);
 }
 
-/* The reader limits how deep indexes nest. */
+static void print_contents(struct report *report, vtkp_reader *reader, int indent);
+
+/* Returns whether to go on. The reader limits how deep indexes nest. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static bool print_part(struct report *report, vtkp_reader *reader, int64_t part, int indent)
+{
+    const char *file = vtkp_query_text(reader, VTKP_PART_FILE, part);
+    indent += 2 * (int)vtkp_query_int(reader, VTKP_PART_DEPTH, part);
+    if (report->is_json)
+        printf("%s\n%*s{\"part\": %" PRId64, part > 0 ? "," : "", indent + 2, "", part);
+    else
+        printf("%*spart %" PRId64, indent, "", part);
+    print_numbers(report, reader, "depth", VTKP_PART_DEPTH, part, report->is_json);
+    print_numbers(report, reader, "time", VTKP_PART_TIME, part, 1);
+    print_text(report, "name", vtkp_query_text(reader, VTKP_PART_NAME, part));
+    print_text(report, "file", file);
+    vtkp_reader *contents = NULL;
+    int status = file ? vtkp_open_part(reader, part, &contents) : VTKP_OK;
+    if (contents)
+        print_contents(report, contents, indent + (report->is_json ? 4 : 2));
+    (void)fputs(report->is_json ? "}" : contents ? "" : "\n", stdout);
+    vtkp_close(contents);
+    if (status != VTKP_OK)
+        report->status = outcome_of(report->context, VTKP_ERROR_DATA);
+    return status != VTKP_ERROR_UNSUPPORTED;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static void print_contents(struct report *report, vtkp_reader *reader, int indent)
 {
@@ -152,28 +175,9 @@ static void print_contents(struct report *report, vtkp_reader *reader, int inden
         return;
     if (report->is_json)
         printf(",\n%*s\"parts\": [", indent, "");
-    for (int64_t part = 0; part < vtkp_query_int(reader, VTKP_PART_COUNT, 0); part++) {
-        int inner = indent + 2 * (int)vtkp_query_int(reader, VTKP_PART_DEPTH, part);
-        const char *file = vtkp_query_text(reader, VTKP_PART_FILE, part);
-        if (report->is_json)
-            printf("%s\n%*s{\"part\": %" PRId64, part > 0 ? "," : "", inner + 2, "", part);
-        else
-            printf("%*spart %" PRId64, inner, "", part);
-        print_numbers(report, reader, "depth", VTKP_PART_DEPTH, part, report->is_json);
-        print_numbers(report, reader, "time", VTKP_PART_TIME, part, 1);
-        print_text(report, "name", vtkp_query_text(reader, VTKP_PART_NAME, part));
-        print_text(report, "file", file);
-        vtkp_reader *contents = NULL;
-        int status = file ? vtkp_open_part(reader, part, &contents) : VTKP_OK;
-        if (contents)
-            print_contents(report, contents, inner + (report->is_json ? 4 : 2));
-        (void)fputs(report->is_json ? "}" : contents ? "" : "\n", stdout);
-        vtkp_close(contents);
-        if (status != VTKP_OK)
-            report->status = outcome_of(report->context, VTKP_ERROR_DATA);
-        if (status == VTKP_ERROR_UNSUPPORTED)
-            break;
-    }
+    int64_t part = 0, parts = vtkp_query_int(reader, VTKP_PART_COUNT, 0);
+    while (part < parts && print_part(report, reader, part, indent))
+        part++;
     (void)fputs(report->is_json ? "]" : "", stdout);
 }
 

@@ -35,7 +35,8 @@ static int load(const struct vtkp_piece *piece, const struct vtkp_node *element,
     if (status == VTKP_OK)
         status = load_stored(&stored, first, count, integers);
     vtkp_close_stored(&stored);
-    return vtkp_blame(error, status, "'%s'", name);
+    vtkp_blame(error, status, "'%s'", name);
+    return status;
 }
 
 static void release(const vtkp_reader *reader, struct integers *lists, size_t count)
