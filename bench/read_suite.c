@@ -155,7 +155,7 @@ static void compare_block_counts(const struct sample *cube)
     begin_table("blocks", "1 GB in few blocks and in many", "blocks,ms,against 200");
     for (int i = 0; i < 4; i++)
         print_row("%s%s,%.0f,%.2f", i % 2 ? "20000" : "200", i < 2 ? "" : " into fresh memory",
-                  1e3 * runs[i].seconds, runs[i].seconds / runs[i / 2 * 2].seconds);
+                  1e3 * runs[i].seconds, runs[i].seconds / runs[i - i % 2].seconds);
     finish(&reads[0]);
     finish(&reads[1]);
 }

@@ -8,7 +8,7 @@
 struct vtkp_file_set {
     const struct vtkp_allocator *allocator;
     struct vtkp_identity *buckets;
-    size_t count, capacity;
+    size_t count, capacity; /* a power of two */
 };
 
 bool vtkp_set_has(const struct vtkp_file_set *set, struct vtkp_identity file);

@@ -211,7 +211,8 @@ static int read_text(vtkp_reader *reader, const struct vtkp_item *item, struct v
     struct vtkp_view starts = { .tuples = 0 };
     int status = read_packed(reader, item, VTKP_INT64, &as_stored, &starts);
     vtkp_buffer_room(&in_order, 1);
-    for (int64_t i = 0; status == VTKP_OK && i < vtkp_view_values(&starts); i++) {
+    for (int64_t i = 0; status == VTKP_OK && as_stored.bytes && i < vtkp_view_values(&starts);
+         i++) {
         const char *string = (const char *)as_stored.bytes + vtkp_view_integer(&starts, i);
         vtkp_append(&in_order, string, strlen(string) + 1);
     }

@@ -17,7 +17,9 @@ static int classify(const struct vtkp_xml_file *file, enum vtkp_file_form *form,
     const char *type = file->body->text;
     int index = vtkp_find_word("vtkMultiBlockDataSet|Collection", type, strlen(type));
     *kind = vtkp_find_kind(type);
-    *form = index >= 0 ? VTKP_MULTIBLOCK + index : *kind ? VTKP_SERIAL : VTKP_PARALLEL;
+    *form = *kind ? VTKP_SERIAL : VTKP_PARALLEL;
+    if (index >= 0)
+        *form = index == 0 ? VTKP_MULTIBLOCK : VTKP_COLLECTION;
     if (*form == VTKP_PARALLEL && type[0] == 'P')
         *kind = vtkp_find_kind(type + 1);
     if (*form == VTKP_PARALLEL && !*kind)

@@ -58,9 +58,10 @@ static int read_words(struct header *header, int64_t count, int64_t *words)
     struct vtkp_stored *stored = header->stored;
     const uint8_t *bytes;
     VTKP_TRY(check_room(header, count * header->word, "its header"));
-    VTKP_TRY(vtkp_fetch_status(
-        vtkp_fetch_stored(stored, 0, (size_t)(count * header->word), &header->scratch, &bytes),
-        &stored->context->error));
+    int result =
+        vtkp_fetch_stored(stored, 0, (size_t)(count * header->word), &header->scratch, &bytes);
+    if (result != 0)
+        return vtkp_fetch_status(result, &stored->context->error);
     stored->skip += count * header->word;
     bool is_big_endian = stored->needs_swap != VTKP_BIG_ENDIAN;
     for (int64_t i = 0; i < count; i++, bytes += header->word) {

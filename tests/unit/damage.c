@@ -32,7 +32,7 @@ TEST(a_cut_anywhere_gives_an_error_or_the_right_values)
     for (size_t i = 0; i < VTKP_COUNT_OF(forms); i++) {
         ASSERT_OK(vtkp_set_options(context, forms[i]));
         struct bytes file = written(owned(make_scene(context, (int)i % SCENES, 2)));
-        uint64_t whole;
+        uint64_t whole = 0;
         ASSERT_OK(digest_of(file.data, file.size, &whole));
         for (size_t size = 0; size < file.size; size++)
             assert_fails_or_is_right(file.data, size, whole);
@@ -48,7 +48,7 @@ TEST(damage_to_compressed_data_gives_an_error_or_the_right_values)
         ASSERT_OK(vtkp_set_options(context, forms[i]));
         struct bytes file =
             written(image_of(vtkp_packed(VTKP_INT16, pattern_of(SMOOTH, 2, 170), 85, 1)));
-        uint64_t whole;
+        uint64_t whole = 0;
         ASSERT_OK(digest_of(file.data, file.size, &whole));
         for (char *at = (char *)appended_array(file, "values"); at < file.data + file.size; at++)
             for (int bit = 0; bit < 8; bit++) {
