@@ -181,7 +181,8 @@ def test_headers_as_other_writers_fill_them(tmp_path, order, block, last):
     text = (base64.b64encode(header) + base64.b64encode(b"".join(blocks))).decode()
     (tmp_path / "a.vti").write_text(
         f'<VTKFile type="ImageData" header_type="UInt64" compressor="vtkZLibDataCompressor" '
-        f'byte_order="{"Big" if order == ">" else "Little"}Endian"><ImageData><Piece Extent="0 14 0 0 0 0">'
+        f'byte_order="{"Big" if order == ">" else "Little"}Endian">'
+        '<ImageData><Piece Extent="0 14 0 0 0 0">'
         f'<PointData><DataArray Name="a" type="Float64" format="binary">{text}</DataArray>'
         "</PointData></Piece></ImageData></VTKFile>"
     )
@@ -241,6 +242,7 @@ def test_an_index_from_windows(tmp_path):
     (tmp_path / "sub").mkdir()
     shutil.copy(SAMPLES / "new_faces.vtu", tmp_path / "sub/PIECE.VTU")
     (tmp_path / "WHOLE.PVTU").write_text(
-        '<VTKFile type="PUnstructuredGrid"><PUnstructuredGrid><Piece Source=".\\sub\\PIECE.VTU"/></PUnstructuredGrid></VTKFile>'
+        '<VTKFile type="PUnstructuredGrid"><PUnstructuredGrid>'
+        '<Piece Source=".\\sub\\PIECE.VTU"/></PUnstructuredGrid></VTKFile>'
     )
     run(COMMAND, "diff", tmp_path / "WHOLE.PVTU", SAMPLES / "new_faces.vtu")
