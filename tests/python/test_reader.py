@@ -199,11 +199,11 @@ SPELLINGS = {
     "bom": lambda text: "\ufeff" + text,
     "no declaration": lambda text: text.split("\n", 1)[1],
     "single quotes": lambda text: text.replace('"', "'"),
-    "comments": lambda text: text.replace("\n  <", "<!-- <AppendedData> <Piece> --><").replace(
-        " 1 ", " 1<!-- 2 --> "
+    "comments": lambda text: in_arrays(lambda values: values.replace(" 1 ", " 1<!-- 2 --> "))(
+        text.replace("\n  <", "<!-- <AppendedData> <Piece> --><")
     ),
     "spaces": lambda text: re.sub(
-        r'((?:Extent|Of\w+|offset))="(.*?)"',
+        r' (\w*Extent|NumberOf\w+)="(.*?)"',
         lambda m: f'\n{m[1]} = " {m[2].replace(" ", "  ")}\t"',
         text,
     ),
