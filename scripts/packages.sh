@@ -1,6 +1,17 @@
 # shellcheck shell=sh
 # Sourced by the other scripts, from the top of the project.
 
+need_test_packages() {
+    need_packages gcc g++ libc6-dev make cmake pkg-config locales zlib1g-dev libdeflate-dev \
+        liblz4-dev liblzma-dev libexpat1-dev libisal-dev libcmocka-dev python3-pytest \
+        python3-numpy python3-vtk9 python3-meshio
+}
+
+need_lint_packages() {
+    need_packages clang-format clang-tidy libomp-dev libc6-dev-arm64-cross gcc-aarch64-linux-gnu \
+        flake8 mypy shellcheck
+}
+
 # Installs the Debian packages that are missing. Where it cannot, it names them and goes on, since
 # the system may have them under other names.
 need_packages() {
