@@ -97,6 +97,15 @@ void race(struct contender *contenders, int count, int runs)
     free(seconds);
 }
 
+void pass_throttle(struct throttle *throttle, int64_t size)
+{
+    double start = now(), owed = (double)size / (1e6 * throttle->speed) - throttle->overslept;
+    struct timespec rest = { (time_t)owed, (long)(1e9 * (owed - (double)(time_t)owed)) };
+    if (owed > 0)
+        nanosleep(&rest, NULL);
+    throttle->overslept = now() - start - owed;
+}
+
 static void print_cells(const char *cells, bool is_heading)
 {
     if (options.as_csv)

@@ -7,7 +7,7 @@
 #include "base/bits.h"
 
 struct bench_options {
-    const char *corpus, *folder, *only, *file;
+    const char *corpus, *folder, *only, *file, *bound;
     int size, runs, threads; /* runs: 0 leaves it to each table */
     bool as_csv;
 };
@@ -17,6 +17,8 @@ extern struct bench_options options;
 void run_write_suite(void);
 void run_codec_suite(void);
 void run_read_suite(void);
+void run_lossy_suite(void);
+void run_insitu_suite(void);
 
 __attribute__((noreturn)) VTKP_PRINTF(1, 2) void die(const char *format, ...);
 void check(const vtkp_context *context, int status);
@@ -43,6 +45,14 @@ struct contender {
 
 /* Runs the contenders in turn, `runs` times over, so that a drift of the machine hits all alike. */
 void race(struct contender *contenders, int count, int runs);
+
+/* Stands for a disk of a given speed: the caller sleeps for as long as its bytes would take. */
+struct throttle {
+    double speed; /* in MB/s */
+    double overslept;
+};
+
+void pass_throttle(struct throttle *throttle, int64_t size);
 
 /* Columns and cells are separated by commas. The first column is the row's name. */
 void begin_table(const char *name, const char *title, const char *columns);

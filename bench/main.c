@@ -6,16 +6,26 @@
 
 #include "harness.h"
 
-struct bench_options options = { .folder = ".", .size = 256, .threads = 1 };
+struct bench_options options = { .folder = ".", .bound = "1e-3", .size = 256, .threads = 1 };
+
+static const struct {
+    const char *name;
+    void (*run)(void);
+} suites[] = {
+    { "write", run_write_suite }, { "codec", run_codec_suite },   { "read", run_read_suite },
+    { "lossy", run_lossy_suite }, { "insitu", run_insitu_suite },
+};
 
 static int usage(FILE *out)
 {
     (void)fputs(
-        "usage: vtkpress-bench write|codec|read [options]\n"
+        "usage: vtkpress-bench write|codec|read|lossy|insitu [options]\n"
         "  write          whole files, beside one plain write() of the same bytes\n"
         "  codec          the encoder on one core, beside zlib, libdeflate and ISA-L\n"
         "  read           whole arrays, beside a bare loop; scripts/bench_read.py adds VTK and "
         "fio\n"
+        "  lossy          error-bounded output on one core, beside ZFP\n"
+        "  insitu         background writing, min-saving, sink-speed and size estimates\n"
         "  --corpus DIR   raw little-endian arrays, named like velocity_64x32x32x3.f64\n"
         "  --csv          comma-separated tables\n"
         "  --size N       the random case has N x N x N values (256)\n"
@@ -26,6 +36,8 @@ static int usage(FILE *out)
         "                 serial, layouts, arrays, mesh, corpus, zlib-scaling; and, as they\n"
         "                 need gigabytes and run only when named, memory and large.\n"
         "                 Of the read suite: memory, cube, blocks, cold\n"
+        "                 Of the insitu suite: modes, choice, saving, estimate\n"
+        "  --bound E      of lossy output, as a part of the range (1e-3)\n"
         "  --file FILE    is read by cube or cold, in place of their own\n",
         out);
     return out == stdout ? 0 : 2;
@@ -53,6 +65,8 @@ static bool set_option(const char *flag, const char *value)
         options.folder = value;
     else if (strcmp(flag, "--file") == 0)
         options.file = value;
+    else if (strcmp(flag, "--bound") == 0)
+        options.bound = value;
     else if (strcmp(flag, "--only") == 0)
         options.only = value;
     else
@@ -79,13 +93,10 @@ int main(int argc, char **argv)
             return usage(stderr);
         }
     }
-    if (argc > 1 && strcmp(argv[1], "write") == 0)
-        run_write_suite();
-    else if (argc > 1 && strcmp(argv[1], "codec") == 0)
-        run_codec_suite();
-    else if (argc > 1 && strcmp(argv[1], "read") == 0)
-        run_read_suite();
-    else
-        return usage(stderr);
-    return 0;
+    for (size_t i = 0; argc > 1 && i < VTKP_COUNT_OF(suites); i++)
+        if (strcmp(argv[1], suites[i].name) == 0) {
+            suites[i].run();
+            return 0;
+        }
+    return usage(stderr);
 }

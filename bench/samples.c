@@ -20,7 +20,7 @@ static float next_random(uint64_t *state)
 
 static struct sample new_sample(const char *name, int type, int64_t tuples, int components)
 {
-    struct sample sample = { .type = type, .components = components };
+    struct sample sample = { .type = type, .components = components, .dims = { tuples, 1, 1 } };
     (void)snprintf(sample.name, sizeof sample.name, "%s", name);
     sample.size = tuples * components * vtkp_type_size(type);
     sample.bytes = allocate((size_t)sample.size);
@@ -31,6 +31,21 @@ vtkp_array view_of(const struct sample *sample)
 {
     int64_t tuples = sample->size / vtkp_type_size(sample->type) / sample->components;
     return vtkp_packed(sample->type, sample->bytes, tuples, sample->components);
+}
+
+bool suits_relative_bound(const struct sample *sample)
+{
+    return !vtkp_is_integer_type(sample->type) && !strstr(sample->name, "masked") &&
+           !strstr(sample->name, "_fields_");
+}
+
+struct sample tile_sample(const struct sample *sample, int64_t size)
+{
+    int64_t tuple = (int64_t)sample->components * vtkp_type_size(sample->type);
+    struct sample tiled = new_sample(sample->name, sample->type, size / tuple, sample->components);
+    for (int64_t at = 0; at < tiled.size; at += sample->size)
+        memcpy(tiled.bytes + at, sample->bytes, (size_t)VTKP_MIN(sample->size, tiled.size - at));
+    return tiled;
 }
 
 struct sample random_sample(int64_t values)
@@ -56,6 +71,9 @@ static void make_fields(struct sample *samples)
     samples[1] = new_sample("masked", VTKP_FLOAT32, points, 1);
     samples[2] = new_sample("labels", VTKP_UINT8, points, 1);
     samples[3] = new_sample("vectors", VTKP_FLOAT64, points / 4, 3);
+    for (int i = 0; i < 4; i++)
+        memcpy(samples[i].dims, (int64_t[]){ SIDE, SIDE, i < 3 ? SIDE : SIDE / 4 },
+               sizeof samples->dims);
     for (int64_t i = 0; i < points; i++) {
         ((float *)(void *)samples[0].bytes)[i] = (float)(300 + 20 * wave(i, 0));
         ((float *)(void *)samples[1].bytes)[i] = wave(i, 1) > 0 ? (float)wave(i, 2) : -9999;
@@ -132,6 +150,23 @@ static int components_of_file(const char *name)
     return count >= 1 && count <= MOST_COMPONENTS && *end == '.' ? (int)count : 1;
 }
 
+/* The name has them with x last. A shape that does not fit the size leaves a row. */
+static void take_dims(struct sample *sample, const char *name)
+{
+    int64_t listed[4], dims[3] = { 1, 1, 1 };
+    int count = 0;
+    for (const char *at = strrchr(name, '_'); at && (*at == '_' || *at == 'x') && count < 4;) {
+        char *end;
+        listed[count++] = strtol(at + 1, &end, 10);
+        at = end;
+    }
+    count -= sample->components > 1;
+    for (int axis = 0; axis < VTKP_MIN(count, 3); axis++)
+        dims[axis] = listed[count - 1 - axis];
+    if ((double)dims[0] * (double)dims[1] * (double)dims[2] == (double)sample->dims[0])
+        memcpy(sample->dims, dims, sizeof dims);
+}
+
 static struct sample load_sample(const char *name)
 {
     char path[4096];
@@ -149,6 +184,7 @@ static struct sample load_sample(const char *name)
         fread(sample.bytes, (size_t)sample.size, 1, file) != 1)
         die("%s: cannot read a whole number of tuples", path);
     (void)fclose(file);
+    take_dims(&sample, name);
     return sample;
 }
 

@@ -7,7 +7,8 @@
 struct sample {
     char name[64];
     int type, components;
-    int64_t size; /* in bytes */
+    int64_t size;    /* in bytes */
+    int64_t dims[3]; /* of its tuples, x first */
     uint8_t *bytes;
 };
 
@@ -17,6 +18,13 @@ struct sample random_sample(int64_t values);
 /* Those of --corpus, or else built-in ones. Returns their number; free_samples() frees them. */
 int load_samples(struct sample **samples);
 void free_samples(struct sample *samples, int count);
+
+/* Whether it counts in the means of lossy figures: floats, without a mask or fields of several
+ * scales, which make the range meaningless. */
+bool suits_relative_bound(const struct sample *sample);
+
+/* Repeats the sample as a row of about `size` bytes. */
+struct sample tile_sample(const struct sample *sample, int64_t size);
 
 vtkp_array view_of(const struct sample *sample);
 

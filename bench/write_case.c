@@ -33,11 +33,27 @@ static void write_plainly(const char *path, const struct sample *sample)
     close(file);
 }
 
+int write_throttled(void *throttle, const void *bytes, int64_t size)
+{
+    (void)bytes;
+    pass_throttle(throttle, size);
+    return 0;
+}
+
+int correct_throttled(void *throttle, const void *bytes, int64_t size, int64_t position)
+{
+    (void)position;
+    return write_throttled(throttle, bytes, size);
+}
+
 static void run_write(void *state)
 {
     struct write_case *write = state;
     write->started = now();
-    if (write->context)
+    if (write->throttle.speed > 0)
+        check(write->context, vtkp_write_callback(write->context, write->dataset, write_throttled,
+                                                  correct_throttled, &write->throttle));
+    else if (write->context)
         check(write->context, vtkp_write(write->context, write->dataset, write->path));
     else
         write_plainly(write->path, write->plain);
@@ -74,7 +90,8 @@ struct contender contender_for(struct write_case *write, int number)
     name_file(write->path, number);
     if (write->overwrites)
         run_write(write);
-    return (struct contender){ run_write, write->overwrites ? NULL : tidy_up_and_warm, write, 0 };
+    bool leaves_nothing = write->overwrites || write->throttle.speed > 0;
+    return (struct contender){ run_write, leaves_nothing ? NULL : tidy_up_and_warm, write, 0 };
 }
 
 void race_writes(struct write_case *writes, int count, int runs)

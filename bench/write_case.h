@@ -14,6 +14,7 @@ struct write_case {
     vtkp_context *context;
     const vtkp_dataset *dataset;
     const struct sample *plain;
+    struct throttle throttle; /* if it has a speed, it takes the file's place */
     bool overwrites; /* the file of the run before; otherwise that is deleted outside the timing */
     double file_size, started, seconds;
     char path[4096];
@@ -26,6 +27,10 @@ struct contender contender_for(struct write_case *write, int number);
 
 /* Sets the times and sizes, and destroys the contexts. */
 void race_writes(struct write_case *writes, int count, int runs);
+
+/* A sink that keeps nothing; its `user` is a struct throttle. */
+int write_throttled(void *throttle, const void *bytes, int64_t size);
+int correct_throttled(void *throttle, const void *bytes, int64_t size, int64_t position);
 
 /* A cube if `side` is above 0, or else a line. */
 vtkp_dataset *image_of(const vtkp_array *array, int64_t side);
@@ -54,5 +59,8 @@ void compare_many_arrays(const struct sample *cube);
 void measure_memory(const struct sample *cube);
 void measure_mesh_costs(const struct sample *cube);
 void write_large_mesh(const struct sample *cube);
+
+/* Of the insitu suite. */
+void compare_modes(const struct sample *cube);
 
 #endif

@@ -4,7 +4,7 @@
 # Fortran enabled can link the static library without finding OpenMP for C.
 
 find_package(ZLIB REQUIRED)
-set(vtkp_libraries ${ZLIB_LIBRARIES} m)
+set(vtkp_libraries ${ZLIB_LIBRARIES} m pthread)
 set(vtkp_include_directories ${ZLIB_INCLUDE_DIRS})
 set(vtkp_definitions)
 

@@ -3,7 +3,7 @@
 
 need_test_packages() {
     need_packages gcc g++ libc6-dev make cmake pkg-config locales zlib1g-dev libdeflate-dev \
-        liblz4-dev liblzma-dev libexpat1-dev libisal-dev libcmocka-dev python3-pytest \
+        liblz4-dev liblzma-dev libexpat1-dev libisal-dev libzfp-dev libcmocka-dev python3-pytest \
         python3-numpy python3-vtk9 python3-meshio
 }
 

@@ -11,6 +11,8 @@ set_target_properties(vtkpress_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                       C_VISIBILITY_PRESET hidden)
 # A host's -ffast-math would change rounding and lose NaNs. The plain loops rely on the vectoriser.
 target_compile_options(vtkpress_objects PRIVATE -fno-fast-math $<$<NOT:$<CONFIG:Debug>>:-O3>)
+# These loops run with traps off. Told so, compilers turn their choices into vector blends.
+set_source_files_properties(array/rounding.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 if(VTKP_BUILD_FUZZERS)
   target_compile_options(vtkpress_objects PRIVATE -fsanitize=fuzzer-no-link)
 endif()

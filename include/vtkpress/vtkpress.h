@@ -5,7 +5,8 @@
  *   - Strings are UTF-8 and are copied. So is a vtkp_array, but not the memory that it describes.
  *   - One thread at a time uses a context and what hangs on it: its sections, series and readers.
  * Several threads may write one dataset at once, if none changes it and no array of it is static.
- *   - Callbacks run on the calling thread, one at a time. Only the allocator's run on any thread.
+ *   - Callbacks run on the calling thread, or those of a background write on the writer's thread.
+ *     Only the allocator's run on any thread.
  *   - A _destroy function accepts NULL. A _create function that fails stores NULL.
  *
  * The numbers in this file never change. */
@@ -112,7 +113,9 @@ VTKP_API int vtkp_context_create(vtkp_context **context);
 /* The hooks serve the context and all that is made from it, so they must outlive its datasets. */
 VTKP_API int vtkp_context_create_with_allocator(vtkp_allocate_fn allocate, vtkp_release_fn release,
                                                 void *user, vtkp_context **context);
-VTKP_API void vtkp_context_destroy(vtkp_context *context);
+
+/* Waits for background writes, and returns their status as vtkp_wait() does. */
+VTKP_API int vtkp_context_destroy(vtkp_context *context);
 
 /* The cause of the latest failure, or "". It lasts until the next call with this context. */
 VTKP_API const char *vtkp_message(const vtkp_context *context);
@@ -133,8 +136,21 @@ enum vtkp_option {
     VTKP_OPT_ENCODING = 7,
     VTKP_OPT_HEADER_TYPE = 8,
     VTKP_OPT_SYNC = 9,
-    VTKP_OPT_STORE = 10, /* on a context or an array */
-    VTKP_OPT_STATIC = 11 /* on an array */
+    VTKP_OPT_STORE = 10,      /* on a context or an array */
+    VTKP_OPT_STATIC = 11,     /* on an array */
+    VTKP_OPT_MIN_SAVING = 12, /* real */
+    VTKP_OPT_SINK_SPEED = 13, /* real */
+    VTKP_OPT_MODEL_THREADS = 14,
+    /* These five are set on a context or an array. */
+    VTKP_OPT_ABS_ERROR = 15, /* real */
+    VTKP_OPT_REL_ERROR = 16, /* real */
+    VTKP_OPT_KEEP_BITS = 17,
+    VTKP_OPT_FILL_VALUE = 18, /* real */
+    VTKP_OPT_PREDICT = 19,
+    VTKP_OPT_MODE = 20,
+    VTKP_OPT_BACKGROUND_THREADS = 21,
+    VTKP_OPT_BACKGROUND_MEMORY = 22,
+    VTKP_OPT_BACKGROUND_CPUS = 23 /* only as text */
 };
 
 enum vtkp_codec {
@@ -166,8 +182,18 @@ enum vtkp_header_type { VTKP_HEADER_UINT64 = 0, VTKP_HEADER_UINT32 = 1 };
 
 enum vtkp_store { VTKP_STORE_NATIVE = 0, VTKP_STORE_FLOAT32 = 1 };
 
+/* When a write returns. See vtkp_wait(). */
+enum vtkp_mode {
+    VTKP_MODE_SYNC = 0,   /* once the file is in place */
+    VTKP_MODE_ASYNC = 1,  /* once the values are copied */
+    VTKP_MODE_BORROW = 2, /* at once; the values must not change until vtkp_wait() */
+    VTKP_MODE_HYBRID = 3  /* once the values are compressed */
+};
+
 VTKP_API int vtkp_set_int(vtkp_context *context, int key, int64_t value);
 VTKP_API int vtkp_get_int(vtkp_context *context, int key, int64_t *value);
+VTKP_API int vtkp_set_real(vtkp_context *context, int key, double value);
+VTKP_API int vtkp_get_real(vtkp_context *context, int key, double *value);
 
 /* Sets options from text such as "codec=zlib level=6": all of them, or on failure none. */
 VTKP_API int vtkp_set_options(vtkp_context *context, const char *text);
@@ -331,15 +357,18 @@ VTKP_API int vtkp_rebind_array(vtkp_dataset *dataset, int place, const char *nam
                                const vtkp_array *array);
 VTKP_API int vtkp_remove_array(vtkp_dataset *dataset, int place, const char *name);
 
-/* For the next three, a NULL name means every array that the place has now. */
+/* For the next four, a NULL name means every array that the place has now. */
 
 /* Copies the values into the dataset, after which the caller's memory is no longer needed. */
 VTKP_API int vtkp_copy_array(vtkp_dataset *dataset, int place, const char *name);
 
 /* A static array is compressed at its next write; later writes reuse the bytes. If its values
- * change after all, rebind it or set the option again. */
+ * change after all, rebind it or set the option again. An error bound is refused unless the array
+ * holds floats. */
 VTKP_API int vtkp_set_array_int(vtkp_dataset *dataset, int place, const char *name, int key,
                                 int64_t value);
+VTKP_API int vtkp_set_array_real(vtkp_dataset *dataset, int place, const char *name, int key,
+                                 double value);
 VTKP_API int vtkp_set_array_options(vtkp_dataset *dataset, int place, const char *name,
                                     const char *text);
 
@@ -377,7 +406,7 @@ enum vtkp_ghost_flag {
  * FIFO is written through, and a symbolic link is followed. */
 VTKP_API int vtkp_write(vtkp_context *context, const vtkp_dataset *dataset, const char *path);
 
-/* Gives the file's bytes. Free them with vtkp_free(), through the same context. */
+/* Gives the file's bytes, in any mode. Free them with vtkp_free(), through the same context. */
 VTKP_API int vtkp_write_memory(vtkp_context *context, const vtkp_dataset *dataset, void **bytes,
                                int64_t *size);
 VTKP_API void vtkp_free(vtkp_context *context, void *bytes);
@@ -395,6 +424,46 @@ VTKP_API int vtkp_write_callback(vtkp_context *context, const vtkp_dataset *data
 /* Sinks whose `user` is a FILE *, opened with "wb". */
 VTKP_API int vtkp_stdio_write(void *file, const void *bytes, int64_t size);
 VTKP_API int vtkp_stdio_write_at(void *file, const void *bytes, int64_t size, int64_t position);
+
+/* Unless option `mode` is sync, vtkp_write(), vtkp_write_callback() and the steps of a series are
+ * finished in order by another thread. The dataset and the options may change meanwhile.
+ *
+ * If such a write fails, the next of those calls returns its error and does nothing else. So does
+ * this one, after it has waited for all of them. */
+VTKP_API int vtkp_wait(vtkp_context *context);
+
+/* Predicts the bytes that an array takes in a file, from about a twelfth of its values. A NULL name
+ * means all arrays of the place. The result is the same for any number of threads. */
+VTKP_API int vtkp_estimate_size(vtkp_context *context, const vtkp_dataset *dataset, int place,
+                                const char *name, int64_t *size);
+
+/* What happened to each array of the latest write. Of background writes, that is the latest which
+ * had ended by the last call that starts one or waits. */
+enum vtkp_report_fact {
+    /* For vtkp_report_int() */
+    VTKP_REPORT_ARRAYS = 1, /* their number; the index is 0 */
+    VTKP_REPORT_PLACE = 2,
+    VTKP_REPORT_RAW_BYTES = 3,
+    VTKP_REPORT_STORED_BYTES = 4,
+    VTKP_REPORT_BLOCKS = 5,
+    VTKP_REPORT_PLAIN_BLOCKS = 6, /* those stored as they are */
+    VTKP_REPORT_LEVEL = 7,
+    /* For vtkp_report_real() */
+    VTKP_REPORT_COMPRESS_SECONDS = 20, /* summed over the threads, with gathering and rounding */
+    VTKP_REPORT_WRITE_SECONDS = 21,
+    VTKP_REPORT_MAX_ERROR = 22, /* the bound under abs-error or rel-error, and otherwise 0 */
+    /* For vtkp_report_text() */
+    VTKP_REPORT_NAME = 40,
+    VTKP_REPORT_CODEC = 41, /* as for option `codec`, or "stored" */
+    VTKP_REPORT_FILE = 42   /* the index is 0 */
+};
+
+/* Without an answer, these give VTKP_NO_ANSWER, NaN or NULL. Text lasts until the next write or
+ * wait. */
+enum { VTKP_NO_ANSWER = INT32_MIN };
+VTKP_API int64_t vtkp_report_int(const vtkp_context *context, int fact, int64_t index);
+VTKP_API double vtkp_report_real(const vtkp_context *context, int fact, int64_t index);
+VTKP_API const char *vtkp_report_text(const vtkp_context *context, int fact, int64_t index);
 
 /* ---- Indexes over many files ----------------------------------------------------------------- */
 
@@ -427,13 +496,15 @@ VTKP_API int vtkp_series_restart(vtkp_context *context, const char *path, double
                                  vtkp_series **series);
 
 /* Writes a step beside the index (run_000000.vti for run.pvd) and lists it. Times must rise. After
- * a failure the series is as it was, and can go on. */
+ * a failure the series can go on; a step that failed in the background has used up its time. */
 VTKP_API int vtkp_series_write(vtkp_series *series, const vtkp_dataset *dataset, double time);
 
-/* Lists a file that is already written, such as a .pvtu or a .vtm. */
+/* Lists a file that is already written, such as a .pvtu or a .vtm. Behind background writes, it is
+ * listed once they have all succeeded. */
 VTKP_API int vtkp_series_add(vtkp_series *series, const char *file, double time);
 
-/* Trims the spare room from the index, and frees the series whatever the status. Accepts NULL. */
+/* Waits for background writes, trims the spare room from the index, and frees the series whatever
+ * the status. Accepts NULL. */
 VTKP_API int vtkp_series_close(vtkp_series *series);
 
 /* ---- Reading --------------------------------------------------------------------------------- */
@@ -475,17 +546,19 @@ enum vtkp_fact {
     VTKP_SPACING = 41,
     VTKP_DIRECTION = 42,
     VTKP_PART_TIME = 43,
+    VTKP_ARRAY_ERROR_BOUND = 44, /* the value of the option that VTKP_ARRAY_ERROR_MODE names */
+    VTKP_ARRAY_MAX_ERROR = 45,   /* what that means in the array's units; NaN for keep-bits */
     /* For vtkp_query_text() */
     VTKP_KIND = 60,       /* "ImageData" and so on, "vtkMultiBlockDataSet" or "Collection" */
     VTKP_COMPRESSOR = 61, /* "none", "zlib", "lz4" or "lzma" */
     VTKP_ARRAY_NAME = 62,
     VTKP_PART_NAME = 63,
-    VTKP_PART_FILE = 64
+    VTKP_PART_FILE = 64,
+    VTKP_ARRAY_ERROR_MODE = 65 /* "abs-error", "rel-error" or "keep-bits", if it was rounded */
 };
 
 /* On failure, or where the file does not say, these give VTKP_NO_ANSWER, NaN or NULL. Text lasts
  * until the reader is closed. */
-enum { VTKP_NO_ANSWER = INT32_MIN };
 VTKP_API int64_t vtkp_query_int(vtkp_reader *reader, int fact, int64_t index);
 VTKP_API double vtkp_query_real(vtkp_reader *reader, int fact, int64_t index);
 VTKP_API const char *vtkp_query_text(vtkp_reader *reader, int fact, int64_t index);

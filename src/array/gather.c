@@ -34,8 +34,8 @@ static void gather_part(const struct vtkp_source *source, struct part part, uint
     }
 }
 
-static const uint8_t *fetch_view(const struct vtkp_source *source, int64_t first, int64_t count,
-                                 uint8_t *scratch)
+static const uint8_t *gather(const struct vtkp_source *source, int64_t first, int64_t count,
+                             uint8_t *scratch)
 {
     const struct vtkp_view *view = source->state;
     if (view->is_packed && source->type == view->array.type &&
@@ -58,9 +58,41 @@ static const uint8_t *fetch_view(const struct vtkp_source *source, int64_t first
     return scratch;
 }
 
+static const uint8_t *fetch_view(const struct vtkp_source *source, int64_t first, int64_t count,
+                                 uint8_t *scratch)
+{
+    if (!source->rounding.mode)
+        return gather(source, first, count, scratch);
+    const struct vtkp_source exact = vtkp_exact_source(source);
+    uint8_t gathered[VTKP_ROUNDING_BATCH * sizeof(double)];
+    struct vtkp_rounding_batch batch = { exact.type, source->type,
+                                         .components = source->components };
+    for (; batch.earlier < count; batch.earlier += batch.count) {
+        batch.count = VTKP_MIN(count - batch.earlier, (int64_t)VTKP_ROUNDING_BATCH);
+        batch.from = gather(&exact, first + batch.earlier, batch.count, gathered);
+        batch.to = scratch + batch.earlier * vtkp_type_size(source->type);
+        if (!vtkp_round(&source->rounding, &batch))
+            return NULL;
+    }
+    return scratch;
+}
+
 struct vtkp_source vtkp_view_source(const struct vtkp_view *view, int type, int components)
 {
-    return (struct vtkp_source){ type, components, view->tuples * components, view, fetch_view };
+    return (struct vtkp_source){ type, components, view->tuples * components, view,
+                                 .fetch = fetch_view };
+}
+
+const struct vtkp_view *vtkp_view_behind(const struct vtkp_source *source)
+{
+    return source->fetch == fetch_view ? source->state : NULL;
+}
+
+struct vtkp_source vtkp_exact_source(const struct vtkp_source *source)
+{
+    const struct vtkp_view *view = source->state;
+    return source->rounding.mode ? vtkp_view_source(view, view->array.type, source->components)
+                                 : *source;
 }
 
 int vtkp_view_keep_copy(struct vtkp_view *view, const struct vtkp_allocator *allocator,

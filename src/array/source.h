@@ -2,6 +2,7 @@
 #ifndef VTKP_ARRAY_SOURCE_H
 #define VTKP_ARRAY_SOURCE_H
 
+#include "array/rounding.h"
 #include "array/view.h"
 
 struct vtkp_source {
@@ -12,6 +13,8 @@ struct vtkp_source {
      * lie. Returns NULL if they are not fit to be written. Runs on many threads at once. */
     const uint8_t *(*fetch)(const struct vtkp_source *source, int64_t first, int64_t count,
                             uint8_t *scratch);
+    /* Only for a view of floats. Prediction starts afresh with each fetch. */
+    struct vtkp_rounding rounding;
 };
 
 VTKP_INLINE int64_t vtkp_source_size(const struct vtkp_source *source)
@@ -21,6 +24,12 @@ VTKP_INLINE int64_t vtkp_source_size(const struct vtkp_source *source)
 
 /* `type` is the view's own, or Float32 for Float64. Components beyond the view's are 0. */
 struct vtkp_source vtkp_view_source(const struct vtkp_view *view, int type, int components);
+
+/* NULL unless that function made the source. */
+const struct vtkp_view *vtkp_view_behind(const struct vtkp_source *source);
+
+/* The same values before they are rounded; a source that does not round is returned as it is. */
+struct vtkp_source vtkp_exact_source(const struct vtkp_source *source);
 
 /* Replaces what the view borrows by a packed copy that it owns. */
 int vtkp_view_keep_copy(struct vtkp_view *view, const struct vtkp_allocator *allocator,

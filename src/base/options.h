@@ -2,23 +2,29 @@
 #ifndef VTKP_BASE_OPTIONS_H
 #define VTKP_BASE_OPTIONS_H
 
-#include "base/error.h"
+#include "base/thread.h"
 
-enum { VTKP_OPTION_END = VTKP_OPT_STATIC + 1 };
+enum { VTKP_OPTION_END = VTKP_OPT_BACKGROUND_CPUS + 1, VTKP_ALL_BITS = 52 };
 
 enum vtkp_scope { VTKP_ON_CONTEXT = 1, VTKP_ON_ARRAY = 2 };
 
 /* All zeros means that nothing is given. */
 struct vtkp_options {
-    int64_t values[VTKP_OPTION_END];
+    int64_t values[VTKP_OPTION_END]; /* of a real, its bits */
     bool is_given[VTKP_OPTION_END];
+    struct vtkp_cpu_set cpus;
 };
-
-int vtkp_check_option_key(int key, enum vtkp_scope scope, struct vtkp_error *error);
 
 /* The value that was given, or else the default. */
 int64_t vtkp_option(const struct vtkp_options *options, int key);
+double vtkp_real_option(const struct vtkp_options *options, int key);
 
+/* The same for a key that a user gives. One of the places is NULL. */
+int vtkp_options_get(const struct vtkp_options *options, int key, int64_t *whole, double *real,
+                     struct vtkp_error *error);
+
+int vtkp_options_set_real(struct vtkp_options *options, enum vtkp_scope scope, int key,
+                          double value, struct vtkp_error *error);
 int vtkp_options_set(struct vtkp_options *options, enum vtkp_scope scope, int key, int64_t value,
                      struct vtkp_error *error);
 
@@ -27,5 +33,9 @@ int vtkp_options_parse(struct vtkp_options *options, enum vtkp_scope scope, cons
                        struct vtkp_error *error);
 
 void vtkp_options_merge(struct vtkp_options *options, const struct vtkp_options *changes);
+
+/* The key of the option that makes values inexact, or 0. Checking refuses more than one. */
+int vtkp_error_mode(const struct vtkp_options *options);
+int vtkp_check_error_mode(const struct vtkp_options *options, struct vtkp_error *error);
 
 #endif

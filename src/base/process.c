@@ -23,6 +23,18 @@ __attribute__((constructor)) static void remember_process(void)
     process_at_load = getpid();
 }
 
+long vtkp_process_id(void)
+{
+    return (long)getpid();
+}
+
+int64_t vtkp_nanoseconds(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
 bool vtkp_is_forked_child(void)
 {
     return getpid() != process_at_load;

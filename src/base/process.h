@@ -3,8 +3,13 @@
 #define VTKP_BASE_PROCESS_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
+long vtkp_process_id(void);
 bool vtkp_is_forked_child(void);
+
+/* From a fixed moment. For reports only: it must never decide a byte. */
+int64_t vtkp_nanoseconds(void);
 
 /* Waits a moment, longer each time. Set `rounds` to 0 whenever there was work to do. */
 void vtkp_back_off(unsigned *rounds);

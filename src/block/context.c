@@ -1,6 +1,7 @@
 #include "block/context.h"
 
 #include "base/cpu.h"
+#include "block/background.h"
 
 int vtkp_context_create_with_allocator(vtkp_allocate_fn allocate, vtkp_release_fn release,
                                        void *user, vtkp_context **context)
@@ -16,6 +17,7 @@ int vtkp_context_create_with_allocator(vtkp_allocate_fn allocate, vtkp_release_f
         return VTKP_ERROR_MEMORY;
     made->allocator = allocator;
     made->waiting.allocator = &made->allocator;
+    made->report = vtkp_empty_report(&made->allocator);
     *context = made;
     return VTKP_OK;
 }
@@ -25,14 +27,23 @@ int vtkp_context_create(vtkp_context **context)
     return vtkp_context_create_with_allocator(NULL, NULL, NULL, context);
 }
 
-void vtkp_context_destroy(vtkp_context *context)
+void vtkp_free_context(vtkp_context *context)
 {
-    if (!context)
-        return;
     const struct vtkp_allocator allocator = context->allocator;
     vtkp_workspace_free(&context->workspace, &allocator);
     vtkp_buffer_free(&context->waiting);
+    vtkp_free_report(&context->report);
     vtkp_release(&allocator, context);
+}
+
+int vtkp_context_destroy(vtkp_context *context)
+{
+    if (!context)
+        return VTKP_OK;
+    int status = vtkp_wait(context);
+    vtkp_end_background(context);
+    vtkp_free_context(context);
+    return status;
 }
 
 const char *vtkp_message(const vtkp_context *context)
@@ -73,6 +84,7 @@ static int adopt_options(vtkp_context *context, const struct vtkp_options *optio
     if (!vtkp_cpu_runs(cpu))
         return VTKP_FAIL(&context->error, VTKP_ERROR_UNSUPPORTED,
                          "option 'cpu': this processor lacks that instruction set");
+    VTKP_TRY(vtkp_check_error_mode(options, &context->error));
     context->options = *options;
     return VTKP_OK;
 }
@@ -95,15 +107,25 @@ int vtkp_set_options(vtkp_context *context, const char *text)
     return adopt_options(context, &options);
 }
 
-int vtkp_get_int(vtkp_context *context, int key, int64_t *value)
+int vtkp_set_real(vtkp_context *context, int key, double value)
 {
     if (!context)
         return VTKP_ERROR_ARGUMENT;
-    if (!value)
-        return VTKP_REFUSE(&context->error, "the place for the option's value is NULL");
-    VTKP_TRY(vtkp_check_option_key(key, VTKP_ON_CONTEXT, &context->error));
-    *value = vtkp_option(&context->options, key);
-    return VTKP_OK;
+    struct vtkp_options options = context->options;
+    VTKP_TRY(vtkp_options_set_real(&options, VTKP_ON_CONTEXT, key, value, &context->error));
+    return adopt_options(context, &options);
+}
+
+int vtkp_get_int(vtkp_context *context, int key, int64_t *value)
+{
+    return context ? vtkp_options_get(&context->options, key, value, NULL, &context->error)
+                   : VTKP_ERROR_ARGUMENT;
+}
+
+int vtkp_get_real(vtkp_context *context, int key, double *value)
+{
+    return context ? vtkp_options_get(&context->options, key, NULL, value, &context->error)
+                   : VTKP_ERROR_ARGUMENT;
 }
 
 struct vtkp_sink vtkp_open_sink(vtkp_context *context, struct vtkp_target target, int64_t position)

@@ -1,8 +1,7 @@
 #ifndef VTKP_BLOCK_CONTEXT_H
 #define VTKP_BLOCK_CONTEXT_H
 
-#include "block/settings.h"
-#include "block/workspace.h"
+#include "block/report.h"
 #include "io/sink.h"
 
 struct vtkp_context {
@@ -15,7 +14,13 @@ struct vtkp_context {
     void *progress_user;
     struct vtkp_workspace workspace;
     struct vtkp_buffer waiting; /* of the sink */
+    struct vtkp_report report;
+    struct vtkp_background *background; /* NULL until it is needed */
+    bool is_writer;                     /* it serves another context's background */
 };
+
+/* Of one without a background. */
+void vtkp_free_context(vtkp_context *context);
 
 /* Fails if the callback cancels. */
 int vtkp_report_progress(vtkp_context *context, int64_t done, int64_t total);

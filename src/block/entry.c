@@ -1,15 +1,35 @@
 #include "block/entry.h"
 
 #include "base/number.h"
+#include "base/process.h"
 #include "codec/ascii.h"
 
 /* About what each codec's state takes at any block size. */
 enum { CODEC_STATE = 1 << 20 };
 
-static bool is_same_recipe(const struct vtkp_recipe *a, const struct vtkp_recipe *b)
+struct vtkp_entry *vtkp_entry_of_task(const struct vtkp_contents *contents, int64_t task)
 {
-    return a->codec == b->codec && a->level == b->level && a->header_word == b->header_word &&
-           a->block_size == b->block_size && a->form == b->form && a->type == b->type;
+    int64_t low = 0;
+    for (int64_t high = contents->count; high - low > 1;) {
+        int64_t middle = low + (high - low) / 2;
+        *(vtkp_stored_entry(contents, middle)->first_task <= task ? &low : &high) = middle;
+    }
+    return vtkp_stored_entry(contents, low);
+}
+
+struct vtkp_recipe vtkp_recipe_of(const struct vtkp_source *source,
+                                  const struct vtkp_method *method)
+{
+    const struct vtkp_rounding *rounding = &source->rounding;
+    return (struct vtkp_recipe){ .codec = (intptr_t)method->codec,
+                                 .level = method->level,
+                                 .min_saving = method->min_saving,
+                                 .type = source->type,
+                                 .error_mode = rounding->mode,
+                                 .predicts = rounding->predicts,
+                                 .bound = VTKP_LOAD_AS(int64_t, &rounding->bound),
+                                 .max_error = VTKP_LOAD_AS(int64_t, &rounding->max_error),
+                                 .fill = VTKP_LOAD_AS(int64_t, &rounding->fill) };
 }
 
 int vtkp_prepare_entry(const struct vtkp_settings *settings, struct vtkp_entry *entry,
@@ -27,16 +47,37 @@ int vtkp_prepare_entry(const struct vtkp_settings *settings, struct vtkp_entry *
     if (!entry->kept)
         return VTKP_OK;
 
-    const struct vtkp_recipe recipe = { settings->codec,       settings->level,
-                                        settings->header_word, entry->plan.block_size,
-                                        entry->form,           source->type };
-    entry->is_reused = entry->kept->is_whole && is_same_recipe(&recipe, &entry->kept->recipe);
+    struct vtkp_recipe recipe = vtkp_recipe_of(source, vtkp_method_of(settings, entry));
+    recipe.header_word = settings->header_word;
+    recipe.block_size = entry->plan.block_size;
+    recipe.form = entry->form;
+    entry->is_reused =
+        entry->kept->is_whole && memcmp(&recipe, &entry->kept->recipe, sizeof recipe) == 0;
     if (!entry->is_reused) {
         vtkp_buffer_free(&entry->kept->bytes);
         entry->kept->recipe = recipe;
         entry->kept->is_whole = false;
     }
     return VTKP_OK;
+}
+
+int vtkp_blame_entry(struct vtkp_error *error, int status, const struct vtkp_entry *entry,
+                     int64_t index)
+{
+    if (entry->name)
+        return vtkp_blame(error, status, "%s '%s'", entry->kind, entry->name);
+    return vtkp_blame(error, status, "array %" PRId64, index);
+}
+
+int vtkp_explain_block(struct vtkp_error *error, int status, const struct vtkp_entry *entry)
+{
+    if (status == VTKP_ERROR_MEMORY)
+        return VTKP_OUT_OF_MEMORY(error);
+    return VTKP_FAIL(error, status, "%s",
+                     entry->source.rounding.mode
+                         ? "a value has no Float32 within the error bound; widen the bound, or set "
+                           "store=native"
+                         : "the values are not valid");
 }
 
 static size_t size_of_block(const struct vtkp_entry *entry, int64_t block)
@@ -54,12 +95,15 @@ int64_t vtkp_worker_need(const struct vtkp_settings *settings, const struct vtkp
 {
     if (!vtkp_is_compressed(settings))
         return 0;
-    return CODEC_STATE + (int64_t)size_of_block(entry, 0) * (1 + settings->codec->state_per_byte);
+    return CODEC_STATE +
+           (int64_t)size_of_block(entry, 0) * (1 + settings->method.codec->state_per_byte);
 }
 
 int64_t vtkp_slot_need(const struct vtkp_settings *settings, const struct vtkp_entry *entry)
 {
-    size_t binary = settings->codec->room(size_of_block(entry, 0)), text = 0;
+    size_t binary =
+               vtkp_block_room(vtkp_method_of(settings, entry)->codec, size_of_block(entry, 0)),
+           text = 0;
     if (entry->form == VTKP_AS_BASE64)
         text = base64_room(binary);
     if (entry->form == VTKP_AS_DIGITS)
@@ -90,14 +134,13 @@ static int fetch(const struct vtkp_entry *entry, int64_t block, struct vtkp_buff
     return VTKP_OK;
 }
 
-static int compress(const struct vtkp_settings *settings, const struct vtkp_source *source,
+static int compress(const struct vtkp_method *method, const struct vtkp_source *source,
                     struct vtkp_compressor *compressor, struct vtkp_slot *slot)
 {
     const struct vtkp_value_shape shape = { vtkp_type_size(source->type), source->components };
-    uint8_t *out = vtkp_buffer_reuse(&slot->binary, settings->codec->room(slot->size));
-    vtkp_compressor_select(compressor, settings->codec, settings->level, settings->cpu);
+    uint8_t *out = vtkp_buffer_reuse(&slot->binary, vtkp_block_room(method->codec, slot->size));
     if (!out ||
-        !settings->codec->compress(compressor, shape, slot->bytes, slot->size, out, &slot->size))
+        !vtkp_compress(compressor, method, shape, slot->bytes, slot->size, out, &slot->size))
         return VTKP_ERROR_MEMORY;
     slot->bytes = out;
     return VTKP_OK;
@@ -120,15 +163,18 @@ void vtkp_encode_block(const struct vtkp_settings *settings, const struct vtkp_e
                        int64_t block, struct vtkp_worker *worker, struct vtkp_slot *slot)
 {
     bool is_compressed = vtkp_is_compressed(settings);
+    int64_t start = vtkp_nanoseconds();
     fenv_t host;
     vtkp_enter_default_arithmetic(&host);
     slot->status = fetch(entry, block, is_compressed ? &worker->gathered : &slot->binary, slot);
     if (slot->status == VTKP_OK && is_compressed)
-        slot->status = compress(settings, &entry->source, &worker->compressor, slot);
+        slot->status =
+            compress(vtkp_method_of(settings, entry), &entry->source, &worker->compressor, slot);
     if (slot->status == VTKP_OK && entry->form == VTKP_AS_DIGITS)
         slot->status = spell(entry, block, slot);
     vtkp_leave_default_arithmetic(&host);
     slot->binary_size = slot->size;
+    slot->nanoseconds = vtkp_nanoseconds() - start;
 }
 
 void vtkp_block_to_base64(const struct vtkp_settings *settings, bool is_last,
@@ -139,6 +185,7 @@ void vtkp_block_to_base64(const struct vtkp_settings *settings, bool is_last,
         slot->status = VTKP_ERROR_MEMORY;
         return;
     }
-    slot->size = vtkp_base64(settings->cpu, slot->carry, slot->bytes, slot->size, is_last, text);
+    slot->size =
+        vtkp_base64(settings->method.cpu, slot->carry, slot->bytes, slot->size, is_last, text);
     slot->bytes = text;
 }

@@ -8,24 +8,46 @@
 
 enum vtkp_form { VTKP_AS_BYTES, VTKP_AS_BASE64, VTKP_AS_DIGITS };
 
-/* All that decides an array's bytes, besides its values. */
+/* All that decides an array's bytes, besides its values. Words alone, for memcmp(). */
 struct vtkp_recipe {
-    const struct vtkp_codec_info *codec;
-    int64_t level, header_word, block_size, form, type;
+    int64_t codec, level, min_saving, header_word, block_size, form, type;
+    int64_t error_mode, predicts, bound, max_error, fill;
+    int64_t sink_cost, model_threads;
 };
 
-/* The encoded bytes of an array whose values do not change. */
+/* A method, and the time that it is expected to take in picoseconds per byte. */
+struct vtkp_choice {
+    struct vtkp_method method;
+    int64_t cost;
+};
+
+/* What has been found out about an array whose values do not change, so that they are read once. */
 struct vtkp_kept {
-    struct vtkp_buffer bytes;
+    struct vtkp_buffer bytes; /* encoded */
     struct vtkp_recipe recipe;
-    bool is_whole;
+    int64_t plain_blocks;
+    bool is_whole, has_range, has_choice;
+    struct vtkp_range range;
+    int64_t fill_of_range;
+    struct vtkp_choice choice;
+    struct vtkp_recipe recipe_of_choice;
+};
+
+struct vtkp_account {
+    int64_t stored_bytes, plain_blocks;
+    int64_t compressing, writing; /* in nanoseconds */
 };
 
 struct vtkp_entry {
     struct vtkp_source source;
     struct vtkp_kept *kept;  /* NULL: keep nothing */
     const char *kind, *name; /* for messages */
-    int64_t mark;            /* where the XML has room for its offset, or for its inline data */
+    int place;
+    int64_t mark; /* where the XML has room for its offset, or for its inline data */
+
+    struct vtkp_range range;   /* under a relative bound */
+    struct vtkp_choice choice; /* without a codec, the file's method serves */
+    int64_t estimate;          /* of the stored bytes */
 
     /* Set by vtkp_prepare_entry(). */
     struct vtkp_plan plan;
@@ -34,10 +56,46 @@ struct vtkp_entry {
 
     /* Set while writing. */
     int64_t first_task, offset;
+    struct vtkp_account account;
 };
+
+struct vtkp_contents {
+    struct vtkp_settings settings;
+    struct vtkp_entry *entries; /* in the order of the XML */
+    int64_t count;
+};
+
+/* Appended arrays are stored last to first, which keeps meshio from mixing up their offsets. */
+VTKP_INLINE struct vtkp_entry *vtkp_stored_entry(const struct vtkp_contents *contents,
+                                                 int64_t index)
+{
+    return &contents->entries[vtkp_is_appended(&contents->settings) ? contents->count - 1 - index
+                                                                    : index];
+}
+
+/* The entry that a task belongs to, once each has its first_task in the stored order. */
+struct vtkp_entry *vtkp_entry_of_task(const struct vtkp_contents *contents, int64_t task);
+
+VTKP_INLINE const struct vtkp_method *vtkp_method_of(const struct vtkp_settings *settings,
+                                                     const struct vtkp_entry *entry)
+{
+    return entry->choice.method.codec && vtkp_is_compressed(settings) ? &entry->choice.method
+                                                                      : &settings->method;
+}
+
+/* Of the values and the method; the rest is 0. */
+struct vtkp_recipe vtkp_recipe_of(const struct vtkp_source *source,
+                                  const struct vtkp_method *method);
 
 int vtkp_prepare_entry(const struct vtkp_settings *settings, struct vtkp_entry *entry,
                        struct vtkp_error *error);
+
+/* Puts the array before the message. */
+int vtkp_blame_entry(struct vtkp_error *error, int status, const struct vtkp_entry *entry,
+                     int64_t index);
+
+/* Sets the message for a block that has failed. */
+int vtkp_explain_block(struct vtkp_error *error, int status, const struct vtkp_entry *entry);
 
 /* The memory that the entry's largest block takes in a worker and in a slot. */
 int64_t vtkp_worker_need(const struct vtkp_settings *settings, const struct vtkp_entry *entry);

@@ -11,6 +11,11 @@ struct vtkp_carry vtkp_plain_header(const struct vtkp_settings *settings,
     return header;
 }
 
+int64_t vtkp_header_size(const struct vtkp_settings *settings, const struct vtkp_plan *plan)
+{
+    return (LEADING_WORDS + plan->blocks) * settings->header_word;
+}
+
 int64_t vtkp_plain_length(const struct vtkp_settings *settings, const struct vtkp_entry *entry)
 {
     int64_t size = settings->header_word + vtkp_source_size(&entry->source);
@@ -35,7 +40,7 @@ static void set_word(struct vtkp_frame *frame, int64_t index, int64_t value)
 
 static int start_header(struct vtkp_frame *frame, const struct vtkp_plan *plan)
 {
-    int64_t size = (LEADING_WORDS + plan->blocks) * frame->settings->header_word;
+    int64_t size = vtkp_header_size(frame->settings, plan);
     if (!vtkp_buffer_reuse(&frame->header, (size_t)size) ||
         !vtkp_buffer_reuse(&frame->header_text, (size_t)vtkp_base64_length(size)))
         return VTKP_OUT_OF_MEMORY(frame->sink->error);
@@ -53,8 +58,8 @@ static const struct vtkp_buffer *encoded_header(struct vtkp_frame *frame, enum v
     if (form == VTKP_AS_BYTES)
         return &frame->header;
     frame->header_text.size =
-        vtkp_base64(frame->settings->cpu, (struct vtkp_carry){ .count = 0 }, frame->header.bytes,
-                    frame->header.size, true, frame->header_text.bytes);
+        vtkp_base64(frame->settings->method.cpu, (struct vtkp_carry){ .count = 0 },
+                    frame->header.bytes, frame->header.size, true, frame->header_text.bytes);
     return &frame->header_text;
 }
 

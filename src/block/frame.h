@@ -17,6 +17,9 @@ struct vtkp_frame {
 struct vtkp_carry vtkp_plain_header(const struct vtkp_settings *settings,
                                     const struct vtkp_entry *entry);
 
+/* Of a compressed array, before any base64. */
+int64_t vtkp_header_size(const struct vtkp_settings *settings, const struct vtkp_plan *plan);
+
 /* The length that an uncompressed, appended array will have. */
 int64_t vtkp_plain_length(const struct vtkp_settings *settings, const struct vtkp_entry *entry);
 

@@ -40,11 +40,12 @@ int vtkp_plan_array(const struct vtkp_settings *settings, int64_t size, int valu
                 "a UInt32 header cannot hold %" PRId64 " bytes; set header-type=uint64", size);
         return VTKP_OK;
     }
-    if (plan->block_size > settings->codec->largest_block)
+    if (plan->block_size > settings->method.codec->largest_block)
         return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED,
                          "codec '%s' takes blocks of up to %" PRId64 " bytes, not %" PRId64
                          "; set a smaller block-size",
-                         settings->codec->name, settings->codec->largest_block, plan->block_size);
+                         settings->method.codec->name, settings->method.codec->largest_block,
+                         plan->block_size);
     if (plan->blocks > UINT32_MAX)
         return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED,
                          "VTK cannot read %" PRId64 " blocks; set a larger block-size",

@@ -97,7 +97,6 @@ static int lead(struct pool *pool)
     return status;
 }
 
-#ifdef _OPENMP
 static void follow(struct pool *pool, int worker)
 {
     struct counter *last_tickets = pool->job->finish ? &pool->next_finish : &pool->next_start;
@@ -107,6 +106,53 @@ static void follow(struct pool *pool, int worker)
         else
             vtkp_back_off(&idle);
     }
+}
+
+struct follower {
+    struct pool *pool;
+    int worker;
+    vtkp_thread thread;
+};
+
+static void *run_follower(void *state)
+{
+    struct follower *follower = state;
+    follow(follower->pool, follower->worker);
+    return NULL;
+}
+
+/* A thread that cannot be had only makes the team smaller. */
+static int run_on_own_threads(struct pool *pool, struct follower *followers)
+{
+    struct vtkp_error ignored;
+    int started = 1;
+    for (; started < pool->job->workers; started++) {
+        followers[started] = (struct follower){ pool, .worker = started };
+        if (vtkp_start_thread(&followers[started].thread, run_follower, &followers[started],
+                              &(struct vtkp_cpu_set){ { 0 } }, &ignored) != VTKP_OK)
+            break;
+    }
+    int status = lead(pool);
+    while (--started > 0)
+        vtkp_join_thread(followers[started].thread);
+    return status;
+}
+
+#ifdef _OPENMP
+struct vtkp_cpu_set vtkp_team_cpus(void)
+{
+    struct vtkp_cpu_set cpus = { { 0 } };
+    for (int place = 0; omp_get_proc_bind() != omp_proc_bind_false && place < omp_get_num_places();
+         place++) {
+        int ids[VTKP_MOST_CPUS], count = omp_get_place_num_procs(place);
+        if (count > VTKP_MOST_CPUS)
+            continue;
+        omp_get_place_proc_ids(place, ids);
+        for (int i = 0; i < count; i++)
+            if (ids[i] < VTKP_MOST_CPUS)
+                vtkp_add_cpu(&cpus, ids[i]);
+    }
+    return cpus;
 }
 
 int vtkp_team_size(int wanted)
@@ -135,6 +181,11 @@ static int run(struct pool *pool)
     return status;
 }
 #else
+struct vtkp_cpu_set vtkp_team_cpus(void)
+{
+    return (struct vtkp_cpu_set){ { 0 } };
+}
+
 int vtkp_team_size(int wanted)
 {
     (void)wanted;
@@ -152,9 +203,12 @@ int vtkp_run_job(const struct vtkp_job *job, const struct vtkp_allocator *alloca
 {
     struct pool pool = { .job = job };
     pool.stages = vtkp_allocate_zeros(allocator, job->slots, sizeof *pool.stages);
-    if (!pool.stages)
-        return VTKP_OUT_OF_MEMORY(error);
-    int status = run(&pool);
+    struct follower *followers =
+        job->avoids_openmp ? vtkp_allocate_zeros(allocator, job->workers, sizeof *followers) : NULL;
+    int status = !pool.stages || (job->avoids_openmp && !followers) ? VTKP_OUT_OF_MEMORY(error)
+                 : job->avoids_openmp ? run_on_own_threads(&pool, followers)
+                                      : run(&pool);
+    vtkp_release(allocator, followers);
     vtkp_release(allocator, pool.stages);
     return status;
 }

@@ -2,8 +2,8 @@
 #ifndef VTKP_BLOCK_POOL_H
 #define VTKP_BLOCK_POOL_H
 
-#include "base/error.h"
 #include "base/memory.h"
+#include "base/thread.h"
 
 /* Task n may use slot n % slots from its start until it is consumed. */
 struct vtkp_job {
@@ -11,6 +11,8 @@ struct vtkp_job {
     int threads; /* the size of the team */
     int workers; /* how many of them take tasks */
     int slots;
+    /* OpenMP would bind a background writer's team to the solver's cores, and may let it spin. */
+    bool avoids_openmp;
     void *state;
 
     void (*start)(void *state, int64_t task, int worker);
@@ -24,6 +26,9 @@ struct vtkp_job {
 
 /* Turns the threads option into the size of a team that is safe to open here. */
 int vtkp_team_size(int wanted);
+
+/* Where OpenMP binds its threads; none if it does not. */
+struct vtkp_cpu_set vtkp_team_cpus(void);
 
 int vtkp_run_job(const struct vtkp_job *job, const struct vtkp_allocator *allocator,
                  struct vtkp_error *error);

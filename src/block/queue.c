@@ -1,16 +1,15 @@
 #include "block/queue.h"
 
+#include "base/process.h"
 #include "block/frame.h"
-#include "block/pool.h"
-
-/* While the calling thread compresses one block and writes a few, the others need room to go on. */
-enum { SLOTS_PER_WORKER = 3 };
+#include "block/sweep.h"
 
 struct queue {
     vtkp_context *context;
     const struct vtkp_contents *contents;
     const struct vtkp_settings *settings;
     int slots;
+    bool only_keeps;
     /* From here on, for the calling thread alone. */
     _Alignas(VTKP_CACHE_LINE) struct vtkp_frame frame;
     struct vtkp_carry carry;
@@ -27,12 +26,7 @@ struct task {
 
 static struct task find_task(const struct queue *queue, int64_t number)
 {
-    int64_t low = 0;
-    for (int64_t high = queue->contents->count; high - low > 1;) {
-        int64_t middle = low + (high - low) / 2;
-        *(vtkp_stored_entry(queue->contents, middle)->first_task <= number ? &low : &high) = middle;
-    }
-    struct vtkp_entry *entry = vtkp_stored_entry(queue->contents, low);
+    struct vtkp_entry *entry = vtkp_entry_of_task(queue->contents, number);
     int64_t block = number - entry->first_task;
     return (struct task){ entry, block, block + 1 == entry->plan.blocks,
                           &queue->context->workspace.slots[number % queue->slots] };
@@ -89,22 +83,19 @@ static int write_block(struct queue *queue, struct task task)
         entry->offset = vtkp_sink_position(sink) - queue->start;
     if (entry->is_reused) {
         queue->done += vtkp_source_size(&entry->source);
+        entry->account.plain_blocks = entry->kept->plain_blocks;
         return vtkp_sink_write(sink, entry->kept->bytes.bytes, entry->kept->bytes.size);
     }
     if (task.slot->status != VTKP_OK)
-        return VTKP_FAIL(sink->error, task.slot->status, "%s",
-                         task.slot->status == VTKP_ERROR_MEMORY ? "out of memory"
-                                                                : "the values are not valid");
-    queue->done += task.is_last ? entry->plan.last_size : entry->plan.block_size;
+        return vtkp_explain_block(sink->error, task.slot->status, entry);
+    int64_t size = task.is_last ? entry->plan.last_size : entry->plan.block_size;
+    queue->done += size;
+    entry->account.compressing += task.slot->nanoseconds;
+    entry->account.plain_blocks +=
+        vtkp_is_compressed(queue->settings) && (int64_t)task.slot->binary_size >= size;
+    if (entry->kept)
+        entry->kept->plain_blocks = entry->account.plain_blocks;
     return vtkp_frame_block(&queue->frame, entry, task.block, task.slot);
-}
-
-int vtkp_blame_entry(struct vtkp_error *error, int status, const struct vtkp_entry *entry,
-                     int64_t index)
-{
-    if (entry->name)
-        return vtkp_blame(error, status, "%s '%s'", entry->kind, entry->name);
-    return vtkp_blame(error, status, "array %" PRId64, index);
 }
 
 static int consume(void *state, int64_t number)
@@ -112,7 +103,12 @@ static int consume(void *state, int64_t number)
     struct queue *queue = state;
     vtkp_context *context = queue->context;
     struct task task = find_task(queue, number);
+    struct vtkp_account *account = &task.entry->account;
+    int64_t start = vtkp_nanoseconds();
     int status = write_block(queue, task);
+    account->writing += queue->only_keeps ? 0 : vtkp_nanoseconds() - start;
+    account->stored_bytes =
+        vtkp_sink_position(queue->frame.sink) - queue->start - task.entry->offset;
     /* A full disk is not the fault of the array that met it. */
     if (status != VTKP_OK && status != VTKP_ERROR_IO)
         return vtkp_blame_entry(&context->error, status, task.entry,
@@ -120,23 +116,22 @@ static int consume(void *state, int64_t number)
     return status == VTKP_OK ? vtkp_report_progress(context, queue->done, queue->total) : status;
 }
 
-/* Numbers the tasks, and gives the job as many workers and slots as memory allows. */
 static struct vtkp_job plan_job(struct queue *queue)
 {
     const struct vtkp_settings *settings = queue->settings;
-    struct vtkp_job job = { .threads = vtkp_team_size(settings->threads),
-                            .state = queue,
-                            .start = encode,
-                            .consume = consume };
-    int64_t per_worker = 0, per_slot = 1;
+    struct vtkp_job job = { .state = queue, .start = encode, .consume = consume };
+    int64_t per_worker = 0, per_slot = 0;
     for (int64_t i = 0; i < queue->contents->count; i++) {
         struct vtkp_entry *entry = vtkp_stored_entry(queue->contents, i);
         entry->first_task = job.tasks;
+        if (queue->only_keeps && (!entry->kept || entry->is_reused))
+            continue;
         job.tasks += entry->is_reused ? 1 : entry->plan.blocks;
         if (!vtkp_add(queue->total, vtkp_source_size(&entry->source), &queue->total))
             queue->total = INT64_MAX;
         if (entry->is_reused)
             continue;
+        entry->account = (struct vtkp_account){ 0 };
         per_worker = VTKP_MAX(per_worker, vtkp_worker_need(settings, entry));
         per_slot = VTKP_MAX(per_slot, vtkp_slot_need(settings, entry));
         if (entry->form == VTKP_AS_BASE64) {
@@ -144,22 +139,19 @@ static struct vtkp_job plan_job(struct queue *queue)
             job.finish = to_base64;
         }
     }
-    int64_t workers = VTKP_MIN(job.tasks, settings->max_memory / (per_worker + per_slot));
-    job.workers = (int)VTKP_MAX(VTKP_MIN(workers, job.threads), 1);
-    int64_t slots = (settings->max_memory - job.workers * per_worker) / per_slot;
-    job.slots =
-        job.workers == 1 ? 1 : (int)VTKP_MIN(slots, (int64_t)job.workers * SLOTS_PER_WORKER);
+    vtkp_staff_job(queue->context, settings, per_worker, per_slot, &job);
     return job;
 }
 
-int vtkp_write_entries(vtkp_context *context, const struct vtkp_contents *contents,
-                       const uint8_t *xml, struct vtkp_sink *sink)
+static int run_queue(vtkp_context *context, const struct vtkp_contents *contents, bool only_keeps,
+                     const uint8_t *xml, struct vtkp_sink *sink)
 {
     const struct vtkp_allocator *allocator = &context->allocator;
     struct queue queue = {
         .context = context,
         .contents = contents,
         .settings = &contents->settings,
+        .only_keeps = only_keeps,
         .frame = { &contents->settings, sink, .header.allocator = allocator,
                    .header_text.allocator = allocator },
         .xml = xml,
@@ -167,11 +159,38 @@ int vtkp_write_entries(vtkp_context *context, const struct vtkp_contents *conten
     };
     struct vtkp_job job = plan_job(&queue);
     queue.slots = job.slots;
-    VTKP_TRY(vtkp_workspace_prepare(&context->workspace, job.workers, job.slots, allocator,
-                                    &context->error));
-    int status = vtkp_run_job(&job, allocator, &context->error);
+    int status = vtkp_run_in_workspace(context, &job);
     vtkp_buffer_free(&queue.frame.header);
     vtkp_buffer_free(&queue.frame.header_text);
-    vtkp_workspace_trim(&context->workspace);
     return status;
+}
+
+int vtkp_write_entries(vtkp_context *context, const struct vtkp_contents *contents,
+                       const uint8_t *xml, struct vtkp_sink *sink)
+{
+    return run_queue(context, contents, false, xml, sink);
+}
+
+static int discard(void *user, const void *bytes, int64_t size)
+{
+    (void)user;
+    (void)bytes;
+    (void)size;
+    return 0;
+}
+
+static int discard_at(void *user, const void *bytes, int64_t size, int64_t position)
+{
+    (void)position;
+    return discard(user, bytes, size);
+}
+
+int vtkp_encode_kept(vtkp_context *context, const struct vtkp_contents *contents)
+{
+    struct vtkp_sink sink =
+        vtkp_open_sink(context, (struct vtkp_target){ discard, discard_at, NULL }, 0);
+    VTKP_TRY(vtkp_close_sink(&sink, run_queue(context, contents, true, NULL, &sink)));
+    for (int64_t i = 0; i < contents->count; i++)
+        contents->entries[i].is_reused = contents->entries[i].kept != NULL;
+    return VTKP_OK;
 }

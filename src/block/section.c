@@ -1,7 +1,7 @@
 /* The public header-offset builder. */
 #include "block/appended.h"
 
-#include "array/source.h"
+#include "block/choice.h"
 
 enum { NOT_RESERVED = -1 };
 
@@ -137,20 +137,6 @@ int vtkp_section_add(vtkp_section *section, const vtkp_array *array, int store)
                                     contents_of(section).count));
 }
 
-static int discard(void *user, const void *bytes, int64_t size)
-{
-    (void)user;
-    (void)bytes;
-    (void)size;
-    return 0;
-}
-
-static int discard_at(void *user, const void *bytes, int64_t size, int64_t position)
-{
-    (void)position;
-    return discard(user, bytes, size);
-}
-
 /* Returns once each entry has its bytes kept, and knows that it has. */
 static int compress(vtkp_section *section)
 {
@@ -158,14 +144,10 @@ static int compress(vtkp_section *section)
     const struct vtkp_contents contents = contents_of(section);
     if (section->is_compressed || vtkp_predict_offsets(&contents))
         return VTKP_OK;
+    VTKP_TRY(vtkp_choose_methods(context, &contents));
     for (int64_t i = 0; i < contents.count; i++)
         contents.entries[i].kept = &member_of(&contents.entries[i])->kept;
-    struct vtkp_sink sink =
-        vtkp_open_sink(context, (struct vtkp_target){ discard, discard_at, NULL }, 0);
-    VTKP_TRY(vtkp_close_sink(&sink, vtkp_write_entries(context, &contents, NULL, &sink)));
-    for (int64_t i = 0; i < contents.count; i++)
-        contents.entries[i].is_reused = true;
-    return VTKP_OK;
+    return vtkp_encode_kept(context, &contents);
 }
 
 int vtkp_section_compress(vtkp_section *section)
@@ -230,7 +212,11 @@ static int check_reservations(const vtkp_section *section, int64_t position, boo
 static int write_and_correct(vtkp_section *section, struct vtkp_sink *sink)
 {
     const struct vtkp_contents contents = contents_of(section);
-    VTKP_TRY(vtkp_write_appended(section->context, &contents, sink));
+    vtkp_context *context = section->context;
+    if (!section->is_compressed)
+        VTKP_TRY(vtkp_choose_methods(context, &contents));
+    VTKP_TRY(vtkp_write_appended(context, &contents, sink));
+    VTKP_TRY(vtkp_make_report(&context->report, &contents, NULL, &context->error));
     for (int64_t i = 0; i < contents.count; i++) {
         uint8_t field[VTKP_OFFSET_ROOM];
         vtkp_spell_offset(&contents.entries[i], field);
@@ -267,6 +253,8 @@ int vtkp_section_emit_inline(vtkp_section *section, const vtkp_array *array, int
     struct vtkp_contents contents = { section->settings, &entry, 1 };
     contents.settings.encoding = VTKP_ENCODING_INLINE;
     int status = make_entry(context, &contents.settings, array, store, &view, &entry);
+    if (status == VTKP_OK)
+        status = vtkp_choose_methods(context, &contents);
     if (status == VTKP_OK) {
         struct vtkp_sink sink =
             vtkp_open_sink(context, (struct vtkp_target){ write, NULL, user }, 0);

@@ -6,8 +6,11 @@
 #include "codec/codec.h"
 
 struct vtkp_settings {
-    const struct vtkp_codec_info *codec;
-    int level, cpu, threads, encoding;
+    struct vtkp_method method; /* decides the file's compressor; an array may get another */
+    struct vtkp_method
+        strong;        /* what sink-speed may choose besides `fast`; its codec may be NULL */
+    int64_t sink_cost; /* picoseconds per byte, or 0 to leave all arrays to `method` */
+    int threads, model_threads, encoding;
     int header_word; /* in bytes */
     int64_t block_size, max_memory, store;
     bool sync;
@@ -18,7 +21,7 @@ int vtkp_resolve_settings(const struct vtkp_options *options, struct vtkp_settin
 
 VTKP_INLINE bool vtkp_is_compressed(const struct vtkp_settings *settings)
 {
-    return settings->codec->vtk_name != NULL;
+    return settings->method.codec->vtk_name != NULL;
 }
 
 VTKP_INLINE bool vtkp_is_appended(const struct vtkp_settings *settings)

@@ -34,10 +34,10 @@ static int settings_for_block(vtkp_context *context, int64_t size, struct vtkp_s
     struct vtkp_options options = context->options;
     options.is_given[VTKP_OPT_ENCODING] = false; /* or ascii would turn the codec off */
     VTKP_TRY(vtkp_resolve_settings(&options, settings, &context->error));
-    if (size < 0 || size > settings->codec->largest_block)
-        return VTKP_REFUSE(&context->error,
-                           "codec '%s' takes blocks of 0 to %" PRId64 " bytes, not %" PRId64,
-                           settings->codec->name, settings->codec->largest_block, size);
+    if (size < 0 || size > settings->method.codec->largest_block)
+        return VTKP_REFUSE(
+            &context->error, "codec '%s' takes blocks of 0 to %" PRId64 " bytes, not %" PRId64,
+            settings->method.codec->name, settings->method.codec->largest_block, size);
     return VTKP_OK;
 }
 
@@ -46,7 +46,7 @@ int64_t vtkp_compress_bound(vtkp_context *context, int64_t size)
     struct vtkp_settings settings;
     if (settings_for_block(context, size, &settings) != VTKP_OK)
         return -1;
-    return (int64_t)settings.codec->room((size_t)size);
+    return (int64_t)vtkp_block_room(settings.method.codec, (size_t)size);
 }
 
 int vtkp_compress_block(vtkp_context *context, int type, int components, const void *data,
@@ -61,18 +61,16 @@ int vtkp_compress_block(vtkp_context *context, int type, int components, const v
     if ((!data && size > 0) || !out || !out_size)
         return VTKP_REFUSE(error,
                            "the block, the room for its result or the place for its size is NULL");
-    int64_t needed = (int64_t)settings.codec->room((size_t)size);
+    int64_t needed = (int64_t)vtkp_block_room(settings.method.codec, (size_t)size);
     if (room < needed)
         return VTKP_REFUSE(error, "the result needs room for %" PRId64 " bytes, not %" PRId64,
                            needed, room);
 
     VTKP_TRY(vtkp_workspace_prepare(&context->workspace, 1, 0, &context->allocator, error));
-    struct vtkp_compressor *compressor = &context->workspace.workers[0].compressor;
-    vtkp_compressor_select(compressor, settings.codec, settings.level, settings.cpu);
     size_t length;
-    if (!settings.codec->compress(compressor,
-                                  (struct vtkp_value_shape){ vtkp_type_size(type), components },
-                                  data ? data : "", (size_t)size, out, &length))
+    if (!vtkp_compress(&context->workspace.workers[0].compressor, &settings.method,
+                       (struct vtkp_value_shape){ vtkp_type_size(type), components },
+                       data ? data : "", (size_t)size, out, &length))
         return VTKP_OUT_OF_MEMORY(error);
     *out_size = (int64_t)length;
     return VTKP_OK;
@@ -89,12 +87,12 @@ int vtkp_expand_block(vtkp_context *context, const void *data, int64_t size, voi
     if (size < 0 || (vtkp_is_compressed(&settings) && size > INT32_MAX))
         return VTKP_REFUSE(error, "%" PRId64 " bytes are no size for a compressed block", size);
     uint8_t nothing;
-    int status = settings.codec->expand(&context->allocator, data ? data : "", (size_t)size,
-                                        out ? out : &nothing, (size_t)out_size);
+    int status = settings.method.codec->expand(&context->allocator, data ? data : "", (size_t)size,
+                                               out ? out : &nothing, (size_t)out_size);
     if (status == VTKP_ERROR_DATA)
         return VTKP_FAIL(
             error, status,
             "the block is damaged, is not of codec '%s', or does not expand to %" PRId64 " bytes",
-            settings.codec->name, out_size);
+            settings.method.codec->name, out_size);
     return status == VTKP_OK ? status : VTKP_OUT_OF_MEMORY(error);
 }

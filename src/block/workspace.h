@@ -3,6 +3,7 @@
 #ifndef VTKP_BLOCK_WORKSPACE_H
 #define VTKP_BLOCK_WORKSPACE_H
 
+#include "array/rounding.h"
 #include "base/buffer.h"
 #include "codec/base64.h"
 #include "codec/codec.h"
@@ -19,6 +20,8 @@ struct vtkp_slot {
     size_t size;
     size_t binary_size; /* what the header lists */
     struct vtkp_carry carry;
+    int64_t nanoseconds;
+    struct vtkp_range range;
 };
 
 /* All zeros is empty. */

@@ -21,9 +21,11 @@ int complain(int status, const char *format, ...)
     return status;
 }
 
+/* A command has nothing else to do while it writes, so it has no use for a background. */
 static bool is_context_option(int key)
 {
-    return strstr(vtkp_option_info(key, VTKP_INFO_SCOPE), "context") != NULL;
+    return (key < VTKP_OPT_MODE || key > VTKP_OPT_BACKGROUND_CPUS) &&
+           strstr(vtkp_option_info(key, VTKP_INFO_SCOPE), "context") != NULL;
 }
 
 struct flag {

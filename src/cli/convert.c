@@ -14,9 +14,11 @@ const struct command convert_command = {
     .usage = "IN OUT",
     .help =
         "  Recompresses any VTK XML file, keeping all that it says. OUT may be IN. The files of a\n"
-        "  .pvtu, .vtm or .pvd go with it: in place, or into a folder named after OUT.\n\n"
+        "  .pvtu, .vtm or .pvd go with it: in place, or into a folder named after OUT.\n"
+        "  The lossy options round floating-point point and cell data, and nothing else.\n\n"
         "  vtkpress convert old.vtu new.vtu\n"
         "  vtkpress convert run.pvd run.pvd --codec libdeflate --level 9\n"
+        "  vtkpress convert exact.vtu lossy.vtu --rel-error 1e-3\n"
         "  vtkpress convert flow.vti text.vti --encoding ascii\n",
     .operand_count = 2,
     .run = convert,

@@ -63,6 +63,26 @@ static long double value_at(const struct side *side, int64_t index)
                                       : (long double)VTKP_LOAD_AS(double, value);
 }
 
+/* The peak is the range of the first array. Values that are not finite, or are the declared fill
+ * value, do not count. */
+static double psnr_of(const struct side *sides, int64_t count, double fill)
+{
+    long double low = (long double)INFINITY, high = -low, squares = 0, counted = 0;
+    long double skipped =
+        sides[0].type == VTKP_FLOAT32 ? (long double)(float)fill : (long double)fill;
+    for (int64_t i = 0; i < count; i++) {
+        long double a = value_at(sides, i), b = value_at(sides + 1, i);
+        if (!isfinite(a) || !isfinite(b) || a == skipped)
+            continue;
+        low = VTKP_MIN(low, a);
+        high = VTKP_MAX(high, a);
+        squares += (a - b) * (a - b);
+        counted++;
+    }
+    return squares > 0 ? (double)(20 * log10l(high - low) - 10 * log10l(squares / counted))
+                       : (double)INFINITY;
+}
+
 /* Values of one type must agree in every bit. */
 static void compare_values(struct comparison *comparison, const char *subject,
                            const struct side *sides)
@@ -88,13 +108,14 @@ static void compare_values(struct comparison *comparison, const char *subject,
         first = i;
         largest = isnan(a) != isnan(b) ? (long double)INFINITY : fmaxl(largest, fabsl(a - b));
     }
+    double fill = (double)NAN;
+    vtkp_get_real(comparison->context, VTKP_OPT_FILL_VALUE, &fill);
     if (differing > 0)
         note(comparison,
-             "%s: %" PRId64 " of %" PRId64
-             " values differ, by up to %.6Lg; the first is in tuple %" PRId64
-             ": %.17Lg against %.17Lg",
-             subject, differing, count, largest, first / sides[0].facts.components,
-             value_at(sides, first), value_at(sides + 1, first));
+             "%s: %" PRId64 " of %" PRId64 " values differ; maximum error %.9Lg, PSNR %.2f dB; "
+             "the first is in tuple %" PRId64 ": %.17Lg against %.17Lg",
+             subject, differing, count, largest, psnr_of(sides, count, fill),
+             first / sides[0].facts.components, value_at(sides, first), value_at(sides + 1, first));
 }
 
 static void compare_labels(struct comparison *comparison, const char *subject,
@@ -233,10 +254,11 @@ static int diff(vtkp_context *context, const struct arguments *arguments)
 const struct command diff_command = {
     .name = "diff",
     .usage = "A B",
-    .help = "  Prints each difference in geometry, arrays or values. How they are stored, and in "
-            "how many\n"
-            "  pieces, does not count.\n\n"
-            "  vtkpress diff before.vtu after.vtu\n",
+    .help =
+        "  Prints each difference in geometry, arrays or values, with the maximum error and the\n"
+        "  PSNR over A's range. How values are stored, and in how many pieces, does not count.\n\n"
+        "  vtkpress diff before.vtu after.vtu\n"
+        "  vtkpress diff exact.vti lossy.vti --fill-value 1e20\n",
     .operand_count = 2,
     .run = diff,
 };

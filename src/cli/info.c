@@ -19,19 +19,25 @@ struct row {
     struct array_facts facts;
     int64_t bytes, stored_bytes,
         blocks; /* the first is -1 for strings, which would have to be read */
+    const char *error_mode;
+    double bound, max_error;
 };
 
 static bool measure(struct report *report, vtkp_reader *reader, int64_t array, struct row *row)
 {
     struct array_facts facts = facts_of(reader, array);
-    *row = (struct row){
-        facts, -1, facts.tuples < 0 ? -1 : vtkp_query_int(reader, VTKP_ARRAY_STORED_BYTES, array), 0
-    };
+    *row = (struct row){ facts, -1,
+                         facts.tuples < 0 ? -1
+                                          : vtkp_query_int(reader, VTKP_ARRAY_STORED_BYTES, array),
+                         .blocks = 0 };
     if (row->stored_bytes < 0) {
         report->status = outcome_of(report->context, VTKP_ERROR_DATA);
         return false;
     }
     row->blocks = vtkp_query_int(reader, VTKP_ARRAY_BLOCKS, array);
+    row->error_mode = vtkp_query_text(reader, VTKP_ARRAY_ERROR_MODE, array);
+    row->bound = vtkp_query_real(reader, VTKP_ARRAY_ERROR_BOUND, array);
+    row->max_error = vtkp_query_real(reader, VTKP_ARRAY_MAX_ERROR, array);
     int64_t values = facts.tuples * facts.components;
     if (facts.type != VTKP_STRING)
         row->bytes = facts.type == VTKP_BIT ? vtkp_divide_up(values, 8)
@@ -42,6 +48,21 @@ static bool measure(struct report *report, vtkp_reader *reader, int64_t array, s
 static bool has_ratio(const struct row *row)
 {
     return row->bytes > 0 && row->stored_bytes > 0;
+}
+
+static void print_rounding(const struct row *row, bool is_json)
+{
+    if (!row->error_mode)
+        return;
+    char bound[VTKP_NUMBER_ROOM], max_error[VTKP_NUMBER_ROOM];
+    vtkp_format_real(bound, row->bound, false);
+    vtkp_format_real(max_error, row->max_error, false);
+    printf(is_json ? ", \"error_mode\": \"%s\", \"error_bound\": %s" : "  lossy: %s %s",
+           row->error_mode, bound);
+    if (is_json && !isnan(row->max_error))
+        printf(", \"max_error\": %s", max_error);
+    else if (!isnan(row->max_error) && row->max_error != row->bound)
+        printf(" (within %s)", max_error);
 }
 
 static void print_row(const struct row *row, int indent)
@@ -55,6 +76,7 @@ static void print_row(const struct row *row, int indent)
            vtkp_type_name(row->facts.type), shape, row->blocks, row->stored_bytes);
     if (has_ratio(row))
         printf(" %8.2f", (double)row->bytes / (double)row->stored_bytes);
+    print_rounding(row, false);
     printf("\n");
 }
 
@@ -70,6 +92,7 @@ static void print_json_row(const struct row *row, int indent, bool is_first)
         printf(", \"bytes\": %" PRId64, row->bytes);
     if (has_ratio(row))
         printf(", \"ratio\": %.4f", (double)row->bytes / (double)row->stored_bytes);
+    print_rounding(row, true);
     printf("}");
 }
 
@@ -204,7 +227,7 @@ const struct command info_command = {
     .name = "info",
     .usage = "FILE [--json]",
     .help =
-        "  Lists each array's type, shape, blocks and ratio, reading little more than headers.\n\n"
+        "  Lists each array's type, shape, blocks, ratio and error bound, reading only headers.\n\n"
         "  vtkpress info flow.vtu\n"
         "  vtkpress info run.pvd --json\n",
     .operand_count = 1,

@@ -31,21 +31,46 @@ int vtkp_choose_codec(int number, int given_level, const struct vtkp_codec_info 
     return VTKP_OK;
 }
 
-void vtkp_compressor_free(struct vtkp_compressor *compressor)
+static void free_state(struct vtkp_compressor *compressor)
 {
-    if (compressor->state && compressor->codec->free_state)
-        compressor->codec->free_state(compressor);
+    if (compressor->state && compressor->method.codec->free_state)
+        compressor->method.codec->free_state(compressor);
     else
         vtkp_release(compressor->allocator, compressor->state);
     compressor->state = NULL;
 }
 
-void vtkp_compressor_select(struct vtkp_compressor *compressor, const struct vtkp_codec_info *codec,
-                            int level, int cpu)
+void vtkp_compressor_free(struct vtkp_compressor *compressor)
 {
-    if (compressor->codec != codec || compressor->level != level)
-        vtkp_compressor_free(compressor);
-    compressor->codec = codec;
-    compressor->level = level;
-    compressor->cpu = cpu;
+    free_state(compressor);
+    vtkp_release(compressor->allocator, compressor->scratch);
+    compressor->scratch = NULL;
+}
+
+size_t vtkp_block_room(const struct vtkp_codec_info *codec, size_t size)
+{
+    return VTKP_MAX(codec->room(size), codec->is_screened ? vtkp_codec_stored.room(size) : 0);
+}
+
+bool vtkp_compress(struct vtkp_compressor *compressor, const struct vtkp_method *method,
+                   struct vtkp_value_shape shape, const uint8_t *data, size_t size, uint8_t *out,
+                   size_t *out_size)
+{
+    if (compressor->method.codec != method->codec || compressor->method.level != method->level)
+        free_state(compressor);
+    compressor->method = *method;
+    if (!method->codec->is_screened || method->min_saving == 0 || size == 0)
+        return method->codec->compress(compressor, shape, data, size, out, out_size);
+
+    const struct vtkp_deflater judge = vtkp_deflater_of(compressor);
+    if (!judge.scratch)
+        return false;
+    if (vtkp_deflate_pays(&judge, shape, data, size)) {
+        if (!method->codec->compress(compressor, shape, data, size, out, out_size))
+            return false;
+        if (*out_size + vtkp_part_of(size, method->min_saving) < vtkp_deflate_longest(size))
+            return true;
+    }
+    *out_size = vtkp_deflate_store(method->cpu, data, size, out);
+    return true;
 }

@@ -15,6 +15,7 @@ struct vtkp_codec_info {
     int usual_level, highest_level;
     int64_t largest_block;
     int most_expansion; /* no sound block grows by a greater factor */
+    bool is_screened;   /* a block that would not pay is stored without being tried */
     int state_per_byte; /* working memory that grows with the block */
 
     size_t (*room)(size_t size);
@@ -27,12 +28,18 @@ struct vtkp_codec_info {
                   uint8_t *out, size_t out_size);
 };
 
-/* What one thread keeps from block to block. */
-struct vtkp_compressor {
+struct vtkp_method {
     const struct vtkp_codec_info *codec;
     int level, cpu;
+    uint32_t min_saving;
+};
+
+/* What one thread keeps from block to block. */
+struct vtkp_compressor {
+    struct vtkp_method method;
     const struct vtkp_allocator *allocator;
     void *state;
+    void *scratch; /* of `fast`, which also judges blocks for the others */
 };
 
 /* The zlib calls count in 32 bits; this leaves room for a block that grows. */
@@ -42,16 +49,26 @@ struct vtkp_compressor {
 extern const struct vtkp_codec_info vtkp_codec_none, vtkp_codec_fast, vtkp_codec_zlib,
     vtkp_codec_libdeflate, vtkp_codec_lz4, vtkp_codec_lzma;
 
+/* A zlib stream that compresses nothing, for an array in a file whose others are compressed. */
+extern const struct vtkp_codec_info vtkp_codec_stored;
+
 int vtkp_check_built_in(const struct vtkp_codec_info *codec, struct vtkp_error *error);
 
 /* From the two options, either of which may be left to its default. */
 int vtkp_choose_codec(int number, int given_level, const struct vtkp_codec_info **codec, int *level,
                       struct vtkp_error *error);
 
-/* Keeps the state if it still serves. */
-void vtkp_compressor_select(struct vtkp_compressor *compressor, const struct vtkp_codec_info *codec,
-                            int level, int cpu);
+/* With room for stored blocks too. */
+size_t vtkp_block_room(const struct vtkp_codec_info *codec, size_t size);
+
+/* Returns false if memory runs out. Keeps the compressor's state while it serves. */
+bool vtkp_compress(struct vtkp_compressor *compressor, const struct vtkp_method *method,
+                   struct vtkp_value_shape shape, const uint8_t *data, size_t size, uint8_t *out,
+                   size_t *out_size);
 void vtkp_compressor_free(struct vtkp_compressor *compressor);
+
+/* Its scratch is NULL if memory runs out. */
+struct vtkp_deflater vtkp_deflater_of(struct vtkp_compressor *compressor);
 
 /* Inflates for all three codecs that write zlib streams. */
 int vtkp_inflate(const struct vtkp_allocator *allocator, const uint8_t *data, size_t size,

@@ -1,16 +1,29 @@
 #include "codec/codec.h"
 
+struct vtkp_deflater vtkp_deflater_of(struct vtkp_compressor *compressor)
+{
+    if (!compressor->scratch)
+        compressor->scratch =
+            vtkp_allocate(compressor->allocator, vtkp_deflate_scratch_size() + VTKP_CACHE_LINE);
+    char *memory = compressor->scratch;
+    void *aligned = memory ? memory + (0 - (uintptr_t)memory) % VTKP_CACHE_LINE : NULL;
+    return (struct vtkp_deflater){ aligned, compressor->method.cpu, compressor->method.min_saving };
+}
+
 static bool compress(struct vtkp_compressor *compressor, struct vtkp_value_shape shape,
                      const uint8_t *data, size_t size, uint8_t *out, size_t *out_size)
 {
-    if (!compressor->state)
-        compressor->state =
-            vtkp_allocate(compressor->allocator, vtkp_deflate_scratch_size() + VTKP_CACHE_LINE);
-    if (!compressor->state)
-        return false;
-    void *scratch =
-        (char *)compressor->state + (0 - (uintptr_t)compressor->state) % VTKP_CACHE_LINE;
-    *out_size = vtkp_deflate(scratch, compressor->cpu, shape, data, size, out);
+    const struct vtkp_deflater deflater = vtkp_deflater_of(compressor);
+    if (deflater.scratch)
+        *out_size = vtkp_deflate(&deflater, shape, data, size, out);
+    return deflater.scratch != NULL;
+}
+
+static bool store(struct vtkp_compressor *compressor, struct vtkp_value_shape shape,
+                  const uint8_t *data, size_t size, uint8_t *out, size_t *out_size)
+{
+    (void)shape;
+    *out_size = vtkp_deflate_store(compressor->method.cpu, data, size, out);
     return true;
 }
 
@@ -20,5 +33,14 @@ const struct vtkp_codec_info vtkp_codec_fast = {
     .largest_block = VTKP_LARGEST_BLOCK,
     .room = vtkp_deflate_room,
     .compress = compress,
+    .expand = vtkp_inflate,
+};
+
+const struct vtkp_codec_info vtkp_codec_stored = {
+    .name = "stored",
+    .vtk_name = VTKP_ZLIB_COMPRESSOR,
+    .largest_block = VTKP_LARGEST_BLOCK,
+    .room = vtkp_deflate_room,
+    .compress = store,
     .expand = vtkp_inflate,
 };

@@ -14,7 +14,7 @@ static bool compress(struct vtkp_compressor *compressor, struct vtkp_value_shape
 {
     (void)shape;
     if (!compressor->state)
-        compressor->state = libdeflate_alloc_compressor(compressor->level);
+        compressor->state = libdeflate_alloc_compressor(compressor->method.level);
     if (!compressor->state)
         return false;
     *out_size = libdeflate_zlib_compress(compressor->state, data, size, out, room(size));
@@ -47,6 +47,7 @@ const struct vtkp_codec_info vtkp_codec_libdeflate = {
     .usual_level = 6,
     .highest_level = 12,
     .largest_block = VTKP_LARGEST_BLOCK,
+    .is_screened = true,
 #if VTKP_HAVE_LIBDEFLATE
     .room = room,
     .compress = compress,

@@ -18,7 +18,7 @@ static bool compress(struct vtkp_compressor *compressor, struct vtkp_value_shape
         compressor->state = vtkp_allocate(compressor->allocator, (size_t)LZ4_sizeofState());
     if (!compressor->state)
         return false;
-    int acceleration = 10 - compressor->level; /* as in VTK */
+    int acceleration = 10 - compressor->method.level; /* as in VTK */
     *out_size =
         (size_t)LZ4_compress_fast_extState(compressor->state, (const char *)data, (char *)out,
                                            (int)size, (int)room(size), acceleration);

@@ -23,7 +23,7 @@ static bool compress(struct vtkp_compressor *compressor, struct vtkp_value_shape
 {
     const lzma_allocator hooks = { allocate, release, (void *)compressor->allocator };
     lzma_options_lzma options;
-    if (lzma_lzma_preset(&options, (uint32_t)compressor->level))
+    if (lzma_lzma_preset(&options, (uint32_t)compressor->method.level))
         return false;
     /* A dictionary beyond the block only costs memory, here and in the reader. */
     options.dict_size = VTKP_MIN(options.dict_size, VTKP_MAX((uint32_t)size, LZMA_DICT_SIZE_MIN));

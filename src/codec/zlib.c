@@ -37,7 +37,7 @@ static z_stream *open_stream(const struct vtkp_compressor *compressor)
     if (!stream)
         return NULL;
     *stream = new_stream(compressor->allocator);
-    if (deflateInit(stream, compressor->level) == Z_OK)
+    if (deflateInit(stream, compressor->method.level) == Z_OK)
         return stream;
     vtkp_release(compressor->allocator, stream);
     return NULL;
@@ -86,6 +86,7 @@ const struct vtkp_codec_info vtkp_codec_zlib = {
     .usual_level = 6,
     .highest_level = 9,
     .largest_block = VTKP_LARGEST_BLOCK,
+    .is_screened = true,
     .most_expansion = 1032, /* 258 bytes from two bits */
     .room = room,
     .compress = deflate_block,

@@ -4,8 +4,12 @@
 #include "base/words.h"
 #include "base/xml.h"
 #include "block/appended.h"
+#include "block/choice.h"
+#include "block/ranges.h"
+#include "convert/loss.h"
 #include "io/file.h"
 #include "read/expand.h"
+#include "write/elements.h"
 
 struct pending {
     const struct vtkp_node *array;
@@ -32,22 +36,40 @@ static bool is_among(const char *names, const char *name)
     return vtkp_find_word(names, name, strlen(name)) >= 0;
 }
 
-static bool is_narrowed(const struct output *output, const struct vtkp_node *node)
-{
-    struct vtkp_error ignored;
-    int type;
-    return output->settings.store == VTKP_STORE_FLOAT32 &&
-           is_among(VTKP_ARRAY_ELEMENTS, node->text) &&
-           is_among("PointData|CellData|PPointData|PCellData", node->parent->text) &&
-           vtkp_get_type(node, &type, &ignored) == VTKP_OK && type == VTKP_FLOAT64;
-}
-
 static int blame_array(struct output *output, const struct vtkp_node *array, int status)
 {
     const char *name = vtkp_attribute(array, "Name");
     output->has_failed_to_read = status != VTKP_OK;
     return vtkp_blame(&output->context->error, status, "%s: array '%s'",
                       output->rewrite->reader->file->name, name ? name : array->parent->text);
+}
+
+static struct vtkp_rounding rounding_for(const struct output *output, const struct vtkp_node *node)
+{
+    return vtkp_rounding_for(&output->context->options, output->settings.method.cpu, node);
+}
+
+/* Only a relative bound has its range measured, so another poses as one if that is wanted. */
+static int set_rounding(struct output *output, const struct vtkp_node *array, bool needs_range)
+{
+    const struct vtkp_contents contents = { output->settings, &output->entry, 1 };
+    struct vtkp_rounding *rounding = &output->entry.source.rounding;
+    const struct vtkp_rounding wanted = rounding_for(output, array);
+    *rounding = wanted;
+    if (needs_range && wanted.mode != VTKP_OPT_REL_ERROR)
+        *rounding = (struct vtkp_rounding){ VTKP_OPT_REL_ERROR, output->settings.method.cpu,
+                                            .fill = vtkp_real_option(&output->context->options,
+                                                                     VTKP_OPT_FILL_VALUE) };
+    int status = vtkp_measure_ranges(output->context, &contents);
+    *rounding = wanted;
+    vtkp_scale_bounds(&contents);
+    return status;
+}
+
+static bool loses_again(const struct output *output, const struct vtkp_node *node)
+{
+    return node->is_array && vtkp_get_rounding(node).mode &&
+           (rounding_for(output, node).mode || vtkp_is_narrowed(&output->settings, node));
 }
 
 static int load_array(struct output *output, const struct vtkp_node *array)
@@ -71,7 +93,9 @@ static int load_array(struct output *output, const struct vtkp_node *array)
                                        count / components, true, NULL };
     output->entry = (struct vtkp_entry){ .kind = "array", .name = vtkp_attribute(array, "Name") };
     output->entry.source = vtkp_view_source(
-        &output->view, is_narrowed(output, array) ? VTKP_FLOAT32 : type, (int)components);
+        &output->view, vtkp_is_narrowed(&output->settings, array) ? VTKP_FLOAT32 : type,
+        (int)components);
+    VTKP_TRY(set_rounding(output, array, loses_again(output, array)));
     VTKP_TRY(vtkp_prepare_entry(&output->settings, &output->entry, &output->context->error));
     /* As digits, eight bits would become one number. */
     if (given_type == VTKP_BIT && output->entry.form == VTKP_AS_DIGITS)
@@ -82,6 +106,7 @@ static int load_array(struct output *output, const struct vtkp_node *array)
 static int write_loaded_array(struct output *output)
 {
     const struct vtkp_contents contents = { output->settings, &output->entry, 1 };
+    VTKP_TRY(vtkp_choose_methods(output->context, &contents));
     VTKP_TRY(vtkp_write_entries(output->context, &contents, NULL, &output->sink));
     return output->rewrite->note_progress(output->rewrite->user, output->length);
 }
@@ -98,10 +123,12 @@ static void print_attributes(struct output *output, const struct vtkp_node *node
 {
     const struct vtkp_rewrite *rewrite = output->rewrite;
     const vtkp_reader *reader = rewrite->reader;
-    const char *path = NULL, *replaced = node->is_array ? "format|offset"
-                                         : node == reader->file->root
-                                             ? "byte_order|header_type|compressor"
-                                             : "";
+    const char *path = NULL, *replaced = node->is_array ? "format|offset" : "";
+    if (node == reader->file->root)
+        replaced = "byte_order|header_type|compressor";
+    else if (loses_again(output, node) || rounding_for(output, node).mode)
+        replaced = "format|offset|" VTKP_MODE_ATTRIBUTE "|" VTKP_BOUND_ATTRIBUTE
+                   "|" VTKP_MAX_ERROR_ATTRIBUTE;
     if (rewrite->part_paths && output->next_part < vtkp_part_total(reader) &&
         vtkp_part_at(reader, output->next_part)->node == node)
         path = rewrite->part_paths[output->next_part++];
@@ -109,7 +136,7 @@ static void print_attributes(struct output *output, const struct vtkp_node *node
         const char *value = pair[1];
         if (path && strcmp(*pair, vtkp_path_attribute(reader)) == 0)
             value = path;
-        if (strcmp(*pair, "type") == 0 && is_narrowed(output, node))
+        if (strcmp(*pair, "type") == 0 && vtkp_is_narrowed(&output->settings, node))
             value = vtkp_type_name(VTKP_FLOAT32);
         if (!is_among(replaced, *pair))
             vtkp_text_attribute(&output->xml, *pair, value);
@@ -124,6 +151,17 @@ static void print_attributes(struct output *output, const struct vtkp_node *node
 /* Ends the opening tag but for its '>', or writes the inline data after it. */
 static int print_array(struct output *output, const struct vtkp_node *array)
 {
+    /* A bound that depends on the values costs an appended array a second reading. */
+    struct vtkp_rounding rounding = rounding_for(output, array);
+    bool is_second_loss = loses_again(output, array);
+    if (!vtkp_is_appended(&output->settings) || is_second_loss ||
+        rounding.mode == VTKP_OPT_REL_ERROR) {
+        VTKP_TRY(blame_array(output, array, load_array(output, array)));
+        rounding = output->entry.source.rounding;
+    }
+    if (is_second_loss)
+        rounding = vtkp_join_roundings(vtkp_get_rounding(array), rounding, output->entry.range);
+    vtkp_print_rounding(&output->xml, &rounding);
     if (vtkp_is_appended(&output->settings)) {
         vtkp_print(&output->xml, " format=\"appended\" ");
         vtkp_append(&output->pending, &(struct pending){ array, output->xml.size },
@@ -131,7 +169,6 @@ static int print_array(struct output *output, const struct vtkp_node *array)
         vtkp_print(&output->xml, "%*s", VTKP_OFFSET_ROOM, "");
         return vtkp_buffer_status(&output->pending, &output->context->error);
     }
-    VTKP_TRY(blame_array(output, array, load_array(output, array)));
     vtkp_print(&output->xml, " format=\"%s\">\n",
                output->entry.form == VTKP_AS_DIGITS ? "ascii" : "binary");
     VTKP_TRY(flush_xml(output));
@@ -257,7 +294,7 @@ int vtkp_rewrite_file(const struct vtkp_rewrite *rewrite, const char *path)
     VTKP_TRY(vtkp_resolve_settings(&context->options, &output.settings, &context->error));
     if (rewrite->reader->form != VTKP_SERIAL) {
         output.settings.encoding = VTKP_ENCODING_ASCII;
-        output.settings.codec = &vtkp_codec_none;
+        output.settings.method.codec = &vtkp_codec_none;
     }
     int status = write_output(&output, path);
     vtkp_buffer_free(&output.xml);

@@ -100,9 +100,20 @@ static int check_role(int role, int components, struct vtkp_error *error)
     return VTKP_OK;
 }
 
+static int check_bound(const struct vtkp_options *options, int type, struct vtkp_error *error)
+{
+    int mode = vtkp_error_mode(options);
+    if (mode && vtkp_is_integer_type(type))
+        return VTKP_REFUSE(error, "option '%s' is for floats, not for integers or strings",
+                           vtkp_option_info(mode, VTKP_INFO_NAME));
+    return vtkp_check_error_mode(options, error);
+}
+
 static int check_view(struct call *call, const struct vtkp_view *view)
 {
     vtkp_dataset *dataset = call->dataset;
+    if (call->array)
+        VTKP_TRY(check_bound(&call->array->options, view->array.type, &call->error));
     if (call->place == VTKP_GEOMETRY)
         return vtkp_check_geometry_view(
             dataset, call->array - vtkp_array_at(dataset, VTKP_GEOMETRY, 0), view, &call->error);
@@ -233,10 +244,28 @@ int vtkp_copy_array(vtkp_dataset *dataset, int place, const char *name)
     return conclude(&call, status);
 }
 
+static int check_changes(struct call *call, const struct vtkp_options *changes)
+{
+    VTKP_TRY(find_unless_all(call, VTKP_GEOMETRY));
+    for (int64_t i = 0; i < vtkp_array_count(call->dataset, call->place); i++) {
+        const struct vtkp_named_array *array = vtkp_array_at(call->dataset, call->place, i);
+        struct vtkp_options changed = array->options;
+        vtkp_options_merge(&changed, changes);
+        int status = is_meant(call, array)
+                         ? check_bound(&changed, array->view.array.type, &call->error)
+                         : VTKP_OK;
+        if (status != VTKP_OK) {
+            call->name = array->name;
+            return status;
+        }
+    }
+    return VTKP_OK;
+}
+
 static int apply_options(struct call *call, int status, const struct vtkp_options *changes)
 {
     if (status == VTKP_OK)
-        status = find_unless_all(call, VTKP_GEOMETRY);
+        status = check_changes(call, changes);
     for (int64_t i = 0; status == VTKP_OK && i < vtkp_array_count(call->dataset, call->place);
          i++) {
         struct vtkp_named_array *array = vtkp_array_at(call->dataset, call->place, i);
@@ -254,6 +283,14 @@ int vtkp_set_array_int(vtkp_dataset *dataset, int place, const char *name, int k
     struct vtkp_options changes = { .values = { 0 } };
     return apply_options(&call, vtkp_options_set(&changes, VTKP_ON_ARRAY, key, value, &call.error),
                          &changes);
+}
+
+int vtkp_set_array_real(vtkp_dataset *dataset, int place, const char *name, int key, double value)
+{
+    struct call call = { dataset, place, name, .array = NULL };
+    struct vtkp_options changes = { .values = { 0 } };
+    return apply_options(
+        &call, vtkp_options_set_real(&changes, VTKP_ON_ARRAY, key, value, &call.error), &changes);
 }
 
 int vtkp_set_array_options(vtkp_dataset *dataset, int place, const char *name, const char *text)

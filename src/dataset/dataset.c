@@ -67,6 +67,15 @@ int vtkp_type_to_store(const struct vtkp_named_array *array, int place, int64_t 
     return vtkp_stored_type(array->view.array.type, store);
 }
 
+struct vtkp_rounding vtkp_rounding_of(const struct vtkp_named_array *array, int place,
+                                      const struct vtkp_options *context, int cpu)
+{
+    bool is_covered = place <= VTKP_CELL_DATA && array->roles >> VTKP_FIRST_EXACT_ROLE == 0;
+    return vtkp_is_integer_type(array->view.array.type)
+               ? (struct vtkp_rounding){ .mode = 0 }
+               : vtkp_rounding_from(&array->options, is_covered ? context : NULL, cpu);
+}
+
 int vtkp_append_array(vtkp_dataset *dataset, int place, const char *name, struct vtkp_view view,
                       struct vtkp_error *error)
 {
@@ -85,7 +94,7 @@ int vtkp_append_array(vtkp_dataset *dataset, int place, const char *name, struct
 void vtkp_forget_bytes(struct vtkp_named_array *array)
 {
     vtkp_buffer_free(&array->kept.bytes);
-    array->kept.is_whole = false;
+    array->kept = (struct vtkp_kept){ .bytes = array->kept.bytes };
 }
 
 void vtkp_replace_view(vtkp_dataset *dataset, struct vtkp_named_array *array, struct vtkp_view view)

@@ -8,6 +8,7 @@
 enum {
     VTKP_PLACES = VTKP_GEOMETRY + 1,
     VTKP_ROLES = VTKP_HIGHER_ORDER_DEGREES + 1,
+    VTKP_FIRST_EXACT_ROLE = VTKP_GLOBAL_IDS, /* ids, weights and degrees */
     VTKP_MOST_CELL_LISTS = 4,
     VTKP_MIXED_CELLS = -1,
 };
@@ -112,6 +113,10 @@ void vtkp_extent_of(const vtkp_dataset *dataset, int64_t extent[6]);
 
 /* The type in the file. `store` is the context's option. */
 int vtkp_type_to_store(const struct vtkp_named_array *array, int place, int64_t store);
+
+/* A context's bound covers the floats of point and cell data, unless they describe the mesh. */
+struct vtkp_rounding vtkp_rounding_of(const struct vtkp_named_array *array, int place,
+                                      const struct vtkp_options *context, int cpu);
 
 /* Takes over the view, also on failure. */
 int vtkp_append_array(vtkp_dataset *dataset, int place, const char *name, struct vtkp_view view,

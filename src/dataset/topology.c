@@ -222,7 +222,7 @@ static int index_type(const struct vtkp_view *like, int64_t largest)
 struct vtkp_source vtkp_cell_source(const struct vtkp_topology *topology, int part)
 {
     const struct vtkp_cell_list *cells = &topology->cells;
-    struct vtkp_source source = { VTKP_UINT8, 1, cells->count, topology, fetch_types };
+    struct vtkp_source source = { VTKP_UINT8, 1, cells->count, topology, .fetch = fetch_types };
     if (part == VTKP_CONNECTIVITY) {
         source.type = index_type(topology->connectivity, topology->points);
         if (topology->connectivity->tuples > 0 &&

@@ -16,12 +16,11 @@ enum {
     ZLIB_FRAMING = 6,
     /* Deflate with a 32 KiB window, marked as a fast level. */
     ZLIB_HEADER = 0x0178,
-    /* Stored bytes inflate ten times as fast, so a saving under one part in this many is declined.
-     */
-    LEAST_SAVING = 128,
     /* A strategy serves up to this many segments, while their size stays within 1 part in 32. */
     SEGMENTS_PER_CHOICE = 4,
     STEADY_SIZE = 32,
+    /* Matches keep clear of a block's ends, so smaller blocks would be misjudged. */
+    LEAST_JUDGED = 8192,
 };
 
 struct vtkp_deflate_scratch {
@@ -41,6 +40,7 @@ struct stream {
     uint32_t written; /* of the input; what lies between here and the current segment is stored */
     uint32_t chosen_for; /* the expected size of the segment for which the strategy was chosen */
     uint32_t uses_left;
+    uint32_t min_saving;
 };
 
 static const struct vtkp_kernels *kernels_for(int cpu)
@@ -185,7 +185,7 @@ static void encode_segment(struct stream *stream, uint32_t begin, uint32_t end)
     /* A Huffman block also has to pay for its partial bytes, and for cutting a stored block in two.
      */
     uint32_t overhead = 2 + STORED_FRAMING;
-    if (draft.expected + overhead + (end - begin) / LEAST_SAVING >= end - begin)
+    if (draft.expected + overhead + vtkp_part_of(end - begin, stream->min_saving) >= end - begin)
         return;
 
     struct vtkp_bit_writer writer = stream->writer;
@@ -199,30 +199,81 @@ static void encode_segment(struct stream *stream, uint32_t begin, uint32_t end)
     }
 }
 
-size_t vtkp_deflate(struct vtkp_deflate_scratch *scratch, int cpu, struct vtkp_value_shape shape,
-                    const uint8_t *data, size_t size, uint8_t *out)
+static struct stream open_stream(const struct vtkp_deflater *deflater,
+                                 struct vtkp_value_shape shape, const uint8_t *data, size_t size)
 {
-    struct stream stream = {
-        .kernels = kernels_for(cpu),
-        .scratch = scratch,
+    return (struct stream){
+        .kernels = kernels_for(deflater->cpu),
+        .scratch = deflater->scratch,
         .shape = shape,
-        .probe = { .data = data, .size = (uint32_t)size, .tables = scratch->tables },
-        .writer = { .next = out },
+        .probe = { .data = data, .size = (uint32_t)size, .tables = deflater->scratch->tables },
+        .min_saving = deflater->min_saving,
     };
+}
+
+static size_t segment_size(size_t size)
+{
     size_t segments = VTKP_MAX((size + SEGMENT_TARGET / 2) / SEGMENT_TARGET, (size_t)1);
     size_t segment = (size + segments - 1) / segments;
-    segment = (segment + SEGMENT_ALIGNMENT - 1) / SEGMENT_ALIGNMENT * SEGMENT_ALIGNMENT;
+    return (segment + SEGMENT_ALIGNMENT - 1) / SEGMENT_ALIGNMENT * SEGMENT_ALIGNMENT;
+}
 
+static size_t close_stream(struct vtkp_bit_writer *writer, uint32_t adler, const uint8_t *out)
+{
+    vtkp_finish_byte(writer);
+    vtkp_put_bits(writer, __builtin_bswap32(adler), 32);
+    return (size_t)(writer->next - out);
+}
+
+size_t vtkp_deflate(const struct vtkp_deflater *deflater, struct vtkp_value_shape shape,
+                    const uint8_t *data, size_t size, uint8_t *out)
+{
+    struct stream stream = open_stream(deflater, shape, data, size);
     uint32_t adler = 1;
+    stream.writer.next = out;
     vtkp_put_bits(&stream.writer, ZLIB_HEADER, 16);
-    for (size_t begin = 0; begin < size; begin += segment) {
+    for (size_t begin = 0, segment = segment_size(size); begin < size; begin += segment) {
         size_t end = VTKP_MIN(begin + segment, size);
         adler = stream.kernels->adler32(adler, data + begin, end - begin);
         encode_segment(&stream, (uint32_t)begin, (uint32_t)end);
     }
     if (stream.written < size || size == 0)
         write_stored(&stream.writer, data + stream.written, (uint32_t)size - stream.written, true);
-    vtkp_finish_byte(&stream.writer);
-    vtkp_put_bits(&stream.writer, __builtin_bswap32(adler), 32);
-    return (size_t)(stream.writer.next - out);
+    return close_stream(&stream.writer, adler, out);
+}
+
+size_t vtkp_deflate_store(int cpu, const uint8_t *data, size_t size, uint8_t *out)
+{
+    struct vtkp_bit_writer writer = { .next = out };
+    vtkp_put_bits(&writer, ZLIB_HEADER, 16);
+    write_stored(&writer, data, (uint32_t)size, true);
+    return close_stream(&writer, kernels_for(cpu)->adler32(1, data, size), out);
+}
+
+/* By the frequencies of bytes alone, which settles it for most arrays in microseconds. */
+static size_t saving_without_matches(const struct stream *stream, uint32_t begin, uint32_t end)
+{
+    struct vtkp_histogram histogram = { .litlen[VTKP_END_OF_BLOCK] = 1 };
+    struct vtkp_codes codes;
+    vtkp_estimate_literals(&histogram, stream->probe.data + begin, end - begin);
+    return end - begin - VTKP_MIN(vtkp_build_codes(&codes, &histogram) / 8, end - begin);
+}
+
+bool vtkp_deflate_pays(const struct vtkp_deflater *deflater, struct vtkp_value_shape shape,
+                       const uint8_t *data, size_t size)
+{
+    if (size < LEAST_JUDGED)
+        return true;
+    struct stream stream = open_stream(deflater, shape, data, size);
+    /* Other encoders find matches that this one does not, so half of the saving is enough. */
+    size_t needed = vtkp_part_of(size, deflater->min_saving) / 2, saved = 0;
+    for (size_t at = 0, segment = segment_size(size); at < size && saved < needed; at += segment) {
+        uint32_t begin = (uint32_t)at, end = (uint32_t)VTKP_MIN(at + segment, size);
+        if (saved + saving_without_matches(&stream, begin, end) >= needed)
+            return true;
+        struct draft draft;
+        make_best_draft(&stream, begin, end, &draft);
+        saved += end - begin - VTKP_MIN(draft.expected, end - begin);
+    }
+    return saved >= needed;
 }

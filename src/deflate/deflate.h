@@ -2,8 +2,7 @@
 #ifndef VTKP_DEFLATE_DEFLATE_H
 #define VTKP_DEFLATE_DEFLATE_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "base/bits.h"
 
 /* Positions within a block are 32-bit. */
 #define VTKP_DEFLATE_MAX_SIZE INT32_MAX
@@ -26,9 +25,29 @@ size_t vtkp_deflate_longest(size_t size);
  * store whole vectors and a poor guess is noticed only after a batch of them. */
 size_t vtkp_deflate_room(size_t size);
 
-/* Returns the stream's length. `cpu` is a VTKP_CPU_ path that runs here; it never changes a byte.
- */
-size_t vtkp_deflate(struct vtkp_deflate_scratch *scratch, int cpu, struct vtkp_value_shape shape,
+/* Savings are counted in parts of this. */
+enum { VTKP_WHOLE_SAVING = 1 << 16 };
+
+VTKP_INLINE size_t vtkp_part_of(size_t size, uint32_t saving)
+{
+    return (size_t)((uint64_t)size * saving / VTKP_WHOLE_SAVING);
+}
+
+struct vtkp_deflater {
+    struct vtkp_deflate_scratch *scratch;
+    int cpu;             /* a VTKP_CPU_ path that runs here; it never changes a byte */
+    uint32_t min_saving; /* what is expected to shrink by less is stored */
+};
+
+/* Returns the stream's length. */
+size_t vtkp_deflate(const struct vtkp_deflater *deflater, struct vtkp_value_shape shape,
                     const uint8_t *data, size_t size, uint8_t *out);
+
+/* Whether a deflate encoder can be expected to make the saving. It errs towards yes. */
+bool vtkp_deflate_pays(const struct vtkp_deflater *deflater, struct vtkp_value_shape shape,
+                       const uint8_t *data, size_t size);
+
+/* Writes stored blocks alone. It needs the same room. */
+size_t vtkp_deflate_store(int cpu, const uint8_t *data, size_t size, uint8_t *out);
 
 #endif

@@ -104,3 +104,24 @@ int vtkp_get_type(const struct vtkp_node *array, int *type, struct vtkp_error *e
     *type += VTKP_INT8;
     return *type >= VTKP_INT8 ? VTKP_OK : VTKP_FAIL(error, VTKP_ERROR_DATA, "it has no type");
 }
+
+static bool get_bound(const struct vtkp_node *array, const char *name, double *bound)
+{
+    const char *text = vtkp_attribute(array, name);
+    return text && vtkp_parse_real(text, strlen(text), bound) && !vtkp_is_before(*bound, 0);
+}
+
+struct vtkp_rounding vtkp_get_rounding(const struct vtkp_node *array)
+{
+    const char *name = vtkp_attribute(array, VTKP_MODE_ATTRIBUTE);
+    for (int mode = VTKP_OPT_ABS_ERROR; name && mode <= VTKP_OPT_KEEP_BITS; mode++) {
+        struct vtkp_rounding rounding = { .mode = mode };
+        if (strcmp(name, vtkp_option_info(mode, VTKP_INFO_NAME)) == 0 &&
+            get_bound(array, VTKP_BOUND_ATTRIBUTE, &rounding.bound) &&
+            (mode == VTKP_OPT_KEEP_BITS
+                 ? !vtkp_is_before(VTKP_ALL_BITS, rounding.bound)
+                 : get_bound(array, VTKP_MAX_ERROR_ATTRIBUTE, &rounding.max_error)))
+            return rounding;
+    }
+    return (struct vtkp_rounding){ .mode = 0 };
+}

@@ -2,6 +2,7 @@
 #ifndef VTKP_READ_NODE_H
 #define VTKP_READ_NODE_H
 
+#include "array/rounding.h"
 #include "read/xml_tree.h"
 
 /* `names` is like "Block|DataSet". The first child or the next sibling of such a name, or NULL. */
@@ -26,5 +27,8 @@ int vtkp_get_choice(const struct vtkp_node *node, const char *name, const char *
 
 /* A vtkp_type, or VTKP_STRING or VTKP_BIT. */
 int vtkp_get_type(const struct vtkp_node *array, int *type, struct vtkp_error *error);
+
+/* The mode, bound and largest error that it records. What is not understood counts as no record. */
+struct vtkp_rounding vtkp_get_rounding(const struct vtkp_node *array);
 
 #endif

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/number.h"
 #include "read/assemble.h"
 #include "read/catalog.h"
 #include "read/share.h"
@@ -79,6 +80,24 @@ int64_t vtkp_query_int(vtkp_reader *reader, int fact, int64_t index)
     return reader && query_int(reader, fact, index, &value) == VTKP_OK ? value : VTKP_NO_ANSWER;
 }
 
+/* Of the piece with the largest error, since ranks that write alone may differ in their ranges. */
+static struct vtkp_rounding recorded_rounding(const vtkp_reader *reader, int64_t array)
+{
+    struct vtkp_rounding worst = { .mode = 0 };
+    if (vtkp_check_item(reader, array) != VTKP_OK)
+        return worst;
+    const struct vtkp_item *item = vtkp_item_at(reader, array);
+    if (item->span == VTKP_OF_NOTHING)
+        return vtkp_get_rounding(item->declared);
+    for (int64_t i = 0; i < vtkp_piece_total(reader); i++) {
+        struct vtkp_rounding own =
+            vtkp_get_rounding(vtkp_find_in_piece(reader, item, vtkp_piece_at(reader, i)));
+        if (!worst.mode || vtkp_is_before(worst.max_error, own.max_error))
+            worst = own;
+    }
+    return worst;
+}
+
 double vtkp_query_real(vtkp_reader *reader, int fact, int64_t index)
 {
     if (!reader)
@@ -86,6 +105,13 @@ double vtkp_query_real(vtkp_reader *reader, int fact, int64_t index)
     if (fact == VTKP_PART_TIME)
         return vtkp_check_part(reader, index) == VTKP_OK ? vtkp_part_at(reader, index)->time
                                                          : (double)NAN;
+    if (fact == VTKP_ARRAY_ERROR_BOUND || fact == VTKP_ARRAY_MAX_ERROR) {
+        struct vtkp_rounding rounding = recorded_rounding(reader, index);
+        if (fact == VTKP_ARRAY_ERROR_BOUND)
+            return rounding.mode ? rounding.bound : (double)NAN;
+        return rounding.mode && rounding.mode != VTKP_OPT_KEEP_BITS ? rounding.max_error
+                                                                    : (double)NAN;
+    }
     const double *lists[] = { reader->origin, reader->spacing, reader->direction };
     if (fact >= VTKP_ORIGIN && fact <= VTKP_DIRECTION && index >= 0 &&
         index < (fact == VTKP_DIRECTION ? 9 : 3) && reader->kind &&
@@ -109,6 +135,8 @@ const char *vtkp_query_text(vtkp_reader *reader, int fact, int64_t index)
             ->codec->name;
     case VTKP_ARRAY_NAME:
         return vtkp_check_item(reader, index) == VTKP_OK ? vtkp_item_at(reader, index)->name : NULL;
+    case VTKP_ARRAY_ERROR_MODE:
+        return vtkp_option_info(recorded_rounding(reader, index).mode, VTKP_INFO_NAME);
     case VTKP_PART_NAME:
         return vtkp_check_part(reader, index) == VTKP_OK
                    ? vtkp_attribute(vtkp_part_at(reader, index)->node, "name")

@@ -1,6 +1,7 @@
 /* A time series: names the steps' files and keeps their times in order. */
 #include "base/number.h"
 #include "base/xml.h"
+#include "block/background.h"
 #include "dataset/validate.h"
 #include "io/file.h"
 #include "io/path.h"
@@ -14,7 +15,7 @@ enum { MOST_DIGITS = 15 };
 struct vtkp_series {
     vtkp_context *context;
     struct vtkp_buffer path, step_path;
-    struct vtkp_pvd pvd;
+    struct vtkp_pvd pvd; /* the background's, while it has tasks */
     double restart_time, last_time;
     bool has_steps;
     int64_t next_number;
@@ -139,11 +140,69 @@ static int check_step(const vtkp_series *series, const char *extension, double t
     return VTKP_OK;
 }
 
-static int list_step(vtkp_series *series, const char *file, double time)
+/* Puts a step into the index, now or in the background. */
+struct listing {
+    struct vtkp_task task;
+    vtkp_series *series;
+    double time;
+    size_t file; /* where its name in the index starts */
+    char path[];
+};
+
+static int append_step(const struct listing *listing, vtkp_context *context)
 {
-    VTKP_TRY(vtkp_pvd_append(&series->pvd, file, time, wants_sync(series)));
-    note_step(series, file, strlen(file), time);
-    return VTKP_OK;
+    struct vtkp_error *error = &context->error;
+    if (listing->task.is_doomed)
+        return VTKP_FAIL(error, VTKP_ERROR_IO, "%s: not listed, as a write before it has failed",
+                         listing->path);
+    VTKP_TRY(vtkp_blame(error, vtkp_check_exists(listing->path, error), "%s", listing->path));
+    struct vtkp_pvd *pvd = &listing->series->pvd;
+    pvd->error = error;
+    return vtkp_pvd_append(pvd, listing->path + listing->file, listing->time,
+                           vtkp_option(&context->options, VTKP_OPT_SYNC) != 0);
+}
+
+static int run_listing(struct vtkp_task *task, vtkp_context *context)
+{
+    const struct listing *listing = (struct listing *)task;
+    return vtkp_blame(&context->error, append_step(listing, context), "%s",
+                      listing->series->pvd.path);
+}
+
+static void destroy_listing(struct vtkp_task *task)
+{
+    vtkp_release(&((struct listing *)task)->series->context->allocator, task);
+}
+
+/* For the file at step_path. Gives NULL, with the message, on failure. */
+static struct listing *new_listing(vtkp_series *series, size_t file, double time)
+{
+    const struct vtkp_buffer *path = &series->step_path;
+    struct listing *listing = path->has_failed ? NULL
+                                               : vtkp_allocate(&series->context->allocator,
+                                                               sizeof *listing + path->size + 1);
+    if (!listing) {
+        blame_index(series, VTKP_OUT_OF_MEMORY(&series->context->error));
+        return NULL;
+    }
+    *listing = (struct listing){ { run_listing, destroy_listing, .size = 0 }, series, time, file };
+    memcpy(listing->path, path->bytes, path->size + 1);
+    return listing;
+}
+
+static int list_step(vtkp_series *series, struct listing *listing)
+{
+    vtkp_context *context = series->context;
+    const char *file = listing->path + listing->file;
+    bool is_later = vtkp_writes_in_background(context);
+    int status = is_later ? VTKP_OK : run_listing(&listing->task, context);
+    if (status == VTKP_OK)
+        note_step(series, file, strlen(file), listing->time);
+    if (is_later)
+        vtkp_submit(context, &listing->task);
+    else
+        destroy_listing(&listing->task);
+    return status;
 }
 
 /* Starts the step's path with the first `length` bytes of the index's. */
@@ -160,41 +219,50 @@ int vtkp_series_write(vtkp_series *series, const vtkp_dataset *dataset, double t
         return VTKP_ERROR_ARGUMENT;
     vtkp_context *context = series->context;
     const char *index = series->pvd.path;
+    VTKP_TRY(vtkp_take_turn(context));
     VTKP_TRY(blame_index(series, vtkp_check_writable(context, dataset)));
     VTKP_TRY(blame_index(series, check_step(series, dataset->kind->extension, time)));
     size_t stem = strlen(index) - (vtkp_has_extension(index, "pvd") ? strlen(".pvd") : 0);
     struct vtkp_buffer *path = start_step_path(series, stem);
     vtkp_print(path, "_%06" PRId64 ".%s", series->next_number, dataset->kind->extension);
-    VTKP_TRY(vtkp_buffer_status(path, &context->error));
-    VTKP_TRY(vtkp_write_at_time(context, dataset, &time, (const char *)path->bytes));
-    return blame_index(
-        series, list_step(series, (const char *)path->bytes + vtkp_folder_length(index), time));
-}
-
-static int add_file(vtkp_series *series, const char *file, double time)
-{
-    struct vtkp_error *error = &series->context->error;
-    VTKP_TRY(vtkp_check_name(file, "the step's file name", error));
-    VTKP_TRY(check_step(series, vtkp_extension(file), time));
-    struct vtkp_buffer *path =
-        start_step_path(series, file[0] == '/' ? 0 : vtkp_folder_length(series->pvd.path));
-    vtkp_print(path, "%s", file);
-    VTKP_TRY(vtkp_buffer_status(path, error));
-    VTKP_TRY(vtkp_blame(error, vtkp_check_exists((const char *)path->bytes, error), "%s",
-                        (const char *)path->bytes));
-    return list_step(series, file, time);
+    struct listing *listing = new_listing(series, vtkp_folder_length(index), time);
+    if (!listing)
+        return VTKP_ERROR_MEMORY;
+    listing->task.depends_on = 1;
+    int status = vtkp_write_at_time(context, dataset, &time, listing->path);
+    if (status == VTKP_OK)
+        return list_step(series, listing);
+    destroy_listing(&listing->task);
+    return status;
 }
 
 int vtkp_series_add(vtkp_series *series, const char *file, double time)
 {
-    return series ? blame_index(series, add_file(series, file, time)) : VTKP_ERROR_ARGUMENT;
+    if (!series)
+        return VTKP_ERROR_ARGUMENT;
+    vtkp_context *context = series->context;
+    VTKP_TRY(vtkp_take_turn(context));
+    VTKP_TRY(blame_index(series, vtkp_check_name(file, "the step's file name", &context->error)));
+    VTKP_TRY(blame_index(series, check_step(series, vtkp_extension(file), time)));
+    size_t folder = file[0] == '/' ? 0 : vtkp_folder_length(series->pvd.path);
+    vtkp_print(start_step_path(series, folder), "%s", file);
+    struct listing *listing = new_listing(series, folder, time);
+    if (!listing)
+        return VTKP_ERROR_MEMORY;
+    listing->task.depends_on = vtkp_open_tasks(context);
+    return list_step(series, listing);
 }
 
 int vtkp_series_close(vtkp_series *series)
 {
     if (!series)
         return VTKP_OK;
-    int status = blame_index(series, vtkp_pvd_trim(&series->pvd, wants_sync(series)));
+    vtkp_context *context = series->context;
+    struct vtkp_error later;
+    int status = vtkp_wait(context);
+    series->pvd.error = status == VTKP_OK ? &context->error : &later;
+    int trimmed = vtkp_pvd_trim(&series->pvd, wants_sync(series));
+    status = status == VTKP_OK ? blame_index(series, trimmed) : status;
     free_series(series);
     return status;
 }

@@ -1,7 +1,8 @@
 #include "write/document.h"
 
-#include "base/xml.h"
-#include "block/appended.h"
+#include "block/choice.h"
+#include "block/estimate.h"
+#include "block/ranges.h"
 #include "dataset/faces.h"
 #include "dataset/validate.h"
 #include "write/elements.h"
@@ -9,146 +10,53 @@
 static const char *const part_names[VTKP_CELL_PARTS] = { "connectivity", "offsets", "types",
                                                          "faces", "faceoffsets" };
 
-static int add_entry(struct vtkp_document *document, int place, const char *name,
-                     struct vtkp_named_array *array, struct vtkp_source source)
+static void add_entry(struct vtkp_document *document, int place, const char *name,
+                      struct vtkp_named_array *array, struct vtkp_source source)
 {
     struct vtkp_contents *contents = &document->contents;
-    struct vtkp_buffer *xml = &document->xml;
-    struct vtkp_error *error = &document->context->error;
-    struct vtkp_entry *entry = &contents->entries[contents->count++];
-    *entry = (struct vtkp_entry){ .source = source, .kind = vtkp_place_nouns[place], .name = name };
-    entry->kept = vtkp_option(&array->options, VTKP_OPT_STATIC) ? &array->kept : NULL;
-    VTKP_TRY(
-        vtkp_blame_entry(error, vtkp_prepare_entry(&contents->settings, entry, error), entry, 0));
+    document->arrays[contents->count] = array;
+    contents->entries[contents->count++] =
+        (struct vtkp_entry){ source,
+                             vtkp_option(&array->options, VTKP_OPT_STATIC) ? &array->kept : NULL,
+                             vtkp_place_nouns[place], name, .place = place };
+}
 
-    int indent = place == VTKP_FIELD_DATA ? 6 : 8;
-    vtkp_print(xml, "%*s<DataArray", indent, "");
-    vtkp_print_array_attributes(xml, name, array, &source);
-    if (place == VTKP_FIELD_DATA)
-        vtkp_integers_attribute(xml, "NumberOfTuples",
-                                array->is_text ? &array->strings : &array->view.tuples, 1);
-    if (vtkp_is_appended(&contents->settings)) {
-        vtkp_print(xml, " format=\"appended\" ");
-        entry->mark = (int64_t)xml->size;
-        vtkp_print(xml, "%*s/>\n", VTKP_OFFSET_ROOM, "");
-    } else {
-        vtkp_print(xml, " format=\"%s\">\n", entry->form == VTKP_AS_DIGITS ? "ascii" : "binary");
-        entry->mark = (int64_t)xml->size;
-        vtkp_print(xml, "\n%*s</DataArray>\n", indent, "");
+static void add_arrays(struct vtkp_document *document, int place, int64_t count)
+{
+    const struct vtkp_settings *settings = &document->contents.settings;
+    for (int64_t i = 0; i < count; i++) {
+        struct vtkp_named_array *array = vtkp_array_at(document->dataset, place, i);
+        if (place == VTKP_FIELD_DATA && document->time && strcmp(array->name, VTKP_TIME_NAME) == 0)
+            continue;
+        struct vtkp_source source =
+            vtkp_source_of(document->dataset, place, array, settings->store);
+        source.rounding =
+            vtkp_rounding_of(array, place, &document->context->options, settings->method.cpu);
+        add_entry(document, place, array->name, array, source);
     }
-    return VTKP_OK;
 }
 
-static int add_array(struct vtkp_document *document, int place, int64_t index)
-{
-    struct vtkp_named_array *array = vtkp_array_at(document->dataset, place, index);
-    return add_entry(
-        document, place, array->name, array,
-        vtkp_source_of(document->dataset, place, array, document->contents.settings.store));
-}
-
-static int add_field_data(struct vtkp_document *document, const double *time)
+static void add_all(struct vtkp_document *document)
 {
     const vtkp_dataset *dataset = document->dataset;
-    int64_t count = vtkp_array_count(dataset, VTKP_FIELD_DATA);
-    if (count == 0 && !time)
-        return VTKP_OK;
-    vtkp_print(&document->xml, "    <FieldData>\n");
-    if (time)
-        vtkp_print_time(&document->xml, *time);
-    for (int64_t i = 0; i < count; i++)
-        if (!time || strcmp(vtkp_array_at(dataset, VTKP_FIELD_DATA, i)->name, VTKP_TIME_NAME) != 0)
-            VTKP_TRY(add_array(document, VTKP_FIELD_DATA, i));
-    vtkp_print(&document->xml, "    </FieldData>\n");
-    return VTKP_OK;
-}
-
-static int add_element(struct vtkp_document *document, const char *element, int place,
-                       int64_t count)
-{
-    vtkp_print(&document->xml, "      <%s", element);
-    vtkp_print_roles(&document->xml, document->dataset, place);
-    vtkp_print(&document->xml, ">\n");
-    for (int64_t i = 0; i < count; i++)
-        VTKP_TRY(add_array(document, place, i));
-    vtkp_print(&document->xml, "      </%s>\n", element);
-    return VTKP_OK;
-}
-
-static int add_cells(struct vtkp_document *document, int list)
-{
-    const vtkp_dataset *dataset = document->dataset;
-    struct vtkp_topology *topology = &document->topologies[list];
-    int parts = VTKP_MIN(dataset->kind->cell_parts, topology->faces ? VTKP_CELL_PARTS : VTKP_FACES);
-    bool walks_faces = false;
-    vtkp_print(&document->xml, "      <%s>\n", dataset->kind->list_names[list]);
-    for (int part = 0; part < parts; part++) {
-        VTKP_TRY(add_entry(document, VTKP_GEOMETRY, part_names[part],
-                           vtkp_cell_part(dataset, list, part), vtkp_cell_source(topology, part)));
-        walks_faces |= part >= VTKP_FACES &&
-                       !document->contents.entries[document->contents.count - 1].is_reused;
-    }
-    vtkp_print(&document->xml, "      </%s>\n", dataset->kind->list_names[list]);
-    return walks_faces
-               ? vtkp_mark_faces(topology, &document->context->allocator, &document->context->error)
-               : VTKP_OK;
-}
-
-static int add_piece(struct vtkp_document *document, const int64_t extent[6])
-{
-    const vtkp_dataset *dataset = document->dataset;
-    const struct vtkp_kind *kind = dataset->kind;
-    struct vtkp_buffer *xml = &document->xml;
-    vtkp_print(xml, "    <Piece");
-    if (kind->flags & VTKP_HAS_EXTENT)
-        vtkp_integers_attribute(xml, "Extent", extent, 6);
-    else
-        vtkp_print(xml, " NumberOfPoints=\"%" PRId64 "\"", vtkp_point_count(dataset));
-    for (int list = 0; list < kind->cell_lists; list++)
-        vtkp_print(xml, " NumberOf%s=\"%" PRId64 "\"", kind->list_names[list],
-                   vtkp_cells_in_list(dataset, list));
-    vtkp_print(xml, ">\n");
-
+    add_arrays(document, VTKP_FIELD_DATA, vtkp_array_count(dataset, VTKP_FIELD_DATA));
+    document->field_count = document->contents.count;
     for (int place = VTKP_POINT_DATA; place <= VTKP_CELL_DATA; place++)
-        if (vtkp_array_count(dataset, place) > 0)
-            VTKP_TRY(add_element(document, vtkp_place_elements[place], place,
-                                 vtkp_array_count(dataset, place)));
+        add_arrays(document, place, vtkp_array_count(dataset, place));
     int arrays;
-    const char *geometry = vtkp_geometry_element(dataset, &arrays);
-    if (geometry)
-        VTKP_TRY(add_element(document, geometry, VTKP_GEOMETRY, arrays));
-    for (int list = 0; list < kind->cell_lists; list++)
-        VTKP_TRY(add_cells(document, list));
-    vtkp_print(xml, "    </Piece>\n");
-    return VTKP_OK;
+    if (vtkp_geometry_element(dataset, &arrays))
+        add_arrays(document, VTKP_GEOMETRY, arrays);
+    for (int list = 0; list < dataset->kind->cell_lists; list++) {
+        struct vtkp_topology *topology = &document->topologies[list];
+        *topology = vtkp_topology_of(dataset, list);
+        for (int part = 0; part < vtkp_parts_in_file(dataset, topology); part++)
+            add_entry(document, VTKP_GEOMETRY, part_names[part],
+                      vtkp_cell_part(dataset, list, part), vtkp_cell_source(topology, part));
+    }
 }
 
-static int add_root(struct vtkp_document *document, const double *time)
-{
-    const vtkp_dataset *dataset = document->dataset;
-    const char *kind = dataset->kind->name;
-    char attributes[VTKP_ATTRIBUTES_ROOM];
-    int64_t extent[6];
-    vtkp_spell_settings(&document->contents.settings, attributes);
-    vtkp_extent_of(dataset, extent);
-    /* meshio reads only up to 1.0; from 2.3 on, VTK expects another layout of polyhedra. */
-    const char *version = vtkp_has_higher_order_hexahedra(&document->topologies[0]) ? "2.2" : "1.0";
-
-    vtkp_print(&document->xml,
-               VTKP_XML_DECLARATION "<VTKFile type=\"%s\" version=\"%s\" %s>\n  <%s", kind, version,
-               attributes, kind);
-    vtkp_print_frame(&document->xml, dataset, extent);
-    vtkp_print(&document->xml, ">\n");
-    VTKP_TRY(add_field_data(document, time));
-    VTKP_TRY(add_piece(document, extent));
-    vtkp_print(&document->xml, "  </%s>\n", kind);
-    if (vtkp_is_appended(&document->contents.settings))
-        vtkp_pad_after_long_tags(&document->xml);
-    return vtkp_buffer_status(&document->xml, &document->context->error);
-}
-
-int vtkp_lay_out(struct vtkp_document *document, vtkp_context *context, const vtkp_dataset *dataset,
-                 const double *time)
+int vtkp_list_entries(struct vtkp_document *document, vtkp_context *context,
+                      const vtkp_dataset *dataset, const double *time)
 {
     *document = (struct vtkp_document){ .context = context,
                                         .dataset = dataset,
@@ -161,16 +69,91 @@ int vtkp_lay_out(struct vtkp_document *document, vtkp_context *context, const vt
         arrays += vtkp_array_count(dataset, place);
     document->contents.entries =
         vtkp_allocate_zeros(&context->allocator, arrays, sizeof(struct vtkp_entry));
-    if (!document->contents.entries)
+    document->arrays = vtkp_allocate_zeros(&context->allocator, arrays, sizeof(void *));
+    if (!document->contents.entries || !document->arrays)
         return VTKP_OUT_OF_MEMORY(&context->error);
-    for (int list = 0; list < dataset->kind->cell_lists; list++)
-        document->topologies[list] = vtkp_topology_of(dataset, list);
-    return add_root(document, time || !dataset->has_time ? time : &dataset->time);
+    document->time = time || !dataset->has_time ? time : &dataset->time;
+    add_all(document);
+    document->needs_new_version = vtkp_has_higher_order_hexahedra(&document->topologies[0]);
+    return VTKP_OK;
 }
 
-void vtkp_document_free(struct vtkp_document *document)
+/* Faces are read for a sample, and to be written unless they are kept. */
+static int mark_faces(struct vtkp_document *document)
 {
-    vtkp_release(&document->context->allocator, document->contents.entries);
-    vtkp_release(&document->context->allocator, document->topologies[0].face_marks);
+    struct vtkp_topology *topology = &document->topologies[0];
+    const struct vtkp_contents *contents = &document->contents;
+    bool is_needed = false;
+    for (int64_t i = 0; topology->faces && i < contents->count; i++) {
+        const struct vtkp_entry *entry = &contents->entries[i];
+        if (entry->source.fetch == vtkp_fetch_faces ||
+            entry->source.fetch == vtkp_fetch_face_offsets)
+            is_needed |=
+                entry->plan.blocks > 0 ? !entry->is_reused : contents->settings.sink_cost > 0;
+    }
+    return is_needed && !topology->face_marks
+               ? vtkp_mark_faces(topology, &document->context->allocator, &document->context->error)
+               : VTKP_OK;
+}
+
+int vtkp_choose_for_entries(struct vtkp_document *document)
+{
+    vtkp_scale_bounds(&document->contents);
+    VTKP_TRY(mark_faces(document));
+    return vtkp_choose_methods(document->context, &document->contents);
+}
+
+int vtkp_prepare_entries(struct vtkp_document *document, int64_t gain)
+{
+    struct vtkp_contents *contents = &document->contents;
+    struct vtkp_error *error = &document->context->error;
+    /* A file without a compressor saves copying and checksums, but needs wide headers. */
+    if (contents->settings.sink_cost > 0 && gain <= 0 && contents->settings.header_word == 8)
+        contents->settings.method.codec = &vtkp_codec_none;
+    for (struct vtkp_entry *entry = contents->entries; entry < contents->entries + contents->count;
+         entry++)
+        VTKP_TRY(vtkp_blame_entry(error, vtkp_prepare_entry(&contents->settings, entry, error),
+                                  entry, 0));
+    return mark_faces(document);
+}
+
+int vtkp_settle_entries(struct vtkp_document *document)
+{
+    VTKP_TRY(vtkp_measure_ranges(document->context, &document->contents));
+    VTKP_TRY(vtkp_choose_for_entries(document));
+    return vtkp_prepare_entries(document, vtkp_gain_of_choices(&document->contents));
+}
+
+int vtkp_lay_out(struct vtkp_document *document, vtkp_context *context, const vtkp_dataset *dataset,
+                 const double *time)
+{
+    VTKP_TRY(vtkp_list_entries(document, context, dataset, time));
+    return vtkp_settle_entries(document);
+}
+
+int vtkp_estimate_document(struct vtkp_document *document)
+{
+    for (int64_t i = 0; i < document->contents.count; i++) {
+        struct vtkp_entry *entry = &document->contents.entries[i];
+        entry->estimate = entry->is_reused ? (int64_t)entry->kept->bytes.size : VTKP_WANTS_ESTIMATE;
+    }
+    return vtkp_estimate_entries(document->context, &document->contents, VTKP_CLOSELY);
+}
+
+int vtkp_close_document(struct vtkp_document *document, int status)
+{
+    vtkp_context *context = document->context;
+    const struct vtkp_kind *kind =
+        status == VTKP_ERROR_DATA && document->dataset ? document->dataset->kind : NULL;
+    for (int list = 0; kind && list < kind->cell_lists; list++)
+        if (vtkp_find_bad_cell(&document->topologies[list], &context->error) != VTKP_OK) {
+            if (kind->cell_lists > 1)
+                vtkp_blame(&context->error, status, "%s", kind->list_names[list]);
+            break;
+        }
+    vtkp_release(&context->allocator, document->contents.entries);
+    vtkp_release(&context->allocator, document->arrays);
+    vtkp_release(&context->allocator, document->topologies[0].face_marks);
     vtkp_buffer_free(&document->xml);
+    return status;
 }

@@ -60,6 +60,16 @@ void vtkp_print_array_attributes(struct vtkp_buffer *xml, const char *name,
     }
 }
 
+void vtkp_print_rounding(struct vtkp_buffer *xml, const struct vtkp_rounding *rounding)
+{
+    if (!rounding->mode)
+        return;
+    vtkp_text_attribute(xml, VTKP_MODE_ATTRIBUTE, vtkp_option_info(rounding->mode, VTKP_INFO_NAME));
+    vtkp_reals_attribute(xml, VTKP_BOUND_ATTRIBUTE, &rounding->bound, 1);
+    if (rounding->mode != VTKP_OPT_KEEP_BITS)
+        vtkp_reals_attribute(xml, VTKP_MAX_ERROR_ATTRIBUTE, &rounding->max_error, 1);
+}
+
 void vtkp_print_time(struct vtkp_buffer *xml, double time)
 {
     char number[VTKP_NUMBER_ROOM];

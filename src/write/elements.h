@@ -21,6 +21,9 @@ void vtkp_print_array_attributes(struct vtkp_buffer *xml, const char *name,
                                  const struct vtkp_named_array *array,
                                  const struct vtkp_source *source);
 
+/* The mode and the bound, if there is one. */
+void vtkp_print_rounding(struct vtkp_buffer *xml, const struct vtkp_rounding *rounding);
+
 /* A whole DataArray line, for within FieldData. */
 void vtkp_print_time(struct vtkp_buffer *xml, double time);
 

@@ -26,7 +26,8 @@ int main(int argc, char **argv)
         struct vtkp_value_shape shape = { 1 << random_below(&seed, 4), 1 + round % 5 };
         uint8_t *start = data + round % 7;
         fill_pattern(round % PATTERNS, shape.value_size, seed, start, size);
-        size_t length = vtkp_deflate(scratch, vtkp_cpu_resolve(cpu), shape, start, size, stream);
+        const struct vtkp_deflater deflater = { scratch, vtkp_cpu_resolve(cpu), 0 };
+        size_t length = vtkp_deflate(&deflater, shape, start, size, stream);
         uint64_t digest = 0;
         for (size_t at = 0; at < length; at++)
             digest = (digest ^ digest >> 29 ^ stream[at]) * 0x9E3779B97F4A7C15U;

@@ -120,10 +120,11 @@ def test_extract_asks_where_it_cannot_know(folder):
     [
         (
             {"a": np.array([0.0, 1, 2.5])},
-            "'a': 1 of 3 values differ, by up to 0.5; the first is in tuple 2: 2 against 2.5",
+            "'a': 1 of 3 values differ; maximum error 0.5, PSNR 16.81 dB; "
+            "the first is in tuple 2: 2 against 2.5",
         ),
-        ({"a": np.array([-0.0, 1, 2])}, "1 of 3 values differ, by up to 0;"),
-        ({"a": np.array([0, np.nan, 2])}, "by up to inf"),
+        ({"a": np.array([-0.0, 1, 2])}, "1 of 3 values differ; maximum error 0, PSNR inf"),
+        ({"a": np.array([0, np.nan, 2])}, "maximum error inf"),
         ({"a": np.float32([0, 1, 2])}, "3 x 1 Float64 against 3 x 1 Float32"),
         ({"a": np.arange(4.0)}, "extent: 2 against 3"),
         ({"a": np.arange(3.0), "b": np.arange(3.0)}, "'b': only in the second file"),

@@ -47,16 +47,17 @@ const char *check_round_trip(struct vtkp_value_shape shape, const uint8_t *data,
         abort();
 
     const char *fault = NULL;
-    *length = vtkp_deflate(scratch, VTKP_CPU_PORTABLE, shape, data, size, stream);
+    struct vtkp_deflater deflater = { scratch, VTKP_CPU_PORTABLE, 0 };
+    *length = vtkp_deflate(&deflater, shape, data, size, stream);
     if (*length > vtkp_deflate_longest(size))
         fault = "the stream is longer than stored blocks";
     else if (!zlib_restores(stream, *length, data, size, other))
         fault = "zlib does not restore the input";
     else if (!libdeflate_restores(stream, *length, data, size, other))
         fault = "libdeflate does not restore the input";
-    for (int cpu = VTKP_CPU_AVX2; cpu <= VTKP_CPU_NEON && !fault; cpu++)
-        if (vtkp_cpu_runs(cpu) &&
-            (vtkp_deflate(scratch, cpu, shape, data, size, other) != *length ||
+    for (deflater.cpu = VTKP_CPU_AVX2; deflater.cpu <= VTKP_CPU_NEON && !fault; deflater.cpu++)
+        if (vtkp_cpu_runs(deflater.cpu) &&
+            (vtkp_deflate(&deflater, shape, data, size, other) != *length ||
              memcmp(other, stream, *length) != 0))
             fault = "a vector path differs from the portable one";
     free(stream);

@@ -69,7 +69,7 @@ vtkp_dataset *make_scene(vtkp_context *maker, int scene, int side)
     vtkp_dataset *dataset = make_geometry(maker, scene, side, points);
     vtkp_add_point_array(dataset, "pressure",
                          VIEW(vtkp_interior(VTKP_FLOAT64, box, side, side, side, 1)));
-    vtkp_set_array_options(dataset, VTKP_POINT_DATA, "pressure", "store=f32");
+    vtkp_set_array_options(dataset, VTKP_POINT_DATA, "pressure", "store=f32 abs-error=0");
     vtkp_add_point_array(dataset, "velocity", VIEW(vtkp_separate(VTKP_FLOAT32, parts, points, 3)));
     vtkp_set_component_name(dataset, VTKP_POINT_DATA, "velocity", 1, "north");
     vtkp_set_active(dataset, VTKP_POINT_DATA, "velocity", VTKP_VECTORS);

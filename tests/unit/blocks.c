@@ -60,9 +60,11 @@ TEST(a_given_block_size_is_rounded_up_to_whole_values)
 TEST(each_zlib_block_is_what_compress2_gives)
 {
     enum { BLOCK = 131072, BLOCKS = 4, LAST = 40000, SIZE = (BLOCKS - 1) * BLOCK + LAST };
-    const uint8_t *values = pattern_of(PATCHWORK, 4, SIZE);
+    uint8_t *values = pattern_of(PATCHWORK, 4, SIZE);
     uint8_t *expected = test_memory(compressBound(BLOCK));
     vtkp_dataset *image = image_of(vtkp_packed(VTKP_FLOAT32, values, SIZE / 4, 1));
+    fill_pattern(NOISE, 4, 1, values + BLOCK, BLOCK);
+    ASSERT_OK(vtkp_set_options(context, "min-saving=0"));
     for (int level = 1; level <= 9; level++) {
         ASSERT_OK(vtkp_set_int(context, VTKP_OPT_LEVEL, level));
         const uint8_t *header = appended_array(written(image), "values");

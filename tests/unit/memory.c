@@ -85,6 +85,8 @@ static int do_everything(int scene, const char *options, struct bytes *file)
     status = vtkp_write(writer, dataset, "out");
     if (status == VTKP_OK)
         status = vtkp_write_callback(writer, dataset, append_to_bytes, NULL, file);
+    int waited = vtkp_wait(writer);
+    status = status == VTKP_OK ? waited : status;
     if (status == VTKP_OK)
         status = write_indexes(writer, dataset);
     if (status == VTKP_OK && VTKP_HAVE_EXPAT)
@@ -104,21 +106,25 @@ static int do_everything(int scene, const char *options, struct bytes *file)
 
 TEST(any_allocation_may_fail)
 {
-    const char *const options[SCENES] = {
+    const char *const options[] = {
         "threads=1 block-size=100",
         "threads=1 codec=zlib encoding=base64",
         "threads=1 encoding=ascii",
         "threads=3 encoding=inline block-size=500",
         VTKP_HAVE_LZMA ? "threads=1 codec=lzma" : "threads=1 codec=none",
+        "threads=1 mode=hybrid rel-error=1e-3",
+        "threads=1 mode=borrow sink-speed=1",
+        "threads=1 mode=async codec=none",
+        "threads=1 mode=async background-threads=2 block-size=500",
     };
-    for (int scene = 0; scene < SCENES; scene++) {
+    for (int form = 0; form < (int)VTKP_COUNT_OF(options); form++) {
         struct bytes expected = { test_memory(MIB), 0 }, file = { test_memory(MIB), 0 };
-        ASSERT_OK(do_everything(scene, options[scene], &expected));
+        ASSERT_OK(do_everything(form % SCENES, options[form], &expected));
         int64_t call = 0;
         do {
             ledger.calls_left = ++call;
             file.size = 0;
-            int status = do_everything(scene, options[scene], &file);
+            int status = do_everything(form % SCENES, options[form], &file);
             assert_int_equal(ledger.held, 0);
             if (status == VTKP_OK)
                 assert_same(file, expected);

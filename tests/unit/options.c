@@ -1,5 +1,7 @@
 #include "harness.h"
 
+#include <math.h>
+
 static int64_t option(int key)
 {
     int64_t value = 0;
@@ -44,17 +46,34 @@ TEST(wrong_text_names_its_fault_and_sets_nothing)
     assert_int_equal(option(VTKP_OPT_THREADS), 0);
 }
 
+struct value {
+    int64_t whole;
+    double real;
+};
+
+/* Each getter refuses the options of the other, and both refuse the list. */
+static struct value value_of(int key)
+{
+    struct value value = { 0, 0 };
+    int answers = (vtkp_get_int(context, key, &value.whole) == VTKP_OK) +
+                  (vtkp_get_real(context, key, &value.real) == VTKP_OK);
+    assert_int_equal(answers, key != VTKP_OPT_BACKGROUND_CPUS);
+    return value;
+}
+
 TEST(the_stated_defaults_are_the_real_ones)
 {
     for (int key = 1; vtkp_option_info(key, VTKP_INFO_NAME); key++) {
         if (!strstr(vtkp_option_info(key, VTKP_INFO_SCOPE), "context"))
             continue;
         char text[100];
-        int64_t before = option(key);
+        const struct value before = value_of(key);
         (void)snprintf(text, sizeof text, "%s=%s", vtkp_option_info(key, VTKP_INFO_NAME),
                        vtkp_option_info(key, VTKP_INFO_DEFAULT));
         ASSERT_OK(vtkp_set_options(context, text));
-        assert_int_equal(option(key), before);
+        const struct value after = value_of(key);
+        assert_int_equal(after.whole, before.whole);
+        assert_true(after.real == before.real || (isnan(after.real) && isnan(before.real)));
     }
 }
 

@@ -1,0 +1,177 @@
+#include "array/rounding.h"
+
+#include <float.h>
+#include <tgmath.h>
+
+#include "base/cpu.h"
+
+#define REAL float
+#define WORD uint32_t
+#define NAMED(name) name##_32
+#define DIGITS FLT_MANT_DIG
+#define LARGEST_EXPONENT FLT_MAX_EXP
+#include "array/rounding_loops.h"
+
+#define REAL double
+#define WORD uint64_t
+#define NAMED(name) name##_64
+#define DIGITS DBL_MANT_DIG
+#define LARGEST_EXPONENT DBL_MAX_EXP
+#include "array/rounding_loops.h"
+
+static const struct vtkp_options *giver_of(int key, const struct vtkp_options *own,
+                                           const struct vtkp_options *context)
+{
+    return own->is_given[key] || !context ? own : context;
+}
+
+struct vtkp_rounding vtkp_rounding_from(const struct vtkp_options *own,
+                                        const struct vtkp_options *context, int cpu)
+{
+    const struct vtkp_options *bounds = context;
+    for (int key = VTKP_OPT_ABS_ERROR; key <= VTKP_OPT_KEEP_BITS; key++)
+        bounds = giver_of(key, own, bounds);
+    int mode = vtkp_error_mode(bounds);
+    if (!mode)
+        return (struct vtkp_rounding){ .mode = 0 };
+    double bound = mode == VTKP_OPT_KEEP_BITS ? (int)vtkp_option(bounds, mode)
+                                              : vtkp_real_option(bounds, mode);
+    return (struct vtkp_rounding){
+        mode,
+        cpu,
+        vtkp_option(giver_of(VTKP_OPT_PREDICT, own, context), VTKP_OPT_PREDICT) != 0,
+        bound,
+        mode == VTKP_OPT_ABS_ERROR ? bound : 0,
+        vtkp_real_option(giver_of(VTKP_OPT_FILL_VALUE, own, context), VTKP_OPT_FILL_VALUE),
+    };
+}
+
+void vtkp_scale_bound(struct vtkp_rounding *rounding, struct vtkp_range range)
+{
+    double width = range.high > range.low ? range.high - range.low : 0;
+    rounding->max_error =
+        isfinite(width) ? rounding->bound * width
+                        : fmin(rounding->bound * (range.high / 2 - range.low / 2) * 2, DBL_MAX);
+}
+
+/* Of the Float32 values around `x`, the nearest that keeps the bound and is no fill value. */
+static bool narrow_with_care(const struct vtkp_rounding *rounding, double x, float *narrow)
+{
+    const float nearest = (float)x, fill = (float)rounding->fill;
+    *narrow = nearest;
+    if (!isfinite(x) || x == rounding->fill)
+        return !isfinite(x) || isfinite(nearest);
+    double allowed = rounding->mode == VTKP_OPT_KEEP_BITS
+                         ? ldexp(fabs(x), -1 - (int)rounding->bound)
+                         : rounding->max_error;
+    const float onward = (double)nearest < x ? INFINITY : -INFINITY;
+    const float candidates[] = { nearest, nextafter(nearest, onward), nextafter(nearest, -onward) };
+    for (size_t i = 0; i < VTKP_COUNT_OF(candidates); i++) {
+        *narrow = candidates[i];
+        if (*narrow != fill && fabs((double)*narrow - x) <= allowed)
+            return true;
+    }
+    return false;
+}
+
+/* A rounded value that is no Float32 is rare, unless the bound is about as fine as that type. */
+VTKP_INLINE bool narrow(const struct vtkp_rounding *rounding, const uint8_t *from, int64_t count,
+                        double wide[2][VTKP_ROUNDING_BATCH], float narrow[2][VTKP_ROUNDING_BATCH])
+{
+    const float fill = (float)rounding->fill;
+    int64_t doubts = 0;
+    for (int64_t i = 0; i < count; i++) {
+        float chosen = (float)wide[0][i], other = (float)wide[1][i];
+        doubts += ((double)chosen != wide[0][i]) | (chosen == fill);
+        narrow[0][i] = chosen;
+        narrow[1][i] = ((double)other == wide[1][i]) & (other != fill) ? other : chosen;
+    }
+    for (int64_t i = 0; doubts > 0 && i < count; i++)
+        if ((double)narrow[0][i] != wide[0][i] || narrow[0][i] == fill) {
+            if (!narrow_with_care(rounding, VTKP_LOAD_AS(double, from + 8 * i), &narrow[0][i]))
+                return false;
+            narrow[1][i] = narrow[0][i];
+        }
+    return true;
+}
+
+VTKP_INLINE bool round_batch(const struct vtkp_rounding *rounding,
+                             const struct vtkp_rounding_batch *batch)
+{
+    _Alignas(VTKP_CACHE_LINE) double wide[2][VTKP_ROUNDING_BATCH];
+    _Alignas(VTKP_CACHE_LINE) float floats[2][VTKP_ROUNDING_BATCH];
+    const int64_t count = batch->count;
+    bool has_step = rounding->max_error > 0;
+    /* A relative bound on a constant array keeps every bit. */
+    struct vtkp_rounding by_bits = *rounding;
+    by_bits.bound = rounding->mode == VTKP_OPT_KEEP_BITS ? rounding->bound : VTKP_ALL_BITS;
+
+    if (batch->from_type == VTKP_FLOAT32 && has_step)
+        round_to_step_32(rounding, batch->from, count, floats[0], floats[1]);
+    else if (batch->from_type == VTKP_FLOAT32)
+        round_to_bits_32(&by_bits, batch->from, count, floats[0]);
+    else if (has_step)
+        round_to_step_64(rounding, batch->from, count, wide[0], wide[1]);
+    else
+        round_to_bits_64(&by_bits, batch->from, count, wide[0]);
+
+    if (batch->from_type != batch->to_type) {
+        if (!has_step)
+            memcpy(wide[1], wide[0], (size_t)count * sizeof(double));
+        if (!narrow(rounding, batch->from, count, wide, floats))
+            return false;
+    }
+    bool is_wide = batch->to_type == VTKP_FLOAT64;
+    if (!has_step || !rounding->predicts)
+        memcpy(batch->to, is_wide ? (void *)wide : (void *)floats,
+               (size_t)(count * vtkp_type_size(batch->to_type)));
+    else if (is_wide)
+        predict_64(batch, wide[0], wide[1]);
+    else
+        predict_32(batch, floats[0], floats[1]);
+    return true;
+}
+
+VTKP_INLINE void widen_range(double fill, int type, const uint8_t *values, int64_t count,
+                             struct vtkp_range *range)
+{
+    if (type == VTKP_FLOAT32)
+        widen_range_32(values, count, (float)fill, range);
+    else
+        widen_range_64(values, count, fill, range);
+}
+
+#if VTKP_HAVE_X86
+VTKP_TARGET_AVX2 static bool round_batch_avx2(const struct vtkp_rounding *rounding,
+                                              const struct vtkp_rounding_batch *batch)
+{
+    return round_batch(rounding, batch);
+}
+
+VTKP_TARGET_AVX2 static void widen_range_avx2(double fill, int type, const uint8_t *values,
+                                              int64_t count, struct vtkp_range *range)
+{
+    widen_range(fill, type, values, count, range);
+}
+#endif
+
+bool vtkp_round(const struct vtkp_rounding *rounding, const struct vtkp_rounding_batch *batch)
+{
+#if VTKP_HAVE_X86
+    if (rounding->cpu != VTKP_CPU_PORTABLE)
+        return round_batch_avx2(rounding, batch);
+#endif
+    return round_batch(rounding, batch);
+}
+
+void vtkp_widen_range(const struct vtkp_rounding *rounding, int type, const uint8_t *values,
+                      int64_t count, struct vtkp_range *range)
+{
+#if VTKP_HAVE_X86
+    if (rounding->cpu != VTKP_CPU_PORTABLE) {
+        widen_range_avx2(rounding->fill, type, values, count, range);
+        return;
+    }
+#endif
+    widen_range(rounding->fill, type, values, count, range);
+}

@@ -1,0 +1,57 @@
+/* Makes floats cheaper to compress, within a bound. See docs/lossy.md. */
+#ifndef VTKP_ARRAY_ROUNDING_H
+#define VTKP_ARRAY_ROUNDING_H
+
+#include <math.h>
+
+#include "array/type.h"
+#include "base/options.h"
+
+/* All zeros leaves values exact. */
+struct vtkp_rounding {
+    int mode; /* the key of the option that gives the bound */
+    int cpu;
+    bool predicts;
+    double bound;     /* that option's value */
+    double max_error; /* in the array's units; not for keep-bits */
+    double fill;      /* NaN if there is none */
+};
+
+/* How a DataArray records it. */
+#define VTKP_MODE_ATTRIBUTE "ErrorMode"
+#define VTKP_BOUND_ATTRIBUTE "ErrorBound"
+#define VTKP_MAX_ERROR_ATTRIBUTE "MaxError"
+
+/* Of finite values other than the fill value. It is empty while `low` is above `high`. */
+struct vtkp_range {
+    double low, high;
+};
+
+#define VTKP_EMPTY_RANGE ((struct vtkp_range){ (double)INFINITY, -(double)INFINITY })
+
+/* An array's own options come before its context's, which may be NULL. */
+struct vtkp_rounding vtkp_rounding_from(const struct vtkp_options *own,
+                                        const struct vtkp_options *context, int cpu);
+
+/* What follows needs the default arithmetic. */
+
+void vtkp_widen_range(const struct vtkp_rounding *rounding, int type, const uint8_t *values,
+                      int64_t count, struct vtkp_range *range);
+
+/* Sets the largest error of a relative bound. */
+void vtkp_scale_bound(struct vtkp_rounding *rounding, struct vtkp_range range);
+
+enum { VTKP_ROUNDING_BATCH = 512 };
+
+struct vtkp_rounding_batch {
+    int from_type, to_type;
+    const uint8_t *from;
+    uint8_t *to;
+    int64_t count;
+    int64_t earlier, components; /* the values that lie before `to`, and those of a tuple */
+};
+
+/* Returns false if a value has no Float32 within the bound. */
+bool vtkp_round(const struct vtkp_rounding *rounding, const struct vtkp_rounding_batch *batch);
+
+#endif

@@ -1,0 +1,88 @@
+#define _GNU_SOURCE /* affinity */
+#include "base/thread.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <signal.h>
+
+/* The encoder's stages keep about 100 KiB on the stack; some C libraries give a thread 128. */
+enum { STACK_SIZE = 2 << 20 };
+
+int vtkp_count_cpus(const struct vtkp_cpu_set *set)
+{
+    int count = 0;
+    for (size_t i = 0; i < VTKP_COUNT_OF(set->words); i++)
+        count += __builtin_popcountll(set->words[i]);
+    return count;
+}
+
+/* Returns an errno value. */
+static int confine(pthread_attr_t *attributes, const struct vtkp_cpu_set *cpus)
+{
+#ifdef __GLIBC__
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    for (int cpu = 0; cpu < VTKP_MOST_CPUS; cpu++)
+        if (vtkp_has_cpu(cpus, cpu))
+            CPU_SET((size_t)cpu, &set);
+    return pthread_attr_setaffinity_np(attributes, sizeof set, &set);
+#else
+    (void)attributes;
+    (void)cpus;
+    return ENOSYS;
+#endif
+}
+
+int vtkp_start_thread(vtkp_thread *thread, void *(*run)(void *), void *argument,
+                      const struct vtkp_cpu_set *cpus, struct vtkp_error *error)
+{
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return VTKP_OUT_OF_MEMORY(error);
+    (void)pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    bool is_confined = vtkp_count_cpus(cpus) > 0;
+    int number = is_confined ? confine(&attributes, cpus) : 0;
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    if (number == 0)
+        number = pthread_create(thread, &attributes, run, argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+    if (is_confined && (number == EINVAL || number == ENOSYS))
+        return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED, "option 'background-cpus': %s",
+                         number == EINVAL ? "this process may run on none of them"
+                                          : "this system cannot bind threads");
+    return number == 0 ? VTKP_OK : VTKP_FAIL_SYSTEM(error, number, "start a thread");
+}
+
+void vtkp_join_thread(vtkp_thread thread)
+{
+    pthread_join(thread, NULL);
+}
+
+void vtkp_lock(struct vtkp_monitor *monitor)
+{
+    pthread_mutex_lock(&monitor->mutex);
+}
+
+void vtkp_unlock(struct vtkp_monitor *monitor)
+{
+    pthread_mutex_unlock(&monitor->mutex);
+}
+
+void vtkp_await_change(struct vtkp_monitor *monitor)
+{
+    pthread_cond_wait(&monitor->change, &monitor->mutex);
+}
+
+void vtkp_announce_change(struct vtkp_monitor *monitor)
+{
+    pthread_cond_broadcast(&monitor->change);
+}
+
+void vtkp_free_monitor(struct vtkp_monitor *monitor)
+{
+    pthread_cond_destroy(&monitor->change);
+    pthread_mutex_destroy(&monitor->mutex);
+}

@@ -1,0 +1,249 @@
+#include "block/background.h"
+
+#include "base/process.h"
+#include "block/pool.h"
+
+/* Enough for a step of several files, and few enough that a growing mesh leaves little behind. */
+enum { MOST_SPARES = 8 };
+
+struct vtkp_background {
+    /* For the submitter alone. */
+    long process;
+    vtkp_context *writer; /* lent to the thread */
+    vtkp_thread thread;
+    bool has_thread;
+    struct vtkp_cpu_set cpus;
+    struct vtkp_task *spares; /* newest first */
+    int64_t collected;        /* tasks whose outcome has been passed on */
+
+    /* Under the monitor. The tasks are one list: those that have ended, and then `current`. */
+    struct vtkp_monitor monitor;
+    struct vtkp_task *first, *current, **end;
+    int64_t submitted, ended, held; /* the last in bytes, by the tasks that have not ended */
+    int64_t failures;
+    struct vtkp_error first_failure;
+    bool must_stop;
+
+    int64_t sound_run; /* for the thread alone: the tasks since the last that failed */
+};
+
+static int run_task(struct vtkp_background *background, struct vtkp_task *task)
+{
+    vtkp_context *writer = background->writer;
+    writer->options = task->options;
+    writer->progress = task->progress;
+    writer->progress_user = task->progress_user;
+    task->is_doomed = task->depends_on > background->sound_run;
+    int status = task->run(task, writer);
+    /* A doomed task does not doom the next, or one failure could hold up all later steps. */
+    background->sound_run = status == VTKP_OK || task->is_doomed ? background->sound_run + 1 : 0;
+    return status;
+}
+
+static void *serve(void *state)
+{
+    struct vtkp_background *background = state;
+    vtkp_lock(&background->monitor);
+    while (!background->must_stop) {
+        struct vtkp_task *task = background->current;
+        if (!task) {
+            vtkp_await_change(&background->monitor);
+            continue;
+        }
+        vtkp_unlock(&background->monitor);
+        int status = run_task(background, task);
+        vtkp_lock(&background->monitor);
+        if (status != VTKP_OK && background->failures++ == 0)
+            background->first_failure = background->writer->error;
+        background->current = task->next;
+        background->held -= task->size;
+        background->ended++;
+        vtkp_announce_change(&background->monitor);
+    }
+    vtkp_unlock(&background->monitor);
+    return NULL;
+}
+
+/* Under the monitor: takes the reports of ended tasks, and makes spares of them. */
+static void clear_ended(vtkp_context *context)
+{
+    struct vtkp_background *background = context->background;
+    while (background->first != background->current) {
+        struct vtkp_task *task = background->first;
+        background->first = task->next;
+        if (task->report.texts.size > 0) {
+            const struct vtkp_report older = context->report;
+            context->report = task->report;
+            task->report = older;
+        }
+        if (task->size > 0) {
+            task->next = background->spares;
+            background->spares = task;
+        } else {
+            task->destroy(task);
+        }
+    }
+    if (!background->first)
+        background->end = &background->first;
+}
+
+/* The thread does not survive a fork, and what it was to write is the parent's business. */
+static struct vtkp_background *background_of(vtkp_context *context)
+{
+    if (context->background && context->background->process != vtkp_process_id())
+        context->background = NULL;
+    return context->background;
+}
+
+static int collect(vtkp_context *context, bool waits)
+{
+    struct vtkp_background *background = background_of(context);
+    if (!background)
+        return VTKP_OK;
+    vtkp_lock(&background->monitor);
+    while (waits && background->current)
+        vtkp_await_change(&background->monitor);
+    clear_ended(context);
+    background->collected = background->ended;
+    int64_t failures = background->failures;
+    background->failures = 0;
+    if (failures > 0)
+        context->error = background->first_failure;
+    vtkp_unlock(&background->monitor);
+    if (failures > 1)
+        return vtkp_blame(&context->error, context->error.status,
+                          "the first of %" PRId64 " failures in the background", failures);
+    return failures ? vtkp_blame(&context->error, context->error.status, "in the background")
+                    : VTKP_OK;
+}
+
+int vtkp_wait(vtkp_context *context)
+{
+    return context ? collect(context, true) : VTKP_ERROR_ARGUMENT;
+}
+
+static void stop_thread(struct vtkp_background *background)
+{
+    if (!background->has_thread)
+        return;
+    vtkp_lock(&background->monitor);
+    background->must_stop = true;
+    vtkp_announce_change(&background->monitor);
+    vtkp_unlock(&background->monitor);
+    vtkp_join_thread(background->thread);
+    background->has_thread = background->must_stop = false;
+}
+
+static int create_background(vtkp_context *context)
+{
+    const struct vtkp_allocator *allocator = &context->allocator;
+    struct vtkp_background *made = vtkp_allocate(allocator, sizeof *made);
+    vtkp_context *writer = NULL;
+    if (made)
+        vtkp_context_create_with_allocator(allocator->allocate, allocator->release, allocator->user,
+                                           &writer);
+    if (!writer) {
+        vtkp_release(allocator, made);
+        return VTKP_OUT_OF_MEMORY(&context->error);
+    }
+    writer->is_writer = true;
+    *made = (struct vtkp_background){ vtkp_process_id(), writer, .monitor = VTKP_NEW_MONITOR,
+                                      .end = &made->first };
+    context->background = made;
+    return VTKP_OK;
+}
+
+int vtkp_take_turn(vtkp_context *context)
+{
+    if (!vtkp_writes_in_background(context))
+        return collect(context, true);
+    if (!background_of(context))
+        VTKP_TRY(create_background(context));
+    struct vtkp_background *background = context->background;
+    const struct vtkp_cpu_set *wanted = &context->options.cpus;
+    bool is_ready =
+        background->has_thread && memcmp(wanted, &background->cpus, sizeof *wanted) == 0;
+    VTKP_TRY(collect(context, !is_ready));
+    if (is_ready)
+        return VTKP_OK;
+    stop_thread(background);
+    /* Left to itself, the thread would share the one core to which OpenMP has bound its creator. */
+    const struct vtkp_cpu_set cpus = vtkp_count_cpus(wanted) > 0 ? *wanted : vtkp_team_cpus();
+    VTKP_TRY(vtkp_start_thread(&background->thread, serve, background, &cpus, &context->error));
+    background->has_thread = true;
+    background->cpus = *wanted;
+    return VTKP_OK;
+}
+
+int64_t vtkp_open_tasks(const vtkp_context *context)
+{
+    return context->background ? context->background->submitted - context->background->collected
+                               : 0;
+}
+
+/* Destroys the oldest until the rest fit. */
+static void trim_spares(struct vtkp_background *background, int64_t room, int most)
+{
+    for (struct vtkp_task **link = &background->spares; *link;) {
+        struct vtkp_task *spare = *link;
+        if (spare->size <= room && most-- > 0) {
+            room -= spare->size;
+            link = &spare->next;
+        } else {
+            *link = spare->next;
+            spare->destroy(spare);
+        }
+    }
+}
+
+struct vtkp_task *vtkp_make_room(vtkp_context *context, int64_t size)
+{
+    struct vtkp_background *background = context->background;
+    int64_t cap = vtkp_option(&context->options, VTKP_OPT_BACKGROUND_MEMORY);
+    vtkp_lock(&background->monitor);
+    while (background->held > 0 && size > cap - background->held)
+        vtkp_await_change(&background->monitor);
+    clear_ended(context);
+    int64_t room = cap - background->held - size;
+    vtkp_unlock(&background->monitor);
+
+    struct vtkp_task **link = &background->spares;
+    while (*link && ((*link)->size < size - size / 8 || (*link)->size > size + size / 8))
+        link = &(*link)->next;
+    struct vtkp_task *spare = *link;
+    if (spare)
+        *link = spare->next;
+    trim_spares(background, room, spare ? INT32_MAX : MOST_SPARES);
+    return spare;
+}
+
+void vtkp_submit(vtkp_context *context, struct vtkp_task *task)
+{
+    struct vtkp_background *background = context->background;
+    task->next = NULL;
+    task->options = context->options;
+    task->progress = context->progress;
+    task->progress_user = context->progress_user;
+    task->report.rows.size = task->report.texts.size = 0;
+    vtkp_lock(&background->monitor);
+    *background->end = task;
+    background->end = &task->next;
+    if (!background->current)
+        background->current = task;
+    background->held += task->size;
+    background->submitted++;
+    vtkp_announce_change(&background->monitor);
+    vtkp_unlock(&background->monitor);
+}
+
+void vtkp_end_background(vtkp_context *context)
+{
+    struct vtkp_background *background = background_of(context);
+    if (!background)
+        return;
+    stop_thread(background);
+    trim_spares(background, 0, 0);
+    vtkp_free_monitor(&background->monitor);
+    vtkp_free_context(background->writer);
+    vtkp_release(&context->allocator, background);
+}

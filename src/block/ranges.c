@@ -1,0 +1,80 @@
+#include "block/ranges.h"
+
+#include "base/number.h"
+#include "block/sweep.h"
+
+/* A part is long enough to be worth a task; a batch is gathered within L1. */
+enum { PART = 1 << 17, BATCH = 2048 };
+
+static bool is_relative(const struct vtkp_entry *entry)
+{
+    return entry->source.rounding.mode == VTKP_OPT_REL_ERROR;
+}
+
+static int64_t fill_bits(const struct vtkp_entry *entry)
+{
+    return VTKP_LOAD_AS(int64_t, &entry->source.rounding.fill);
+}
+
+static bool is_known(const struct vtkp_entry *entry)
+{
+    return entry->kept && entry->kept->has_range && entry->kept->fill_of_range == fill_bits(entry);
+}
+
+static int64_t count_parts(const struct vtkp_entry *entry, void *state)
+{
+    (void)state;
+    return is_relative(entry) && !is_known(entry) ? vtkp_divide_up(entry->source.values, PART) : 0;
+}
+
+static void measure(const struct vtkp_part_of_entry *part, struct vtkp_worker *worker)
+{
+    (void)worker;
+    const struct vtkp_view *view = vtkp_view_behind(&part->entry->source);
+    /* Without the zeros that fill up flat points. */
+    const struct vtkp_source own = vtkp_view_source(view, view->array.type, view->array.components);
+    uint8_t scratch[BATCH * sizeof(double)];
+    int64_t end = VTKP_MIN((part->index + 1) * PART, own.values);
+    int64_t batch = view->is_packed ? PART : BATCH;
+    part->slot->range = VTKP_EMPTY_RANGE;
+    part->slot->status = VTKP_OK;
+    for (int64_t first = part->index * PART; first < end; first += batch) {
+        int64_t count = VTKP_MIN(end - first, batch);
+        vtkp_widen_range(&part->entry->source.rounding, own.type,
+                         own.fetch(&own, first, count, scratch), count, &part->slot->range);
+    }
+}
+
+static void join(const struct vtkp_part_of_entry *part)
+{
+    struct vtkp_range *range = &part->entry->range, more = part->slot->range;
+    range->low = vtkp_is_before(more.low, range->low) ? more.low : range->low;
+    range->high = vtkp_is_before(range->high, more.high) ? more.high : range->high;
+}
+
+int vtkp_measure_ranges(vtkp_context *context, const struct vtkp_contents *contents)
+{
+    struct vtkp_entry *end = contents->entries + contents->count;
+    for (struct vtkp_entry *entry = contents->entries; entry < end; entry++)
+        entry->range =
+            is_relative(entry) && is_known(entry) ? entry->kept->range : VTKP_EMPTY_RANGE;
+    VTKP_TRY(vtkp_sweep(context, contents,
+                        &(struct vtkp_sweep){ count_parts, measure, .collect = join }));
+    for (struct vtkp_entry *entry = contents->entries; entry < end; entry++)
+        if (is_relative(entry) && entry->kept) {
+            entry->kept->has_range = true;
+            entry->kept->range = entry->range;
+            entry->kept->fill_of_range = fill_bits(entry);
+        }
+    return VTKP_OK;
+}
+
+void vtkp_scale_bounds(const struct vtkp_contents *contents)
+{
+    fenv_t host;
+    vtkp_enter_default_arithmetic(&host);
+    for (int64_t i = 0; i < contents->count; i++)
+        if (is_relative(&contents->entries[i]))
+            vtkp_scale_bound(&contents->entries[i].source.rounding, contents->entries[i].range);
+    vtkp_leave_default_arithmetic(&host);
+}

@@ -1,0 +1,21 @@
+/* What happened to each array of a write. */
+#ifndef VTKP_BLOCK_REPORT_H
+#define VTKP_BLOCK_REPORT_H
+
+#include "block/entry.h"
+
+struct vtkp_report {
+    struct vtkp_buffer rows, texts; /* the second starts with the file's name */
+};
+
+/* `path` may be NULL. */
+int vtkp_make_report(struct vtkp_report *report, const struct vtkp_contents *contents,
+                     const char *path, struct vtkp_error *error);
+void vtkp_free_report(struct vtkp_report *report);
+
+VTKP_INLINE struct vtkp_report vtkp_empty_report(const struct vtkp_allocator *allocator)
+{
+    return (struct vtkp_report){ .rows.allocator = allocator, .texts.allocator = allocator };
+}
+
+#endif

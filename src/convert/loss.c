@@ -1,0 +1,56 @@
+#include "convert/loss.h"
+
+#include <float.h>
+
+#include "base/number.h"
+#include "base/words.h"
+#include "dataset/dataset.h"
+
+/* Or 0, if it is not an array among `parents`. */
+static int type_within(const char *parents, const struct vtkp_node *node)
+{
+    struct vtkp_error ignored;
+    int type;
+    bool is_array = vtkp_find_word(VTKP_ARRAY_ELEMENTS, node->text, strlen(node->text)) >= 0 &&
+                    vtkp_find_word(parents, node->parent->text, strlen(node->parent->text)) >= 0;
+    return is_array && vtkp_get_type(node, &type, &ignored) == VTKP_OK ? type : 0;
+}
+
+bool vtkp_is_narrowed(const struct vtkp_settings *settings, const struct vtkp_node *node)
+{
+    return settings->store == VTKP_STORE_FLOAT32 &&
+           type_within("PointData|CellData|PPointData|PCellData", node) == VTKP_FLOAT64;
+}
+
+struct vtkp_rounding vtkp_rounding_for(const struct vtkp_options *options, int cpu,
+                                       const struct vtkp_node *node)
+{
+    int type = vtkp_error_mode(options) ? type_within("PointData|CellData", node) : 0;
+    bool is_covered = type == VTKP_FLOAT32 || type == VTKP_FLOAT64;
+    for (int role = VTKP_FIRST_EXACT_ROLE; is_covered && role < VTKP_ROLES; role++) {
+        const char *active = vtkp_attribute(node->parent, vtkp_role_names[role]);
+        is_covered = !active || vtkp_array_named(node->parent, active) != node;
+    }
+    return is_covered ? vtkp_rounding_from(options, NULL, cpu)
+                      : (struct vtkp_rounding){ .mode = 0 };
+}
+
+static double largest_error(const struct vtkp_rounding *rounding, struct vtkp_range range)
+{
+    double largest = range.low <= range.high ? fmax(-range.low, range.high) : 0;
+    if (!rounding->mode) /* Float32's subnormals are no finer than its least normal value */
+        return ldexp(fmax(largest, (double)FLT_MIN), -FLT_MANT_DIG);
+    return rounding->mode == VTKP_OPT_KEEP_BITS ? ldexp(largest, -1 - (int)rounding->bound)
+                                                : rounding->max_error;
+}
+
+struct vtkp_rounding vtkp_join_roundings(struct vtkp_rounding first, struct vtkp_rounding second,
+                                         struct vtkp_range range)
+{
+    fenv_t host;
+    vtkp_enter_default_arithmetic(&host);
+    volatile double sum =
+        fmin(largest_error(&first, range) + largest_error(&second, range), DBL_MAX);
+    vtkp_leave_default_arithmetic(&host);
+    return (struct vtkp_rounding){ VTKP_OPT_ABS_ERROR, .bound = sum, .max_error = sum };
+}

@@ -1,0 +1,20 @@
+/* Sends XML text and the arrays that go with it to a file or to callbacks. */
+#ifndef VTKP_WRITE_SEND_H
+#define VTKP_WRITE_SEND_H
+
+#include "block/queue.h"
+
+struct vtkp_delivery {
+    struct vtkp_contents contents;
+    struct vtkp_buffer *xml; /* up to the end of the dataset's element */
+    const char *path;        /* or NULL, for the target */
+    struct vtkp_target target;
+    struct vtkp_report *report;
+};
+
+int vtkp_deliver(vtkp_context *context, const struct vtkp_delivery *delivery);
+
+/* Heeds neither the path nor the target. */
+int vtkp_send(vtkp_context *context, const struct vtkp_delivery *delivery, struct vtkp_sink *sink);
+
+#endif
