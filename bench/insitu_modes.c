@@ -5,7 +5,7 @@
 
 #include "write_case.h"
 
-enum { GHOSTS = 4, STEPS_PER_OUTPUT = 8, OUTPUTS = 20, THROTTLED_SPEED = 200 };
+enum { GHOSTS = 4, STEPS_PER_OUTPUT = 8, OUTPUTS = 20, THROTTLED_SPEED = 200, RUNS = 5 };
 
 struct solver {
     int64_t side, padded;
@@ -64,7 +64,8 @@ struct run {
     float *copy;
     struct solver *solver;
     vtkp_context *context;
-    double stalls[OUTPUTS];
+    double stalls[RUNS * OUTPUTS]; /* the latest */
+    int outputs;
 };
 
 static void put_out(struct run *run, vtkp_dataset *image, int number)
@@ -101,7 +102,7 @@ static void simulate(void *state)
             advance(run->solver);
         double start = now();
         put_out(run, image, output);
-        run->stalls[output] = now() - start;
+        run->stalls[run->outputs++ % (RUNS * OUTPUTS)] = now() - start;
     }
     if (run->context)
         check(run->context, vtkp_wait(run->context));
@@ -141,7 +142,8 @@ static void race_modes(struct solver *solver, float *copy)
             runs[i].context = new_context("threads=%d %s", solver->threads, runs[i].options);
         contenders[i] = (struct contender){ simulate, reset, &runs[i], 0 };
     }
-    race(contenders, COUNT, SLOW_RUNS);
+    race(contenders, COUNT, RUNS);
+    int stalls = VTKP_MIN(runs[0].outputs, RUNS * OUTPUTS);
     char title[200];
     (void)snprintf(title, sizeof title,
                    "%d^3 Float32 on %d threads and one to spare, written every %d steps; throttled "
@@ -149,9 +151,9 @@ static void race_modes(struct solver *solver, float *copy)
                    (int)solver->side, solver->threads, STEPS_PER_OUTPUT, THROTTLED_SPEED);
     begin_table("modes", title, "output,stall ms,against memcpy,run s,against no output");
     for (int i = 0; i < COUNT; i++) {
-        double stall = median(runs[i].stalls, OUTPUTS);
+        double stall = median(runs[i].stalls, stalls);
         print_row("%s,%.2f,%.2f,%.3f,%.3f", runs[i].name, 1e3 * stall,
-                  stall / median(runs[1].stalls, OUTPUTS), contenders[i].seconds,
+                  stall / median(runs[1].stalls, stalls), contenders[i].seconds,
                   contenders[i].seconds / contenders[0].seconds);
         vtkp_context_destroy(runs[i].context);
     }

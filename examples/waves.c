@@ -79,6 +79,7 @@ int main(int argc, char **argv)
     vtkp_context *context;
     vtkp_series *series;
     vtkp_context_create(&context);
+    vtkp_set_options(context, "mode=async"); /* the solver goes on while a step is written */
     int status = vtkp_series_restart(context, "waves.pvd", restart_time, &series);
     if (status == VTKP_OK)
         status = simulate(context, series, restart_time);

@@ -34,6 +34,26 @@ static void gather_part(const struct vtkp_source *source, struct part part, uint
     }
 }
 
+/* Whole rows of one plane, which lie packed but apart, as within ghost layers. */
+static int64_t gather_rows(const struct vtkp_source *source, int64_t tuple, int64_t most,
+                           uint8_t *to)
+{
+    /* The processor's own prefetching loses the thread at each gap. */
+    enum { ROWS_AHEAD = 4, BYTES_AHEAD = 1024 };
+    const vtkp_array *array = &((const struct vtkp_view *)source->state)->array;
+    int64_t size = array->extent[0] * array->stride[0];
+    const uint8_t *from = vtkp_component_start(array, 0) + vtkp_tuple_offset(array, tuple);
+    int64_t rows_left = array->extent[1] - tuple / array->extent[0] % array->extent[1];
+    int64_t rows = VTKP_MIN(most, rows_left);
+    for (int64_t row = 0; row < rows; row++) {
+        int64_t ahead = row + ROWS_AHEAD < rows_left ? VTKP_MIN(size, (int64_t)BYTES_AHEAD) : 0;
+        for (int64_t at = 0; at < ahead; at += VTKP_CACHE_LINE)
+            __builtin_prefetch(from + (row + ROWS_AHEAD) * array->stride[1] + at);
+        memcpy(to + row * size, from + row * array->stride[1], (size_t)size);
+    }
+    return rows;
+}
+
 static const uint8_t *gather(const struct vtkp_source *source, int64_t first, int64_t count,
                              uint8_t *scratch)
 {
@@ -45,9 +65,19 @@ static const uint8_t *gather(const struct vtkp_source *source, int64_t first, in
     int64_t width = source->components, size = vtkp_type_size(source->type);
     int64_t row = view->array.extent[0];
     int64_t batch = VTKP_MAX(VTKP_BATCH_BYTES / (width * size), 1);
+    const vtkp_array *array = &view->array;
+    bool has_packed_rows =
+        source->type == array->type && width == array->components &&
+        array->stride[0] == width * size &&
+        (width == 1 || (!array->component_data && array->component_stride == size));
     for (int64_t done = 0; done < count;) {
         struct part part = { (first + done) / width, 1, (first + done) % width, width };
         int64_t left = count - done;
+        if (has_packed_rows && left >= row * width && (first + done) % (row * width) == 0) {
+            done += row * width *
+                    gather_rows(source, part.tuple, left / (row * width), scratch + done * size);
+            continue;
+        }
         if (part.component > 0 || left < width) /* a block may split a tuple */
             part.components = VTKP_MIN(width - part.component, left);
         else

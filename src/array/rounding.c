@@ -84,7 +84,7 @@ VTKP_INLINE bool narrow(const struct vtkp_rounding *rounding, const uint8_t *fro
         float chosen = (float)wide[0][i], other = (float)wide[1][i];
         doubts += ((double)chosen != wide[0][i]) | (chosen == fill);
         narrow[0][i] = chosen;
-        narrow[1][i] = ((double)other == wide[1][i]) & (other != fill) ? other : chosen;
+        narrow[1][i] = (((double)other == wide[1][i]) & (other != fill)) ? other : chosen;
     }
     for (int64_t i = 0; doubts > 0 && i < count; i++)
         if ((double)narrow[0][i] != wide[0][i] || narrow[0][i] == fill) {

@@ -21,7 +21,7 @@ VTKP_INLINE void NAMED(widen_range)(const uint8_t *values, int64_t count, REAL f
 #pragma GCC unroll 1
         for (size_t j = 0; j < LANES; j++) {
             REAL x = VTKP_LOAD_AS(REAL, group + j * sizeof x);
-            x = (fabs(x) == (REAL)INFINITY) | (x == fill) ? (REAL)NAN : x;
+            x = ((fabs(x) == (REAL)INFINITY) | (x == fill)) ? (REAL)NAN : x;
             low[j] = x < low[j] ? x : low[j];
             high[j] = x > high[j] ? x : high[j];
         }
@@ -55,7 +55,7 @@ VTKP_INLINE void NAMED(round_to_step)(const struct vtkp_rounding *rounding, cons
         REAL first = has_choice ? even : nearest, odd = (nearest - even) + second;
         bool stays = !(fabs(x) < magic) | (x == fill) | (first == fill);
         chosen[i] = stays ? x : first;
-        other[i] = has_choice & !stays & (odd != fill) ? odd : chosen[i];
+        other[i] = (has_choice & !stays & (odd != fill)) ? odd : chosen[i];
     }
 }
 
@@ -71,8 +71,8 @@ VTKP_INLINE void NAMED(round_to_bits)(const struct vtkp_rounding *rounding, cons
         WORD bits = VTKP_LOAD_AS(WORD, &x);
         bits = (bits + (lowest_kept - 1) / 2 + (bits >> dropped & odd_adds)) & (0 - lowest_kept);
         REAL rounded = VTKP_LOAD_AS(REAL, &bits);
-        bool changes = (fabs(x) >= least_normal) & (fabs(rounded) < (REAL)INFINITY) & (x != fill) &
-                       (rounded != fill);
+        bool is_normal = fabs(x) >= least_normal, stays_finite = fabs(rounded) < (REAL)INFINITY;
+        bool changes = is_normal & stays_finite & (x != fill) & (rounded != fill);
         chosen[i] = changes ? rounded : x;
     }
 }
@@ -89,8 +89,9 @@ VTKP_INLINE void NAMED(predict)(const struct vtkp_rounding_batch *batch, const R
         WORD last = VTKP_LOAD_AS(WORD, to + (first - lag) * size);
 #pragma GCC unroll 4
         for (int64_t at = first; at < count; at += lag) {
-            WORD usual = VTKP_LOAD_AS(WORD, chosen + at);
-            last = last == VTKP_LOAD_AS(WORD, other + at) ? last : usual;
+            WORD usual = VTKP_LOAD_AS(WORD, chosen + at), odd = VTKP_LOAD_AS(WORD, other + at);
+            /* Compilers make a branch of ?: here, and it is seldom predicted. */
+            last = usual ^ ((usual ^ odd) & (0 - (WORD)(last == odd)));
             memcpy(to + at * size, &last, sizeof last);
         }
     }

@@ -31,6 +31,7 @@ struct menu {
     struct hashing partial;    /* tried if the screen hits far more often than `whole` */
     struct hashing sequence;   /* tried if `whole` hits so often that longer matches must exist */
     struct hashing among_runs; /* taken without trial where little is busy */
+    struct hashing pairs;      /* tried if nearly every value recurs, as after rounding */
 };
 
 #define BYTES(first, count) (UINT64_MAX >> (64 - 8 * (count)) << 8 * (first))
@@ -41,25 +42,29 @@ static const struct menu menus[] = {
             { 1, { &four_bytes } },
             { 0 },
             { 1, { &four_bytes, &eight_bytes } },
-            { 1, { &four_bytes, &eight_bytes } } },
+            { 1, { &four_bytes, &eight_bytes } },
+            { 0 } },
     [2] = { BYTES(0, 4),
             { 2, { &top_three_of_four } },
             { 2, { &four_bytes } },
             { 0 },
             { 2, { &four_bytes, &eight_bytes } },
-            { 2, { &four_bytes, &eight_bytes } } },
+            { 2, { &four_bytes, &eight_bytes } },
+            { 0 } },
     [4] = { BYTES(1, 3),
             { 4, { &top_three_of_four } },
             { 4, { &four_bytes } },
             { 4, { &straddling_three } },
             { 4, { &four_bytes, &eight_bytes } },
-            { 4, { &eight_bytes } } },
+            { 4, { &eight_bytes } },
+            { 0 } },
     [8] = { BYTES(5, 3),
             { 8, { &top_four_of_eight } },
             { 8, { &eight_bytes } },
             { 8, { &top_seven_of_eight, &eight_bytes } },
             { 8, { &eight_bytes, &two_top_halves } },
-            { 8, { &eight_bytes } } },
+            { 8, { &eight_bytes } },
+            { 8, { &two_top_halves } } },
 };
 
 /* `best` starts as the search for long runs, and is priced only once it has a rival. */
@@ -152,6 +157,8 @@ static void try_hashings(struct vtkp_sample *sample, const struct menu *menu,
         challenge(sample, with_hashing(plain, &menu->partial), best);
     if (whole.far_share >= 30 && whole.mean_length < 16)
         challenge(sample, with_hashing(plain, &menu->sequence), best);
+    if (menu->pairs.step && whole.share >= 90)
+        challenge(sample, with_hashing(plain, &menu->pairs), best);
 }
 
 struct vtkp_strategy vtkp_choose_strategy(const struct vtkp_kernels *kernels,

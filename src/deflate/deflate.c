@@ -245,9 +245,16 @@ size_t vtkp_deflate(const struct vtkp_deflater *deflater, struct vtkp_value_shap
 size_t vtkp_deflate_store(int cpu, const uint8_t *data, size_t size, uint8_t *out)
 {
     struct vtkp_bit_writer writer = { .next = out };
+    uint32_t adler = 1;
+    size_t at = 0;
     vtkp_put_bits(&writer, ZLIB_HEADER, 16);
-    write_stored(&writer, data, (uint32_t)size, true);
-    return close_stream(&writer, kernels_for(cpu)->adler32(1, data, size), out);
+    do { /* in pieces, so that the second pass finds them in the cache */
+        size_t length = VTKP_MIN(size - at, (size_t)VTKP_MAX_STORED);
+        adler = kernels_for(cpu)->adler32(adler, data + at, length);
+        write_stored(&writer, data + at, (uint32_t)length, at + length == size);
+        at += length;
+    } while (at < size);
+    return close_stream(&writer, adler, out);
 }
 
 /* By the frequencies of bytes alone, which settles it for most arrays in microseconds. */
@@ -269,7 +276,7 @@ bool vtkp_deflate_pays(const struct vtkp_deflater *deflater, struct vtkp_value_s
     size_t needed = vtkp_part_of(size, deflater->min_saving) / 2, saved = 0;
     for (size_t at = 0, segment = segment_size(size); at < size && saved < needed; at += segment) {
         uint32_t begin = (uint32_t)at, end = (uint32_t)VTKP_MIN(at + segment, size);
-        if (saved + saving_without_matches(&stream, begin, end) >= needed)
+        if (begin == 0 && saving_without_matches(&stream, begin, end) >= needed)
             return true;
         struct draft draft;
         make_best_draft(&stream, begin, end, &draft);

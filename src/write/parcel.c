@@ -1,12 +1,13 @@
 #include "write/parcel.h"
 
 #include "base/arena.h"
+#include "base/stream.h"
 #include "block/background.h"
 #include "block/sweep.h"
 #include "io/file.h"
 
-/* A copy is cut for the threads and no further, as memcpy() is fastest on long stretches. */
-enum { LEAST_COPY = 256 << 10 };
+/* A thread's share of a copy is worth waking it for, and is gathered within L1. */
+enum { LEAST_COPY = 256 << 10, COPY_BATCH = 4096 };
 
 /* What a parcel has of one array. */
 struct holding {
@@ -223,11 +224,22 @@ static void copy_stretch(const struct vtkp_part_of_entry *part, struct vtkp_work
     int64_t length = vtkp_divide_up(original->values, count_stretches(part->entry, part->state));
     int64_t first = part->index * length, count = VTKP_MIN(length, original->values - first);
     int64_t size = vtkp_type_size(original->type);
-    uint8_t *to = holding->kept.bytes.bytes + first * size;
-    const uint8_t *values = original->fetch(original, first, count, to);
-    if (values && values != to)
-        memcpy(to, values, (size_t)(count * size));
-    part->slot->status = values ? VTKP_OK : VTKP_ERROR_DATA;
+    /* Whole rows are gathered fastest. */
+    const struct vtkp_view *view = vtkp_view_behind(original);
+    int64_t row = view ? view->array.extent[0] * original->components : 1;
+    _Alignas(VTKP_CACHE_LINE) uint8_t scratch[COPY_BATCH];
+    part->slot->status = VTKP_OK;
+    for (int64_t at = first, batch; at < first + count; at += batch) {
+        batch = COPY_BATCH / size;
+        batch = VTKP_MIN(first + count - at, row < batch ? batch - (at + batch) % row : batch);
+        const uint8_t *values = original->fetch(original, at, batch, scratch);
+        if (!values) {
+            part->slot->status = VTKP_ERROR_DATA;
+            break;
+        }
+        vtkp_stream_copy(holding->kept.bytes.bytes + at * size, values, (size_t)(batch * size));
+    }
+    vtkp_end_streaming();
 }
 
 static int fill(vtkp_context *context, struct parcel *parcel, const struct vtkp_delivery *delivery,

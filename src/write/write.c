@@ -37,7 +37,7 @@ int vtkp_write_at_time(vtkp_context *context, const vtkp_dataset *dataset, const
     if (dataset || !path)
         VTKP_TRY(
             vtkp_check_path(path, "", dataset ? dataset->kind->extension : "", &context->error));
-    int status = write_dataset(context, dataset, time, path, (struct vtkp_target){ NULL });
+    int status = write_dataset(context, dataset, time, path, (struct vtkp_target){ .write = NULL });
     return vtkp_blame(&context->error, status, "%s", path);
 }
 

@@ -69,7 +69,11 @@ static const char *choice_under(const vtkp_dataset *dataset, const char *options
 TEST(a_slower_sink_gets_a_stronger_method)
 {
     const char *strong = VTKP_HAVE_LIBDEFLATE ? "libdeflate" : "zlib";
-    vtkp_dataset *image = image_of(vtkp_packed(VTKP_UINT8, pattern_of(LABELS, 1, SIZE), SIZE, 1));
+    uint8_t *labels = pattern_of(NOISE, 1, SIZE);
+    /* Few words, so the longest of many earlier matches is far better than the latest. */
+    for (int at = 0; at < SIZE; at++)
+        labels[at] = at % 8 ? (uint8_t)(labels[at - 1] * 5 + 1) : labels[at] % 2;
+    vtkp_dataset *image = image_of(vtkp_packed(VTKP_UINT8, labels, SIZE, 1));
     assert_string_equal(choice_under(image, "sink-speed=50000"), "none");
     assert_string_equal(choice_under(image, "sink-speed=300"), "fast");
     assert_string_equal(choice_under(image, "sink-speed=0.1"), strong);
