@@ -1,12 +1,10 @@
 include(CMakePackageConfigHelpers)
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/vtkpress")
 
-install(TARGETS vtkpress_static vtkpress_shared EXPORT vtkpress)
-install(DIRECTORY include/vtkpress TYPE INCLUDE)
+install(TARGETS ${vtkp_targets} EXPORT vtkpress)
+list(TRANSFORM vtkp_headers PREPEND include/vtkpress/)
+install(FILES ${vtkp_headers} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/vtkpress")
 install(FILES LICENSE README.md DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/vtkpress")
-if(VTKP_BUILD_PROGRAMS)
-  install(TARGETS vtkpress_command)
-endif()
 
 install(EXPORT vtkpress NAMESPACE vtkpress:: FILE vtkpress-targets.cmake
         DESTINATION "${package_folder}")

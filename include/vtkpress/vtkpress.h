@@ -150,7 +150,13 @@ enum vtkp_option {
     VTKP_OPT_MODE = 20,
     VTKP_OPT_BACKGROUND_THREADS = 21,
     VTKP_OPT_BACKGROUND_MEMORY = 22,
-    VTKP_OPT_BACKGROUND_CPUS = 23 /* only as text */
+    VTKP_OPT_BACKGROUND_CPUS = 23, /* only as text */
+    /* These five are for writes under MPI. */
+    VTKP_OPT_FILES = 24,
+    VTKP_OPT_SCHEDULE = 25,
+    VTKP_OPT_EXTRA_SPACE = 26, /* real */
+    VTKP_OPT_OVERLAP = 27,
+    VTKP_OPT_REORDER = 28
 };
 
 enum vtkp_codec {
@@ -189,6 +195,8 @@ enum vtkp_mode {
     VTKP_MODE_BORROW = 2, /* at once; the values must not change until vtkp_wait() */
     VTKP_MODE_HYBRID = 3  /* once the values are compressed */
 };
+
+enum vtkp_schedule { VTKP_SCHEDULE_EXACT = 0, VTKP_SCHEDULE_PREDICTED = 1 };
 
 VTKP_API int vtkp_set_int(vtkp_context *context, int key, int64_t value);
 VTKP_API int vtkp_get_int(vtkp_context *context, int key, int64_t *value);
@@ -448,6 +456,7 @@ enum vtkp_report_fact {
     VTKP_REPORT_BLOCKS = 5,
     VTKP_REPORT_PLAIN_BLOCKS = 6, /* those stored as they are */
     VTKP_REPORT_LEVEL = 7,
+    VTKP_REPORT_SLOT_BYTES = 8, /* under schedule=predicted; with more stored, it has overflowed */
     /* For vtkp_report_real() */
     VTKP_REPORT_COMPRESS_SECONDS = 20, /* summed over the threads, with gathering and rounding */
     VTKP_REPORT_WRITE_SECONDS = 21,

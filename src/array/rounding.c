@@ -115,7 +115,7 @@ VTKP_INLINE bool round_batch(const struct vtkp_rounding *rounding,
     else
         round_to_bits_64(&by_bits, batch->from, count, wide[0]);
 
-    if (batch->from_type != batch->to_type) {
+    if (batch->from_type != VTKP_FLOAT32 && batch->to_type == VTKP_FLOAT32) {
         if (!has_step)
             memcpy(wide[1], wide[0], (size_t)count * sizeof(double));
         if (!narrow(rounding, batch->from, count, wide, floats))

@@ -55,3 +55,9 @@ void vtkp_back_off(unsigned *rounds)
         nanosleep(&(struct timespec){ .tv_nsec = VTKP_MIN(growing, (long)LONGEST_SLEEP_NS) }, NULL);
     }
 }
+
+void vtkp_nap(void)
+{
+    /* About the time of one block. Waking more often would slow the thread that has the core. */
+    nanosleep(&(struct timespec){ .tv_nsec = 400000 }, NULL);
+}

@@ -14,4 +14,7 @@ int64_t vtkp_nanoseconds(void);
 /* Waits a moment, longer each time. Set `rounds` to 0 whenever there was work to do. */
 void vtkp_back_off(unsigned *rounds);
 
+/* Waits without spinning, for a thread that shares its core. */
+void vtkp_nap(void);
+
 #endif

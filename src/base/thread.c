@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <sched.h>
 #include <signal.h>
+#include <unistd.h>
 
 /* The encoder's stages keep about 100 KiB on the stack; some C libraries give a thread 128. */
 enum { STACK_SIZE = 2 << 20 };
@@ -14,6 +15,23 @@ int vtkp_count_cpus(const struct vtkp_cpu_set *set)
     for (size_t i = 0; i < VTKP_COUNT_OF(set->words); i++)
         count += __builtin_popcountll(set->words[i]);
     return count;
+}
+
+struct vtkp_cpu_set vtkp_own_cpus(void)
+{
+    struct vtkp_cpu_set cpus = { { 0 } };
+#ifdef __linux__
+    cpu_set_t set;
+    if (sched_getaffinity(0, sizeof set, &set) == 0) {
+        for (int cpu = 0; cpu < VTKP_MOST_CPUS; cpu++)
+            if (CPU_ISSET((size_t)cpu, &set))
+                vtkp_add_cpu(&cpus, cpu);
+        return cpus;
+    }
+#endif
+    for (long cpu = VTKP_MIN(sysconf(_SC_NPROCESSORS_ONLN), (long)VTKP_MOST_CPUS); cpu-- > 0;)
+        vtkp_add_cpu(&cpus, (int)cpu);
+    return cpus;
 }
 
 /* Returns an errno value. */

@@ -24,6 +24,9 @@ VTKP_INLINE bool vtkp_has_cpu(const struct vtkp_cpu_set *set, int cpu)
 
 int vtkp_count_cpus(const struct vtkp_cpu_set *set);
 
+/* Where the calling thread may run. */
+struct vtkp_cpu_set vtkp_own_cpus(void);
+
 typedef pthread_t vtkp_thread;
 
 /* The thread takes no signals. With no CPUs in the set, it runs where its creator may. */

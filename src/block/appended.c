@@ -33,6 +33,12 @@ void vtkp_spell_offset(const struct vtkp_entry *entry, uint8_t field[VTKP_OFFSET
     memcpy(field, text, VTKP_OFFSET_ROOM);
 }
 
+void vtkp_fill_in_offsets(const struct vtkp_contents *contents, const struct vtkp_buffer *xml)
+{
+    for (int64_t i = 0; i < contents->count; i++)
+        vtkp_spell_offset(&contents->entries[i], xml->bytes + contents->entries[i].mark);
+}
+
 /* expat also puts off an unfinished tag until twice as much text has come. Behind a tag of about a
  * chunk or more, it needs as much again to catch up before the opening tag. */
 void vtkp_pad_after_long_tags(struct vtkp_buffer *xml)

@@ -10,6 +10,9 @@ bool vtkp_predict_offsets(const struct vtkp_contents *contents);
 /* offset="..." and then spaces, since meshio takes none within the quotes. Writes no NUL. */
 void vtkp_spell_offset(const struct vtkp_entry *entry, uint8_t field[VTKP_OFFSET_ROOM]);
 
+/* At each entry's mark. */
+void vtkp_fill_in_offsets(const struct vtkp_contents *contents, const struct vtkp_buffer *xml);
+
 int vtkp_write_appended(vtkp_context *context, const struct vtkp_contents *contents,
                         struct vtkp_sink *sink);
 

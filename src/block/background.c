@@ -79,7 +79,7 @@ static void clear_ended(vtkp_context *context)
         if (task->size > 0) {
             task->next = background->spares;
             background->spares = task;
-        } else {
+        } else if (task->destroy) {
             task->destroy(task);
         }
     }

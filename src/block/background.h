@@ -8,7 +8,7 @@
 struct vtkp_task {
     /* On the writer's thread, with a context of its own that has the submitter's options. */
     int (*run)(struct vtkp_task *task, vtkp_context *writer);
-    void (*destroy)(struct vtkp_task *task); /* on the submitter's thread */
+    void (*destroy)(struct vtkp_task *task); /* on the submitter's thread; may be NULL */
     /* The memory that it holds. If that is not 0, the task is kept to be filled again. */
     int64_t size;
     /* Of the tasks before it, this many must have succeeded; otherwise `is_doomed` is set. */

@@ -28,7 +28,7 @@ static struct vtkp_recipe recipe_of_choice(const struct vtkp_settings *settings,
 {
     struct vtkp_recipe recipe = vtkp_recipe_of(&entry->source, &settings->strong);
     recipe.header_word = settings->header_word;
-    recipe.block_size = settings->block_size;
+    recipe.block_size = vtkp_wanted_block(settings, entry);
     recipe.sink_cost = settings->sink_cost;
     recipe.model_threads = settings->model_threads;
     return recipe;
@@ -73,10 +73,15 @@ static int try_methods(vtkp_context *context, const struct vtkp_contents *conten
     for (int64_t i = 0; i < contents->count; i++) {
         struct vtkp_entry *entry = &contents->entries[i], *trial = &trials->entries[i];
         entry->choice = (struct vtkp_choice){ method, cost_of(settings, &method, VTKP_WHOLE_SIZE) };
-        *trial = (struct vtkp_entry){ entry->source, entry->kept, entry->kind, entry->name,
+        *trial = (struct vtkp_entry){ entry->source,
+                                      entry->kept,
+                                      entry->kind,
+                                      entry->name,
+                                      .block_size = entry->block_size,
                                       .form = VTKP_AS_BYTES };
-        trial->plan = vtkp_plan(vtkp_source_size(&entry->source),
-                                vtkp_type_size(entry->source.type), settings->block_size);
+        trial->plan =
+            vtkp_plan(vtkp_source_size(&entry->source), vtkp_type_size(entry->source.type),
+                      vtkp_wanted_block(settings, entry));
     }
     method.codec = &vtkp_codec_fast;
     VTKP_TRY(try_method(context, contents, trials, &method));

@@ -3,9 +3,18 @@
 #include "base/number.h"
 #include "base/process.h"
 #include "codec/ascii.h"
+#include "codec/shuffle.h"
 
 /* About what each codec's state takes at any block size. */
 enum { CODEC_STATE = 1 << 20 };
+
+int64_t vtkp_raw_size(const struct vtkp_contents *contents)
+{
+    int64_t size = 0;
+    for (int64_t i = 0; i < contents->count && size < VTKP_LARGEST_ARRAY; i++)
+        size += vtkp_source_size(&contents->entries[i].source);
+    return size;
+}
 
 struct vtkp_entry *vtkp_entry_of_task(const struct vtkp_contents *contents, int64_t task)
 {
@@ -36,7 +45,9 @@ int vtkp_prepare_entry(const struct vtkp_settings *settings, struct vtkp_entry *
                        struct vtkp_error *error)
 {
     const struct vtkp_source *source = &entry->source;
-    VTKP_TRY(vtkp_plan_array(settings, vtkp_source_size(source), vtkp_type_size(source->type),
+    struct vtkp_settings own = *settings;
+    own.block_size = vtkp_wanted_block(settings, entry);
+    VTKP_TRY(vtkp_plan_array(&own, vtkp_source_size(source), vtkp_type_size(source->type),
                              &entry->plan, error));
     entry->form = settings->encoding == VTKP_ENCODING_RAW ? VTKP_AS_BYTES : VTKP_AS_BASE64;
     if (settings->encoding == VTKP_ENCODING_ASCII && vtkp_survives_ascii(source))
@@ -95,8 +106,8 @@ int64_t vtkp_worker_need(const struct vtkp_settings *settings, const struct vtkp
 {
     if (!vtkp_is_compressed(settings))
         return 0;
-    return CODEC_STATE +
-           (int64_t)size_of_block(entry, 0) * (1 + settings->method.codec->state_per_byte);
+    return CODEC_STATE + (int64_t)size_of_block(entry, 0) *
+                             (1 + settings->shuffles + settings->method.codec->state_per_byte);
 }
 
 int64_t vtkp_slot_need(const struct vtkp_settings *settings, const struct vtkp_entry *entry)
@@ -134,10 +145,21 @@ static int fetch(const struct vtkp_entry *entry, int64_t block, struct vtkp_buff
     return VTKP_OK;
 }
 
-static int compress(const struct vtkp_method *method, const struct vtkp_source *source,
-                    struct vtkp_compressor *compressor, struct vtkp_slot *slot)
+static int compress(const struct vtkp_settings *settings, const struct vtkp_entry *entry,
+                    struct vtkp_worker *worker, struct vtkp_slot *slot)
 {
-    const struct vtkp_value_shape shape = { vtkp_type_size(source->type), source->components };
+    const struct vtkp_method *method = vtkp_method_of(settings, entry);
+    struct vtkp_compressor *compressor = &worker->compressor;
+    int size = vtkp_type_size(entry->source.type);
+    struct vtkp_value_shape shape = { size, entry->source.components, 1 };
+    if (settings->shuffles && size > 1) {
+        uint8_t *planes = vtkp_buffer_reuse(&worker->shuffled, slot->size);
+        if (!planes)
+            return VTKP_ERROR_MEMORY;
+        vtkp_shuffle(method->cpu, size, slot->bytes, slot->size / (size_t)size, planes);
+        slot->bytes = planes;
+        shape = (struct vtkp_value_shape){ 1, shape.components, size };
+    }
     uint8_t *out = vtkp_buffer_reuse(&slot->binary, vtkp_block_room(method->codec, slot->size));
     if (!out ||
         !vtkp_compress(compressor, method, shape, slot->bytes, slot->size, out, &slot->size))
@@ -168,8 +190,7 @@ void vtkp_encode_block(const struct vtkp_settings *settings, const struct vtkp_e
     vtkp_enter_default_arithmetic(&host);
     slot->status = fetch(entry, block, is_compressed ? &worker->gathered : &slot->binary, slot);
     if (slot->status == VTKP_OK && is_compressed)
-        slot->status =
-            compress(vtkp_method_of(settings, entry), &entry->source, &worker->compressor, slot);
+        slot->status = compress(settings, entry, worker, slot);
     if (slot->status == VTKP_OK && entry->form == VTKP_AS_DIGITS)
         slot->status = spell(entry, block, slot);
     vtkp_leave_default_arithmetic(&host);

@@ -48,6 +48,9 @@ struct vtkp_entry {
     struct vtkp_range range;   /* under a relative bound */
     struct vtkp_choice choice; /* without a codec, the file's method serves */
     int64_t estimate;          /* of the stored bytes */
+    int64_t room;              /* reserved on that estimate, or 0 */
+    int64_t block_size;        /* if not 0, it comes before the option */
+    uint32_t *block_sizes;     /* if not NULL, it is told the compressed size of each */
 
     /* Set by vtkp_prepare_entry(). */
     struct vtkp_plan plan;
@@ -73,6 +76,9 @@ VTKP_INLINE struct vtkp_entry *vtkp_stored_entry(const struct vtkp_contents *con
                                                                     : index];
 }
 
+/* Of all values, up to about the largest array. */
+int64_t vtkp_raw_size(const struct vtkp_contents *contents);
+
 /* The entry that a task belongs to, once each has its first_task in the stored order. */
 struct vtkp_entry *vtkp_entry_of_task(const struct vtkp_contents *contents, int64_t task);
 
@@ -81,6 +87,12 @@ VTKP_INLINE const struct vtkp_method *vtkp_method_of(const struct vtkp_settings 
 {
     return entry->choice.method.codec && vtkp_is_compressed(settings) ? &entry->choice.method
                                                                       : &settings->method;
+}
+
+VTKP_INLINE int64_t vtkp_wanted_block(const struct vtkp_settings *settings,
+                                      const struct vtkp_entry *entry)
+{
+    return entry->block_size ? entry->block_size : settings->block_size;
 }
 
 /* Of the values and the method; the rest is 0. */

@@ -67,10 +67,12 @@ static int put_compressed(struct vtkp_frame *frame, const struct vtkp_entry *ent
                           const struct vtkp_slot *slot)
 {
     /* The header of a single block is complete when it is first written. */
-    bool needs_correction = entry->plan.blocks > 1;
+    bool needs_correction = entry->plan.blocks > 1 && frame->settings->header_word > 0;
     if (block == 0)
         VTKP_TRY(start_header(frame, &entry->plan));
     set_word(frame, LEADING_WORDS + block, (int64_t)slot->binary_size);
+    if (entry->block_sizes)
+        entry->block_sizes[block] = (uint32_t)slot->binary_size;
     if (block == 0) {
         if (needs_correction)
             vtkp_sink_hold(frame->sink);

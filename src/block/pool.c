@@ -73,7 +73,7 @@ static bool do_some_work(struct pool *pool, int worker)
     return true;
 }
 
-static int lead(struct pool *pool)
+static int consume_all(struct pool *pool, bool works)
 {
     const struct vtkp_job *job = pool->job;
     int status = VTKP_OK;
@@ -87,6 +87,8 @@ static int lead(struct pool *pool)
             status = job->consume(job->state, consumed);
             set(&pool->consumed, ++consumed);
             idle = 0;
+        } else if (!works) {
+            vtkp_nap();
         } else if (do_some_work(pool, 0)) {
             idle = 0;
         } else {
@@ -121,17 +123,30 @@ static void *run_follower(void *state)
     return NULL;
 }
 
+static bool start_follower(struct follower *follower, struct pool *pool, int worker)
+{
+    struct vtkp_error ignored;
+    *follower = (struct follower){ pool, .worker = worker };
+    return vtkp_start_thread(&follower->thread, run_follower, follower,
+                             &(struct vtkp_cpu_set){ { 0 } }, &ignored) == VTKP_OK;
+}
+
+static int lead(struct pool *pool)
+{
+    struct follower stand_in;
+    bool is_relieved = pool->job->has_stand_in && start_follower(&stand_in, pool, 0);
+    int status = consume_all(pool, !is_relieved);
+    if (is_relieved)
+        vtkp_join_thread(stand_in.thread);
+    return status;
+}
+
 /* A thread that cannot be had only makes the team smaller. */
 static int run_on_own_threads(struct pool *pool, struct follower *followers)
 {
-    struct vtkp_error ignored;
     int started = 1;
-    for (; started < pool->job->workers; started++) {
-        followers[started] = (struct follower){ pool, .worker = started };
-        if (vtkp_start_thread(&followers[started].thread, run_follower, &followers[started],
-                              &(struct vtkp_cpu_set){ { 0 } }, &ignored) != VTKP_OK)
-            break;
-    }
+    while (started < pool->job->workers && start_follower(&followers[started], pool, started))
+        started++;
     int status = lead(pool);
     while (--started > 0)
         vtkp_join_thread(followers[started].thread);

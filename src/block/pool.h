@@ -13,6 +13,9 @@ struct vtkp_job {
     int slots;
     /* OpenMP would bind a background writer's team to the solver's cores, and may let it spin. */
     bool avoids_openmp;
+    /* For a `consume` that mostly waits. A further thread takes over the calling thread's share of
+     * the tasks, and inherits its cores. */
+    bool has_stand_in;
     void *state;
 
     void (*start)(void *state, int64_t task, int worker);

@@ -4,12 +4,18 @@
 #include "block/frame.h"
 #include "block/sweep.h"
 
+/* Less is compressed in the time that it takes to start a thread and hear from it. */
+enum { LEAST_OVERLAPPED = 1 << 20 };
+/* Two arrays of the usual plan, or as many bytes in small blocks. */
+enum { MOST_SLOTS = 1 << 14 };
+
 struct queue {
     vtkp_context *context;
     const struct vtkp_contents *contents;
     const struct vtkp_settings *settings;
     int slots;
     bool only_keeps;
+    struct vtkp_listener listener;
     /* From here on, for the calling thread alone. */
     _Alignas(VTKP_CACHE_LINE) struct vtkp_frame frame;
     struct vtkp_carry carry;
@@ -106,13 +112,16 @@ static int consume(void *state, int64_t number)
     struct vtkp_account *account = &task.entry->account;
     int64_t start = vtkp_nanoseconds();
     int status = write_block(queue, task);
-    account->writing += queue->only_keeps ? 0 : vtkp_nanoseconds() - start;
     account->stored_bytes =
         vtkp_sink_position(queue->frame.sink) - queue->start - task.entry->offset;
     /* A full disk is not the fault of the array that met it. */
     if (status != VTKP_OK && status != VTKP_ERROR_IO)
         return vtkp_blame_entry(&context->error, status, task.entry,
                                 task.entry - queue->contents->entries);
+    if (status == VTKP_OK && queue->listener.after_block)
+        status = queue->listener.after_block(queue->listener.state, task.entry,
+                                             task.is_last || task.entry->is_reused);
+    account->writing += queue->only_keeps ? 0 : vtkp_nanoseconds() - start;
     return status == VTKP_OK ? vtkp_report_progress(context, queue->done, queue->total) : status;
 }
 
@@ -120,7 +129,7 @@ static struct vtkp_job plan_job(struct queue *queue)
 {
     const struct vtkp_settings *settings = queue->settings;
     struct vtkp_job job = { .state = queue, .start = encode, .consume = consume };
-    int64_t per_worker = 0, per_slot = 0;
+    int64_t per_worker = 0, per_slot = 0, most_blocks = 0;
     for (int64_t i = 0; i < queue->contents->count; i++) {
         struct vtkp_entry *entry = vtkp_stored_entry(queue->contents, i);
         entry->first_task = job.tasks;
@@ -132,6 +141,7 @@ static struct vtkp_job plan_job(struct queue *queue)
         if (entry->is_reused)
             continue;
         entry->account = (struct vtkp_account){ 0 };
+        most_blocks = VTKP_MAX(most_blocks, entry->plan.blocks);
         per_worker = VTKP_MAX(per_worker, vtkp_worker_need(settings, entry));
         per_slot = VTKP_MAX(per_slot, vtkp_slot_need(settings, entry));
         if (entry->form == VTKP_AS_BASE64) {
@@ -140,11 +150,18 @@ static struct vtkp_job plan_job(struct queue *queue)
         }
     }
     vtkp_staff_job(queue->context, settings, per_worker, per_slot, &job);
+    if (queue->listener.overlaps && queue->total >= LEAST_OVERLAPPED) {
+        int64_t slots = (settings->max_memory - job.workers * per_worker) / VTKP_MAX(per_slot, 1);
+        slots = VTKP_MIN(slots, VTKP_MIN(2 * most_blocks, (int64_t)MOST_SLOTS));
+        job.slots = (int)VTKP_MAX(slots, job.slots);
+        job.has_stand_in = job.slots > 1;
+    }
     return job;
 }
 
 static int run_queue(vtkp_context *context, const struct vtkp_contents *contents, bool only_keeps,
-                     const uint8_t *xml, struct vtkp_sink *sink)
+                     const uint8_t *xml, const struct vtkp_listener *listener,
+                     struct vtkp_sink *sink)
 {
     const struct vtkp_allocator *allocator = &context->allocator;
     struct queue queue = {
@@ -152,6 +169,7 @@ static int run_queue(vtkp_context *context, const struct vtkp_contents *contents
         .contents = contents,
         .settings = &contents->settings,
         .only_keeps = only_keeps,
+        .listener = listener ? *listener : (struct vtkp_listener){ .state = NULL },
         .frame = { &contents->settings, sink, .header.allocator = allocator,
                    .header_text.allocator = allocator },
         .xml = xml,
@@ -168,7 +186,13 @@ static int run_queue(vtkp_context *context, const struct vtkp_contents *contents
 int vtkp_write_entries(vtkp_context *context, const struct vtkp_contents *contents,
                        const uint8_t *xml, struct vtkp_sink *sink)
 {
-    return run_queue(context, contents, false, xml, sink);
+    return run_queue(context, contents, false, xml, NULL, sink);
+}
+
+int vtkp_stream_entries(vtkp_context *context, const struct vtkp_contents *contents,
+                        const struct vtkp_listener *listener, struct vtkp_sink *sink)
+{
+    return run_queue(context, contents, false, NULL, listener, sink);
 }
 
 static int discard(void *user, const void *bytes, int64_t size)
@@ -189,7 +213,7 @@ int vtkp_encode_kept(vtkp_context *context, const struct vtkp_contents *contents
 {
     struct vtkp_sink sink =
         vtkp_open_sink(context, (struct vtkp_target){ discard, discard_at, NULL }, 0);
-    VTKP_TRY(vtkp_close_sink(&sink, run_queue(context, contents, true, NULL, &sink)));
+    VTKP_TRY(vtkp_close_sink(&sink, run_queue(context, contents, true, NULL, NULL, &sink)));
     for (int64_t i = 0; i < contents->count; i++)
         contents->entries[i].is_reused = contents->entries[i].kept != NULL;
     return VTKP_OK;

@@ -10,6 +10,16 @@
 int vtkp_write_entries(vtkp_context *context, const struct vtkp_contents *contents,
                        const uint8_t *xml, struct vtkp_sink *sink);
 
+/* Is told whenever a block, or all of a reused array, has gone into the sink. */
+struct vtkp_listener {
+    int (*after_block)(void *state, struct vtkp_entry *entry, bool is_last);
+    void *state;
+    bool overlaps; /* compressing goes on, for up to two arrays, while it or the sink waits */
+};
+
+int vtkp_stream_entries(vtkp_context *context, const struct vtkp_contents *contents,
+                        const struct vtkp_listener *listener, struct vtkp_sink *sink);
+
 /* Encodes the entries that are to be kept and are not yet, without writing. They are then reused.
  */
 int vtkp_encode_kept(vtkp_context *context, const struct vtkp_contents *contents);

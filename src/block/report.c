@@ -4,7 +4,7 @@
 #include "block/context.h"
 
 struct row {
-    int64_t integers[VTKP_REPORT_LEVEL + 1]; /* by fact */
+    int64_t integers[VTKP_REPORT_SLOT_BYTES + 1]; /* by fact */
     int64_t nanoseconds[2];
     double max_error;
     size_t name;
@@ -33,7 +33,8 @@ int vtkp_make_report(struct vtkp_report *report, const struct vtkp_contents *con
               [VTKP_REPORT_STORED_BYTES] = entry->account.stored_bytes,
               [VTKP_REPORT_BLOCKS] = method->codec->vtk_name ? entry->plan.blocks : 0,
               [VTKP_REPORT_PLAIN_BLOCKS] = entry->account.plain_blocks,
-              [VTKP_REPORT_LEVEL] = method->codec->vtk_name ? method->level : 0 },
+              [VTKP_REPORT_LEVEL] = method->codec->vtk_name ? method->level : 0,
+              [VTKP_REPORT_SLOT_BYTES] = entry->room },
             { entry->account.compressing, entry->account.writing },
             entry->source.rounding.max_error,
             add_text(report, entry->name),
@@ -70,8 +71,8 @@ int64_t vtkp_report_int(const vtkp_context *context, int fact, int64_t index)
     const struct row *row = row_at(context, index);
     if (fact == VTKP_REPORT_ARRAYS)
         return count_rows(context);
-    return row && fact >= VTKP_REPORT_PLACE && fact <= VTKP_REPORT_LEVEL ? row->integers[fact]
-                                                                         : VTKP_NO_ANSWER;
+    return row && fact >= VTKP_REPORT_PLACE && fact <= VTKP_REPORT_SLOT_BYTES ? row->integers[fact]
+                                                                              : VTKP_NO_ANSWER;
 }
 
 double vtkp_report_real(const vtkp_context *context, int fact, int64_t index)

@@ -11,9 +11,9 @@ struct vtkp_settings {
         strong;        /* what sink-speed may choose besides `fast`; its codec may be NULL */
     int64_t sink_cost; /* picoseconds per byte, or 0 to leave all arrays to `method` */
     int threads, model_threads, encoding;
-    int header_word; /* in bytes */
+    int header_word; /* in bytes; 0 leaves the blocks bare */
     int64_t block_size, max_memory, store;
-    bool sync;
+    bool sync, shuffles;
 };
 
 int vtkp_resolve_settings(const struct vtkp_options *options, struct vtkp_settings *settings,

@@ -17,7 +17,8 @@ int vtkp_workspace_prepare(struct vtkp_workspace *workspace, int workers, int sl
         while (workspace->worker_count < workers)
             more[workspace->worker_count++] =
                 (struct vtkp_worker){ .compressor.allocator = allocator,
-                                      .gathered.allocator = allocator };
+                                      .gathered.allocator = allocator,
+                                      .shuffled.allocator = allocator };
     }
     if (slots > workspace->slot_count) {
         struct vtkp_slot *more = vtkp_reallocate(allocator, workspace->slots,
@@ -41,8 +42,10 @@ void vtkp_trim_buffer(struct vtkp_buffer *buffer)
 
 static void visit_buffers(struct vtkp_workspace *workspace, void (*visit)(struct vtkp_buffer *))
 {
-    for (int i = 0; i < workspace->worker_count; i++)
+    for (int i = 0; i < workspace->worker_count; i++) {
         visit(&workspace->workers[i].gathered);
+        visit(&workspace->workers[i].shuffled);
+    }
     for (int i = 0; i < workspace->slot_count; i++) {
         visit(&workspace->slots[i].binary);
         visit(&workspace->slots[i].text);

@@ -10,7 +10,7 @@
 
 struct vtkp_worker {
     struct vtkp_compressor compressor;
-    struct vtkp_buffer gathered;
+    struct vtkp_buffer gathered, shuffled;
 };
 
 struct vtkp_slot {

@@ -21,10 +21,10 @@ int complain(int status, const char *format, ...)
     return status;
 }
 
-/* A command has nothing else to do while it writes, so it has no use for a background. */
+/* A command is one process with nothing else to do, so it has no use for a background or MPI. */
 static bool is_context_option(int key)
 {
-    return (key < VTKP_OPT_MODE || key > VTKP_OPT_BACKGROUND_CPUS) &&
+    return (key < VTKP_OPT_MODE || key > VTKP_OPT_REORDER) &&
            strstr(vtkp_option_info(key, VTKP_INFO_SCOPE), "context") != NULL;
 }
 

@@ -5,7 +5,7 @@
 
 #include "array/type.h"
 #include "cli/contents.h"
-#include "cli/progress.h"
+#include "cli/output.h"
 #include "cli/raw_file.h"
 #include "io/path.h"
 
@@ -66,8 +66,9 @@ static int check_output(const char *in, const char *out)
         return complain(WRONG_USAGE, "%s: RAW and OUT are the same file", out);
     bool is_stream =
         strncmp(out, "/dev/", strlen("/dev/")) == 0 || (exists && S_ISFIFO(to.st_mode));
-    if (!vtkp_has_extension(out, "vti") && !is_stream)
-        return complain(WRONG_USAGE, "%s: pack writes an image, so OUT must end in .vti", out);
+    if (!vtkp_has_extension(out, "vti|vtkhdf") && !is_stream)
+        return complain(WRONG_USAGE, "%s: pack writes an image, so OUT must end in .vti or .vtkhdf",
+                        out);
     return SUCCEEDED;
 }
 
@@ -80,10 +81,9 @@ static int write_image(vtkp_context *context, const struct shape *shape, const v
     vtkp_add_point_array(image, name, &array);
     vtkp_set_active(image, VTKP_POINT_DATA, name,
                     shape->components == 3 ? VTKP_VECTORS : VTKP_SCALARS);
-    name_progress(out);
-    int status = vtkp_write(context, image, out);
+    int status = write_output(context, image, out);
     vtkp_dataset_destroy(image);
-    return outcome_of(context, status);
+    return status;
 }
 
 static int pack(vtkp_context *context, const struct arguments *arguments)
@@ -105,11 +105,11 @@ static int pack(vtkp_context *context, const struct arguments *arguments)
 
 const struct command pack_command = {
     .name = "pack",
-    .usage = "RAW OUT.vti --type TYPE --dims NX,NY,NZ [--components N] [--name NAME]",
+    .usage = "RAW OUT --type TYPE --dims NX,NY,NZ [--components N] [--name NAME]",
     .help =
         "  Writes a raw little-endian array, x running fastest, as the point data of an image.\n"
         "  TYPE is " VTKP_SHORT_TYPE_NAMES ". NAME is 'values' unless given.\n"
-        "  RAW may be - for standard input.\n\n"
+        "  RAW may be - for standard input. OUT ends in .vti or .vtkhdf.\n\n"
         "  vtkpress pack p.f32 p.vti --type f32 --dims 256,256,256 --name pressure\n"
         "  vtkpress pack u.f64 u.vti --type f64 --dims 64,64,32 --components 3 --level 6\n",
     .operand_count = 2,

@@ -21,6 +21,8 @@ enum {
     STEADY_SIZE = 32,
     /* Matches keep clear of a block's ends, so smaller blocks would be misjudged. */
     LEAST_JUDGED = 8192,
+    /* A shorter plane does not repay the header of its own codes. */
+    LEAST_PLANE = 512,
 };
 
 struct vtkp_deflate_scratch {
@@ -211,9 +213,12 @@ static struct stream open_stream(const struct vtkp_deflater *deflater,
     };
 }
 
-static size_t segment_size(size_t size)
+static size_t segment_size(size_t size, struct vtkp_value_shape shape)
 {
-    size_t segments = VTKP_MAX((size + SEGMENT_TARGET / 2) / SEGMENT_TARGET, (size_t)1);
+    size_t planes =
+        size >= (size_t)shape.planes * LEAST_PLANE ? (size_t)VTKP_MAX(shape.planes, 1) : 1;
+    size_t segments =
+        planes * VTKP_MAX((size / planes + SEGMENT_TARGET / 2) / SEGMENT_TARGET, (size_t)1);
     size_t segment = (size + segments - 1) / segments;
     return (segment + SEGMENT_ALIGNMENT - 1) / SEGMENT_ALIGNMENT * SEGMENT_ALIGNMENT;
 }
@@ -232,7 +237,7 @@ size_t vtkp_deflate(const struct vtkp_deflater *deflater, struct vtkp_value_shap
     uint32_t adler = 1;
     stream.writer.next = out;
     vtkp_put_bits(&stream.writer, ZLIB_HEADER, 16);
-    for (size_t begin = 0, segment = segment_size(size); begin < size; begin += segment) {
+    for (size_t begin = 0, segment = segment_size(size, shape); begin < size; begin += segment) {
         size_t end = VTKP_MIN(begin + segment, size);
         adler = stream.kernels->adler32(adler, data + begin, end - begin);
         encode_segment(&stream, (uint32_t)begin, (uint32_t)end);
@@ -274,7 +279,8 @@ bool vtkp_deflate_pays(const struct vtkp_deflater *deflater, struct vtkp_value_s
     struct stream stream = open_stream(deflater, shape, data, size);
     /* Other encoders find matches that this one does not, so half of the saving is enough. */
     size_t needed = vtkp_part_of(size, deflater->min_saving) / 2, saved = 0;
-    for (size_t at = 0, segment = segment_size(size); at < size && saved < needed; at += segment) {
+    for (size_t at = 0, segment = segment_size(size, shape); at < size && saved < needed;
+         at += segment) {
         uint32_t begin = (uint32_t)at, end = (uint32_t)VTKP_MIN(at + segment, size);
         if (begin == 0 && saving_without_matches(&stream, begin, end) >= needed)
             return true;

@@ -11,6 +11,7 @@
 struct vtkp_value_shape {
     int value_size; /* 1, 2, 4 or 8 */
     int components;
+    int planes; /* above 1, the block is that many equal parts, each with bytes of its own kind */
 };
 
 /* Scratch memory: vtkp_deflate_scratch_size() bytes, aligned to a cache line. It needs no

@@ -108,7 +108,7 @@ static bool is_same_file(const char *path, const struct stat *other)
            status.st_ino == other->st_ino;
 }
 
-static int open_file(struct vtkp_file *file, const char *path)
+static int open_file(struct vtkp_file *file, const char *path, bool is_shared)
 {
     struct stat old;
     bool exists = stat(path, &old) == 0;
@@ -116,6 +116,9 @@ static int open_file(struct vtkp_file *file, const char *path)
         return VTKP_FAIL_SYSTEM(file->error, errno, "create the file");
     VTKP_TRY(follow_links(file, path));
     if (exists && !(S_ISREG(old.st_mode) && is_same_file(text_of(&file->path), &old))) {
+        if (is_shared && !S_ISDIR(old.st_mode))
+            return VTKP_FAIL(file->error, VTKP_ERROR_UNSUPPORTED,
+                             "ranks can share only a regular file");
         file->descriptor = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC | O_NOCTTY);
         return file->descriptor >= 0 ? VTKP_OK
                                      : VTKP_FAIL_SYSTEM(file->error, errno, "open the file");
@@ -123,7 +126,7 @@ static int open_file(struct vtkp_file *file, const char *path)
     /* Renaming would pass over a file's write protection. */
     if (exists && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0)
         return VTKP_FAIL_SYSTEM(file->error, errno, "replace the file");
-    if (open_unnamed(file))
+    if (!is_shared && open_unnamed(file))
         file->staging = VTKP_UNNAMED;
     else
         VTKP_TRY(name_temporary(file));
@@ -158,27 +161,37 @@ static void reserve_ahead(struct vtkp_file *file, int64_t needed)
     file->reserved = end;
 }
 
-/* Writing past the limit would raise SIGXFSZ, which ends most programs. */
-static int64_t size_limit(void)
+int64_t vtkp_size_limit(void)
 {
     struct rlimit limit;
     bool is_limited = getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < (rlim_t)INT64_MAX;
     return is_limited ? (int64_t)limit.rlim_cur : INT64_MAX;
 }
 
-int vtkp_file_begin(struct vtkp_file *file, const char *path, int64_t expected,
-                    const struct vtkp_allocator *allocator, struct vtkp_error *error)
+static int begin(struct vtkp_file *file, const char *path, bool is_shared,
+                 const struct vtkp_allocator *allocator, struct vtkp_error *error)
 {
     *file = (struct vtkp_file){ .descriptor = -1,
                                 .path.allocator = allocator,
                                 .temporary.allocator = allocator,
                                 .size_limit = INT64_MAX,
                                 .error = error };
-    int status = open_file(file, path);
-    if (status != VTKP_OK)
-        return vtkp_file_finish(file, status, false);
+    int status = open_file(file, path, is_shared);
+    return status == VTKP_OK ? status : vtkp_file_finish(file, status, false);
+}
+
+int vtkp_file_begin_shared(struct vtkp_file *file, const char *path,
+                           const struct vtkp_allocator *allocator, struct vtkp_error *error)
+{
+    return begin(file, path, true, allocator, error);
+}
+
+int vtkp_file_begin(struct vtkp_file *file, const char *path, int64_t expected,
+                    const struct vtkp_allocator *allocator, struct vtkp_error *error)
+{
+    VTKP_TRY(begin(file, path, false, allocator, error));
     if (file->staging != VTKP_WRITTEN_THROUGH) {
-        file->size_limit = size_limit();
+        file->size_limit = vtkp_size_limit();
         if (expected >= LEAST_RESERVED && gains_from_reserving(file->descriptor))
             file->expected = VTKP_MIN(expected, file->size_limit);
     }
@@ -238,10 +251,11 @@ static int close_written(int descriptor, int status, struct vtkp_error *error)
     return status;
 }
 
-static int complete_contents(struct vtkp_file *file, bool sync)
+int vtkp_file_complete(struct vtkp_file *file, bool sync)
 {
     if (file->reserved > file->size && ftruncate(file->descriptor, file->size) != 0)
         return VTKP_FAIL_SYSTEM(file->error, errno, "give back reserved space");
+    file->reserved = 0;
     if (sync)
         VTKP_TRY(flush_to_disk(file->descriptor, file->error));
     return file->staging == VTKP_UNNAMED ? name_temporary(file) : VTKP_OK;
@@ -258,7 +272,7 @@ static int flush_folder(struct vtkp_file *file)
 int vtkp_file_finish(struct vtkp_file *file, int status, bool sync)
 {
     if (status == VTKP_OK)
-        status = complete_contents(file, sync);
+        status = vtkp_file_complete(file, sync);
     if (file->descriptor >= 0)
         status = close_written(file->descriptor, status, file->error);
     if (file->staging == VTKP_NAMED) {
@@ -291,7 +305,7 @@ int vtkp_overwrite(const char *path, const void *bytes, size_t size, int64_t pos
     int descriptor = open(path, O_WRONLY | O_CLOEXEC);
     if (descriptor < 0)
         return VTKP_FAIL_SYSTEM(error, errno, "open the file");
-    int number = (int64_t)size > size_limit() - position
+    int number = (int64_t)size > vtkp_size_limit() - position
                      ? EFBIG
                      : write_all(descriptor, bytes, (int64_t)size, position);
     int status = number == 0 ? VTKP_OK : VTKP_FAIL_SYSTEM(error, number, "write");
@@ -319,4 +333,9 @@ int vtkp_make_folder(const char *path, struct vtkp_error *error)
     return mkdir(path, 0777) == 0 || errno == EEXIST
                ? VTKP_OK
                : VTKP_FAIL_SYSTEM(error, errno, "create the folder");
+}
+
+void vtkp_remove_empty_folder(const char *path)
+{
+    (void)rmdir(path);
 }

@@ -17,7 +17,18 @@ struct vtkp_file {
 int vtkp_file_begin(struct vtkp_file *file, const char *path, int64_t expected,
                     const struct vtkp_allocator *allocator, struct vtkp_error *error);
 
+/* The same for a file that other processes fill, under the name in `temporary`. */
+int vtkp_file_begin_shared(struct vtkp_file *file, const char *path,
+                           const struct vtkp_allocator *allocator, struct vtkp_error *error);
+
+/* Writing past this limit would raise SIGXFSZ, which ends most programs. */
+int64_t vtkp_size_limit(void);
+
 struct vtkp_target vtkp_file_target(struct vtkp_file *file);
+
+/* Gives back reserved space and flushes. vtkp_file_finish() does so too; this is for a caller who
+ * must know the outcome before the file is put in place. */
+int vtkp_file_complete(struct vtkp_file *file, bool sync);
 
 /* Puts the file in place if `status` is VTKP_OK, and discards it otherwise. Returns the outcome. */
 int vtkp_file_finish(struct vtkp_file *file, int status, bool sync);
@@ -36,5 +47,6 @@ int vtkp_absolute_path(const char *path, struct vtkp_buffer *absolute, struct vt
 
 /* It may exist already. */
 int vtkp_make_folder(const char *path, struct vtkp_error *error);
+void vtkp_remove_empty_folder(const char *path);
 
 #endif

@@ -1,21 +1,13 @@
 /* The index of a dataset that lies in several files: .pvti, .pvtr, .pvts, .pvtu and .pvtp. */
+#include "series/pieces.h"
+
 #include "base/xml.h"
 #include "dataset/coverage.h"
 #include "dataset/validate.h"
 #include "io/file.h"
 #include "write/elements.h"
 
-struct index {
-    vtkp_context *context;
-    const vtkp_dataset *model;
-    int64_t count;
-    const char *const *files;
-    const int64_t *extents;
-    int ghost_layers;
-    int64_t whole[6];
-};
-
-static int check_index(struct index *index)
+static int check_index(struct vtkp_index *index)
 {
     struct vtkp_error *error = &index->context->error;
     if (index->count < 1 || !index->files)
@@ -41,8 +33,8 @@ static int check_index(struct index *index)
                                &index->context->allocator, error);
 }
 
-static void declare_arrays(struct vtkp_buffer *xml, const struct index *index, const char *element,
-                           int place, int64_t count)
+static void declare_arrays(struct vtkp_buffer *xml, const struct vtkp_index *index,
+                           const char *element, int place, int64_t count)
 {
     int64_t store = vtkp_option(&index->context->options, VTKP_OPT_STORE);
     vtkp_print(xml, "    <P%s", element);
@@ -58,8 +50,9 @@ static void declare_arrays(struct vtkp_buffer *xml, const struct index *index, c
     vtkp_print(xml, "    </P%s>\n", element);
 }
 
-static void print_index(struct vtkp_buffer *xml, const struct index *index)
+int vtkp_print_index(struct vtkp_buffer *xml, struct vtkp_index *index)
 {
+    VTKP_TRY(check_index(index));
     const vtkp_dataset *model = index->model;
     const char *kind = model->kind->name;
     vtkp_print(xml,
@@ -88,6 +81,7 @@ static void print_index(struct vtkp_buffer *xml, const struct index *index)
         vtkp_print(xml, "/>\n");
     }
     vtkp_print(xml, "  </P%s>\n</VTKFile>\n", kind);
+    return vtkp_buffer_status(xml, &index->context->error);
 }
 
 int vtkp_write_pieces(vtkp_context *context, const vtkp_dataset *model, int64_t count,
@@ -98,14 +92,12 @@ int vtkp_write_pieces(vtkp_context *context, const vtkp_dataset *model, int64_t 
         return VTKP_ERROR_ARGUMENT;
     VTKP_TRY(vtkp_check_writable(context, model));
     VTKP_TRY(vtkp_check_path(path, "p", model->kind->extension, &context->error));
-    struct index index = { context, model, count, files, extents, ghost_layers, { 0 } };
+    struct vtkp_index index = { context, model, count, files, extents, ghost_layers, { 0 } };
     struct vtkp_buffer xml = { .allocator = &context->allocator };
-    int status = check_index(&index);
-    if (status == VTKP_OK) {
-        print_index(&xml, &index);
+    int status = vtkp_print_index(&xml, &index);
+    if (status == VTKP_OK)
         status = vtkp_save_text(path, &xml, vtkp_option(&context->options, VTKP_OPT_SYNC),
                                 &context->error);
-    }
     vtkp_buffer_free(&xml);
     return vtkp_blame(&context->error, status, "%s", path);
 }

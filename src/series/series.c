@@ -1,4 +1,6 @@
 /* A time series: names the steps' files and keeps their times in order. */
+#include "series/series.h"
+
 #include "base/number.h"
 #include "base/xml.h"
 #include "block/background.h"
@@ -213,19 +215,26 @@ static struct vtkp_buffer *start_step_path(vtkp_series *series, size_t length)
     return &series->step_path;
 }
 
+int vtkp_name_step(vtkp_series *series, const char *extension, double time, const char **path)
+{
+    const char *index = series->pvd.path;
+    VTKP_TRY(blame_index(series, check_step(series, extension, time)));
+    size_t stem = strlen(index) - (vtkp_has_extension(index, "pvd") ? strlen(".pvd") : 0);
+    vtkp_print(start_step_path(series, stem), "_%06" PRId64 ".%s", series->next_number, extension);
+    *path = (const char *)series->step_path.bytes;
+    return blame_index(series, vtkp_buffer_status(&series->step_path, &series->context->error));
+}
+
 int vtkp_series_write(vtkp_series *series, const vtkp_dataset *dataset, double time)
 {
     if (!series)
         return VTKP_ERROR_ARGUMENT;
     vtkp_context *context = series->context;
-    const char *index = series->pvd.path;
+    const char *path;
     VTKP_TRY(vtkp_take_turn(context));
     VTKP_TRY(blame_index(series, vtkp_check_writable(context, dataset)));
-    VTKP_TRY(blame_index(series, check_step(series, dataset->kind->extension, time)));
-    size_t stem = strlen(index) - (vtkp_has_extension(index, "pvd") ? strlen(".pvd") : 0);
-    struct vtkp_buffer *path = start_step_path(series, stem);
-    vtkp_print(path, "_%06" PRId64 ".%s", series->next_number, dataset->kind->extension);
-    struct listing *listing = new_listing(series, vtkp_folder_length(index), time);
+    VTKP_TRY(vtkp_name_step(series, dataset->kind->extension, time, &path));
+    struct listing *listing = new_listing(series, vtkp_folder_length(path), time);
     if (!listing)
         return VTKP_ERROR_MEMORY;
     listing->task.depends_on = 1;

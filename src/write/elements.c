@@ -25,7 +25,7 @@ struct vtkp_source vtkp_source_of(const vtkp_dataset *dataset, int place,
 
 void vtkp_print_frame(struct vtkp_buffer *xml, const vtkp_dataset *dataset, const int64_t whole[6])
 {
-    if (dataset->kind->flags & VTKP_HAS_EXTENT)
+    if (whole && dataset->kind->flags & VTKP_HAS_EXTENT)
         vtkp_integers_attribute(xml, "WholeExtent", whole, 6);
     if (dataset->kind->flags & VTKP_HAS_SPACING) {
         vtkp_reals_attribute(xml, "Origin", dataset->origin, 3);
@@ -80,8 +80,8 @@ void vtkp_print_time(struct vtkp_buffer *xml, double time)
                number);
 }
 
-int vtkp_check_path(const char *path, const char *prefix, const char *extension,
-                    struct vtkp_error *error)
+int vtkp_check_extension(const char *path, const char *prefix, const char *extension,
+                         struct vtkp_error *error)
 {
     static const char known[] = "vti|vtr|vts|vtu|vtp|pvti|pvtr|pvts|pvtu|pvtp|vtm|pvd|vtk|vtkhdf";
     if (!path || !*path)
@@ -89,10 +89,14 @@ int vtkp_check_path(const char *path, const char *prefix, const char *extension,
     char wanted[8];
     (void)snprintf(wanted, sizeof wanted, "%s%s", prefix, extension);
     if (vtkp_has_extension(path, known) && !vtkp_has_extension(path, wanted))
-        return vtkp_blame(
-            error,
-            VTKP_REFUSE(error, "the extension must be .%s, or ParaView picks the wrong reader",
-                        wanted),
-            "%s", path);
+        return VTKP_REFUSE(error, "the extension must be .%s, or ParaView picks the wrong reader",
+                           wanted);
     return VTKP_OK;
+}
+
+int vtkp_check_path(const char *path, const char *prefix, const char *extension,
+                    struct vtkp_error *error)
+{
+    int status = vtkp_check_extension(path, prefix, extension, error);
+    return path && *path ? vtkp_blame(error, status, "%s", path) : status;
 }

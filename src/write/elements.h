@@ -11,7 +11,8 @@ const char *vtkp_geometry_element(const vtkp_dataset *dataset, int *arrays);
 struct vtkp_source vtkp_source_of(const vtkp_dataset *dataset, int place,
                                   const struct vtkp_named_array *array, int64_t store);
 
-/* The attributes of the dataset's element: WholeExtent, Origin, Spacing and Direction. */
+/* The attributes of the dataset's element: WholeExtent unless it is NULL, Origin, Spacing and
+ * Direction. */
 void vtkp_print_frame(struct vtkp_buffer *xml, const vtkp_dataset *dataset, const int64_t whole[6]);
 
 void vtkp_print_roles(struct vtkp_buffer *xml, const vtkp_dataset *dataset, int place);
@@ -28,7 +29,9 @@ void vtkp_print_rounding(struct vtkp_buffer *xml, const struct vtkp_rounding *ro
 void vtkp_print_time(struct vtkp_buffer *xml, double time);
 
 /* Refuses no path, and one whose extension would make ParaView pick the wrong reader. `prefix` is
- * "p" for a parallel index, or else "". */
+ * "p" for a parallel index, or else "". The second also names the path. */
+int vtkp_check_extension(const char *path, const char *prefix, const char *extension,
+                         struct vtkp_error *error);
 int vtkp_check_path(const char *path, const char *prefix, const char *extension,
                     struct vtkp_error *error);
 

@@ -1,15 +1,6 @@
 #include "write/send.h"
 
 #include "block/appended.h"
-#include "io/file.h"
-
-static void fill_in_offsets(const struct vtkp_delivery *delivery)
-{
-    for (int64_t i = 0; i < delivery->contents.count; i++) {
-        const struct vtkp_entry *entry = &delivery->contents.entries[i];
-        vtkp_spell_offset(entry, delivery->xml->bytes + entry->mark);
-    }
-}
 
 static int send_appended(vtkp_context *context, const struct vtkp_delivery *delivery,
                          struct vtkp_sink *sink)
@@ -17,14 +8,14 @@ static int send_appended(vtkp_context *context, const struct vtkp_delivery *deli
     const struct vtkp_buffer *xml = delivery->xml;
     bool knows_offsets = vtkp_predict_offsets(&delivery->contents);
     if (knows_offsets)
-        fill_in_offsets(delivery);
+        vtkp_fill_in_offsets(&delivery->contents, xml);
     else
         vtkp_sink_hold(sink);
     VTKP_TRY(vtkp_sink_write(sink, xml->bytes, xml->size));
     VTKP_TRY(vtkp_write_appended(context, &delivery->contents, sink));
     if (knows_offsets)
         return VTKP_OK;
-    fill_in_offsets(delivery);
+    vtkp_fill_in_offsets(&delivery->contents, xml);
     VTKP_TRY(vtkp_sink_correct(sink, xml->bytes, xml->size, 0));
     vtkp_sink_let_go(sink);
     return VTKP_OK;
@@ -58,11 +49,16 @@ static int send_to_target(vtkp_context *context, const struct vtkp_delivery *del
 
 static int64_t expected_size(const struct vtkp_delivery *delivery)
 {
-    int64_t size = 0;
-    for (int64_t i = 0; i < delivery->contents.count && size < VTKP_LARGEST_ARRAY; i++)
-        size += vtkp_source_size(&delivery->contents.entries[i].source);
     /* Enough for base64, and for the framing of raw data. */
-    return (int64_t)delivery->xml->size + vtkp_base64_length(size);
+    return (int64_t)delivery->xml->size + vtkp_base64_length(vtkp_raw_size(&delivery->contents));
+}
+
+int vtkp_stage(vtkp_context *context, const struct vtkp_delivery *delivery, struct vtkp_file *file)
+{
+    VTKP_TRY(vtkp_file_begin(file, delivery->path, expected_size(delivery), &context->allocator,
+                             &context->error));
+    int status = send_to_target(context, delivery, vtkp_file_target(file));
+    return status == VTKP_OK ? status : vtkp_file_finish(file, status, false);
 }
 
 int vtkp_deliver(vtkp_context *context, const struct vtkp_delivery *delivery)
@@ -70,8 +66,6 @@ int vtkp_deliver(vtkp_context *context, const struct vtkp_delivery *delivery)
     if (!delivery->path)
         return send_to_target(context, delivery, delivery->target);
     struct vtkp_file file;
-    VTKP_TRY(vtkp_file_begin(&file, delivery->path, expected_size(delivery), &context->allocator,
-                             &context->error));
-    return vtkp_file_finish(&file, send_to_target(context, delivery, vtkp_file_target(&file)),
-                            delivery->contents.settings.sync);
+    VTKP_TRY(vtkp_stage(context, delivery, &file));
+    return vtkp_file_finish(&file, VTKP_OK, delivery->contents.settings.sync);
 }

@@ -3,6 +3,7 @@
 #define VTKP_WRITE_SEND_H
 
 #include "block/queue.h"
+#include "io/file.h"
 
 struct vtkp_delivery {
     struct vtkp_contents contents;
@@ -13,6 +14,9 @@ struct vtkp_delivery {
 };
 
 int vtkp_deliver(vtkp_context *context, const struct vtkp_delivery *delivery);
+
+/* Writes the file without putting it in place. On success, vtkp_file_finish() must follow. */
+int vtkp_stage(vtkp_context *context, const struct vtkp_delivery *delivery, struct vtkp_file *file);
 
 /* Heeds neither the path nor the target. */
 int vtkp_send(vtkp_context *context, const struct vtkp_delivery *delivery, struct vtkp_sink *sink);

@@ -23,7 +23,8 @@ int main(int argc, char **argv)
     uint64_t seed = 9;
     for (int round = 0; scratch && round < ROUNDS; round++) {
         size_t size = random_below(&seed, (size_t)LONGEST >> round % 11);
-        struct vtkp_value_shape shape = { 1 << random_below(&seed, 4), 1 + round % 5 };
+        struct vtkp_value_shape shape = { 1 << random_below(&seed, 4), 1 + round % 5,
+                                          round % 7 ? 1 : 4 };
         uint8_t *start = data + round % 7;
         fill_pattern(round % PATTERNS, shape.value_size, seed, start, size);
         const struct vtkp_deflater deflater = { scratch, vtkp_cpu_resolve(cpu), 0 };

@@ -8,8 +8,8 @@
 static size_t checked_length(int value_size, int components, const uint8_t *data, size_t size)
 {
     size_t length;
-    const char *fault =
-        check_round_trip((struct vtkp_value_shape){ value_size, components }, data, size, &length);
+    const char *fault = check_round_trip((struct vtkp_value_shape){ value_size, components, 1 },
+                                         data, size, &length);
     if (fault)
         fail_msg("%s: %zu bytes of %d x %d", fault, size, components, value_size);
     return length;

@@ -1,0 +1,39 @@
+/* Writes the pieces of many MPI ranks as one dataset. Link vtkpress::mpi; see docs/mpi.md.
+ *
+ * Every call is collective, and gives each rank the same status and message. All ranks describe the
+ * same point and cell arrays in the same order, an empty rank with no tuples. MPI is called only on
+ * the calling thread, so MPI_THREAD_FUNNELED is enough. */
+#ifndef VTKPRESS_MPI_H
+#define VTKPRESS_MPI_H
+
+#include <mpi.h>
+#include <vtkpress/vtkpress.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A path such as flow.vtu gets one shared file. One such as flow.pvtu gets an index, and as many
+ * files in the folder flow/ as option `files` says. In any mode, they are in place on return; after
+ * a failure, older ones are untouched. */
+VTKP_API int vtkp_mpi_write(vtkp_context *context, MPI_Comm comm, const vtkp_dataset *piece,
+                            const char *path);
+
+/* As vtkp_series. The communicator, like the context, must last until it is closed. */
+typedef struct vtkp_mpi_series vtkp_mpi_series;
+
+VTKP_API int vtkp_mpi_series_create(vtkp_context *context, MPI_Comm comm, const char *path,
+                                    vtkp_mpi_series **series);
+VTKP_API int vtkp_mpi_series_restart(vtkp_context *context, MPI_Comm comm, const char *path,
+                                     double time, vtkp_mpi_series **series);
+
+/* The time is rank 0's. Unless option `mode` is sync, the step is written in the background, and
+ * the next call on the series lists it; or else returns its error and does nothing more. */
+VTKP_API int vtkp_mpi_series_write(vtkp_mpi_series *series, const vtkp_dataset *piece, double time);
+VTKP_API int vtkp_mpi_series_close(vtkp_mpi_series *series);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,46 @@
+#include "cli/output.h"
+
+#include <stdio.h>
+#include <unistd.h>
+#if VTKP_LINKS_HDF5
+#include <vtkpress/hdf5.h>
+#endif
+
+#include "cli/contents.h"
+#include "cli/progress.h"
+#include "io/path.h"
+
+#define HELPER "vtkpress-hdf5"
+
+bool is_vtkhdf(const char *path)
+{
+    return vtkp_has_extension(path, "vtkhdf");
+}
+
+void hand_over_for_vtkhdf(char **argv)
+{
+    char **word = argv + 1;
+    while (*word && !is_vtkhdf(*word))
+        word++;
+    if (!VTKP_HAVE_HDF5 || VTKP_LINKS_HDF5 || !*word)
+        return;
+    char own[4096] = "", helper[sizeof own + sizeof HELPER];
+    const char *path = readlink("/proc/self/exe", own, sizeof own - 1) > 0 ? own : argv[0];
+    (void)snprintf(helper, sizeof helper, "%.*s" HELPER, (int)vtkp_folder_length(path), path);
+    execvp(helper, argv);
+}
+
+int write_output(vtkp_context *context, const vtkp_dataset *dataset, const char *path)
+{
+    name_progress(path);
+    if (!is_vtkhdf(path))
+        return outcome_of(context, vtkp_write(context, dataset, path));
+#if VTKP_LINKS_HDF5
+    return outcome_of(context, vtkp_hdf5_write(context, dataset, path));
+#else
+    return complain(FAILED, "%s: %s", path,
+                    VTKP_HAVE_HDF5
+                        ? "cannot start " HELPER ", which is installed beside vtkpress"
+                        : "HDF5 is not built in; install libhdf5-dev and build vtkpress again");
+#endif
+}

@@ -1,0 +1,137 @@
+/* One array into the caller's own HDF5 file. */
+#include "block/choice.h"
+#include "block/queue.h"
+#include "block/ranges.h"
+#include "hdf5/objects.h"
+
+struct array_write {
+    struct vtkp_h5 h5;
+    hid_t dataset;
+    struct vtkp_view view;
+    struct vtkp_chunked chunked;
+    struct vtkp_entry entry;
+    struct vtkp_contents contents;
+    struct vtkp_sink sink;
+    int64_t chunks_written;
+};
+
+static int take_shape(struct vtkp_shape *shape, int axes, const int64_t *lengths, int64_t values,
+                      struct vtkp_error *error)
+{
+    if (axes < 1 || axes > VTKP_MOST_AXES || !lengths)
+        return VTKP_REFUSE(error, "the shape must list 1 to %d lengths", VTKP_MOST_AXES);
+    int64_t product = 1, span = 1;
+    shape->axes = axes;
+    for (int axis = 0; axis < axes; axis++) {
+        shape->lengths[axis] = lengths[axis];
+        if (lengths[axis] < 0 || !vtkp_multiply(span, VTKP_MAX(lengths[axis], 1), &span) ||
+            span > VTKP_LARGEST_ARRAY)
+            return VTKP_REFUSE(error, "the shape has a negative length, or overflows");
+        product *= lengths[axis];
+    }
+    if (product != values)
+        return VTKP_REFUSE(error, "the shape has %" PRId64 " values, but the array has %" PRId64,
+                           product, values);
+    return VTKP_OK;
+}
+
+static int lay_out(vtkp_context *context, struct array_write *write, int axes, const int64_t *shape)
+{
+    struct vtkp_settings *settings = &write->contents.settings;
+    const vtkp_array *array = &write->view.array;
+    VTKP_TRY(take_shape(&write->chunked.shape, axes, shape, vtkp_view_values(&write->view),
+                        &context->error));
+    VTKP_TRY(vtkp_resolve_settings(&context->options, settings, &context->error));
+    VTKP_TRY(vtkp_suit_hdf5(settings, &context->error));
+    struct vtkp_source *source = &write->entry.source;
+    *source = vtkp_view_source(&write->view, vtkp_stored_type(array->type, settings->store),
+                               array->components);
+    if (!vtkp_is_integer_type(array->type))
+        source->rounding = vtkp_rounding_from(&context->options, NULL, settings->method.cpu);
+    write->chunked.shape.type = source->type;
+    VTKP_TRY(vtkp_measure_ranges(context, &write->contents));
+    vtkp_scale_bounds(&write->contents);
+    VTKP_TRY(vtkp_choose_methods(context, &write->contents));
+    return vtkp_chunk_entry(settings, &write->entry, &write->chunked, &context->error);
+}
+
+/* Without a codec, a chunk may take several blocks, or end within one. */
+static int put_chunks(void *state, struct vtkp_entry *entry, bool is_last)
+{
+    (void)is_last;
+    struct array_write *write = state;
+    struct vtkp_buffer *waiting = write->sink.waiting;
+    const struct vtkp_shape *shape = &write->chunked.shape;
+    size_t size =
+        vtkp_is_compressed(&write->contents.settings) ? waiting->size : (size_t)entry->block_size;
+    if (shape->chunks == 0 || waiting->size < size)
+        return VTKP_OK;
+    vtkp_h5_put_chunk(&write->h5, write->dataset, shape, write->chunks_written++, waiting->bytes,
+                      size);
+    write->sink.sent += (int64_t)size;
+    waiting->size -= size;
+    memmove(waiting->bytes, waiting->bytes + size, waiting->size);
+    return write->h5.status;
+}
+
+/* Under that driver a direct chunk write reports success, and corrupts the file. */
+static int refuse_parallel_file(struct vtkp_h5 *h5, hid_t location)
+{
+    hid_t file = vtkp_h5_check(h5, H5Iget_file_id(location));
+    bool is_parallel = false;
+#ifdef H5_HAVE_PARALLEL
+    hid_t access = vtkp_h5_check(h5, H5Fget_access_plist(file));
+    is_parallel = access >= 0 && H5Pget_driver(access) == H5FD_MPIO;
+    vtkp_h5_close(h5, access);
+#endif
+    vtkp_h5_close(h5, file);
+    if (is_parallel)
+        return VTKP_FAIL(h5->error, VTKP_ERROR_UNSUPPORTED,
+                         "the file is open under MPI-IO, where HDF5 cannot take compressed chunks");
+    return h5->status;
+}
+
+static int write_dataset(vtkp_context *context, struct array_write *write, hid_t location,
+                         const char *name)
+{
+    struct vtkp_h5 *h5 = &write->h5;
+    VTKP_TRY(refuse_parallel_file(h5, location));
+    write->dataset =
+        vtkp_h5_chunked(h5, location, name, &write->chunked.shape, &write->contents.settings);
+    if (write->dataset < 0)
+        return h5->status;
+    vtkp_h5_rounding(h5, write->dataset, &write->entry.source.rounding);
+    write->sink = vtkp_open_sink(context, (struct vtkp_target){ .write = NULL }, 0);
+    const struct vtkp_listener listener = { put_chunks, write, false };
+    if (h5->status == VTKP_OK)
+        h5->status = vtkp_close_sink(
+            &write->sink, vtkp_stream_entries(context, &write->contents, &listener, &write->sink));
+    vtkp_h5_close(h5, write->dataset);
+    vtkp_unchunk_entry(&write->entry, &write->chunked);
+    if (h5->status == VTKP_OK)
+        h5->status = vtkp_make_report(&context->report, &write->contents, NULL, &context->error);
+    if (h5->status != VTKP_OK)
+        H5Ldelete(location, name, H5P_DEFAULT);
+    return h5->status;
+}
+
+int vtkp_hdf5_write_array(vtkp_context *context, hid_t location, const char *name,
+                          const vtkp_array *array, int axes, const int64_t *shape)
+{
+    if (!context)
+        return VTKP_ERROR_ARGUMENT;
+    if (!name || !*name)
+        return VTKP_REFUSE(&context->error, "the dataset's name is %s", name ? "empty" : "NULL");
+    VTKP_TRY(vtkp_wait(context));
+    struct array_write write = { .contents = { .entries = &write.entry, .count = 1 } };
+    int status = vtkp_view_init(&write.view, array, &context->allocator, &context->error);
+    if (status == VTKP_OK)
+        status = lay_out(context, &write, axes, shape);
+    if (status == VTKP_OK) {
+        write.h5 = vtkp_enter_h5(&context->error);
+        status = write_dataset(context, &write, location, name);
+        vtkp_leave_h5(&write.h5);
+    }
+    vtkp_view_free(&write.view, &context->allocator);
+    return vtkp_blame(&context->error, status, "dataset '%s'", name);
+}

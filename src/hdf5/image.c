@@ -1,0 +1,159 @@
+#include "hdf5/image.h"
+
+#if H5_VERSION_GE(1, 13, 0)
+#include <H5FDdevelop.h>
+#endif
+
+struct handle {
+    H5FD_t base;
+    struct vtkp_h5_image *image;
+};
+
+static struct vtkp_h5_image *image_of(const H5FD_t *file)
+{
+    return ((const struct handle *)file)->image;
+}
+
+static H5FD_t *open_handle(const char *name, unsigned flags, hid_t access, haddr_t limit)
+{
+    (void)name;
+    (void)flags;
+    (void)limit;
+    struct vtkp_h5_image *const *image = H5Pget_driver_info(access);
+    struct handle *handle = H5allocate_memory(sizeof *handle, true);
+    if (handle)
+        handle->image = *image;
+    return (H5FD_t *)handle;
+}
+
+static herr_t close_handle(H5FD_t *file)
+{
+    return H5free_memory(file);
+}
+
+static haddr_t get_end(const H5FD_t *file, H5FD_mem_t type)
+{
+    (void)type;
+    return image_of(file)->end;
+}
+
+static herr_t set_end(H5FD_t *file, H5FD_mem_t type, haddr_t end)
+{
+    (void)type;
+    image_of(file)->end = end;
+    return 0;
+}
+
+static haddr_t give_space(H5FD_t *file, H5FD_mem_t type, hid_t transfer, hsize_t size)
+{
+    (void)transfer;
+    struct vtkp_h5_image *image = image_of(file);
+    if (type == H5FD_MEM_DRAW && image->next_chunk)
+        return image->next_chunk;
+    image->end += size;
+    return image->end - size;
+}
+
+/* Or NULL among the chunks, and when memory runs out. */
+static uint8_t *bytes_at(struct vtkp_h5_image *image, haddr_t address, size_t size)
+{
+    struct vtkp_buffer *tail = &image->tail;
+    if (address < (haddr_t)image->tail_position)
+        return address + size <= VTKP_H5_HEAD ? image->head + address : NULL;
+    size_t start = (size_t)(address - (haddr_t)image->tail_position);
+    size_t more = VTKP_MAX(start + size, tail->size) - tail->size;
+    uint8_t *room = vtkp_buffer_room(tail, more);
+    if (!room)
+        return NULL;
+    memset(room, 0, more);
+    tail->size += more;
+    return tail->bytes + start;
+}
+
+/* HDF5 cannot close a file that it has failed to write, so a lack of memory is told afterwards. */
+static herr_t write_bytes(H5FD_t *file, H5FD_mem_t type, hid_t transfer, haddr_t address,
+                          size_t size, const void *bytes)
+{
+    (void)transfer;
+    struct vtkp_h5_image *image = image_of(file);
+    if (type == H5FD_MEM_DRAW && image->next_chunk) {
+        bool is_in_place = address == image->next_chunk;
+        image->next_chunk = 0;
+        return is_in_place ? 0 : -1;
+    }
+    uint8_t *to = bytes_at(image, address, size);
+    if (to)
+        memcpy(to, bytes, size);
+    return to || image->tail.has_failed ? 0 : -1;
+}
+
+static herr_t read_bytes(H5FD_t *file, H5FD_mem_t type, hid_t transfer, haddr_t address,
+                         size_t size, void *bytes)
+{
+    (void)type;
+    (void)transfer;
+    const uint8_t *from = bytes_at(image_of(file), address, size);
+    if (from)
+        memcpy(bytes, from, size);
+    return from ? 0 : -1;
+}
+
+/* It offers no features, so HDF5 neither pools small allocations nor buffers writes. */
+static const H5FD_class_t driver = {
+#if H5_VERSION_GE(1, 13, 2)
+    .version = H5FD_CLASS_VERSION,
+#endif
+#if H5_VERSION_GE(1, 13, 0)
+    .value = 511, /* of those that need no registering */
+#endif
+    .name = "vtkpress",
+    .maxaddr = INT64_MAX,
+    .fc_degree = H5F_CLOSE_STRONG,
+    .fapl_size = sizeof(struct vtkp_h5_image *),
+    .open = open_handle,
+    .close = close_handle,
+    .alloc = give_space,
+    .get_eoa = get_end,
+    .set_eoa = set_end,
+    .get_eof = get_end,
+    .read = read_bytes,
+    .write = write_bytes,
+};
+
+void vtkp_open_image(struct vtkp_h5 *h5, struct vtkp_h5_image *image, bool is_for_many)
+{
+    image->driver = vtkp_h5_check(h5, H5FDregister(&driver));
+    hid_t access = vtkp_h5_check(h5, H5Pcreate(H5P_FILE_ACCESS));
+    hid_t creation = vtkp_h5_check(h5, H5Pcreate(H5P_FILE_CREATE));
+    vtkp_h5_check(h5, H5Pset_obj_track_times(creation, false));
+    vtkp_h5_check(h5, H5Pset_driver(access, image->driver, &image));
+    vtkp_h5_check(h5, H5Pset_libver_bounds(access, is_for_many ? H5F_LIBVER_V110 : H5F_LIBVER_V18,
+                                           H5F_LIBVER_V110));
+    /* Without the driver, this would create a real file. */
+    image->file = h5->status == VTKP_OK
+                      ? vtkp_h5_check(h5, H5Fcreate("vtkpress", H5F_ACC_TRUNC, creation, access))
+                      : H5I_INVALID_HID;
+    vtkp_h5_close(h5, creation);
+    vtkp_h5_close(h5, access);
+    vtkp_h5_check(h5, image->end <= VTKP_H5_HEAD ? 0 : -1);
+    image->end = (haddr_t)image->tail_position;
+}
+
+void vtkp_close_image(struct vtkp_h5 *h5, struct vtkp_h5_image *image)
+{
+    if (image->file >= 0)
+        vtkp_h5_check(h5, H5Fclose(image->file));
+    if (image->driver >= 0)
+        vtkp_h5_check(h5, H5FDunregister(image->driver));
+    bytes_at(image, image->end, 0);
+    if (image->tail.has_failed)
+        h5->status = VTKP_OUT_OF_MEMORY(h5->error);
+}
+
+void vtkp_list_chunk(struct vtkp_h5 *h5, struct vtkp_h5_image *image, hid_t dataset,
+                     const struct vtkp_shape *shape, int64_t chunk, int64_t position, size_t size)
+{
+    image->next_chunk = (haddr_t)position;
+    vtkp_h5_put_chunk(h5, dataset, shape, chunk, image->head, size);
+    image->next_chunk = 0;
+}

@@ -1,0 +1,51 @@
+/* A VTKHDF file from one process. */
+#include "hdf5/skeleton.h"
+#include "io/file.h"
+
+static int send(struct vtkp_h5_piece *piece, struct vtkp_h5_image *image, const char *path,
+                struct vtkp_sink *sink)
+{
+    struct vtkp_document *document = &piece->document;
+    vtkp_sink_hold(sink);
+    VTKP_TRY(vtkp_sink_write(sink, image->head, sizeof image->head));
+    VTKP_TRY(vtkp_write_entries(document->context, &document->contents, NULL, sink));
+    VTKP_TRY(vtkp_record_h5_piece(piece, path));
+    image->tail_position = vtkp_sink_position(sink);
+    VTKP_TRY(vtkp_build_skeleton(document, piece->record.bytes, 1, image));
+    VTKP_TRY(vtkp_sink_write(sink, image->tail.bytes, image->tail.size));
+    VTKP_TRY(vtkp_sink_correct(sink, image->head, sizeof image->head, 0));
+    vtkp_sink_let_go(sink);
+    return VTKP_OK;
+}
+
+static int write_file(struct vtkp_h5_piece *piece, const char *path)
+{
+    vtkp_context *context = piece->document.context;
+    const struct vtkp_contents *contents = &piece->document.contents;
+    int64_t extent[6];
+    vtkp_extent_of(piece->document.dataset, extent);
+    VTKP_TRY(vtkp_check_whole_extent(extent, &context->error));
+    VTKP_TRY(vtkp_settle_entries(&piece->document));
+    VTKP_TRY(vtkp_chunk_h5_piece(piece));
+    struct vtkp_file file;
+    VTKP_TRY(vtkp_file_begin(&file, path, vtkp_raw_size(contents), &context->allocator,
+                             &context->error));
+    struct vtkp_h5_image image = { .tail.allocator = &context->allocator };
+    struct vtkp_sink sink = vtkp_open_sink(context, vtkp_file_target(&file), 0);
+    int status = vtkp_close_sink(&sink, send(piece, &image, path, &sink));
+    vtkp_buffer_free(&image.tail);
+    return vtkp_file_finish(&file, status, contents->settings.sync);
+}
+
+int vtkp_hdf5_write(vtkp_context *context, const vtkp_dataset *dataset, const char *path)
+{
+    if (!context)
+        return VTKP_ERROR_ARGUMENT;
+    struct vtkp_h5_piece piece;
+    int status = vtkp_list_h5_piece(&piece, context, dataset, path);
+    if (status == VTKP_OK)
+        status = write_file(&piece, path);
+    vtkp_free_h5_piece(&piece);
+    vtkp_close_document(&piece.document, status);
+    return path && *path ? vtkp_blame(&context->error, status, "%s", path) : status;
+}

@@ -1,0 +1,157 @@
+#include "mpi/accord.h"
+
+#include "base/xml.h"
+#include "block/choice.h"
+#include "block/ranges.h"
+#include "write/elements.h"
+
+/* After the field data, and before the cells, whose types and parts may differ from rank to rank.
+ */
+static int64_t count_common(const vtkp_dataset *dataset)
+{
+    int geometry;
+    return vtkp_array_count(dataset, VTKP_POINT_DATA) + vtkp_array_count(dataset, VTKP_CELL_DATA) +
+           (vtkp_geometry_element(dataset, &geometry) ? geometry : 0);
+}
+
+static void describe_options(struct vtkp_buffer *text, const struct vtkp_team *team,
+                             const struct vtkp_settings *settings)
+{
+    static const int keys[] = { VTKP_OPT_ENCODING, VTKP_OPT_MODE, VTKP_OPT_FILES,
+                                VTKP_OPT_SCHEDULE };
+    char attributes[VTKP_ATTRIBUTES_ROOM];
+    vtkp_spell_settings(settings, attributes);
+    vtkp_print(text, "%s\n%s sink-speed\n", attributes, settings->sink_cost ? "a" : "no");
+    for (size_t i = 0; i < VTKP_COUNT_OF(keys); i++)
+        vtkp_print(text, "option '%s' at %" PRId64 "\n", vtkp_option_info(keys[i], VTKP_INFO_NAME),
+                   vtkp_option(&team->callers_options, keys[i]));
+}
+
+/* A line for each thing that must be the same. */
+static void describe(struct vtkp_buffer *text, const struct vtkp_team *team,
+                     const struct vtkp_document *document, const char *path)
+{
+    const vtkp_dataset *dataset = document->dataset;
+    vtkp_print(text, "the");
+    vtkp_text_attribute(text, "path", path);
+    vtkp_print(text, "\n%s", dataset->kind->name);
+    vtkp_print_frame(text, dataset, NULL);
+    vtkp_print(text, "\n");
+    describe_options(text, team, &document->contents.settings);
+    for (int64_t i = 0; i < count_common(dataset); i++) {
+        const struct vtkp_entry *entry = &document->contents.entries[document->field_count + i];
+        const struct vtkp_rounding *rounding = &entry->source.rounding;
+        vtkp_print(text, "%s '", entry->kind);
+        vtkp_print_escaped(text, entry->name);
+        vtkp_print(text, "' (%d x %s)", entry->source.components,
+                   document->arrays[document->field_count + i]->is_text
+                       ? "String"
+                       : vtkp_type_name(entry->source.type));
+        if (rounding->mode)
+            vtkp_reals_attribute(text, vtkp_option_info(rounding->mode, VTKP_INFO_NAME),
+                                 &rounding->bound, 1);
+        vtkp_print(text, "\n");
+    }
+    vtkp_print(text, "no more arrays\n");
+}
+
+static int compare(const char *own, const char *first, struct vtkp_error *error)
+{
+    enum { LONGEST_QUOTE = 300 };
+    size_t line = 0, at = 0;
+    for (; own[at] && own[at] == first[at]; at++)
+        line = own[at] == '\n' ? at + 1 : line;
+    if (own[at] == first[at])
+        return VTKP_OK;
+    own += line;
+    first += line;
+    return VTKP_REFUSE(error, "it has %.*s where rank 0 has %.*s; all ranks must agree",
+                       (int)VTKP_MIN(strcspn(own, "\n"), (size_t)LONGEST_QUOTE), own,
+                       (int)VTKP_MIN(strcspn(first, "\n"), (size_t)LONGEST_QUOTE), first);
+}
+
+int vtkp_check_accord(const struct vtkp_team *team, const struct vtkp_document *document,
+                      const char *path)
+{
+    struct vtkp_error *error = &team->context->error;
+    struct vtkp_buffer own = { .allocator = &team->context->allocator }, first = own;
+    describe(team->rank == 0 ? &first : &own, team, document, path);
+    int status = vtkp_broadcast_buffer(team, &first);
+    if (status == VTKP_OK) {
+        status = vtkp_buffer_status(&own, error);
+        if (status == VTKP_OK && team->rank > 0)
+            status = compare((const char *)own.bytes, (const char *)first.bytes, error);
+        status = vtkp_agree(team, status);
+    }
+    vtkp_buffer_free(&own);
+    vtkp_buffer_free(&first);
+    return status;
+}
+
+/* Maps a double's bits to an integer of the same order, and back. MPI would compare doubles in
+ * whatever arithmetic the host has set. */
+static int64_t in_order(int64_t bits)
+{
+    return bits < 0 ? bits ^ INT64_MAX : bits;
+}
+
+static int join_ranges(const struct vtkp_team *team, struct vtkp_entry *entries, int64_t count)
+{
+    enum { BATCH = 128 };
+    for (int64_t first = 0; first < count; first += BATCH) {
+        int64_t keys[BATCH][2], batch = VTKP_MIN(count - first, (int64_t)BATCH);
+        for (int64_t i = 0; i < batch; i++) {
+            keys[i][0] = in_order(VTKP_LOAD_AS(int64_t, &entries[first + i].range.low));
+            keys[i][1] = ~in_order(VTKP_LOAD_AS(int64_t, &entries[first + i].range.high));
+        }
+        VTKP_TRY(vtkp_combine(team, keys[0], 2 * batch, MPI_MIN));
+        for (int64_t i = 0; i < batch; i++) {
+            const int64_t low = in_order(keys[i][0]), high = in_order(~keys[i][1]);
+            entries[first + i].range =
+                (struct vtkp_range){ VTKP_LOAD_AS(double, &low), VTKP_LOAD_AS(double, &high) };
+        }
+    }
+    return VTKP_OK;
+}
+
+int vtkp_settle_together(const struct vtkp_team *team, struct vtkp_document *document)
+{
+    const struct vtkp_contents *contents = &document->contents;
+    VTKP_TRY(vtkp_agree(team, vtkp_measure_ranges(team->context, contents)));
+    VTKP_TRY(join_ranges(team, contents->entries + document->field_count,
+                         count_common(document->dataset)));
+    int status = vtkp_choose_for_entries(document);
+    int64_t gain = status == VTKP_OK ? vtkp_gain_of_choices(contents) : 0;
+    VTKP_TRY(vtkp_combine(team, &gain, 1, MPI_SUM));
+    return vtkp_agree(team, status == VTKP_OK ? vtkp_prepare_entries(document, gain) : status);
+}
+
+int vtkp_close_together(const struct vtkp_team *team, struct vtkp_document *document, int status)
+{
+    struct vtkp_error *error = &team->context->error;
+    status = vtkp_agree(team, status);
+    const struct vtkp_error agreed = *error;
+    vtkp_close_document(document, status);
+    if (status != VTKP_OK)
+        vtkp_agree(team, strcmp(agreed.message, error->message) == 0 ? VTKP_OK : status);
+    return status;
+}
+
+void vtkp_drop_fields(struct vtkp_document *document)
+{
+    struct vtkp_contents *contents = &document->contents;
+    contents->count -= document->field_count;
+    for (int64_t i = 0; i < contents->count; i++) {
+        contents->entries[i] = contents->entries[document->field_count + i];
+        document->arrays[i] = document->arrays[document->field_count + i];
+    }
+    document->field_count = 0;
+}
+
+int vtkp_gather_extents(const struct vtkp_team *team, const vtkp_dataset *piece,
+                        struct vtkp_buffer *extents)
+{
+    int64_t extent[6];
+    vtkp_extent_of(piece, extent);
+    return vtkp_gather(team, extent, sizeof extent, extents);
+}

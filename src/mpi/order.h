@@ -1,0 +1,18 @@
+/* The order in which a rank's arrays are compressed and written soonest. */
+#ifndef VTKP_MPI_ORDER_H
+#define VTKP_MPI_ORDER_H
+
+#include "block/entry.h"
+
+struct vtkp_turn {
+    int64_t entry;
+    int64_t compressing, writing; /* expected, in any one unit */
+};
+
+/* Gives each entry a turn, in the stored order, from its estimate. */
+void vtkp_expect_times(const struct vtkp_contents *contents, int threads, struct vtkp_turn *turns);
+
+/* Johnson's rule for two stages. */
+void vtkp_order_turns(struct vtkp_turn *turns, int64_t count);
+
+#endif

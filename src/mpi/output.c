@@ -1,0 +1,281 @@
+#include "mpi/output.h"
+
+#include "dataset/coverage.h"
+#include "io/path.h"
+#include "mpi/accord.h"
+#include "mpi/shared_xml.h"
+#include "series/pieces.h"
+#include "write/elements.h"
+#include "write/send.h"
+#include "write/text.h"
+#include "write/write.h"
+
+#define INDEX_EXTENSIONS "pvti|pvtr|pvts|pvtu|pvtp"
+
+struct start {
+    const struct vtkp_team *team;
+    struct vtkp_team group; /* the ranks that share this one's file */
+    struct vtkp_output *output;
+    const struct vtkp_request *request;
+    struct vtkp_document document;
+    bool has_index;
+    int files;
+};
+
+static const char *text_of(const struct vtkp_buffer *buffer)
+{
+    return (const char *)buffer->bytes;
+}
+
+static int do_nothing(struct vtkp_task *task, vtkp_context *writer)
+{
+    (void)task;
+    (void)writer;
+    return VTKP_OK;
+}
+
+struct vtkp_output vtkp_new_output(vtkp_context *context)
+{
+    const struct vtkp_buffer empty = { .allocator = &context->allocator };
+    return (struct vtkp_output){
+        empty, empty, empty, empty, vtkp_new_shared_file(context), { do_nothing, .depends_on = 1 }
+    };
+}
+
+void vtkp_free_output(struct vtkp_output *output)
+{
+    vtkp_buffer_free(&output->path);
+    vtkp_buffer_free(&output->index);
+    vtkp_buffer_free(&output->folder);
+    vtkp_buffer_free(&output->piece_path);
+    vtkp_free_shared_file(&output->file);
+}
+
+/* Neighbouring ranks share a file. */
+static int file_of_rank(const struct start *start, int64_t rank)
+{
+    return (int)(rank * start->files / start->team->size);
+}
+
+/* Relative to the index: flow/flow_7.vtu for flow.pvtu. */
+static void print_piece_name(struct vtkp_buffer *name, const struct start *start, int file)
+{
+    const char *folder = text_of(&start->output->folder);
+    const char *stem = folder + vtkp_folder_length(folder);
+    vtkp_print(name, "%s/%s_%d.%s", stem, stem, file, start->request->piece->kind->extension);
+}
+
+static int name_files(const struct start *start)
+{
+    struct vtkp_output *output = start->output;
+    struct vtkp_error *error = &start->team->context->error;
+    const char *path = text_of(&output->path);
+    vtkp_buffer_reuse(&output->piece_path, 0);
+    if (!start->has_index) {
+        vtkp_print(&output->piece_path, "%s", path);
+        return vtkp_buffer_status(&output->piece_path, error);
+    }
+    vtkp_print(&output->folder, "%.*s", (int)(vtkp_extension(path) - 1 - path), path);
+    VTKP_TRY(vtkp_buffer_status(&output->folder, error));
+    if (output->folder.size == vtkp_folder_length(path))
+        return VTKP_REFUSE(error, "the index has no name before its extension");
+    vtkp_append(&output->piece_path, path, vtkp_folder_length(path));
+    print_piece_name(&output->piece_path, start, file_of_rank(start, start->team->rank));
+    return vtkp_buffer_status(&output->piece_path, error);
+}
+
+/* The pieces of a file need not form a box, so a structured index lists it once for each. */
+static int print_index(const struct start *start, const int64_t *extents)
+{
+    vtkp_context *context = start->team->context;
+    vtkp_dataset model = *start->request->piece;
+    model.has_time = start->document.time != NULL;
+    model.time = model.has_time ? *start->document.time : 0;
+    bool has_extent = model.kind->flags & VTKP_HAS_EXTENT;
+    int count = has_extent ? start->team->size : start->files;
+    struct vtkp_buffer names = { .allocator = &context->allocator };
+    for (int i = 0; i < count; i++) {
+        print_piece_name(&names, start, has_extent ? file_of_rank(start, i) : i);
+        vtkp_append(&names, "", 1);
+    }
+    const char **files =
+        names.has_failed ? NULL : vtkp_allocate_zeros(&context->allocator, count, sizeof *files);
+    for (int i = 0; files && i < count; i++)
+        files[i] = i == 0 ? text_of(&names) : files[i - 1] + strlen(files[i - 1]) + 1;
+    struct vtkp_index index = { context, &model, count, files, .extents = extents };
+    int status = files ? vtkp_print_index(&start->output->index, &index)
+                       : VTKP_OUT_OF_MEMORY(&context->error);
+    vtkp_release(&context->allocator, (void *)files);
+    vtkp_buffer_free(&names);
+    return status;
+}
+
+static int prepare_on_first_rank(const struct start *start, const int64_t *extents)
+{
+    vtkp_context *context = start->team->context;
+    int64_t whole[6];
+    if (start->has_index) {
+        VTKP_TRY(print_index(start, extents));
+        return vtkp_make_folder(text_of(&start->output->folder), &context->error);
+    }
+    return start->request->piece->kind->flags & VTKP_HAS_EXTENT
+               ? vtkp_check_coverage(extents, start->team->size, whole, &context->allocator,
+                                     &context->error)
+               : VTKP_OK;
+}
+
+static int prepare_files(const struct start *start)
+{
+    const struct vtkp_team *team = start->team;
+    struct vtkp_output *output = start->output;
+    if (team->rank == 0)
+        vtkp_absolute_path(start->request->path, &output->path, &team->context->error);
+    VTKP_TRY(vtkp_broadcast_buffer(team, &output->path));
+    VTKP_TRY(vtkp_agree(team, name_files(start)));
+    struct vtkp_buffer extents = { .allocator = &team->context->allocator };
+    int status = vtkp_gather_extents(team, start->request->piece, &extents);
+    if (status == VTKP_OK && team->rank == 0)
+        status = prepare_on_first_rank(start, (const void *)extents.bytes);
+    vtkp_buffer_free(&extents);
+    return vtkp_agree(team, status);
+}
+
+static int write_now(struct start *start)
+{
+    vtkp_context *context = start->team->context;
+    struct vtkp_shared_file *file = &start->output->file;
+    struct vtkp_document *document = &start->document;
+    const char *path = text_of(&start->output->piece_path);
+    if (start->group.size > 1) {
+        VTKP_TRY(vtkp_write_shared_xml(&start->group, document, file, path));
+        return vtkp_make_report(&context->report, &document->contents, path, &context->error);
+    }
+    VTKP_TRY(vtkp_print_document(document));
+    const struct vtkp_delivery delivery = { document->contents, &document->xml, path,
+                                            .report = &context->report };
+    VTKP_TRY(vtkp_stage(context, &delivery, &file->staged));
+    file->is_staged = true;
+    return VTKP_OK;
+}
+
+/* Places in a shared file are agreed now, as the background must not call MPI. */
+static int write_later(struct start *start)
+{
+    vtkp_context *context = start->team->context;
+    struct vtkp_output *output = start->output;
+    if (start->group.size > 1)
+        VTKP_TRY(write_now(start));
+    VTKP_TRY(vtkp_set_int(context, VTKP_OPT_MODE, start->request->mode));
+    VTKP_TRY(vtkp_take_turn(context));
+    if (start->group.size > 1)
+        vtkp_submit(context, &output->file.task);
+    else
+        VTKP_TRY(vtkp_dispatch(&start->document, text_of(&output->piece_path),
+                               (struct vtkp_target){ .write = NULL }));
+    vtkp_submit(context, &output->witness);
+    return VTKP_OK;
+}
+
+static int write_pieces(struct start *start)
+{
+    const struct vtkp_team *team = start->team;
+    VTKP_TRY(vtkp_agree(team, start->group.size > 1
+                                  ? vtkp_suit_shared_xml(&start->group, &start->document)
+                                  : VTKP_OK));
+    VTKP_TRY(vtkp_settle_together(team, &start->document));
+    VTKP_TRY(prepare_files(start));
+    start->output->file.defers = start->request->mode != VTKP_MODE_SYNC;
+    return start->output->file.defers ? write_later(start) : write_now(start);
+}
+
+static int list_entries(struct start *start)
+{
+    vtkp_context *context = start->team->context;
+    const struct vtkp_request *request = start->request;
+    VTKP_TRY(vtkp_list_entries(&start->document, context, request->piece, request->time));
+    start->has_index = request->path && vtkp_has_extension(request->path, INDEX_EXTENSIONS);
+    VTKP_TRY(vtkp_check_extension(request->path, start->has_index ? "p" : "",
+                                  request->piece->kind->extension, &context->error));
+    int64_t files = start->has_index ? vtkp_option(&context->options, VTKP_OPT_FILES) : 1;
+    start->files = files == 0 || files > start->team->size ? start->team->size : (int)files;
+    return vtkp_wait(context);
+}
+
+static int start_in_groups(struct start *start)
+{
+    const struct vtkp_team *team = start->team;
+    VTKP_TRY(vtkp_agree(team, list_entries(start)));
+    VTKP_TRY(vtkp_check_accord(team, &start->document, start->request->path));
+    VTKP_TRY(vtkp_split_team(team, file_of_rank(start, team->rank), &start->group));
+    int status = write_pieces(start);
+    vtkp_free_group(&start->group);
+    return status;
+}
+
+int vtkp_start_output(const struct vtkp_team *team, struct vtkp_output *output,
+                      const struct vtkp_request *request)
+{
+    struct start start = { team, .output = output, .request = request };
+    vtkp_buffer_reuse(&output->path, 0);
+    vtkp_buffer_free(&output->index);
+    vtkp_buffer_free(&output->folder);
+    output->witness.is_doomed = false;
+    return vtkp_close_together(team, &start.document, start_in_groups(&start));
+}
+
+static int stage_index(const struct vtkp_output *output, struct vtkp_file *file, bool sync)
+{
+    vtkp_context *context = output->file.context;
+    VTKP_TRY(
+        vtkp_file_begin(file, text_of(&output->path), 0, &context->allocator, &context->error));
+    const struct vtkp_target target = vtkp_file_target(file);
+    int number = target.write(target.user, output->index.bytes, (int64_t)output->index.size);
+    int status = number == 0 ? vtkp_file_complete(file, sync)
+                             : VTKP_FAIL_SYSTEM(&context->error, number, "write");
+    return status == VTKP_OK ? status : vtkp_file_finish(file, status, false);
+}
+
+/* The host may have taken the error with a vtkp_wait() of its own. */
+static int await_background(vtkp_context *context, const struct vtkp_output *output, int status)
+{
+    const struct vtkp_error earlier = context->error;
+    int waited = vtkp_wait(context);
+    if (status != VTKP_OK) {
+        context->error = earlier;
+        return status;
+    }
+    if (waited == VTKP_OK && output->witness.is_doomed)
+        return VTKP_FAIL(&context->error, VTKP_ERROR_IO, "its piece has failed in the background");
+    return waited;
+}
+
+int vtkp_finish_output(const struct vtkp_team *team, struct vtkp_output *output, int status)
+{
+    vtkp_context *context = team->context;
+    bool sync = vtkp_option(&context->options, VTKP_OPT_SYNC) != 0;
+    struct vtkp_file index;
+    status = await_background(context, output, status);
+    bool has_index = status == VTKP_OK && output->index.size > 0;
+    if (has_index)
+        status = stage_index(output, &index, sync);
+    has_index = has_index && status == VTKP_OK;
+    /* No rank may still be writing when a shared file is completed. */
+    status = vtkp_shared_finish(team, &output->file, vtkp_agree(team, status));
+    if (has_index)
+        status = vtkp_file_finish(&index, status, sync);
+    if (status != VTKP_OK && team->rank == 0 && output->index.size > 0)
+        vtkp_remove_empty_folder(text_of(&output->folder));
+    return vtkp_agree(team, status);
+}
+
+int vtkp_mpi_write(vtkp_context *context, MPI_Comm comm, const vtkp_dataset *piece,
+                   const char *path)
+{
+    struct vtkp_team team;
+    VTKP_TRY(vtkp_open_team(&team, context, comm));
+    struct vtkp_output output = vtkp_new_output(context);
+    const struct vtkp_request request = { piece, path, NULL, VTKP_MODE_SYNC };
+    int status = vtkp_finish_output(&team, &output, vtkp_start_output(&team, &output, &request));
+    vtkp_free_output(&output);
+    return vtkp_leave_team(&team, status, path);
+}

@@ -1,0 +1,153 @@
+/* A series whose steps all ranks write, and whose index rank 0 keeps. */
+#include "series/series.h"
+
+#include <stdio.h>
+
+#include "dataset/validate.h"
+#include "io/path.h"
+#include "mpi/output.h"
+
+struct vtkp_mpi_series {
+    vtkp_context *context;
+    MPI_Comm comm;
+    vtkp_series *index;
+    struct vtkp_buffer path; /* of the latest step */
+    double time;
+    struct vtkp_output output;
+    bool is_unfinished;
+};
+
+static void free_series(vtkp_mpi_series *series)
+{
+    vtkp_free_output(&series->output);
+    vtkp_buffer_free(&series->path);
+    vtkp_release(&series->context->allocator, series);
+}
+
+static int open_index(const struct vtkp_team *team, const char *path, const double *restart_time,
+                      vtkp_mpi_series *series)
+{
+    if (team->rank > 0)
+        return VTKP_OK;
+    return restart_time ? vtkp_series_restart(team->context, path, *restart_time, &series->index)
+                        : vtkp_series_create(team->context, path, &series->index);
+}
+
+static int open_series(vtkp_context *context, MPI_Comm comm, const char *path,
+                       const double *restart_time, vtkp_mpi_series **series)
+{
+    struct vtkp_team team;
+    if (series)
+        *series = NULL;
+    VTKP_TRY(vtkp_open_team(&team, context, comm));
+    vtkp_mpi_series *made = series ? vtkp_allocate(&context->allocator, sizeof *made) : NULL;
+    if (made)
+        *made = (vtkp_mpi_series){ context, comm, .path.allocator = &context->allocator,
+                                   .output = vtkp_new_output(context) };
+    int status = vtkp_agree(
+        &team, made     ? VTKP_OK
+               : series ? VTKP_OUT_OF_MEMORY(&context->error)
+                        : VTKP_REFUSE(&context->error, "the place for the series is NULL"));
+    if (status == VTKP_OK && made)
+        status = vtkp_agree(&team, open_index(&team, path, restart_time, made));
+    if (status == VTKP_OK && made)
+        *series = made;
+    else if (made)
+        free_series(made);
+    return vtkp_leave_team(&team, status, NULL);
+}
+
+int vtkp_mpi_series_create(vtkp_context *context, MPI_Comm comm, const char *path,
+                           vtkp_mpi_series **series)
+{
+    return open_series(context, comm, path, NULL, series);
+}
+
+int vtkp_mpi_series_restart(vtkp_context *context, MPI_Comm comm, const char *path, double time,
+                            vtkp_mpi_series **series)
+{
+    return open_series(context, comm, path, &time, series);
+}
+
+static int finish_step(const struct vtkp_team *team, vtkp_mpi_series *series, int status)
+{
+    const char *path = (const char *)series->path.bytes;
+    series->is_unfinished = false;
+    vtkp_set_int(team->context, VTKP_OPT_MODE, VTKP_MODE_SYNC);
+    VTKP_TRY(vtkp_blame(&team->context->error, vtkp_finish_output(team, &series->output, status),
+                        "%s", path));
+    return vtkp_agree(
+        team, team->rank == 0
+                  ? vtkp_series_add(series->index, path + vtkp_folder_length(path), series->time)
+                  : VTKP_OK);
+}
+
+static int name_step(const struct vtkp_team *team, vtkp_mpi_series *series,
+                     const vtkp_dataset *piece)
+{
+    vtkp_context *context = team->context;
+    VTKP_TRY(vtkp_check_writable(context, piece));
+    vtkp_buffer_reuse(&series->path, 0);
+    if (team->rank > 0)
+        return VTKP_OK;
+    char extension[8];
+    const char *path;
+    (void)snprintf(extension, sizeof extension, "%s%s",
+                   vtkp_option(&context->options, VTKP_OPT_FILES) > 1 ? "p" : "",
+                   piece->kind->extension);
+    VTKP_TRY(vtkp_name_step(series->index, extension, series->time, &path));
+    vtkp_print(&series->path, "%s", path);
+    return VTKP_OK;
+}
+
+static int write_step(const struct vtkp_team *team, vtkp_mpi_series *series,
+                      const vtkp_dataset *piece, double time)
+{
+    if (series->is_unfinished)
+        VTKP_TRY(finish_step(team, series, VTKP_OK));
+    series->time = time;
+    VTKP_TRY(vtkp_broadcast(team, &series->time, sizeof series->time));
+    VTKP_TRY(vtkp_agree(team, name_step(team, series, piece)));
+    VTKP_TRY(vtkp_broadcast_buffer(team, &series->path));
+    const struct vtkp_request request = { piece, (const char *)series->path.bytes, &series->time,
+                                          (int)vtkp_option(&team->callers_options, VTKP_OPT_MODE) };
+    int status = vtkp_start_output(team, &series->output, &request);
+    series->is_unfinished = status == VTKP_OK && request.mode != VTKP_MODE_SYNC;
+    return series->is_unfinished ? VTKP_OK : finish_step(team, series, status);
+}
+
+int vtkp_mpi_series_write(vtkp_mpi_series *series, const vtkp_dataset *piece, double time)
+{
+    struct vtkp_team team;
+    if (!series)
+        return VTKP_ERROR_ARGUMENT;
+    VTKP_TRY(vtkp_open_team(&team, series->context, series->comm));
+    return vtkp_leave_team(&team, write_step(&team, series, piece, time), NULL);
+}
+
+/* Keeps the message of an earlier failure. */
+static int close_index(vtkp_mpi_series *series, int status)
+{
+    vtkp_context *context = series->context;
+    const struct vtkp_error earlier = context->error;
+    int closed = series->index ? vtkp_series_close(series->index) : vtkp_wait(context);
+    if (status != VTKP_OK)
+        context->error = earlier;
+    if (series->output.file.is_staged)
+        vtkp_file_finish(&series->output.file.staged, VTKP_ERROR_CANCELLED, false);
+    free_series(series);
+    return status == VTKP_OK ? closed : status;
+}
+
+int vtkp_mpi_series_close(vtkp_mpi_series *series)
+{
+    struct vtkp_team team;
+    if (!series)
+        return VTKP_OK;
+    int status = vtkp_open_team(&team, series->context, series->comm);
+    if (status != VTKP_OK)
+        return close_index(series, status);
+    status = series->is_unfinished ? finish_step(&team, series, VTKP_OK) : VTKP_OK;
+    int closed = close_index(series, status);
+    return vtkp_leave_team(&team, status == VTKP_OK ? vtkp_agree(&team, closed) : status, NULL);
+}

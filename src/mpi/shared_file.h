@@ -1,0 +1,37 @@
+/* A file that several ranks fill, and that appears whole or not at all. */
+#ifndef VTKP_MPI_SHARED_FILE_H
+#define VTKP_MPI_SHARED_FILE_H
+
+#include "block/background.h"
+#include "io/file.h"
+#include "mpi/team.h"
+
+struct vtkp_shared_file {
+    struct vtkp_task task; /* writes what is deferred, without MPI */
+    vtkp_context *context;
+    struct vtkp_buffer name; /* of the temporary */
+    struct vtkp_file staged; /* on the first rank */
+    MPI_File handle;
+    bool is_staged, is_open;
+    bool defers; /* bytes are only collected, for the task */
+    struct vtkp_buffer deferred;
+    int64_t size_limit;
+};
+
+/* It can be begun and finished many times. */
+struct vtkp_shared_file vtkp_new_shared_file(vtkp_context *context);
+void vtkp_free_shared_file(struct vtkp_shared_file *file);
+
+/* `path` is absolute. Whatever the status, close and finish the file. */
+int vtkp_shared_begin(const struct vtkp_team *team, struct vtkp_shared_file *file,
+                      const char *path);
+
+/* Neither is collective. The second takes the status so far, and returns the outcome. */
+int vtkp_shared_put(struct vtkp_shared_file *file, const void *bytes, size_t size,
+                    int64_t position);
+int vtkp_shared_close(struct vtkp_shared_file *file, int status);
+
+/* The team may be larger than the file's. Its files are put in place only if all are complete. */
+int vtkp_shared_finish(const struct vtkp_team *team, struct vtkp_shared_file *file, int status);
+
+#endif

@@ -1,0 +1,74 @@
+/* A VTKHDF file from many ranks. They place their chunks as they would XML arrays, and the first
+ * then tells HDF5 where those lie. */
+#include <vtkpress/mpi_hdf5.h>
+
+#include "dataset/coverage.h"
+#include "hdf5/skeleton.h"
+#include "mpi/accord.h"
+#include "mpi/schedule.h"
+
+struct shared_write {
+    struct vtkp_team team;
+    struct vtkp_h5_piece piece;
+    struct vtkp_shared_file file;
+    struct vtkp_buffer gathered;
+    struct vtkp_h5_image image;
+};
+
+static int prepare_on_first_rank(struct shared_write *write, const char *path)
+{
+    vtkp_context *context = write->team.context;
+    int64_t whole[6];
+    VTKP_TRY(vtkp_check_coverage((const void *)write->gathered.bytes, write->team.size, whole,
+                                 &context->allocator, &context->error));
+    VTKP_TRY(vtkp_check_whole_extent(whole, &context->error));
+    write->gathered.size = 0;
+    return vtkp_absolute_path(path, &write->gathered, &context->error);
+}
+
+static int put_skeleton(struct shared_write *write, int64_t end_of_chunks)
+{
+    struct vtkp_h5_image *image = &write->image;
+    image->tail_position = end_of_chunks;
+    VTKP_TRY(vtkp_build_skeleton(&write->piece.document, write->gathered.bytes, write->team.size,
+                                 image));
+    VTKP_TRY(vtkp_shared_put(&write->file, image->head, sizeof image->head, 0));
+    return vtkp_shared_put(&write->file, image->tail.bytes, image->tail.size, end_of_chunks);
+}
+
+static int write_file(struct shared_write *write, const vtkp_dataset *dataset, const char *path)
+{
+    const struct vtkp_team *team = &write->team;
+    struct vtkp_h5_piece *piece = &write->piece;
+    VTKP_TRY(vtkp_agree(team, vtkp_list_h5_piece(piece, team->context, dataset, path)));
+    VTKP_TRY(vtkp_check_accord(team, &piece->document, path));
+    VTKP_TRY(vtkp_gather_extents(team, dataset, &write->gathered));
+    VTKP_TRY(vtkp_agree(team, team->rank == 0 ? prepare_on_first_rank(write, path) : VTKP_OK));
+    if (team->rank > 0)
+        vtkp_drop_fields(&piece->document);
+    VTKP_TRY(vtkp_settle_together(team, &piece->document));
+    VTKP_TRY(vtkp_agree(team, vtkp_chunk_h5_piece(piece)));
+    VTKP_TRY(vtkp_shared_begin(team, &write->file, (const char *)write->gathered.bytes));
+    struct vtkp_placing placing = { team, &piece->document, &write->file, VTKP_H5_HEAD, 0 };
+    VTKP_TRY(vtkp_place_entries(&placing));
+    VTKP_TRY(vtkp_agree(team, vtkp_record_h5_piece(piece, path)));
+    VTKP_TRY(vtkp_gather(team, piece->record.bytes, piece->record.size, &write->gathered));
+    return team->rank == 0 ? put_skeleton(write, placing.start + placing.size) : VTKP_OK;
+}
+
+int vtkp_mpi_hdf5_write(vtkp_context *context, MPI_Comm comm, const vtkp_dataset *piece,
+                        const char *path)
+{
+    struct shared_write write = { .gathered.size = 0 };
+    VTKP_TRY(vtkp_open_team(&write.team, context, comm));
+    write.file = vtkp_new_shared_file(context);
+    write.gathered.allocator = write.image.tail.allocator = &context->allocator;
+    int status = vtkp_shared_close(&write.file, write_file(&write, piece, path));
+    status = vtkp_close_together(&write.team, &write.piece.document, status);
+    status = vtkp_shared_finish(&write.team, &write.file, status);
+    vtkp_free_h5_piece(&write.piece);
+    vtkp_free_shared_file(&write.file);
+    vtkp_buffer_free(&write.gathered);
+    vtkp_buffer_free(&write.image.tail);
+    return vtkp_leave_team(&write.team, status, path);
+}

@@ -1,0 +1,22 @@
+add_library(vtkpress_test_ranks OBJECT ranks.c)
+vtkp_inside_target(vtkpress_test_ranks)
+target_link_libraries(vtkpress_test_ranks PUBLIC vtkpress_test_support vtkpress::mpi
+                      $<TARGET_NAME_IF_EXISTS:vtkpress_mpi_hdf5>)
+
+function(vtkp_mpi_test name)
+  vtkp_test_program(test_mpi_${name} ${name}.c)
+  target_link_libraries(test_mpi_${name} PRIVATE vtkpress_test_ranks)
+  foreach(ranks IN LISTS ARGN)
+    add_test(NAME mpi_${name}_${ranks}
+             COMMAND "${PROJECT_SOURCE_DIR}/scripts/mpirun" ${ranks} $<TARGET_FILE:test_mpi_${name}>)
+    # Open MPI leaks, so the tests count our allocations themselves.
+    set_tests_properties(mpi_${name}_${ranks} PROPERTIES LABELS mpi TIMEOUT 300 RESOURCE_LOCK mpi
+                         ENVIRONMENT "MPIRUN=${MPIEXEC_EXECUTABLE};ASAN_OPTIONS=detect_leaks=0")
+  endforeach()
+endfunction()
+
+vtkp_mpi_test(writing 1 2 3 8)
+vtkp_mpi_test(failing 1 2 3 8)
+if(VTKP_HAVE_EXPAT)
+  vtkp_mpi_test(large 2)
+endif()

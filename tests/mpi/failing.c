@@ -1,0 +1,237 @@
+/* One rank fails. All must hear of it, none may hang, and older files must stay. */
+#include "ranks.h"
+
+#include <stdatomic.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#define IS_CULPRIT (rank == ranks - 1)
+
+static const struct {
+    const char *path, *options;
+} layouts[] = {
+    { "out.vtu", "schedule=exact" },    { "out.vtu", "schedule=predicted" },
+    { "out.pvtu", "files=0" },          { "out.pvtu", "files=2" },
+#if VTKP_HAVE_HDF5
+    { "out.vtkhdf", "schedule=exact" },
+#endif
+    { "out.vtu", "codec=none" },
+};
+
+/* A line through two points, with `array` on them unless it has no name. */
+static vtkp_dataset *line_to(int32_t second_id, const char *name, int type, int components)
+{
+    int32_t *ids = test_memory(2 * sizeof *ids);
+    ids[1] = second_id;
+    vtkp_dataset *piece;
+    vtkp_unstructured_create(context, VIEW(vtkp_packed(VTKP_FLOAT32, test_memory(8), 2, 1)),
+                             &piece);
+    vtkp_set_cells_of_type(owned(piece), VTKP_LINE, VIEW(vtkp_packed(VTKP_INT32, ids, 1, 2)), NULL,
+                           0);
+    if (name)
+        vtkp_add_point_array(piece, name, VIEW(vtkp_packed(type, test_memory(64), 2, components)));
+    return piece;
+}
+
+static vtkp_dataset *sound_piece(void)
+{
+    return line_to(1, "p", VTKP_FLOAT32, 1);
+}
+
+static uint64_t write_older_files(size_t layout)
+{
+    ASSERT_OK(vtkp_set_options(context, layouts[layout].options));
+    ASSERT_OK(write_together(line_to(1, "older", VTKP_INT8, 1), layouts[layout].path));
+    return digest_of_folder();
+}
+
+static void assert_blamed(const char *path)
+{
+    char start[64];
+    (void)snprintf(start, sizeof start, "%s: rank %d: ", path, ranks - 1);
+    assert_memory_equal(vtkp_message(context), start, strlen(start));
+}
+
+TEST(ranks_must_agree)
+{
+    const struct {
+        vtkp_dataset *piece;
+        const char *options, *words;
+    } cases[] = {
+        { line_to(1, "q", VTKP_FLOAT32, 1), "",
+          "'q' (1 x Float32) where rank 0 has point array 'p'" },
+        { line_to(1, "p", VTKP_FLOAT64, 1), "", "'p' (1 x Float64) where" },
+        { line_to(1, "p", VTKP_FLOAT32, 3), "", "'p' (3 x Float32) where" },
+        { line_to(1, NULL, 0, 0), "", "where rank 0 has point array 'p'" },
+        { sound_piece(), "rel-error=0.1", "rel-error" },
+        { sound_piece(), "files=5", "'files' at 5" },
+    };
+    for (size_t i = 0; ranks > 1 && i < VTKP_COUNT_OF(cases) * VTKP_COUNT_OF(layouts); i++) {
+        const char *path = layouts[i / VTKP_COUNT_OF(cases)].path;
+        size_t number = i % VTKP_COUNT_OF(cases);
+        ASSERT_OK(vtkp_set_options(context, IS_CULPRIT ? cases[number].options : ""));
+        ASSERT_REFUSED(write_together(IS_CULPRIT ? cases[number].piece : sound_piece(), path),
+                       cases[number].words);
+        assert_blamed(path);
+        ASSERT_OK(vtkp_set_options(context, "rel-error=0 files=0"));
+    }
+    if (ranks > 1)
+        ASSERT_REFUSED(write_together(sound_piece(), IS_CULPRIT ? "a.vtu" : "b.pvtu"), "path");
+    assert_int_equal(vtkp_mpi_write(IS_CULPRIT ? NULL : context, WORLD, sound_piece(), "a.vtu"),
+                     VTKP_ERROR_ARGUMENT);
+    ASSERT_REFUSED(write_together(IS_CULPRIT ? NULL : sound_piece(), "a.vtu"), "dataset is NULL");
+    ASSERT_REFUSED(write_together(sound_piece(), "a.pvti"), "must be .pvtu");
+    ASSERT_REFUSED(vtkp_mpi_write(context, MPI_COMM_NULL, sound_piece(), "a.vtu"), "COMM_NULL");
+    assert_int_equal(digest_of_folder(), 0);
+}
+
+TEST(neighbours_must_share_their_boundary)
+{
+    static const char *const paths[] = { "out.vti", "out.pvti", "out.vtkhdf" };
+    vtkp_dataset *piece;
+    vtkp_image_create(context, DIMS(5, 2, 2), NULL, NULL, &piece);
+    vtkp_set_first_index(owned(piece), DIMS(5L * rank, 0, 0));
+    for (int i = 0; i < 2 + VTKP_HAVE_HDF5; i++)
+        ASSERT_FAILS(write_together(piece, paths[i]), ranks > 1 ? VTKP_ERROR_DATA : VTKP_OK,
+                     ranks > 1 ? "neighbours must share their boundary points" : "");
+    assert_true(ranks == 1 || digest_of_folder() == 0);
+}
+
+static int cancel(void *user, int64_t done, int64_t total)
+{
+    (void)user;
+    (void)done;
+    (void)total;
+    return IS_CULPRIT;
+}
+
+static int write_under_size_limit(const char *path)
+{
+    struct rlimit before;
+    vtkp_dataset *piece = sound_piece();
+    assert_int_equal(getrlimit(RLIMIT_FSIZE, &before), 0);
+    if (IS_CULPRIT)
+        assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 2048, before.rlim_max }), 0);
+    int status = write_together(piece, path);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
+    return status;
+}
+
+TEST(a_bad_cell_a_cancel_or_a_limit_stops_all)
+{
+    for (size_t i = 0; i < VTKP_COUNT_OF(layouts); i++) {
+        const char *path = layouts[i].path;
+        uint64_t older = write_older_files(i);
+        ASSERT_FAILS(write_together(line_to(IS_CULPRIT ? 2 : 1, "p", VTKP_INT8, 1), path),
+                     VTKP_ERROR_DATA, "cell 0: ");
+        assert_blamed(path);
+        ASSERT_OK(vtkp_set_progress(context, cancel, NULL));
+        ASSERT_FAILS(write_together(sound_piece(), path), VTKP_ERROR_CANCELLED, "progress");
+        assert_blamed(path);
+        ASSERT_OK(vtkp_set_progress(context, NULL, NULL));
+        ASSERT_FAILS(write_under_size_limit(path), VTKP_ERROR_IO, "File too large");
+        assert_blamed(path);
+        char missing[32];
+        (void)snprintf(missing, sizeof missing, "missing/%s", path);
+        ASSERT_FAILS(write_together(sound_piece(), missing), VTKP_ERROR_IO, "No such file");
+        assert_int_equal(digest_of_folder(), older);
+    }
+}
+
+/* Whether the fault has struck on the culprit. */
+static bool has_struck(int countdown, int culprit)
+{
+    MPI_Bcast(&countdown, 1, MPI_INT, culprit, WORLD);
+    return countdown <= 0;
+}
+
+TEST(any_write_may_find_the_disk_full)
+{
+    int failures = 0;
+    for (size_t i = 0; i < 2 * VTKP_COUNT_OF(layouts); i++) {
+        uint64_t older = write_older_files(i / 2);
+        for (int call = 1, culprit = i % 2 ? 0 : ranks - 1;; call++, failures++) {
+            writes_until_failure = rank == culprit ? call : 0;
+            int status = write_together(sound_piece(), layouts[i / 2].path);
+            if (!has_struck(writes_until_failure, culprit))
+                break;
+            ASSERT_FAILS(status, VTKP_ERROR_IO, "No space left");
+            assert_int_equal(digest_of_folder(), older);
+        }
+        writes_until_failure = 0;
+    }
+    assert_true(failures > 0 || (ranks == 1 && !VTKP_HAVE_HDF5));
+}
+
+static atomic_int allocations_left, allocated;
+
+static void *allocate(void *user, size_t size)
+{
+    (void)user;
+    void *memory = --allocations_left == 0 ? NULL : malloc(size + 1);
+    allocated += memory != NULL;
+    return memory;
+}
+
+static void release(void *user, void *memory)
+{
+    (void)user;
+    allocated -= memory != NULL;
+    free(memory);
+}
+
+/* With a fresh context, so that it has no memory to reuse. */
+static bool fails_at_allocation(size_t layout, int call, int culprit)
+{
+    vtkp_dataset *piece = sound_piece();
+    vtkp_context *usual = context;
+    ASSERT_OK(vtkp_context_create_with_allocator(allocate, release, NULL, &context));
+    ASSERT_OK(vtkp_set_options(context, layouts[layout].options));
+    allocations_left = rank == culprit ? call : 0;
+    int status = write_together(piece, layouts[layout].path);
+    bool is_struck = has_struck(allocations_left, culprit);
+    allocations_left = 0;
+    if (status != VTKP_OK)
+        ASSERT_FAILS(status, is_struck ? VTKP_ERROR_MEMORY : VTKP_OK, "out of memory");
+    vtkp_context_destroy(context);
+    context = usual;
+    assert_int_equal(allocated, 0);
+    return is_struck;
+}
+
+TEST(any_allocation_may_fail)
+{
+    /* More ranks would only take longer. */
+    for (size_t i = 0; ranks <= 3 && i < VTKP_COUNT_OF(layouts); i++) {
+        int call = 1;
+        fails_at_allocation(i, 0, 0);
+        uint64_t whole = digest_of_folder();
+        for (; fails_at_allocation(i, call, ranks == 2 ? 0 : ranks / 2); call++)
+            assert_int_equal(digest_of_folder(), whole);
+        assert_true(call > 10);
+    }
+}
+
+TEST(a_step_that_fails_in_the_background_is_not_listed)
+{
+    vtkp_mpi_series *series;
+    char blocked[64];
+    (void)snprintf(blocked, sizeof blocked, "run_000000/run_000000_%d.vtu", ranks - 1);
+    assert_true(rank > 0 || (mkdir("run_000000", 0777) == 0 && mkdir(blocked, 0777) == 0));
+    ASSERT_OK(vtkp_set_options(context, "mode=async files=100"));
+    ASSERT_OK(unanimous(vtkp_mpi_series_create(context, WORLD, "run.pvd", &series)));
+    for (int host_waits = 0; host_waits <= 1; host_waits++) {
+        ASSERT_OK(unanimous(vtkp_mpi_series_write(series, sound_piece(), 0)));
+        if (host_waits)
+            assert_int_equal(vtkp_wait(context), IS_CULPRIT ? VTKP_ERROR_IO : VTKP_OK);
+        ASSERT_FAILS(unanimous(host_waits ? vtkp_mpi_series_close(series)
+                                          : vtkp_mpi_series_write(series, sound_piece(), 1)),
+                     VTKP_ERROR_IO, "in the background");
+    }
+    assert_int_equal(count_in(contents_of("run.pvd"), "<DataSet"), 0);
+}
+
+RUN_TOGETHER(TOGETHER(ranks_must_agree), TOGETHER(neighbours_must_share_their_boundary),
+             TOGETHER(a_bad_cell_a_cancel_or_a_limit_stops_all),
+             TOGETHER(any_write_may_find_the_disk_full), TOGETHER(any_allocation_may_fail),
+             TOGETHER(a_step_that_fails_in_the_background_is_not_listed))

@@ -1,0 +1,39 @@
+/* Tests that all ranks run together, in one folder. A failed assertion aborts them all. */
+#ifndef VTKP_TESTS_RANKS_H
+#define VTKP_TESTS_RANKS_H
+
+#include <vtkpress/mpi.h>
+
+#include "harness.h"
+
+#define WORLD MPI_COMM_WORLD
+
+extern int rank, ranks;
+
+/* If it is not 0, the MPI_File_write_at() that counts it down finds the disk full. */
+extern int writes_until_failure;
+extern _Atomic int calls_off_the_main_thread;
+
+int start_ranks(void **state);
+int end_ranks(void **state);
+int start_together(void **state);
+int end_together(void **state);
+
+#define TOGETHER(name) cmocka_unit_test_setup_teardown(name, start_together, end_together)
+#define RUN_TOGETHER(...)                                                                          \
+    int main(void)                                                                                 \
+    {                                                                                              \
+        const struct CMUnitTest tests[] = { __VA_ARGS__ };                                         \
+        return cmocka_run_group_tests(tests, start_ranks, end_ranks);                              \
+    }
+
+/* Asserts that all ranks have this status and, after a failure, this message. Returns the first. */
+int unanimous(int status);
+
+/* vtkp_mpi_write(), or its twin for a .vtkhdf, checked in that way. */
+int write_together(const vtkp_dataset *piece, const char *path);
+
+/* Of every file here and a folder deeper, with its name. */
+uint64_t digest_of_folder(void);
+
+#endif

@@ -1,0 +1,231 @@
+/* What ranks write together. tests/python/test_mpi.py has real readers look at such files. */
+#include "ranks.h"
+
+#include <math.h>
+#include <unistd.h>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+#include "mpi/order.h"
+#include "mpi/team.h"
+
+enum { ARRAYS = 8 };
+
+static const struct {
+    const char *path, *options;
+} layouts[] = {
+    { "out.vtu", "schedule=exact" },
+    { "out.vtu", "schedule=predicted extra-space=0" },
+    { "out.vtu", "codec=none" },
+    { "out.pvtu", "codec=fast files=0" },
+    { "out.pvtu", "files=2 schedule=exact encoding=base64" },
+#if VTKP_HAVE_HDF5
+    { "out.vtkhdf", "encoding=raw" },
+    { "out.vtkhdf", "schedule=predicted" },
+#endif
+};
+
+static int64_t points_of(int owner)
+{
+    return owner % 3 == 1 ? 0 : owner == 0 ? 400000 : 9000 * owner;
+}
+
+/* Noise in patches, so that estimates err both ways. */
+static int32_t value_of(int owner, int array, int64_t point)
+{
+    uint64_t patch = (uint64_t)(point / 700 * ARRAYS + array) + 1,
+             seed = patch * 7919 + (uint64_t)point;
+    return next_random(&patch) % 3 ? owner : (int32_t)(next_random(&seed) >> 40);
+}
+
+static vtkp_dataset *make_piece(void)
+{
+    int64_t points = points_of(rank);
+    vtkp_dataset *piece;
+    vtkp_unstructured_create(
+        context, VIEW(vtkp_packed(VTKP_FLOAT32, test_memory((size_t)points * 4), points, 1)),
+        &piece);
+    vtkp_set_vertex_cells(owned(piece));
+    for (int array = 0; array < ARRAYS; array++) {
+        int32_t *values = test_memory((size_t)points * sizeof *values);
+        for (int64_t i = 0; i < points; i++)
+            values[i] = value_of(rank, array, i);
+        vtkp_add_point_array(piece, (const char[]){ (char)('a' + array), 0 },
+                             VIEW(vtkp_packed(VTKP_INT32, points ? values : NULL, points, 1)));
+    }
+    return piece;
+}
+
+static void check_values(const char *path)
+{
+    vtkp_reader *reader;
+    if (!VTKP_HAVE_EXPAT || rank != ranks - 1 || strstr(path, "vtkhdf"))
+        return;
+    ASSERT_OK(vtkp_open(context, path, &reader));
+    for (int array = 0; array < ARRAYS; array++) {
+        void *bytes;
+        int64_t size, at = 0, wrong = 0;
+        ASSERT_OK(vtkp_read_all(
+            reader, vtkp_find(reader, VTKP_POINT_DATA, (const char[]){ (char)('a' + array), 0 }),
+            &bytes, &size));
+        for (int owner = 0; owner < ranks; owner++)
+            for (int64_t i = 0; i < points_of(owner); i++, at++)
+                wrong += 4 * at >= size || ((int32_t *)bytes)[at] != value_of(owner, array, i);
+        assert_true(wrong == 0 && 4 * at == size);
+        vtkp_free(context, bytes);
+    }
+    vtkp_close(reader);
+}
+
+static int count_overflows(void)
+{
+    int count = 0;
+    for (int64_t i = 0; i < vtkp_report_int(context, VTKP_REPORT_ARRAYS, 0); i++) {
+        int64_t slot = vtkp_report_int(context, VTKP_REPORT_SLOT_BYTES, i);
+        count += slot > 0 && vtkp_report_int(context, VTKP_REPORT_STORED_BYTES, i) > slot;
+    }
+    MPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_INT, MPI_SUM, WORLD);
+    return count;
+}
+
+TEST(every_layout_holds_all_values_in_the_same_bytes_for_any_threads)
+{
+    vtkp_dataset *piece = make_piece();
+    for (size_t i = 0; i < VTKP_COUNT_OF(layouts); i++) {
+        ASSERT_OK(vtkp_set_options(context, layouts[i].options));
+        ASSERT_OK(vtkp_set_options(context, "threads=1 overlap=off reorder=off"));
+        ASSERT_OK(write_together(piece, layouts[i].path));
+        if (ranks > 1 && strstr(layouts[i].options, "predicted"))
+            assert_true(count_overflows() > 0);
+        check_values(layouts[i].path);
+        uint64_t digest = digest_of_folder();
+        ASSERT_OK(vtkp_set_options(context, "overlap=on reorder=on"));
+        ASSERT_OK(vtkp_set_int(context, VTKP_OPT_THREADS, 3 - rank % 3));
+        ASSERT_OK(write_together(piece, layouts[i].path));
+        assert_int_equal(digest_of_folder(), digest);
+    }
+}
+
+TEST(the_exact_schedule_leaves_no_gap_and_room_prevents_overflow)
+{
+    vtkp_dataset *piece = make_piece();
+    ASSERT_OK(write_together(piece, "a:b.vtu"));
+    int64_t stored = 0;
+    for (int64_t i = 0; i < vtkp_report_int(context, VTKP_REPORT_ARRAYS, 0); i++)
+        stored += vtkp_report_int(context, VTKP_REPORT_STORED_BYTES, i);
+    MPI_Allreduce(MPI_IN_PLACE, &stored, 1, MPI_INT64_T, MPI_SUM, WORLD);
+    struct bytes file = contents_of("a:b.vtu");
+    assert_string_equal(strchr(strstr(file.data, "<AppendedData"), '_') + 1 + stored,
+                        "\n  </AppendedData>\n</VTKFile>\n");
+    ASSERT_OK(vtkp_set_options(context, "schedule=predicted extra-space=5"));
+    ASSERT_OK(write_together(piece, "out.vtu"));
+    assert_int_equal(count_overflows(), 0);
+    check_values("out.vtu");
+}
+
+TEST(a_relative_bound_spans_all_ranks)
+{
+    const double values[] = { -1.0 * rank, 3.0 * rank + 4, (double)NAN };
+    const vtkp_array array = vtkp_packed(VTKP_FLOAT64, values, rank == 1 && ranks > 2 ? 0 : 3, 1);
+    vtkp_dataset *piece;
+    vtkp_unstructured_create(context, &array, &piece);
+    vtkp_add_point_array(owned(piece), "values", &array);
+    ASSERT_OK(vtkp_set_options(context, "rel-error=0.25"));
+    for (size_t i = 0; i < VTKP_COUNT_OF(layouts); i++) {
+        ASSERT_OK(write_together(piece, layouts[i].path));
+        assert_true(vtkp_report_real(context, VTKP_REPORT_MAX_ERROR, 0) == ranks);
+    }
+}
+
+static uint64_t run_series(const vtkp_dataset *piece, const char *mode)
+{
+    vtkp_mpi_series *series;
+    ASSERT_OK(vtkp_set_options(context, mode));
+    ASSERT_OK(unanimous(vtkp_mpi_series_create(context, WORLD, "run.pvd", &series)));
+    for (int step = 0; step < 3; step++)
+        ASSERT_OK(unanimous(vtkp_mpi_series_write(series, piece, step + 0.01 * rank)));
+    ASSERT_REFUSED(unanimous(vtkp_mpi_series_write(series, piece, 1)), "does not come after");
+    ASSERT_OK(unanimous(vtkp_mpi_series_close(series)));
+    ASSERT_OK(unanimous(vtkp_mpi_series_restart(context, WORLD, "run.pvd", 1, &series)));
+    ASSERT_OK(unanimous(vtkp_mpi_series_write(series, piece, 1.5)));
+    ASSERT_OK(unanimous(vtkp_mpi_series_close(series)));
+    struct bytes index = contents_of("run.pvd");
+    assert_true(count_in(index, "<DataSet") == 2 && count_in(index, "timestep=\"1.5\"") == 1);
+    return digest_of_folder();
+}
+
+TEST(a_series_restarts_and_is_the_same_from_the_background)
+{
+    vtkp_dataset *piece = make_piece();
+    vtkp_set_array_options(piece, VTKP_GEOMETRY, NULL, "static=on");
+    for (int files = 1; files < 9; files *= 2 * files) {
+        ASSERT_OK(vtkp_set_int(context, VTKP_OPT_FILES, files));
+        uint64_t digest = run_series(piece, "mode=sync");
+        assert_int_equal(run_series(piece, files == 2 ? "mode=hybrid" : "mode=async"), digest);
+        check_values(files == 1 ? "run_000001.vtu" : "run_000001.pvtu");
+    }
+    assert_int_equal(calls_off_the_main_thread, 0);
+}
+
+static int64_t threads_in_a_team(void)
+{
+    struct vtkp_team team;
+    ASSERT_OK(vtkp_open_team(&team, context, WORLD));
+    int64_t threads = vtkp_option(&context->options, VTKP_OPT_THREADS);
+    ASSERT_OK(vtkp_leave_team(&team, VTKP_OK, NULL));
+    return threads;
+}
+
+TEST(ranks_that_share_cores_divide_them)
+{
+    const struct vtkp_cpu_set cpus = vtkp_own_cpus();
+    int share = 1;
+#ifdef _OPENMP
+    share = VTKP_MIN(VTKP_MAX(vtkp_count_cpus(&cpus) / ranks, 1), omp_get_max_threads());
+#endif
+    assert_true(vtkp_count_cpus(&cpus) > 0 && threads_in_a_team() == share);
+    assert_int_equal(vtkp_option(&context->options, VTKP_OPT_THREADS), 0);
+    assert_int_equal(setenv("OMP_NUM_THREADS", "7", 1), 0);
+    assert_int_equal(threads_in_a_team(), 0);
+    assert_int_equal(unsetenv("OMP_NUM_THREADS"), 0);
+    ASSERT_OK(vtkp_set_options(context, "threads=5"));
+    assert_int_equal(threads_in_a_team(), 5);
+}
+
+static int64_t time_of(const struct vtkp_turn *turns, int count)
+{
+    int64_t compressed = 0, written = 0;
+    for (int i = 0; i < count; i++) {
+        compressed += turns[i].compressing;
+        written = VTKP_MAX(written, compressed) + turns[i].writing;
+    }
+    return written;
+}
+
+TEST(no_order_ends_sooner)
+{
+    enum { COUNT = 5 };
+    uint64_t seed = 1;
+    for (int round = 0; round < 100; round++) {
+        struct vtkp_turn turns[COUNT];
+        for (int i = 0; i < COUNT; i++)
+            turns[i] = (struct vtkp_turn){ i, (int64_t)random_below(&seed, 20),
+                                           (int64_t)random_below(&seed, 20) };
+        vtkp_order_turns(turns, COUNT);
+        int64_t best = time_of(turns, COUNT);
+        for (int swap = 0; swap < 500; swap++) {
+            size_t other = random_below(&seed, COUNT);
+            const struct vtkp_turn moved = turns[other];
+            turns[other] = turns[0];
+            turns[0] = moved;
+            assert_true(time_of(turns, COUNT) >= best);
+        }
+    }
+}
+
+RUN_TOGETHER(TOGETHER(every_layout_holds_all_values_in_the_same_bytes_for_any_threads),
+             TOGETHER(the_exact_schedule_leaves_no_gap_and_room_prevents_overflow),
+             TOGETHER(a_relative_bound_spans_all_ranks),
+             TOGETHER(a_series_restarts_and_is_the_same_from_the_background),
+             TOGETHER(ranks_that_share_cores_divide_them), TOGETHER(no_order_ends_sooner))

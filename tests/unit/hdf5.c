@@ -1,0 +1,124 @@
+/* Arrays in the caller's own file, read back by HDF5 itself. */
+#include "scenes.h"
+
+#include <math.h>
+#include <vtkpress/hdf5.h>
+
+#include "array/type.h"
+
+static hid_t new_file(void)
+{
+    return H5Fcreate("own.h5", H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+}
+
+/* In the type that it is stored in. */
+static const void *read_back(hid_t file, const char *name, size_t size)
+{
+    void *values = test_memory(size);
+    hid_t dataset = H5Dopen2(file, name, H5P_DEFAULT), type = H5Dget_type(dataset);
+    assert_true(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0);
+    assert_true(H5Tclose(type) >= 0 && H5Dclose(dataset) >= 0);
+    return values;
+}
+
+TEST(any_shape_type_codec_and_chunk_size_reads_back)
+{
+    static const char *const codecs[] = { "codec=fast cpu=portable", "codec=zlib", "codec=none",
+                                          "codec=fast cpu=auto" };
+    uint64_t seed = 1;
+    hid_t file = new_file();
+    for (int round = 0; round < 400; round++) {
+        int type = VTKP_INT8 + round % 10, axes = 1 + (int)random_below(&seed, 5);
+        bool is_large = round % 50 < 3;
+        int64_t shape[5], values = 1;
+        for (int axis = 0; axis < axes; axis++) {
+            shape[axis] = (int64_t)random_below(&seed, 12) + (round % 7 > 0);
+            shape[axis] *= is_large && axis == axes - 1 ? 400000 / VTKP_MAX(values, 1) / 6 + 1 : 1;
+            values *= shape[axis];
+        }
+        size_t size = (size_t)(values * vtkp_type_size(type));
+        const void *given = pattern_of(round % PATTERNS, vtkp_type_size(type), size);
+        char name[16];
+        (void)snprintf(name, sizeof name, "%d", round);
+        ASSERT_OK(vtkp_set_options(context, codecs[round % 4]));
+        ASSERT_OK(vtkp_set_int(context, VTKP_OPT_BLOCK_SIZE,
+                               is_large ? round % 2 * 700001
+                                        : (int64_t)random_below(&seed, size / 2 + 1)));
+        ASSERT_OK(vtkp_hdf5_write_array(context, file, name,
+                                        VIEW(vtkp_packed(type, given, values, 1)), axes, shape));
+        assert_true(memcmp(read_back(file, name, size), given, size) == 0);
+    }
+    assert_true(H5Fclose(file) >= 0);
+}
+
+TEST(a_view_is_gathered_and_rounded)
+{
+    enum { SIDE = 20, PADDED = SIDE + 2, COUNT = SIDE * SIDE * SIDE };
+    double *box = test_memory(sizeof(double[PADDED][PADDED][PADDED]));
+    for (int i = 0; i < PADDED * PADDED * PADDED; i++)
+        box[i] = sqrt(i);
+    hid_t file = new_file();
+    ASSERT_OK(vtkp_set_options(context, "abs-error=0.1 store=f32 block-size=5000"));
+    ASSERT_OK(vtkp_hdf5_write_array(context, file, "p",
+                                    VIEW(vtkp_interior(VTKP_FLOAT64, box, SIDE, SIDE, SIDE, 1)), 3,
+                                    DIMS(SIDE, SIDE, SIDE)));
+    const float *found = read_back(file, "p", sizeof(float[COUNT]));
+    for (int i = 0; i < COUNT; i++) {
+        int at = ((i / SIDE / SIDE + 1) * PADDED + i / SIDE % SIDE + 1) * PADDED + i % SIDE + 1;
+        assert_true(fabs((double)found[i] - box[at]) <= 0.1);
+    }
+    assert_int_equal(vtkp_report_int(context, VTKP_REPORT_RAW_BYTES, 0), sizeof(float[COUNT]));
+    assert_true(vtkp_report_int(context, VTKP_REPORT_STORED_BYTES, 0) < COUNT);
+    assert_true(H5Aexists_by_name(file, "p", "MaxError", H5P_DEFAULT) > 0 && H5Fclose(file) >= 0);
+}
+
+TEST(a_failure_names_its_cause_and_leaves_the_file_as_it_was)
+{
+    const double values[] = { 1, 1e300 };
+    const vtkp_array array = vtkp_packed(VTKP_FLOAT64, values, 2, 1);
+    hid_t file = new_file();
+    ASSERT_OK(vtkp_hdf5_write_array(context, file, "p", &array, 1, DIMS(2)));
+    ASSERT_FAILS(vtkp_hdf5_write_array(context, file, "p", &array, 1, DIMS(2)), VTKP_ERROR_IO,
+                 "already exists");
+    ASSERT_FAILS(vtkp_hdf5_write_array(context, -1, "q", &array, 1, DIMS(2)), VTKP_ERROR_IO,
+                 "HDF5");
+    ASSERT_REFUSED(vtkp_hdf5_write_array(context, file, "q", &array, 2, DIMS(2, 2)),
+                   "has 4 values");
+    ASSERT_REFUSED(vtkp_hdf5_write_array(context, file, "q", &array, 2, DIMS(-1, -2)), "negative");
+    ASSERT_REFUSED(vtkp_hdf5_write_array(context, file, "q", &array, 0, NULL), "1 to 8");
+    ASSERT_REFUSED(vtkp_hdf5_write_array(context, file, NULL, &array, 1, DIMS(2)), "NULL");
+    ASSERT_OK(vtkp_set_options(context, "abs-error=1 store=f32"));
+    ASSERT_FAILS(vtkp_hdf5_write_array(context, file, "q", &array, 1, DIMS(2)), VTKP_ERROR_DATA,
+                 "Float32");
+    if (use_codec(VTKP_CODEC_LZ4))
+        ASSERT_FAILS(vtkp_hdf5_write_array(context, file, "q", &array, 1, DIMS(2)),
+                     VTKP_ERROR_UNSUPPORTED, "plugin");
+    assert_memory_equal(read_back(file, "p", sizeof values), values, sizeof values);
+    assert_int_equal(H5Lexists(file, "q", H5P_DEFAULT), 0);
+    assert_true(H5Fget_obj_count(file, H5F_OBJ_ALL) == 1 && H5Fclose(file) >= 0);
+}
+
+TEST(vtkhdf_is_the_same_for_any_threads_or_is_refused)
+{
+    vtkp_dataset *image = owned(make_scene(context, IMAGE, 60));
+    ASSERT_OK(vtkp_set_options(context, "threads=1 cpu=portable"));
+    ASSERT_OK(vtkp_hdf5_write(context, image, "a.vtkhdf"));
+    ASSERT_OK(vtkp_set_options(context, "threads=5 cpu=auto"));
+    ASSERT_OK(vtkp_hdf5_write(context, image, "b.vtkhdf"));
+    assert_same(contents_of("a.vtkhdf"), contents_of("b.vtkhdf"));
+
+    static const char *const causes[] = { "", "RectilinearGrid", "StructuredGrid", "polyhedra",
+                                          "PolyData" };
+    for (int scene = RECTILINEAR; scene < SCENES; scene++)
+        ASSERT_FAILS(vtkp_hdf5_write(context, owned(make_scene(context, scene, 4)), "c.vtkhdf"),
+                     VTKP_ERROR_UNSUPPORTED, causes[scene]);
+    ASSERT_REFUSED(vtkp_hdf5_write(context, image, "c.vti"), "must be .vtkhdf");
+    vtkp_add_field_array(image, "m/s", VIEW(vtkp_packed(VTKP_INT8, "", 1, 1)));
+    ASSERT_FAILS(vtkp_hdf5_write(context, image, "c.vtkhdf"), VTKP_ERROR_UNSUPPORTED, "'m/s'");
+    assert_int_equal(count_files(), 2);
+}
+
+RUN_TESTS(LISTED(any_shape_type_codec_and_chunk_size_reads_back),
+          LISTED(a_view_is_gathered_and_rounded),
+          LISTED(a_failure_names_its_cause_and_leaves_the_file_as_it_was),
+          LISTED(vtkhdf_is_the_same_for_any_threads_or_is_refused))
