@@ -1,11 +1,16 @@
 vtkp_find_library(ISAL isa-l/igzip_lib.h isal libisal-dev)
 vtkp_find_library(ZFP zfp.h zfp libzfp-dev)
 
-add_executable(vtkpress-bench main.c harness.c samples.c parts.c codec_suite.c read_suite.c
+add_library(vtkpress_bench_support OBJECT harness.c options.c samples.c write_case.c)
+vtkp_inside_target(vtkpress_bench_support)
+target_link_libraries(vtkpress_bench_support PUBLIC vtkpress::static ${vtkp_libraries})
+
+add_executable(vtkpress-bench main.c parts.c codec_suite.c read_suite.c hdf5_suite.c
                lossy_suite.c insitu_suite.c insitu_modes.c write_suite.c
-               write_case.c write_speed.c write_scaling.c write_layouts.c write_meshes.c)
+               write_speed.c write_scaling.c write_layouts.c write_meshes.c)
 vtkp_inside_target(vtkpress-bench)
-target_link_libraries(vtkpress-bench PRIVATE vtkpress::static ${vtkp_libraries})
+target_link_libraries(vtkpress-bench PRIVATE vtkpress_bench_support
+                      $<TARGET_NAME_IF_EXISTS:vtkpress_hdf5>)
 foreach(peer ISAL ZFP)
   target_compile_definitions(vtkpress-bench PRIVATE VTKP_HAVE_${peer}=${VTKP_HAVE_${peer}})
   if(VTKP_HAVE_${peer})
@@ -13,3 +18,13 @@ foreach(peer ISAL ZFP)
     target_link_libraries(vtkpress-bench PRIVATE ${VTKP_${peer}_LIBRARY})
   endif()
 endforeach()
+
+if(VTKP_HAVE_MPI)
+  add_executable(vtkpress-bench-mpi mpi/main.c mpi/writers.c mpi/throttle.c mpi/pieces.c)
+  vtkp_inside_target(vtkpress-bench-mpi)
+  target_include_directories(vtkpress-bench-mpi PRIVATE .)
+  # HDF5 must find the throttled MPI functions too.
+  set_target_properties(vtkpress-bench-mpi PROPERTIES ENABLE_EXPORTS ON)
+  target_link_libraries(vtkpress-bench-mpi PRIVATE vtkpress_bench_support vtkpress::mpi
+                        $<TARGET_NAME_IF_EXISTS:vtkpress_mpi_hdf5>)
+endif()

@@ -7,18 +7,22 @@
 #include "base/bits.h"
 
 struct bench_options {
-    const char *corpus, *folder, *only, *file, *bound;
+    const char *corpus, *folder, *only, *file, *bound, *settings;
     int size, runs, threads; /* runs: 0 leaves it to each table */
     bool as_csv;
 };
 
 extern struct bench_options options;
 
+/* Up to a NULL. Returns false, having said why, if one is wrong. */
+bool parse_options(char **words);
+
 void run_write_suite(void);
 void run_codec_suite(void);
 void run_read_suite(void);
 void run_lossy_suite(void);
 void run_insitu_suite(void);
+void run_hdf5_suite(void);
 
 __attribute__((noreturn)) VTKP_PRINTF(1, 2) void die(const char *format, ...);
 void check(const vtkp_context *context, int status);

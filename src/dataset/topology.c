@@ -234,6 +234,10 @@ struct vtkp_source vtkp_cell_source(const struct vtkp_topology *topology, int pa
         source.type = index_type(cells->has_offsets ? topology->offsets : topology->connectivity,
                                  topology->ids);
         source.fetch = fetch_offsets;
+    } else if (part != VTKP_TYPES && topology->has_token_faces) {
+        source.type = VTKP_INT32;
+        source.values = part == VTKP_FACES ? 1 : cells->count;
+        source.fetch = part == VTKP_FACES ? vtkp_fetch_token_faces : vtkp_fetch_token_face_offsets;
     } else if (part != VTKP_TYPES) {
         int64_t length = vtkp_view_values(topology->faces);
         source.type = index_type(topology->faces, VTKP_MAX(length, topology->points));

@@ -13,6 +13,9 @@ struct vtkp_topology {
     const struct vtkp_view *types, *faces, *degrees; /* each may be NULL */
     int64_t points, ids;
     int64_t *face_marks; /* where the faces of every so many cells begin */
+    /* VTK gives a .pvtu's polyhedra the wrong faces after a file that lists none. So a piece
+     * without polyhedra can list its first cell with 0 faces. */
+    bool has_token_faces;
 };
 
 struct vtkp_topology vtkp_topology_of(const vtkp_dataset *dataset, int list);

@@ -154,6 +154,7 @@ static hid_t write_strings(struct skeleton *skeleton, const struct vtkp_named_ar
         return H5I_INVALID_HID;
     for (int64_t i = 0; i < array->strings; i++)
         strings[i] = i == 0 ? array->view.array.data : strings[i - 1] + strlen(strings[i - 1]) + 1;
+    /* They are UTF-8, but VTK reads only strings that are labelled ASCII. */
     hid_t type = vtkp_h5_check(h5, H5Tcopy(H5T_C_S1));
     vtkp_h5_check(h5, H5Tset_size(type, H5T_VARIABLE));
     hid_t dataset = write_list(h5, skeleton->groups[VTKP_FIELD_DATA], array->name, type, type,

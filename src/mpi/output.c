@@ -179,6 +179,11 @@ static int write_later(struct start *start)
 static int write_pieces(struct start *start)
 {
     const struct vtkp_team *team = start->team;
+    const struct vtkp_topology *topology = &start->document.topologies[0];
+    int64_t any_has_faces = topology->faces != NULL;
+    VTKP_TRY(vtkp_combine(team, &any_has_faces, 1, MPI_MAX));
+    if (any_has_faces && start->files > 1 && !topology->faces && topology->cells.count > 0)
+        vtkp_add_token_faces(&start->document);
     VTKP_TRY(vtkp_agree(team, start->group.size > 1
                                   ? vtkp_suit_shared_xml(&start->group, &start->document)
                                   : VTKP_OK));

@@ -218,11 +218,12 @@ static int explain(const struct builder *builder, bool is_at_end)
                       code == XML_ERROR_PARTIAL_CHAR))
         return VTKP_FAIL(builder->error, VTKP_ERROR_DATA, "the file is cut short, in line %lu",
                          (unsigned long)XML_GetCurrentLineNumber(builder->parser));
-    return VTKP_FAIL(builder->error, VTKP_ERROR_DATA, "%sline %lu, column %lu: %s",
-                     builder->tree->nodes == 0 ? "not a VTK XML file; " : "",
-                     (unsigned long)XML_GetCurrentLineNumber(builder->parser),
-                     (unsigned long)XML_GetCurrentColumnNumber(builder->parser) + 1,
-                     XML_ErrorString(code));
+    return VTKP_FAIL(
+        builder->error, VTKP_ERROR_DATA, "%sline %lu, column %lu: %s",
+        builder->tree->nodes == 0 ? "not a VTK XML file (legacy VTK and HDF5 cannot be read); "
+                                  : "",
+        (unsigned long)XML_GetCurrentLineNumber(builder->parser),
+        (unsigned long)XML_GetCurrentColumnNumber(builder->parser) + 1, XML_ErrorString(code));
 }
 
 static int feed(struct builder *builder, const struct vtkp_input *input)

@@ -36,6 +36,20 @@ static void add_arrays(struct vtkp_document *document, int place, int64_t count)
     }
 }
 
+static void add_cell_parts(struct vtkp_document *document, int list, int first)
+{
+    const struct vtkp_topology *topology = &document->topologies[list];
+    for (int part = first; part < vtkp_parts_in_file(document->dataset, topology); part++)
+        add_entry(document, VTKP_GEOMETRY, part_names[part],
+                  vtkp_cell_part(document->dataset, list, part), vtkp_cell_source(topology, part));
+}
+
+void vtkp_add_token_faces(struct vtkp_document *document)
+{
+    document->topologies[0].has_token_faces = true;
+    add_cell_parts(document, 0, VTKP_FACES);
+}
+
 static void add_all(struct vtkp_document *document)
 {
     const vtkp_dataset *dataset = document->dataset;
@@ -47,11 +61,8 @@ static void add_all(struct vtkp_document *document)
     if (vtkp_geometry_element(dataset, &arrays))
         add_arrays(document, VTKP_GEOMETRY, arrays);
     for (int list = 0; list < dataset->kind->cell_lists; list++) {
-        struct vtkp_topology *topology = &document->topologies[list];
-        *topology = vtkp_topology_of(dataset, list);
-        for (int part = 0; part < vtkp_parts_in_file(dataset, topology); part++)
-            add_entry(document, VTKP_GEOMETRY, part_names[part],
-                      vtkp_cell_part(dataset, list, part), vtkp_cell_source(topology, part));
+        document->topologies[list] = vtkp_topology_of(dataset, list);
+        add_cell_parts(document, list, 0);
     }
 }
 

@@ -27,6 +27,9 @@ int vtkp_list_entries(struct vtkp_document *document, vtkp_context *context,
                       const vtkp_dataset *dataset, const double *time);
 int vtkp_settle_entries(struct vtkp_document *document);
 
+/* Between the two, for an unstructured grid that has cells but no faces. */
+void vtkp_add_token_faces(struct vtkp_document *document);
+
 /* And the second in parts, for ranks that agree on the measured ranges before these, and on
  * vtkp_gain_of_choices() between them. */
 int vtkp_choose_for_entries(struct vtkp_document *document);
@@ -41,7 +44,8 @@ int vtkp_close_document(struct vtkp_document *document, int status);
 VTKP_INLINE int vtkp_parts_in_file(const vtkp_dataset *dataset,
                                    const struct vtkp_topology *topology)
 {
-    return VTKP_MIN(dataset->kind->cell_parts, topology->faces ? VTKP_CELL_PARTS : VTKP_FACES);
+    bool has_faces = topology->faces || topology->has_token_faces;
+    return VTKP_MIN(dataset->kind->cell_parts, has_faces ? VTKP_CELL_PARTS : VTKP_FACES);
 }
 
 #endif

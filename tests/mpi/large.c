@@ -33,7 +33,7 @@ static void write_rows(int64_t first_row, int64_t rows, int64_t all_rows, const 
 TEST(one_rank_holds_over_2_gib)
 {
     const int64_t many = 2 * ROWS_PER_GIB + 9;
-    write_rows(rank, rank == ranks - 1 ? many : 2, ranks - 1 + many, "codec=zlib min-saving=1");
+    write_rows(rank, rank == ranks - 1 ? many : 2, ranks - 1 + many, "codec=fast min-saving=1");
 }
 
 TEST(only_the_total_is_over_2_gib)

@@ -4,12 +4,19 @@ import re
 
 import numpy as np
 
-from environment import BUILD, ROOT
+from environment import BUILD, ROOT, lacking
 
-HEADER = re.sub(r"/\*.*?\*/", "", (ROOT / "include/vtkpress/vtkpress.h").read_text(), flags=re.S)
+HEADERS = "".join(path.read_text() for path in (ROOT / "include/vtkpress").iterdir())
+HEADER = re.sub(r"/\*.*?\*/", "", HEADERS, flags=re.S)
 CONSTANTS = {name: int(value) for name, value in re.findall(r"VTKP_(\w+) = (\d+)", HEADER)}
-LIBRARY = ctypes.CDLL(str(BUILD / "lib/libvtkpress.so"))
+WITH_ADD_ONS = BUILD / "lib/libvtkpress_whole.so"
+LIBRARY = ctypes.CDLL(str(WITH_ADD_ONS if WITH_ADD_ONS.exists() else BUILD / "lib/libvtkpress.so"))
 SCALARS = {"int": ctypes.c_int, "int64_t": ctypes.c_int64, "double": ctypes.c_double}
+
+
+def need_function(name, packages):
+    if not hasattr(LIBRARY, "vtkp_" + name):
+        lacking(packages)
 
 
 class View(ctypes.Structure):
@@ -46,7 +53,7 @@ def view_of(array):
 
 def convert(parameter, value):
     kind = parameter.rsplit(" ", 1)[0]
-    if "*" not in parameter and "[" not in parameter:
+    if kind in SCALARS and "*" not in parameter and "[" not in parameter:
         return SCALARS[kind](CONSTANTS[value] if isinstance(value, str) else value)
     if value is None or isinstance(value, ctypes.c_void_p):
         return value

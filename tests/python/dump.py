@@ -65,9 +65,22 @@ def describe_cells(found, data):
             )
 
 
+def joined(partitions):
+    from vtkmodules.vtkFiltersCore import vtkAppendFilter
+
+    append = vtkAppendFilter()
+    for i in range(partitions.GetNumberOfPartitions()):
+        append.AddInputData(partitions.GetPartition(i))
+    append.Update()
+    append.GetOutput().SetFieldData(partitions.GetFieldData())
+    return append.GetOutput()
+
+
 def describe(data):
     if data is None:
         return None
+    if data.GetClassName() == "vtkPartitionedDataSet":
+        return describe(joined(data))
     found = {"kind": data.GetClassName(), "active": {}, "component names": {}}
     describe_arrays(found, "field", data.GetFieldData())
     if data.IsA("vtkMultiBlockDataSet"):
@@ -107,7 +120,13 @@ def read_with_vtk(path):
         "vtm": "MultiBlockData",
     }
     extension = path.rsplit(".", 1)[1]
-    reader = getattr(vtkIOXML, f"vtkXML{extension[:-3].upper()}{kinds[extension[-3:]]}Reader")()
+    if extension == "vtkhdf":
+        from vtkmodules.vtkIOHDF import vtkHDFReader
+
+        reader = vtkHDFReader()
+    else:
+        name = f"vtkXML{extension[:-3].upper()}{kinds[extension[-3:]]}Reader"
+        reader = getattr(vtkIOXML, name)()
     reader.SetFileName(path)
     reader.Update()
     return describe(reader.GetOutputDataObject(0))
@@ -116,7 +135,9 @@ def read_with_vtk(path):
 def read_with_paraview(path):
     from paraview import simple
 
-    source = simple.OpenDataFile(path)
+    # ParaView 5.11 knows the format only by the extension .hdf.
+    is_hdf = path.endswith("vtkhdf")
+    source = simple.VTKHDFReader(FileName=[path]) if is_hdf else simple.OpenDataFile(path)
     times = list(np.atleast_1d(source.TimestepValues)) if hasattr(source, "TimestepValues") else []
     steps = []
     for time in times or [None]:
@@ -138,6 +159,35 @@ def read_with_meshio(path):
     }
 
 
+def cells_in_vtkhdf(root):
+    cells, offsets, ids, first_point = [], root["Offsets"][()], root["Connectivity"][()], 0
+    for points, count in zip(root["NumberOfPoints"], root["NumberOfCells"]):
+        cells += [(ids[a:b] + first_point).tolist() for a, b in zip(offsets[:count], offsets[1:])]
+        ids, offsets, first_point = ids[offsets[count] :], offsets[count + 1 :], first_point + points
+    return [list(cell) for cell in zip(root["Types"][()].tolist(), cells)]
+
+
+def read_with_h5py(path):
+    import h5py
+
+    root = h5py.File(path)["VTKHDF"]
+    if "Points" in root:
+        found, axes = {"points": plain(root["Points"]), "cells": cells_in_vtkhdf(root)}, 1
+    else:
+        found = {name.lower(): root.attrs[name].tolist() for name in root.attrs if name != "Type"}
+        found["extent"] = found["wholeextent"]
+        axes = 3 if found["extent"][5] else 2 if found["extent"][3] else 1
+    for place in ["point", "cell", "field"]:
+        first = 1 if place == "field" else axes
+        found[place] = {
+            name: array.asstr("utf-8")[()].tolist()
+            if array.dtype == object
+            else plain(array[()].reshape(-1, *array.shape[first:]))
+            for name, array in root[f"{place.title()}Data"].items()
+        }
+    return found
+
+
 def with_complaints(read, path):
     """VTK reports a failure only to its output window."""
     from vtkmodules.vtkCommonCore import vtkOutputWindow, vtkStringOutputWindow
@@ -151,10 +201,8 @@ def main(reader, job, out):
     with open(job) as file:
         paths = json.load(file)
     read = {"paraview": read_with_paraview}.get(reader, read_with_vtk)
-    results = [
-        read_with_meshio(path) if reader == "meshio" else with_complaints(read, path)
-        for path in paths
-    ]
+    other = {"meshio": read_with_meshio, "h5py": read_with_h5py}.get(reader)
+    results = [other(path) if other else with_complaints(read, path) for path in paths]
     with open(out, "wb") as file:
         pickle.dump(results, file, protocol=4)
 

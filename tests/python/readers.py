@@ -15,10 +15,11 @@ from environment import READERS, lacking, run
 INTERPRETERS = {
     "vtk": Path(sys.executable),
     "meshio": Path(sys.executable),
+    "h5py": Path(sys.executable),
     "current-vtk": READERS / "vtk/bin/python",
     "paraview": READERS / "paraview/bin/pvpython",
 }
-MODULES = {"vtk": "vtkmodules", "meshio": "meshio"}
+MODULES = {"vtk": "vtkmodules", "meshio": "meshio", "h5py": "h5py"}
 VTK_READERS = ["vtk", "current-vtk", "paraview"]
 
 
@@ -77,4 +78,16 @@ def assert_has(found, expected, where=""):
 def assert_read(reader, expectations):
     """`expectations` maps each path to what it must hold."""
     for (path, expected), found in zip(expectations.items(), read(reader, list(expectations))):
+        assert_has(found, expected, Path(path).name)
+
+
+def assert_vtkhdf_read(reader, expectations):
+    """VTK 9.1 and ParaView 5.11 complain of an image's cell and field data, and leave them out."""
+    results = read(reader, list(expectations), may_complain=True)
+    for (path, expected), found in zip(expectations.items(), results):
+        is_old = reader in ("vtk", "paraview")
+        if is_old and "extent" in expected and ("cell" in expected or "field" in expected):
+            expected = {**expected, "cell": {}, "field": {}}
+        else:
+            assert not found.get("complaints"), (path, found["complaints"])
         assert_has(found, expected, Path(path).name)

@@ -154,7 +154,8 @@ def test_modules_depend_one_way():
         ["dataset"],
         ["write", "read"],
         ["series", "convert"],
-        ["cli"],
+        ["mpi", "hdf5"],
+        ["mpi_hdf5", "cli"],
     ]
     rank = {module: row for row, modules in enumerate(rows) for module in modules}
     for path in (ROOT / "src").rglob("*.[ch]"):

@@ -1,0 +1,159 @@
+/* The ways to get a load into one shared file. */
+#include <stdlib.h>
+
+#include "mpi/accord.h"
+#include "mpi/shared_xml.h"
+#include "shared.h"
+#include "write_case.h"
+#if HAVE_PARALLEL_HDF5
+#include "hdf5/objects.h"
+#endif
+
+/* The arrays of a dataset have one number of tuples, and ours have one size. So the dataset has a
+ * single point, and each entry is then lengthened; VTK ignores the surplus. */
+struct listed_load {
+    vtkp_dataset *dataset;
+    struct vtkp_view *views;
+    struct vtkp_document document;
+};
+
+static void list_load(struct listed_load *listed, vtkp_context *context, const struct load *load)
+{
+    vtkp_image_create(context, (const int64_t[]){ 1, 1, 1 }, NULL, NULL, &listed->dataset);
+    listed->views = allocate(sizeof *listed->views * (size_t)load->count);
+    for (int i = 0; i < load->count; i++) {
+        vtkp_array array = view_of(&load->arrays[i]);
+        check(context,
+              vtkp_view_init(&listed->views[i], &array, &context->allocator, &context->error));
+        array = vtkp_packed(array.type, array.data, 1, array.components);
+        vtkp_add_point_array(listed->dataset, load->arrays[i].name, &array);
+    }
+    check(context, vtkp_list_entries(&listed->document, context, listed->dataset, NULL));
+    for (int i = 0; i < load->count; i++) {
+        struct vtkp_source *source = &listed->document.contents.entries[i].source;
+        source->state = &listed->views[i];
+        source->values = vtkp_view_values(&listed->views[i]);
+    }
+}
+
+static void free_listed(struct listed_load *listed)
+{
+    vtkp_close_document(&listed->document, VTKP_OK);
+    vtkp_dataset_destroy(listed->dataset);
+    free(listed->views);
+}
+
+void round_load(struct load *load)
+{
+    vtkp_context *context = new_context("rel-error=%s", options.bound);
+    struct listed_load listed;
+    list_load(&listed, context, load);
+    check(context, vtkp_settle_entries(&listed.document));
+    for (int i = 0; i < load->count; i++) {
+        const struct vtkp_source *source = &listed.document.contents.entries[i].source;
+        uint8_t *rounded = allocate((size_t)load->arrays[i].size);
+        source->fetch(source, 0, source->values, rounded);
+        load->arrays[i].bytes = rounded;
+    }
+    free_listed(&listed);
+    vtkp_context_destroy(context);
+}
+
+static void add_up(struct writer *writer, const struct vtkp_contents *contents)
+{
+    double sums[3] = { 0, 0, 0 };
+    for (int64_t i = 0; i < contents->count; i++) {
+        const struct vtkp_entry *entry = &contents->entries[i];
+        double stored = (double)entry->account.stored_bytes;
+        sums[0] += stored;
+        sums[1] += 1e-9 * (double)entry->account.compressing / ranks / options.threads;
+        sums[2] += entry->room > 0 && entry->account.stored_bytes > entry->room ? stored : 0;
+    }
+    MPI_Allreduce(MPI_IN_PLACE, sums, 3, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    writer->stored = sums[0];
+    writer->compressing = sums[1];
+    writer->overflowed = sums[2];
+}
+
+/* The steps of vtkp_mpi_write() for a shared file. */
+static void write_with_vtkpress(struct writer *writer)
+{
+    vtkp_context *context = writer->context;
+    struct vtkp_team team;
+    struct listed_load listed;
+    struct vtkp_shared_file file = vtkp_new_shared_file(context);
+    check(context, vtkp_open_team(&team, context, MPI_COMM_WORLD));
+    list_load(&listed, context, writer->load);
+    check(context, vtkp_check_accord(&team, &listed.document, writer->path));
+    check(context, vtkp_settle_together(&team, &listed.document));
+    int status = vtkp_write_shared_xml(&team, &listed.document, &file, writer->path);
+    check(context, vtkp_leave_team(&team, vtkp_shared_finish(&team, &file, status), writer->path));
+    add_up(writer, &listed.document.contents);
+    vtkp_free_shared_file(&file);
+    free_listed(&listed);
+}
+
+#if HAVE_PARALLEL_HDF5
+/* With shuffling and its quickest level. Each rank has a row of the dataset. */
+static void write_row_with_filter(struct vtkp_h5 *h5, hid_t file, const struct sample *array)
+{
+    enum { CHUNK_BYTES = 1 << 20 };
+    int64_t size = vtkp_type_size(array->type), values = array->size / size;
+    const hsize_t start[] = { (hsize_t)rank, 0 }, row[] = { 1, (hsize_t)values };
+    const hsize_t chunk[] = { 1, (hsize_t)vtkp_divide_up(
+                                     values, vtkp_divide_up(array->size, CHUNK_BYTES)) };
+    hid_t properties = vtkp_h5_properties(h5), transfer = H5Pcreate(H5P_DATASET_XFER);
+    hid_t type = vtkp_h5_stored_type(array->type), own = vtkp_h5_space(h5, 1, &values);
+    hid_t space = vtkp_h5_space(h5, 2, (const int64_t[]){ ranks, values });
+    H5Pset_chunk(properties, 2, chunk);
+    H5Pset_shuffle(properties);
+    H5Pset_deflate(properties, 1);
+    H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER);
+    H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE);
+    hid_t dataset = vtkp_h5_dataset(h5, file, array->name, type, H5Scopy(space), properties);
+    H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, row, NULL);
+    vtkp_h5_check(h5, H5Dwrite(dataset, type, own, space, transfer, array->bytes));
+    const hid_t ids[] = { dataset, transfer, own, space };
+    for (size_t i = 0; i < VTKP_COUNT_OF(ids); i++)
+        vtkp_h5_close(h5, ids[i]);
+}
+
+static void write_with_filter(const struct writer *writer)
+{
+    struct vtkp_error error;
+    struct vtkp_h5 h5 = vtkp_enter_h5(&error);
+    hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL);
+    hid_t file = vtkp_h5_check(&h5, H5Fcreate(writer->path, H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    for (int i = 0; i < writer->load->count; i++)
+        write_row_with_filter(&h5, file, &writer->load->arrays[i]);
+    if (writer->syncs)
+        vtkp_h5_check(&h5, H5Fflush(file, H5F_SCOPE_GLOBAL));
+    vtkp_h5_close(&h5, file);
+    vtkp_h5_close(&h5, access);
+    if (vtkp_leave_h5(&h5) != VTKP_OK)
+        die("%s", error.message);
+}
+#else
+static void write_with_filter(const struct writer *writer)
+{
+    die("%s needs libhdf5-openmpi-dev", writer->name);
+}
+#endif
+
+void write_load(void *state)
+{
+    struct writer *writer = state;
+    if (writer->context)
+        write_with_vtkpress(writer);
+    else
+        write_with_filter(writer);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+void remove_load(void *state)
+{
+    struct writer *writer = state;
+    writer->file_size = rank == 0 ? remove_file(writer->path) : 0;
+    MPI_Bcast(&writer->file_size, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+}

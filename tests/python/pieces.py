@@ -1,0 +1,155 @@
+"""Datasets that are cut into uneven pieces, some of them empty, and what they add up to.
+
+Run under mpirun as pieces.py JOB, it writes those that JOB lists as JSON."""
+import ctypes
+import json
+import sys
+
+import numpy as np
+
+from binding import LIBRARY, Library
+from models import numbers
+
+FIRST, DIMS = np.array([-2, 3, 1]), np.array([13, 9, 11])
+# The first and last point along x, y and z, for each number of ranks. One pair overlaps.
+BOXES = {
+    1: [(0, 12, 0, 8, 0, 10)],
+    2: [(0, 12, 0, 8, 0, 4), (0, 12, 0, 8, 2, 10)],
+    3: [(0, -1, 0, -1, 0, -1), (0, 5, 0, 8, 0, 10), (5, 12, 0, 8, 0, 10)],
+    8: [
+        (0, 5, 0, 3, 0, 4),
+        (5, 12, 0, 3, 0, 10),
+        (0, 2, 3, 8, 0, 10),
+        (0, -1, 0, -1, 0, -1),
+        (0, 5, 0, 3, 4, 10),
+        (2, 12, 3, 8, 0, 1),
+        (2, 12, 3, 8, 1, 10),
+        (0, -1, 0, -1, 0, -1),
+    ],
+}
+SPACING, ORIGIN = [0.5, 1, 2], [1, 2, 3]
+
+
+def add_arrays(lib, dataset, arrays):
+    for place, named in arrays.items():
+        for name, values in named.items():
+            getattr(lib, f"add_{place}_array")(dataset, name, values)
+    lib.add_field_array(dataset, "table", np.arange(5.0))
+    lib.set_active(dataset, "POINT_DATA", "velocity", "VECTORS")
+
+
+def grid_part(box):
+    """Values are a function of the place in the whole grid."""
+
+    def part(dtype, components, is_cells):
+        whole = numbers(dtype, *(DIMS[::-1] - is_cells), components)
+        x, y, z = (slice(box[i], max(box[i + 1] + 1 - is_cells, 0)) for i in (0, 2, 4))
+        return whole[z, y, x].reshape(-1, components).squeeze(1 if components == 1 else ())
+
+    return {
+        "point": {"velocity": part("float64", 3, 0), "label": part("uint8", 1, 0)},
+        "cell": {"pressure": part("float32", 1, 1)},
+    }, part("float32", 3, 0)
+
+
+def axes_of(box):
+    return [np.arange(box[i], box[i + 1] + 1.0) ** 2 for i in (0, 2, 4)]
+
+
+def grid_piece(lib, kind, box):
+    arrays, points = grid_part(box)
+    dims = np.subtract(box[1::2], box[::2]) + 1
+    if kind == "vti":
+        dataset = lib.image_create(dims, ORIGIN, SPACING)
+    elif kind == "vtr":
+        dataset = lib.rectilinear_create(*axes_of(box))
+    else:
+        dataset = lib.structured_create(dims, points)
+    lib.set_first_index(dataset, FIRST + box[::2])
+    add_arrays(lib, dataset, arrays)
+    return dataset
+
+
+def whole_grid(kind):
+    (box,) = BOXES[1]
+    arrays, points = grid_part(box)
+    geometry = {
+        "vti": {"origin": ORIGIN, "spacing": SPACING},
+        "vtr": {"axes": axes_of(box)},
+        "vts": {"points": points},
+    }
+    return {**arrays, **geometry[kind], "extent": (FIRST.repeat(2) + box).tolist()}
+
+
+def mesh_part(cells):
+    """Triangles without shared points."""
+    points = numbers("float32", 3 * cells, 3)
+    return {
+        "point": {"velocity": numbers("float64", 3 * cells, 3)},
+        "cell": {"material": numbers("int16", cells)},
+    }, points
+
+
+def mesh_piece(lib, kind, rank, counts):
+    arrays, points = mesh_part(counts[rank])
+    dataset = (lib.unstructured_create if kind == "vtu" else lib.polydata_create)(points)
+    ids = np.arange(len(points), dtype="int64" if rank % 4 == 2 else "int32").reshape(-1, 3)
+    lib.set_cells_of_type(dataset, "TRIANGLE", ids, None, 0)
+    add_arrays(lib, dataset, arrays)
+    return dataset
+
+
+def whole_mesh(counts):
+    parts = [mesh_part(cells) for cells in counts]
+    return {
+        **{
+            place: {name: np.concatenate([part[place][name] for part, _ in parts]) for name in named}
+            for place, named in parts[0][0].items()
+        },
+        "points": np.concatenate([points for _, points in parts]),
+        "cells": [[5, [3 * i, 3 * i + 1, 3 * i + 2]] for i in range(sum(counts))],
+    }
+
+
+TETRA_FACES = [[0, 1, 2], [0, 1, 3], [1, 2, 3], [0, 2, 3]]
+
+
+def solid_piece(lib, rank):
+    """Rank 4 has no cell, and the others a tetrahedron, which odd ranks give as a polyhedron."""
+    dataset = lib.unstructured_create(np.eye(4, 3) + rank)
+    ids = np.arange(4 * (rank != 4)).reshape(-1, 4)
+    lib.set_cells_of_type(dataset, 42 if rank % 2 else 10, ids, None, 0)
+    if rank % 2:
+        lib.set_faces(dataset, np.hstack([4, *([3, *face] for face in TETRA_FACES)]))
+    return dataset
+
+
+def make_piece(lib, job, rank, ranks):
+    if job["kind"] == "solids":
+        return solid_piece(lib, rank)
+    if job["kind"] in ("vtu", "vtp"):
+        return mesh_piece(lib, job["kind"], rank, job["counts"])
+    return grid_piece(lib, job["kind"], BOXES[ranks][rank])
+
+
+def main(jobs):
+    rank, ranks = ctypes.c_int(), ctypes.c_int()
+    LIBRARY.join_world.restype = ctypes.c_void_p
+    world = ctypes.c_void_p(LIBRARY.join_world(ctypes.byref(rank), ctypes.byref(ranks)))
+    for job in jobs:
+        lib = Library(job["options"])
+        piece = make_piece(lib, job, rank.value, ranks.value)
+        if job["path"].endswith("pvd"):
+            series = lib.mpi_series_create(world, job["path"])
+            for time in [0.5, 2]:
+                lib.mpi_series_write(series, piece, time)
+            lib.mpi_series_close(series)
+        else:
+            write = lib.mpi_hdf5_write if job["path"].endswith("hdf") else lib.mpi_write
+            write(world, piece, job["path"])
+    LIBRARY.MPI_Finalize()
+
+
+if __name__ == "__main__":
+    with open(sys.argv[1]) as file:
+        main(json.load(file))

@@ -1,0 +1,109 @@
+"""Files from 1, 2, 3 and 8 ranks, read value for value by VTK, ParaView and h5py."""
+import json
+import sys
+
+import numpy as np
+import pytest
+
+from binding import need_function
+from environment import COMMAND, ROOT, run
+from pieces import FIRST, ORIGIN, SPACING, TETRA_FACES, whole_grid, whole_mesh
+from readers import VTK_READERS, assert_has, assert_read, assert_vtkhdf_read, read
+
+LAYOUTS = [
+    ("", "schedule=exact"),
+    ("", "schedule=predicted extra-space=0 block-size=100"),
+    ("", "codec=none"),
+    ("", "codec=zlib encoding=base64 header-type=uint32"),
+    ("p", "files=0"),
+    ("p", "files=2 schedule=predicted"),
+]
+COUNTS = {1: [700], 2: [0, 1500], 3: [0, 1, 0], 8: [5, 0, 1300, 2, 0, 0, 40, 0]}
+
+
+def launch(folder, ranks, jobs):
+    (folder / "job").write_text(json.dumps(jobs))
+    script = ROOT / "tests/python/pieces.py"
+    run(ROOT / "scripts/mpirun", ranks, sys.executable, script, "job", cwd=folder)
+
+
+def cases_of(ranks):
+    """Each is a kind, the cells per rank, and the whole."""
+    return [
+        *((kind, None, whole_grid(kind)) for kind in ["vti", "vtr", "vts"]),
+        *((kind, COUNTS[ranks], whole_mesh(COUNTS[ranks])) for kind in ["vtu", "vtp"]),
+        ("vtu", [0] * ranks, {"point count": 0, "cells": []}),
+    ]
+
+
+@pytest.fixture(scope="module", params=COUNTS)
+def written(request, tmp_path_factory):
+    need_function("mpi_write", "libopenmpi-dev")
+    ranks, folder, jobs, expectations = request.param, tmp_path_factory.mktemp("ranks"), [], {}
+    solids = {
+        "faces": [np.add(TETRA_FACES, 4 * rank).tolist() for rank in range(1, ranks, 2)],
+        "points": np.concatenate([np.eye(4, 3) + rank for rank in range(ranks)]),
+    }
+    for kind, counts, whole in [*cases_of(ranks), ("solids", None, solids)]:
+        for prefix, options in LAYOUTS:
+            path = folder / f"{len(jobs)}.{prefix}{kind.replace('solids', 'vtu')}"
+            jobs.append({"kind": kind, "counts": counts, "options": options, "path": str(path)})
+            expectations[path] = whole
+    for files, mode in [(1, "sync"), (2, "async"), (8, "borrow")]:
+        options = f"files={files} mode={mode}"
+        jobs.append({"kind": "vti", "options": options, "path": f"{files}.pvd"})
+    launch(folder, ranks, jobs)
+    return folder, expectations
+
+
+@pytest.mark.parametrize("reader", VTK_READERS)
+def test_vtk_reads_every_layout(written, reader):
+    assert_read(reader, written[1])
+
+
+def test_empty_ranks_keep_all_arrays(written):
+    paths = [path for path, whole in written[1].items() if whole.get("point count") == 0]
+    for found in read("current-vtk", paths):
+        assert (list(found["point"]), list(found["cell"])) == (["velocity"], ["material"])
+
+
+def test_paraview_opens_a_series(written):
+    series = {"times": [0.5, 2], "steps": [whole_grid("vti")] * 2}
+    assert_read("paraview", {path: series for path in written[0].glob("*.pvd")})
+
+
+def test_our_reader_finds_all_layouts_alike(written):
+    paths = list(written[1])
+    for number, path in enumerate(paths):
+        run(COMMAND, "diff", paths[number - number % len(LAYOUTS)], path)
+    run(COMMAND, "check", *paths, *written[0].glob("*.pvd"))
+
+
+@pytest.fixture(scope="module", params=COUNTS)
+def written_as_hdf5(request, tmp_path_factory):
+    need_function("mpi_hdf5_write", "libopenmpi-dev and libhdf5-openmpi-dev")
+    ranks, folder, jobs, expectations = request.param, tmp_path_factory.mktemp("ranks"), [], {}
+    for kind, counts, whole in cases_of(ranks)[::3]:
+        if kind == "vti":
+            origin = (ORIGIN + FIRST * SPACING).tolist()
+            whole = {**whole, "origin": origin, "extent": [0, 12, 0, 8, 0, 10]}
+        for _, options in LAYOUTS[:3]:
+            path = folder / f"{len(jobs)}.vtkhdf"
+            jobs.append({"kind": kind, "counts": counts, "options": options, "path": str(path)})
+            expectations[path] = {**whole, "field": {"table": np.arange(5.0)}}
+    launch(folder, ranks, jobs)
+    return expectations
+
+
+@pytest.mark.parametrize("reader", [*VTK_READERS, "h5py"])
+def test_readers_join_the_pieces_of_a_vtkhdf_file(written_as_hdf5, reader):
+    assert_vtkhdf_read(reader, written_as_hdf5)
+
+
+def test_a_block_of_a_shared_image_is_the_fewest_slices_that_reach_4_kib(tmp_path):
+    need_function("mpi_write", "libopenmpi-dev")
+    launch(tmp_path, 2, [{"kind": "vti", "options": "", "path": "a.vti"}])
+    arrays = json.loads(run(COMMAND, "info", tmp_path / "a.vti", "--json").stdout)["arrays"]
+    blocks = {array["name"]: array["blocks"] for array in arrays}
+    # Slices of 2,808, 117 and 384 bytes; the pieces have 5 and 9 of points.
+    assert_has(blocks, {"velocity": 3 + 5, "label": 1 + 1, "pressure": 1 + 1})
