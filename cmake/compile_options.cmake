@@ -17,5 +17,8 @@ function(vtkp_inside_target target)
   target_include_directories(${target} SYSTEM PRIVATE ${vtkp_include_directories})
   target_compile_definitions(${target} PRIVATE ${vtkp_definitions} _POSIX_C_SOURCE=200809L
                              _FILE_OFFSET_BITS=64)
+  if(NOT target STREQUAL "vtkpress_objects")
+    target_compile_definitions(${target} PRIVATE VTKP_HAVE_HDF5=${VTKP_HAVE_HDF5})
+  endif()
   target_compile_options(${target} PRIVATE ${vtkp_openmp_flags})
 endfunction()

@@ -75,4 +75,3 @@ if(HDF5_FOUND AND HDF5_IS_PARALLEL) # its header includes mpi.h
   list(APPEND vtkp_hdf5_includes ${MPI_C_INCLUDE_DIRS})
 endif()
 vtkp_choice(HDF5 "${HDF5_FOUND}" "libhdf5-dev or libhdf5-openmpi-dev")
-list(APPEND vtkp_definitions VTKP_HAVE_HDF5=${VTKP_HAVE_HDF5})

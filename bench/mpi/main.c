@@ -53,7 +53,8 @@ static void print_title(const struct setting *setting)
                    ranks, options.threads, setting->load->count, 1e-6 * setting->load->bytes,
                    *setting->lossy ? setting->lossy : "lossless", sink);
     begin_table(setting->table, title,
-                "writer,seconds,ratio,% of that ratio,against uncompressed,against in turn,against "
+                "writer,seconds,compressing,ratio,% of that ratio,against uncompressed,against in "
+                "turn,against "
                 "HDF5,extra space % of raw,overflow %");
 }
 
@@ -82,15 +83,15 @@ static void race_writers(const struct setting *setting)
         double seconds = contenders[i].seconds, gain = contenders[PLAIN].seconds / seconds;
         double stored = writer->context ? writer->stored : writer->file_size;
         double ratio = setting->load->bytes / stored;
-        print_row("%s,%.3f,%.2f,%.0f,%.2f,%.2f,%.2f,%.2f,%.1f", writer->name, seconds, ratio,
-                  100 * gain / ratio, gain, contenders[IN_TURN].seconds / seconds,
-                  contenders[FILTER].seconds / seconds,
+        print_row("%s,%.3f,%.3f,%.2f,%.0f,%.2f,%.2f,%.2f,%.2f,%.1f", writer->name, seconds,
+                  writer->compressing, ratio, 100 * gain / ratio, gain,
+                  contenders[IN_TURN].seconds / seconds, contenders[FILTER].seconds / seconds,
                   100 * (writer->file_size - stored) / setting->load->bytes,
                   100 * writer->overflowed / stored);
         vtkp_context_destroy(writer->context);
     }
     if (*setting->lossy)
-        print_row("Jin et al. with SZ on Summit,,,," PAPER ",");
+        print_row("Jin et al. (SC22),,,,," PAPER ",");
 }
 
 /* At which writing takes as long as compressing. */
@@ -123,6 +124,7 @@ static void run_tables(void)
         { "balanced", "", &load, &load, -1 },
         { "balanced-lossy", lossy, &load, &rounded, -1 },
         { "slow", lossy, &load, &rounded, SLOW_SINK },
+        { "slower", lossy, &load, &rounded, SLOW_SINK / 2.0 },
     };
     for (size_t i = 0; i < VTKP_COUNT_OF(settings); i++) {
         if (options.only && strcmp(options.only, settings[i].table) != 0)
@@ -151,7 +153,7 @@ int main(int argc, char **argv)
             "  --corpus, --csv, --runs, --dir and --bound are those of vtkpress-bench\n"
             "  --size N        each array is tiled to 2 N^3 bytes per rank (256)\n"
             "  --threads N     per rank (1)\n"
-            "  --only TABLE    disk, disk-lossy, balanced, balanced-lossy or slow\n"
+            "  --only TABLE    disk, disk-lossy, balanced, balanced-lossy, slow or slower\n"
             "  --options TEXT  such as extra-space=0.25\n"
             "  --file FILE     only writes an N^3 field in pieces, for scripts/bench_pieces.py\n");
     else if (options.file)

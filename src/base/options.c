@@ -85,7 +85,7 @@ static const struct option table[VTKP_OPTION_END] = {
     [VTKP_OPT_SCHEDULE] = { "schedule", CHOICE, VTKP_ON_CONTEXT,
         "exact|predicted", 0, VTKP_SCHEDULE_PREDICTED, 0, "exact",
         "MPI: ranks find their places in a shared file from true sizes, or from estimates." },
-    [VTKP_OPT_EXTRA_SPACE] = { "extra-space", REAL, VTKP_ON_CONTEXT, "FRACTION", 0, 10, 0.05, "0.05",
+    [VTKP_OPT_EXTRA_SPACE] = { "extra-space", REAL, VTKP_ON_CONTEXT, "FRACTION", 0, 10, 0.04, "0.04",
         "MPI: an array's slot is larger than its estimate by this part." },
     [VTKP_OPT_OVERLAP] = { "overlap", FLAG, VTKP_ON_CONTEXT, "off|on", 0, 1, 1, "on",
         "MPI: a further thread compresses while the calling one writes. Never changes the file." },

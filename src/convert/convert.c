@@ -24,9 +24,9 @@ static const char *prefix_of(const vtkp_reader *reader)
     return reader->form == VTKP_PARALLEL ? "p" : "";
 }
 
-static bool lists_file(const vtkp_reader *reader, int64_t part)
+static bool lists_new_file(const vtkp_reader *reader, int64_t part)
 {
-    return vtkp_part_at(reader, part)->path != NULL;
+    return vtkp_part_at(reader, part)->path != NULL && !vtkp_repeats_file(reader, part);
 }
 
 /* Opens everything and checks its sizes before anything is written. Each level of the recursion is
@@ -42,10 +42,12 @@ static int survey(struct conversion *conversion, vtkp_reader *reader)
          i++)
         VTKP_TRY(vtkp_vouch_for(reader, vtkp_item_at(reader, i)));
     for (int64_t i = 0; i < vtkp_part_total(reader); i++) {
-        if (!lists_file(reader, i))
+        if (!lists_new_file(reader, i))
             continue;
         vtkp_reader *part;
         VTKP_TRY(vtkp_open_part(reader, i, &part));
+        /* Other files of the index may fill the gaps between its pieces. */
+        part->is_covered = vtkp_repeats_file(reader, i + 1);
         int status = survey(conversion, part);
         vtkp_close(part);
         VTKP_TRY(status);
@@ -83,7 +85,7 @@ static int convert_in_place(struct conversion *conversion, vtkp_reader *reader, 
     if (vtkp_set_has(&conversion->finished, reader->file->input.identity))
         return VTKP_OK;
     for (int64_t i = 0; i < vtkp_part_total(reader); i++) {
-        if (!lists_file(reader, i))
+        if (!lists_new_file(reader, i))
             continue;
         vtkp_reader *part;
         VTKP_TRY(vtkp_open_part(reader, i, &part));
@@ -151,8 +153,10 @@ static int copy_tree(struct conversion *conversion, vtkp_reader *reader, const c
     int status = copy.part_paths ? VTKP_OK : VTKP_OUT_OF_MEMORY(&conversion->context->error);
     for (int64_t i = 0; status == VTKP_OK && i < vtkp_part_total(reader); i++) {
         vtkp_reader *part = NULL;
-        if (lists_file(reader, i))
+        if (lists_new_file(reader, i))
             status = vtkp_open_part(reader, i, &part);
+        if (vtkp_repeats_file(reader, i))
+            copy.part_paths[i] = copy.part_paths[i - 1];
         if (part)
             status = copy_part(conversion, &copy, i, part);
         vtkp_close(part);

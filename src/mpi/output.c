@@ -4,7 +4,7 @@
 #include "io/path.h"
 #include "mpi/accord.h"
 #include "mpi/shared_xml.h"
-#include "series/pieces.h"
+#include "mpi/spread.h"
 #include "write/elements.h"
 #include "write/send.h"
 #include "write/text.h"
@@ -19,7 +19,7 @@ struct start {
     const struct vtkp_request *request;
     struct vtkp_document document;
     bool has_index;
-    int files;
+    struct vtkp_spread spread;
 };
 
 static const char *text_of(const struct vtkp_buffer *buffer)
@@ -51,21 +51,7 @@ void vtkp_free_output(struct vtkp_output *output)
     vtkp_free_shared_file(&output->file);
 }
 
-/* Neighbouring ranks share a file. */
-static int file_of_rank(const struct start *start, int64_t rank)
-{
-    return (int)(rank * start->files / start->team->size);
-}
-
-/* Relative to the index: flow/flow_7.vtu for flow.pvtu. */
-static void print_piece_name(struct vtkp_buffer *name, const struct start *start, int file)
-{
-    const char *folder = text_of(&start->output->folder);
-    const char *stem = folder + vtkp_folder_length(folder);
-    vtkp_print(name, "%s/%s_%d.%s", stem, stem, file, start->request->piece->kind->extension);
-}
-
-static int name_files(const struct start *start)
+static int name_files(struct start *start)
 {
     struct vtkp_output *output = start->output;
     struct vtkp_error *error = &start->team->context->error;
@@ -77,54 +63,28 @@ static int name_files(const struct start *start)
     }
     vtkp_print(&output->folder, "%.*s", (int)(vtkp_extension(path) - 1 - path), path);
     VTKP_TRY(vtkp_buffer_status(&output->folder, error));
-    if (output->folder.size == vtkp_folder_length(path))
+    start->spread.stem = text_of(&output->folder) + vtkp_folder_length(path);
+    if (!*start->spread.stem)
         return VTKP_REFUSE(error, "the index has no name before its extension");
     vtkp_append(&output->piece_path, path, vtkp_folder_length(path));
-    print_piece_name(&output->piece_path, start, file_of_rank(start, start->team->rank));
+    vtkp_print_file_name(&output->piece_path, &start->spread,
+                         vtkp_file_of_rank(&start->spread, start->team->rank));
     return vtkp_buffer_status(&output->piece_path, error);
-}
-
-/* The pieces of a file need not form a box, so a structured index lists it once for each. */
-static int print_index(const struct start *start, const int64_t *extents)
-{
-    vtkp_context *context = start->team->context;
-    vtkp_dataset model = *start->request->piece;
-    model.has_time = start->document.time != NULL;
-    model.time = model.has_time ? *start->document.time : 0;
-    bool has_extent = model.kind->flags & VTKP_HAS_EXTENT;
-    int count = has_extent ? start->team->size : start->files;
-    struct vtkp_buffer names = { .allocator = &context->allocator };
-    for (int i = 0; i < count; i++) {
-        print_piece_name(&names, start, has_extent ? file_of_rank(start, i) : i);
-        vtkp_append(&names, "", 1);
-    }
-    const char **files =
-        names.has_failed ? NULL : vtkp_allocate_zeros(&context->allocator, count, sizeof *files);
-    for (int i = 0; files && i < count; i++)
-        files[i] = i == 0 ? text_of(&names) : files[i - 1] + strlen(files[i - 1]) + 1;
-    struct vtkp_index index = { context, &model, count, files, .extents = extents };
-    int status = files ? vtkp_print_index(&start->output->index, &index)
-                       : VTKP_OUT_OF_MEMORY(&context->error);
-    vtkp_release(&context->allocator, (void *)files);
-    vtkp_buffer_free(&names);
-    return status;
 }
 
 static int prepare_on_first_rank(const struct start *start, const int64_t *extents)
 {
     vtkp_context *context = start->team->context;
     int64_t whole[6];
-    if (start->has_index) {
-        VTKP_TRY(print_index(start, extents));
-        return vtkp_make_folder(text_of(&start->output->folder), &context->error);
-    }
-    return start->request->piece->kind->flags & VTKP_HAS_EXTENT
-               ? vtkp_check_coverage(extents, start->team->size, whole, &context->allocator,
-                                     &context->error)
-               : VTKP_OK;
+    VTKP_TRY(vtkp_check_coverage(extents, start->team->size, whole, &context->allocator,
+                                 &context->error));
+    if (!start->has_index)
+        return VTKP_OK;
+    VTKP_TRY(vtkp_print_spread(&start->output->index, &start->spread, extents));
+    return vtkp_make_folder(text_of(&start->output->folder), &context->error);
 }
 
-static int prepare_files(const struct start *start)
+static int prepare_files(struct start *start)
 {
     const struct vtkp_team *team = start->team;
     struct vtkp_output *output = start->output;
@@ -182,7 +142,7 @@ static int write_pieces(struct start *start)
     const struct vtkp_topology *topology = &start->document.topologies[0];
     int64_t any_has_faces = topology->faces != NULL;
     VTKP_TRY(vtkp_combine(team, &any_has_faces, 1, MPI_MAX));
-    if (any_has_faces && start->files > 1 && !topology->faces && topology->cells.count > 0)
+    if (any_has_faces && start->spread.files > 1 && !topology->faces && topology->cells.count > 0)
         vtkp_add_token_faces(&start->document);
     VTKP_TRY(vtkp_agree(team, start->group.size > 1
                                   ? vtkp_suit_shared_xml(&start->group, &start->document)
@@ -202,7 +162,9 @@ static int list_entries(struct start *start)
     VTKP_TRY(vtkp_check_extension(request->path, start->has_index ? "p" : "",
                                   request->piece->kind->extension, &context->error));
     int64_t files = start->has_index ? vtkp_option(&context->options, VTKP_OPT_FILES) : 1;
-    start->files = files == 0 || files > start->team->size ? start->team->size : (int)files;
+    int ranks = start->team->size;
+    start->spread = (struct vtkp_spread){ &start->document, ranks,
+                                          files == 0 || files > ranks ? ranks : (int)files, NULL };
     return vtkp_wait(context);
 }
 
@@ -211,7 +173,7 @@ static int start_in_groups(struct start *start)
     const struct vtkp_team *team = start->team;
     VTKP_TRY(vtkp_agree(team, list_entries(start)));
     VTKP_TRY(vtkp_check_accord(team, &start->document, start->request->path));
-    VTKP_TRY(vtkp_split_team(team, file_of_rank(start, team->rank), &start->group));
+    VTKP_TRY(vtkp_split_team(team, vtkp_file_of_rank(&start->spread, team->rank), &start->group));
     int status = write_pieces(start);
     vtkp_free_group(&start->group);
     return status;

@@ -3,12 +3,19 @@
 
 #include "block/frame.h"
 
+enum { LARGEST_KEPT = 64 << 20 };
+
 int vtkp_stream_for(const struct vtkp_placing *placing, const struct vtkp_contents *contents,
                     struct vtkp_listener listener, struct vtkp_sink *sink)
 {
     vtkp_context *context = placing->team->context;
     listener.overlaps = vtkp_option(&context->options, VTKP_OPT_OVERLAP) && !placing->file->defers;
-    return vtkp_close_sink(sink, vtkp_stream_entries(context, contents, &listener, sink));
+    int status = vtkp_stream_entries(context, contents, &listener, sink);
+    /* The context keeps the buffer of a whole array, as fresh pages would cost more than the copy.
+     */
+    return sink->waiting->capacity <= LARGEST_KEPT && !sink->target.write
+               ? status
+               : vtkp_close_sink(sink, status);
 }
 
 struct cursor {

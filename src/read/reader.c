@@ -102,9 +102,29 @@ static int count_visit(struct vtkp_visits *visits, const struct vtkp_xml_file *f
     return vtkp_set_add(&visits->files, file->input.identity, error);
 }
 
-static int add_piece_file(vtkp_reader *reader, const struct vtkp_part *part,
-                          struct vtkp_visits *visits)
+bool vtkp_repeats_file(const vtkp_reader *reader, int64_t part)
 {
+    if (reader->form != VTKP_PARALLEL || part < 1 || part >= vtkp_part_total(reader))
+        return false;
+    return strcmp(vtkp_part_at(reader, part)->path, vtkp_part_at(reader, part - 1)->path) == 0;
+}
+
+static bool is_listed_by(const struct vtkp_node *piece, const struct vtkp_part *part)
+{
+    const char *own = vtkp_attribute(piece, "Extent"),
+               *listed = vtkp_attribute(part->node, "Extent");
+    return own && listed && strcmp(own, listed) == 0;
+}
+
+static int add_piece_file(vtkp_reader *reader, int64_t index, struct vtkp_visits *visits)
+{
+    const struct vtkp_part *part = vtkp_part_at(reader, index);
+    if (vtkp_repeats_file(reader, index) && vtkp_piece_total(reader) > 0) {
+        const struct vtkp_piece *last = vtkp_piece_at(reader, vtkp_piece_total(reader) - 1);
+        const struct vtkp_node *next = vtkp_sibling(last->node, "Piece");
+        if (is_listed_by(next, part))
+            return vtkp_add_piece(reader, last->file, next, part->node);
+    }
     struct vtkp_xml_file *file;
     enum vtkp_file_form form;
     const struct vtkp_kind *kind;
@@ -113,8 +133,9 @@ static int add_piece_file(vtkp_reader *reader, const struct vtkp_part *part,
     int status = check_listed(reader, file, &form, &kind);
     if (status == VTKP_OK)
         status = count_visit(visits, file);
-    for (const struct vtkp_node *node = vtkp_child(file->body, "Piece"); node && status == VTKP_OK;
-         node = vtkp_sibling(node, "Piece"))
+    const struct vtkp_node *node = vtkp_child(file->body, "Piece");
+    bool takes_first_only = vtkp_repeats_file(reader, index + 1) && is_listed_by(node, part);
+    for (; node && status == VTKP_OK; node = takes_first_only ? NULL : vtkp_sibling(node, "Piece"))
         status = vtkp_add_piece(reader, file, node, part->node);
     return vtkp_blame(&reader->context->error, status, "%s", file->name);
 }
@@ -126,7 +147,7 @@ static int describe(vtkp_reader *reader)
     int status = VTKP_OK;
     for (int64_t i = 0; reader->kind && status == VTKP_OK && i < vtkp_part_total(reader); i++)
         status = reader->form == VTKP_PARALLEL
-                     ? add_piece_file(reader, vtkp_part_at(reader, i), &visits)
+                     ? add_piece_file(reader, i, &visits)
                      : vtkp_add_piece(reader, reader->file, vtkp_part_at(reader, i)->node, NULL);
     vtkp_set_free(&visits.files);
     VTKP_TRY(status);

@@ -94,6 +94,9 @@ VTKP_INLINE const char *vtkp_path_attribute(const vtkp_reader *reader)
     return reader->form == VTKP_PARALLEL ? "Source" : "file";
 }
 
+/* An index lists a file once for each of its pieces, if those do not form a box. */
+bool vtkp_repeats_file(const vtkp_reader *reader, int64_t part);
+
 /* Fail unless there is such a part, or array. */
 int vtkp_check_part(const vtkp_reader *reader, int64_t part);
 int vtkp_check_item(const vtkp_reader *reader, int64_t array);

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from binding import need_function
 from environment import BUILD, ROOT, lacking, need_programs, run
-from models import numbers
+from models import numbers, places
+from readers import assert_has, read
 
 ENCODER = [
     *(path for path in (ROOT / "src/deflate").rglob("*.c") if path.name != "avx512.c"),
@@ -14,6 +16,7 @@ ENCODER = [
     ROOT / "tests/cross/digests.c",
     ROOT / "tests/support/patterns.c",
 ]
+OPTIONAL = ["OPENMP", "LIBDEFLATE", "LZ4", "LZMA", "EXPAT", "MPI", "HDF5"]
 FLAGS = ["-std=c11", "-O2", *(f"-I{ROOT / name}" for name in ["include", "src", "tests/support"])]
 
 
@@ -60,18 +63,24 @@ def test_emulated_avx512_gives_the_same_streams(tmp_path, digests):
     assert run(tmp_path / "digests", "avx512").stdout.splitlines() == digests
 
 
-def test_a_build_with_only_zlib_and_no_openmp_gives_the_same_files(tmp_path):
+@pytest.fixture(scope="module")
+def bare_build(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bare")
     run(
         "cmake",
         "-S",
         ROOT,
         "-B",
-        tmp_path,
+        folder,
         "-DVTKP_BUILD_TESTS=OFF",
-        *(f"-DVTKP_WITH_{name}=OFF" for name in ["OPENMP", "LIBDEFLATE", "LZ4", "LZMA", "EXPAT"]),
+        *(f"-DVTKP_WITH_{name}=OFF" for name in OPTIONAL),
     )
-    run("cmake", "--build", tmp_path, "-j2", "--target", "vtkpress_command")
-    command = tmp_path / "bin/vtkpress"
+    run("cmake", "--build", folder, "-j2", "--target", "vtkpress_command")
+    return folder
+
+
+def test_a_build_with_only_zlib_and_no_openmp_gives_the_same_files(bare_build):
+    command = bare_build / "bin/vtkpress"
     assert b"omp_get" not in command.read_bytes()
     pack = ["pack", "-", "/dev/stdout", "--type=i16", "--dims=100,100,100", "--threads=3"]
     values = (numbers("int16", 1000000) >> 9).tobytes()
@@ -83,6 +92,21 @@ def test_a_build_with_only_zlib_and_no_openmp_gives_the_same_files(tmp_path):
         assert is_same, options
     assert b"install libexpat1-dev" in run(command, "info", ROOT / "README.md", status=1).stderr
     assert b"install liblz4-dev" in run(command, *pack, "--codec=lz4", status=1).stderr
+    pack[2] = bare_build / "a.vtkhdf"
+    assert b"install libhdf5-dev" in run(command, *pack, status=1, input=values).stderr
+
+
+def test_a_serial_hdf5_gives_the_same_file(bare_build):
+    need_programs("h5cc")
+    need_function("hdf5_write", "libhdf5-dev")
+    run("cmake", bare_build, "-DVTKP_WITH_HDF5=ON")
+    run("cmake", "--build", bare_build, "-j2", "--target", "vtkpress_command")
+    assert b"mpi" not in run("ldd", bare_build / "bin/vtkpress-hdf5").stdout
+    values = (numbers("int16", 1000000) >> 9).tobytes()
+    for name, build in [("serial", bare_build), ("usual", BUILD)]:
+        out = bare_build / f"{name}.vtkhdf"
+        run(build / "bin/vtkpress", "pack", "-", out, "--type=i16", "--dims=1000000", input=values)
+    assert (bare_build / "serial.vtkhdf").read_bytes() == out.read_bytes()
 
 
 @pytest.fixture(scope="module")
@@ -114,6 +138,24 @@ def test_find_package(tmp_path, prefix):
     run("cmake", "--build", tmp_path / "build")
     for name in targets:
         assert_writes_the_minimal_file(tmp_path / f"build/with_{name}", tmp_path)
+
+
+def test_find_package_with_mpi_and_hdf5(tmp_path, prefix):
+    need_function("mpi_hdf5_write", "libopenmpi-dev and libhdf5-openmpi-dev")
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.18)\nproject(solver C)\nfind_package(vtkpress REQUIRED)\n"
+        f"add_executable(heat {ROOT}/examples/heat_mpi.c)\n"
+        "target_link_libraries(heat vtkpress::mpi_hdf5)\n"
+    )
+    run("cmake", "-S", tmp_path, "-B", tmp_path / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", tmp_path / "build")
+    steps = []
+    for ranks in [1, 3]:
+        run(ROOT / "scripts/mpirun", ranks, "build/heat", cwd=tmp_path)
+        steps += read("vtk", [tmp_path / "heat_000004.vti"])
+    temperature = steps[0]["point"]["temperature"]
+    assert 0 < temperature.mean() < temperature.max() == 1
+    assert_has(steps[1], steps[0])
 
 
 def test_pkg_config_as_cpp(tmp_path, prefix):
@@ -170,13 +212,21 @@ def test_modules_depend_one_way():
         ("codec", "", "noise_10000x3.f32,"),
         ("write", "plain,codecs,threads,serial,layouts,corpus,zlib-scaling", "noise_10000x3.f32,"),
         ("read", "cube", "cube,vtkpress,"),
+        ("lossy", "", "means,fast,1,"),
+        ("insitu", "modes,choice,saving,estimate", "modes,async throttled,"),
+        ("hdf5", "arrays,tiled,cube", "tiled,noise_10000x3.f32,"),
+        ("mpi", "balanced-lossy", "balanced-lossy,predicted and ordered,"),
     ],
 )
 def test_the_benchmark_runs(tmp_path, suite, parts, row):
-    numbers("float32", 30000).tofile(tmp_path / "noise_10000x3.f32")
+    places(10000, "float32").tofile(tmp_path / "noise_10000x3.f32")
+    program = [BUILD / "bin/vtkpress-bench", suite]
+    if suite in ("mpi", "hdf5"):
+        need_function(f"{suite}_write", suite)
+    if suite == "mpi":
+        program = [ROOT / "scripts/mpirun", 2, BUILD / "bin/vtkpress-bench-mpi"]
     rows = run(
-        BUILD / "bin/vtkpress-bench",
-        suite,
+        *program,
         "--size",
         32,
         "--runs",

@@ -1,12 +1,13 @@
 """The manual's code compiles, and its table of options is the library's."""
 import ctypes
 import itertools
+import json
 import re
 
 import pytest
 
-from binding import CONSTANTS, LIBRARY
-from environment import ROOT, run
+from binding import CONSTANTS, LIBRARY, need_function
+from environment import BUILD, ROOT, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SNIPPETS = [
@@ -31,6 +32,12 @@ extern int64_t nx, ny, nz, point_count, cell_count, id_count;
 
 @pytest.mark.parametrize("code", SNIPPETS)
 def test_code_compiles(code):
+    includes = ""
+    if "MPI_" in code or "hid_t" in code:
+        need_function("mpi_hdf5_write", "libopenmpi-dev and libhdf5-openmpi-dev")
+        includes = "#include <vtkpress/mpi_hdf5.h>"
+    commands = json.loads((BUILD / "compile_commands.json").read_text())
+    flags = "".join(entry["command"] for entry in commands if "/src/mpi_hdf5/" in entry["file"])
     run(
         "cc",
         "-std=c11",
@@ -41,9 +48,10 @@ def test_code_compiles(code):
         "-fno-builtin",
         "-fsyntax-only",
         f"-I{ROOT / 'include'}",
+        *(f"-isystem{folder}" for folder in re.findall(r"-isystem (\S+)", flags)),
         "-xc",
         "-",
-        input=f"{SURROUNDINGS}void snippet(void)\n{{\n{code}}}\n".encode(),
+        input=f"{includes}{SURROUNDINGS}void snippet(void)\n{{\n{code}}}\n".encode(),
     )
 
 

@@ -79,6 +79,15 @@ def test_our_reader_finds_all_layouts_alike(written):
     run(COMMAND, "check", *paths, *written[0].glob("*.pvd"))
 
 
+def test_an_index_of_shared_files_can_be_converted(written, tmp_path):
+    sources = [path for path in written[1] if path.suffix in (".pvti", ".pvtu")][1::2]
+    for path in sources:
+        run(COMMAND, "convert", path, tmp_path / path.name, "--codec=none")
+        run(COMMAND, "convert", tmp_path / path.name, tmp_path / path.name)
+        assert len(list((tmp_path / path.stem).iterdir())) <= 2
+    assert_read("vtk", {tmp_path / path.name: written[1][path] for path in sources})
+
+
 @pytest.fixture(scope="module", params=COUNTS)
 def written_as_hdf5(request, tmp_path_factory):
     need_function("mpi_hdf5_write", "libopenmpi-dev and libhdf5-openmpi-dev")
