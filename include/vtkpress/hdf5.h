@@ -16,8 +16,9 @@ extern "C" {
 VTKP_API int vtkp_hdf5_write(vtkp_context *context, const vtkp_dataset *dataset, const char *path);
 
 /* Creates the dataset `name` in a file or group that one process has open; after a failure it does
- * not exist. `shape` lists 1 to 8 lengths, the slowest axis first, with the components as the last
- * if there are several. The context's `store` and error bound apply to floats. */
+ * not exist. Groups in the name must exist. `shape` lists 1 to 8 lengths, the slowest axis first,
+ * with the components as the last if there are several. The context's `store` and error bound apply
+ * to floats. */
 VTKP_API int vtkp_hdf5_write_array(vtkp_context *context, hid_t location, const char *name,
                                    const vtkp_array *array, int axes, const int64_t *shape);
 

@@ -283,10 +283,14 @@ int vtkp_build_skeleton(const struct vtkp_document *document, const uint8_t *rec
     return vtkp_leave_h5(&skeleton.h5);
 }
 
-int vtkp_check_whole_extent(const int64_t whole[6], struct vtkp_error *error)
+int vtkp_check_whole_extent(const vtkp_dataset *dataset, const int64_t whole[6],
+                            struct vtkp_error *error)
 {
     if (whole[2] == whole[3] && whole[4] < whole[5])
         return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED,
                          "VTK cannot read a VTKHDF image that is flat along y but not along z");
+    if (whole[0] == whole[1] && vtkp_array_count(dataset, VTKP_CELL_DATA) > 0)
+        return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED,
+                         "VTK loses the cell data of a VTKHDF image that is flat along x");
     return VTKP_OK;
 }

@@ -11,6 +11,7 @@ int vtkp_build_skeleton(const struct vtkp_document *document, const uint8_t *rec
                         int64_t pieces, struct vtkp_h5_image *image);
 
 /* Refuses an image that VTK could not read. */
-int vtkp_check_whole_extent(const int64_t whole[6], struct vtkp_error *error);
+int vtkp_check_whole_extent(const vtkp_dataset *dataset, const int64_t whole[6],
+                            struct vtkp_error *error);
 
 #endif

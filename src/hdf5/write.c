@@ -24,7 +24,7 @@ static int write_file(struct vtkp_h5_piece *piece, const char *path)
     const struct vtkp_contents *contents = &piece->document.contents;
     int64_t extent[6];
     vtkp_extent_of(piece->document.dataset, extent);
-    VTKP_TRY(vtkp_check_whole_extent(extent, &context->error));
+    VTKP_TRY(vtkp_check_whole_extent(piece->document.dataset, extent, &context->error));
     VTKP_TRY(vtkp_settle_entries(&piece->document));
     VTKP_TRY(vtkp_chunk_h5_piece(piece));
     struct vtkp_file file;

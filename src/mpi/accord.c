@@ -17,11 +17,11 @@ static int64_t count_common(const vtkp_dataset *dataset)
 static void describe_options(struct vtkp_buffer *text, const struct vtkp_team *team,
                              const struct vtkp_settings *settings)
 {
-    static const int keys[] = { VTKP_OPT_ENCODING, VTKP_OPT_MODE, VTKP_OPT_FILES,
-                                VTKP_OPT_SCHEDULE };
-    char attributes[VTKP_ATTRIBUTES_ROOM];
-    vtkp_spell_settings(settings, attributes);
-    vtkp_print(text, "%s\n%s sink-speed\n", attributes, settings->sink_cost ? "a" : "no");
+    static const int keys[] = { VTKP_OPT_ENCODING, VTKP_OPT_HEADER_TYPE, VTKP_OPT_MODE,
+                                VTKP_OPT_FILES, VTKP_OPT_SCHEDULE };
+    const char *stream = settings->method.codec->vtk_name;
+    vtkp_print(text, "a codec for %s\n%s sink-speed\n", stream ? stream : "plain data",
+               settings->sink_cost ? "a" : "no");
     for (size_t i = 0; i < VTKP_COUNT_OF(keys); i++)
         vtkp_print(text, "option '%s' at %" PRId64 "\n", vtkp_option_info(keys[i], VTKP_INFO_NAME),
                    vtkp_option(&team->callers_options, keys[i]));

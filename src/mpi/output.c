@@ -6,8 +6,6 @@
 #include "mpi/shared_xml.h"
 #include "mpi/spread.h"
 #include "write/elements.h"
-#include "write/send.h"
-#include "write/text.h"
 #include "write/write.h"
 
 #define INDEX_EXTENSIONS "pvti|pvtr|pvts|pvtu|pvtp"
@@ -27,19 +25,25 @@ static const char *text_of(const struct vtkp_buffer *buffer)
     return (const char *)buffer->bytes;
 }
 
-static int do_nothing(struct vtkp_task *task, vtkp_context *writer)
+static int note_outcome(struct vtkp_task *task, vtkp_context *writer)
 {
-    (void)task;
-    (void)writer;
+    struct vtkp_output *output = (struct vtkp_output *)task;
+    if (task->is_doomed)
+        output->failure = writer->error;
+    else if (output->is_own_file)
+        output->file.is_staged = true;
     return VTKP_OK;
 }
 
 struct vtkp_output vtkp_new_output(vtkp_context *context)
 {
     const struct vtkp_buffer empty = { .allocator = &context->allocator };
-    return (struct vtkp_output){
-        empty, empty, empty, empty, vtkp_new_shared_file(context), { do_nothing, .depends_on = 1 }
-    };
+    return (struct vtkp_output){ .witness = { note_outcome, .depends_on = 1 },
+                                 .path = empty,
+                                 .index = empty,
+                                 .folder = empty,
+                                 .piece_path = empty,
+                                 .file = vtkp_new_shared_file(context) };
 }
 
 void vtkp_free_output(struct vtkp_output *output)
@@ -100,39 +104,34 @@ static int prepare_files(struct start *start)
     return vtkp_agree(team, status);
 }
 
-static int write_now(struct start *start)
+static int write_shared(struct start *start)
 {
     vtkp_context *context = start->team->context;
-    struct vtkp_shared_file *file = &start->output->file;
-    struct vtkp_document *document = &start->document;
     const char *path = text_of(&start->output->piece_path);
-    if (start->group.size > 1) {
-        VTKP_TRY(vtkp_write_shared_xml(&start->group, document, file, path));
-        return vtkp_make_report(&context->report, &document->contents, path, &context->error);
-    }
-    VTKP_TRY(vtkp_print_document(document));
-    const struct vtkp_delivery delivery = { document->contents, &document->xml, path,
-                                            .report = &context->report };
-    VTKP_TRY(vtkp_stage(context, &delivery, &file->staged));
-    file->is_staged = true;
-    return VTKP_OK;
+    VTKP_TRY(vtkp_write_shared_xml(&start->group, &start->document, &start->output->file, path));
+    return vtkp_make_report(&context->report, &start->document.contents, path, &context->error);
 }
 
-/* Places in a shared file are agreed now, as the background must not call MPI. */
-static int write_later(struct start *start)
+/* Places in a shared file are agreed now in any mode, as the background must not call MPI. */
+static int write_piece(struct start *start)
 {
     vtkp_context *context = start->team->context;
     struct vtkp_output *output = start->output;
-    if (start->group.size > 1)
-        VTKP_TRY(write_now(start));
+    bool is_later = output->file.defers = start->request->mode != VTKP_MODE_SYNC;
+    output->is_own_file = start->group.size == 1;
+    if (!output->is_own_file)
+        VTKP_TRY(write_shared(start));
     VTKP_TRY(vtkp_set_int(context, VTKP_OPT_MODE, start->request->mode));
     VTKP_TRY(vtkp_take_turn(context));
-    if (start->group.size > 1)
-        vtkp_submit(context, &output->file.task);
-    else
+    if (output->is_own_file)
         VTKP_TRY(vtkp_dispatch(&start->document, text_of(&output->piece_path),
-                               (struct vtkp_target){ .write = NULL }));
-    vtkp_submit(context, &output->witness);
+                               (struct vtkp_target){ .write = NULL }, &output->file.staged));
+    else if (is_later)
+        vtkp_submit(context, &output->file.task);
+    if (is_later)
+        vtkp_submit(context, &output->witness);
+    else
+        output->file.is_staged |= output->is_own_file;
     return VTKP_OK;
 }
 
@@ -149,8 +148,7 @@ static int write_pieces(struct start *start)
                                   : VTKP_OK));
     VTKP_TRY(vtkp_settle_together(team, &start->document));
     VTKP_TRY(prepare_files(start));
-    start->output->file.defers = start->request->mode != VTKP_MODE_SYNC;
-    return start->output->file.defers ? write_later(start) : write_now(start);
+    return write_piece(start);
 }
 
 static int list_entries(struct start *start)
@@ -158,6 +156,8 @@ static int list_entries(struct start *start)
     vtkp_context *context = start->team->context;
     const struct vtkp_request *request = start->request;
     VTKP_TRY(vtkp_list_entries(&start->document, context, request->piece, request->time));
+    if (request->path && vtkp_has_extension(request->path, "vtkhdf"))
+        return VTKP_REFUSE(&context->error, "VTKHDF is written by vtkp_mpi_hdf5_write()");
     start->has_index = request->path && vtkp_has_extension(request->path, INDEX_EXTENSIONS);
     VTKP_TRY(vtkp_check_extension(request->path, start->has_index ? "p" : "",
                                   request->piece->kind->extension, &context->error));
@@ -186,7 +186,7 @@ int vtkp_start_output(const struct vtkp_team *team, struct vtkp_output *output,
     vtkp_buffer_reuse(&output->path, 0);
     vtkp_buffer_free(&output->index);
     vtkp_buffer_free(&output->folder);
-    output->witness.is_doomed = false;
+    output->failure.status = VTKP_OK;
     return vtkp_close_together(team, &start.document, start_in_groups(&start));
 }
 
@@ -202,18 +202,19 @@ static int stage_index(const struct vtkp_output *output, struct vtkp_file *file,
     return status == VTKP_OK ? status : vtkp_file_finish(file, status, false);
 }
 
-/* The host may have taken the error with a vtkp_wait() of its own. */
-static int await_background(vtkp_context *context, const struct vtkp_output *output, int status)
+/* The witness decides, since the context's error may be that of another write, or already taken. */
+static int await_background(vtkp_context *context, struct vtkp_output *output, int status)
 {
     const struct vtkp_error earlier = context->error;
-    int waited = vtkp_wait(context);
-    if (status != VTKP_OK) {
-        context->error = earlier;
-        return status;
-    }
-    if (waited == VTKP_OK && output->witness.is_doomed)
-        return VTKP_FAIL(&context->error, VTKP_ERROR_IO, "its piece has failed in the background");
-    return waited;
+    output->unrelated.status = vtkp_wait(context);
+    if (output->unrelated.status != VTKP_OK)
+        output->unrelated = context->error;
+    output->file.staged.error = &context->error;
+    context->error =
+        status == VTKP_OK && output->failure.status != VTKP_OK ? output->failure : earlier;
+    return status == VTKP_OK
+               ? vtkp_blame(&context->error, output->failure.status, "in the background")
+               : status;
 }
 
 int vtkp_finish_output(const struct vtkp_team *team, struct vtkp_output *output, int status)

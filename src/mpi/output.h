@@ -7,12 +7,15 @@
 
 /* The background may point into it, so it must stay where it is. */
 struct vtkp_output {
-    struct vtkp_buffer path;   /* rank 0's, absolute */
-    struct vtkp_buffer index;  /* its text, on rank 0; empty if there is none */
-    struct vtkp_buffer folder; /* of the pieces */
+    struct vtkp_task witness; /* learns whether the background has written this rank's piece */
+    bool is_own_file;
+    struct vtkp_error failure;   /* if it has not */
+    struct vtkp_error unrelated; /* of another write on the context, met while finishing */
+    struct vtkp_buffer path;     /* rank 0's, absolute */
+    struct vtkp_buffer index;    /* its text, on rank 0; empty if there is none */
+    struct vtkp_buffer folder;   /* of the pieces */
     struct vtkp_buffer piece_path;
     struct vtkp_shared_file file; /* that holds this rank's piece */
-    struct vtkp_task witness;     /* learns whether the background has written it */
 };
 
 struct vtkp_output vtkp_new_output(vtkp_context *context);

@@ -76,10 +76,13 @@ static int finish_step(const struct vtkp_team *team, vtkp_mpi_series *series, in
     vtkp_set_int(team->context, VTKP_OPT_MODE, VTKP_MODE_SYNC);
     VTKP_TRY(vtkp_blame(&team->context->error, vtkp_finish_output(team, &series->output, status),
                         "%s", path));
-    return vtkp_agree(
-        team, team->rank == 0
-                  ? vtkp_series_add(series->index, path + vtkp_folder_length(path), series->time)
-                  : VTKP_OK);
+    if (team->rank == 0)
+        status = vtkp_series_add(series->index, path + vtkp_folder_length(path), series->time);
+    if (status == VTKP_OK && series->output.unrelated.status != VTKP_OK) {
+        team->context->error = series->output.unrelated;
+        status = team->context->error.status;
+    }
+    return vtkp_agree(team, status);
 }
 
 static int name_step(const struct vtkp_team *team, vtkp_mpi_series *series,

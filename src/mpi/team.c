@@ -23,11 +23,18 @@ static int check(const struct vtkp_team *team, int result)
 }
 
 /* MPI's own waiting spins, and would take the core from a thread that compresses. */
-static int await(const struct vtkp_team *team, int started, MPI_Request *request)
+static void doze_until_ended(MPI_Request request)
 {
     int has_ended = 0;
-    for (unsigned idle = 0; started == MPI_SUCCESS && !has_ended; vtkp_back_off(&idle))
-        started = MPI_Request_get_status(*request, &has_ended, MPI_STATUS_IGNORE);
+    for (unsigned idle = 0;
+         MPI_Request_get_status(request, &has_ended, MPI_STATUS_IGNORE) == MPI_SUCCESS &&
+         !has_ended;)
+        vtkp_back_off(&idle);
+}
+
+static int await(const struct vtkp_team *team, int started, MPI_Request *request)
+{
+    doze_until_ended(*request);
     int ended = MPI_Wait(request, MPI_STATUS_IGNORE);
     return check(team, started == MPI_SUCCESS ? ended : started);
 }

@@ -21,7 +21,7 @@ static int prepare_on_first_rank(struct shared_write *write, const char *path)
     int64_t whole[6];
     VTKP_TRY(vtkp_check_coverage((const void *)write->gathered.bytes, write->team.size, whole,
                                  &context->allocator, &context->error));
-    VTKP_TRY(vtkp_check_whole_extent(whole, &context->error));
+    VTKP_TRY(vtkp_check_whole_extent(write->piece.document.dataset, whole, &context->error));
     write->gathered.size = 0;
     return vtkp_absolute_path(path, &write->gathered, &context->error);
 }

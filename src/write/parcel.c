@@ -126,7 +126,8 @@ static int copy_description(struct parcel *parcel, const struct vtkp_delivery *d
                                 &parcel->xml,
                                 delivery->path ? (const char *)parcel->path.bytes : NULL,
                                 delivery->target,
-                                &parcel->task.report };
+                                &parcel->task.report,
+                                delivery->staged };
     return VTKP_OK;
 }
 

@@ -53,19 +53,15 @@ static int64_t expected_size(const struct vtkp_delivery *delivery)
     return (int64_t)delivery->xml->size + vtkp_base64_length(vtkp_raw_size(&delivery->contents));
 }
 
-int vtkp_stage(vtkp_context *context, const struct vtkp_delivery *delivery, struct vtkp_file *file)
-{
-    VTKP_TRY(vtkp_file_begin(file, delivery->path, expected_size(delivery), &context->allocator,
-                             &context->error));
-    int status = send_to_target(context, delivery, vtkp_file_target(file));
-    return status == VTKP_OK ? status : vtkp_file_finish(file, status, false);
-}
-
 int vtkp_deliver(vtkp_context *context, const struct vtkp_delivery *delivery)
 {
     if (!delivery->path)
         return send_to_target(context, delivery, delivery->target);
-    struct vtkp_file file;
-    VTKP_TRY(vtkp_stage(context, delivery, &file));
-    return vtkp_file_finish(&file, VTKP_OK, delivery->contents.settings.sync);
+    struct vtkp_file own, *file = delivery->staged ? delivery->staged : &own;
+    VTKP_TRY(vtkp_file_begin(file, delivery->path, expected_size(delivery), &context->allocator,
+                             &context->error));
+    int status = send_to_target(context, delivery, vtkp_file_target(file));
+    if (status == VTKP_OK && delivery->staged)
+        return VTKP_OK;
+    return vtkp_file_finish(file, status, delivery->contents.settings.sync);
 }

@@ -11,12 +11,12 @@ struct vtkp_delivery {
     const char *path;        /* or NULL, for the target */
     struct vtkp_target target;
     struct vtkp_report *report;
+    /* If not NULL, the file is left here without being put in place. After a success,
+     * vtkp_file_finish() must follow. */
+    struct vtkp_file *staged;
 };
 
 int vtkp_deliver(vtkp_context *context, const struct vtkp_delivery *delivery);
-
-/* Writes the file without putting it in place. On success, vtkp_file_finish() must follow. */
-int vtkp_stage(vtkp_context *context, const struct vtkp_delivery *delivery, struct vtkp_file *file);
 
 /* Heeds neither the path nor the target. */
 int vtkp_send(vtkp_context *context, const struct vtkp_delivery *delivery, struct vtkp_sink *sink);

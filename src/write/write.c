@@ -9,14 +9,17 @@
 static struct vtkp_delivery delivery_of(struct vtkp_document *document, const char *path,
                                         struct vtkp_target target)
 {
-    return (struct vtkp_delivery){ document->contents, &document->xml, path, target,
-                                   &document->context->report };
+    return (struct vtkp_delivery){
+        document->contents, &document->xml, path, target, &document->context->report, NULL
+    };
 }
 
-int vtkp_dispatch(struct vtkp_document *document, const char *path, struct vtkp_target target)
+int vtkp_dispatch(struct vtkp_document *document, const char *path, struct vtkp_target target,
+                  struct vtkp_file *staged)
 {
     VTKP_TRY(vtkp_print_document(document));
-    const struct vtkp_delivery delivery = delivery_of(document, path, target);
+    struct vtkp_delivery delivery = delivery_of(document, path, target);
+    delivery.staged = staged;
     return (vtkp_writes_in_background(document->context) ? vtkp_post : vtkp_deliver)(
         document->context, &delivery);
 }
@@ -27,7 +30,7 @@ static int write_dataset(vtkp_context *context, const vtkp_dataset *dataset, con
     struct vtkp_document document;
     int status = vtkp_lay_out(&document, context, dataset, time);
     if (status == VTKP_OK)
-        status = vtkp_dispatch(&document, path, target);
+        status = vtkp_dispatch(&document, path, target, NULL);
     return vtkp_close_document(&document, status);
 }
 

@@ -231,7 +231,59 @@ TEST(a_step_that_fails_in_the_background_is_not_listed)
     assert_int_equal(count_in(contents_of("run.pvd"), "<DataSet"), 0);
 }
 
-RUN_TOGETHER(TOGETHER(ranks_must_agree), TOGETHER(neighbours_must_share_their_boundary),
+TEST(a_background_step_replaces_nothing_unless_all_of_it_succeeds)
+{
+    vtkp_mpi_series *series;
+    uint64_t older = 0;
+    for (int round = 0; round < 3; round++) {
+        ASSERT_OK(vtkp_set_options(context, round < 2 ? "mode=async files=100" : "files=2"));
+        ASSERT_OK(unanimous(vtkp_mpi_series_create(context, WORLD, "run.pvd", &series)));
+        ASSERT_OK(vtkp_set_progress(context, round > 0 ? cancel : NULL, NULL));
+        int status =
+            vtkp_mpi_series_write(series, line_to(1, round ? "new" : "old", VTKP_INT8, 1), 0);
+        int closed = unanimous(vtkp_mpi_series_close(series));
+        assert_int_equal(status ? status : closed, round ? VTKP_ERROR_CANCELLED : VTKP_OK);
+        assert_true(rank > 0 || remove("run.pvd") == 0);
+        older = round == 0 ? digest_of_folder() : older;
+        assert_int_equal(digest_of_folder(), older);
+    }
+}
+
+TEST(the_failure_of_another_write_is_told_and_spares_the_step)
+{
+    for (int files = 1; files <= 100; files *= 100) {
+        vtkp_mpi_series *series;
+        ASSERT_OK(vtkp_set_options(context, "mode=async"));
+        ASSERT_OK(vtkp_set_int(context, VTKP_OPT_FILES, files));
+        ASSERT_OK(unanimous(vtkp_mpi_series_create(context, WORLD, "run.pvd", &series)));
+        ASSERT_OK(unanimous(vtkp_mpi_series_write(series, sound_piece(), 0)));
+        if (IS_CULPRIT)
+            ASSERT_OK(vtkp_write(context, sound_piece(), "missing/own.vtu"));
+        ASSERT_FAILS(unanimous(vtkp_mpi_series_close(series)), VTKP_ERROR_IO, "missing/own.vtu");
+        assert_int_equal(count_in(contents_of("run.pvd"), "<DataSet"), 1);
+    }
+}
+
+TEST(what_vtk_would_misread_is_refused)
+{
+    static const int32_t ids[] = { 0, 1, 2 };
+    const int status = ranks > 1 ? VTKP_ERROR_UNSUPPORTED : VTKP_OK;
+    vtkp_dataset *surface, *image;
+    vtkp_polydata_create(context, VIEW(vtkp_packed(VTKP_FLOAT32, ids, 3, 1)), &surface);
+    vtkp_set_cells_of_type(owned(surface), IS_CULPRIT ? VTKP_POLY_LINE : VTKP_TRIANGLE,
+                           VIEW(vtkp_packed(VTKP_INT32, ids, 1, 3)), NULL, 0);
+    ASSERT_FAILS(write_together(surface, "out.vtp"), status, status ? "a file per rank" : "");
+    ASSERT_OK(write_together(surface, "out.pvtp"));
+    vtkp_image_create(context, DIMS(2, 1, 1), NULL, NULL, &image);
+    vtkp_set_first_index(owned(image), DIMS(rank, 0, 0));
+    vtkp_add_strings(image, VTKP_POINT_DATA, "names", (const char *[]){ "a", "b" }, 2);
+    ASSERT_FAILS(write_together(image, "out.vti"), status, status ? "'names'" : "");
+}
+
+RUN_TOGETHER(TOGETHER(a_background_step_replaces_nothing_unless_all_of_it_succeeds),
+             TOGETHER(the_failure_of_another_write_is_told_and_spares_the_step),
+             TOGETHER(what_vtk_would_misread_is_refused), TOGETHER(ranks_must_agree),
+             TOGETHER(neighbours_must_share_their_boundary),
              TOGETHER(a_bad_cell_a_cancel_or_a_limit_stops_all),
              TOGETHER(any_write_may_find_the_disk_full), TOGETHER(any_allocation_may_fail),
              TOGETHER(a_step_that_fails_in_the_background_is_not_listed))

@@ -163,7 +163,8 @@ def cells_in_vtkhdf(root):
     cells, offsets, ids, first_point = [], root["Offsets"][()], root["Connectivity"][()], 0
     for points, count in zip(root["NumberOfPoints"], root["NumberOfCells"]):
         cells += [(ids[a:b] + first_point).tolist() for a, b in zip(offsets[:count], offsets[1:])]
-        ids, offsets, first_point = ids[offsets[count] :], offsets[count + 1 :], first_point + points
+        ids, offsets = ids[offsets[count] :], offsets[count + 1 :]
+        first_point += points
     return [list(cell) for cell in zip(root["Types"][()].tolist(), cells)]
 
 

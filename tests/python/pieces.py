@@ -103,7 +103,7 @@ def whole_mesh(counts):
     parts = [mesh_part(cells) for cells in counts]
     return {
         **{
-            place: {name: np.concatenate([part[place][name] for part, _ in parts]) for name in named}
+            place: {key: np.concatenate([part[place][key] for part, _ in parts]) for key in named}
             for place, named in parts[0][0].items()
         },
         "points": np.concatenate([points for _, points in parts]),
@@ -115,16 +115,30 @@ TETRA_FACES = [[0, 1, 2], [0, 1, 3], [1, 2, 3], [0, 2, 3]]
 
 
 def solid_piece(lib, rank):
-    """Rank 4 has no cell, and the others a tetrahedron, which odd ranks give as a polyhedron."""
+    """Rank 6 has no cell, and the others a tetrahedron, which odd ranks give as a polyhedron."""
     dataset = lib.unstructured_create(np.eye(4, 3) + rank)
-    ids = np.arange(4 * (rank != 4)).reshape(-1, 4)
+    ids = np.arange(4 * (rank != 6)).reshape(-1, 4)
     lib.set_cells_of_type(dataset, 42 if rank % 2 else 10, ids, None, 0)
     if rank % 2:
         lib.set_faces(dataset, np.hstack([4, *([3, *face] for face in TETRA_FACES)]))
     return dataset
 
 
+def sparse_piece(lib, kind, types, rank):
+    """Three points that tell the rank, and one cell of each type."""
+    points = np.arange(3.0) + 10 * rank
+    dataset = (lib.unstructured_create if kind == "vtu" else lib.polydata_create)(points)
+    lib.add_point_array(dataset, "x", points)
+    for cell_type in types:
+        lib.set_cells_of_type(dataset, cell_type, np.arange(3).reshape(1, 3), None, 0)
+    if rank == 0:
+        lib.add_field_array(dataset, "table", points)
+    return dataset
+
+
 def make_piece(lib, job, rank, ranks):
+    if "types" in job:
+        return sparse_piece(lib, job["kind"], job["types"][rank], rank)
     if job["kind"] == "solids":
         return solid_piece(lib, rank)
     if job["kind"] in ("vtu", "vtp"):

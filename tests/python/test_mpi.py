@@ -116,3 +116,27 @@ def test_a_block_of_a_shared_image_is_the_fewest_slices_that_reach_4_kib(tmp_pat
     blocks = {array["name"]: array["blocks"] for array in arrays}
     # Slices of 2,808, 117 and 384 bytes; the pieces have 5 and 9 of points.
     assert_has(blocks, {"velocity": 3 + 5, "label": 1 + 1, "pressure": 1 + 1})
+
+
+@pytest.mark.parametrize("reader", VTK_READERS)
+def test_cells_keep_their_points_after_ranks_without_such_cells(tmp_path, reader):
+    need_function("mpi_write", "libopenmpi-dev")
+    cases = [
+        ("vtu", [[], [], [5]]),
+        ("vtu", [[], [5], [4]]),
+        ("vtp", [[5], [4, 5], [4]]),
+        ("vtp", [[], [2], [2, 4, 5, 6]]),
+    ]
+    jobs = [
+        {"kind": kind, "types": types, "options": "files=2", "path": f"{number}.{prefix}{kind}"}
+        for number, (kind, types) in enumerate(cases)
+        for prefix in ["", "p"]
+    ]
+    launch(tmp_path, 3, jobs)
+    for job, found in zip(jobs, read(reader, [tmp_path / job["path"] for job in jobs])):
+        x = found["points"][:, 0]
+        assert (x == found["point"]["x"]).all()
+        assert "table" in found["field"] or ".p" in job["path"]
+        assert sorted(x[ids].tolist() for _, ids in found["cells"]) == [
+            [10 * rank + i for i in range(3)] for rank in range(3) for _ in job["types"][rank]
+        ]

@@ -42,7 +42,7 @@ TEST(any_shape_type_codec_and_chunk_size_reads_back)
         (void)snprintf(name, sizeof name, "%d", round);
         ASSERT_OK(vtkp_set_options(context, codecs[round % 4]));
         ASSERT_OK(vtkp_set_int(context, VTKP_OPT_BLOCK_SIZE,
-                               is_large ? round % 2 * 700001
+                               is_large ? round % 2 * 700001L
                                         : (int64_t)random_below(&seed, size / 2 + 1)));
         ASSERT_OK(vtkp_hdf5_write_array(context, file, name,
                                         VIEW(vtkp_packed(type, given, values, 1)), axes, shape));
@@ -112,6 +112,13 @@ TEST(vtkhdf_is_the_same_for_any_threads_or_is_refused)
     for (int scene = RECTILINEAR; scene < SCENES; scene++)
         ASSERT_FAILS(vtkp_hdf5_write(context, owned(make_scene(context, scene, 4)), "c.vtkhdf"),
                      VTKP_ERROR_UNSUPPORTED, causes[scene]);
+    for (int axis = 0; axis < 2; axis++) {
+        vtkp_dataset *flat;
+        vtkp_image_create(context, DIMS(1 + axis, 2 - axis, 2), NULL, NULL, &flat);
+        vtkp_add_cell_array(owned(flat), "c", VIEW(vtkp_packed(VTKP_INT8, "", 1, 1)));
+        ASSERT_FAILS(vtkp_hdf5_write(context, flat, "c.vtkhdf"), VTKP_ERROR_UNSUPPORTED,
+                     "flat along");
+    }
     ASSERT_REFUSED(vtkp_hdf5_write(context, image, "c.vti"), "must be .vtkhdf");
     vtkp_add_field_array(image, "m/s", VIEW(vtkp_packed(VTKP_INT8, "", 1, 1)));
     ASSERT_FAILS(vtkp_hdf5_write(context, image, "c.vtkhdf"), VTKP_ERROR_UNSUPPORTED, "'m/s'");
