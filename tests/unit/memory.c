@@ -89,7 +89,8 @@ static int do_everything(int scene, const char *options, struct bytes *file)
     status = status == VTKP_OK ? waited : status;
     if (status == VTKP_OK)
         status = write_indexes(writer, dataset);
-    if (status == VTKP_OK && VTKP_HAVE_EXPAT)
+    /* Reading and converting have most of the allocations, and no use for a background. */
+    if (status == VTKP_OK && VTKP_HAVE_EXPAT && !strstr(options, "mode="))
         status = read_back(writer, "index");
     if (status == VTKP_OK && scene == IMAGE)
         status = vtkp_section_create(writer, &section);
