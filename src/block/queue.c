@@ -6,7 +6,7 @@
 
 /* Less is compressed in the time that it takes to start a thread and hear from it. */
 enum { LEAST_OVERLAPPED = 1 << 20 };
-/* Two arrays of the usual plan, or as many bytes in small blocks. */
+/* Enough for the default max-memory in blocks of the usual plan. */
 enum { MOST_SLOTS = 1 << 14 };
 
 struct queue {
@@ -150,9 +150,10 @@ static struct vtkp_job plan_job(struct queue *queue)
         }
     }
     vtkp_staff_job(queue->context, settings, per_worker, per_slot, &job);
-    if (queue->listener.overlaps && queue->total >= LEAST_OVERLAPPED) {
+    if (queue->listener.lead > 0 && queue->total >= LEAST_OVERLAPPED) {
         int64_t slots = (settings->max_memory - job.workers * per_worker) / VTKP_MAX(per_slot, 1);
-        slots = VTKP_MIN(slots, VTKP_MIN(2 * most_blocks, (int64_t)MOST_SLOTS));
+        slots = VTKP_MIN(slots, VTKP_MIN(job.tasks, (int64_t)MOST_SLOTS));
+        slots = VTKP_MIN(slots, VTKP_MIN(queue->listener.lead, slots) * most_blocks);
         job.slots = (int)VTKP_MAX(slots, job.slots);
         job.has_stand_in = job.slots > 1;
     }

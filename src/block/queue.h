@@ -14,7 +14,8 @@ int vtkp_write_entries(vtkp_context *context, const struct vtkp_contents *conten
 struct vtkp_listener {
     int (*after_block)(void *state, struct vtkp_entry *entry, bool is_last);
     void *state;
-    bool overlaps; /* compressing goes on, for up to two arrays, while it or the sink waits */
+    /* While it or the sink waits, compressing goes on for up to this many arrays. */
+    int64_t lead;
 };
 
 int vtkp_stream_entries(vtkp_context *context, const struct vtkp_contents *contents,

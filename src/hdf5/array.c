@@ -102,7 +102,7 @@ static int write_dataset(vtkp_context *context, struct array_write *write, hid_t
         return h5->status;
     vtkp_h5_rounding(h5, write->dataset, &write->entry.source.rounding);
     write->sink = vtkp_open_sink(context, (struct vtkp_target){ .write = NULL }, 0);
-    const struct vtkp_listener listener = { put_chunks, write, false };
+    const struct vtkp_listener listener = { put_chunks, write, 0 };
     if (h5->status == VTKP_OK)
         h5->status = vtkp_close_sink(
             &write->sink, vtkp_stream_entries(context, &write->contents, &listener, &write->sink));

@@ -73,8 +73,11 @@ static int fill_slots(struct slots *slots, int64_t before)
     vtkp_context *context = slots->placing->team->context;
     const struct vtkp_contents *contents = &slots->placing->document->contents;
     vtkp_expect_times(contents, vtkp_team_size(contents->settings.threads), slots->turns);
-    if (vtkp_option(&context->options, VTKP_OPT_REORDER))
+    int64_t lead = VTKP_USUAL_LEAD;
+    if (vtkp_option(&context->options, VTKP_OPT_REORDER)) {
         vtkp_order_turns(slots->turns, contents->count);
+        lead = contents->count; /* that order builds up a backlog on purpose */
+    }
     for (int64_t i = 0; i < contents->count; i++) {
         struct vtkp_entry *queued = vtkp_stored_entry(&slots->queued, i);
         *queued = contents->entries[slots->turns[i].entry];
@@ -82,7 +85,7 @@ static int fill_slots(struct slots *slots, int64_t before)
     }
     slots->sink = vtkp_open_sink(context, (struct vtkp_target){ .write = NULL }, 0);
     VTKP_TRY(vtkp_stream_for(slots->placing, &slots->queued,
-                             (struct vtkp_listener){ fill_slot, .state = slots }, &slots->sink));
+                             (struct vtkp_listener){ fill_slot, slots, lead }, &slots->sink));
     for (int64_t i = 0; i < contents->count; i++) {
         const struct vtkp_entry *queued = vtkp_stored_entry(&slots->queued, i);
         contents->entries[slots->turns[i].entry].offset = queued->offset;

@@ -9,7 +9,8 @@ int vtkp_stream_for(const struct vtkp_placing *placing, const struct vtkp_conten
                     struct vtkp_listener listener, struct vtkp_sink *sink)
 {
     vtkp_context *context = placing->team->context;
-    listener.overlaps = vtkp_option(&context->options, VTKP_OPT_OVERLAP) && !placing->file->defers;
+    if (!vtkp_option(&context->options, VTKP_OPT_OVERLAP) || placing->file->defers)
+        listener.lead = 0;
     int status = vtkp_stream_entries(context, contents, &listener, sink);
     /* The context keeps the buffer of a whole array, as fresh pages would cost more than the copy.
      */
@@ -45,7 +46,7 @@ static int place_plain(struct vtkp_placing *placing)
     struct cursor cursor = { placing->file, .position = placing->start + before };
     struct vtkp_sink sink =
         vtkp_open_sink(context, (struct vtkp_target){ append, NULL, &cursor }, 0);
-    int status = vtkp_stream_for(placing, contents, (struct vtkp_listener){ .state = NULL }, &sink);
+    int status = vtkp_stream_for(placing, contents, (struct vtkp_listener){ .lead = 1 }, &sink);
     if (cursor.failure.status != VTKP_OK) {
         context->error = cursor.failure;
         status = cursor.failure.status;
@@ -96,9 +97,9 @@ static int place_exact(struct vtkp_placing *placing)
         contents->count, false
     };
     VTKP_TRY(vtkp_combine(placing->team, &rounds.left, 1, MPI_MAX));
-    int status = vtkp_stream_for(placing, contents,
-                                 (struct vtkp_listener){ place_whole_array, .state = &rounds },
-                                 &rounds.sink);
+    int status = vtkp_stream_for(
+        placing, contents, (struct vtkp_listener){ place_whole_array, &rounds, VTKP_USUAL_LEAD },
+        &rounds.sink);
     for (int64_t offset; rounds.left > 0;) {
         int played = play_round(&rounds, status == VTKP_OK ? 0 : -1, &offset);
         status = status == VTKP_OK ? played : status;

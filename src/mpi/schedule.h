@@ -16,7 +16,8 @@ struct vtkp_placing {
 
 int vtkp_place_entries(struct vtkp_placing *placing);
 
-/* Between the schedules' files. */
+/* Between the schedules' files. A lead of two arrays bridges one that is slow to write. */
+enum { VTKP_USUAL_LEAD = 2 };
 int vtkp_place_predicted(struct vtkp_placing *placing);
 int vtkp_stream_for(const struct vtkp_placing *placing, const struct vtkp_contents *contents,
                     struct vtkp_listener listener, struct vtkp_sink *sink);
