@@ -288,15 +288,22 @@ int vtkp_file_finish(struct vtkp_file *file, int status, bool sync)
     return status;
 }
 
+int vtkp_stage_text(struct vtkp_file *file, const char *path, const struct vtkp_buffer *text,
+                    struct vtkp_error *error)
+{
+    VTKP_TRY(vtkp_buffer_status(text, error));
+    VTKP_TRY(vtkp_file_begin(file, path, 0, text->allocator, error));
+    int number = append_to_file(file, text->bytes, (int64_t)text->size);
+    return number == 0 ? VTKP_OK
+                       : vtkp_file_finish(file, VTKP_FAIL_SYSTEM(error, number, "write"), false);
+}
+
 int vtkp_save_text(const char *path, const struct vtkp_buffer *text, bool sync,
                    struct vtkp_error *error)
 {
     struct vtkp_file file;
-    VTKP_TRY(vtkp_buffer_status(text, error));
-    VTKP_TRY(vtkp_file_begin(&file, path, 0, text->allocator, error));
-    int number = append_to_file(&file, text->bytes, (int64_t)text->size);
-    return vtkp_file_finish(&file, number == 0 ? VTKP_OK : VTKP_FAIL_SYSTEM(error, number, "write"),
-                            sync);
+    VTKP_TRY(vtkp_stage_text(&file, path, text, error));
+    return vtkp_file_finish(&file, VTKP_OK, sync);
 }
 
 int vtkp_overwrite(const char *path, const void *bytes, size_t size, int64_t position, bool sync,

@@ -193,12 +193,8 @@ int vtkp_start_output(const struct vtkp_team *team, struct vtkp_output *output,
 static int stage_index(const struct vtkp_output *output, struct vtkp_file *file, bool sync)
 {
     vtkp_context *context = output->file.context;
-    VTKP_TRY(
-        vtkp_file_begin(file, text_of(&output->path), 0, &context->allocator, &context->error));
-    const struct vtkp_target target = vtkp_file_target(file);
-    int number = target.write(target.user, output->index.bytes, (int64_t)output->index.size);
-    int status = number == 0 ? vtkp_file_complete(file, sync)
-                             : VTKP_FAIL_SYSTEM(&context->error, number, "write");
+    VTKP_TRY(vtkp_stage_text(file, text_of(&output->path), &output->index, &context->error));
+    int status = vtkp_file_complete(file, sync);
     return status == VTKP_OK ? status : vtkp_file_finish(file, status, false);
 }
 

@@ -17,7 +17,7 @@ static void cut_into_slices(struct vtkp_document *document)
         struct vtkp_entry *entry = &document->contents.entries[i];
         bool is_axis = entry->place == VTKP_GEOMETRY && dataset->kind->flags & VTKP_HAS_COORDINATES;
         int64_t size = vtkp_source_size(&entry->source);
-        if (is_axis || document->arrays[i]->is_text || size == 0)
+        if (is_axis || size == 0)
             continue;
         int64_t slice = size / VTKP_MAX(dataset->dims[2] - (entry->place == VTKP_CELL_DATA), 1);
         if (slice <= LONGEST_SLICE)
@@ -43,11 +43,11 @@ int vtkp_suit_shared_xml(const struct vtkp_team *team, struct vtkp_document *doc
     const struct vtkp_settings *settings = &document->contents.settings;
     if (team->rank > 0)
         vtkp_drop_fields(document);
-    if (document->dataset->kind->flags & VTKP_HAS_EXTENT && vtkp_is_compressed(settings) &&
-        settings->block_size == 0)
-        cut_into_slices(document);
-    if (document->dataset->kind->flags & VTKP_HAS_EXTENT)
+    if (document->dataset->kind->flags & VTKP_HAS_EXTENT) {
         VTKP_TRY(refuse_structured_strings(document));
+        if (vtkp_is_compressed(settings) && settings->block_size == 0)
+            cut_into_slices(document);
+    }
     if (!vtkp_is_appended(settings))
         return VTKP_FAIL(&team->context->error, VTKP_ERROR_UNSUPPORTED,
                          "ranks can share a file only with encoding raw or base64");
