@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 
-from binding import LIBRARY, Library
+from binding import CONSTANTS, LIBRARY, Library
 from models import numbers
 
 FIRST, DIMS = np.array([-2, 3, 1]), np.array([13, 9, 11])
@@ -136,7 +136,36 @@ def sparse_piece(lib, kind, types, rank):
     return dataset
 
 
+def patches(ranks):
+    """Planes of noise among zeros, so that estimates err both ways."""
+    random, shape = np.random.default_rng(1), (40 * ranks + 1, 32 * 32)
+    return {
+        name: random.integers(0, 1 << 31, shape, "int32") * (random.random((shape[0], 1)) < 0.4)
+        for name in "abcdefghijkl"
+    }
+
+
+def patchy_piece(lib, rank, ranks):
+    dataset = lib.image_create([32, 32, 41], None, None)
+    lib.set_first_index(dataset, [0, 0, 40 * rank])
+    for name, planes in patches(ranks).items():
+        lib.add_point_array(dataset, name, planes[40 * rank :][:41].ravel())
+    return dataset
+
+
+def has_overflowed(lib):
+    def report(fact, index):
+        return LIBRARY.vtkp_report_int(lib.context, CONSTANTS[fact], ctypes.c_int64(index))
+
+    return any(
+        0 < report("REPORT_SLOT_BYTES", i) < report("REPORT_STORED_BYTES", i)
+        for i in range(report("REPORT_ARRAYS", 0))
+    )
+
+
 def make_piece(lib, job, rank, ranks):
+    if job["kind"] == "patches":
+        return patchy_piece(lib, rank, ranks)
     if "types" in job:
         return sparse_piece(lib, job["kind"], job["types"][rank], rank)
     if job["kind"] == "solids":
@@ -161,6 +190,7 @@ def main(jobs):
         else:
             write = lib.mpi_hdf5_write if job["path"].endswith("hdf") else lib.mpi_write
             write(world, piece, job["path"])
+            assert job["kind"] != "patches" or has_overflowed(lib)
     LIBRARY.MPI_Finalize()
 
 

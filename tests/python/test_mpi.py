@@ -7,7 +7,7 @@ import pytest
 
 from binding import need_function
 from environment import COMMAND, ROOT, run
-from pieces import FIRST, ORIGIN, SPACING, TETRA_FACES, whole_grid, whole_mesh
+from pieces import FIRST, ORIGIN, SPACING, TETRA_FACES, patches, whole_grid, whole_mesh
 from readers import VTK_READERS, assert_has, assert_read, assert_vtkhdf_read, read
 
 LAYOUTS = [
@@ -140,3 +140,13 @@ def test_cells_keep_their_points_after_ranks_without_such_cells(tmp_path, reader
         assert sorted(x[ids].tolist() for _, ids in found["cells"]) == [
             [10 * rank + i for i in range(3)] for rank in range(3) for _ in job["types"][rank]
         ]
+
+
+@pytest.mark.parametrize("ranks", [2, 3, 8])
+def test_arrays_that_overflow_on_every_rank_read_back(tmp_path, ranks):
+    need_function("mpi_hdf5_write", "libopenmpi-dev and libhdf5-openmpi-dev")
+    job = {"kind": "patches", "options": "schedule=predicted extra-space=0"}
+    launch(tmp_path, ranks, [{**job, "path": path} for path in ["a.vti", "a.vtkhdf"]])
+    whole = {"point": {name: planes.ravel() for name, planes in patches(ranks).items()}}
+    assert_read("vtk", {tmp_path / "a.vti": whole, tmp_path / "a.vtkhdf": whole})
+    assert_read("h5py", {tmp_path / "a.vtkhdf": whole})
