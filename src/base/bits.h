@@ -9,7 +9,12 @@
 
 #define VTKP_INLINE static inline __attribute__((always_inline))
 #define VTKP_RARELY(condition) __builtin_expect(!!(condition), 0)
+#define VTKP_UNUSED __attribute__((unused))
+#if defined(__MINGW32__) && !defined(__clang__) /* where plain `printf` means Microsoft's */
+#define VTKP_PRINTF(format_at, first_at) __attribute__((format(gnu_printf, format_at, first_at)))
+#else
 #define VTKP_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#endif
 #define VTKP_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define VTKP_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define VTKP_MAX(a, b) ((a) > (b) ? (a) : (b))

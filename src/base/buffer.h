@@ -26,6 +26,12 @@ VTKP_PRINTF(2, 3) void vtkp_print(struct vtkp_buffer *buffer, const char *format
 
 void vtkp_buffer_free(struct vtkp_buffer *buffer);
 
+/* For a buffer whose text ends in a NUL. */
+VTKP_INLINE const char *vtkp_text_of(const struct vtkp_buffer *buffer)
+{
+    return (const char *)buffer->bytes;
+}
+
 VTKP_INLINE int vtkp_buffer_status(const struct vtkp_buffer *buffer, struct vtkp_error *error)
 {
     return buffer->has_failed ? VTKP_OUT_OF_MEMORY(error) : VTKP_OK;

@@ -21,7 +21,12 @@ void vtkp_set_error(struct vtkp_error *error, int status, const char *format, ..
 void vtkp_set_system_error(struct vtkp_error *error, int number, const char *action)
 {
     char cause[128];
-    if (number <= 0 || strerror_r(number, cause, sizeof cause) != 0)
+#ifdef _WIN32
+    bool is_known = number > 0 && strerror_s(cause, sizeof cause, number) == 0;
+#else
+    bool is_known = number > 0 && strerror_r(number, cause, sizeof cause) == 0;
+#endif
+    if (!is_known)
         (void)snprintf(cause, sizeof cause, "error %d", number);
     vtkp_set_error(error, VTKP_ERROR_IO, "cannot %s: %s", action, cause);
 }

@@ -33,6 +33,12 @@ void vtkp_set_error(struct vtkp_error *error, int status, const char *format, ..
 /* "cannot <action>: <what the errno value means>" */
 void vtkp_set_system_error(struct vtkp_error *error, int number, const char *action);
 
+/* The same as a status, where 0 is success. */
+VTKP_INLINE int vtkp_check_system(struct vtkp_error *error, int number, const char *action)
+{
+    return number == 0 ? VTKP_OK : VTKP_FAIL_SYSTEM(error, number, action);
+}
+
 /* If `status` is a failure, puts "<subject>: " before the message. Returns `status`. A long subject
  * is shortened, so that the cause always fits. */
 VTKP_PRINTF(3, 4) int vtkp_blame(struct vtkp_error *error, int status, const char *format, ...);

@@ -29,7 +29,12 @@ struct vtkp_cpu_set vtkp_own_cpus(void)
         return cpus;
     }
 #endif
-    for (long cpu = VTKP_MIN(sysconf(_SC_NPROCESSORS_ONLN), (long)VTKP_MOST_CPUS); cpu-- > 0;)
+#ifdef _WIN32
+    long online = pthread_num_processors_np();
+#else
+    long online = sysconf(_SC_NPROCESSORS_ONLN);
+#endif
+    for (long cpu = VTKP_MIN(online, (long)VTKP_MOST_CPUS); cpu-- > 0;)
         vtkp_add_cpu(&cpus, (int)cpu);
     return cpus;
 }
@@ -51,6 +56,21 @@ static int confine(pthread_attr_t *attributes, const struct vtkp_cpu_set *cpus)
 #endif
 }
 
+static int create_without_signals(pthread_t *thread, const pthread_attr_t *attributes,
+                                  void *(*run)(void *), void *argument)
+{
+#ifdef _WIN32
+    return pthread_create(thread, attributes, run, argument);
+#else
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int number = pthread_create(thread, attributes, run, argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return number;
+#endif
+}
+
 int vtkp_start_thread(vtkp_thread *thread, void *(*run)(void *), void *argument,
                       const struct vtkp_cpu_set *cpus, struct vtkp_error *error)
 {
@@ -60,18 +80,14 @@ int vtkp_start_thread(vtkp_thread *thread, void *(*run)(void *), void *argument,
     (void)pthread_attr_setstacksize(&attributes, STACK_SIZE);
     bool is_confined = vtkp_count_cpus(cpus) > 0;
     int number = is_confined ? confine(&attributes, cpus) : 0;
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     if (number == 0)
-        number = pthread_create(thread, &attributes, run, argument);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+        number = create_without_signals(thread, &attributes, run, argument);
     pthread_attr_destroy(&attributes);
     if (is_confined && (number == EINVAL || number == ENOSYS))
         return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED, "option 'background-cpus': %s",
                          number == EINVAL ? "this process may run on none of them"
                                           : "this system cannot bind threads");
-    return number == 0 ? VTKP_OK : VTKP_FAIL_SYSTEM(error, number, "start a thread");
+    return vtkp_check_system(error, number, "start a thread");
 }
 
 void vtkp_join_thread(vtkp_thread thread)

@@ -19,6 +19,11 @@ struct vtkp_context {
     bool is_writer;                     /* it serves another context's background */
 };
 
+VTKP_INLINE bool vtkp_wants_sync(const vtkp_context *writer)
+{
+    return vtkp_option(&writer->options, VTKP_OPT_SYNC) != 0;
+}
+
 /* Of one without a background. */
 void vtkp_free_context(vtkp_context *context);
 

@@ -92,7 +92,7 @@ double vtkp_report_real(const vtkp_context *context, int fact, int64_t index)
 const char *vtkp_report_text(const vtkp_context *context, int fact, int64_t index)
 {
     const struct row *row = row_at(context, index);
-    const char *texts = context ? (const char *)context->report.texts.bytes : NULL;
+    const char *texts = context ? vtkp_text_of(&context->report.texts) : NULL;
     const char *text = fact == VTKP_REPORT_FILE           ? texts
                        : row && fact == VTKP_REPORT_NAME  ? texts + row->name
                        : row && fact == VTKP_REPORT_CODEC ? row->codec

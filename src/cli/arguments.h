@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <vtkpress/vtkpress.h>
 
+#include "base/bits.h"
+
 enum exit_status { SUCCEEDED = 0, FAILED = 1, WRONG_USAGE = 2 };
 
 enum { MOST_FLAGS = 4 };
@@ -29,7 +31,7 @@ extern const struct command pack_command, convert_command, info_command, check_c
     extract_command, diff_command;
 
 /* Prints "vtkpress: ..." as one line, and returns `status`. */
-__attribute__((format(printf, 2, 3))) int complain(int status, const char *format, ...);
+VTKP_PRINTF(2, 3) int complain(int status, const char *format, ...);
 
 /* Sets the library's options on the context, and moves the operands to the front of `words`. */
 int parse_arguments(const struct command *command, char **words, vtkp_context *context,

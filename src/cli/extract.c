@@ -6,7 +6,7 @@
 #include "cli/contents.h"
 #include "cli/progress.h"
 #include "io/file.h"
-#include "io/file_set.h"
+#include "io/path.h"
 
 enum { PLACE, PART };
 

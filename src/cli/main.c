@@ -1,7 +1,7 @@
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 
+#include "base/program.h"
 #include "cli/arguments.h"
 #include "cli/output.h"
 #include "cli/progress.h"
@@ -63,9 +63,9 @@ static int run(const struct command *command, char **words)
 
 int main(int argc, char **argv)
 {
-    /* Both then come back as errors, which can be reported. */
-    (void)signal(SIGXFSZ, SIG_IGN);
-    (void)signal(SIGPIPE, SIG_IGN);
+    argv = vtkp_start_program(argv);
+    if (!argv)
+        return complain(FAILED, "out of memory");
     if (argc < 2)
         return print_help(stderr, NULL);
     if (has_flag(argv + 1, "--help") || has_flag(argv + 1, "-h") || strcmp(argv[1], "help") == 0)

@@ -1,11 +1,10 @@
 #include "cli/output.h"
 
-#include <stdio.h>
-#include <unistd.h>
 #if VTKP_LINKS_HDF5
 #include <vtkpress/hdf5.h>
 #endif
 
+#include "base/program.h"
 #include "cli/contents.h"
 #include "cli/progress.h"
 #include "io/path.h"
@@ -22,12 +21,8 @@ void hand_over_for_vtkhdf(char **argv)
     char **word = argv + 1;
     while (*word && !is_vtkhdf(*word))
         word++;
-    if (!VTKP_HAVE_HDF5 || VTKP_LINKS_HDF5 || !*word)
-        return;
-    char own[4096] = "", helper[sizeof own + sizeof HELPER];
-    const char *path = readlink("/proc/self/exe", own, sizeof own - 1) > 0 ? own : argv[0];
-    (void)snprintf(helper, sizeof helper, "%.*s" HELPER, (int)vtkp_folder_length(path), path);
-    execvp(helper, argv);
+    if (VTKP_HAVE_HDF5 && !VTKP_LINKS_HDF5 && *word)
+        vtkp_become_sibling(HELPER, argv);
 }
 
 int write_output(vtkp_context *context, const vtkp_dataset *dataset, const char *path)

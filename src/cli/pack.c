@@ -1,7 +1,6 @@
 /* vtkpress pack: a raw array becomes the point data of an image. */
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "array/type.h"
 #include "cli/contents.h"
@@ -60,12 +59,11 @@ static int parse_shape(const char *const *flags, struct shape *shape)
 
 static int check_output(const char *in, const char *out)
 {
-    struct stat from, to;
-    bool exists = stat(out, &to) == 0;
-    if (exists && stat(in, &from) == 0 && from.st_dev == to.st_dev && from.st_ino == to.st_ino)
+    struct vtkp_file_facts to;
+    (void)vtkp_os_examine(out, &to);
+    if (vtkp_is_same_file(vtkp_identify(in), to.identity))
         return complain(WRONG_USAGE, "%s: RAW and OUT are the same file", out);
-    bool is_stream =
-        strncmp(out, "/dev/", strlen("/dev/")) == 0 || (exists && S_ISFIFO(to.st_mode));
+    bool is_stream = strncmp(out, "/dev/", strlen("/dev/")) == 0 || to.kind == VTKP_STREAM;
     if (!vtkp_has_extension(out, "vti|vtkhdf") && !is_stream)
         return complain(WRONG_USAGE, "%s: pack writes an image, so OUT must end in .vti or .vtkhdf",
                         out);

@@ -1,9 +1,9 @@
 #include "cli/progress.h"
 
 #include <stdbool.h>
-#include <time.h>
-#include <unistd.h>
 
+#include "base/process.h"
+#include "base/program.h"
 #include "cli/escape.h"
 
 /* A run that is over by then shows nothing; the line then changes as often as the eye follows. */
@@ -17,9 +17,7 @@ static struct {
 
 static double now(void)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+    return 1e-9 * (double)vtkp_nanoseconds();
 }
 
 static int show(void *user, int64_t done, int64_t total)
@@ -38,7 +36,7 @@ static int show(void *user, int64_t done, int64_t total)
 void start_progress(vtkp_context *context)
 {
     line.due = now() + first_delay;
-    if (isatty(STDERR_FILENO))
+    if (vtkp_errors_go_to_terminal())
         vtkp_set_progress(context, show, NULL);
 }
 

@@ -3,11 +3,9 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 
-#include "base/bits.h"
 #include "cli/arguments.h"
+#include "io/system.h"
 
 static int refuse_size(const char *path, const char *about, int64_t found, int64_t size)
 {
@@ -33,24 +31,20 @@ static int read_stream(const char *path, FILE *file, struct raw_file *raw)
 
 static int load(const char *path, FILE *file, struct raw_file *raw)
 {
-    struct stat status;
-    if (file == stdin || fstat(fileno(file), &status) != 0 || !S_ISREG(status.st_mode))
+    struct vtkp_file_facts facts;
+    if (file == stdin || vtkp_os_examine(path, &facts) != 0 || facts.kind != VTKP_REGULAR_FILE)
         return read_stream(path, file, raw);
-    if (status.st_size != (off_t)raw->size)
-        return refuse_size(path, "", status.st_size, (int64_t)raw->size);
-    void *mapped = VTKP_BIG_ENDIAN ? MAP_FAILED
-                                   : mmap(NULL, raw->size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
-    if (mapped == MAP_FAILED)
-        return read_stream(path, file, raw);
-    raw->bytes = mapped;
-    raw->is_mapped = true;
-    return SUCCEEDED;
+    if (facts.size != (int64_t)raw->size)
+        return refuse_size(path, "", facts.size, (int64_t)raw->size);
+    raw->bytes = VTKP_BIG_ENDIAN ? NULL : vtkp_os_map(file, raw->size);
+    raw->is_mapped = raw->bytes != NULL;
+    return raw->is_mapped ? SUCCEEDED : read_stream(path, file, raw);
 }
 
 int load_raw_file(const char *path, int64_t size, int value_size, struct raw_file *raw)
 {
     *raw = (struct raw_file){ .size = (size_t)size };
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    FILE *file = strcmp(path, "-") == 0 ? stdin : vtkp_os_read_stream(path);
     if (!file)
         return complain(FAILED, "%s: cannot open: %s", path, strerror(errno));
     int status = load(path, file, raw);
@@ -63,7 +57,7 @@ int load_raw_file(const char *path, int64_t size, int value_size, struct raw_fil
 void unload_raw_file(struct raw_file *raw)
 {
     if (raw->is_mapped)
-        munmap(raw->bytes, raw->size);
+        vtkp_os_unmap(raw->bytes, raw->size);
     else
         free(raw->bytes);
 }

@@ -129,17 +129,17 @@ static int copy_part(struct conversion *conversion, struct copy *copy, int64_t i
     vtkp_buffer_reuse(path, 0);
     vtkp_print(path, "%.*s", (int)(name - copy->path) + stem, copy->path);
     VTKP_TRY(vtkp_buffer_status(path, error));
-    VTKP_TRY(vtkp_blame(error, vtkp_make_folder((const char *)path->bytes, error), "%s",
-                        (const char *)path->bytes));
+    VTKP_TRY(
+        vtkp_blame(error, vtkp_make_folder(vtkp_text_of(path), error), "%s", vtkp_text_of(path)));
     vtkp_print(path, "/%.*s_%" PRId64 ".%s%s", stem, name, index, prefix_of(part),
                extension_of(part));
     VTKP_TRY(vtkp_buffer_status(path, error));
     copy->part_paths[index] =
-        vtkp_arena_string(&copy->names, (const char *)path->bytes + (name - copy->path));
+        vtkp_arena_string(&copy->names, vtkp_text_of(path) + (name - copy->path));
     if (!copy->part_paths[index])
         return VTKP_OUT_OF_MEMORY(error);
     VTKP_TRY(vtkp_check_name(copy->part_paths[index], "the name of the index", error));
-    return copy_tree(conversion, part, (const char *)path->bytes);
+    return copy_tree(conversion, part, vtkp_text_of(path));
 }
 
 /* The index comes last, so that it never lists a file that is not there. */

@@ -1,9 +1,11 @@
 #define _GNU_SOURCE /* O_DIRECT, mincore and MADV_HUGEPAGE */
 #include "io/direct.h"
 
+#ifdef __linux__
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#endif
 
 enum {
     /* Of positions, sizes and memory; enough for any common disk. */
@@ -25,6 +27,7 @@ int vtkp_fetch_direct(const struct vtkp_direct *direct, int thread, int64_t posi
                               (lead + size + SECTOR - 1) / SECTOR * SECTOR, buffer);
 }
 
+#ifdef __linux__
 void vtkp_end_direct(struct vtkp_direct *direct)
 {
     if (direct->mapping) {
@@ -34,7 +37,6 @@ void vtkp_end_direct(struct vtkp_direct *direct)
     direct->mapping = NULL;
 }
 
-#ifdef __linux__
 /* To those who neither own the file nor may write it, Linux says that all is cached. A read that
  * declines to wait is no substitute: it starts the disk, which may answer at once. */
 static bool is_cold(int descriptor, int64_t position, int64_t size)
@@ -72,14 +74,14 @@ bool vtkp_start_direct(struct vtkp_direct *direct, const struct vtkp_input *inpu
     return direct->mapping != NULL;
 }
 #else
-bool vtkp_start_direct(struct vtkp_direct *direct, const struct vtkp_input *input, int64_t position,
-                       int64_t size, int threads)
+bool vtkp_start_direct(struct vtkp_direct *direct VTKP_UNUSED,
+                       const struct vtkp_input *input VTKP_UNUSED, int64_t position VTKP_UNUSED,
+                       int64_t size VTKP_UNUSED, int threads VTKP_UNUSED)
 {
-    (void)direct;
-    (void)input;
-    (void)position;
-    (void)size;
-    (void)threads;
     return false;
+}
+
+void vtkp_end_direct(struct vtkp_direct *direct VTKP_UNUSED)
+{
 }
 #endif

@@ -21,13 +21,10 @@ int vtkp_file_begin(struct vtkp_file *file, const char *path, int64_t expected,
 int vtkp_file_begin_shared(struct vtkp_file *file, const char *path,
                            const struct vtkp_allocator *allocator, struct vtkp_error *error);
 
-/* Writing past this limit would raise SIGXFSZ, which ends most programs. */
-int64_t vtkp_size_limit(void);
-
 struct vtkp_target vtkp_file_target(struct vtkp_file *file);
 
-/* Gives back reserved space and flushes. vtkp_file_finish() does so too; this is for a caller who
- * must know the outcome before the file is put in place. */
+/* Gives back reserved space, flushes and closes. vtkp_file_finish() does so too; this is for a
+ * caller who must know the outcome before the file is put in place. */
 int vtkp_file_complete(struct vtkp_file *file, bool sync);
 
 /* Puts the file in place if `status` is VTKP_OK, and discards it otherwise. Returns the outcome. */
@@ -42,14 +39,5 @@ int vtkp_save_text(const char *path, const struct vtkp_buffer *text, bool sync,
 /* Replaces bytes within an existing file, by one system call. */
 int vtkp_overwrite(const char *path, const void *bytes, size_t size, int64_t position, bool sync,
                    struct vtkp_error *error);
-
-int vtkp_check_exists(const char *path, struct vtkp_error *error);
-
-/* Gives a path that still names the same file after the host changes its working folder. */
-int vtkp_absolute_path(const char *path, struct vtkp_buffer *absolute, struct vtkp_error *error);
-
-/* It may exist already. */
-int vtkp_make_folder(const char *path, struct vtkp_error *error);
-void vtkp_remove_empty_folder(const char *path);
 
 #endif

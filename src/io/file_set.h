@@ -2,7 +2,8 @@
 #ifndef VTKP_IO_FILE_SET_H
 #define VTKP_IO_FILE_SET_H
 
-#include "io/input.h"
+#include "base/buffer.h"
+#include "io/system.h"
 
 /* Empty when all but the allocator is 0. */
 struct vtkp_file_set {
@@ -14,10 +15,5 @@ struct vtkp_file_set {
 bool vtkp_set_has(const struct vtkp_file_set *set, struct vtkp_identity file);
 int vtkp_set_add(struct vtkp_file_set *set, struct vtkp_identity file, struct vtkp_error *error);
 void vtkp_set_free(struct vtkp_file_set *set);
-
-VTKP_INLINE bool vtkp_is_same_file(struct vtkp_identity a, struct vtkp_identity b)
-{
-    return a.inode != 0 && a.inode == b.inode && a.device == b.device;
-}
 
 #endif

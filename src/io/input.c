@@ -1,16 +1,6 @@
 #include "io/input.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-enum {
-    /* Some systems refuse a single read of 2 GiB. */
-    LARGEST_READ = 1 << 30,
-    /* Linux cuts longer advice down to what the disk takes at once. */
-    LONGEST_ADVICE = 512 << 10,
-};
 
 struct vtkp_input vtkp_memory_input(const void *bytes, int64_t size)
 {
@@ -19,25 +9,25 @@ struct vtkp_input vtkp_memory_input(const void *bytes, int64_t size)
 
 int vtkp_open_input(struct vtkp_input *input, const char *path, struct vtkp_error *error)
 {
-    /* Without O_NONBLOCK, an index that names a FIFO would hang here. */
-    *input = (struct vtkp_input){ .descriptor =
-                                      open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY) };
-    struct stat status;
-    if (input->descriptor < 0 || fstat(input->descriptor, &status) != 0)
-        return VTKP_FAIL_SYSTEM(error, errno, "open the file");
-    if (!S_ISREG(status.st_mode))
+    *input = (struct vtkp_input){ .descriptor = -1 };
+    struct vtkp_file_facts facts;
+    VTKP_TRY(vtkp_check_system(error, vtkp_os_open(path, VTKP_TO_READ, &input->descriptor),
+                               "open the file"));
+    VTKP_TRY(
+        vtkp_check_system(error, vtkp_os_examine_open(input->descriptor, &facts), "open the file"));
+    if (facts.kind != VTKP_REGULAR_FILE)
         return VTKP_FAIL(error, VTKP_ERROR_IO, "cannot read: it is %s",
-                         S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
-    input->size = status.st_size;
-    input->identity = (struct vtkp_identity){ status.st_dev, status.st_ino };
-    input->modified = status.st_mtime;
+                         facts.kind == VTKP_FOLDER ? "a folder" : "not a regular file");
+    input->size = facts.size;
+    input->identity = facts.identity;
+    input->modified = facts.modified;
     return VTKP_OK;
 }
 
 void vtkp_close_input(struct vtkp_input *input)
 {
     if (input->descriptor >= 0)
-        close(input->descriptor);
+        (void)vtkp_os_close(input->descriptor);
     input->descriptor = -1;
 }
 
@@ -55,13 +45,6 @@ int vtkp_reopen_input(struct vtkp_input *input, const char *path, struct vtkp_er
     return status;
 }
 
-struct vtkp_identity vtkp_identify(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 ? (struct vtkp_identity){ status.st_dev, status.st_ino }
-                                    : (struct vtkp_identity){ 0, 0 };
-}
-
 static bool is_within(const struct vtkp_input *input, int64_t position, size_t size)
 {
     return position >= 0 && position <= input->size && size <= (uint64_t)(input->size - position);
@@ -70,12 +53,13 @@ static bool is_within(const struct vtkp_input *input, int64_t position, size_t s
 int vtkp_read_at_least(int descriptor, int64_t position, size_t needed, size_t room, uint8_t *to)
 {
     for (size_t done = 0; done < needed;) {
-        ssize_t count = pread(descriptor, to + done, VTKP_MIN(room - done, (size_t)LARGEST_READ),
-                              position + (int64_t)done);
-        if (count > 0)
-            done += (size_t)count;
-        else if (count == 0 || errno != EINTR)
-            return count == 0 ? VTKP_PAST_THE_END : errno;
+        size_t count;
+        int number = vtkp_os_read(descriptor, to + done,
+                                  VTKP_MIN(room - done, (size_t)VTKP_LARGEST_TRANSFER),
+                                  position + (int64_t)done, &count);
+        if (count == 0 && number != EINTR)
+            return number == 0 ? VTKP_PAST_THE_END : number;
+        done += count;
     }
     return 0;
 }
@@ -110,14 +94,11 @@ int vtkp_input_status(int result, struct vtkp_error *error)
         return VTKP_FAIL(error, VTKP_ERROR_DATA, "the file is cut short");
     if (result == ENOMEM)
         return VTKP_OUT_OF_MEMORY(error);
-    return result == 0 ? VTKP_OK : VTKP_FAIL_SYSTEM(error, result, "read");
+    return vtkp_check_system(error, result, "read");
 }
 
 void vtkp_read_ahead(const struct vtkp_input *input, int64_t position, int64_t size)
 {
-#ifdef POSIX_FADV_WILLNEED
-    for (int64_t done = 0; !input->memory && done < size; done += LONGEST_ADVICE)
-        (void)posix_fadvise(input->descriptor, position + done,
-                            VTKP_MIN(size - done, LONGEST_ADVICE), POSIX_FADV_WILLNEED);
-#endif
+    if (!input->memory)
+        vtkp_os_read_ahead(input->descriptor, position, size);
 }

@@ -3,11 +3,7 @@
 #define VTKP_IO_INPUT_H
 
 #include "base/buffer.h"
-
-/* All zeros is no file. */
-struct vtkp_identity {
-    uint64_t device, inode;
-};
+#include "io/system.h"
 
 struct vtkp_input {
     const uint8_t *memory; /* or NULL */
@@ -26,8 +22,6 @@ void vtkp_close_input(struct vtkp_input *input);
 
 /* Opens a closed file again, and fails if it is no longer what it was. */
 int vtkp_reopen_input(struct vtkp_input *input, const char *path, struct vtkp_error *error);
-
-struct vtkp_identity vtkp_identify(const char *path);
 
 int vtkp_read_at_least(int descriptor, int64_t position, size_t needed, size_t room, uint8_t *to);
 int vtkp_read_input(const struct vtkp_input *input, int64_t position, size_t size, void *to);

@@ -1,15 +1,28 @@
-/* The parts of a path. */
+/* Paths: their parts, and what they lead to. */
 #ifndef VTKP_IO_PATH_H
 #define VTKP_IO_PATH_H
 
+#include "base/buffer.h"
 #include "base/words.h"
+#include "io/system.h"
 
 /* Of the folder with its last slash; 0 if there is none. */
-VTKP_INLINE size_t vtkp_folder_length(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? (size_t)(slash - path) + 1 : 0;
-}
+size_t vtkp_folder_length(const char *path);
+
+/* How much of `from` goes before a path that is relative to that file's folder. */
+size_t vtkp_base_length(const char *from, const char *path);
+
+/* Returns `folder`, which names it even if the path does not. */
+const char *vtkp_folder_of(const char *path, char folder[VTKP_LONGEST_PATH]);
+
+/* Gives a path that still names the same file after the host changes its working folder. */
+int vtkp_absolute_path(const char *path, struct vtkp_buffer *absolute, struct vtkp_error *error);
+
+struct vtkp_identity vtkp_identify(const char *path);
+int vtkp_check_exists(const char *path, struct vtkp_error *error);
+
+/* It may exist already. */
+int vtkp_make_folder(const char *path, struct vtkp_error *error);
 
 /* Without the dot; "" if there is none. */
 VTKP_INLINE const char *vtkp_extension(const char *path)

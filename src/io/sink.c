@@ -13,7 +13,7 @@ static bool must_wait(const struct vtkp_sink *sink)
 
 static int report(struct vtkp_sink *sink, int result)
 {
-    return result == 0 ? VTKP_OK : VTKP_FAIL_SYSTEM(sink->error, result, "write");
+    return vtkp_check_system(sink->error, result, "write");
 }
 
 static int send(struct vtkp_sink *sink, const void *bytes, size_t size)

@@ -80,7 +80,7 @@ int vtkp_check_accord(const struct vtkp_team *team, const struct vtkp_document *
     if (status == VTKP_OK) {
         status = vtkp_buffer_status(&own, error);
         if (status == VTKP_OK && team->rank > 0)
-            status = compare((const char *)own.bytes, (const char *)first.bytes, error);
+            status = compare(vtkp_text_of(&own), vtkp_text_of(&first), error);
         status = vtkp_agree(team, status);
     }
     vtkp_buffer_free(&own);

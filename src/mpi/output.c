@@ -20,11 +20,6 @@ struct start {
     struct vtkp_spread spread;
 };
 
-static const char *text_of(const struct vtkp_buffer *buffer)
-{
-    return (const char *)buffer->bytes;
-}
-
 static int note_outcome(struct vtkp_task *task, vtkp_context *writer)
 {
     struct vtkp_output *output = (struct vtkp_output *)task;
@@ -59,7 +54,7 @@ static int name_files(struct start *start)
 {
     struct vtkp_output *output = start->output;
     struct vtkp_error *error = &start->team->context->error;
-    const char *path = text_of(&output->path);
+    const char *path = vtkp_text_of(&output->path);
     vtkp_buffer_reuse(&output->piece_path, 0);
     if (!start->has_index) {
         vtkp_print(&output->piece_path, "%s", path);
@@ -67,7 +62,7 @@ static int name_files(struct start *start)
     }
     vtkp_print(&output->folder, "%.*s", (int)(vtkp_extension(path) - 1 - path), path);
     VTKP_TRY(vtkp_buffer_status(&output->folder, error));
-    start->spread.stem = text_of(&output->folder) + vtkp_folder_length(path);
+    start->spread.stem = vtkp_text_of(&output->folder) + vtkp_folder_length(path);
     if (!*start->spread.stem)
         return VTKP_REFUSE(error, "the index has no name before its extension");
     vtkp_append(&output->piece_path, path, vtkp_folder_length(path));
@@ -85,7 +80,7 @@ static int prepare_on_first_rank(const struct start *start, const int64_t *exten
     if (!start->has_index)
         return VTKP_OK;
     VTKP_TRY(vtkp_print_spread(&start->output->index, &start->spread, extents));
-    return vtkp_make_folder(text_of(&start->output->folder), &context->error);
+    return vtkp_make_folder(vtkp_text_of(&start->output->folder), &context->error);
 }
 
 static int prepare_files(struct start *start)
@@ -107,7 +102,7 @@ static int prepare_files(struct start *start)
 static int write_shared(struct start *start)
 {
     vtkp_context *context = start->team->context;
-    const char *path = text_of(&start->output->piece_path);
+    const char *path = vtkp_text_of(&start->output->piece_path);
     VTKP_TRY(vtkp_write_shared_xml(&start->group, &start->document, &start->output->file, path));
     return vtkp_make_report(&context->report, &start->document.contents, path, &context->error);
 }
@@ -124,7 +119,7 @@ static int write_piece(struct start *start)
     VTKP_TRY(vtkp_set_int(context, VTKP_OPT_MODE, start->request->mode));
     VTKP_TRY(vtkp_take_turn(context));
     if (output->is_own_file)
-        VTKP_TRY(vtkp_dispatch(&start->document, text_of(&output->piece_path),
+        VTKP_TRY(vtkp_dispatch(&start->document, vtkp_text_of(&output->piece_path),
                                (struct vtkp_target){ .write = NULL }, &output->file.staged));
     else if (is_later)
         vtkp_submit(context, &output->file.task);
@@ -193,7 +188,7 @@ int vtkp_start_output(const struct vtkp_team *team, struct vtkp_output *output,
 static int stage_index(const struct vtkp_output *output, struct vtkp_file *file, bool sync)
 {
     vtkp_context *context = output->file.context;
-    VTKP_TRY(vtkp_stage_text(file, text_of(&output->path), &output->index, &context->error));
+    VTKP_TRY(vtkp_stage_text(file, vtkp_text_of(&output->path), &output->index, &context->error));
     int status = vtkp_file_complete(file, sync);
     return status == VTKP_OK ? status : vtkp_file_finish(file, status, false);
 }
@@ -216,7 +211,7 @@ static int await_background(vtkp_context *context, struct vtkp_output *output, i
 int vtkp_finish_output(const struct vtkp_team *team, struct vtkp_output *output, int status)
 {
     vtkp_context *context = team->context;
-    bool sync = vtkp_option(&context->options, VTKP_OPT_SYNC) != 0;
+    bool sync = vtkp_wants_sync(context);
     struct vtkp_file index;
     status = await_background(context, output, status);
     bool has_index = status == VTKP_OK && output->index.size > 0;
@@ -228,7 +223,7 @@ int vtkp_finish_output(const struct vtkp_team *team, struct vtkp_output *output,
     if (has_index)
         status = vtkp_file_finish(&index, status, sync);
     if (status != VTKP_OK && team->rank == 0 && output->index.size > 0)
-        vtkp_remove_empty_folder(text_of(&output->folder));
+        vtkp_os_remove_empty_folder(vtkp_text_of(&output->folder));
     return vtkp_agree(team, status);
 }
 

@@ -71,7 +71,7 @@ int vtkp_mpi_series_restart(vtkp_context *context, MPI_Comm comm, const char *pa
 
 static int finish_step(const struct vtkp_team *team, vtkp_mpi_series *series, int status)
 {
-    const char *path = (const char *)series->path.bytes;
+    const char *path = vtkp_text_of(&series->path);
     series->is_unfinished = false;
     vtkp_set_int(team->context, VTKP_OPT_MODE, VTKP_MODE_SYNC);
     VTKP_TRY(vtkp_blame(&team->context->error, vtkp_finish_output(team, &series->output, status),
@@ -112,7 +112,7 @@ static int write_step(const struct vtkp_team *team, vtkp_mpi_series *series,
     VTKP_TRY(vtkp_broadcast(team, &series->time, sizeof series->time));
     VTKP_TRY(vtkp_agree(team, name_step(team, series, piece)));
     VTKP_TRY(vtkp_broadcast_buffer(team, &series->path));
-    const struct vtkp_request request = { piece, (const char *)series->path.bytes, &series->time,
+    const struct vtkp_request request = { piece, vtkp_text_of(&series->path), &series->time,
                                           (int)vtkp_option(&team->callers_options, VTKP_OPT_MODE) };
     int status = vtkp_start_output(team, &series->output, &request);
     series->is_unfinished = status == VTKP_OK && request.mode != VTKP_MODE_SYNC;

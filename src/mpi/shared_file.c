@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+#include "io/system.h"
+
 /* MPI counts in an int. */
 enum { LARGEST_WRITE = 1 << 30 };
 
@@ -11,11 +13,6 @@ struct deferred_write {
     size_t size;
 };
 
-static bool wants_sync(const vtkp_context *context)
-{
-    return vtkp_option(&context->options, VTKP_OPT_SYNC) != 0;
-}
-
 static int write_deferred(struct vtkp_task *task, vtkp_context *writer)
 {
     const struct vtkp_shared_file *file = (struct vtkp_shared_file *)task;
@@ -24,8 +21,9 @@ static int write_deferred(struct vtkp_task *task, vtkp_context *writer)
         memcpy(&write, file->deferred.bytes + at, sizeof write);
         const uint8_t *bytes = file->deferred.bytes + at + sizeof write;
         at += sizeof write + write.size;
-        VTKP_TRY(vtkp_overwrite((const char *)file->name.bytes, bytes, write.size, write.position,
-                                at == file->deferred.size && wants_sync(writer), &writer->error));
+        VTKP_TRY(vtkp_overwrite(vtkp_text_of(&file->name), bytes, write.size, write.position,
+                                at == file->deferred.size && vtkp_wants_sync(writer),
+                                &writer->error));
     }
     return VTKP_OK;
 }
@@ -50,7 +48,7 @@ int vtkp_shared_begin(const struct vtkp_team *team, struct vtkp_shared_file *fil
     int status = VTKP_OK;
     vtkp_buffer_reuse(&file->name, 0);
     vtkp_buffer_reuse(&file->deferred, 0);
-    file->size_limit = vtkp_size_limit();
+    file->size_limit = vtkp_os_size_limit();
     if (team->rank == 0) {
         status = vtkp_file_begin_shared(&file->staged, path, &context->allocator, &context->error);
         file->is_staged = status == VTKP_OK;
@@ -62,8 +60,8 @@ int vtkp_shared_begin(const struct vtkp_team *team, struct vtkp_shared_file *fil
     if (file->defers)
         return VTKP_OK;
     /* Each rank opens it alone, since a collective open can hang when only some ranks fail. */
-    status = vtkp_check_mpi(MPI_File_open(MPI_COMM_SELF, (const char *)file->name.bytes,
-                                          MPI_MODE_WRONLY, MPI_INFO_NULL, &file->handle),
+    status = vtkp_check_mpi(MPI_File_open(MPI_COMM_SELF, vtkp_text_of(&file->name), MPI_MODE_WRONLY,
+                                          MPI_INFO_NULL, &file->handle),
                             "open the file that the first rank has created", &context->error);
     file->is_open = status == VTKP_OK;
     return vtkp_agree(team, status);
@@ -113,7 +111,7 @@ int vtkp_shared_close(struct vtkp_shared_file *file, int status)
     if (!file->is_open)
         return status;
     file->is_open = false;
-    if (status == VTKP_OK && wants_sync(file->context))
+    if (status == VTKP_OK && vtkp_wants_sync(file->context))
         status = vtkp_check_mpi(MPI_File_sync(file->handle), "flush to the disk", error);
     int result = MPI_File_close(&file->handle);
     return status == VTKP_OK ? vtkp_check_mpi(result, "close the file", error) : status;
@@ -121,7 +119,7 @@ int vtkp_shared_close(struct vtkp_shared_file *file, int status)
 
 int vtkp_shared_finish(const struct vtkp_team *team, struct vtkp_shared_file *file, int status)
 {
-    bool sync = wants_sync(file->context);
+    bool sync = vtkp_wants_sync(file->context);
     if (status == VTKP_OK && file->is_staged)
         status = vtkp_file_complete(&file->staged, sync);
     status = vtkp_agree(team, status);

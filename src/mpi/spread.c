@@ -46,8 +46,7 @@ static int print_listing(struct vtkp_buffer *xml, const struct vtkp_spread *spre
     if (!files)
         return VTKP_OUT_OF_MEMORY(&context->error);
     for (int64_t i = 0; i < listing->count; i++)
-        files[i] =
-            i == 0 ? (const char *)listing->names.bytes : files[i - 1] + strlen(files[i - 1]) + 1;
+        files[i] = i == 0 ? vtkp_text_of(&listing->names) : files[i - 1] + strlen(files[i - 1]) + 1;
     struct vtkp_index index = { context, &model, listing->count, files,
                                 .extents = (const void *)listing->extents.bytes };
     int status = vtkp_print_index(xml, &index);

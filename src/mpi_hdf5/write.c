@@ -4,6 +4,7 @@
 
 #include "dataset/coverage.h"
 #include "hdf5/skeleton.h"
+#include "io/path.h"
 #include "mpi/accord.h"
 #include "mpi/schedule.h"
 
@@ -48,7 +49,7 @@ static int write_file(struct shared_write *write, const vtkp_dataset *dataset, c
         vtkp_drop_fields(&piece->document);
     VTKP_TRY(vtkp_settle_together(team, &piece->document));
     VTKP_TRY(vtkp_agree(team, vtkp_chunk_h5_piece(piece)));
-    VTKP_TRY(vtkp_shared_begin(team, &write->file, (const char *)write->gathered.bytes));
+    VTKP_TRY(vtkp_shared_begin(team, &write->file, vtkp_text_of(&write->gathered)));
     struct vtkp_placing placing = { team, &piece->document, &write->file, VTKP_H5_HEAD, 0 };
     VTKP_TRY(vtkp_place_entries(&placing));
     VTKP_TRY(vtkp_agree(team, vtkp_record_h5_piece(piece, path)));

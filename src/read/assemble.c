@@ -213,7 +213,7 @@ static int read_text(vtkp_reader *reader, const struct vtkp_item *item, struct v
     vtkp_buffer_room(&in_order, 1);
     for (int64_t i = 0; status == VTKP_OK && as_stored.bytes && i < vtkp_view_values(&starts);
          i++) {
-        const char *string = (const char *)as_stored.bytes + vtkp_view_integer(&starts, i);
+        const char *string = vtkp_text_of(&as_stored) + vtkp_view_integer(&starts, i);
         vtkp_append(&in_order, string, strlen(string) + 1);
     }
     vtkp_buffer_free(&as_stored);

@@ -43,7 +43,7 @@ static void join_path(struct vtkp_buffer *joined, const char *index, const char 
                       bool turns_backslashes)
 {
     vtkp_buffer_reuse(joined, 0);
-    vtkp_print(joined, "%.*s", path[0] == '/' ? 0 : (int)vtkp_folder_length(index), index);
+    vtkp_print(joined, "%.*s", (int)vtkp_base_length(index, path), index);
     size_t own = joined->size;
     vtkp_print(joined, "%s", path);
     for (size_t at = own; turns_backslashes && at < joined->size; at++)
@@ -60,17 +60,17 @@ static int open_listed_file(const vtkp_reader *index, const char *listed, vtkp_r
                            listed);
     struct vtkp_buffer name = { .allocator = &context->allocator }, path = name;
     join_path(&path, index->file->absolute, listed, false);
-    bool is_from_windows = strchr(listed, '\\') && !path.has_failed &&
-                           vtkp_identify((const char *)path.bytes).inode == 0;
+    bool is_from_windows =
+        strchr(listed, '\\') && !path.has_failed && vtkp_identify(vtkp_text_of(&path)).inode == 0;
     join_path(&path, index->file->absolute, listed, is_from_windows);
     join_path(&name, index->file->name, listed, is_from_windows);
     int status = name.has_failed || path.has_failed ? VTKP_OUT_OF_MEMORY(&context->error)
                                                     : new_file(owner, file);
     if (status == VTKP_OK)
-        status = vtkp_blame(&context->error,
-                            vtkp_open_xml_file(*file, context, (const char *)name.bytes,
-                                               (const char *)path.bytes, NULL, 0),
-                            "%s", (const char *)name.bytes);
+        status = vtkp_blame(
+            &context->error,
+            vtkp_open_xml_file(*file, context, vtkp_text_of(&name), vtkp_text_of(&path), NULL, 0),
+            "%s", vtkp_text_of(&name));
     vtkp_buffer_free(&name);
     vtkp_buffer_free(&path);
     return status;

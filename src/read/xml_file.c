@@ -4,6 +4,7 @@
 
 #include "base/words.h"
 #include "io/file.h"
+#include "io/path.h"
 
 /* Enough for the closing tags with any usual indentation. */
 enum { WINDOW = 256 };
@@ -93,7 +94,7 @@ static int open_path(struct vtkp_xml_file *file, const char *path, struct vtkp_e
     VTKP_TRY(vtkp_open_input(&file->input, path, error));
     struct vtkp_buffer absolute = { .allocator = file->arena.allocator };
     if (vtkp_absolute_path(path, &absolute, error) == VTKP_OK)
-        file->absolute = vtkp_arena_string(&file->arena, (const char *)absolute.bytes);
+        file->absolute = vtkp_arena_string(&file->arena, vtkp_text_of(&absolute));
     vtkp_buffer_free(&absolute);
     return file->absolute ? VTKP_OK : VTKP_OUT_OF_MEMORY(error);
 }

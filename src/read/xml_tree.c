@@ -70,7 +70,7 @@ static void adopt(struct builder *builder, struct vtkp_node *node)
 /* Called before each piece of markup. Returns whether to go on. */
 static bool end_text(struct builder *builder)
 {
-    const char *text = (const char *)builder->text.bytes;
+    const char *text = vtkp_text_of(&builder->text);
     size_t length = builder->text.size;
     builder->text.size = 0;
     if (!has_stopped(builder) && length > 0 && vtkp_trim(text, length).length > 0)
@@ -190,7 +190,7 @@ static void XMLCALL take_instruction(void *user, const char *target, const char 
         return;
     vtkp_print(&builder->text, "%s %s", target, text);
     if (checked(builder, builder->text.has_failed ? NULL : builder))
-        adopt(builder, new_node(builder, VTKP_INSTRUCTION, (const char *)builder->text.bytes,
+        adopt(builder, new_node(builder, VTKP_INSTRUCTION, vtkp_text_of(&builder->text),
                                 builder->text.size));
     builder->text.size = 0;
 }

@@ -4,6 +4,7 @@
 
 #include "base/xml.h"
 #include "io/file.h"
+#include "io/system.h"
 
 /* A write within one sector happens whole or not at all, whether the process dies or the power. */
 enum { SECTOR = 512, LEAST_ROOM = 4 * SECTOR };
@@ -38,7 +39,7 @@ static int copy_steps(struct vtkp_pvd *pvd, struct vtkp_pvd_scanner *scanner,
 
 static int copy_old_steps(struct vtkp_pvd *pvd, const struct rewrite *how, struct vtkp_sink *sink)
 {
-    struct vtkp_pvd_scanner scanner = { .file = fopen(pvd->path, "rb"),
+    struct vtkp_pvd_scanner scanner = { .file = vtkp_os_read_stream(pvd->path),
                                         .tag.allocator = pvd->allocator,
                                         .error = pvd->error };
     if (!scanner.file)

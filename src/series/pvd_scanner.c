@@ -86,7 +86,7 @@ int vtkp_next_step(struct vtkp_pvd_scanner *scanner, struct vtkp_pvd_step *step)
 {
     for (step->attributes = NULL; !scanner->has_ended;) {
         VTKP_TRY(read_tag(scanner));
-        const char *tag = (const char *)scanner->tag.bytes;
+        const char *tag = vtkp_text_of(&scanner->tag);
         if (!*tag)
             break;
         scanner->has_collection |= is_element(tag, "Collection");

@@ -7,6 +7,7 @@
 #include "dataset/validate.h"
 #include "io/file.h"
 #include "io/path.h"
+#include "series/leftovers.h"
 #include "series/pvd.h"
 #include "write/elements.h"
 #include "write/write.h"
@@ -23,11 +24,6 @@ struct vtkp_series {
     int64_t next_number;
     char extension[8]; /* of the latest step; ParaView needs all to be of one kind */
 };
-
-static bool wants_sync(const vtkp_series *series)
-{
-    return vtkp_option(&series->context->options, VTKP_OPT_SYNC) != 0;
-}
 
 /* A new step's number lies above that of every listed file, so that none is overwritten. */
 static void note_step(vtkp_series *series, const char *file, size_t length, double time)
@@ -73,12 +69,17 @@ static int start(vtkp_series *series, const char *path, const double *restart_ti
         return VTKP_REFUSE(&context->error, "the time to restart from is NaN");
     VTKP_TRY(vtkp_absolute_path(path, &series->path, &context->error));
     series->pvd = (struct vtkp_pvd){
-        (const char *)series->path.bytes, &context->allocator, &context->error, 0, 0, 0
+        vtkp_text_of(&series->path), &context->allocator, &context->error, 0, 0, 0
     };
     if (restart_time)
         series->restart_time = *restart_time;
-    return vtkp_pvd_start(&series->pvd, restart_time ? is_before_restart : NULL, series,
-                          wants_sync(series));
+    /* First, since they may be what has filled the disk. The steps in the index are not known yet.
+     */
+    vtkp_clear_leftovers(series->pvd.path, INT64_MAX);
+    VTKP_TRY(vtkp_pvd_start(&series->pvd, restart_time ? is_before_restart : NULL, series,
+                            vtkp_wants_sync(context)));
+    vtkp_clear_leftovers(series->pvd.path, series->next_number);
+    return VTKP_OK;
 }
 
 static int open_series(vtkp_context *context, const char *path, const double *restart_time,
@@ -161,7 +162,7 @@ static int append_step(const struct listing *listing, vtkp_context *context)
     struct vtkp_pvd *pvd = &listing->series->pvd;
     pvd->error = error;
     return vtkp_pvd_append(pvd, listing->path + listing->file, listing->time,
-                           vtkp_option(&context->options, VTKP_OPT_SYNC) != 0);
+                           vtkp_wants_sync(context));
 }
 
 static int run_listing(struct vtkp_task *task, vtkp_context *context)
@@ -219,9 +220,9 @@ int vtkp_name_step(vtkp_series *series, const char *extension, double time, cons
 {
     const char *index = series->pvd.path;
     VTKP_TRY(blame_index(series, check_step(series, extension, time)));
-    size_t stem = strlen(index) - (vtkp_has_extension(index, "pvd") ? strlen(".pvd") : 0);
-    vtkp_print(start_step_path(series, stem), "_%06" PRId64 ".%s", series->next_number, extension);
-    *path = (const char *)series->step_path.bytes;
+    vtkp_print(start_step_path(series, vtkp_stem_length(index)), "_%06" PRId64 ".%s",
+               series->next_number, extension);
+    *path = vtkp_text_of(&series->step_path);
     return blame_index(series, vtkp_buffer_status(&series->step_path, &series->context->error));
 }
 
@@ -253,7 +254,7 @@ int vtkp_series_add(vtkp_series *series, const char *file, double time)
     VTKP_TRY(vtkp_take_turn(context));
     VTKP_TRY(blame_index(series, vtkp_check_name(file, "the step's file name", &context->error)));
     VTKP_TRY(blame_index(series, check_step(series, vtkp_extension(file), time)));
-    size_t folder = file[0] == '/' ? 0 : vtkp_folder_length(series->pvd.path);
+    size_t folder = vtkp_base_length(series->pvd.path, file);
     vtkp_print(start_step_path(series, folder), "%s", file);
     struct listing *listing = new_listing(series, folder, time);
     if (!listing)
@@ -270,7 +271,7 @@ int vtkp_series_close(vtkp_series *series)
     struct vtkp_error later;
     int status = vtkp_wait(context);
     series->pvd.error = status == VTKP_OK ? &context->error : &later;
-    int trimmed = vtkp_pvd_trim(&series->pvd, wants_sync(series));
+    int trimmed = vtkp_pvd_trim(&series->pvd, vtkp_wants_sync(context));
     status = status == VTKP_OK ? blame_index(series, trimmed) : status;
     free_series(series);
     return status;

@@ -5,6 +5,7 @@
 #include "block/background.h"
 #include "block/sweep.h"
 #include "io/file.h"
+#include "io/path.h"
 
 /* A thread's share of a copy is worth waking it for, and is gathered within L1. */
 enum { LEAST_COPY = 256 << 10, COPY_BATCH = 4096 };
@@ -121,13 +122,12 @@ static int copy_description(struct parcel *parcel, const struct vtkp_delivery *d
     vtkp_buffer_reuse(&parcel->path, 0);
     if (delivery->path)
         VTKP_TRY(vtkp_absolute_path(delivery->path, &parcel->path, error));
-    parcel->delivery =
-        (struct vtkp_delivery){ { contents->settings, entries, contents->count },
-                                &parcel->xml,
-                                delivery->path ? (const char *)parcel->path.bytes : NULL,
-                                delivery->target,
-                                &parcel->task.report,
-                                delivery->staged };
+    parcel->delivery = (struct vtkp_delivery){ { contents->settings, entries, contents->count },
+                                               &parcel->xml,
+                                               delivery->path ? vtkp_text_of(&parcel->path) : NULL,
+                                               delivery->target,
+                                               &parcel->task.report,
+                                               delivery->staged };
     return VTKP_OK;
 }
 

@@ -1,0 +1,68 @@
+#include "io/path.h"
+
+#include <errno.h>
+
+#ifdef _WIN32
+enum { HAS_DRIVES = true };
+#else
+enum { HAS_DRIVES = false };
+#endif
+
+static bool is_slash(char c)
+{
+    return c == '/' || (HAS_DRIVES && c == '\\');
+}
+
+static bool is_absolute(const char *path)
+{
+    return is_slash(path[0]) || (HAS_DRIVES && path[0] && path[1] == ':');
+}
+
+size_t vtkp_folder_length(const char *path)
+{
+    size_t length = strlen(path);
+    while (length > 0 && !is_slash(path[length - 1]))
+        length--;
+    return length;
+}
+
+size_t vtkp_base_length(const char *from, const char *path)
+{
+    return is_absolute(path) ? 0 : vtkp_folder_length(from);
+}
+
+const char *vtkp_folder_of(const char *path, char folder[VTKP_LONGEST_PATH])
+{
+    size_t length = VTKP_MIN(vtkp_folder_length(path), VTKP_LONGEST_PATH - sizeof ".");
+    memcpy(folder, path, length);
+    memcpy(folder + length, ".", sizeof ".");
+    return folder;
+}
+
+int vtkp_absolute_path(const char *path, struct vtkp_buffer *absolute, struct vtkp_error *error)
+{
+    char folder[VTKP_LONGEST_PATH];
+    if (!is_absolute(path) && vtkp_os_working_folder(folder))
+        vtkp_print(absolute, "%s/", folder);
+    vtkp_print(absolute, "%s", path);
+    return vtkp_buffer_status(absolute, error);
+}
+
+struct vtkp_identity vtkp_identify(const char *path)
+{
+    struct vtkp_file_facts facts;
+    (void)vtkp_os_examine(path, &facts);
+    return facts.identity;
+}
+
+int vtkp_check_exists(const char *path, struct vtkp_error *error)
+{
+    struct vtkp_file_facts facts;
+    return vtkp_check_system(error, vtkp_os_examine(path, &facts), "find the file");
+}
+
+int vtkp_make_folder(const char *path, struct vtkp_error *error)
+{
+    int number = vtkp_os_make_folder(path);
+    return vtkp_check_system(error, number == EEXIST ? 0 : number, "create the folder");
+}

@@ -1,0 +1,179 @@
+#include "io/system.h"
+
+#ifndef _WIN32
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int outcome(int result)
+{
+    return result < 0 ? errno : 0;
+}
+
+static int take_facts(int result, const struct stat *status, struct vtkp_file_facts *facts)
+{
+    *facts = (struct vtkp_file_facts){ .size = 0 };
+    if (result < 0)
+        return errno;
+    *facts = (struct vtkp_file_facts){ S_ISREG(status->st_mode)   ? VTKP_REGULAR_FILE
+                                       : S_ISDIR(status->st_mode) ? VTKP_FOLDER
+                                                                  : VTKP_STREAM,
+                                       { (uint64_t)status->st_dev, status->st_ino },
+                                       status->st_size,
+                                       status->st_mtime,
+                                       status->st_mode & 0777 };
+    return 0;
+}
+
+int vtkp_os_examine(const char *path, struct vtkp_file_facts *facts)
+{
+    struct stat status;
+    return take_facts(stat(path, &status), &status, facts);
+}
+
+int vtkp_os_examine_open(int descriptor, struct vtkp_file_facts *facts)
+{
+    struct stat status;
+    return take_facts(fstat(descriptor, &status), &status, facts);
+}
+
+int vtkp_os_check_writable(const char *path)
+{
+    return outcome(faccessat(AT_FDCWD, path, W_OK, AT_EACCESS));
+}
+
+bool vtkp_os_link_target(const char *path, char target[VTKP_LONGEST_PATH])
+{
+    ssize_t length = readlink(path, target, VTKP_LONGEST_PATH - 1);
+    target[VTKP_MAX(length, 0)] = '\0';
+    return length > 0;
+}
+
+bool vtkp_os_working_folder(char folder[VTKP_LONGEST_PATH])
+{
+    return getcwd(folder, VTKP_LONGEST_PATH) != NULL;
+}
+
+int vtkp_os_rename(const char *from, const char *to)
+{
+    return outcome(rename(from, to));
+}
+
+void vtkp_os_remove_file(const char *path)
+{
+    (void)unlink(path);
+}
+
+int vtkp_os_make_folder(const char *path)
+{
+    return outcome(mkdir(path, 0777));
+}
+
+void vtkp_os_remove_empty_folder(const char *path)
+{
+    (void)rmdir(path);
+}
+
+int vtkp_os_flush_folder(const char *path)
+{
+    int folder, number = vtkp_os_open(path, VTKP_TO_READ, &folder);
+    if (number != 0)
+        return number;
+    number = vtkp_os_flush(folder);
+    int closing = vtkp_os_close(folder);
+    return number != 0 ? number : closing;
+}
+
+void vtkp_os_list_folder(const char *path, void (*visit)(void *user, const char *name), void *user)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        visit(user, entry->d_name);
+    (void)closedir(folder);
+}
+
+FILE *vtkp_os_read_stream(const char *path)
+{
+    return fopen(path, "rb");
+}
+
+int vtkp_os_open(const char *path, enum vtkp_opening opening, int *descriptor)
+{
+    static const int flags[] = { [VTKP_TO_READ] = O_RDONLY | O_NONBLOCK,
+                                 [VTKP_TO_UPDATE] = O_WRONLY,
+                                 [VTKP_TO_TRUNCATE] = O_WRONLY | O_TRUNC,
+                                 [VTKP_TO_CREATE] = O_WRONLY | O_CREAT | O_EXCL };
+    *descriptor = open(path, flags[opening] | O_CLOEXEC | O_NOCTTY, 0666);
+    return outcome(*descriptor);
+}
+
+/* Not every file system has modes, so a failure does not count. */
+void vtkp_os_set_permissions(int descriptor, unsigned permissions)
+{
+    (void)fchmod(descriptor, (mode_t)permissions);
+}
+
+bool vtkp_os_can_seek(int descriptor)
+{
+    return lseek(descriptor, 0, SEEK_CUR) == 0;
+}
+
+static int count_moved(ssize_t count, size_t *done)
+{
+    *done = count < 0 ? 0 : (size_t)count;
+    return count < 0 ? errno : 0;
+}
+
+int vtkp_os_read(int descriptor, void *bytes, size_t size, int64_t position, size_t *done)
+{
+    return count_moved(pread(descriptor, bytes, size, position), done);
+}
+
+int vtkp_os_write(int descriptor, const void *bytes, size_t size, int64_t position, size_t *done)
+{
+    return count_moved(position < 0 ? write(descriptor, bytes, size)
+                                    : pwrite(descriptor, bytes, size, position),
+                       done);
+}
+
+int vtkp_os_truncate(int descriptor, int64_t size)
+{
+    return outcome(ftruncate(descriptor, size));
+}
+
+/* EINVAL comes from what cannot be flushed, such as a FIFO. */
+int vtkp_os_flush(int descriptor)
+{
+    return fsync(descriptor) != 0 && errno != EINVAL ? errno : 0;
+}
+
+int vtkp_os_close(int descriptor)
+{
+    return close(descriptor) != 0 && errno != EINTR ? errno : 0;
+}
+
+void *vtkp_os_map(FILE *file, size_t size)
+{
+    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
+    return bytes == MAP_FAILED ? NULL : bytes;
+}
+
+void vtkp_os_unmap(void *bytes, size_t size)
+{
+    (void)munmap(bytes, size);
+}
+
+int64_t vtkp_os_size_limit(void)
+{
+    struct rlimit limit;
+    bool is_limited = getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < (rlim_t)INT64_MAX;
+    return is_limited ? (int64_t)limit.rlim_cur : INT64_MAX;
+}
+
+#endif

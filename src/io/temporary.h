@@ -1,0 +1,13 @@
+/* The names of files that are not yet in place: .vtkpress-PROCESS-NUMBER-NAME.tmp, beside NAME. */
+#ifndef VTKP_IO_TEMPORARY_H
+#define VTKP_IO_TEMPORARY_H
+
+#include "base/buffer.h"
+
+/* Replaces the text of `temporary` by a path, which differs from attempt to attempt. */
+void vtkp_name_temporary(struct vtkp_buffer *temporary, const char *path, uint32_t attempt);
+
+/* If a folder's entry is a temporary, returns the NAME in it and sets its length; or else NULL. */
+const char *vtkp_final_name(const char *entry, size_t *length);
+
+#endif

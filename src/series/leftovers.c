@@ -1,0 +1,69 @@
+#include "series/leftovers.h"
+
+#include <stdlib.h>
+
+#include "io/path.h"
+#include "io/temporary.h"
+
+struct sweep {
+    const char *folder;
+    const char *index; /* its name; NULL in a folder of pieces, where all is this series' */
+    int64_t first_step;
+};
+
+size_t vtkp_stem_length(const char *index)
+{
+    return strlen(index) - (vtkp_has_extension(index, "pvd") ? strlen(".pvd") : 0);
+}
+
+/* If the name starts like a step's, as in run_000012, returns what follows. */
+static const char *after_step(const struct sweep *sweep, const char *name)
+{
+    enum { LEAST_DIGITS = 6 };
+    size_t stem = vtkp_stem_length(sweep->index);
+    if (strncmp(name, sweep->index, stem) != 0 || name[stem] != '_')
+        return NULL;
+    size_t digits = strspn(name + stem + 1, "0123456789");
+    return digits >= LEAST_DIGITS ? name + stem + 1 + digits : NULL;
+}
+
+static bool is_leftover(const struct sweep *sweep, const char *entry)
+{
+    size_t length;
+    const char *name = vtkp_final_name(entry, &length);
+    if (!name || !sweep->index)
+        return name != NULL;
+    if (length == strlen(sweep->index) && memcmp(name, sweep->index, length) == 0)
+        return true;
+    const char *end = after_step(sweep, name);
+    return end && vtkp_find_word(".vti|.vtr|.vts|.vtu|.vtp|.pvti|.pvtr|.pvts|.pvtu|.pvtp", end,
+                                 (size_t)(name + length - end)) >= 0;
+}
+
+static bool is_unfinished_folder(const struct sweep *sweep, const char *entry)
+{
+    const char *end = sweep->index ? after_step(sweep, entry) : NULL;
+    return end && !*end && strtoll(strrchr(entry, '_') + 1, NULL, 10) >= sweep->first_step;
+}
+
+static void visit(void *user, const char *entry)
+{
+    const struct sweep *sweep = user;
+    char path[VTKP_LONGEST_PATH];
+    if (snprintf(path, sizeof path, "%s/%s", sweep->folder, entry) >= (int)sizeof path)
+        return;
+    if (is_leftover(sweep, entry)) {
+        vtkp_os_remove_file(path);
+    } else if (is_unfinished_folder(sweep, entry)) {
+        vtkp_os_list_folder(path, visit, &(struct sweep){ path, NULL, 0 });
+        vtkp_os_remove_empty_folder(path);
+    }
+}
+
+void vtkp_clear_leftovers(const char *index, int64_t first_step)
+{
+    char folder[VTKP_LONGEST_PATH];
+    struct sweep sweep = { vtkp_folder_of(index, folder), index + vtkp_folder_length(index),
+                           first_step };
+    vtkp_os_list_folder(folder, visit, &sweep);
+}
