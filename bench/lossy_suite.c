@@ -136,9 +136,10 @@ static double measure_error(struct trial *trial)
     if (trial->context) {
         const vtkp_array destination = view_of(&restored);
         vtkp_reader *reader;
-        check(trial->context, vtkp_open_memory(trial->context, trial->out, trial->size, &reader));
-        check(trial->context, vtkp_read_array(reader, 0, 0, &destination));
-        vtkp_close(reader);
+        check(trial->context,
+              vtkp_reader_open_memory(trial->context, trial->out, trial->size, &reader));
+        check(trial->context, vtkp_read_array(reader, 0, &destination));
+        vtkp_reader_close(reader);
     } else {
         run_zfp(trial, restored.bytes);
     }

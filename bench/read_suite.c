@@ -35,9 +35,9 @@ static struct read_case given_or_written(const struct sample *sample, int64_t si
     }
     vtkp_reader *reader;
     void *values;
-    check(read.context, vtkp_open(read.context, read.path, &reader));
+    check(read.context, vtkp_reader_open(read.context, read.path, &reader));
     check(read.context, vtkp_read_all(reader, 0, &values, &read.size));
-    vtkp_close(reader);
+    vtkp_reader_close(reader);
     if (sample && memcmp(values, sample->bytes, (size_t)read.size) != 0)
         die("%s: wrong values", read.path);
     read.destination = values;
@@ -56,13 +56,14 @@ static void run_read(void *state)
 {
     struct read_case *read = state;
     vtkp_reader *reader;
-    check(read->context, vtkp_open(read->context, read->path, &reader));
-    vtkp_array view = vtkp_packed((int)vtkp_query_int(reader, VTKP_ARRAY_TYPE, 0),
-                                  read->destination, vtkp_query_int(reader, VTKP_ARRAY_TUPLES, 0),
-                                  (int)vtkp_query_int(reader, VTKP_ARRAY_COMPONENTS, 0));
-    check(read->context, read->destination ? vtkp_read_array(reader, 0, 0, &view)
+    check(read->context, vtkp_reader_open(read->context, read->path, &reader));
+    vtkp_array view =
+        vtkp_packed((int)vtkp_query_int(reader, VTKP_QUERY_ARRAY_TYPE, 0), read->destination,
+                    vtkp_query_int(reader, VTKP_QUERY_ARRAY_TUPLES, 0),
+                    (int)vtkp_query_int(reader, VTKP_QUERY_ARRAY_COMPONENTS, 0));
+    check(read->context, read->destination ? vtkp_read_array(reader, 0, &view)
                                            : vtkp_read_all(reader, 0, &read->fresh, &read->size));
-    vtkp_close(reader);
+    vtkp_reader_close(reader);
 }
 
 static void tidy_up(void *state)
@@ -115,7 +116,7 @@ static void compare_with_bare_loop(const struct sample *cube)
     struct bare_loop loop = { .destination = read.destination };
     struct vtkp_buffer blocks = { .allocator = &read.context->allocator };
     vtkp_reader *reader;
-    check(read.context, vtkp_open(read.context, read.path, &reader));
+    check(read.context, vtkp_reader_open(read.context, read.path, &reader));
     check(read.context,
           vtkp_open_stored(reader->file, vtkp_item_at(reader, 0)->declared, &loop.stored));
     if (!loop.stored.codec ||
@@ -135,7 +136,7 @@ static void compare_with_bare_loop(const struct sample *cube)
                   runs[i].seconds / runs[0].seconds);
     vtkp_buffer_free(&blocks);
     vtkp_close_stored(&loop.stored);
-    vtkp_close(reader);
+    vtkp_reader_close(reader);
     finish(&read);
 }
 

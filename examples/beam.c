@@ -46,9 +46,9 @@ int main(void)
     vtkp_unstructured_create(context, &points, &mesh);
     vtkp_set_cells_of_type(mesh, VTKP_HEXAHEDRON, &connectivity, NULL, /* first id */ 1);
     vtkp_add_point_array(mesh, "displacement", &nodal);
-    vtkp_set_active(mesh, VTKP_POINT_DATA, "displacement", VTKP_VECTORS);
+    vtkp_set_role(mesh, VTKP_POINT_DATA, "displacement", VTKP_ROLE_VECTORS);
     vtkp_add_cell_array(mesh, "stress", &elemental);
-    vtkp_set_active(mesh, VTKP_CELL_DATA, "stress", VTKP_TENSORS);
+    vtkp_set_role(mesh, VTKP_CELL_DATA, "stress", VTKP_ROLE_TENSORS);
     const char *const names[] = { "xx", "yy", "zz", "xy", "yz", "xz" };
     for (int c = 0; c < 6; c++)
         vtkp_set_component_name(mesh, VTKP_CELL_DATA, "stress", c, names[c]);

@@ -84,7 +84,7 @@ int main(int argc, char **argv)
     vtkp_image_create(context, (const int64_t[]){ N, N, N }, NULL, NULL, &grid);
     vtkp_add_point_array(grid, "food", &u);
     vtkp_add_point_array(grid, "microbes", &v);
-    vtkp_set_active(grid, VTKP_POINT_DATA, "microbes", VTKP_SCALARS);
+    vtkp_set_role(grid, VTKP_POINT_DATA, "microbes", VTKP_ROLE_SCALARS);
 
     int failed =
         report(context, grid, "zlib level 6, one thread", "codec=zlib level=6 threads=1", path) ||

@@ -34,12 +34,9 @@ static void advance(field older, field now, double time)
     }
 }
 
-/* In three dimensions, vtkp_interior() says the same in one call. */
 static vtkp_array without_ghosts(field values)
 {
-    const int64_t whole[3] = { NX + 2 * GHOSTS, NY + 2 * GHOSTS, 1 };
-    const int64_t first[3] = { GHOSTS, GHOSTS, 0 }, extent[3] = { NX, NY, 1 };
-    return vtkp_box(VTKP_FLOAT64, values, 1, whole, first, extent);
+    return vtkp_interior_2d(VTKP_FLOAT64, values, NX, NY, GHOSTS);
 }
 
 static int simulate(vtkp_context *context, vtkp_series *series, double restart_time)
@@ -52,7 +49,7 @@ static int simulate(vtkp_context *context, vtkp_series *series, double restart_t
     vtkp_image_create(context, (const int64_t[]){ NX, NY, 1 }, NULL, NULL, &grid);
     vtkp_add_point_array(grid, "height", &height);
     vtkp_set_array_options(grid, VTKP_POINT_DATA, "height", "store=f32");
-    vtkp_set_active(grid, VTKP_POINT_DATA, "height", VTKP_SCALARS);
+    vtkp_set_role(grid, VTKP_POINT_DATA, "height", VTKP_ROLE_SCALARS);
     vtkp_add_point_array(grid, "wall", &wall);
     vtkp_set_array_options(grid, VTKP_POINT_DATA, "wall", "static=on");
 

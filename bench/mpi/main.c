@@ -63,10 +63,10 @@ static void race_writers(const struct setting *setting)
     enum { PLAIN, IN_TURN, FILTER = 5 };
     struct writer writers[] = {
         { "uncompressed", .options = "codec=none" },
-        { "compress then write", .options = "overlap=off" },
+        { "compress then write", .options = "mpi-overlap=off" },
         { "exact", .options = "" },
-        { "predicted", .options = "schedule=predicted reorder=off" },
-        { "predicted and ordered", .options = "schedule=predicted" },
+        { "predicted", .options = "mpi-schedule=predicted mpi-reorder=off" },
+        { "predicted and ordered", .options = "mpi-schedule=predicted" },
         { "HDF5's shuffle and gzip 1", .options = NULL },
     };
     const int count = FILTER + HAVE_PARALLEL_HDF5;
@@ -97,7 +97,7 @@ static void race_writers(const struct setting *setting)
 /* At which writing takes as long as compressing. */
 static double balanced_speed(const struct setting *setting)
 {
-    struct writer writer = { "", .options = "overlap=off" };
+    struct writer writer = { "", .options = "mpi-overlap=off" };
     double speeds[3];
     prepare(&writer, setting, setting->lossy);
     set_sink_speed(0);
@@ -154,7 +154,7 @@ int main(int argc, char **argv)
             "  --size N        each array is tiled to 2 N^3 bytes per rank (256)\n"
             "  --threads N     per rank (1)\n"
             "  --only TABLE    disk, disk-lossy, balanced, balanced-lossy, slow or slower\n"
-            "  --options TEXT  such as extra-space=0.25\n"
+            "  --options TEXT  such as mpi-extra-space=0.25\n"
             "  --file FILE     only writes an N^3 field in pieces, for scripts/bench_pieces.py\n");
     else if (options.file)
         write_field_in_pieces(options.settings);

@@ -1,8 +1,11 @@
 /* Writes the pieces of many MPI ranks as one dataset. Link vtkpress::mpi; see docs/mpi.md.
  *
  * Every call is collective, and gives each rank the same status and message. All ranks describe the
- * same point and cell arrays in the same order, an empty rank with no tuples. MPI is called only on
- * the calling thread, so MPI_THREAD_FUNNELED is enough. */
+ * same point and cell arrays in the same order, an empty rank with no tuples.
+ *
+ * Ownership, threads and errors are as for the serial calls in vtkpress.h. A difference between the
+ * ranks is VTKP_ERROR_ARGUMENT, a gap between pieces VTKP_ERROR_DATA, and a failure of MPI
+ * VTKP_ERROR_IO. MPI is called only on the calling thread, so MPI_THREAD_FUNNELED is enough. */
 #ifndef VTKPRESS_MPI_H
 #define VTKPRESS_MPI_H
 
@@ -14,12 +17,12 @@ extern "C" {
 #endif
 
 /* A path such as flow.vtu gets one shared file. One such as flow.pvtu gets an index, and as many
- * files in the folder flow/ as option `files` says. In any mode, they are in place on return; after
- * a failure, older ones are untouched. */
+ * files in the folder flow/ as option `mpi-files` says. In any mode, they are in place on return;
+ * after a failure, older ones are untouched. */
 VTKP_API int vtkp_mpi_write(vtkp_context *context, MPI_Comm comm, const vtkp_dataset *piece,
                             const char *path);
 
-/* As vtkp_series. The communicator, like the context, must last until it is closed. */
+/* As vtkp_series. It borrows the communicator, so close it before freeing that or ending MPI. */
 typedef struct vtkp_mpi_series vtkp_mpi_series;
 
 VTKP_API int vtkp_mpi_series_create(vtkp_context *context, MPI_Comm comm, const char *path,
@@ -30,6 +33,8 @@ VTKP_API int vtkp_mpi_series_restart(vtkp_context *context, MPI_Comm comm, const
 /* The time is rank 0's. Unless option `mode` is sync, the step is written in the background, and
  * the next call on the series lists it; or else returns its error and does nothing more. */
 VTKP_API int vtkp_mpi_series_write(vtkp_mpi_series *series, const vtkp_dataset *piece, double time);
+
+/* Lists the last step, and frees the series whatever the status. Accepts NULL from all ranks. */
 VTKP_API int vtkp_mpi_series_close(vtkp_mpi_series *series);
 
 #ifdef __cplusplus

@@ -1,23 +1,26 @@
 /* vtkpress: writes compressed VTK XML files at the speed of uncompressed ones, and reads them.
  *
- * What holds for every function, unless its comment says otherwise:
- *   - An `int` result is a status. On failure, vtkp_message() or vtkp_dataset_message() tells why.
- *   - Strings are UTF-8 and are copied. So is a vtkp_array, but not the memory that it describes.
- *   - One thread at a time uses a context and what hangs on it: its sections, series and readers.
- * Several threads may write one dataset at once, if none changes it and no array of it is static.
- *   - Callbacks run on the calling thread, or those of a background write on the writer's thread.
- *     Only the allocator's run on any thread.
- *   - A _destroy function accepts NULL. A _create function that fails stores NULL.
+ * Ownership. Strings are UTF-8. Strings, lists and a vtkp_array are copied, but not the memory that
+ * a view describes. A function that makes an object stores it, or on failure NULL, and the caller
+ * destroys or closes it. Those calls accept NULL, and may come in any order.
  *
- * The numbers in this file never change. */
+ * Threads. Each part of this file says what its functions need to themselves. Nothing is global.
+ * Callbacks run on the calling thread, or those of a background write on the writer's thread. Only
+ * the allocator's run on any thread.
+ *
+ * Errors. An `int` result is a status, and vtkp_message() or vtkp_dataset_message() tells its
+ * cause. Any such function can give VTKP_ERROR_ARGUMENT, also for a NULL handle, and
+ * VTKP_ERROR_MEMORY. "Errors:" lists the others. An object stays usable after a failure.
+ *
+ * No name or number in this file ever changes. */
 #ifndef VTKPRESS_VTKPRESS_H
 #define VTKPRESS_VTKPRESS_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-#define VTKP_VERSION_MAJOR 0
-#define VTKP_VERSION_MINOR 1
+#define VTKP_VERSION_MAJOR 1
+#define VTKP_VERSION_MINOR 0
 #define VTKP_VERSION_PATCH 0
 
 #if defined(__GNUC__) && !defined(_WIN32)
@@ -30,7 +33,7 @@
 extern "C" {
 #endif
 
-/* The version of the library that is linked, as "major.minor.patch". */
+/* The version of the library that is linked, as a static "major.minor.patch". Thread-safe. */
 VTKP_API const char *vtkp_version(void);
 
 enum vtkp_status {
@@ -78,7 +81,8 @@ typedef struct vtkp_array {
     int64_t reserved[4]; /* must be 0 */
 } vtkp_array;
 
-/* The constructors never fail. Wrong arguments give a view that is refused where it is used. */
+/* The constructors are thread-safe, own nothing and never fail: wrong arguments give a view that is
+ * refused where it is used. */
 
 /* Tuples side by side. */
 VTKP_API vtkp_array vtkp_packed(int type, const void *data, int64_t tuples, int components);
@@ -87,9 +91,13 @@ VTKP_API vtkp_array vtkp_packed(int type, const void *data, int64_t tuples, int 
 VTKP_API vtkp_array vtkp_interior(int type, const void *data, int64_t nx, int64_t ny, int64_t nz,
                                   int64_t ghosts);
 
+/* The nx * ny scalars of a plane, with ghosts on its four sides only. */
+VTKP_API vtkp_array vtkp_interior_2d(int type, const void *data, int64_t nx, int64_t ny,
+                                     int64_t ghosts);
+
 /* Any part of a box of whole[0] * whole[1] * whole[2] packed tuples. `first` counts from 0. */
-VTKP_API vtkp_array vtkp_box(int type, const void *data, int components, const int64_t whole[3],
-                             const int64_t first[3], const int64_t extent[3]);
+VTKP_API vtkp_array vtkp_box(int type, const void *data, const int64_t whole[3],
+                             const int64_t first[3], const int64_t extent[3], int components);
 
 /* One member of each struct in an array. `data` is that member of the first struct. */
 VTKP_API vtkp_array vtkp_member(int type, const void *data, int64_t tuples, int components,
@@ -101,7 +109,8 @@ VTKP_API vtkp_array vtkp_separate(int type, const void *const *component_data, i
 
 /* ---- Contexts and options -------------------------------------------------------------------- */
 
-/* Options, the last message, and scratch memory that is reused from write to write. */
+/* Options, the last message, and scratch memory that is reused from write to write.
+ * Threads: one at a time uses a context, together with its series, readers and sections. */
 typedef struct vtkp_context vtkp_context;
 
 /* Both must be thread-safe. Memory must be aligned like malloc's. */
@@ -114,14 +123,15 @@ VTKP_API int vtkp_context_create(vtkp_context **context);
 VTKP_API int vtkp_context_create_with_allocator(vtkp_allocate_fn allocate, vtkp_release_fn release,
                                                 void *user, vtkp_context **context);
 
-/* Waits for background writes, and returns their status as vtkp_wait() does. */
+/* Waits for background writes and returns their status. For its message, call vtkp_wait() first. */
 VTKP_API int vtkp_context_destroy(vtkp_context *context);
 
-/* The cause of the latest failure, or "". It lasts until the next call with this context. */
+/* The cause of the latest failure, or "". The context owns the text, until its next call. */
 VTKP_API const char *vtkp_message(const vtkp_context *context);
 
 /* Told, block by block, how many bytes of a write, an array being read, or a conversion are done. A
- * result other than 0 cancels it. The callback must not use the context. NULL removes it. */
+ * result other than 0 cancels it. The callback must not use the context. NULL removes it;
+ * until then `user` is borrowed. */
 typedef int (*vtkp_progress_fn)(void *user, int64_t done, int64_t total);
 VTKP_API int vtkp_set_progress(vtkp_context *context, vtkp_progress_fn progress, void *user);
 
@@ -152,11 +162,11 @@ enum vtkp_option {
     VTKP_OPT_BACKGROUND_MEMORY = 22,
     VTKP_OPT_BACKGROUND_CPUS = 23, /* only as text */
     /* These five are for writes under MPI. */
-    VTKP_OPT_FILES = 24,
-    VTKP_OPT_SCHEDULE = 25,
-    VTKP_OPT_EXTRA_SPACE = 26, /* real */
-    VTKP_OPT_OVERLAP = 27,
-    VTKP_OPT_REORDER = 28
+    VTKP_OPT_MPI_FILES = 24,
+    VTKP_OPT_MPI_SCHEDULE = 25,
+    VTKP_OPT_MPI_EXTRA_SPACE = 26, /* real */
+    VTKP_OPT_MPI_OVERLAP = 27,
+    VTKP_OPT_MPI_REORDER = 28
 };
 
 enum vtkp_codec {
@@ -198,20 +208,22 @@ enum vtkp_mode {
 
 enum vtkp_schedule { VTKP_SCHEDULE_EXACT = 0, VTKP_SCHEDULE_PREDICTED = 1 };
 
+/* A setter that fails changes nothing, and later writes do not report it, so check its status.
+ * Errors: UNSUPPORTED, for a codec that is not built in or instructions that are not there. */
 VTKP_API int vtkp_set_int(vtkp_context *context, int key, int64_t value);
 VTKP_API int vtkp_get_int(vtkp_context *context, int key, int64_t *value);
 VTKP_API int vtkp_set_real(vtkp_context *context, int key, double value);
 VTKP_API int vtkp_get_real(vtkp_context *context, int key, double *value);
 
-/* Sets options from text such as "codec=zlib level=6": all of them, or on failure none. */
+/* The same from text such as "codec=zlib level=6": all options are set, or on failure none. */
 VTKP_API int vtkp_set_options(vtkp_context *context, const char *text);
 
 enum vtkp_option_field {
-    VTKP_INFO_NAME = 0,    /* "codec" */
-    VTKP_INFO_VALUES = 1,  /* "auto|none|...", or a placeholder such as "N" */
-    VTKP_INFO_DEFAULT = 2, /* as text that vtkp_set_options() accepts */
-    VTKP_INFO_HELP = 3,
-    VTKP_INFO_SCOPE = 4 /* "context", "array" or "context, array" */
+    VTKP_OPTION_NAME = 0,    /* "codec" */
+    VTKP_OPTION_VALUES = 1,  /* "auto|none|...", or a placeholder such as "N" */
+    VTKP_OPTION_DEFAULT = 2, /* as text that vtkp_set_options() accepts */
+    VTKP_OPTION_HELP = 3,
+    VTKP_OPTION_SCOPE = 4 /* "context", "array" or "context, array" */
 };
 
 /* A static string, or NULL for an unknown key or field. Thread-safe. */
@@ -220,31 +232,37 @@ VTKP_API const char *vtkp_option_info(int key, int field);
 /* ---- Datasets -------------------------------------------------------------------------------- */
 
 /* A geometry and its named arrays. It borrows the memory of its views and reads it at each write,
- * so describe it once and write it at every step. It may outlive the context that made it.
+ * so describe it once and write it at every step. It does not need the context that made it.
  *
  * A dataset keeps the first error of any call on it, and writing it then fails with that error.
- * So it is enough to check the write, also when the _create call has failed. */
+ * So it is enough to check the write, also when the _create call has failed.
+ *
+ * Threads: a call that changes a dataset needs it to itself, and a _create call the context.
+ * Several threads may write one dataset at once, through their own contexts, unless an array is
+ * static. */
 typedef struct vtkp_dataset vtkp_dataset;
 
 /* `dims` counts points, 1 along an unused axis. NULL means origin 0, or spacing 1. */
 VTKP_API int vtkp_image_create(vtkp_context *context, const int64_t dims[3], const double origin[3],
                                const double spacing[3], vtkp_dataset **dataset);
 
-/* The coordinates along each axis. NULL means a single point at 0. */
+/* Borrows the coordinates along each axis. NULL means a single point at 0. */
 VTKP_API int vtkp_rectilinear_create(vtkp_context *context, const vtkp_array *x,
                                      const vtkp_array *y, const vtkp_array *z,
                                      vtkp_dataset **dataset);
 
-/* For the next three, points have 1 to 3 components; the missing ones are written as 0. */
+/* The next three borrow points of 1 to 3 components; the missing ones are written as 0. */
 VTKP_API int vtkp_structured_create(vtkp_context *context, const int64_t dims[3],
                                     const vtkp_array *points, vtkp_dataset **dataset);
 VTKP_API int vtkp_unstructured_create(vtkp_context *context, const vtkp_array *points,
                                       vtkp_dataset **dataset);
 VTKP_API int vtkp_polydata_create(vtkp_context *context, const vtkp_array *points,
                                   vtkp_dataset **dataset);
+
+/* Frees the copies that it owns, and leaves borrowed memory alone. */
 VTKP_API void vtkp_dataset_destroy(vtkp_dataset *dataset);
 
-/* The error that the dataset keeps, or "". */
+/* The error that the dataset keeps, or "". The dataset owns the text. */
 VTKP_API const char *vtkp_dataset_message(const vtkp_dataset *dataset);
 
 /* Makes the dataset writable again. The calls that failed have changed nothing in it. */
@@ -257,10 +275,15 @@ VTKP_API int vtkp_set_first_index(vtkp_dataset *dataset, const int64_t first[3])
 /* The matrix, row by row, that turns an image's axes into those of space. */
 VTKP_API int vtkp_set_direction(vtkp_dataset *dataset, const double direction[9]);
 
+/* The layers of ghost cells around a piece, which a parallel index declares. 0 unless it is set. */
+VTKP_API int vtkp_set_ghost_layers(vtkp_dataset *dataset, int layers);
+
 /* Written as the field array "TimeValue", which ParaView takes as the file's time. */
 VTKP_API int vtkp_set_time(vtkp_dataset *dataset, double time);
 
 /* ---- Cells ----------------------------------------------------------------------------------- */
+
+/* These calls borrow their views' memory. Threads and errors are as for any call on a dataset. */
 
 /* VTK's numbers, with VTK's order of nodes. */
 enum vtkp_cell_type {
@@ -327,7 +350,8 @@ VTKP_API int vtkp_set_cells(vtkp_dataset *dataset, const vtkp_array *types,
                             int first_id);
 
 /* The same for cells of one type. If `offsets` is NULL, each has as many nodes as its type fixes,
- * or else as `connectivity` has components.
+ * or else as `connectivity` has components. It does not add to earlier cells, and so refuses to
+ * replace those of another type, unless by none.
  *
  * PolyData has four lists, and the type picks the one to replace: vertices, lines, polygons (with
  * triangles and quads) or strips. Its cell arrays run through the lists in that order. */
@@ -344,7 +368,10 @@ VTKP_API int vtkp_set_faces(vtkp_dataset *dataset, const vtkp_array *faces);
 
 /* ---- The arrays of a dataset ----------------------------------------------------------------- */
 
-/* Names are not empty, and unique among the arrays of their place. */
+/* Threads and errors are as for any call on a dataset. */
+
+/* These borrow the view's memory. Names are not empty, and unique among the arrays of their place.
+ * On a grid, a view that has as many axes must have the shape of the points, or of the cells. */
 VTKP_API int vtkp_add_point_array(vtkp_dataset *dataset, const char *name, const vtkp_array *array);
 VTKP_API int vtkp_add_cell_array(vtkp_dataset *dataset, const char *name, const vtkp_array *array);
 VTKP_API int vtkp_add_field_array(vtkp_dataset *dataset, const char *name, const vtkp_array *array);
@@ -356,10 +383,11 @@ enum vtkp_place {
     VTKP_GEOMETRY = 3 /* its arrays are "points" and "cells", or "x", "y" and "z" */
 };
 
+/* Copies the strings. */
 VTKP_API int vtkp_add_strings(vtkp_dataset *dataset, int place, const char *name,
                               const char *const *strings, int64_t count);
 
-/* Points an array at other memory, keeping its options and names. Only the points of a mesh, and
+/* Borrows other memory for an array, keeping its options and names. Only the points of a mesh, and
  * field arrays, may change their length at will. For "cells", set the cells again instead. */
 VTKP_API int vtkp_rebind_array(vtkp_dataset *dataset, int place, const char *name,
                                const vtkp_array *array);
@@ -380,24 +408,25 @@ VTKP_API int vtkp_set_array_real(vtkp_dataset *dataset, int place, const char *n
 VTKP_API int vtkp_set_array_options(vtkp_dataset *dataset, int place, const char *name,
                                     const char *text);
 
+/* Components count from 0. */
 VTKP_API int vtkp_set_component_name(vtkp_dataset *dataset, int place, const char *name,
                                      int component, const char *component_name);
 
 enum vtkp_role {
-    VTKP_SCALARS = 0,
-    VTKP_VECTORS = 1,  /* 3 components */
-    VTKP_NORMALS = 2,  /* 3 */
-    VTKP_TANGENTS = 3, /* 3 */
-    VTKP_TENSORS = 4,  /* 9, or 6 if symmetric */
-    VTKP_TEXTURE_COORDINATES = 5,
-    VTKP_GLOBAL_IDS = 6,
-    VTKP_PEDIGREE_IDS = 7,
-    VTKP_RATIONAL_WEIGHTS = 8,    /* of the points of Bezier cells */
-    VTKP_HIGHER_ORDER_DEGREES = 9 /* 3 per Lagrange or Bezier cell */
+    VTKP_ROLE_SCALARS = 0,
+    VTKP_ROLE_VECTORS = 1,  /* 3 components */
+    VTKP_ROLE_NORMALS = 2,  /* 3 */
+    VTKP_ROLE_TANGENTS = 3, /* 3 */
+    VTKP_ROLE_TENSORS = 4,  /* 9, or 6 if symmetric */
+    VTKP_ROLE_TEXTURE_COORDINATES = 5,
+    VTKP_ROLE_GLOBAL_IDS = 6,
+    VTKP_ROLE_PEDIGREE_IDS = 7,
+    VTKP_ROLE_RATIONAL_WEIGHTS = 8,    /* of the points of Bezier cells */
+    VTKP_ROLE_HIGHER_ORDER_DEGREES = 9 /* 3 per Lagrange or Bezier cell */
 };
 
 /* Makes a point or cell array the one that fills a role. A NULL name leaves the role empty. */
-VTKP_API int vtkp_set_active(vtkp_dataset *dataset, int place, const char *name, int role);
+VTKP_API int vtkp_set_role(vtkp_dataset *dataset, int place, const char *name, int role);
 
 /* Ghosts are marked by a VTKP_UINT8 point or cell array named "vtkGhostType", with these bits. */
 enum vtkp_ghost_flag {
@@ -410,11 +439,16 @@ enum vtkp_ghost_flag {
 
 /* ---- Writing --------------------------------------------------------------------------------- */
 
+/* Threads: each call needs its context to itself, and only reads the dataset.
+ * Errors: the one that the dataset keeps; DATA, for a wrong cell or a bound that cannot be kept;
+ * UNSUPPORTED, beyond the format's limits; IO; CANCELLED. */
+
 /* The file appears whole or not at all; after a failure, an older one is untouched. A device or a
  * FIFO is written through, and a symbolic link is followed. */
 VTKP_API int vtkp_write(vtkp_context *context, const vtkp_dataset *dataset, const char *path);
 
-/* Gives the file's bytes, in any mode. Free them with vtkp_free(), through the same context. */
+/* Gives the file's bytes, in any mode. The caller frees them with vtkp_free(), through a context
+ * that has the same allocator. */
 VTKP_API int vtkp_write_memory(vtkp_context *context, const vtkp_dataset *dataset, void **bytes,
                                int64_t *size);
 VTKP_API void vtkp_free(vtkp_context *context, void *bytes);
@@ -425,11 +459,13 @@ typedef int (*vtkp_write_fn)(void *user, const void *bytes, int64_t size);
 typedef int (*vtkp_write_at_fn)(void *user, const void *bytes, int64_t size, int64_t position);
 
 /* Positions count from the first byte written. `write_at` may be NULL: the bytes are the same, but
- * compressed data is then held in memory until its offsets are known. */
+ * compressed data is then held in memory until its offsets are known. `user` is borrowed until the
+ * write has ended. */
 VTKP_API int vtkp_write_callback(vtkp_context *context, const vtkp_dataset *dataset,
                                  vtkp_write_fn write, vtkp_write_at_fn write_at, void *user);
 
-/* Sinks whose `user` is a FILE *, opened with "wb". */
+/* Sinks whose `user` is a FILE *, opened with "wb". They leave it open, and return what sinks do.
+ */
 VTKP_API int vtkp_stdio_write(void *file, const void *bytes, int64_t size);
 VTKP_API int vtkp_stdio_write_at(void *file, const void *bytes, int64_t size, int64_t position);
 
@@ -449,26 +485,27 @@ VTKP_API int vtkp_estimate_size(vtkp_context *context, const vtkp_dataset *datas
  * had ended by the last call that starts one or waits. */
 enum vtkp_report_fact {
     /* For vtkp_report_int() */
-    VTKP_REPORT_ARRAYS = 1, /* their number; the index is 0 */
-    VTKP_REPORT_PLACE = 2,
-    VTKP_REPORT_RAW_BYTES = 3,
-    VTKP_REPORT_STORED_BYTES = 4,
-    VTKP_REPORT_BLOCKS = 5,
-    VTKP_REPORT_PLAIN_BLOCKS = 6, /* those stored as they are */
-    VTKP_REPORT_LEVEL = 7,
-    VTKP_REPORT_SLOT_BYTES = 8, /* under schedule=predicted; with more stored, it has overflowed */
+    VTKP_REPORT_ARRAYS = 1001, /* their number; the index is 0 */
+    VTKP_REPORT_PLACE = 1002,
+    VTKP_REPORT_RAW_BYTES = 1003,
+    VTKP_REPORT_STORED_BYTES = 1004,
+    VTKP_REPORT_BLOCKS = 1005,
+    VTKP_REPORT_PLAIN_BLOCKS = 1006, /* those stored as they are */
+    VTKP_REPORT_LEVEL = 1007,
+    VTKP_REPORT_SLOT_BYTES =
+        1008, /* reserved by mpi-schedule=predicted; more stored overflows it */
     /* For vtkp_report_real() */
-    VTKP_REPORT_COMPRESS_SECONDS = 20, /* summed over the threads, with gathering and rounding */
-    VTKP_REPORT_WRITE_SECONDS = 21,
-    VTKP_REPORT_MAX_ERROR = 22, /* the bound under abs-error or rel-error, and otherwise 0 */
+    VTKP_REPORT_COMPRESS_SECONDS = 1100, /* summed over the threads, with gathering and rounding */
+    VTKP_REPORT_WRITE_SECONDS = 1101,
+    VTKP_REPORT_MAX_ERROR = 1102, /* that this write may add: 0 if exact, NaN for keep-bits */
     /* For vtkp_report_text() */
-    VTKP_REPORT_NAME = 40,
-    VTKP_REPORT_CODEC = 41, /* as for option `codec`, or "stored" */
-    VTKP_REPORT_FILE = 42   /* the index is 0 */
+    VTKP_REPORT_NAME = 1200,
+    VTKP_REPORT_CODEC = 1201, /* as for option `codec`, or "stored" */
+    VTKP_REPORT_FILE = 1202   /* the index is 0 */
 };
 
-/* Without an answer, these give VTKP_NO_ANSWER, NaN or NULL. Text lasts until the next write or
- * wait. */
+/* Without an answer, these give VTKP_NO_ANSWER, NaN or NULL. The context owns the text, until
+ * the next write or wait. */
 enum { VTKP_NO_ANSWER = INT32_MIN };
 VTKP_API int64_t vtkp_report_int(const vtkp_context *context, int fact, int64_t index);
 VTKP_API double vtkp_report_real(const vtkp_context *context, int fact, int64_t index);
@@ -476,14 +513,17 @@ VTKP_API const char *vtkp_report_text(const vtkp_context *context, int fact, int
 
 /* ---- Indexes over many files ----------------------------------------------------------------- */
 
-/* Files are named relative to the folder of their index. Pieces and blocks need not exist yet. */
+/* Files are named relative to the folder of their index. Pieces and blocks need not exist yet.
+ * Threads: each call needs its context, or that of its series, to itself.
+ * Errors: IO, and with a dataset those of writing it. */
 
 /* Writes a .pvti, .pvtr, .pvts, .pvtu or .pvtp. `model` is any one of the pieces, even an empty
- * one: it gives the kind, the arrays and the time. Structured kinds need `extents`, the first and
- * last point index along x, y and z of each piece; neighbours share their boundary points. */
-VTKP_API int vtkp_write_pieces(vtkp_context *context, const vtkp_dataset *model, int64_t count,
-                               const char *const *files, const int64_t *extents, int ghost_layers,
-                               const char *path);
+ * one: it gives the kind, the arrays, the time and the ghost layers. Structured kinds need
+ * `extents`, the first and last point index along x, y and z of each piece; neighbours share their
+ * boundary points. Errors: also DATA, for a gap, and UNSUPPORTED, for an image with a direction. */
+VTKP_API int vtkp_write_piece_index(vtkp_context *context, const vtkp_dataset *model, int64_t count,
+                                    const char *const *files, const int64_t *extents,
+                                    const char *path);
 
 /* Writes a .vtm from an outline. A block holds the deeper ones that follow it, and then has no
  * file; any other block without a file is empty. `depths` starts at 0. `names` or any one name,
@@ -493,14 +533,16 @@ VTKP_API int vtkp_write_multiblock(vtkp_context *context, int64_t count, const c
                                    const double *time, const char *path);
 
 /* A .pvd index, which is valid at every moment and lists only whole files. It uses its context for
- * options and messages, so close it before destroying that. */
+ * options and messages. */
 typedef struct vtkp_series vtkp_series;
 
 /* Starts an empty series, replacing any index at `path`. */
 VTKP_API int vtkp_series_create(vtkp_context *context, const char *path, vtkp_series **series);
 
-/* Keeps the steps before `time` and drops the rest from the index; INFINITY keeps all. Without an
- * index at `path`, starts an empty one. */
+/* Goes on with a step at `time`. Earlier steps are kept; the rest leave the index, and new steps
+ * overwrite their files. INFINITY keeps all. Without an index at `path`, it starts an empty one.
+ * Like creating, it removes what a killed writer of this series has left unfinished.
+ * Errors: also DATA, for an index that it cannot understand, and leaves alone. */
 VTKP_API int vtkp_series_restart(vtkp_context *context, const char *path, double time,
                                  vtkp_series **series);
 
@@ -520,86 +562,98 @@ VTKP_API int vtkp_series_close(vtkp_series *series);
 
 /* An open file. One of the five kinds, also in pieces or behind a parallel index, reads as one
  * dataset, joined as VTK joins it. A .vtm or a .pvd has only parts to open. A reader uses its
- * context for options and messages, so close it before destroying that. */
+ * context for options and messages.
+ * Threads: each call, even a query, needs that context to itself.
+ * Errors: IO; DATA, for a damaged file; UNSUPPORTED, beyond this build or the limits; CANCELLED. */
 typedef struct vtkp_reader vtkp_reader;
 
 /* Reads only the XML, of a parallel index also that of its pieces. The contents decide the kind. */
-VTKP_API int vtkp_open(vtkp_context *context, const char *path, vtkp_reader **reader);
+VTKP_API int vtkp_reader_open(vtkp_context *context, const char *path, vtkp_reader **reader);
 
-/* The bytes must last until the reader is closed. */
-VTKP_API int vtkp_open_memory(vtkp_context *context, const void *bytes, int64_t size,
-                              vtkp_reader **reader);
+/* Borrows the bytes until the reader and its parts are closed. */
+VTKP_API int vtkp_reader_open_memory(vtkp_context *context, const void *bytes, int64_t size,
+                                     vtkp_reader **reader);
 
-/* Opens one piece of a dataset, a block of a .vtm or a step of a .pvd. Close it before `reader`. */
-VTKP_API int vtkp_open_part(vtkp_reader *reader, int64_t part, vtkp_reader **part_reader);
-VTKP_API void vtkp_close(vtkp_reader *reader);
+/* Opens one piece of a dataset, a block of a .vtm or a step of a .pvd. It is a reader too. */
+VTKP_API int vtkp_reader_open_part(vtkp_reader *reader, int64_t part, vtkp_reader **part_reader);
+VTKP_API void vtkp_reader_close(vtkp_reader *reader);
 
 /* The index of a query is that of the array, of the part, or within the list; otherwise it is 0. */
-enum vtkp_fact {
+enum vtkp_query_fact {
     /* For vtkp_query_int() */
-    VTKP_ARRAY_COUNT = 1,
-    VTKP_PART_COUNT = 2,
-    VTKP_POINT_COUNT = 3,
-    VTKP_CELL_COUNT = 4,
-    VTKP_EXTENT = 5,     /* 6, of the structured kinds */
-    VTKP_PART_DEPTH = 6, /* the parts of a .vtm are an outline, as for vtkp_write_multiblock() */
-    VTKP_ARRAY_PLACE = 20,
-    VTKP_ARRAY_TYPE = 21,
-    VTKP_ARRAY_COMPONENTS = 22,
-    VTKP_ARRAY_TUPLES = 23,
-    VTKP_ARRAY_ROLES = 24, /* one bit for each vtkp_role */
-    VTKP_ARRAY_STORED_BYTES = 25,
-    VTKP_ARRAY_BLOCKS = 26, /* 0 if it is not compressed */
+    VTKP_QUERY_ARRAY_COUNT = 101,
+    VTKP_QUERY_PART_COUNT = 102,
+    VTKP_QUERY_POINT_COUNT = 103,
+    VTKP_QUERY_CELL_COUNT = 104,
+    VTKP_QUERY_EXTENT = 105, /* 6, of the structured kinds */
+    VTKP_QUERY_PART_DEPTH =
+        106, /* the parts of a .vtm are an outline, as for vtkp_write_multiblock() */
+    VTKP_QUERY_ARRAY_PLACE = 200,
+    VTKP_QUERY_ARRAY_TYPE = 201,
+    VTKP_QUERY_ARRAY_COMPONENTS = 202,
+    VTKP_QUERY_ARRAY_TUPLES = 203,
+    VTKP_QUERY_ARRAY_ROLES = 204, /* one bit for each vtkp_role */
+    VTKP_QUERY_ARRAY_STORED_BYTES = 205,
+    VTKP_QUERY_ARRAY_BLOCKS = 206, /* 0 if it is not compressed */
     /* For vtkp_query_real() */
-    VTKP_ORIGIN = 40, /* 3, 3 and 9, of an image */
-    VTKP_SPACING = 41,
-    VTKP_DIRECTION = 42,
-    VTKP_PART_TIME = 43,
-    VTKP_ARRAY_ERROR_BOUND = 44, /* the value of the option that VTKP_ARRAY_ERROR_MODE names */
-    VTKP_ARRAY_MAX_ERROR = 45,   /* what that means in the array's units; NaN for keep-bits */
+    VTKP_QUERY_ORIGIN = 300, /* 3, 3 and 9, of an image */
+    VTKP_QUERY_SPACING = 301,
+    VTKP_QUERY_DIRECTION = 302,
+    VTKP_QUERY_PART_TIME = 303,
+    VTKP_QUERY_ARRAY_ERROR_BOUND =
+        304, /* the value of the option that VTKP_QUERY_ARRAY_ERROR_MODE names */
+    VTKP_QUERY_ARRAY_MAX_ERROR = 305, /* what that means in the array's units; NaN for keep-bits */
     /* For vtkp_query_text() */
-    VTKP_KIND = 60,       /* "ImageData" and so on, "vtkMultiBlockDataSet" or "Collection" */
-    VTKP_COMPRESSOR = 61, /* "none", "zlib", "lz4" or "lzma" */
-    VTKP_ARRAY_NAME = 62,
-    VTKP_PART_NAME = 63,
-    VTKP_PART_FILE = 64,
-    VTKP_ARRAY_ERROR_MODE = 65 /* "abs-error", "rel-error" or "keep-bits", if it was rounded */
+    VTKP_QUERY_KIND = 400,       /* "ImageData" and so on, "vtkMultiBlockDataSet" or "Collection" */
+    VTKP_QUERY_COMPRESSOR = 401, /* "none", "zlib", "lz4" or "lzma" */
+    VTKP_QUERY_ARRAY_NAME = 402,
+    VTKP_QUERY_PART_NAME = 403,
+    VTKP_QUERY_PART_FILE = 404,
+    VTKP_QUERY_ARRAY_ERROR_MODE =
+        405 /* "abs-error", "rel-error" or "keep-bits", if it was rounded */
 };
 
-/* On failure, or where the file does not say, these give VTKP_NO_ANSWER, NaN or NULL. Text lasts
- * until the reader is closed. */
+/* On failure, or where the file does not say, these give VTKP_NO_ANSWER, NaN or NULL. The reader
+ * owns the text. */
 VTKP_API int64_t vtkp_query_int(vtkp_reader *reader, int fact, int64_t index);
 VTKP_API double vtkp_query_real(vtkp_reader *reader, int fact, int64_t index);
 VTKP_API const char *vtkp_query_text(vtkp_reader *reader, int fact, int64_t index);
-VTKP_API const char *vtkp_component_name(vtkp_reader *reader, int64_t array, int component);
+VTKP_API const char *vtkp_query_component_name(vtkp_reader *reader, int64_t array, int component);
 
-/* The index of an array, or -1. The geometry has "points", or "x", "y" and "z"; and, in the form
- * that vtkp_set_cells() and vtkp_set_faces() take, "connectivity", "offsets", "types" and "faces",
+/* The index of an array; or -1, and a read that is given it names what is missing.
+ * The geometry has "points", or "x", "y" and "z"; and, in the form that
+ * vtkp_set_cells() and vtkp_set_faces() take, "connectivity", "offsets", "types" and "faces",
  * or for PolyData "polys/connectivity" and the like. */
-VTKP_API int64_t vtkp_find(const vtkp_reader *reader, int place, const char *name);
+VTKP_API int64_t vtkp_find_array(vtkp_reader *reader, int place, const char *name);
 
-/* Fills the memory that `destination` describes with tuples from `first_tuple` on, expanding only
- * the blocks that hold them. Any layout and numeric type will do, but an integer type must hold
- * each value exactly. Bits become 0 or 1. After a failure, the memory holds anything. */
-VTKP_API int vtkp_read_array(vtkp_reader *reader, int64_t array, int64_t first_tuple,
+/* Fills the memory that `destination` describes, which must be writable and take the whole array.
+ * Any layout and numeric type will do, but an integer type must hold each value exactly. Bits
+ * become 0 or 1. After a failure, the memory holds anything. */
+VTKP_API int vtkp_read_array(vtkp_reader *reader, int64_t array, const vtkp_array *destination);
+
+/* The same for as many tuples as the destination has, expanding only the blocks that hold them. */
+VTKP_API int vtkp_read_range(vtkp_reader *reader, int64_t array, int64_t first_tuple,
                              const vtkp_array *destination);
 
 /* Gives a whole array packed, in its own type: bits as bytes, strings each followed by a NUL. It
- * checks the size against the file before it allocates. Free the bytes with vtkp_free(). */
+ * checks the size against the file before it allocates. The caller frees the bytes with
+ * vtkp_free(). */
 VTKP_API int vtkp_read_all(vtkp_reader *reader, int64_t array, void **bytes, int64_t *size);
 
-/* Reads everything into a dataset that owns its memory. Bits become UInt8. */
-VTKP_API int vtkp_load(vtkp_reader *reader, vtkp_dataset **dataset);
+/* Reads everything into a new dataset that owns its memory. Bits become UInt8. An array that had
+ * been rounded says so again when it is written, until it is rebound. */
+VTKP_API int vtkp_read_dataset(vtkp_reader *reader, vtkp_dataset **dataset);
 
 /* Writes a file again with the context's options, keeping all else that it says, and holding one
  * array at a time. `out` may be `in`. The files of an index are converted with it: in place, or
- * else into a folder named after `out`. */
+ * else into a folder named after `out`. Errors: also those of writing. */
 VTKP_API int vtkp_convert(vtkp_context *context, const char *in, const char *out);
 
 /* ---- Sections, for programs that write their own XML ----------------------------------------- */
 
-/* The appended data of one file. It takes its context's options when it is created, reports through
- * that context, and must be destroyed before it. Like a dataset, it keeps its first error.
+/* The appended data of one file. It takes its context's options when it is created, and reports
+ * through that context. Like a dataset, it keeps its first error.
+ * Threads: each call needs that context to itself. Errors: UNSUPPORTED; IO, from a sink; CANCELLED.
  *
  * Add all arrays; they are numbered from 0. Then either call vtkp_section_compress() and print
  * each vtkp_section_offset(), or reserve room for each offset. Last, emit. */
@@ -608,10 +662,11 @@ typedef struct vtkp_section vtkp_section;
 VTKP_API int vtkp_section_create(vtkp_context *context, vtkp_section **section);
 VTKP_API void vtkp_section_destroy(vtkp_section *section);
 
-/* The byte_order, header_type and compressor attributes of <VTKFile>. */
+/* The byte_order, header_type and compressor attributes of <VTKFile>. The section owns the text. */
 VTKP_API const char *vtkp_section_attributes(const vtkp_section *section);
 
-/* `store` is a VTKP_STORE_ value; the context's does not apply, since the caller names the type. */
+/* Borrows the view's memory until the section is compressed or emitted. `store` is a VTKP_STORE_
+ * value; the context's does not apply, since the caller names the type. */
 VTKP_API int vtkp_section_add(vtkp_section *section, const vtkp_array *array, int store);
 
 /* Compresses all arrays, and holds the result until the section is destroyed. */
@@ -637,6 +692,9 @@ VTKP_API int vtkp_section_emit_inline(vtkp_section *section, const vtkp_array *a
 
 /* ---- Single blocks --------------------------------------------------------------------------- */
 
+/* These keep nothing. Threads: each call needs its context to itself. Errors: UNSUPPORTED, for a
+ * size beyond the codec. */
+
 /* How an array of `size` bytes is cut: all blocks but the last have `block_size` bytes. An empty
  * array is one block of size 0. */
 VTKP_API int vtkp_plan_blocks(vtkp_context *context, int type, int64_t size, int64_t *block_size,
@@ -649,7 +707,7 @@ VTKP_API int64_t vtkp_compress_bound(vtkp_context *context, int64_t size);
 VTKP_API int vtkp_compress_block(vtkp_context *context, int type, int components, const void *data,
                                  int64_t size, void *out, int64_t room, int64_t *out_size);
 
-/* The reverse. The block must expand to exactly `out_size` bytes. */
+/* The reverse. The block must expand to exactly `out_size` bytes. Errors: also DATA. */
 VTKP_API int vtkp_expand_block(vtkp_context *context, const void *data, int64_t size, void *out,
                                int64_t out_size);
 

@@ -37,8 +37,8 @@ vtkp_array vtkp_separate(int type, const void *const *component_data, int64_t tu
     return array;
 }
 
-vtkp_array vtkp_box(int type, const void *data, int components, const int64_t whole[3],
-                    const int64_t first[3], const int64_t extent[3])
+vtkp_array vtkp_box(int type, const void *data, const int64_t whole[3], const int64_t first[3],
+                    const int64_t extent[3], int components)
 {
     const vtkp_array misfit = vtkp_packed(type, data, VTKP_MISFIT_BOX, components);
     if (!whole || !first || !extent || components < 1)
@@ -60,14 +60,26 @@ vtkp_array vtkp_box(int type, const void *data, int components, const int64_t wh
     return array;
 }
 
+static vtkp_array inside(int type, const void *data, const int64_t extent[3],
+                         const int64_t ghosts[3])
+{
+    int64_t whole[3];
+    for (int axis = 0; axis < 3; axis++)
+        if (!vtkp_add(extent[axis], ghosts[axis], &whole[axis]) ||
+            !vtkp_add(whole[axis], ghosts[axis], &whole[axis]))
+            whole[axis] = -1;
+    return vtkp_box(type, data, whole, ghosts, extent, 1);
+}
+
 vtkp_array vtkp_interior(int type, const void *data, int64_t nx, int64_t ny, int64_t nz,
                          int64_t ghosts)
 {
-    const int64_t extent[3] = { nx, ny, nz }, first[3] = { ghosts, ghosts, ghosts };
-    int64_t whole[3];
-    for (int axis = 0; axis < 3; axis++)
-        if (!vtkp_add(extent[axis], ghosts, &whole[axis]) ||
-            !vtkp_add(whole[axis], ghosts, &whole[axis]))
-            whole[axis] = -1;
-    return vtkp_box(type, data, 1, whole, first, extent);
+    return inside(type, data, (const int64_t[]){ nx, ny, nz },
+                  (const int64_t[]){ ghosts, ghosts, ghosts });
+}
+
+vtkp_array vtkp_interior_2d(int type, const void *data, int64_t nx, int64_t ny, int64_t ghosts)
+{
+    return inside(type, data, (const int64_t[]){ nx, ny, 1 },
+                  (const int64_t[]){ ghosts, ghosts, 0 });
 }

@@ -1,5 +1,12 @@
 #include "array/view.h"
 
+static const char *const misfits[] = {
+    "the box has a size that is missing, negative or overflows, or reaches outside the whole",
+    "the components do not fit the dimensions of the array",
+    "the array needs more than three strides for its tuples, or one for its components",
+    "separate components must be 1 to 9 scalar views of one type, shape and layout",
+};
+
 static int check_description(const vtkp_array *array, struct vtkp_error *error)
 {
     if (!array)
@@ -11,9 +18,8 @@ static int check_description(const vtkp_array *array, struct vtkp_error *error)
     if (array->components < 1)
         return VTKP_REFUSE(error, "%d components; there must be at least 1",
                            (int)array->components);
-    if (array->extent[0] == VTKP_MISFIT_BOX)
-        return VTKP_REFUSE(error, "the box has a size that is missing, negative or overflows, or "
-                                  "reaches outside the whole");
+    if (array->extent[0] <= VTKP_MISFIT_PARTS)
+        return VTKP_REFUSE(error, "%s", misfits[array->extent[0] - VTKP_MISFIT_BOX]);
     for (int axis = 0; axis < 3; axis++)
         if (array->extent[axis] < 0)
             return VTKP_REFUSE(error, "the extent %" PRId64 " is negative", array->extent[axis]);
@@ -103,6 +109,28 @@ int vtkp_view_init(struct vtkp_view *view, const vtkp_array *array,
                      made.array.component_stride == packed.component_stride;
     *view = made;
     return VTKP_OK;
+}
+
+static int drop_flat_axes(const int64_t extent[3], int64_t kept[3])
+{
+    int axes = 0;
+    for (int axis = 0; axis < 3; axis++)
+        if (extent[axis] != 1)
+            kept[axes++] = extent[axis];
+    return axes;
+}
+
+int vtkp_check_shape(const vtkp_array *array, const int64_t grid[3], struct vtkp_error *error)
+{
+    int64_t given[3] = { 1, 1, 1 }, wanted[3] = { 1, 1, 1 };
+    if (drop_flat_axes(array->extent, given) != drop_flat_axes(grid, wanted) ||
+        memcmp(given, wanted, sizeof given) == 0 || grid[0] == 0 || grid[1] == 0 || grid[2] == 0)
+        return VTKP_OK;
+    return VTKP_REFUSE(
+        error,
+        "the view is %" PRId64 " x %" PRId64 " x %" PRId64 ", but the grid is %" PRId64
+        " x %" PRId64 " x %" PRId64 "; x comes first, and runs fastest",
+        array->extent[0], array->extent[1], array->extent[2], grid[0], grid[1], grid[2]);
 }
 
 void vtkp_view_free(struct vtkp_view *view, const struct vtkp_allocator *allocator)

@@ -5,8 +5,11 @@
 #include "array/type.h"
 #include "base/memory.h"
 
-/* The extent that a constructor gives to a box that it cannot describe. */
+/* The first extent of a view that its constructor could not make, by the cause. */
 #define VTKP_MISFIT_BOX INT64_MIN
+#define VTKP_MISFIT_COMPONENTS (INT64_MIN + 1)
+#define VTKP_MISFIT_STRIDES (INT64_MIN + 2)
+#define VTKP_MISFIT_PARTS (INT64_MIN + 3)
 
 /* Leaves room to widen values, add framing and encode as text without overflow. */
 #define VTKP_LARGEST_ARRAY (INT64_MAX / 64)
@@ -21,6 +24,10 @@ struct vtkp_view {
 
 int vtkp_view_init(struct vtkp_view *view, const vtkp_array *array,
                    const struct vtkp_allocator *allocator, struct vtkp_error *error);
+
+/* For an array with the grid's number of tuples. If it has as many axes, they must be the grid's:
+ * with nx and nz swapped, the values would be scrambled. */
+int vtkp_check_shape(const vtkp_array *array, const int64_t grid[3], struct vtkp_error *error);
 
 void vtkp_view_free(struct vtkp_view *view, const struct vtkp_allocator *allocator);
 

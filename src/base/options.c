@@ -79,18 +79,18 @@ static const struct option table[VTKP_OPTION_END] = {
         "A write waits while those before it hold too much for it to fit; one always proceeds." },
     [VTKP_OPT_BACKGROUND_CPUS] = { "background-cpus", CPU_LIST, VTKP_ON_CONTEXT, "LIST", 0, 0, 0, "auto",
         "Where the background threads run, as in 6,14-15. auto is wherever OpenMP's threads may." },
-    [VTKP_OPT_FILES] = { "files", COUNT, VTKP_ON_CONTEXT, "N", 0, INT32_MAX, 0, "0",
-        "MPI: the files that ranks share behind a parallel index or in a step. 0 is one per rank "
+    [VTKP_OPT_MPI_FILES] = { "mpi-files", COUNT, VTKP_ON_CONTEXT, "N", 0, INT32_MAX, 0, "0",
+        "The files that ranks share behind a parallel index or in a step. 0 is one per rank "
         "behind an index, and one for a step." },
-    [VTKP_OPT_SCHEDULE] = { "schedule", CHOICE, VTKP_ON_CONTEXT,
+    [VTKP_OPT_MPI_SCHEDULE] = { "mpi-schedule", CHOICE, VTKP_ON_CONTEXT,
         "exact|predicted", 0, VTKP_SCHEDULE_PREDICTED, 0, "exact",
-        "MPI: ranks find their places in a shared file from true sizes, or from estimates." },
-    [VTKP_OPT_EXTRA_SPACE] = { "extra-space", REAL, VTKP_ON_CONTEXT, "FRACTION", 0, 10, 0.04, "0.04",
-        "MPI: an array's slot is larger than its estimate by this part." },
-    [VTKP_OPT_OVERLAP] = { "overlap", FLAG, VTKP_ON_CONTEXT, "off|on", 0, 1, 1, "on",
-        "MPI: a further thread compresses while the calling one writes. Never changes the file." },
-    [VTKP_OPT_REORDER] = { "reorder", FLAG, VTKP_ON_CONTEXT, "off|on", 0, 1, 1, "on",
-        "MPI: take predicted arrays in the order that ends soonest. Never changes the file." },
+        "Ranks find their places in a shared file from true sizes, or from estimates." },
+    [VTKP_OPT_MPI_EXTRA_SPACE] = { "mpi-extra-space", REAL, VTKP_ON_CONTEXT, "FRACTION", 0, 10, 0.04, "0.04",
+        "An array's slot is larger than its estimate by this part." },
+    [VTKP_OPT_MPI_OVERLAP] = { "mpi-overlap", FLAG, VTKP_ON_CONTEXT, "off|on", 0, 1, 1, "on",
+        "A further thread compresses while the calling one writes. Never changes the file." },
+    [VTKP_OPT_MPI_REORDER] = { "mpi-reorder", FLAG, VTKP_ON_CONTEXT, "off|on", 0, 1, 1, "on",
+        "Take predicted arrays in the order that ends soonest. Never changes the file." },
 };
 /* clang-format on */
 

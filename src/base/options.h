@@ -4,7 +4,7 @@
 
 #include "base/thread.h"
 
-enum { VTKP_OPTION_END = VTKP_OPT_REORDER + 1, VTKP_ALL_BITS = 52 };
+enum { VTKP_OPTION_END = VTKP_OPT_MPI_REORDER + 1, VTKP_ALL_BITS = 52 };
 
 enum vtkp_scope { VTKP_ON_CONTEXT = 1, VTKP_ON_ARRAY = 2 };
 

@@ -16,6 +16,7 @@ int vtkp_context_create_with_allocator(vtkp_allocate_fn allocate, vtkp_release_f
     if (!made)
         return VTKP_ERROR_MEMORY;
     made->allocator = allocator;
+    made->holders = 1;
     made->waiting.allocator = &made->allocator;
     made->report = vtkp_empty_report(&made->allocator);
     *context = made;
@@ -36,13 +37,27 @@ void vtkp_free_context(vtkp_context *context)
     vtkp_release(&allocator, context);
 }
 
+vtkp_context *vtkp_hold_context(vtkp_context *context)
+{
+    context->holders++;
+    return context;
+}
+
+void vtkp_drop_context(vtkp_context *context)
+{
+    if (--context->holders > 0)
+        return;
+    (void)vtkp_wait(context);
+    vtkp_end_background(context);
+    vtkp_free_context(context);
+}
+
 int vtkp_context_destroy(vtkp_context *context)
 {
     if (!context)
         return VTKP_OK;
     int status = vtkp_wait(context);
-    vtkp_end_background(context);
-    vtkp_free_context(context);
+    vtkp_drop_context(context);
     return status;
 }
 

@@ -16,6 +16,7 @@ struct vtkp_context {
     struct vtkp_buffer waiting; /* of the sink */
     struct vtkp_report report;
     struct vtkp_background *background; /* NULL until it is needed */
+    int64_t holders;                    /* its user, and its open series, readers and sections */
     bool is_writer;                     /* it serves another context's background */
 };
 
@@ -23,6 +24,10 @@ VTKP_INLINE bool vtkp_wants_sync(const vtkp_context *writer)
 {
     return vtkp_option(&writer->options, VTKP_OPT_SYNC) != 0;
 }
+
+/* What needs a context holds it, so that users may destroy things in any order. */
+vtkp_context *vtkp_hold_context(vtkp_context *context);
+void vtkp_drop_context(vtkp_context *context);
 
 /* Of one without a background. */
 void vtkp_free_context(vtkp_context *context);

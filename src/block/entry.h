@@ -45,12 +45,13 @@ struct vtkp_entry {
     int place;
     int64_t mark; /* where the XML has room for its offset, or for its inline data */
 
-    struct vtkp_range range;   /* under a relative bound */
-    struct vtkp_choice choice; /* without a codec, the file's method serves */
-    int64_t estimate;          /* of the stored bytes */
-    int64_t room;              /* reserved on that estimate, or 0 */
-    int64_t block_size;        /* if not 0, it comes before the option */
-    uint32_t *block_sizes;     /* if not NULL, it is told the compressed size of each */
+    struct vtkp_rounding earlier_loss; /* of values that were read from a lossy file */
+    struct vtkp_range range;           /* under a relative bound, or a second loss */
+    struct vtkp_choice choice;         /* without a codec, the file's method serves */
+    int64_t estimate;                  /* of the stored bytes */
+    int64_t room;                      /* reserved on that estimate, or 0 */
+    int64_t block_size;                /* if not 0, it comes before the option */
+    uint32_t *block_sizes;             /* if not NULL, it is told the compressed size of each */
 
     /* Set by vtkp_prepare_entry(). */
     struct vtkp_plan plan;

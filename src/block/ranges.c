@@ -1,5 +1,7 @@
 #include "block/ranges.h"
 
+#include <float.h>
+
 #include "base/number.h"
 #include "block/sweep.h"
 
@@ -9,6 +11,18 @@ enum { PART = 1 << 17, BATCH = 2048 };
 static bool is_relative(const struct vtkp_entry *entry)
 {
     return entry->source.rounding.mode == VTKP_OPT_REL_ERROR;
+}
+
+static bool loses_again(const struct vtkp_entry *entry)
+{
+    return entry->earlier_loss.mode &&
+           (entry->source.rounding.mode ||
+            vtkp_view_behind(&entry->source)->array.type != entry->source.type);
+}
+
+static bool needs_range(const struct vtkp_entry *entry)
+{
+    return is_relative(entry) || loses_again(entry);
 }
 
 static int64_t fill_bits(const struct vtkp_entry *entry)
@@ -24,7 +38,7 @@ static bool is_known(const struct vtkp_entry *entry)
 static int64_t count_parts(const struct vtkp_entry *entry, void *state)
 {
     (void)state;
-    return is_relative(entry) && !is_known(entry) ? vtkp_divide_up(entry->source.values, PART) : 0;
+    return needs_range(entry) && !is_known(entry) ? vtkp_divide_up(entry->source.values, PART) : 0;
 }
 
 static void measure(const struct vtkp_part_of_entry *part, struct vtkp_worker *worker)
@@ -57,11 +71,11 @@ int vtkp_measure_ranges(vtkp_context *context, const struct vtkp_contents *conte
     struct vtkp_entry *end = contents->entries + contents->count;
     for (struct vtkp_entry *entry = contents->entries; entry < end; entry++)
         entry->range =
-            is_relative(entry) && is_known(entry) ? entry->kept->range : VTKP_EMPTY_RANGE;
+            needs_range(entry) && is_known(entry) ? entry->kept->range : VTKP_EMPTY_RANGE;
     VTKP_TRY(vtkp_sweep(context, contents,
                         &(struct vtkp_sweep){ count_parts, measure, .collect = join }));
     for (struct vtkp_entry *entry = contents->entries; entry < end; entry++)
-        if (is_relative(entry) && entry->kept) {
+        if (needs_range(entry) && entry->kept) {
             entry->kept->has_range = true;
             entry->kept->range = entry->range;
             entry->kept->fill_of_range = fill_bits(entry);
@@ -77,4 +91,31 @@ void vtkp_scale_bounds(const struct vtkp_contents *contents)
         if (is_relative(&contents->entries[i]))
             vtkp_scale_bound(&contents->entries[i].source.rounding, contents->entries[i].range);
     vtkp_leave_default_arithmetic(&host);
+}
+
+static double largest_error(const struct vtkp_rounding *rounding, struct vtkp_range range)
+{
+    double largest = range.low <= range.high ? fmax(-range.low, range.high) : 0;
+    if (!rounding->mode) /* Float32's subnormals are no finer than its least normal value */
+        return ldexp(fmax(largest, (double)FLT_MIN), -FLT_MANT_DIG);
+    return rounding->mode == VTKP_OPT_KEEP_BITS ? ldexp(largest, -1 - (int)rounding->bound)
+                                                : rounding->max_error;
+}
+
+struct vtkp_rounding vtkp_join_roundings(struct vtkp_rounding first, struct vtkp_rounding second,
+                                         struct vtkp_range range)
+{
+    fenv_t host;
+    vtkp_enter_default_arithmetic(&host);
+    volatile double sum =
+        fmin(largest_error(&first, range) + largest_error(&second, range), DBL_MAX);
+    vtkp_leave_default_arithmetic(&host);
+    return (struct vtkp_rounding){ VTKP_OPT_ABS_ERROR, .bound = sum, .max_error = sum };
+}
+
+struct vtkp_rounding vtkp_total_rounding(const struct vtkp_entry *entry)
+{
+    if (loses_again(entry))
+        return vtkp_join_roundings(entry->earlier_loss, entry->source.rounding, entry->range);
+    return entry->earlier_loss.mode ? entry->earlier_loss : entry->source.rounding;
 }

@@ -1,10 +1,13 @@
 #include "block/report.h"
 
+#include <math.h>
+
 #include "base/number.h"
 #include "block/context.h"
 
 struct row {
-    int64_t integers[VTKP_REPORT_SLOT_BYTES + 1]; /* by fact */
+    int64_t
+        integers[VTKP_REPORT_SLOT_BYTES - VTKP_REPORT_PLACE + 1]; /* in the order of the facts */
     int64_t nanoseconds[2];
     double max_error;
     size_t name;
@@ -28,15 +31,13 @@ int vtkp_make_report(struct vtkp_report *report, const struct vtkp_contents *con
         const struct vtkp_entry *entry = &contents->entries[i];
         const struct vtkp_method *method = vtkp_method_of(&contents->settings, entry);
         const struct row row = {
-            { [VTKP_REPORT_PLACE] = entry->name ? entry->place : VTKP_NO_ANSWER,
-              [VTKP_REPORT_RAW_BYTES] = vtkp_source_size(&entry->source),
-              [VTKP_REPORT_STORED_BYTES] = entry->account.stored_bytes,
-              [VTKP_REPORT_BLOCKS] = method->codec->vtk_name ? entry->plan.blocks : 0,
-              [VTKP_REPORT_PLAIN_BLOCKS] = entry->account.plain_blocks,
-              [VTKP_REPORT_LEVEL] = method->codec->vtk_name ? method->level : 0,
-              [VTKP_REPORT_SLOT_BYTES] = entry->room },
+            { entry->name ? entry->place : VTKP_NO_ANSWER, vtkp_source_size(&entry->source),
+              entry->account.stored_bytes, method->codec->vtk_name ? entry->plan.blocks : 0,
+              entry->account.plain_blocks, method->codec->vtk_name ? method->level : 0,
+              entry->room },
             { entry->account.compressing, entry->account.writing },
-            entry->source.rounding.max_error,
+            entry->source.rounding.mode == VTKP_OPT_KEEP_BITS ? (double)NAN
+                                                              : entry->source.rounding.max_error,
             add_text(report, entry->name),
             method->codec->name,
         };
@@ -71,8 +72,9 @@ int64_t vtkp_report_int(const vtkp_context *context, int fact, int64_t index)
     const struct row *row = row_at(context, index);
     if (fact == VTKP_REPORT_ARRAYS)
         return count_rows(context);
-    return row && fact >= VTKP_REPORT_PLACE && fact <= VTKP_REPORT_SLOT_BYTES ? row->integers[fact]
-                                                                              : VTKP_NO_ANSWER;
+    return row && fact >= VTKP_REPORT_PLACE && fact <= VTKP_REPORT_SLOT_BYTES
+               ? row->integers[fact - VTKP_REPORT_PLACE]
+               : VTKP_NO_ANSWER;
 }
 
 double vtkp_report_real(const vtkp_context *context, int fact, int64_t index)

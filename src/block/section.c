@@ -60,7 +60,7 @@ int vtkp_section_create(vtkp_context *context, vtkp_section **section)
     vtkp_section *made = vtkp_allocate(&context->allocator, sizeof *made);
     if (!made)
         return VTKP_OUT_OF_MEMORY(&context->error);
-    *made = (vtkp_section){ .context = context,
+    *made = (vtkp_section){ .context = vtkp_hold_context(context),
                             .settings = settings,
                             .entries.allocator = &context->allocator };
     vtkp_spell_settings(&settings, made->attributes);
@@ -84,12 +84,14 @@ void vtkp_section_destroy(vtkp_section *section)
 {
     if (!section)
         return;
-    const struct vtkp_allocator *allocator = &section->context->allocator;
+    vtkp_context *context = section->context;
+    const struct vtkp_allocator *allocator = &context->allocator;
     const struct vtkp_contents contents = contents_of(section);
     for (int64_t i = 0; i < contents.count; i++)
         free_member(allocator, member_of(&contents.entries[i]));
     vtkp_buffer_free(&section->entries);
     vtkp_release(allocator, section);
+    vtkp_drop_context(context);
 }
 
 const char *vtkp_section_attributes(const vtkp_section *section)

@@ -24,8 +24,15 @@ int complain(int status, const char *format, ...)
 /* A command is one process with nothing else to do, so it has no use for a background or MPI. */
 static bool is_context_option(int key)
 {
-    return (key < VTKP_OPT_MODE || key > VTKP_OPT_REORDER) &&
-           strstr(vtkp_option_info(key, VTKP_INFO_SCOPE), "context") != NULL;
+    return (key < VTKP_OPT_MODE || key > VTKP_OPT_MPI_REORDER) &&
+           strstr(vtkp_option_info(key, VTKP_OPTION_SCOPE), "context") != NULL;
+}
+
+static bool applies(const struct command *command, int key)
+{
+    return is_context_option(key) &&
+           (!command || command->writes || key == VTKP_OPT_THREADS || key == VTKP_OPT_MAX_MEMORY ||
+            key == VTKP_OPT_CPU || key == VTKP_OPT_SYNC);
 }
 
 struct flag {
@@ -49,20 +56,20 @@ static int own_flag(const struct command *command, struct flag flag)
 
 static int option_key(struct flag flag)
 {
-    for (int key = 1; vtkp_option_info(key, VTKP_INFO_NAME); key++)
-        if (is_context_option(key) && is_named(flag, vtkp_option_info(key, VTKP_INFO_NAME)))
+    for (int key = 1; vtkp_option_info(key, VTKP_OPTION_NAME); key++)
+        if (is_context_option(key) && is_named(flag, vtkp_option_info(key, VTKP_OPTION_NAME)))
             return key;
     return -1;
 }
 
 static bool is_switch(int key)
 {
-    return key > 0 && strcmp(vtkp_option_info(key, VTKP_INFO_VALUES), "off|on") == 0;
+    return key > 0 && strcmp(vtkp_option_info(key, VTKP_OPTION_VALUES), "off|on") == 0;
 }
 
 static int set_option(vtkp_context *context, int key, const char *value)
 {
-    const char *name = vtkp_option_info(key, VTKP_INFO_NAME);
+    const char *name = vtkp_option_info(key, VTKP_OPTION_NAME);
     char text[128];
     if (strchr(value, '=') || snprintf(text, sizeof text, "%s=%s", name, value) >= (int)sizeof text)
         return complain(WRONG_USAGE, "--%s cannot be '%s'", name, value);
@@ -82,6 +89,9 @@ static int parse_flag(const struct command *command, char ***words, vtkp_context
     int own = own_flag(command, flag), key = option_key(flag);
     if (own < 0 && key < 0)
         return complain(WRONG_USAGE, "unknown option '%s'", word);
+    if (own < 0 && !applies(command, key))
+        return complain(WRONG_USAGE, "--%.*s does not apply to %s", (int)flag.length, flag.name,
+                        command->name);
     const char *value = "on";
     if (flag.name[flag.length] == '=')
         value = flag.name + flag.length + 1;
@@ -122,12 +132,13 @@ int parse_arguments(const struct command *command, char **words, vtkp_context *c
                : complain(WRONG_USAGE, "%s", vtkp_message(context));
 }
 
-void print_options(FILE *out)
+void print_options(FILE *out, const struct command *command)
 {
-    for (int key = 1; vtkp_option_info(key, VTKP_INFO_NAME); key++)
-        if (is_context_option(key))
-            (void)fprintf(
-                out, "  --%s %s  (default: %s)\n      %s\n", vtkp_option_info(key, VTKP_INFO_NAME),
-                is_switch(key) ? "" : vtkp_option_info(key, VTKP_INFO_VALUES),
-                vtkp_option_info(key, VTKP_INFO_DEFAULT), vtkp_option_info(key, VTKP_INFO_HELP));
+    for (int key = 1; vtkp_option_info(key, VTKP_OPTION_NAME); key++)
+        if (applies(command, key))
+            (void)fprintf(out, "  --%s%s%s  (default: %s)\n      %s\n",
+                          vtkp_option_info(key, VTKP_OPTION_NAME), is_switch(key) ? "" : " ",
+                          is_switch(key) ? "[=off]" : vtkp_option_info(key, VTKP_OPTION_VALUES),
+                          vtkp_option_info(key, VTKP_OPTION_DEFAULT),
+                          vtkp_option_info(key, VTKP_OPTION_HELP));
 }

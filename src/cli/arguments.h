@@ -22,6 +22,7 @@ struct command {
     const char *usage, *help;
     int operand_count;
     bool takes_more;
+    bool writes; /* VTK files, so that it takes the options for that */
     const char *flags[MOST_FLAGS];
     unsigned switches; /* a bit for each flag that takes no value */
     int (*run)(vtkp_context *context, const struct arguments *arguments);
@@ -37,6 +38,7 @@ VTKP_PRINTF(2, 3) int complain(int status, const char *format, ...);
 int parse_arguments(const struct command *command, char **words, vtkp_context *context,
                     struct arguments *arguments);
 
-void print_options(FILE *out);
+/* Those of one command, or with NULL of all. */
+void print_options(FILE *out, const struct command *command);
 
 #endif

@@ -6,10 +6,10 @@
 
 static int check_arrays(vtkp_context *context, vtkp_reader *reader)
 {
-    for (int64_t array = 0; array < vtkp_query_int(reader, VTKP_ARRAY_COUNT, 0); array++) {
+    for (int64_t array = 0; array < vtkp_query_int(reader, VTKP_QUERY_ARRAY_COUNT, 0); array++) {
         void *bytes;
         int64_t size;
-        name_progress(vtkp_query_text(reader, VTKP_ARRAY_NAME, array));
+        name_progress(vtkp_query_text(reader, VTKP_QUERY_ARRAY_NAME, array));
         VTKP_TRY(vtkp_read_all(reader, array, &bytes, &size));
         vtkp_free(context, bytes);
     }
@@ -21,16 +21,16 @@ static int check_arrays(vtkp_context *context, vtkp_reader *reader)
 static bool is_sound(vtkp_context *context, vtkp_reader *reader, bool *is_hopeless)
 {
     bool all_are = outcome_of(context, check_arrays(context, reader)) == SUCCEEDED;
-    int64_t parts = is_collection(reader) ? vtkp_query_int(reader, VTKP_PART_COUNT, 0) : 0;
+    int64_t parts = is_collection(reader) ? vtkp_query_int(reader, VTKP_QUERY_PART_COUNT, 0) : 0;
     for (int64_t part = 0; part < parts && !*is_hopeless; part++) {
         vtkp_reader *contents;
-        if (!vtkp_query_text(reader, VTKP_PART_FILE, part))
+        if (!vtkp_query_text(reader, VTKP_QUERY_PART_FILE, part))
             continue;
-        int status = vtkp_open_part(reader, part, &contents);
+        int status = vtkp_reader_open_part(reader, part, &contents);
         *is_hopeless = status == VTKP_ERROR_UNSUPPORTED;
         all_are &=
             outcome_of(context, status) == SUCCEEDED && is_sound(context, contents, is_hopeless);
-        vtkp_close(contents);
+        vtkp_reader_close(contents);
     }
     return all_are;
 }
@@ -41,7 +41,7 @@ static int check(vtkp_context *context, const struct arguments *arguments)
     for (char **path = arguments->operands; *path; path++) {
         vtkp_reader *reader;
         bool is_hopeless = false;
-        if (outcome_of(context, vtkp_open(context, *path, &reader)) == SUCCEEDED &&
+        if (outcome_of(context, vtkp_reader_open(context, *path, &reader)) == SUCCEEDED &&
             is_sound(context, reader, &is_hopeless)) {
             clear_progress();
             print_for_terminal(stdout, *path);
@@ -49,7 +49,7 @@ static int check(vtkp_context *context, const struct arguments *arguments)
         } else {
             status = FAILED;
         }
-        vtkp_close(reader);
+        vtkp_reader_close(reader);
     }
     return status;
 }

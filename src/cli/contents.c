@@ -7,16 +7,16 @@ const char *const place_names[] = { "point", "cell", "field", "geometry" };
 
 struct array_facts facts_of(vtkp_reader *reader, int64_t array)
 {
-    return (struct array_facts){ vtkp_query_text(reader, VTKP_ARRAY_NAME, array),
-                                 (int)vtkp_query_int(reader, VTKP_ARRAY_PLACE, array),
-                                 (int)vtkp_query_int(reader, VTKP_ARRAY_TYPE, array),
-                                 (int)vtkp_query_int(reader, VTKP_ARRAY_COMPONENTS, array),
-                                 vtkp_query_int(reader, VTKP_ARRAY_TUPLES, array) };
+    return (struct array_facts){ vtkp_query_text(reader, VTKP_QUERY_ARRAY_NAME, array),
+                                 (int)vtkp_query_int(reader, VTKP_QUERY_ARRAY_PLACE, array),
+                                 (int)vtkp_query_int(reader, VTKP_QUERY_ARRAY_TYPE, array),
+                                 (int)vtkp_query_int(reader, VTKP_QUERY_ARRAY_COMPONENTS, array),
+                                 vtkp_query_int(reader, VTKP_QUERY_ARRAY_TUPLES, array) };
 }
 
 double number_of(vtkp_reader *reader, int fact, int64_t index)
 {
-    if (fact >= VTKP_ORIGIN)
+    if (fact >= VTKP_QUERY_ORIGIN)
         return vtkp_query_real(reader, fact, index);
     int64_t whole = vtkp_query_int(reader, fact, index);
     return whole == VTKP_NO_ANSWER ? (double)NAN : (double)whole;
@@ -24,7 +24,7 @@ double number_of(vtkp_reader *reader, int fact, int64_t index)
 
 bool is_collection(vtkp_reader *reader)
 {
-    const char *kind = vtkp_query_text(reader, VTKP_KIND, 0);
+    const char *kind = vtkp_query_text(reader, VTKP_QUERY_KIND, 0);
     return strcmp(kind, "Collection") == 0 || strcmp(kind, "vtkMultiBlockDataSet") == 0;
 }
 

@@ -7,10 +7,10 @@ static int convert_to_vtkhdf(vtkp_context *context, const char *in, const char *
 {
     vtkp_reader *reader;
     vtkp_dataset *dataset = NULL;
-    int status = vtkp_open(context, in, &reader);
+    int status = vtkp_reader_open(context, in, &reader);
     if (status == VTKP_OK)
-        status = vtkp_load(reader, &dataset);
-    vtkp_close(reader);
+        status = vtkp_read_dataset(reader, &dataset);
+    vtkp_reader_close(reader);
     int outcome =
         status == VTKP_OK ? write_output(context, dataset, out) : outcome_of(context, status);
     vtkp_dataset_destroy(dataset);
@@ -19,6 +19,8 @@ static int convert_to_vtkhdf(vtkp_context *context, const char *in, const char *
 
 static int convert(vtkp_context *context, const struct arguments *arguments)
 {
+    if (strcmp(arguments->operands[1], "-") == 0)
+        return complain(WRONG_USAGE, "OUT cannot be -; for standard output, use /dev/stdout");
     name_progress(arguments->operands[0]);
     if (is_vtkhdf(arguments->operands[1]))
         return convert_to_vtkhdf(context, arguments->operands[0], arguments->operands[1]);
@@ -40,5 +42,6 @@ const struct command convert_command = {
         "  vtkpress convert exact.vtu lossy.vtu --rel-error 1e-3\n"
         "  vtkpress convert flow.vti text.vti --encoding ascii\n",
     .operand_count = 2,
+    .writes = true,
     .run = convert,
 };

@@ -122,12 +122,12 @@ static void compare_labels(struct comparison *comparison, const char *subject,
                            vtkp_reader *const *readers, const int64_t *arrays,
                            struct array_facts facts)
 {
-    if (vtkp_query_int(readers[0], VTKP_ARRAY_ROLES, arrays[0]) !=
-        vtkp_query_int(readers[1], VTKP_ARRAY_ROLES, arrays[1]))
+    if (vtkp_query_int(readers[0], VTKP_QUERY_ARRAY_ROLES, arrays[0]) !=
+        vtkp_query_int(readers[1], VTKP_QUERY_ARRAY_ROLES, arrays[1]))
         note(comparison, "%s: it is active in other roles", subject);
     for (int c = 0; c < facts.components && facts.tuples > 0; c++)
-        if (!is_same_text(vtkp_component_name(readers[0], arrays[0], c),
-                          vtkp_component_name(readers[1], arrays[1], c)))
+        if (!is_same_text(vtkp_query_component_name(readers[0], arrays[0], c),
+                          vtkp_query_component_name(readers[1], arrays[1], c)))
             note(comparison, "%s: component %d has another name", subject, c);
 }
 
@@ -171,11 +171,11 @@ static int compare_array(struct comparison *comparison, vtkp_reader *const *read
 static int compare_arrays(struct comparison *comparison, vtkp_reader *const *readers)
 {
     for (int side = 0; side < 2; side++)
-        for (int64_t array = 0; array < vtkp_query_int(readers[side], VTKP_ARRAY_COUNT, 0);
+        for (int64_t array = 0; array < vtkp_query_int(readers[side], VTKP_QUERY_ARRAY_COUNT, 0);
              array++) {
-            const char *name = vtkp_query_text(readers[side], VTKP_ARRAY_NAME, array);
-            int place = (int)vtkp_query_int(readers[side], VTKP_ARRAY_PLACE, array);
-            int64_t other = vtkp_find(readers[1 - side], place, name);
+            const char *name = vtkp_query_text(readers[side], VTKP_QUERY_ARRAY_NAME, array);
+            int place = (int)vtkp_query_int(readers[side], VTKP_QUERY_ARRAY_PLACE, array);
+            int64_t other = vtkp_find_array(readers[1 - side], place, name);
             if (other < 0)
                 note(comparison, "%s array '%s': only in the %s file", place_names[place], name,
                      side == 0 ? "first" : "second");
@@ -191,45 +191,45 @@ static int compare(struct comparison *comparison, vtkp_reader *const *readers);
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static int compare_part(struct comparison *comparison, vtkp_reader *const *readers, int64_t part)
 {
-    compare_numbers(comparison, readers, "depth", VTKP_PART_DEPTH, part, 1);
-    compare_numbers(comparison, readers, "time", VTKP_PART_TIME, part, 1);
-    if (!is_same_text(vtkp_query_text(readers[0], VTKP_PART_NAME, part),
-                      vtkp_query_text(readers[1], VTKP_PART_NAME, part)))
+    compare_numbers(comparison, readers, "depth", VTKP_QUERY_PART_DEPTH, part, 1);
+    compare_numbers(comparison, readers, "time", VTKP_QUERY_PART_TIME, part, 1);
+    if (!is_same_text(vtkp_query_text(readers[0], VTKP_QUERY_PART_NAME, part),
+                      vtkp_query_text(readers[1], VTKP_QUERY_PART_NAME, part)))
         note(comparison, "it has another name");
-    int files = !!vtkp_query_text(readers[0], VTKP_PART_FILE, part) +
-                !!vtkp_query_text(readers[1], VTKP_PART_FILE, part);
+    int files = !!vtkp_query_text(readers[0], VTKP_QUERY_PART_FILE, part) +
+                !!vtkp_query_text(readers[1], VTKP_QUERY_PART_FILE, part);
     if (files == 1)
         note(comparison, "it is empty in one of the files");
     vtkp_reader *contents[2] = { NULL, NULL };
     int status = VTKP_OK;
     for (int side = 0; side < 2 && files == 2 && status == VTKP_OK; side++)
-        status = vtkp_open_part(readers[side], part, &contents[side]);
+        status = vtkp_reader_open_part(readers[side], part, &contents[side]);
     if (contents[1])
         status = compare(comparison, contents);
-    vtkp_close(contents[0]);
-    vtkp_close(contents[1]);
+    vtkp_reader_close(contents[0]);
+    vtkp_reader_close(contents[1]);
     return status;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static int compare(struct comparison *comparison, vtkp_reader *const *readers)
 {
-    const char *kinds[] = { vtkp_query_text(readers[0], VTKP_KIND, 0),
-                            vtkp_query_text(readers[1], VTKP_KIND, 0) };
+    const char *kinds[] = { vtkp_query_text(readers[0], VTKP_QUERY_KIND, 0),
+                            vtkp_query_text(readers[1], VTKP_QUERY_KIND, 0) };
     if (!is_same_text(kinds[0], kinds[1])) {
         note(comparison, "kind: %s against %s", kinds[0], kinds[1]);
         return VTKP_OK;
     }
-    compare_numbers(comparison, readers, "extent", VTKP_EXTENT, 0, 6);
-    compare_numbers(comparison, readers, "origin", VTKP_ORIGIN, 0, 3);
-    compare_numbers(comparison, readers, "spacing", VTKP_SPACING, 0, 3);
-    compare_numbers(comparison, readers, "direction", VTKP_DIRECTION, 0, 9);
+    compare_numbers(comparison, readers, "extent", VTKP_QUERY_EXTENT, 0, 6);
+    compare_numbers(comparison, readers, "origin", VTKP_QUERY_ORIGIN, 0, 3);
+    compare_numbers(comparison, readers, "spacing", VTKP_QUERY_SPACING, 0, 3);
+    compare_numbers(comparison, readers, "direction", VTKP_QUERY_DIRECTION, 0, 9);
     VTKP_TRY(compare_arrays(comparison, readers));
     if (!is_collection(readers[0]) ||
-        !compare_numbers(comparison, readers, "parts", VTKP_PART_COUNT, 0, 1))
+        !compare_numbers(comparison, readers, "parts", VTKP_QUERY_PART_COUNT, 0, 1))
         return VTKP_OK;
     size_t length = strlen(comparison->where);
-    for (int64_t part = 0; part < vtkp_query_int(readers[0], VTKP_PART_COUNT, 0); part++) {
+    for (int64_t part = 0; part < vtkp_query_int(readers[0], VTKP_QUERY_PART_COUNT, 0); part++) {
         (void)snprintf(comparison->where + length, sizeof comparison->where - length,
                        "part %" PRId64 ": ", part);
         VTKP_TRY(compare_part(comparison, readers, part));
@@ -241,13 +241,13 @@ static int diff(vtkp_context *context, const struct arguments *arguments)
 {
     struct comparison comparison = { .context = context };
     vtkp_reader *readers[2] = { NULL, NULL };
-    int status = vtkp_open(context, arguments->operands[0], &readers[0]);
+    int status = vtkp_reader_open(context, arguments->operands[0], &readers[0]);
     if (status == VTKP_OK)
-        status = vtkp_open(context, arguments->operands[1], &readers[1]);
+        status = vtkp_reader_open(context, arguments->operands[1], &readers[1]);
     if (status == VTKP_OK)
         status = compare(&comparison, readers);
-    vtkp_close(readers[0]);
-    vtkp_close(readers[1]);
+    vtkp_reader_close(readers[0]);
+    vtkp_reader_close(readers[1]);
     return comparison.differences > 0 && status == VTKP_OK ? FAILED : outcome_of(context, status);
 }
 

@@ -19,7 +19,7 @@ static int find_array(vtkp_reader *reader, const struct arguments *arguments, in
         return complain(WRONG_USAGE, "--place takes " PLACE_NAMES ", not '%s'", place);
     for (int i = VTKP_POINT_DATA; i <= VTKP_GEOMETRY; i++) {
         /* VTK names the points with a capital. */
-        int64_t found = vtkp_find(
+        int64_t found = vtkp_find_array(
             reader, i, i == VTKP_GEOMETRY && strcmp(name, "Points") == 0 ? "points" : name);
         if (found < 0 || (place && i != wanted) || (first >= 0 && i == VTKP_GEOMETRY))
             continue;
@@ -70,8 +70,8 @@ static int extract_array(vtkp_context *context, vtkp_reader *reader,
 static int64_t only_part(vtkp_reader *reader)
 {
     int64_t only = -1, files = 0;
-    for (int64_t part = 0; part < vtkp_query_int(reader, VTKP_PART_COUNT, 0); part++)
-        if (vtkp_query_text(reader, VTKP_PART_FILE, part) && files++ == 0)
+    for (int64_t part = 0; part < vtkp_query_int(reader, VTKP_QUERY_PART_COUNT, 0); part++)
+        if (vtkp_query_text(reader, VTKP_QUERY_PART_FILE, part) && files++ == 0)
             only = part;
     return files == 1 ? only : -1;
 }
@@ -81,8 +81,8 @@ static int64_t only_part(vtkp_reader *reader)
 static int descend(vtkp_context *context, vtkp_reader *reader, const char *parts,
                    const struct arguments *arguments)
 {
-    if (!*parts &&
-        (!is_collection(reader) || vtkp_find(reader, VTKP_FIELD_DATA, arguments->operands[1]) >= 0))
+    if (!*parts && (!is_collection(reader) ||
+                    vtkp_find_array(reader, VTKP_FIELD_DATA, arguments->operands[1]) >= 0))
         return extract_array(context, reader, arguments);
     char *end = NULL;
     int64_t part = *parts ? strtoll(parts, &end, 10) : only_part(reader);
@@ -94,9 +94,9 @@ static int descend(vtkp_context *context, vtkp_reader *reader, const char *parts
                         "%s: choose one of its parts with --part; vtkpress info lists them",
                         arguments->operands[0]);
     vtkp_reader *contents;
-    VTKP_TRY(outcome_of(context, vtkp_open_part(reader, part, &contents)));
+    VTKP_TRY(outcome_of(context, vtkp_reader_open_part(reader, part, &contents)));
     int status = descend(context, contents, end ? end + (*end == ',') : "", arguments);
-    vtkp_close(contents);
+    vtkp_reader_close(contents);
     return status;
 }
 
@@ -106,9 +106,9 @@ static int extract(vtkp_context *context, const struct arguments *arguments)
     if (vtkp_is_same_file(vtkp_identify(path), vtkp_identify(arguments->operands[2])))
         return complain(WRONG_USAGE, "%s: FILE and RAW are the same file", path);
     vtkp_reader *reader;
-    VTKP_TRY(outcome_of(context, vtkp_open(context, path, &reader)));
+    VTKP_TRY(outcome_of(context, vtkp_reader_open(context, path, &reader)));
     int status = descend(context, reader, parts ? parts : "", arguments);
-    vtkp_close(reader);
+    vtkp_reader_close(reader);
     return status;
 }
 

@@ -27,17 +27,18 @@ static bool measure(struct report *report, vtkp_reader *reader, int64_t array, s
 {
     struct array_facts facts = facts_of(reader, array);
     *row = (struct row){ facts, -1,
-                         facts.tuples < 0 ? -1
-                                          : vtkp_query_int(reader, VTKP_ARRAY_STORED_BYTES, array),
+                         facts.tuples < 0
+                             ? -1
+                             : vtkp_query_int(reader, VTKP_QUERY_ARRAY_STORED_BYTES, array),
                          .blocks = 0 };
     if (row->stored_bytes < 0) {
         report->status = outcome_of(report->context, VTKP_ERROR_DATA);
         return false;
     }
-    row->blocks = vtkp_query_int(reader, VTKP_ARRAY_BLOCKS, array);
-    row->error_mode = vtkp_query_text(reader, VTKP_ARRAY_ERROR_MODE, array);
-    row->bound = vtkp_query_real(reader, VTKP_ARRAY_ERROR_BOUND, array);
-    row->max_error = vtkp_query_real(reader, VTKP_ARRAY_MAX_ERROR, array);
+    row->blocks = vtkp_query_int(reader, VTKP_QUERY_ARRAY_BLOCKS, array);
+    row->error_mode = vtkp_query_text(reader, VTKP_QUERY_ARRAY_ERROR_MODE, array);
+    row->bound = vtkp_query_real(reader, VTKP_QUERY_ARRAY_ERROR_BOUND, array);
+    row->max_error = vtkp_query_real(reader, VTKP_QUERY_ARRAY_MAX_ERROR, array);
     int64_t values = facts.tuples * facts.components;
     if (facts.type != VTKP_STRING)
         row->bytes = facts.type == VTKP_BIT ? vtkp_divide_up(values, 8)
@@ -98,7 +99,7 @@ static void print_json_row(const struct row *row, int indent, bool is_first)
 
 static void print_arrays(struct report *report, vtkp_reader *reader, int indent)
 {
-    int64_t count = vtkp_query_int(reader, VTKP_ARRAY_COUNT, 0), printed = 0;
+    int64_t count = vtkp_query_int(reader, VTKP_QUERY_ARRAY_COUNT, 0), printed = 0;
     if (report->is_json)
         printf(",\n%*s\"arrays\": [", indent, "");
     else if (count > 0)
@@ -148,16 +149,18 @@ static void print_text(const struct report *report, const char *name, const char
 
 static void print_summary(const struct report *report, vtkp_reader *reader)
 {
-    printf(report->is_json ? ", \"kind\": \"%s\"" : ": %s", vtkp_query_text(reader, VTKP_KIND, 0));
+    printf(report->is_json ? ", \"kind\": \"%s\"" : ": %s",
+           vtkp_query_text(reader, VTKP_QUERY_KIND, 0));
     if (!is_collection(reader)) {
-        print_numbers(report, reader, "points", VTKP_POINT_COUNT, 0, 1);
-        print_numbers(report, reader, "cells", VTKP_CELL_COUNT, 0, 1);
-        print_numbers(report, reader, "pieces", VTKP_PART_COUNT, 0, 1);
-        print_numbers(report, reader, "extent", VTKP_EXTENT, 0, 6);
-        print_numbers(report, reader, "origin", VTKP_ORIGIN, 0, 3);
-        print_numbers(report, reader, "spacing", VTKP_SPACING, 0, 3);
-        print_numbers(report, reader, "direction", VTKP_DIRECTION, 0, report->is_json ? 9 : 0);
-        print_text(report, "compressor", vtkp_query_text(reader, VTKP_COMPRESSOR, 0));
+        print_numbers(report, reader, "points", VTKP_QUERY_POINT_COUNT, 0, 1);
+        print_numbers(report, reader, "cells", VTKP_QUERY_CELL_COUNT, 0, 1);
+        print_numbers(report, reader, "pieces", VTKP_QUERY_PART_COUNT, 0, 1);
+        print_numbers(report, reader, "extent", VTKP_QUERY_EXTENT, 0, 6);
+        print_numbers(report, reader, "origin", VTKP_QUERY_ORIGIN, 0, 3);
+        print_numbers(report, reader, "spacing", VTKP_QUERY_SPACING, 0, 3);
+        print_numbers(report, reader, "direction", VTKP_QUERY_DIRECTION, 0,
+                      report->is_json ? 9 : 0);
+        print_text(report, "compressor", vtkp_query_text(reader, VTKP_QUERY_COMPRESSOR, 0));
     }
     (void)fputs(report->is_json ? "" : "\n", stdout);
 }
@@ -168,22 +171,22 @@ static void print_contents(struct report *report, vtkp_reader *reader, int inden
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static bool print_part(struct report *report, vtkp_reader *reader, int64_t part, int indent)
 {
-    const char *file = vtkp_query_text(reader, VTKP_PART_FILE, part);
-    indent += 2 * (int)vtkp_query_int(reader, VTKP_PART_DEPTH, part);
+    const char *file = vtkp_query_text(reader, VTKP_QUERY_PART_FILE, part);
+    indent += 2 * (int)vtkp_query_int(reader, VTKP_QUERY_PART_DEPTH, part);
     if (report->is_json)
         printf("%s\n%*s{\"part\": %" PRId64, part > 0 ? "," : "", indent + 2, "", part);
     else
         printf("%*spart %" PRId64, indent, "", part);
-    print_numbers(report, reader, "depth", VTKP_PART_DEPTH, part, report->is_json);
-    print_numbers(report, reader, "time", VTKP_PART_TIME, part, 1);
-    print_text(report, "name", vtkp_query_text(reader, VTKP_PART_NAME, part));
+    print_numbers(report, reader, "depth", VTKP_QUERY_PART_DEPTH, part, report->is_json);
+    print_numbers(report, reader, "time", VTKP_QUERY_PART_TIME, part, 1);
+    print_text(report, "name", vtkp_query_text(reader, VTKP_QUERY_PART_NAME, part));
     print_text(report, "file", file);
     vtkp_reader *contents = NULL;
-    int status = file ? vtkp_open_part(reader, part, &contents) : VTKP_OK;
+    int status = file ? vtkp_reader_open_part(reader, part, &contents) : VTKP_OK;
     if (contents)
         print_contents(report, contents, indent + (report->is_json ? 4 : 2));
     (void)fputs(report->is_json ? "}" : contents ? "" : "\n", stdout);
-    vtkp_close(contents);
+    vtkp_reader_close(contents);
     if (status != VTKP_OK)
         report->status = outcome_of(report->context, VTKP_ERROR_DATA);
     return status != VTKP_ERROR_UNSUPPORTED;
@@ -198,7 +201,7 @@ static void print_contents(struct report *report, vtkp_reader *reader, int inden
         return;
     if (report->is_json)
         printf(",\n%*s\"parts\": [", indent, "");
-    int64_t part = 0, parts = vtkp_query_int(reader, VTKP_PART_COUNT, 0);
+    int64_t part = 0, parts = vtkp_query_int(reader, VTKP_QUERY_PART_COUNT, 0);
     while (part < parts && print_part(report, reader, part, indent))
         part++;
     (void)fputs(report->is_json ? "]" : "", stdout);
@@ -208,7 +211,7 @@ static int info(vtkp_context *context, const struct arguments *arguments)
 {
     struct report report = { context, arguments->flags[JSON] != NULL, SUCCEEDED };
     vtkp_reader *reader;
-    int status = vtkp_open(context, arguments->operands[0], &reader);
+    int status = vtkp_reader_open(context, arguments->operands[0], &reader);
     if (status != VTKP_OK)
         return outcome_of(context, status);
     if (report.is_json) {
@@ -219,7 +222,7 @@ static int info(vtkp_context *context, const struct arguments *arguments)
     }
     print_contents(&report, reader, 2);
     (void)fputs(report.is_json ? "}\n" : "", stdout);
-    vtkp_close(reader);
+    vtkp_reader_close(reader);
     return report.status;
 }
 

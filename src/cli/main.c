@@ -29,7 +29,7 @@ static int print_help(FILE *out, const char *only)
             (void)fprintf(out, "\nusage: vtkpress %s %s [options]\n%s", (*command)->name,
                           (*command)->usage, (*command)->help);
     (void)fprintf(out, "\noptions:\n");
-    print_options(out);
+    print_options(out, chosen);
     (void)fprintf(out,
                   "  --help, --version\n\nThe exit status is 0 for success, 1 for a failure or a "
                   "difference, and 2 for wrong usage.\n");

@@ -13,7 +13,7 @@
 
 bool is_vtkhdf(const char *path)
 {
-    return vtkp_has_extension(path, "vtkhdf");
+    return vtkp_has_extension(path, VTKP_HDF5_EXTENSIONS);
 }
 
 void hand_over_for_vtkhdf(char **argv)

@@ -64,7 +64,7 @@ static int check_output(const char *in, const char *out)
     if (vtkp_is_same_file(vtkp_identify(in), to.identity))
         return complain(WRONG_USAGE, "%s: RAW and OUT are the same file", out);
     bool is_stream = strncmp(out, "/dev/", strlen("/dev/")) == 0 || to.kind == VTKP_STREAM;
-    if (!vtkp_has_extension(out, "vti|vtkhdf") && !is_stream)
+    if (!vtkp_has_extension(out, "vti|" VTKP_HDF5_EXTENSIONS) && !is_stream)
         return complain(WRONG_USAGE, "%s: pack writes an image, so OUT must end in .vti or .vtkhdf",
                         out);
     return SUCCEEDED;
@@ -77,8 +77,8 @@ static int write_image(vtkp_context *context, const struct shape *shape, const v
     vtkp_array array = vtkp_packed(shape->type, values, shape->tuples, (int)shape->components);
     vtkp_image_create(context, shape->dims, NULL, NULL, &image);
     vtkp_add_point_array(image, name, &array);
-    vtkp_set_active(image, VTKP_POINT_DATA, name,
-                    shape->components == 3 ? VTKP_VECTORS : VTKP_SCALARS);
+    vtkp_set_role(image, VTKP_POINT_DATA, name,
+                  shape->components == 3 ? VTKP_ROLE_VECTORS : VTKP_ROLE_SCALARS);
     int status = write_output(context, image, out);
     vtkp_dataset_destroy(image);
     return status;
@@ -111,6 +111,7 @@ const struct command pack_command = {
         "  vtkpress pack p.f32 p.vti --type f32 --dims 256,256,256 --name pressure\n"
         "  vtkpress pack u.f64 u.vti --type f64 --dims 64,64,32 --components 3 --level 6\n",
     .operand_count = 2,
+    .writes = true,
     .flags = { [TYPE] = "type", [DIMS] = "dims", [COMPONENTS] = "components", [NAME] = "name" },
     .run = pack,
 };

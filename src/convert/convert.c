@@ -45,11 +45,11 @@ static int survey(struct conversion *conversion, vtkp_reader *reader)
         if (!lists_new_file(reader, i))
             continue;
         vtkp_reader *part;
-        VTKP_TRY(vtkp_open_part(reader, i, &part));
+        VTKP_TRY(vtkp_reader_open_part(reader, i, &part));
         /* Other files of the index may fill the gaps between its pieces. */
         part->is_covered = vtkp_repeats_file(reader, i + 1);
         int status = survey(conversion, part);
-        vtkp_close(part);
+        vtkp_reader_close(part);
         VTKP_TRY(status);
     }
     return VTKP_OK;
@@ -88,9 +88,9 @@ static int convert_in_place(struct conversion *conversion, vtkp_reader *reader, 
         if (!lists_new_file(reader, i))
             continue;
         vtkp_reader *part;
-        VTKP_TRY(vtkp_open_part(reader, i, &part));
+        VTKP_TRY(vtkp_reader_open_part(reader, i, &part));
         int status = convert_in_place(conversion, part, part->file->absolute);
-        vtkp_close(part);
+        vtkp_reader_close(part);
         VTKP_TRY(status);
     }
     /* An index changes only if the types that it declares do. */
@@ -154,12 +154,12 @@ static int copy_tree(struct conversion *conversion, vtkp_reader *reader, const c
     for (int64_t i = 0; status == VTKP_OK && i < vtkp_part_total(reader); i++) {
         vtkp_reader *part = NULL;
         if (lists_new_file(reader, i))
-            status = vtkp_open_part(reader, i, &part);
+            status = vtkp_reader_open_part(reader, i, &part);
         if (vtkp_repeats_file(reader, i))
             copy.part_paths[i] = copy.part_paths[i - 1];
         if (part)
             status = copy_part(conversion, &copy, i, part);
-        vtkp_close(part);
+        vtkp_reader_close(part);
     }
     if (status == VTKP_OK)
         status = rewrite(conversion, reader, copy.part_paths, path);
@@ -181,7 +181,7 @@ static int convert(struct conversion *conversion, vtkp_reader *reader, const cha
 int vtkp_convert(vtkp_context *context, const char *in, const char *out)
 {
     vtkp_reader *reader;
-    VTKP_TRY(vtkp_open(context, in, &reader));
+    VTKP_TRY(vtkp_reader_open(context, in, &reader));
     const struct vtkp_file_set empty = { .allocator = &context->allocator };
     struct conversion conversion = { context, empty, empty, .progress = context->progress };
     context->progress = NULL; /* or each array would report its own */
@@ -189,6 +189,6 @@ int vtkp_convert(vtkp_context *context, const char *in, const char *out)
     context->progress = conversion.progress;
     vtkp_set_free(&conversion.sources);
     vtkp_set_free(&conversion.finished);
-    vtkp_close(reader);
+    vtkp_reader_close(reader);
     return status;
 }

@@ -1,8 +1,5 @@
 #include "convert/loss.h"
 
-#include <float.h>
-
-#include "base/number.h"
 #include "base/words.h"
 #include "dataset/dataset.h"
 
@@ -33,24 +30,4 @@ struct vtkp_rounding vtkp_rounding_for(const struct vtkp_options *options, int c
     }
     return is_covered ? vtkp_rounding_from(options, NULL, cpu)
                       : (struct vtkp_rounding){ .mode = 0 };
-}
-
-static double largest_error(const struct vtkp_rounding *rounding, struct vtkp_range range)
-{
-    double largest = range.low <= range.high ? fmax(-range.low, range.high) : 0;
-    if (!rounding->mode) /* Float32's subnormals are no finer than its least normal value */
-        return ldexp(fmax(largest, (double)FLT_MIN), -FLT_MANT_DIG);
-    return rounding->mode == VTKP_OPT_KEEP_BITS ? ldexp(largest, -1 - (int)rounding->bound)
-                                                : rounding->max_error;
-}
-
-struct vtkp_rounding vtkp_join_roundings(struct vtkp_rounding first, struct vtkp_rounding second,
-                                         struct vtkp_range range)
-{
-    fenv_t host;
-    vtkp_enter_default_arithmetic(&host);
-    volatile double sum =
-        fmin(largest_error(&first, range) + largest_error(&second, range), DBL_MAX);
-    vtkp_leave_default_arithmetic(&host);
-    return (struct vtkp_rounding){ VTKP_OPT_ABS_ERROR, .bound = sum, .max_error = sum };
 }

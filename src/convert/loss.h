@@ -10,9 +10,4 @@ bool vtkp_is_narrowed(const struct vtkp_settings *settings, const struct vtkp_no
 struct vtkp_rounding vtkp_rounding_for(const struct vtkp_options *options, int cpu,
                                        const struct vtkp_node *node);
 
-/* The bound against the first values, for an array that had been rounded before. The second step
- * has no mode if it only narrows. `range` is that of the values between the two. */
-struct vtkp_rounding vtkp_join_roundings(struct vtkp_rounding first, struct vtkp_rounding second,
-                                         struct vtkp_range range);
-
 #endif

@@ -2,8 +2,6 @@
 #include "base/xml.h"
 #include "dataset/validate.h"
 
-#define GHOST_NAME "vtkGhostType"
-
 /* A call about one array, or with a NULL name about all of a place. */
 struct call {
     vtkp_dataset *dataset;
@@ -46,7 +44,7 @@ static int find(struct call *call, int last_place)
 {
     VTKP_TRY(check_place(call, last_place));
     VTKP_TRY(vtkp_check_name(call->name, "the name", &call->error));
-    call->array = vtkp_find_array(call->dataset, call->place, call->name);
+    call->array = vtkp_array_called(call->dataset, call->place, call->name);
     return call->array ? VTKP_OK : VTKP_REFUSE(&call->error, "there is no such array");
 }
 
@@ -64,7 +62,7 @@ static int check_new_name(struct call *call)
 {
     VTKP_TRY(check_place(call, VTKP_FIELD_DATA));
     VTKP_TRY(vtkp_check_name(call->name, "the name", &call->error));
-    if (vtkp_find_array(call->dataset, call->place, call->name))
+    if (vtkp_array_called(call->dataset, call->place, call->name))
         return VTKP_REFUSE(&call->error, "the name is already in use");
     return VTKP_OK;
 }
@@ -84,15 +82,15 @@ static int check_role(int role, int components, struct vtkp_error *error)
         uint16_t widths; /* one bit each */
         const char *text;
     } needs[VTKP_ROLES] = {
-        [VTKP_VECTORS] = { 1 << 3, "3" },
-        [VTKP_NORMALS] = { 1 << 3, "3" },
-        [VTKP_TANGENTS] = { 1 << 3, "3" },
-        [VTKP_TENSORS] = { 1 << 6 | 1 << 9, "9 or 6" },
-        [VTKP_TEXTURE_COORDINATES] = { 1 << 1 | 1 << 2 | 1 << 3, "1 to 3" },
-        [VTKP_GLOBAL_IDS] = { 1 << 1, "1" },
-        [VTKP_PEDIGREE_IDS] = { 1 << 1, "1" },
-        [VTKP_RATIONAL_WEIGHTS] = { 1 << 1, "1" },
-        [VTKP_HIGHER_ORDER_DEGREES] = { 1 << 3, "3" },
+        [VTKP_ROLE_VECTORS] = { 1 << 3, "3" },
+        [VTKP_ROLE_NORMALS] = { 1 << 3, "3" },
+        [VTKP_ROLE_TANGENTS] = { 1 << 3, "3" },
+        [VTKP_ROLE_TENSORS] = { 1 << 6 | 1 << 9, "9 or 6" },
+        [VTKP_ROLE_TEXTURE_COORDINATES] = { 1 << 1 | 1 << 2 | 1 << 3, "1 to 3" },
+        [VTKP_ROLE_GLOBAL_IDS] = { 1 << 1, "1" },
+        [VTKP_ROLE_PEDIGREE_IDS] = { 1 << 1, "1" },
+        [VTKP_ROLE_RATIONAL_WEIGHTS] = { 1 << 1, "1" },
+        [VTKP_ROLE_HIGHER_ORDER_DEGREES] = { 1 << 3, "3" },
     };
     if (needs[role].text && !(components < 16 && needs[role].widths >> components & 1))
         return VTKP_REFUSE(error, "%d components, but %s need %s", components,
@@ -105,7 +103,7 @@ static int check_bound(const struct vtkp_options *options, int type, struct vtkp
     int mode = vtkp_error_mode(options);
     if (mode && vtkp_is_integer_type(type))
         return VTKP_REFUSE(error, "option '%s' is for floats, not for integers or strings",
-                           vtkp_option_info(mode, VTKP_INFO_NAME));
+                           vtkp_option_info(mode, VTKP_OPTION_NAME));
     return vtkp_check_error_mode(options, error);
 }
 
@@ -117,7 +115,7 @@ static int check_view(struct call *call, const struct vtkp_view *view)
     if (call->place == VTKP_GEOMETRY)
         return vtkp_check_geometry_view(
             dataset, call->array - vtkp_array_at(dataset, VTKP_GEOMETRY, 0), view, &call->error);
-    if (call->place != VTKP_FIELD_DATA && strcmp(call->name, GHOST_NAME) == 0 &&
+    if (call->place != VTKP_FIELD_DATA && strcmp(call->name, VTKP_GHOST_NAME) == 0 &&
         (view->array.type != VTKP_UINT8 || view->array.components != 1))
         return VTKP_REFUSE(&call->error, "VTK honours ghost flags only as one UInt8 component");
     for (int role = 0; call->array && role < VTKP_ROLES; role++)
@@ -130,6 +128,10 @@ static int make_view(struct call *call, const vtkp_array *array, struct vtkp_vie
 {
     VTKP_TRY(vtkp_view_init(view, array, &call->dataset->allocator, &call->error));
     int status = check_view(call, view);
+    unsigned flags = call->dataset->kind->flags;
+    if (status == VTKP_OK && flags & VTKP_HAS_EXTENT &&
+        (call->place != VTKP_GEOMETRY || flags & VTKP_HAS_POINTS))
+        status = vtkp_check_grid_shape(array, call->dataset->dims, call->place, &call->error);
     if (status != VTKP_OK)
         vtkp_view_free(view, &call->dataset->allocator);
     return status;
@@ -333,7 +335,7 @@ static int activate(struct call *call, int role)
     if (role < 0 || role >= VTKP_ROLES)
         return VTKP_REFUSE(&call->error, "unknown role %d", role);
     struct vtkp_named_array *array = call->array;
-    if (array && array->is_text && role != VTKP_PEDIGREE_IDS)
+    if (array && array->is_text && role != VTKP_ROLE_PEDIGREE_IDS)
         return VTKP_REFUSE(&call->error, "strings cannot be %s", vtkp_role_names[role]);
     if (array)
         VTKP_TRY(check_role(role, array->view.array.components, &call->error));
@@ -345,7 +347,7 @@ static int activate(struct call *call, int role)
     return VTKP_OK;
 }
 
-int vtkp_set_active(vtkp_dataset *dataset, int place, const char *name, int role)
+int vtkp_set_role(vtkp_dataset *dataset, int place, const char *name, int role)
 {
     struct call call = { dataset, place, name, .array = NULL };
     return conclude(&call, activate(&call, role));

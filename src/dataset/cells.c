@@ -166,7 +166,17 @@ static int draft_of_type(struct draft *draft, int type, const vtkp_array *connec
         return VTKP_REFUSE(&draft->error, "unknown cell type %d", type);
     VTKP_TRY(choose_list(draft, type));
     VTKP_TRY(take_ids(draft, connectivity, first_id));
-    return offsets ? take_offsets(draft, offsets, -1) : count_uniform_cells(draft);
+    VTKP_TRY(offsets ? take_offsets(draft, offsets, -1) : count_uniform_cells(draft));
+    /* A mesh that comes in one block per type would silently lose all but the last. */
+    const struct vtkp_cell_list *earlier = &draft->dataset->cell_lists[draft->list];
+    if (earlier->count > 0 && draft->cells.count > 0 && earlier->type != type &&
+        earlier->type != VTKP_MIXED_CELLS && !earlier->allows_short_cells)
+        return VTKP_REFUSE(
+            &draft->error,
+            "cells of type %d (%s) would replace those of type %d (%s); give both in "
+            "one call with offsets, or first set no cells",
+            type, vtkp_cell_types[type].name, earlier->type, vtkp_cell_types[earlier->type].name);
+    return VTKP_OK;
 }
 
 int vtkp_set_cells_of_type(vtkp_dataset *dataset, int cell_type, const vtkp_array *connectivity,

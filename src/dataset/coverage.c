@@ -141,3 +141,22 @@ int vtkp_check_coverage(const int64_t *extents, int64_t count, int64_t whole[6],
     vtkp_release(allocator, pieces);
     return has_gap ? refuse_gap(&gap, extents, count, whole, error) : VTKP_OK;
 }
+
+int vtkp_check_placed(const int64_t *extents, int64_t count, const int64_t whole[6],
+                      struct vtkp_error *error)
+{
+    for (int64_t i = 0, first = -1; i < count; i++) {
+        const int64_t *extent = extents + 6 * i;
+        const struct box cells = cells_of(extent, whole);
+        if (is_empty(extent) || !overlaps(&cells, &cells) || extent[0] || extent[2] || extent[4])
+            continue;
+        if (first >= 0)
+            return VTKP_FAIL(error, VTKP_ERROR_DATA,
+                             "pieces %" PRId64 " and %" PRId64
+                             " both start at index 0 0 0, so one would hide "
+                             "the other; place each with vtkp_set_first_index()",
+                             first, i);
+        first = i;
+    }
+    return VTKP_OK;
+}

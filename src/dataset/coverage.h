@@ -12,4 +12,8 @@ void vtkp_enclose(int64_t whole[6], const int64_t extent[6]);
 int vtkp_check_coverage(const int64_t *extents, int64_t count, int64_t whole[6],
                         const struct vtkp_allocator *allocator, struct vtkp_error *error);
 
+/* Fails if two pieces with cells start at index 0, as all do whose first index was never set. */
+int vtkp_check_placed(const int64_t *extents, int64_t count, const int64_t whole[6],
+                      struct vtkp_error *error);
+
 #endif

@@ -10,7 +10,7 @@ const char *const vtkp_role_names[VTKP_ROLES] = {
     "TCoords", "GlobalIds", "PedigreeIds", "RationalWeights", "HigherOrderDegrees",
 };
 
-struct vtkp_named_array *vtkp_find_array(const vtkp_dataset *dataset, int place, const char *name)
+struct vtkp_named_array *vtkp_array_called(const vtkp_dataset *dataset, int place, const char *name)
 {
     for (int64_t i = 0; i < vtkp_array_count(dataset, place); i++)
         if (strcmp(vtkp_array_at(dataset, place, i)->name, name) == 0)
@@ -108,6 +108,7 @@ void vtkp_replace_view(vtkp_dataset *dataset, struct vtkp_named_array *array, st
     vtkp_forget_bytes(array);
     vtkp_view_free(&array->view, &dataset->allocator);
     array->view = view;
+    array->earlier_loss = (struct vtkp_rounding){ .mode = 0 };
 }
 
 void vtkp_free_array(vtkp_dataset *dataset, struct vtkp_named_array *array)

@@ -7,8 +7,8 @@
 
 enum {
     VTKP_PLACES = VTKP_GEOMETRY + 1,
-    VTKP_ROLES = VTKP_HIGHER_ORDER_DEGREES + 1,
-    VTKP_FIRST_EXACT_ROLE = VTKP_GLOBAL_IDS, /* ids, weights and degrees */
+    VTKP_ROLES = VTKP_ROLE_HIGHER_ORDER_DEGREES + 1,
+    VTKP_FIRST_EXACT_ROLE = VTKP_ROLE_GLOBAL_IDS, /* ids, weights and degrees */
     VTKP_MOST_CELL_LISTS = 4,
     VTKP_MIXED_CELLS = -1,
 };
@@ -45,6 +45,7 @@ struct vtkp_named_array {
     char **component_names; /* NULL, or one per component, each of which may be NULL */
     unsigned roles;         /* one bit each */
     struct vtkp_options options;
+    struct vtkp_rounding earlier_loss; /* of values that were read from a lossy file */
     struct vtkp_kept kept;
 };
 
@@ -69,12 +70,14 @@ struct vtkp_dataset {
     double origin[3], spacing[3], direction[9];
     bool has_direction, has_time;
     double time;
+    int ghost_layers;
     /* Of struct vtkp_named_array. The geometry has the points or coordinates, and then every part
      * of every cell list, all named "cells"; so copying and options need no special case. */
     struct vtkp_buffer arrays[VTKP_PLACES];
     struct vtkp_cell_list cell_lists[VTKP_MOST_CELL_LISTS];
 };
 
+#define VTKP_GHOST_NAME "vtkGhostType"
 #define VTKP_TIME_NAME "TimeValue"
 
 /* By its name in XML, or NULL. */
@@ -103,7 +106,8 @@ VTKP_INLINE struct vtkp_named_array *vtkp_cell_part(const vtkp_dataset *dataset,
 }
 
 /* Both give NULL if there is none. */
-struct vtkp_named_array *vtkp_find_array(const vtkp_dataset *dataset, int place, const char *name);
+struct vtkp_named_array *vtkp_array_called(const vtkp_dataset *dataset, int place,
+                                           const char *name);
 struct vtkp_named_array *vtkp_active_array(const vtkp_dataset *dataset, int place, int role);
 
 int64_t vtkp_point_count(const vtkp_dataset *dataset);

@@ -84,6 +84,9 @@ static int describe(vtkp_dataset *dataset, const struct description *given,
     if (kind->flags & VTKP_HAS_POINTS)
         VTKP_TRY(vtkp_blame(error, add_geometry_view(dataset, "points", given->arrays[0], error),
                             "the points"));
+    if (kind->flags & VTKP_HAS_POINTS && kind->flags & VTKP_HAS_EXTENT)
+        VTKP_TRY(vtkp_blame(error, vtkp_check_shape(given->arrays[0], dataset->dims, error),
+                            "the points"));
     for (int part = 0; part < kind->cell_lists * kind->cell_parts; part++)
         VTKP_TRY(vtkp_append_array(dataset, VTKP_GEOMETRY, "cells",
                                    (struct vtkp_view){ .tuples = 0 }, error));
@@ -203,5 +206,17 @@ int vtkp_set_time(vtkp_dataset *dataset, double time)
     VTKP_TRY(vtkp_keep_error(dataset, vtkp_check_finite("the time", &time, 1, &error), &error));
     dataset->time = time;
     dataset->has_time = true;
+    return VTKP_OK;
+}
+
+int vtkp_set_ghost_layers(vtkp_dataset *dataset, int layers)
+{
+    if (!dataset)
+        return VTKP_ERROR_ARGUMENT;
+    struct vtkp_error error;
+    if (layers < 0)
+        return vtkp_keep_error(
+            dataset, VTKP_REFUSE(&error, "the number of ghost layers is negative"), &error);
+    dataset->ghost_layers = layers;
     return VTKP_OK;
 }

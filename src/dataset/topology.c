@@ -21,7 +21,7 @@ struct vtkp_topology vtkp_topology_of(const vtkp_dataset *dataset, int list)
         return topology;
 
     const struct vtkp_named_array *degrees =
-        vtkp_active_array(dataset, VTKP_CELL_DATA, VTKP_HIGHER_ORDER_DEGREES);
+        vtkp_active_array(dataset, VTKP_CELL_DATA, VTKP_ROLE_HIGHER_ORDER_DEGREES);
     const struct vtkp_view *faces = &vtkp_cell_part(dataset, list, VTKP_FACES)->view;
     if (topology.cells.type == VTKP_MIXED_CELLS)
         topology.types = &vtkp_cell_part(dataset, list, VTKP_TYPES)->view;

@@ -81,3 +81,12 @@ int vtkp_check_writable(vtkp_context *context, const vtkp_dataset *dataset)
         }
     return VTKP_OK;
 }
+
+int vtkp_check_grid_shape(const vtkp_array *array, const int64_t dims[3], int place,
+                          struct vtkp_error *error)
+{
+    int64_t grid[3];
+    for (int axis = 0; axis < 3; axis++)
+        grid[axis] = dims[axis] - (place == VTKP_CELL_DATA && dims[axis] > 1);
+    return place == VTKP_FIELD_DATA ? VTKP_OK : vtkp_check_shape(array, grid, error);
+}

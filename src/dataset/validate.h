@@ -19,4 +19,8 @@ int vtkp_check_finite(const char *what, const double *values, int count, struct 
 /* Reports into the context whatever keeps a dataset, or NULL, from being written. */
 int vtkp_check_writable(vtkp_context *context, const vtkp_dataset *dataset);
 
+/* vtkp_check_shape() for the points, or a place's arrays, on a grid of `dims` points. */
+int vtkp_check_grid_shape(const vtkp_array *array, const int64_t dims[3], int place,
+                          struct vtkp_error *error);
+
 #endif

@@ -157,7 +157,8 @@ void vtkp_h5_rounding(struct vtkp_h5 *h5, hid_t owner, const struct vtkp_roundin
 {
     if (!rounding->mode)
         return;
-    vtkp_h5_text(h5, owner, VTKP_MODE_ATTRIBUTE, vtkp_option_info(rounding->mode, VTKP_INFO_NAME));
+    vtkp_h5_text(h5, owner, VTKP_MODE_ATTRIBUTE,
+                 vtkp_option_info(rounding->mode, VTKP_OPTION_NAME));
     vtkp_h5_numbers(h5, owner, VTKP_BOUND_ATTRIBUTE, VTKP_FLOAT64, &rounding->bound, 1);
     if (rounding->mode != VTKP_OPT_KEEP_BITS)
         vtkp_h5_numbers(h5, owner, VTKP_MAX_ERROR_ATTRIBUTE, VTKP_FLOAT64, &rounding->max_error, 1);

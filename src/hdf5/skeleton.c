@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/number.h"
+#include "block/ranges.h"
 #include "dataset/coverage.h"
 
 enum { NAME_ROOM = 64 };
@@ -169,7 +170,8 @@ static void describe_array(struct skeleton *skeleton, int64_t index, hid_t datas
     struct vtkp_h5 *h5 = &skeleton->h5;
     const struct vtkp_entry *entry = &skeleton->document->contents.entries[index];
     const struct vtkp_named_array *array = skeleton->document->arrays[index];
-    vtkp_h5_rounding(h5, dataset, &entry->source.rounding);
+    const struct vtkp_rounding rounding = vtkp_total_rounding(entry);
+    vtkp_h5_rounding(h5, dataset, &rounding);
     for (int role = 0; role < VTKP_ROLES; role++)
         if (array->roles >> role & 1)
             vtkp_h5_text(h5, skeleton->groups[entry->place], vtkp_role_names[role], array->name);

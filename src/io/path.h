@@ -6,6 +6,8 @@
 #include "base/words.h"
 #include "io/system.h"
 
+#define VTKP_HDF5_EXTENSIONS "vtkhdf|hdf|hdf5|h5"
+
 /* Of the folder with its last slash; 0 if there is none. */
 size_t vtkp_folder_length(const char *path);
 

@@ -3,6 +3,7 @@
 #include "base/xml.h"
 #include "block/choice.h"
 #include "block/ranges.h"
+#include "dataset/coverage.h"
 #include "write/elements.h"
 
 /* After the field data, and before the cells, whose types and parts may differ from rank to rank.
@@ -18,12 +19,13 @@ static void describe_options(struct vtkp_buffer *text, const struct vtkp_team *t
                              const struct vtkp_settings *settings)
 {
     static const int keys[] = { VTKP_OPT_ENCODING, VTKP_OPT_HEADER_TYPE, VTKP_OPT_MODE,
-                                VTKP_OPT_FILES, VTKP_OPT_SCHEDULE };
+                                VTKP_OPT_MPI_FILES, VTKP_OPT_MPI_SCHEDULE };
     const char *stream = settings->method.codec->vtk_name;
     vtkp_print(text, "a codec for %s\n%s sink-speed\n", stream ? stream : "plain data",
                settings->sink_cost ? "a" : "no");
     for (size_t i = 0; i < VTKP_COUNT_OF(keys); i++)
-        vtkp_print(text, "option '%s' at %" PRId64 "\n", vtkp_option_info(keys[i], VTKP_INFO_NAME),
+        vtkp_print(text, "option '%s' at %" PRId64 "\n",
+                   vtkp_option_info(keys[i], VTKP_OPTION_NAME),
                    vtkp_option(&team->callers_options, keys[i]));
 }
 
@@ -48,7 +50,7 @@ static void describe(struct vtkp_buffer *text, const struct vtkp_team *team,
                        ? "String"
                        : vtkp_type_name(entry->source.type));
         if (rounding->mode)
-            vtkp_reals_attribute(text, vtkp_option_info(rounding->mode, VTKP_INFO_NAME),
+            vtkp_reals_attribute(text, vtkp_option_info(rounding->mode, VTKP_OPTION_NAME),
                                  &rounding->bound, 1);
         vtkp_print(text, "\n");
     }
@@ -154,4 +156,18 @@ int vtkp_gather_extents(const struct vtkp_team *team, const vtkp_dataset *piece,
     int64_t extent[6];
     vtkp_extent_of(piece, extent);
     return vtkp_gather(team, extent, sizeof extent, extents);
+}
+
+int vtkp_check_extents(const struct vtkp_team *team, const vtkp_dataset *piece,
+                       const int64_t *extents, int64_t whole[6])
+{
+    vtkp_context *context = team->context;
+    VTKP_TRY(vtkp_check_coverage(extents, team->size, whole, &context->allocator, &context->error));
+    /* The ghost layers of a second piece may well reach back to the start. */
+    bool has_ghosts = piece->ghost_layers > 0 ||
+                      vtkp_array_called(piece, VTKP_CELL_DATA, VTKP_GHOST_NAME) ||
+                      vtkp_array_called(piece, VTKP_POINT_DATA, VTKP_GHOST_NAME);
+    return has_ghosts || !(piece->kind->flags & VTKP_HAS_EXTENT)
+               ? VTKP_OK
+               : vtkp_check_placed(extents, team->size, whole, &context->error);
 }

@@ -22,4 +22,8 @@ void vtkp_drop_fields(struct vtkp_document *document);
 int vtkp_gather_extents(const struct vtkp_team *team, const vtkp_dataset *piece,
                         struct vtkp_buffer *extents);
 
+/* For the first rank, which has gathered them. Sets `whole` to the box around them. */
+int vtkp_check_extents(const struct vtkp_team *team, const vtkp_dataset *piece,
+                       const int64_t *extents, int64_t whole[6]);
+
 #endif

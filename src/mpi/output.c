@@ -1,6 +1,5 @@
 #include "mpi/output.h"
 
-#include "dataset/coverage.h"
 #include "io/path.h"
 #include "mpi/accord.h"
 #include "mpi/shared_xml.h"
@@ -75,8 +74,7 @@ static int prepare_on_first_rank(const struct start *start, const int64_t *exten
 {
     vtkp_context *context = start->team->context;
     int64_t whole[6];
-    VTKP_TRY(vtkp_check_coverage(extents, start->team->size, whole, &context->allocator,
-                                 &context->error));
+    VTKP_TRY(vtkp_check_extents(start->team, start->request->piece, extents, whole));
     if (!start->has_index)
         return VTKP_OK;
     VTKP_TRY(vtkp_print_spread(&start->output->index, &start->spread, extents));
@@ -151,12 +149,12 @@ static int list_entries(struct start *start)
     vtkp_context *context = start->team->context;
     const struct vtkp_request *request = start->request;
     VTKP_TRY(vtkp_list_entries(&start->document, context, request->piece, request->time));
-    if (request->path && vtkp_has_extension(request->path, "vtkhdf"))
+    if (request->path && vtkp_has_extension(request->path, VTKP_HDF5_EXTENSIONS))
         return VTKP_REFUSE(&context->error, "VTKHDF is written by vtkp_mpi_hdf5_write()");
     start->has_index = request->path && vtkp_has_extension(request->path, INDEX_EXTENSIONS);
     VTKP_TRY(vtkp_check_extension(request->path, start->has_index ? "p" : "",
                                   request->piece->kind->extension, &context->error));
-    int64_t files = start->has_index ? vtkp_option(&context->options, VTKP_OPT_FILES) : 1;
+    int64_t files = start->has_index ? vtkp_option(&context->options, VTKP_OPT_MPI_FILES) : 1;
     int ranks = start->team->size;
     start->spread = (struct vtkp_spread){ &start->document, ranks,
                                           files == 0 || files > ranks ? ranks : (int)files, NULL };

@@ -55,7 +55,7 @@ static int64_t size_slots(const vtkp_context *context, const struct vtkp_content
     fenv_t host;
     vtkp_enter_default_arithmetic(&host);
     volatile int64_t extra =
-        (int64_t)(vtkp_real_option(&context->options, VTKP_OPT_EXTRA_SPACE) * PARTS);
+        (int64_t)(vtkp_real_option(&context->options, VTKP_OPT_MPI_EXTRA_SPACE) * PARTS);
     vtkp_leave_default_arithmetic(&host);
     int64_t size = 0;
     for (int64_t i = 0; i < contents->count; i++) {
@@ -74,7 +74,7 @@ static int fill_slots(struct slots *slots, int64_t before)
     const struct vtkp_contents *contents = &slots->placing->document->contents;
     vtkp_expect_times(contents, vtkp_team_size(contents->settings.threads), slots->turns);
     int64_t lead = VTKP_USUAL_LEAD;
-    if (vtkp_option(&context->options, VTKP_OPT_REORDER)) {
+    if (vtkp_option(&context->options, VTKP_OPT_MPI_REORDER)) {
         vtkp_order_turns(slots->turns, contents->count);
         lead = contents->count; /* that order builds up a backlog on purpose */
     }

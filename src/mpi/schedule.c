@@ -9,7 +9,7 @@ int vtkp_stream_for(const struct vtkp_placing *placing, const struct vtkp_conten
                     struct vtkp_listener listener, struct vtkp_sink *sink)
 {
     vtkp_context *context = placing->team->context;
-    if (!vtkp_option(&context->options, VTKP_OPT_OVERLAP) || placing->file->defers)
+    if (!vtkp_option(&context->options, VTKP_OPT_MPI_OVERLAP) || placing->file->defers)
         listener.lead = 0;
     int status = vtkp_stream_entries(context, contents, &listener, sink);
     /* The context keeps the buffer of a whole array, as fresh pages would cost more than the copy.
@@ -117,6 +117,6 @@ int vtkp_place_entries(struct vtkp_placing *placing)
     /* The gaps between slots would be no text. */
     bool is_predicted =
         settings->encoding == VTKP_ENCODING_RAW &&
-        vtkp_option(&context->options, VTKP_OPT_SCHEDULE) == VTKP_SCHEDULE_PREDICTED;
+        vtkp_option(&context->options, VTKP_OPT_MPI_SCHEDULE) == VTKP_SCHEDULE_PREDICTED;
     return is_predicted ? vtkp_place_predicted(placing) : place_exact(placing);
 }

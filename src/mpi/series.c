@@ -21,7 +21,9 @@ static void free_series(vtkp_mpi_series *series)
 {
     vtkp_free_output(&series->output);
     vtkp_buffer_free(&series->path);
-    vtkp_release(&series->context->allocator, series);
+    vtkp_context *context = series->context;
+    vtkp_release(&context->allocator, series);
+    vtkp_drop_context(context);
 }
 
 static int open_index(const struct vtkp_team *team, const char *path, const double *restart_time,
@@ -42,7 +44,8 @@ static int open_series(vtkp_context *context, MPI_Comm comm, const char *path,
     VTKP_TRY(vtkp_open_team(&team, context, comm));
     vtkp_mpi_series *made = series ? vtkp_allocate(&context->allocator, sizeof *made) : NULL;
     if (made)
-        *made = (vtkp_mpi_series){ context, comm, .path.allocator = &context->allocator,
+        *made = (vtkp_mpi_series){ vtkp_hold_context(context), comm,
+                                   .path.allocator = &context->allocator,
                                    .output = vtkp_new_output(context) };
     int status = vtkp_agree(
         &team, made     ? VTKP_OK
@@ -96,7 +99,7 @@ static int name_step(const struct vtkp_team *team, vtkp_mpi_series *series,
     char extension[8];
     const char *path;
     (void)snprintf(extension, sizeof extension, "%s%s",
-                   vtkp_option(&context->options, VTKP_OPT_FILES) > 1 ? "p" : "",
+                   vtkp_option(&context->options, VTKP_OPT_MPI_FILES) > 1 ? "p" : "",
                    piece->kind->extension);
     VTKP_TRY(vtkp_name_step(series->index, extension, series->time, &path));
     vtkp_print(&series->path, "%s", path);
@@ -138,19 +141,25 @@ static int close_index(vtkp_mpi_series *series, int status)
         context->error = earlier;
     if (series->output.file.is_staged)
         vtkp_file_finish(&series->output.file.staged, VTKP_ERROR_CANCELLED, false);
-    free_series(series);
     return status == VTKP_OK ? closed : status;
 }
 
-int vtkp_mpi_series_close(vtkp_mpi_series *series)
+static int close_together(vtkp_mpi_series *series)
 {
     struct vtkp_team team;
-    if (!series)
-        return VTKP_OK;
     int status = vtkp_open_team(&team, series->context, series->comm);
     if (status != VTKP_OK)
         return close_index(series, status);
     status = series->is_unfinished ? finish_step(&team, series, VTKP_OK) : VTKP_OK;
     int closed = close_index(series, status);
     return vtkp_leave_team(&team, status == VTKP_OK ? vtkp_agree(&team, closed) : status, NULL);
+}
+
+int vtkp_mpi_series_close(vtkp_mpi_series *series)
+{
+    if (!series)
+        return VTKP_OK;
+    int status = close_together(series);
+    free_series(series);
+    return status;
 }

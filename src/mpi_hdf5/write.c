@@ -2,7 +2,6 @@
  * then tells HDF5 where those lie. */
 #include <vtkpress/mpi_hdf5.h>
 
-#include "dataset/coverage.h"
 #include "hdf5/skeleton.h"
 #include "io/path.h"
 #include "mpi/accord.h"
@@ -20,8 +19,8 @@ static int prepare_on_first_rank(struct shared_write *write, const char *path)
 {
     vtkp_context *context = write->team.context;
     int64_t whole[6];
-    VTKP_TRY(vtkp_check_coverage((const void *)write->gathered.bytes, write->team.size, whole,
-                                 &context->allocator, &context->error));
+    VTKP_TRY(vtkp_check_extents(&write->team, write->piece.document.dataset,
+                                (const void *)write->gathered.bytes, whole));
     VTKP_TRY(vtkp_check_whole_extent(write->piece.document.dataset, whole, &context->error));
     write->gathered.size = 0;
     return vtkp_absolute_path(path, &write->gathered, &context->error);

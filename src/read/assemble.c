@@ -1,5 +1,6 @@
 #include "read/assemble.h"
 
+#include "dataset/validate.h"
 #include "read/catalog.h"
 #include "read/cells.h"
 #include "read/pieces.h"
@@ -152,6 +153,9 @@ static int check_destination(const struct vtkp_item *item,
     if (view->array.components != item->components)
         return VTKP_REFUSE(error, "it has %d components, but the destination has %d",
                            item->components, (int)view->array.components);
+    for (int axis = 0; axis < 3; axis++)
+        if (view->array.extent[axis] > 1 && view->array.stride[axis] == 0)
+            return VTKP_REFUSE(error, "the destination has a stride of 0, so its tuples overlap");
     if (destination->first < 0 || destination->first > item->tuples - view->tuples)
         return VTKP_REFUSE(
             error, "%" PRId64 " tuples from %" PRId64 " on are asked for, but it has %" PRId64,
@@ -170,8 +174,24 @@ static int read_range(vtkp_reader *reader, const struct vtkp_item *item,
     return destination.view.tuples > 0 ? walk_pieces(&walk, read_share) : VTKP_OK;
 }
 
-int vtkp_read_array(vtkp_reader *reader, int64_t array, int64_t first_tuple,
-                    const vtkp_array *destination)
+static int check_whole(const vtkp_reader *reader, const struct vtkp_item *item,
+                       const vtkp_array *array, int64_t tuples)
+{
+    struct vtkp_error *error = &reader->context->error;
+    if (tuples != item->tuples)
+        return VTKP_REFUSE(error, "it has %" PRId64 " tuples, but the destination has %" PRId64,
+                           item->tuples, tuples);
+    if (!reader->kind || !(reader->kind->flags & VTKP_HAS_EXTENT) || item->span == VTKP_OF_AXIS)
+        return VTKP_OK;
+    const int64_t dims[3] = { vtkp_points_along(reader->whole, 0),
+                              vtkp_points_along(reader->whole, 1),
+                              vtkp_points_along(reader->whole, 2) };
+    return vtkp_check_grid_shape(array, dims, item->place, error);
+}
+
+/* Without a first tuple, the destination must take the whole array. */
+static int read_into(vtkp_reader *reader, int64_t array, const int64_t *first_tuple,
+                     const vtkp_array *destination)
 {
     if (!reader)
         return VTKP_ERROR_ARGUMENT;
@@ -179,14 +199,27 @@ int vtkp_read_array(vtkp_reader *reader, int64_t array, int64_t first_tuple,
     VTKP_TRY(vtkp_check_item(reader, array));
     struct vtkp_item *item = vtkp_item_at(reader, array);
     VTKP_TRY(vtkp_count_tuples(reader, item));
-    struct vtkp_destination checked = { .first = first_tuple };
+    struct vtkp_destination checked = { .first = first_tuple ? *first_tuple : 0 };
     int status = vtkp_view_init(&checked.view, destination, &context->allocator, &context->error);
     if (status == VTKP_OK)
         status = check_destination(item, &checked, &context->error);
+    if (status == VTKP_OK && !first_tuple)
+        status = check_whole(reader, item, destination, checked.view.tuples);
     if (status == VTKP_OK)
         status = read_range(reader, item, checked, NULL);
     vtkp_view_free(&checked.view, &context->allocator);
     return vtkp_blame_item(reader, item, status);
+}
+
+int vtkp_read_array(vtkp_reader *reader, int64_t array, const vtkp_array *destination)
+{
+    return read_into(reader, array, NULL, destination);
+}
+
+int vtkp_read_range(vtkp_reader *reader, int64_t array, int64_t first_tuple,
+                    const vtkp_array *destination)
+{
+    return read_into(reader, array, &first_tuple, destination);
 }
 
 static int read_packed(vtkp_reader *reader, const struct vtkp_item *item, int type,

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/number.h"
 #include "read/pieces.h"
 
 /* Arrays are matched by name, which takes time with the square of their number. */
@@ -25,6 +26,15 @@ const struct vtkp_node *vtkp_cells_element(const vtkp_reader *reader,
                                            const struct vtkp_piece *piece, int list)
 {
     return vtkp_child(piece->node, reader->kind->list_names[list]);
+}
+
+static int64_t find_item(const vtkp_reader *reader, int place, const char *name)
+{
+    for (int64_t i = 0; i < vtkp_item_total(reader); i++)
+        if (vtkp_item_at(reader, i)->place == place &&
+            strcmp(vtkp_item_at(reader, i)->name, name) == 0)
+            return i;
+    return -1;
 }
 
 static const struct vtkp_node *nth_array(const struct vtkp_node *element, int n)
@@ -121,7 +131,7 @@ static int add_named_items(vtkp_reader *reader, const struct vtkp_xml_file *file
         name = !name || !*name                                                 ? "unnamed"
                : place != VTKP_FIELD_DATA && vtkp_is_ghost_levels(file, array) ? "vtkGhostType"
                                                                                : name;
-        if (vtkp_find(reader, place, name) < 0)
+        if (find_item(reader, place, name) < 0)
             VTKP_TRY(add_item(reader, (struct vtkp_item){
                                           name, place, .span = (enum vtkp_span_of)place,
                                           .roles = roles_of(element, name), .tuples = tuples[place],
@@ -216,19 +226,43 @@ int vtkp_list_items(vtkp_reader *reader)
     return reader->kind ? add_geometry_items(reader) : VTKP_OK;
 }
 
-int64_t vtkp_find(const vtkp_reader *reader, int place, const char *name)
+int64_t vtkp_find_array(vtkp_reader *reader, int place, const char *name)
 {
-    for (int64_t i = 0; reader && name && i < vtkp_item_total(reader); i++)
-        if (vtkp_item_at(reader, i)->place == place &&
-            strcmp(vtkp_item_at(reader, i)->name, name) == 0)
-            return i;
-    return -1;
+    if (!reader)
+        return -1;
+    int64_t array = name ? find_item(reader, place, name) : -1;
+    if (array < 0) {
+        bool is_place = place >= 0 && place < VTKP_PLACES;
+        vtkp_set_error(&reader->missing, VTKP_ERROR_ARGUMENT,
+                       "%s '%.200s': there is no such array%s",
+                       is_place ? vtkp_place_nouns[place] : "unknown place", name ? name : "",
+                       reader->kind ? "" : "; open one of the file's parts");
+        (void)vtkp_check_item(reader, array);
+    }
+    return array;
 }
 
 int vtkp_check_item(const vtkp_reader *reader, int64_t array)
 {
+    if (array == -1 && reader->missing.status != VTKP_OK)
+        return VTKP_REFUSE(&reader->context->error, "%s: %s", reader->file->name,
+                           reader->missing.message);
     if (array < 0 || array >= vtkp_item_total(reader))
         return VTKP_REFUSE(&reader->context->error, "%s: no array %" PRId64 " among %" PRId64,
                            reader->file->name, array, vtkp_item_total(reader));
     return VTKP_OK;
+}
+
+struct vtkp_rounding vtkp_recorded_loss(const vtkp_reader *reader, const struct vtkp_item *item)
+{
+    struct vtkp_rounding worst = { .mode = 0 };
+    if (item->span == VTKP_OF_NOTHING)
+        return vtkp_get_rounding(item->declared);
+    for (int64_t i = 0; i < vtkp_piece_total(reader); i++) {
+        struct vtkp_rounding own =
+            vtkp_get_rounding(vtkp_find_in_piece(reader, item, vtkp_piece_at(reader, i)));
+        if (!worst.mode || vtkp_is_before(worst.max_error, own.max_error))
+            worst = own;
+    }
+    return worst;
 }

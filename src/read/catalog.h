@@ -20,4 +20,7 @@ bool vtkp_is_ghost_levels(const struct vtkp_xml_file *file, const struct vtkp_no
 /* Puts the file and the array before the message. */
 int vtkp_blame_item(const vtkp_reader *reader, const struct vtkp_item *item, int status);
 
+/* Of the piece with the largest error, since ranks that write alone may differ in their ranges. */
+struct vtkp_rounding vtkp_recorded_loss(const vtkp_reader *reader, const struct vtkp_item *item);
+
 #endif

@@ -5,6 +5,7 @@
 
 #include "dataset/topology.h"
 #include "read/assemble.h"
+#include "read/catalog.h"
 #include "read/pieces.h"
 
 struct loader {
@@ -53,6 +54,13 @@ static int create_dataset(struct loader *loader)
     return dataset_status(loader);
 }
 
+static void recall_loss(const struct loader *loader, const struct vtkp_item *item,
+                        struct vtkp_named_array *array)
+{
+    if (!vtkp_is_integer_type(array->view.array.type))
+        array->earlier_loss = vtkp_recorded_loss(loader->reader, item);
+}
+
 static int load_geometry(const struct loader *loader, struct vtkp_item *item)
 {
     static const int list_types[] = { VTKP_POLY_VERTEX, VTKP_POLY_LINE, VTKP_POLYGON,
@@ -67,10 +75,11 @@ static int load_geometry(const struct loader *loader, struct vtkp_item *item)
                                   (item->span != VTKP_OF_TYPES && vtkp_type_size(item->type) < 4));
     struct vtkp_view view;
     VTKP_TRY(vtkp_read_whole(loader->reader, item, widens ? VTKP_INT64 : item->type, &view));
-    vtkp_replace_view(dataset,
-                      is_of_cells ? vtkp_cell_part(dataset, item->list, parts[item->span])
-                                  : vtkp_array_at(dataset, VTKP_GEOMETRY, item->list),
-                      view);
+    struct vtkp_named_array *array = is_of_cells
+                                         ? vtkp_cell_part(dataset, item->list, parts[item->span])
+                                         : vtkp_array_at(dataset, VTKP_GEOMETRY, item->list);
+    vtkp_replace_view(dataset, array, view);
+    recall_loss(loader, item, array);
     if (item->span == VTKP_OF_OFFSETS)
         dataset->cell_lists[item->list] = (struct vtkp_cell_list){
             .type = dataset->kind->cell_lists == 1 ? VTKP_MIXED_CELLS : list_types[item->list],
@@ -87,7 +96,7 @@ static int decorate(const struct loader *loader, const struct vtkp_item *item)
     vtkp_dataset *dataset = loader->dataset;
     for (int role = 0; role < VTKP_ROLES && item->place != VTKP_FIELD_DATA; role++)
         if (item->roles >> role & 1 &&
-            vtkp_set_active(dataset, item->place, item->name, role) != VTKP_OK)
+            vtkp_set_role(dataset, item->place, item->name, role) != VTKP_OK)
             vtkp_dataset_clear_error(dataset);
     for (const char **pair = item->declared->attributes; *pair && item->tuples > 0; pair += 2) {
         const size_t prefix = strlen("ComponentName");
@@ -118,6 +127,7 @@ static int load_named(const struct loader *loader, struct vtkp_item *item)
         vtkp_array_at(dataset, item->place, vtkp_array_count(dataset, item->place) - 1);
     array->is_text = is_text;
     array->strings = item->tuples * item->components;
+    recall_loss(loader, item, array);
     return decorate(loader, item);
 }
 
@@ -132,14 +142,14 @@ static int fill(struct loader *loader)
     for (int64_t i = 0; i < vtkp_item_total(reader); i++) {
         struct vtkp_item *item = vtkp_item_at(reader, i);
         if (!loader->only_cells || item->span >= VTKP_OF_IDS ||
-            item->roles >> VTKP_HIGHER_ORDER_DEGREES & 1)
+            item->roles >> VTKP_ROLE_HIGHER_ORDER_DEGREES & 1)
             VTKP_TRY(item->place == VTKP_GEOMETRY ? load_geometry(loader, item)
                                                   : load_named(loader, item));
     }
     return VTKP_OK;
 }
 
-int vtkp_load(vtkp_reader *reader, vtkp_dataset **dataset)
+int vtkp_read_dataset(vtkp_reader *reader, vtkp_dataset **dataset)
 {
     if (dataset)
         *dataset = NULL;

@@ -116,7 +116,7 @@ struct vtkp_rounding vtkp_get_rounding(const struct vtkp_node *array)
     const char *name = vtkp_attribute(array, VTKP_MODE_ATTRIBUTE);
     for (int mode = VTKP_OPT_ABS_ERROR; name && mode <= VTKP_OPT_KEEP_BITS; mode++) {
         struct vtkp_rounding rounding = { .mode = mode };
-        if (strcmp(name, vtkp_option_info(mode, VTKP_INFO_NAME)) == 0 &&
+        if (strcmp(name, vtkp_option_info(mode, VTKP_OPTION_NAME)) == 0 &&
             get_bound(array, VTKP_BOUND_ATTRIBUTE, &rounding.bound) &&
             (mode == VTKP_OPT_KEEP_BITS
                  ? !vtkp_is_before(VTKP_ALL_BITS, rounding.bound)

@@ -2,7 +2,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "base/number.h"
 #include "read/assemble.h"
 #include "read/catalog.h"
 #include "read/share.h"
@@ -44,13 +43,13 @@ static int array_int(vtkp_reader *reader, int fact, int64_t index, int64_t *valu
     VTKP_TRY(vtkp_check_item(reader, index));
     struct vtkp_item *item = vtkp_item_at(reader, index);
     int64_t sums[2] = { 0, 0 };
-    if (fact == VTKP_ARRAY_TUPLES)
+    if (fact == VTKP_QUERY_ARRAY_TUPLES)
         VTKP_TRY(vtkp_count_tuples(reader, item));
-    if (fact == VTKP_ARRAY_STORED_BYTES || fact == VTKP_ARRAY_BLOCKS)
+    if (fact == VTKP_QUERY_ARRAY_STORED_BYTES || fact == VTKP_QUERY_ARRAY_BLOCKS)
         VTKP_TRY(vtkp_blame_item(reader, item, measure_item(reader, item, sums)));
     const int64_t values[] = { item->place, item->type, item->components, item->tuples,
                                item->roles, sums[0],    sums[1] };
-    *value = values[fact - VTKP_ARRAY_PLACE];
+    *value = values[fact - VTKP_QUERY_ARRAY_PLACE];
     return VTKP_OK;
 }
 
@@ -58,14 +57,14 @@ static int query_int(vtkp_reader *reader, int fact, int64_t index, int64_t *valu
 {
     const int64_t counts[] = { vtkp_item_total(reader), vtkp_part_total(reader), reader->points,
                                reader->cells };
-    if (fact >= VTKP_ARRAY_PLACE && fact <= VTKP_ARRAY_BLOCKS)
+    if (fact >= VTKP_QUERY_ARRAY_PLACE && fact <= VTKP_QUERY_ARRAY_BLOCKS)
         return array_int(reader, fact, index, value);
-    if (fact == VTKP_PART_DEPTH) {
+    if (fact == VTKP_QUERY_PART_DEPTH) {
         VTKP_TRY(vtkp_check_part(reader, index));
         *value = vtkp_part_at(reader, index)->depth;
-    } else if (fact >= VTKP_ARRAY_COUNT && fact <= VTKP_CELL_COUNT) {
-        *value = counts[fact - VTKP_ARRAY_COUNT];
-    } else if (fact == VTKP_EXTENT && index >= 0 && index < 6 && reader->kind &&
+    } else if (fact >= VTKP_QUERY_ARRAY_COUNT && fact <= VTKP_QUERY_CELL_COUNT) {
+        *value = counts[fact - VTKP_QUERY_ARRAY_COUNT];
+    } else if (fact == VTKP_QUERY_EXTENT && index >= 0 && index < 6 && reader->kind &&
                reader->kind->flags & VTKP_HAS_EXTENT) {
         *value = reader->whole[index];
     } else {
@@ -80,43 +79,32 @@ int64_t vtkp_query_int(vtkp_reader *reader, int fact, int64_t index)
     return reader && query_int(reader, fact, index, &value) == VTKP_OK ? value : VTKP_NO_ANSWER;
 }
 
-/* Of the piece with the largest error, since ranks that write alone may differ in their ranges. */
 static struct vtkp_rounding recorded_rounding(const vtkp_reader *reader, int64_t array)
 {
-    struct vtkp_rounding worst = { .mode = 0 };
-    if (vtkp_check_item(reader, array) != VTKP_OK)
-        return worst;
-    const struct vtkp_item *item = vtkp_item_at(reader, array);
-    if (item->span == VTKP_OF_NOTHING)
-        return vtkp_get_rounding(item->declared);
-    for (int64_t i = 0; i < vtkp_piece_total(reader); i++) {
-        struct vtkp_rounding own =
-            vtkp_get_rounding(vtkp_find_in_piece(reader, item, vtkp_piece_at(reader, i)));
-        if (!worst.mode || vtkp_is_before(worst.max_error, own.max_error))
-            worst = own;
-    }
-    return worst;
+    return vtkp_check_item(reader, array) == VTKP_OK
+               ? vtkp_recorded_loss(reader, vtkp_item_at(reader, array))
+               : (struct vtkp_rounding){ .mode = 0 };
 }
 
 double vtkp_query_real(vtkp_reader *reader, int fact, int64_t index)
 {
     if (!reader)
         return (double)NAN;
-    if (fact == VTKP_PART_TIME)
+    if (fact == VTKP_QUERY_PART_TIME)
         return vtkp_check_part(reader, index) == VTKP_OK ? vtkp_part_at(reader, index)->time
                                                          : (double)NAN;
-    if (fact == VTKP_ARRAY_ERROR_BOUND || fact == VTKP_ARRAY_MAX_ERROR) {
+    if (fact == VTKP_QUERY_ARRAY_ERROR_BOUND || fact == VTKP_QUERY_ARRAY_MAX_ERROR) {
         struct vtkp_rounding rounding = recorded_rounding(reader, index);
-        if (fact == VTKP_ARRAY_ERROR_BOUND)
+        if (fact == VTKP_QUERY_ARRAY_ERROR_BOUND)
             return rounding.mode ? rounding.bound : (double)NAN;
         return rounding.mode && rounding.mode != VTKP_OPT_KEEP_BITS ? rounding.max_error
                                                                     : (double)NAN;
     }
     const double *lists[] = { reader->origin, reader->spacing, reader->direction };
-    if (fact >= VTKP_ORIGIN && fact <= VTKP_DIRECTION && index >= 0 &&
-        index < (fact == VTKP_DIRECTION ? 9 : 3) && reader->kind &&
+    if (fact >= VTKP_QUERY_ORIGIN && fact <= VTKP_QUERY_DIRECTION && index >= 0 &&
+        index < (fact == VTKP_QUERY_DIRECTION ? 9 : 3) && reader->kind &&
         reader->kind->flags & VTKP_HAS_SPACING)
-        return lists[fact - VTKP_ORIGIN][index];
+        return lists[fact - VTKP_QUERY_ORIGIN][index];
     refuse_fact(reader, fact, index);
     return (double)NAN;
 }
@@ -126,22 +114,22 @@ const char *vtkp_query_text(vtkp_reader *reader, int fact, int64_t index)
     if (!reader)
         return NULL;
     switch (fact) {
-    case VTKP_KIND:
+    case VTKP_QUERY_KIND:
         return reader->kind                      ? reader->kind->name
                : reader->form == VTKP_MULTIBLOCK ? "vtkMultiBlockDataSet"
                                                  : "Collection";
-    case VTKP_COMPRESSOR:
+    case VTKP_QUERY_COMPRESSOR:
         return (vtkp_piece_total(reader) > 0 ? vtkp_piece_at(reader, 0)->file : reader->file)
             ->codec->name;
-    case VTKP_ARRAY_NAME:
+    case VTKP_QUERY_ARRAY_NAME:
         return vtkp_check_item(reader, index) == VTKP_OK ? vtkp_item_at(reader, index)->name : NULL;
-    case VTKP_ARRAY_ERROR_MODE:
-        return vtkp_option_info(recorded_rounding(reader, index).mode, VTKP_INFO_NAME);
-    case VTKP_PART_NAME:
+    case VTKP_QUERY_ARRAY_ERROR_MODE:
+        return vtkp_option_info(recorded_rounding(reader, index).mode, VTKP_OPTION_NAME);
+    case VTKP_QUERY_PART_NAME:
         return vtkp_check_part(reader, index) == VTKP_OK
                    ? vtkp_attribute(vtkp_part_at(reader, index)->node, "name")
                    : NULL;
-    case VTKP_PART_FILE:
+    case VTKP_QUERY_PART_FILE:
         return vtkp_check_part(reader, index) == VTKP_OK ? vtkp_part_at(reader, index)->path : NULL;
     default:
         refuse_fact(reader, fact, index);
@@ -149,7 +137,7 @@ const char *vtkp_query_text(vtkp_reader *reader, int fact, int64_t index)
     }
 }
 
-const char *vtkp_component_name(vtkp_reader *reader, int64_t array, int component)
+const char *vtkp_query_component_name(vtkp_reader *reader, int64_t array, int component)
 {
     char attribute[32];
     if (!reader || vtkp_check_item(reader, array) != VTKP_OK)

@@ -167,7 +167,8 @@ static int new_reader(vtkp_context *context, vtkp_reader **reader)
     vtkp_reader *made = *reader = vtkp_allocate_zeros(&context->allocator, 1, sizeof *made);
     if (!made)
         return VTKP_OUT_OF_MEMORY(&context->error);
-    made->context = context;
+    made->context = vtkp_hold_context(context);
+    made->holders = 1;
     made->files.allocator = made->parts.allocator = made->pieces.allocator = made->items.allocator =
         &context->allocator;
     made->own_visits.files.allocator = &context->allocator;
@@ -177,7 +178,7 @@ static int new_reader(vtkp_context *context, vtkp_reader **reader)
 static int keep_if_sound(vtkp_reader **reader, int status)
 {
     if (status != VTKP_OK) {
-        vtkp_close(*reader);
+        vtkp_reader_close(*reader);
         *reader = NULL;
     }
     return status;
@@ -195,7 +196,7 @@ static int open_top(vtkp_reader *reader, const char *name, const char *path, con
     return describe(reader);
 }
 
-int vtkp_open(vtkp_context *context, const char *path, vtkp_reader **reader)
+int vtkp_reader_open(vtkp_context *context, const char *path, vtkp_reader **reader)
 {
     VTKP_TRY(new_reader(context, reader));
     if (!path || !*path)
@@ -205,7 +206,8 @@ int vtkp_open(vtkp_context *context, const char *path, vtkp_reader **reader)
         reader, vtkp_blame(&context->error, open_top(*reader, path, path, NULL, 0), "%s", path));
 }
 
-int vtkp_open_memory(vtkp_context *context, const void *bytes, int64_t size, vtkp_reader **reader)
+int vtkp_reader_open_memory(vtkp_context *context, const void *bytes, int64_t size,
+                            vtkp_reader **reader)
 {
     VTKP_TRY(new_reader(context, reader));
     if (size < 0 || (!bytes && size > 0))
@@ -244,9 +246,11 @@ static int open_listed(const vtkp_reader *index, struct vtkp_part *part, vtkp_re
                       file->name);
 }
 
-int vtkp_open_part(vtkp_reader *reader, int64_t part, vtkp_reader **part_reader)
+int vtkp_reader_open_part(vtkp_reader *reader, int64_t part, vtkp_reader **part_reader)
 {
     VTKP_TRY(new_reader(reader ? reader->context : NULL, part_reader));
+    (*part_reader)->parent = reader;
+    reader->holders++;
     int status = vtkp_check_part(reader, part);
     if (status == VTKP_OK)
         status = reader->form == VTKP_SERIAL
@@ -256,11 +260,10 @@ int vtkp_open_part(vtkp_reader *reader, int64_t part, vtkp_reader **part_reader)
                          vtkp_blame(&reader->context->error, status, "%s", reader->file->name));
 }
 
-void vtkp_close(vtkp_reader *reader)
+static void free_reader(vtkp_reader *reader)
 {
-    if (!reader)
-        return;
-    const struct vtkp_allocator *allocator = &reader->context->allocator;
+    vtkp_context *context = reader->context;
+    const struct vtkp_allocator *allocator = &context->allocator;
     struct vtkp_xml_file **files = (void *)reader->files.bytes;
     for (size_t i = 0; i < reader->files.size / sizeof(void *); i++) {
         vtkp_close_xml_file(files[i]);
@@ -272,4 +275,14 @@ void vtkp_close(vtkp_reader *reader)
     vtkp_buffer_free(&reader->items);
     vtkp_set_free(&reader->own_visits.files);
     vtkp_release(allocator, reader);
+    vtkp_drop_context(context);
+}
+
+void vtkp_reader_close(vtkp_reader *reader)
+{
+    while (reader && --reader->holders == 0) {
+        vtkp_reader *parent = reader->parent;
+        free_reader(reader);
+        reader = parent;
+    }
 }

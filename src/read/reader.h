@@ -62,6 +62,9 @@ struct vtkp_visits {
 
 struct vtkp_reader {
     vtkp_context *context;
+    vtkp_reader *parent;       /* of a part */
+    int64_t holders;           /* its user, and each of its parts that is open */
+    struct vtkp_error missing; /* why the latest search gave -1, for the call that receives that */
     const struct vtkp_xml_file *file;
     enum vtkp_file_form form;
     const struct vtkp_kind *kind; /* NULL unless it is a dataset */

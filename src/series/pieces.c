@@ -13,8 +13,6 @@ static int check_index(struct vtkp_index *index)
     if (index->count < 1 || !index->files)
         return VTKP_REFUSE(error,
                            "there must be at least one piece, and the files must not be NULL");
-    if (index->ghost_layers < 0)
-        return VTKP_REFUSE(error, "the number of ghost layers is negative");
     for (int64_t i = 0; i < index->count; i++) {
         int status = vtkp_check_name(index->files[i], "the file's name", error);
         if (status == VTKP_OK)
@@ -60,7 +58,7 @@ int vtkp_print_index(struct vtkp_buffer *xml, struct vtkp_index *index)
                "<VTKFile type=\"P%s\" version=\"1.0\" byte_order=\"LittleEndian\">\n  <P%s",
                kind, kind);
     vtkp_print_frame(xml, model, index->whole);
-    vtkp_print(xml, " GhostLevel=\"%d\">\n", index->ghost_layers);
+    vtkp_print(xml, " GhostLevel=\"%d\">\n", model->ghost_layers);
     if (model->has_time) {
         vtkp_print(xml, "    <FieldData>\n");
         vtkp_print_time(xml, model->time);
@@ -84,15 +82,14 @@ int vtkp_print_index(struct vtkp_buffer *xml, struct vtkp_index *index)
     return vtkp_buffer_status(xml, &index->context->error);
 }
 
-int vtkp_write_pieces(vtkp_context *context, const vtkp_dataset *model, int64_t count,
-                      const char *const *files, const int64_t *extents, int ghost_layers,
-                      const char *path)
+int vtkp_write_piece_index(vtkp_context *context, const vtkp_dataset *model, int64_t count,
+                           const char *const *files, const int64_t *extents, const char *path)
 {
     if (!context)
         return VTKP_ERROR_ARGUMENT;
     VTKP_TRY(vtkp_check_writable(context, model));
     VTKP_TRY(vtkp_check_path(path, "p", model->kind->extension, &context->error));
-    struct vtkp_index index = { context, model, count, files, extents, ghost_layers, { 0 } };
+    struct vtkp_index index = { context, model, count, files, extents, { 0 } };
     struct vtkp_buffer xml = { .allocator = &context->allocator };
     int status = vtkp_print_index(&xml, &index);
     if (status == VTKP_OK)

@@ -3,14 +3,13 @@
 
 #include "dataset/dataset.h"
 
-/* The arguments of vtkp_write_pieces(). */
+/* The arguments of vtkp_write_piece_index(). */
 struct vtkp_index {
     vtkp_context *context;
     const vtkp_dataset *model;
     int64_t count;
     const char *const *files;
     const int64_t *extents;
-    int ghost_layers;
     int64_t whole[6]; /* set by printing */
 };
 

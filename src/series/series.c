@@ -58,7 +58,9 @@ static void free_series(vtkp_series *series)
 {
     vtkp_buffer_free(&series->path);
     vtkp_buffer_free(&series->step_path);
-    vtkp_release(&series->context->allocator, series);
+    vtkp_context *context = series->context;
+    vtkp_release(&context->allocator, series);
+    vtkp_drop_context(context);
 }
 
 static int start(vtkp_series *series, const char *path, const double *restart_time)
@@ -95,7 +97,7 @@ static int open_series(vtkp_context *context, const char *path, const double *re
     vtkp_series *made = vtkp_allocate_zeros(&context->allocator, 1, sizeof *made);
     if (!made)
         return VTKP_OUT_OF_MEMORY(&context->error);
-    made->context = context;
+    made->context = vtkp_hold_context(context);
     made->path.allocator = made->step_path.allocator = &context->allocator;
     int status = start(made, path, restart_time);
     if (status == VTKP_OK)

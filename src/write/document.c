@@ -18,7 +18,10 @@ static void add_entry(struct vtkp_document *document, int place, const char *nam
     contents->entries[contents->count++] =
         (struct vtkp_entry){ source,
                              vtkp_option(&array->options, VTKP_OPT_STATIC) ? &array->kept : NULL,
-                             vtkp_place_nouns[place], name, .place = place };
+                             vtkp_place_nouns[place],
+                             name,
+                             .place = place,
+                             .earlier_loss = array->earlier_loss };
 }
 
 static void add_arrays(struct vtkp_document *document, int place, int64_t count)

@@ -64,7 +64,8 @@ void vtkp_print_rounding(struct vtkp_buffer *xml, const struct vtkp_rounding *ro
 {
     if (!rounding->mode)
         return;
-    vtkp_text_attribute(xml, VTKP_MODE_ATTRIBUTE, vtkp_option_info(rounding->mode, VTKP_INFO_NAME));
+    vtkp_text_attribute(xml, VTKP_MODE_ATTRIBUTE,
+                        vtkp_option_info(rounding->mode, VTKP_OPTION_NAME));
     vtkp_reals_attribute(xml, VTKP_BOUND_ATTRIBUTE, &rounding->bound, 1);
     if (rounding->mode != VTKP_OPT_KEEP_BITS)
         vtkp_reals_attribute(xml, VTKP_MAX_ERROR_ATTRIBUTE, &rounding->max_error, 1);
@@ -83,12 +84,15 @@ void vtkp_print_time(struct vtkp_buffer *xml, double time)
 int vtkp_check_extension(const char *path, const char *prefix, const char *extension,
                          struct vtkp_error *error)
 {
-    static const char known[] = "vti|vtr|vts|vtu|vtp|pvti|pvtr|pvts|pvtu|pvtp|vtm|pvd|vtk|vtkhdf";
+    static const char known[] =
+        "vti|vtr|vts|vtu|vtp|pvti|pvtr|pvts|pvtu|pvtp|vtm|pvd|vtk|" VTKP_HDF5_EXTENSIONS;
     if (!path || !*path)
         return VTKP_REFUSE(error, "the path is %s", path ? "empty" : "NULL");
     char wanted[8];
     (void)snprintf(wanted, sizeof wanted, "%s%s", prefix, extension);
-    if (vtkp_has_extension(path, known) && !vtkp_has_extension(path, wanted))
+    bool is_hdf5 = strcmp(wanted, "vtkhdf") == 0;
+    if (vtkp_has_extension(path, known) &&
+        !vtkp_has_extension(path, is_hdf5 ? VTKP_HDF5_EXTENSIONS : wanted))
         return VTKP_REFUSE(error, "the extension must be .%s, or ParaView picks the wrong reader",
                            wanted);
     return VTKP_OK;

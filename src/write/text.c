@@ -2,6 +2,7 @@
 
 #include "base/xml.h"
 #include "block/appended.h"
+#include "block/ranges.h"
 #include "write/elements.h"
 
 static void print_entry(struct vtkp_document *document, int64_t index)
@@ -15,7 +16,8 @@ static void print_entry(struct vtkp_document *document, int64_t index)
     if (entry->place == VTKP_FIELD_DATA)
         vtkp_integers_attribute(xml, "NumberOfTuples",
                                 array->is_text ? &array->strings : &array->view.tuples, 1);
-    vtkp_print_rounding(xml, &entry->source.rounding);
+    const struct vtkp_rounding rounding = vtkp_total_rounding(entry);
+    vtkp_print_rounding(xml, &rounding);
     if (vtkp_is_appended(&document->contents.settings)) {
         vtkp_print(xml, " format=\"appended\" ");
         entry->mark = (int64_t)xml->size;

@@ -93,7 +93,7 @@ static int keep_only(struct vtkp_document *document, int place, const char *name
     struct vtkp_error *error = &document->context->error;
     if (place < 0 || place >= VTKP_PLACES)
         return VTKP_REFUSE(error, "unknown place %d", place);
-    if (name && !vtkp_find_array(document->dataset, place, name))
+    if (name && !vtkp_array_called(document->dataset, place, name))
         return VTKP_REFUSE(error, "%s '%.200s': there is no such array", vtkp_place_nouns[place],
                            name);
     struct vtkp_contents *contents = &document->contents;

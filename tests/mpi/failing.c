@@ -10,10 +10,12 @@
 static const struct {
     const char *path, *options;
 } layouts[] = {
-    { "out.vtu", "schedule=exact" },    { "out.vtu", "schedule=predicted" },
-    { "out.pvtu", "files=0" },          { "out.pvtu", "files=2" },
+    { "out.vtu", "mpi-schedule=exact" },
+    { "out.vtu", "mpi-schedule=predicted" },
+    { "out.pvtu", "mpi-files=0" },
+    { "out.pvtu", "mpi-files=2" },
 #if VTKP_HAVE_HDF5
-    { "out.vtkhdf", "schedule=exact" },
+    { "out.vtkhdf", "mpi-schedule=exact" },
 #endif
     { "out.vtu", "codec=none" },
 };
@@ -64,7 +66,7 @@ TEST(ranks_must_agree)
         { line_to(1, "p", VTKP_FLOAT32, 3), "", "'p' (3 x Float32) where" },
         { line_to(1, NULL, 0, 0), "", "where rank 0 has point array 'p'" },
         { sound_piece(), "rel-error=0.1", "rel-error" },
-        { sound_piece(), "files=5", "'files' at 5" },
+        { sound_piece(), "mpi-files=5", "'mpi-files' at 5" },
     };
     for (size_t i = 0; ranks > 1 && i < VTKP_COUNT_OF(cases) * VTKP_COUNT_OF(layouts); i++) {
         const char *path = layouts[i / VTKP_COUNT_OF(cases)].path;
@@ -73,7 +75,7 @@ TEST(ranks_must_agree)
         ASSERT_REFUSED(write_together(IS_CULPRIT ? cases[number].piece : sound_piece(), path),
                        cases[number].words);
         assert_blamed(path);
-        ASSERT_OK(vtkp_set_options(context, "rel-error=0 files=0"));
+        ASSERT_OK(vtkp_set_options(context, "rel-error=0 mpi-files=0"));
     }
     if (ranks > 1)
         ASSERT_REFUSED(write_together(sound_piece(), IS_CULPRIT ? "a.vtu" : "b.pvtu"), "path");
@@ -218,7 +220,7 @@ TEST(a_step_that_fails_in_the_background_is_not_listed)
     char blocked[64];
     (void)snprintf(blocked, sizeof blocked, "run_000000/run_000000_%d.vtu", ranks - 1);
     assert_true(rank > 0 || (mkdir("run_000000", 0777) == 0 && mkdir(blocked, 0777) == 0));
-    ASSERT_OK(vtkp_set_options(context, "mode=async files=100"));
+    ASSERT_OK(vtkp_set_options(context, "mode=async mpi-files=100"));
     ASSERT_OK(unanimous(vtkp_mpi_series_create(context, WORLD, "run.pvd", &series)));
     for (int host_waits = 0; host_waits <= 1; host_waits++) {
         ASSERT_OK(unanimous(vtkp_mpi_series_write(series, sound_piece(), 0)));
@@ -236,7 +238,8 @@ TEST(a_background_step_replaces_nothing_unless_all_of_it_succeeds)
     vtkp_mpi_series *series;
     uint64_t older = 0;
     for (int round = 0; round < 3; round++) {
-        ASSERT_OK(vtkp_set_options(context, round < 2 ? "mode=async files=100" : "files=2"));
+        ASSERT_OK(
+            vtkp_set_options(context, round < 2 ? "mode=async mpi-files=100" : "mpi-files=2"));
         ASSERT_OK(unanimous(vtkp_mpi_series_create(context, WORLD, "run.pvd", &series)));
         ASSERT_OK(vtkp_set_progress(context, round > 0 ? cancel : NULL, NULL));
         int status =
@@ -254,7 +257,7 @@ TEST(the_failure_of_another_write_is_told_and_spares_the_step)
     for (int files = 1; files <= 100; files *= 100) {
         vtkp_mpi_series *series;
         ASSERT_OK(vtkp_set_options(context, "mode=async"));
-        ASSERT_OK(vtkp_set_int(context, VTKP_OPT_FILES, files));
+        ASSERT_OK(vtkp_set_int(context, VTKP_OPT_MPI_FILES, files));
         ASSERT_OK(unanimous(vtkp_mpi_series_create(context, WORLD, "run.pvd", &series)));
         ASSERT_OK(unanimous(vtkp_mpi_series_write(series, sound_piece(), 0)));
         if (IS_CULPRIT)

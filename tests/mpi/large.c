@@ -20,14 +20,14 @@ static void write_rows(int64_t first_row, int64_t rows, int64_t all_rows, const 
 
     vtkp_reader *reader;
     int32_t *found = test_memory(sizeof(int32_t[ROW]));
-    ASSERT_OK(vtkp_open(context, "out.vti", &reader));
-    assert_true(vtkp_query_int(reader, VTKP_ARRAY_STORED_BYTES, 0) > INT32_MAX);
+    ASSERT_OK(vtkp_reader_open(context, "out.vti", &reader));
+    assert_true(vtkp_query_int(reader, VTKP_QUERY_ARRAY_STORED_BYTES, 0) > INT32_MAX);
     for (int64_t row = first_row + rows - 1; row >= first_row; row -= 31) {
         ASSERT_OK(
-            vtkp_read_array(reader, 0, row * ROW, VIEW(vtkp_packed(VTKP_INT32, found, ROW, 1))));
+            vtkp_read_range(reader, 0, row * ROW, VIEW(vtkp_packed(VTKP_INT32, found, ROW, 1))));
         assert_true(memcmp(found, values + row, sizeof(int32_t[ROW])) == 0);
     }
-    vtkp_close(reader);
+    vtkp_reader_close(reader);
 }
 
 TEST(one_rank_holds_over_2_gib)

@@ -15,14 +15,14 @@ enum { ARRAYS = 8 };
 static const struct {
     const char *path, *options;
 } layouts[] = {
-    { "out.vtu", "schedule=exact" },
-    { "out.vtu", "schedule=predicted extra-space=0" },
+    { "out.vtu", "mpi-schedule=exact" },
+    { "out.vtu", "mpi-schedule=predicted mpi-extra-space=0" },
     { "out.vtu", "codec=none" },
-    { "out.pvtu", "codec=fast files=0" },
-    { "out.pvtu", "files=2 schedule=exact encoding=base64" },
+    { "out.pvtu", "codec=fast mpi-files=0" },
+    { "out.pvtu", "mpi-files=2 mpi-schedule=exact encoding=base64" },
 #if VTKP_HAVE_HDF5
     { "out.vtkhdf", "encoding=raw" },
-    { "out.vtkhdf", "schedule=predicted" },
+    { "out.vtkhdf", "mpi-schedule=predicted" },
 #endif
 };
 
@@ -62,12 +62,13 @@ static void check_values(const char *path)
     vtkp_reader *reader;
     if (!VTKP_HAVE_EXPAT || rank != ranks - 1 || strstr(path, "vtkhdf"))
         return;
-    ASSERT_OK(vtkp_open(context, path, &reader));
+    ASSERT_OK(vtkp_reader_open(context, path, &reader));
     for (int array = 0; array < ARRAYS; array++) {
         void *bytes;
         int64_t size, at = 0, wrong = 0;
         ASSERT_OK(vtkp_read_all(
-            reader, vtkp_find(reader, VTKP_POINT_DATA, (const char[]){ (char)('a' + array), 0 }),
+            reader,
+            vtkp_find_array(reader, VTKP_POINT_DATA, (const char[]){ (char)('a' + array), 0 }),
             &bytes, &size));
         for (int owner = 0; owner < ranks; owner++)
             for (int64_t i = 0; i < points_of(owner); i++, at++)
@@ -75,7 +76,7 @@ static void check_values(const char *path)
         assert_true(wrong == 0 && 4 * at == size);
         vtkp_free(context, bytes);
     }
-    vtkp_close(reader);
+    vtkp_reader_close(reader);
 }
 
 static int count_overflows(void)
@@ -94,13 +95,13 @@ TEST(every_layout_holds_all_values_in_the_same_bytes_for_any_threads)
     vtkp_dataset *piece = make_piece();
     for (size_t i = 0; i < VTKP_COUNT_OF(layouts); i++) {
         ASSERT_OK(vtkp_set_options(context, layouts[i].options));
-        ASSERT_OK(vtkp_set_options(context, "threads=1 overlap=off reorder=off"));
+        ASSERT_OK(vtkp_set_options(context, "threads=1 mpi-overlap=off mpi-reorder=off"));
         ASSERT_OK(write_together(piece, layouts[i].path));
         if (ranks > 1 && strstr(layouts[i].options, "predicted"))
             assert_true(count_overflows() > 0);
         check_values(layouts[i].path);
         uint64_t digest = digest_of_folder();
-        ASSERT_OK(vtkp_set_options(context, "overlap=on reorder=on"));
+        ASSERT_OK(vtkp_set_options(context, "mpi-overlap=on mpi-reorder=on"));
         ASSERT_OK(vtkp_set_int(context, VTKP_OPT_THREADS, 3 - rank % 3));
         ASSERT_OK(write_together(piece, layouts[i].path));
         assert_int_equal(digest_of_folder(), digest);
@@ -118,7 +119,7 @@ TEST(the_exact_schedule_leaves_no_gap_and_room_prevents_overflow)
     struct bytes file = contents_of("a:b.vtu");
     assert_string_equal(strchr(strstr(file.data, "<AppendedData"), '_') + 1 + stored,
                         "\n  </AppendedData>\n</VTKFile>\n");
-    ASSERT_OK(vtkp_set_options(context, "schedule=predicted extra-space=5"));
+    ASSERT_OK(vtkp_set_options(context, "mpi-schedule=predicted mpi-extra-space=5"));
     ASSERT_OK(write_together(piece, "out.vtu"));
     assert_int_equal(count_overflows(), 0);
     check_values("out.vtu");
@@ -160,7 +161,7 @@ TEST(a_series_restarts_and_is_the_same_from_the_background)
     vtkp_dataset *piece = make_piece();
     vtkp_set_array_options(piece, VTKP_GEOMETRY, NULL, "static=on");
     for (int files = 1; files < 9; files *= 2 * files) {
-        ASSERT_OK(vtkp_set_int(context, VTKP_OPT_FILES, files));
+        ASSERT_OK(vtkp_set_int(context, VTKP_OPT_MPI_FILES, files));
         uint64_t digest = run_series(piece, "mode=sync");
         assert_int_equal(run_series(piece, files == 2 ? "mode=hybrid" : "mode=async"), digest);
         check_values(files == 1 ? "run_000001.vtu" : "run_000001.pvtu");

@@ -89,7 +89,7 @@ class Library:
         LIBRARY.vtkp_context_destroy(self.context)
 
     def close(self, reader):
-        LIBRARY.vtkp_close(reader)
+        LIBRARY.vtkp_reader_close(reader)
 
     def __getattr__(self, name):
         signature = re.search(rf"VTKP_API int vtkp_{name}\((.*?)\);", HEADER, re.S)[1]

@@ -76,9 +76,9 @@ def add_arrays(lib, dataset, points, cells, with_strings=True):
     lib.set_time(dataset, 0.1)
     expected["field"]["TimeValue"] = np.array([0.1])
     lib.set_component_name(dataset, "POINT_DATA", "velocity", 1, "<north>")
-    lib.set_active(dataset, "POINT_DATA", "float32", "SCALARS")
-    lib.set_active(dataset, "POINT_DATA", "velocity", "VECTORS")
-    lib.set_active(dataset, "CELL_DATA", "stress", "TENSORS")
+    lib.set_role(dataset, "POINT_DATA", "float32", "ROLE_SCALARS")
+    lib.set_role(dataset, "POINT_DATA", "velocity", "ROLE_VECTORS")
+    lib.set_role(dataset, "CELL_DATA", "stress", "ROLE_TENSORS")
     return {
         **expected,
         "component names": {"velocity 1": "<north>"},

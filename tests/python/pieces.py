@@ -35,7 +35,7 @@ def add_arrays(lib, dataset, arrays):
         for name, values in named.items():
             getattr(lib, f"add_{place}_array")(dataset, name, values)
     lib.add_field_array(dataset, "table", np.arange(5.0))
-    lib.set_active(dataset, "POINT_DATA", "velocity", "VECTORS")
+    lib.set_role(dataset, "POINT_DATA", "velocity", "ROLE_VECTORS")
 
 
 def grid_part(box):

@@ -62,7 +62,7 @@ def test_every_option_is_described_as_the_library_does():
         lambda key: LIBRARY.vtkp_option_info(key, 0), itertools.count(1)
     ):
         name, values, default, meaning = (
-            LIBRARY.vtkp_option_info(key, CONSTANTS[f"INFO_{field}"]).decode()
+            LIBRARY.vtkp_option_info(key, CONSTANTS[f"OPTION_{field}"]).decode()
             for field in ["NAME", "VALUES", "DEFAULT", "HELP"]
         )
         assert f"| `{name}` | {values.replace('|', ', ')} | {default} | {meaning} |" in page

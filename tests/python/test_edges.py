@@ -162,14 +162,14 @@ def test_every_role_is_active(tmp_path, reader):
     set_cells(lib, dataset, cells)
     for role, width in roles.items():
         lib.add_point_array(dataset, role, places(64, components=width))
-        lib.set_active(dataset, "POINT_DATA", role, spelled.get(role, role.upper()))
+        lib.set_role(dataset, "POINT_DATA", role, "ROLE_" + spelled.get(role, role.upper()))
     for role, values in {
         "GLOBAL_IDS": [7],
         "PEDIGREE_IDS": [8],
         "HIGHER_ORDER_DEGREES": [[2, 1, 0]],
     }.items():
         lib.add_cell_array(dataset, role, np.array(values))
-        lib.set_active(dataset, "CELL_DATA", role, role)
+        lib.set_role(dataset, "CELL_DATA", role, "ROLE_" + role)
     lib.write(dataset, tmp_path / "roles.vtu")
     active = {
         "cell GlobalIds": "GLOBAL_IDS",

@@ -27,7 +27,7 @@ def write_structured_pieces(lib, path):
         lib.add_point_array(piece, AWKWARD_NAME, nodal[box].ravel())
         lib.add_cell_array(piece, "zone", zonal[tuple(cells[::-1])].ravel())
         lib.write(piece, path.with_name(name))
-    lib.write_pieces(piece, len(files), files, extents, 0, path)
+    lib.write_piece_index(piece, len(files), files, extents, path)
     geometry = {
         "vti": {"origin": [1, 2, 3], "spacing": [0.5, 1, 2]},
         "vtr": {"axes": axes},
@@ -52,11 +52,11 @@ def write_triangle_pieces(lib, path, counts, time=2.5):
         lib.set_cells_of_type(piece, "TRIANGLE", np.arange(3 * count), None, 0)
         lib.add_point_array(piece, "place", own)
         lib.set_array_options(piece, "POINT_DATA", "place", "store=f32")
-        lib.set_active(piece, "POINT_DATA", "place", "SCALARS")
+        lib.set_role(piece, "POINT_DATA", "place", "ROLE_SCALARS")
         lib.add_cell_array(piece, "zone", zones[end - count : end])
         lib.set_time(piece, time)
         lib.write(piece, path.with_name(name))
-    lib.write_pieces(piece, len(files), files, None, 0, path)
+    lib.write_piece_index(piece, len(files), files, None, path)
     return {
         "points": np.pad(points, [(0, 0), (0, 1)]),
         "point": {"place": points.astype("float32")},

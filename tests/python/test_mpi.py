@@ -11,12 +11,12 @@ from pieces import FIRST, ORIGIN, SPACING, TETRA_FACES, patches, whole_grid, who
 from readers import VTK_READERS, assert_has, assert_read, assert_vtkhdf_read, read
 
 LAYOUTS = [
-    ("", "schedule=exact"),
-    ("", "schedule=predicted extra-space=0 block-size=100"),
+    ("", "mpi-schedule=exact"),
+    ("", "mpi-schedule=predicted mpi-extra-space=0 block-size=100"),
     ("", "codec=none"),
     ("", "codec=zlib encoding=base64 header-type=uint32"),
-    ("p", "files=0"),
-    ("p", "files=2 schedule=predicted"),
+    ("p", "mpi-files=0"),
+    ("p", "mpi-files=2 mpi-schedule=predicted"),
 ]
 COUNTS = {1: [700], 2: [0, 1500], 3: [0, 1, 0], 8: [5, 0, 1300, 2, 0, 0, 40, 0]}
 
@@ -50,7 +50,7 @@ def written(request, tmp_path_factory):
             jobs.append({"kind": kind, "counts": counts, "options": options, "path": str(path)})
             expectations[path] = whole
     for files, mode in [(1, "sync"), (2, "async"), (8, "borrow")]:
-        options = f"files={files} mode={mode}"
+        options = f"mpi-files={files} mode={mode}"
         jobs.append({"kind": "vti", "options": options, "path": f"{files}.pvd"})
     launch(folder, ranks, jobs)
     return folder, expectations
@@ -128,7 +128,7 @@ def test_cells_keep_their_points_after_ranks_without_such_cells(tmp_path, reader
         ("vtp", [[], [2], [2, 4, 5, 6]]),
     ]
     jobs = [
-        {"kind": kind, "types": types, "options": "files=2", "path": f"{number}.{prefix}{kind}"}
+        {"kind": kind, "types": types, "options": "mpi-files=2", "path": f"{number}.{prefix}{kind}"}
         for number, (kind, types) in enumerate(cases)
         for prefix in ["", "p"]
     ]
@@ -145,7 +145,7 @@ def test_cells_keep_their_points_after_ranks_without_such_cells(tmp_path, reader
 @pytest.mark.parametrize("ranks", [2, 3, 8])
 def test_arrays_that_overflow_on_every_rank_read_back(tmp_path, ranks):
     need_function("mpi_hdf5_write", "libopenmpi-dev and libhdf5-openmpi-dev")
-    job = {"kind": "patches", "options": "schedule=predicted extra-space=0"}
+    job = {"kind": "patches", "options": "mpi-schedule=predicted mpi-extra-space=0"}
     launch(tmp_path, ranks, [{**job, "path": path} for path in ["a.vti", "a.vtkhdf"]])
     whole = {"point": {name: planes.ravel() for name, planes in patches(ranks).items()}}
     assert_read("vtk", {tmp_path / "a.vti": whole, tmp_path / "a.vtkhdf": whole})

@@ -42,8 +42,8 @@ def assert_loads_as_in_vtk(reader, paths, folder):
     lib, copies = models.library(""), []
     for number, path in enumerate(paths):
         copies.append(folder / f"loaded{number}.{path.suffix[-3:]}")
-        opened = lib.open(path)
-        lib.write(lib.load(opened), copies[-1])
+        opened = lib.reader_open(path)
+        lib.write(lib.read_dataset(opened), copies[-1])
         lib.close(opened)
     for path, found, expected in zip(paths, read(reader, copies), as_vtk_reads(reader, paths)):
         assert_has(found, expected, path.name)

@@ -163,7 +163,7 @@ def test_convert_narrows_the_pieces_and_their_index(folder):
     dataset = lib.image_create([2, 1, 1], None, None)
     lib.add_point_array(dataset, "p", values)
     lib.write(dataset, "piece.vti")
-    lib.write_pieces(dataset, 1, ["piece.vti"], [0, 1, 0, 0, 0, 0], 0, "whole.pvti")
+    lib.write_piece_index(dataset, 1, ["piece.vti"], [0, 1, 0, 0, 0, 0], "whole.pvti")
     tool("convert", "whole.pvti", "whole.pvti", "--store", "f32")
     assert_read(
         "vtk",

@@ -12,8 +12,8 @@ static void add_bytes(uint64_t *digest, const void *bytes, int64_t size)
 int digest_arrays(vtkp_context *context, vtkp_reader *reader, uint64_t *digest)
 {
     *digest = 0;
-    for (int64_t array = 0; array < vtkp_query_int(reader, VTKP_ARRAY_COUNT, 0); array++) {
-        const char *name = vtkp_query_text(reader, VTKP_ARRAY_NAME, array);
+    for (int64_t array = 0; array < vtkp_query_int(reader, VTKP_QUERY_ARRAY_COUNT, 0); array++) {
+        const char *name = vtkp_query_text(reader, VTKP_QUERY_ARRAY_NAME, array);
         void *bytes;
         int64_t size;
         int status = vtkp_read_all(reader, array, &bytes, &size);

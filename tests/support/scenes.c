@@ -72,7 +72,7 @@ vtkp_dataset *make_scene(vtkp_context *maker, int scene, int side)
     vtkp_set_array_options(dataset, VTKP_POINT_DATA, "pressure", "store=f32 abs-error=0");
     vtkp_add_point_array(dataset, "velocity", VIEW(vtkp_separate(VTKP_FLOAT32, parts, points, 3)));
     vtkp_set_component_name(dataset, VTKP_POINT_DATA, "velocity", 1, "north");
-    vtkp_set_active(dataset, VTKP_POINT_DATA, "velocity", VTKP_VECTORS);
+    vtkp_set_role(dataset, VTKP_POINT_DATA, "velocity", VTKP_ROLE_VECTORS);
     vtkp_add_cell_array(dataset, "material", VIEW(field(LABELS, VTKP_UINT8, 1, cells, 1)));
     vtkp_add_cell_array(dataset, "stress", VIEW(field(PATCHWORK, VTKP_INT16, 2, cells, 6)));
     vtkp_copy_array(dataset, VTKP_CELL_DATA, NULL);

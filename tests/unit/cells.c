@@ -131,7 +131,7 @@ TEST(degrees_by_axis_must_fit_the_nodes)
     vtkp_set_cells_of_type(mesh, VTKP_LAGRANGE_QUADRILATERAL, ids, offsets, 0);
     assert_invalid(mesh, "need an active HigherOrderDegrees array");
     vtkp_add_cell_array(mesh, "degrees", VIEW(vtkp_packed(VTKP_INT64, degrees, 1, 3)));
-    vtkp_set_active(mesh, VTKP_CELL_DATA, "degrees", VTKP_HIGHER_ORDER_DEGREES);
+    vtkp_set_role(mesh, VTKP_CELL_DATA, "degrees", VTKP_ROLE_HIGHER_ORDER_DEGREES);
     written(mesh);
     degrees[1] = 2;
     assert_invalid(mesh, "cell 0: 6 nodes do not fit");

@@ -9,10 +9,10 @@ static int digest_of(const char *bytes, size_t size, uint64_t *digest)
 {
     char *copy = memcpy(malloc(size + !size), bytes, size);
     vtkp_reader *reader;
-    int status = vtkp_open_memory(context, copy, (int64_t)size, &reader);
+    int status = vtkp_reader_open_memory(context, copy, (int64_t)size, &reader);
     if (status == VTKP_OK)
         status = digest_arrays(context, reader, digest);
-    vtkp_close(reader);
+    vtkp_reader_close(reader);
     free(copy);
     return status;
 }
@@ -68,11 +68,11 @@ TEST(the_closing_tags_do_not_pass_for_lost_values)
     void *bytes;
     int64_t size;
     vtkp_reader *reader;
-    ASSERT_OK(vtkp_open_memory(context, file.data, values + 28 - file.data, &reader));
+    ASSERT_OK(vtkp_reader_open_memory(context, file.data, values + 28 - file.data, &reader));
     ASSERT_OK(vtkp_read_all(reader, 0, &bytes, &size));
     assert_memory_equal(bytes, "values that end in a space \n", 28);
     vtkp_free(context, bytes);
-    vtkp_close(reader);
+    vtkp_reader_close(reader);
     memmove(values, values + 8, strlen(values + 8));
     ASSERT_FAILS(digest_of(file.data, file.size - 8, &(uint64_t){ 0 }), VTKP_ERROR_DATA,
                  "cut short or damaged");

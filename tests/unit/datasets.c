@@ -24,7 +24,7 @@ TEST(arrays_are_borrowed_until_they_are_copied)
 TEST(arrays_are_rebound_and_removed_by_name)
 {
     vtkp_dataset *image = image_of(floats(before));
-    ASSERT_OK(vtkp_set_active(image, VTKP_POINT_DATA, "values", VTKP_SCALARS));
+    ASSERT_OK(vtkp_set_role(image, VTKP_POINT_DATA, "values", VTKP_ROLE_SCALARS));
     ASSERT_OK(vtkp_add_point_array(image, "other", VIEW(floats(before))));
     ASSERT_OK(vtkp_remove_array(image, VTKP_POINT_DATA, "values"));
     ASSERT_OK(vtkp_add_point_array(image, "values", VIEW(floats(before))));
@@ -139,8 +139,8 @@ TEST(a_wrong_call_is_kept_for_the_write_and_changes_nothing)
                 "string 1 is NULL");
     assert_kept(image, vtkp_rebind_array(image, point, "p", &row), "'p': there is no such array");
     assert_kept(image, vtkp_remove_array(image, 7, "values"), "unknown place 7");
-    assert_kept(image, vtkp_set_active(image, point, "values", VTKP_VECTORS), "Vectors need 3");
-    assert_kept(image, vtkp_set_active(image, point, "values", 99), "unknown role 99");
+    assert_kept(image, vtkp_set_role(image, point, "values", VTKP_ROLE_VECTORS), "Vectors need 3");
+    assert_kept(image, vtkp_set_role(image, point, "values", 99), "unknown role 99");
     assert_kept(image, vtkp_set_component_name(image, point, "values", 1, "y"), "no component 1");
     assert_kept(image, vtkp_set_array_options(image, point, "values", "level=1"), "on a context");
     assert_kept(image, vtkp_set_first_index(image, DIMS(INT32_MAX, 0, 0)), "32-bit extents");

@@ -11,8 +11,8 @@ TEST(neighbours_must_share_their_boundary_points)
 {
     vtkp_dataset *image = owned(make_scene(context, IMAGE, 2));
     ASSERT_FAILS(
-        vtkp_write_pieces(context, image, 2, files, DIMS(0, 4, 0, 0, 0, 0, 5, 9, 0, 0, 0, 0), 0,
-                          "out.pvti"),
+        vtkp_write_piece_index(context, image, 2, files, DIMS(0, 4, 0, 0, 0, 0, 5, 9, 0, 0, 0, 0),
+                               "out.pvti"),
         VTKP_ERROR_DATA,
         "out.pvti: piece 0 borders on a gap: no piece has the cells in the extent 4 5 0 0 0 0; "
         "neighbours must share their boundary points");
@@ -54,8 +54,8 @@ TEST(a_gap_is_found_exactly_when_there_is_one)
             }
         bool covers = covers_cell_by_cell(extents);
         covered += covers;
-        ASSERT_FAILS(vtkp_write_pieces(context, image, MOST_PIECES, files, (const int64_t *)extents,
-                                       0, "out.pvti"),
+        ASSERT_FAILS(vtkp_write_piece_index(context, image, MOST_PIECES, files,
+                                            (const int64_t *)extents, "out.pvti"),
                      covers ? VTKP_OK : VTKP_ERROR_DATA, covers ? "" : "gap");
     }
     assert_in_range(covered, 200, 1800);
@@ -65,19 +65,19 @@ TEST(wrong_pieces_are_refused)
 {
     vtkp_dataset *image = owned(make_scene(context, IMAGE, 2));
     const int64_t *extent = DIMS(0, 1, 0, 1, 0, 1);
-    ASSERT_REFUSED(vtkp_write_pieces(context, image, 0, files, extent, 0, "out.pvti"),
+    ASSERT_REFUSED(vtkp_write_piece_index(context, image, 0, files, extent, "out.pvti"),
                    "at least one");
-    ASSERT_REFUSED(vtkp_write_pieces(context, image, 1, files, NULL, 0, "out.pvti"),
+    ASSERT_REFUSED(vtkp_write_piece_index(context, image, 1, files, NULL, "out.pvti"),
                    "need extents");
-    ASSERT_REFUSED(vtkp_write_pieces(context, image, 1, files, extent, 0, "out.pvtu"), ".pvti");
+    ASSERT_REFUSED(vtkp_write_piece_index(context, image, 1, files, extent, "out.pvtu"), ".pvti");
     ASSERT_REFUSED(
-        vtkp_write_pieces(context, image, 1, (const char *[]){ NULL }, extent, 0, "out.pvti"),
+        vtkp_write_piece_index(context, image, 1, (const char *[]){ NULL }, extent, "out.pvti"),
         "piece 0");
-    ASSERT_REFUSED(
-        vtkp_write_pieces(context, image, 1, files, DIMS(0, INT64_MAX, 0, 1, 0, 1), 0, "out.pvti"),
-        "overflows");
+    ASSERT_REFUSED(vtkp_write_piece_index(context, image, 1, files, DIMS(0, INT64_MAX, 0, 1, 0, 1),
+                                          "out.pvti"),
+                   "overflows");
     vtkp_set_direction(image, (const double[]){ 0, 1, 0, 1, 0, 0, 0, 0, 1 });
-    ASSERT_FAILS(vtkp_write_pieces(context, image, 1, files, extent, 0, "out.pvti"),
+    ASSERT_FAILS(vtkp_write_piece_index(context, image, 1, files, extent, "out.pvti"),
                  VTKP_ERROR_UNSUPPORTED, "direction");
     assert_int_equal(count_files(), 0);
 }

@@ -45,7 +45,7 @@ static int write_indexes(vtkp_context *writer, const vtkp_dataset *dataset)
 {
     const char *files[] = { "out" }, *blocks[] = { "block.vti" };
     vtkp_series *series;
-    int status = vtkp_write_pieces(writer, dataset, 1, files, DIMS(0, 3, 0, 3, 0, 3), 0, "index");
+    int status = vtkp_write_piece_index(writer, dataset, 1, files, DIMS(0, 3, 0, 3, 0, 3), "index");
     if (status == VTKP_OK)
         status = vtkp_write_multiblock(writer, 1, blocks, NULL, NULL, NULL, "tree.vtm");
     if (status != VTKP_OK)
@@ -63,10 +63,10 @@ static int read_back(vtkp_context *reading, const char *path)
     vtkp_dataset *dataset = NULL;
     int status = vtkp_convert(reading, "run.pvd", "run.pvd");
     if (status == VTKP_OK)
-        status = vtkp_open(reading, path, &reader);
+        status = vtkp_reader_open(reading, path, &reader);
     if (status == VTKP_OK)
-        status = vtkp_load(reader, &dataset);
-    vtkp_close(reader);
+        status = vtkp_read_dataset(reader, &dataset);
+    vtkp_reader_close(reader);
     vtkp_dataset_destroy(dataset);
     return status;
 }

@@ -63,13 +63,13 @@ static struct value value_of(int key)
 
 TEST(the_stated_defaults_are_the_real_ones)
 {
-    for (int key = 1; vtkp_option_info(key, VTKP_INFO_NAME); key++) {
-        if (!strstr(vtkp_option_info(key, VTKP_INFO_SCOPE), "context"))
+    for (int key = 1; vtkp_option_info(key, VTKP_OPTION_NAME); key++) {
+        if (!strstr(vtkp_option_info(key, VTKP_OPTION_SCOPE), "context"))
             continue;
         char text[100];
         const struct value before = value_of(key);
-        (void)snprintf(text, sizeof text, "%s=%s", vtkp_option_info(key, VTKP_INFO_NAME),
-                       vtkp_option_info(key, VTKP_INFO_DEFAULT));
+        (void)snprintf(text, sizeof text, "%s=%s", vtkp_option_info(key, VTKP_OPTION_NAME),
+                       vtkp_option_info(key, VTKP_OPTION_DEFAULT));
         ASSERT_OK(vtkp_set_options(context, text));
         const struct value after = value_of(key);
         assert_int_equal(after.whole, before.whole);

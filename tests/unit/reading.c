@@ -10,7 +10,7 @@
 static vtkp_reader *opened(struct bytes file)
 {
     vtkp_reader *reader;
-    ASSERT_OK(vtkp_open_memory(context, file.data, (int64_t)file.size, &reader));
+    ASSERT_OK(vtkp_reader_open_memory(context, file.data, (int64_t)file.size, &reader));
     return reader;
 }
 
@@ -35,10 +35,12 @@ static void check_random_range(vtkp_reader *reader, int64_t tuples, uint64_t *se
     int64_t size = is_real ? 8 : 4, width = WIDTH + pad * (int64_t)random_below(seed, 2),
             count = width * (row + pad) * rows;
     char *memory = calloc((size_t)count + 1, (size_t)size);
-    vtkp_array view = vtkp_box(is_real ? VTKP_FLOAT64 : VTKP_INT32, memory, (int)width,
-                               DIMS(row + pad, rows, 1), DIMS(0, 0, 0), DIMS(row, rows, 1));
+    vtkp_array view =
+        vtkp_box(is_real ? VTKP_FLOAT64 : VTKP_INT32, memory, DIMS(row + pad, rows, 1),
+                 DIMS(0, 0, 0), DIMS(row, rows, 1), (int)width);
     view.components = WIDTH;
-    ASSERT_OK(vtkp_read_array(reader, vtkp_find(reader, VTKP_POINT_DATA, "values"), first, &view));
+    ASSERT_OK(
+        vtkp_read_range(reader, vtkp_find_array(reader, VTKP_POINT_DATA, "values"), first, &view));
     int64_t wrong = 0;
     for (int64_t i = 0; i < count; i++) {
         int64_t c = i % width, x = i / width % (row + pad), y = i / width / (row + pad);
@@ -66,12 +68,12 @@ TEST(any_range_fills_any_layout_from_any_form)
         vtkp_reader *reader;
         ASSERT_OK(vtkp_set_options(context, forms[i]));
         ASSERT_OK(vtkp_write(context, image, "in.vti"));
-        ASSERT_OK(vtkp_open(context, "in.vti", &reader));
+        ASSERT_OK(vtkp_reader_open(context, "in.vti", &reader));
         for (int round = 0; round < 40; round++) {
             vtkp_set_int(context, VTKP_OPT_THREADS, 1 + round % 3);
             check_random_range(reader, TUPLES, &seed);
         }
-        vtkp_close(reader);
+        vtkp_reader_close(reader);
     }
 }
 
@@ -104,28 +106,28 @@ TEST(any_range_is_put_together_from_many_boxes)
         vtkp_set_first_index(owned(piece), first);
         vtkp_add_point_array(
             piece, "values",
-            VIEW(vtkp_box(VTKP_INT32, whole.data, WIDTH, DIMS(SIDE, SIDE, SIDE), first, dims)));
+            VIEW(vtkp_box(VTKP_INT32, whole.data, DIMS(SIDE, SIDE, SIDE), first, dims, WIDTH)));
         ASSERT_OK(vtkp_write(context, piece, files[i] = names[i]));
     }
-    ASSERT_OK(vtkp_write_pieces(context, piece, PIECES, files, extents, 1, "whole.pvti"));
+    ASSERT_OK(vtkp_write_piece_index(context, piece, PIECES, files, extents, "whole.pvti"));
 
     struct rlimit usual;
     getrlimit(RLIMIT_NOFILE, &usual);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){ PIECES / 2, usual.rlim_max });
     vtkp_reader *reader, *part;
     uint64_t seed = 12;
-    ASSERT_OK(vtkp_open(context, "whole.pvti", &reader));
+    ASSERT_OK(vtkp_reader_open(context, "whole.pvti", &reader));
     for (int round = 0; round < 200; round++)
         check_random_range(reader, POINTS, &seed);
     setrlimit(RLIMIT_NOFILE, &usual);
-    ASSERT_OK(vtkp_open_part(reader, 1, &part));
-    assert_int_equal(vtkp_query_int(part, VTKP_EXTENT, 0), STEP - 1);
-    vtkp_close(part);
+    ASSERT_OK(vtkp_reader_open_part(reader, 1, &part));
+    assert_int_equal(vtkp_query_int(part, VTKP_QUERY_EXTENT, 0), STEP - 1);
+    vtkp_reader_close(part);
 
     save("0.vti", "something else");
-    ASSERT_FAILS(vtkp_read_array(reader, 0, 0, &whole), VTKP_ERROR_IO,
+    ASSERT_FAILS(vtkp_read_range(reader, 0, 0, &whole), VTKP_ERROR_IO,
                  "0.vti: the file has changed");
-    vtkp_close(reader);
+    vtkp_reader_close(reader);
 }
 
 TEST(only_the_blocks_of_the_range_are_touched)
@@ -141,11 +143,11 @@ TEST(only_the_blocks_of_the_range_are_touched)
     vtkp_reader *reader = opened(file);
     int32_t middle[100][WIDTH];
     const vtkp_array view = vtkp_packed(VTKP_INT32, middle, 100, WIDTH);
-    ASSERT_OK(vtkp_read_array(reader, 0, 100, &view));
+    ASSERT_OK(vtkp_read_range(reader, 0, 100, &view));
     assert_memory_equal(middle, (const char *)values.data + sizeof middle, sizeof middle);
-    ASSERT_FAILS(vtkp_read_array(reader, 0, 101, &view), VTKP_ERROR_DATA,
+    ASSERT_FAILS(vtkp_read_range(reader, 0, 101, &view), VTKP_ERROR_DATA,
                  "point array 'values': block 2 of 3 is damaged");
-    vtkp_close(reader);
+    vtkp_reader_close(reader);
 }
 
 TEST(a_file_that_is_not_in_the_cache_reads_the_same)
@@ -161,21 +163,21 @@ TEST(a_file_that_is_not_in_the_cache_reads_the_same)
         assert_true(fsync(file) == 0 && posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED) == 0 &&
                     close(file) == 0);
         vtkp_reader *reader;
-        ASSERT_OK(vtkp_open(context, "in.vti", &reader));
+        ASSERT_OK(vtkp_reader_open(context, "in.vti", &reader));
         memset(copy, 0, SIZE);
         ASSERT_OK(
-            vtkp_read_array(reader, 0, 5, VIEW(vtkp_packed(VTKP_UINT8, copy + 5, SIZE - 5, 1))));
-        ASSERT_OK(vtkp_read_array(reader, 0, 0, VIEW(vtkp_packed(VTKP_UINT8, copy, 5, 1))));
+            vtkp_read_range(reader, 0, 5, VIEW(vtkp_packed(VTKP_UINT8, copy + 5, SIZE - 5, 1))));
+        ASSERT_OK(vtkp_read_range(reader, 0, 0, VIEW(vtkp_packed(VTKP_UINT8, copy, 5, 1))));
         assert_true(memcmp(copy, values, SIZE) == 0);
-        vtkp_close(reader);
+        vtkp_reader_close(reader);
     }
 }
 
 static int read_one(int type, const void *value, int as, void *result)
 {
     vtkp_reader *reader = opened(written(image_of(vtkp_packed(type, value, 1, 1))));
-    int status = vtkp_read_array(reader, 0, 0, VIEW(vtkp_packed(as, result, 1, 1)));
-    vtkp_close(reader);
+    int status = vtkp_read_range(reader, 0, 0, VIEW(vtkp_packed(as, result, 1, 1)));
+    vtkp_reader_close(reader);
     return status;
 }
 
@@ -215,15 +217,16 @@ TEST(what_is_loaded_can_be_written_and_holds_the_same)
         vtkp_dataset *loaded;
         uint64_t before, after;
         ASSERT_OK(digest_arrays(context, reader, &before));
-        ASSERT_OK(vtkp_load(reader, &loaded));
-        vtkp_close(reader);
+        ASSERT_OK(vtkp_read_dataset(reader, &loaded));
+        vtkp_reader_close(reader);
         reader = opened(written(owned(loaded)));
         ASSERT_OK(digest_arrays(context, reader, &after));
         assert_int_equal(after, before);
-        int64_t velocity = vtkp_find(reader, VTKP_POINT_DATA, "velocity");
-        assert_int_equal(vtkp_query_int(reader, VTKP_ARRAY_ROLES, velocity), 1 << VTKP_VECTORS);
-        assert_string_equal(vtkp_component_name(reader, velocity, 1), "north");
-        vtkp_close(reader);
+        int64_t velocity = vtkp_find_array(reader, VTKP_POINT_DATA, "velocity");
+        assert_int_equal(vtkp_query_int(reader, VTKP_QUERY_ARRAY_ROLES, velocity),
+                         1 << VTKP_ROLE_VECTORS);
+        assert_string_equal(vtkp_query_component_name(reader, velocity, 1), "north");
+        vtkp_reader_close(reader);
     }
 }
 
@@ -238,30 +241,31 @@ TEST(wrong_calls_are_refused)
     vtkp_reader *reader = opened(written(owned(make_scene(context, IMAGE, 2)))), *other;
     double values[9];
     const vtkp_array eight = vtkp_packed(VTKP_FLOAT64, values, 8, 1);
-    ASSERT_REFUSED(vtkp_read_array(reader, 0, 1, &eight),
+    ASSERT_REFUSED(vtkp_read_range(reader, 0, 1, &eight),
                    "8 tuples from 1 on are asked for, but it has 8");
-    ASSERT_REFUSED(vtkp_read_array(reader, 0, -1, &eight), "from -1 on");
-    ASSERT_REFUSED(vtkp_read_array(reader, 1, 0, &eight),
+    ASSERT_REFUSED(vtkp_read_range(reader, 0, -1, &eight), "from -1 on");
+    ASSERT_REFUSED(vtkp_read_range(reader, 1, 0, &eight),
                    "it has 3 components, but the destination has 1");
     ASSERT_REFUSED(
-        vtkp_read_array(reader, vtkp_find(reader, VTKP_CELL_DATA, "pressure"), 0, &eight),
-        "no array -1");
-    ASSERT_REFUSED(vtkp_read_array(reader, vtkp_find(reader, VTKP_FIELD_DATA, "notes"), 0, &eight),
-                   "strings");
-    ASSERT_REFUSED(vtkp_read_array(reader, 0, 0, NULL), "the view is NULL");
-    ASSERT_REFUSED(vtkp_open_part(reader, 1, &other), "no part 1 among 1");
-    ASSERT_REFUSED(vtkp_open(context, NULL, &other), "NULL");
-    ASSERT_FAILS(vtkp_open(context, "missing.vti", &other), VTKP_ERROR_IO,
+        vtkp_read_range(reader, vtkp_find_array(reader, VTKP_CELL_DATA, "pressure"), 0, &eight),
+        "cell array 'pressure': there is no such array");
+    ASSERT_REFUSED(
+        vtkp_read_range(reader, vtkp_find_array(reader, VTKP_FIELD_DATA, "notes"), 0, &eight),
+        "strings");
+    ASSERT_REFUSED(vtkp_read_range(reader, 0, 0, NULL), "the view is NULL");
+    ASSERT_REFUSED(vtkp_reader_open_part(reader, 1, &other), "no part 1 among 1");
+    ASSERT_REFUSED(vtkp_reader_open(context, NULL, &other), "NULL");
+    ASSERT_FAILS(vtkp_reader_open(context, "missing.vti", &other), VTKP_ERROR_IO,
                  "missing.vti: cannot open");
-    ASSERT_FAILS(vtkp_open(context, ".", &other), VTKP_ERROR_IO, "a folder");
-    assert_true(vtkp_query_int(reader, VTKP_KIND, 0) == VTKP_NO_ANSWER &&
-                isnan(vtkp_query_real(reader, VTKP_ORIGIN, 3)));
-    assert_true(!other && vtkp_query_int(NULL, VTKP_ARRAY_COUNT, 0) == VTKP_NO_ANSWER);
+    ASSERT_FAILS(vtkp_reader_open(context, ".", &other), VTKP_ERROR_IO, "a folder");
+    assert_true(vtkp_query_int(reader, VTKP_QUERY_KIND, 0) == VTKP_NO_ANSWER &&
+                isnan(vtkp_query_real(reader, VTKP_QUERY_ORIGIN, 3)));
+    assert_true(!other && vtkp_query_int(NULL, VTKP_QUERY_ARRAY_COUNT, 0) == VTKP_NO_ANSWER);
     int64_t total;
     vtkp_set_progress(context, cancel, &total);
-    ASSERT_FAILS(vtkp_read_array(reader, 0, 0, &eight), VTKP_ERROR_CANCELLED, "cancelled");
+    ASSERT_FAILS(vtkp_read_range(reader, 0, 0, &eight), VTKP_ERROR_CANCELLED, "cancelled");
     assert_int_equal(total, 8 * sizeof(double));
-    vtkp_close(reader);
+    vtkp_reader_close(reader);
 }
 
 RUN_TESTS(LISTED(any_range_fills_any_layout_from_any_form),

@@ -73,7 +73,7 @@ TEST(the_constructors_pick_the_right_values)
     assert_gives(vtkp_box(VTKP_UINT8,
                           "............"
                           "........aAbB",
-                          2, DIMS(3, 2, 2), DIMS(1, 1, 1), DIMS(2, 1, 1)),
+                          DIMS(3, 2, 2), DIMS(1, 1, 1), DIMS(2, 1, 1), 2),
                  "aAbB");
     assert_gives(vtkp_member(VTKP_UINT8, "ab...cd...ef", 3, 2, 5), "abcdef");
     assert_gives(vtkp_separate(VTKP_UINT8, (const void *[]){ "ad", "be", "cf" }, 2, 3), "abcdef");
@@ -102,9 +102,9 @@ TEST(wrong_views_are_refused_with_their_fault)
         { vtkp_interior(VTKP_FLOAT64, values, 2, 2, 2, -1), "the box" },
         { vtkp_interior(VTKP_FLOAT64, values, 2, 2, 2, INT64_MAX), "the box" },
         { vtkp_interior(VTKP_FLOAT64, values, 1 << 30, 1 << 30, 1 << 30, 0), "the box" },
-        { vtkp_box(VTKP_FLOAT64, values, 1, DIMS(2, 2, 2), DIMS(0, 1, 0), DIMS(2, 2, 2)),
+        { vtkp_box(VTKP_FLOAT64, values, DIMS(2, 2, 2), DIMS(0, 1, 0), DIMS(2, 2, 2), 1),
           "the box" },
-        { vtkp_box(VTKP_FLOAT64, values, 1, NULL, NULL, NULL), "the box" },
+        { vtkp_box(VTKP_FLOAT64, values, NULL, NULL, NULL, 1), "the box" },
         { vtkp_separate(VTKP_FLOAT64, parts, 8, 2), "component 1 is NULL" },
         { vtkp_separate(VTKP_FLOAT64, NULL, 8, 2), "the data is NULL" },
         { reserved, "reserved" },
