@@ -1,11 +1,22 @@
+function(vtkp_compile_options target language)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:${language}>:${ARGN}>")
+endfunction()
+
 # What every target of this project is compiled with. None of it reaches a parent project.
 function(vtkp_own_target target)
   set_target_properties(${target} PROPERTIES C_STANDARD 11 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF)
-  target_compile_options(${target} PRIVATE -Wall -Wextra)
+  vtkp_compile_options(${target} C -Wall -Wextra)
   if(VTKP_STRICT)
-    target_compile_options(${target} PRIVATE -Werror -Wpedantic -Wconversion -Wshadow -Wundef -Wvla
-                           -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wdouble-promotion
-                           -Wwrite-strings)
+    vtkp_compile_options(${target} C -Werror -Wpedantic -Wconversion -Wshadow -Wundef -Wvla
+                         -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wdouble-promotion
+                         -Wwrite-strings)
+  endif()
+  if(VTKP_STRICT AND CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
+    vtkp_compile_options(${target} Fortran -std=f2018 -Wall -Wextra -Werror -Wimplicit-interface
+                         -Wno-compare-reals -Wno-function-elimination -ffree-line-length-100)
+  endif()
+  if(MINGW) # C99's printf
+    target_compile_definitions(${target} PRIVATE __USE_MINGW_ANSI_STDIO=1)
   endif()
 endfunction()
 
@@ -20,5 +31,5 @@ function(vtkp_inside_target target)
   if(NOT target STREQUAL "vtkpress_objects")
     target_compile_definitions(${target} PRIVATE VTKP_HAVE_HDF5=${VTKP_HAVE_HDF5})
   endif()
-  target_compile_options(${target} PRIVATE ${vtkp_openmp_flags})
+  vtkp_compile_options(${target} C ${vtkp_openmp_flags})
 endfunction()

@@ -52,9 +52,24 @@ foreach(library LIBDEFLATE LZ4 LZMA EXPAT)
   endif()
 endforeach()
 
+# Searching leaves results in the cache that would steer a parent's own search, and a language must
+# be enabled at the top. So a subproject takes these three only if its parent has them, or insists.
+function(vtkp_should_look name parent_has result)
+  set(${result} ${VTKP_WITH_${name}} PARENT_SCOPE)
+  if(NOT DEFINED VTKP_WITH_${name} OR VTKP_WITH_${name} STREQUAL "AUTO")
+    set(${result} OFF PARENT_SCOPE)
+    if(is_top_level OR parent_has)
+      set(${result} ON PARENT_SCOPE)
+    endif()
+  endif()
+endfunction()
+vtkp_should_look(MPI "${MPI_FOUND}" looks_for_mpi)
+vtkp_should_look(HDF5 "${HDF5_FOUND}" looks_for_hdf5)
+vtkp_should_look(FORTRAN "${CMAKE_Fortran_COMPILER_LOADED}" looks_for_fortran)
+
 # These two stay out of the core. A program must use the MPI and the HDF5 that are found here.
 set(MPI_C_FOUND OFF)
-if(NOT DEFINED VTKP_WITH_MPI OR VTKP_WITH_MPI)
+if(looks_for_mpi)
   find_package(MPI 3.0 QUIET COMPONENTS C)
 endif()
 vtkp_choice(MPI "${MPI_C_FOUND}" libopenmpi-dev)
@@ -63,7 +78,7 @@ set(HDF5_FOUND OFF)
 if(NOT DEFINED HDF5_PREFER_PARALLEL)
   set(HDF5_PREFER_PARALLEL ${VTKP_HAVE_MPI})
 endif()
-if(NOT DEFINED VTKP_WITH_HDF5 OR VTKP_WITH_HDF5)
+if(looks_for_hdf5)
   find_package(HDF5 1.10.3 QUIET COMPONENTS C)
 endif()
 set(vtkp_hdf5_libraries ${HDF5_C_LIBRARIES})
@@ -75,3 +90,21 @@ if(HDF5_FOUND AND HDF5_IS_PARALLEL) # its header includes mpi.h
   list(APPEND vtkp_hdf5_includes ${MPI_C_INCLUDE_DIRS})
 endif()
 vtkp_choice(HDF5 "${HDF5_FOUND}" "libhdf5-dev or libhdf5-openmpi-dev")
+
+# The module's C side needs the Fortran compiler's own layout of array descriptors.
+set(has_fortran OFF)
+if(looks_for_fortran AND NOT CMAKE_CROSSCOMPILING)
+  include(CheckLanguage)
+  check_language(Fortran)
+endif()
+if(looks_for_fortran AND CMAKE_Fortran_COMPILER)
+  enable_language(Fortran)
+  execute_process(COMMAND "${CMAKE_Fortran_COMPILER}" -print-file-name=include
+                  OUTPUT_VARIABLE vtkp_fortran_headers OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  # Before 12, gfortran's descriptors are not those of the standard.
+  if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU" AND CMAKE_Fortran_COMPILER_VERSION VERSION_GREATER_EQUAL 12
+     AND EXISTS "${vtkp_fortran_headers}/ISO_Fortran_binding.h")
+    set(has_fortran ON)
+  endif()
+endif()
+vtkp_choice(FORTRAN ${has_fortran} "gfortran 12 or later")

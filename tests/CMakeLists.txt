@@ -12,8 +12,9 @@ target_include_directories(vtkpress_test_support PUBLIC support)
 vtkp_test_program(digests cross/digests.c)
 
 # The add-ons are static, and Python can load only a shared object.
-set(add_ons ${vtkp_targets})
-list(REMOVE_ITEM add_ons vtkpress_static vtkpress_shared)
+set(add_ons ${vtkp_add_ons})
+list(FILTER add_ons EXCLUDE REGEX fortran)
+list(TRANSFORM add_ons PREPEND vtkpress_)
 if(VTKP_HAVE_MPI OR VTKP_HAVE_HDF5)
   add_library(vtkpress_whole MODULE $<TARGET_OBJECTS:vtkpress_objects>)
   vtkp_inside_target(vtkpress_whole)
@@ -37,6 +38,10 @@ foreach(target deflate reader)
     target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
   endif()
 endforeach()
+
+if(VTKP_HAVE_FORTRAN)
+  add_subdirectory(fortran)
+endif()
 
 vtkp_find_library(CMOCKA cmocka.h cmocka libcmocka-dev)
 if(NOT VTKP_HAVE_CMOCKA)

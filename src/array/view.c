@@ -4,6 +4,8 @@ static const char *const misfits[] = {
     "the box has a size that is missing, negative or overflows, or reaches outside the whole",
     "the components do not fit the dimensions of the array",
     "the array needs more than three strides for its tuples, or one for its components",
+    ("a member of an array of structs needs its first element, as in vtkp_view(p%x, first=p(1)%x) "
+     "or vtkp_member(vtkp_view(p(1)%x), p)"),
     "separate components must be 1 to 9 scalar views of one type, shape and layout",
 };
 

@@ -9,7 +9,8 @@
 #define VTKP_MISFIT_BOX INT64_MIN
 #define VTKP_MISFIT_COMPONENTS (INT64_MIN + 1)
 #define VTKP_MISFIT_STRIDES (INT64_MIN + 2)
-#define VTKP_MISFIT_PARTS (INT64_MIN + 3)
+#define VTKP_MISFIT_MEMBER (INT64_MIN + 3)
+#define VTKP_MISFIT_PARTS (INT64_MIN + 4)
 
 /* Leaves room to widen values, add framing and encode as text without overflow. */
 #define VTKP_LARGEST_ARRAY (INT64_MAX / 64)

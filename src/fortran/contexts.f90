@@ -1,0 +1,221 @@
+! Contexts: options, messages, waiting and reports.
+module vtkpress_contexts
+    use, intrinsic :: iso_c_binding
+    use vtkpress_base
+    implicit none
+    private
+    public :: vtkp_set_int, vtkp_report_text, vtkp_version, vtkp_context_create
+    public :: vtkp_context_destroy, vtkp_message, vtkp_set_options, vtkp_get_int, vtkp_set_real
+    public :: vtkp_get_real, vtkp_option_info, vtkp_wait, vtkp_report_int, vtkp_report_real
+
+    interface vtkp_set_int
+        module procedure vtkp_set_int32, vtkp_set_int64
+    end interface
+
+    ! An optional index could not decide the result's length.
+    interface vtkp_report_text
+        module procedure vtkp_report_text_at, vtkp_report_text_whole
+    end interface
+
+    interface
+        pure type(c_ptr) function c_version() bind(c, name='vtkp_version')
+            import
+        end function
+
+        integer(c_int) function c_context_create(context) bind(c, name='vtkp_context_create')
+            import
+            type(c_ptr), intent(out) :: context
+        end function
+
+        integer(c_int) function c_context_destroy(context) bind(c, name='vtkp_context_destroy')
+            import
+            type(c_ptr), value :: context
+        end function
+
+        pure type(c_ptr) function c_message(context) bind(c, name='vtkp_message')
+            import
+            type(c_ptr), value :: context
+        end function
+
+        integer(c_int) function c_set_options(context, text) bind(c, name='vtkp_set_options')
+            import
+            type(c_ptr), value :: context
+            character(kind=c_char), intent(in) :: text(*)
+        end function
+
+        integer(c_int) function c_set_int(context, key, value) bind(c, name='vtkp_set_int')
+            import
+            type(c_ptr), value :: context
+            integer(c_int), value :: key
+            integer(c_int64_t), value :: value
+        end function
+
+        integer(c_int) function c_get_int(context, key, value) bind(c, name='vtkp_get_int')
+            import
+            type(c_ptr), value :: context
+            integer(c_int), value :: key
+            integer(c_int64_t), intent(out) :: value
+        end function
+
+        integer(c_int) function c_set_real(context, key, value) bind(c, name='vtkp_set_real')
+            import
+            type(c_ptr), value :: context
+            integer(c_int), value :: key
+            real(c_double), value :: value
+        end function
+
+        integer(c_int) function c_get_real(context, key, value) bind(c, name='vtkp_get_real')
+            import
+            type(c_ptr), value :: context
+            integer(c_int), value :: key
+            real(c_double), intent(out) :: value
+        end function
+
+        pure type(c_ptr) function c_option_info(key, field) bind(c, name='vtkp_option_info')
+            import
+            integer(c_int), value :: key, field
+        end function
+
+        integer(c_int) function c_wait(context) bind(c, name='vtkp_wait')
+            import
+            type(c_ptr), value :: context
+        end function
+
+        integer(c_int64_t) function c_report_int(context, fact, index) bind(c, &
+            name='vtkp_report_int')
+            import
+            type(c_ptr), value :: context
+            integer(c_int), value :: fact
+            integer(c_int64_t), value :: index
+        end function
+
+        real(c_double) function c_report_real(context, fact, index) bind(c, name='vtkp_report_real')
+            import
+            type(c_ptr), value :: context
+            integer(c_int), value :: fact
+            integer(c_int64_t), value :: index
+        end function
+
+        pure type(c_ptr) function c_report_text(context, fact, index) bind(c, &
+            name='vtkp_report_text')
+            import
+            type(c_ptr), value :: context
+            integer(c_int), value :: fact
+            integer(c_int64_t), value :: index
+        end function
+    end interface
+
+contains
+
+    function vtkp_version() result(text)
+        character(length_at(c_version())) :: text
+        call copy_text(c_version(), text)
+    end function
+
+    subroutine vtkp_context_create(context, status)
+        type(vtkp_context), intent(out) :: context
+        integer(c_int), intent(out), optional :: status
+        call tell(c_context_create(context%handle), status)
+    end subroutine
+
+    subroutine vtkp_context_destroy(context, status)
+        type(vtkp_context), intent(inout) :: context
+        integer(c_int), intent(out), optional :: status
+        call tell(c_context_destroy(context%handle), status)
+        context%handle = c_null_ptr
+    end subroutine
+
+    function vtkp_message(context) result(text)
+        type(vtkp_context), intent(in) :: context
+        character(length_at(c_message(context%handle))) :: text
+        call copy_text(c_message(context%handle), text)
+    end function
+
+    subroutine vtkp_set_options(context, text, status)
+        type(vtkp_context), intent(in) :: context
+        character(*), intent(in) :: text
+        integer(c_int), intent(out) :: status
+        status = c_set_options(context%handle, c_text(text))
+    end subroutine
+
+    subroutine vtkp_set_int32(context, key, value, status)
+        type(vtkp_context), intent(in) :: context
+        integer(c_int), intent(in) :: key, value
+        integer(c_int), intent(out) :: status
+        status = c_set_int(context%handle, key, int(value, c_int64_t))
+    end subroutine
+
+    subroutine vtkp_set_int64(context, key, value, status)
+        type(vtkp_context), intent(in) :: context
+        integer(c_int), intent(in) :: key
+        integer(c_int64_t), intent(in) :: value
+        integer(c_int), intent(out) :: status
+        status = c_set_int(context%handle, key, value)
+    end subroutine
+
+    subroutine vtkp_get_int(context, key, value, status)
+        type(vtkp_context), intent(in) :: context
+        integer(c_int), intent(in) :: key
+        integer(c_int64_t), intent(out) :: value
+        integer(c_int), intent(out) :: status
+        status = c_get_int(context%handle, key, value)
+    end subroutine
+
+    subroutine vtkp_set_real(context, key, value, status)
+        type(vtkp_context), intent(in) :: context
+        integer(c_int), intent(in) :: key
+        real(c_double), intent(in) :: value
+        integer(c_int), intent(out) :: status
+        status = c_set_real(context%handle, key, value)
+    end subroutine
+
+    subroutine vtkp_get_real(context, key, value, status)
+        type(vtkp_context), intent(in) :: context
+        integer(c_int), intent(in) :: key
+        real(c_double), intent(out) :: value
+        integer(c_int), intent(out) :: status
+        status = c_get_real(context%handle, key, value)
+    end subroutine
+
+    function vtkp_option_info(key, field) result(text)
+        integer(c_int), intent(in) :: key, field
+        character(length_at(c_option_info(key, field))) :: text
+        call copy_text(c_option_info(key, field), text)
+    end function
+
+    subroutine vtkp_wait(context, status)
+        type(vtkp_context), intent(in) :: context
+        integer(c_int), intent(out) :: status
+        status = c_wait(context%handle)
+    end subroutine
+
+    function vtkp_report_int(context, fact, index) result(value)
+        type(vtkp_context), intent(in) :: context
+        integer(c_int), intent(in) :: fact
+        integer(c_int), intent(in), optional :: index
+        integer(c_int64_t) :: value
+        value = c_report_int(context%handle, fact, from_zero(index))
+    end function
+
+    function vtkp_report_real(context, fact, index) result(value)
+        type(vtkp_context), intent(in) :: context
+        integer(c_int), intent(in) :: fact
+        integer(c_int), intent(in), optional :: index
+        real(c_double) :: value
+        value = c_report_real(context%handle, fact, from_zero(index))
+    end function
+
+    function vtkp_report_text_at(context, fact, index) result(text)
+        type(vtkp_context), intent(in) :: context
+        integer(c_int), intent(in) :: fact, index
+        character(length_at(c_report_text(context%handle, fact, from_zero(index)))) :: text
+        call copy_text(c_report_text(context%handle, fact, from_zero(index)), text)
+    end function
+
+    function vtkp_report_text_whole(context, fact) result(text)
+        type(vtkp_context), intent(in) :: context
+        integer(c_int), intent(in) :: fact
+        character(length_at(c_report_text(context%handle, fact, 0_c_int64_t))) :: text
+        call copy_text(c_report_text(context%handle, fact, 0_c_int64_t), text)
+    end function
+end module

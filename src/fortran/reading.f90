@@ -1,0 +1,237 @@
+! Reading.
+module vtkpress_reading
+    use, intrinsic :: iso_c_binding
+    use vtkpress_base
+    use vtkpress_views
+    implicit none
+    private
+    public :: vtkp_read_range, vtkp_query_text, vtkp_reader_open, vtkp_reader_open_part
+    public :: vtkp_reader_close, vtkp_query_int, vtkp_query_real, vtkp_query_component_name
+    public :: vtkp_find_array, vtkp_read_array, vtkp_read_strings, vtkp_read_dataset, vtkp_convert
+
+    interface vtkp_read_range
+        module procedure vtkp_read_range32, vtkp_read_range64
+    end interface
+
+    ! An optional index could not decide the result's length.
+    interface vtkp_query_text
+        module procedure vtkp_query_text_at, vtkp_query_text_whole
+    end interface
+
+    interface
+        integer(c_int) function c_reader_open(context, path, reader) bind(c, &
+            name='vtkp_reader_open')
+            import
+            type(c_ptr), value :: context
+            character(kind=c_char), intent(in) :: path(*)
+            type(c_ptr), intent(out) :: reader
+        end function
+
+        integer(c_int) function c_reader_open_part(reader, part, part_reader) bind(c, &
+            name='vtkp_reader_open_part')
+            import
+            type(c_ptr), value :: reader
+            integer(c_int64_t), value :: part
+            type(c_ptr), intent(out) :: part_reader
+        end function
+
+        subroutine c_reader_close(reader) bind(c, name='vtkp_reader_close')
+            import
+            type(c_ptr), value :: reader
+        end subroutine
+
+        integer(c_int64_t) function c_query_int(reader, fact, index) bind(c, name='vtkp_query_int')
+            import
+            type(c_ptr), value :: reader
+            integer(c_int), value :: fact
+            integer(c_int64_t), value :: index
+        end function
+
+        real(c_double) function c_query_real(reader, fact, index) bind(c, name='vtkp_query_real')
+            import
+            type(c_ptr), value :: reader
+            integer(c_int), value :: fact
+            integer(c_int64_t), value :: index
+        end function
+
+        pure type(c_ptr) function c_query_text(reader, fact, index) bind(c, name='vtkp_query_text')
+            import
+            type(c_ptr), value :: reader
+            integer(c_int), value :: fact
+            integer(c_int64_t), value :: index
+        end function
+
+        pure type(c_ptr) function c_query_component_name(reader, array, component) bind(c, &
+            name='vtkp_query_component_name')
+            import
+            type(c_ptr), value :: reader
+            integer(c_int64_t), value :: array
+            integer(c_int), value :: component
+        end function
+
+        integer(c_int64_t) function c_find_array(reader, place, name) bind(c, &
+            name='vtkp_find_array')
+            import
+            type(c_ptr), value :: reader
+            integer(c_int), value :: place
+            character(kind=c_char), intent(in) :: name(*)
+        end function
+
+        integer(c_int) function c_read_array(reader, array, destination) bind(c, &
+            name='vtkp_read_array')
+            import
+            type(c_ptr), value :: reader, destination
+            integer(c_int64_t), value :: array
+        end function
+
+        integer(c_int) function c_read_range(reader, array, first_tuple, destination) bind(c, &
+            name='vtkp_read_range')
+            import
+            type(c_ptr), value :: reader, destination
+            integer(c_int64_t), value :: array, first_tuple
+        end function
+
+        integer(c_int) function c_read_strings(reader, array, strings, count, length) &
+            bind(c, name='vtkp_read_padded_strings')
+            import
+            type(c_ptr), value :: reader
+            integer(c_int64_t), value :: array, count, length
+            character(kind=c_char), intent(out) :: strings(*)
+        end function
+
+        integer(c_int) function c_read_dataset(reader, dataset) bind(c, name='vtkp_read_dataset')
+            import
+            type(c_ptr), value :: reader
+            type(c_ptr), intent(out) :: dataset
+        end function
+
+        integer(c_int) function c_convert(context, in, out) bind(c, name='vtkp_convert')
+            import
+            type(c_ptr), value :: context
+            character(kind=c_char), intent(in) :: in(*), out(*)
+        end function
+    end interface
+
+contains
+
+    subroutine vtkp_reader_open(context, path, reader, status)
+        type(vtkp_context), intent(in) :: context
+        character(*), intent(in) :: path
+        type(vtkp_reader), intent(out) :: reader
+        integer(c_int), intent(out) :: status
+        status = c_reader_open(context%handle, c_text(path), reader%handle)
+    end subroutine
+
+    subroutine vtkp_reader_open_part(reader, part, part_reader, status)
+        type(vtkp_reader), intent(in) :: reader
+        integer(c_int), intent(in) :: part
+        type(vtkp_reader), intent(out) :: part_reader
+        integer(c_int), intent(out) :: status
+        status = c_reader_open_part(reader%handle, from_zero(part), part_reader%handle)
+    end subroutine
+
+    subroutine vtkp_reader_close(reader)
+        type(vtkp_reader), intent(inout) :: reader
+        call c_reader_close(reader%handle)
+        reader%handle = c_null_ptr
+    end subroutine
+
+    function vtkp_query_int(reader, fact, index) result(value)
+        type(vtkp_reader), intent(in) :: reader
+        integer(c_int), intent(in) :: fact
+        integer(c_int), intent(in), optional :: index
+        integer(c_int64_t) :: value
+        value = c_query_int(reader%handle, fact, from_zero(index))
+    end function
+
+    function vtkp_query_real(reader, fact, index) result(value)
+        type(vtkp_reader), intent(in) :: reader
+        integer(c_int), intent(in) :: fact
+        integer(c_int), intent(in), optional :: index
+        real(c_double) :: value
+        value = c_query_real(reader%handle, fact, from_zero(index))
+    end function
+
+    function vtkp_query_text_at(reader, fact, index) result(text)
+        type(vtkp_reader), intent(in) :: reader
+        integer(c_int), intent(in) :: fact, index
+        character(length_at(c_query_text(reader%handle, fact, from_zero(index)))) :: text
+        call copy_text(c_query_text(reader%handle, fact, from_zero(index)), text)
+    end function
+
+    function vtkp_query_text_whole(reader, fact) result(text)
+        type(vtkp_reader), intent(in) :: reader
+        integer(c_int), intent(in) :: fact
+        character(length_at(c_query_text(reader%handle, fact, 0_c_int64_t))) :: text
+        call copy_text(c_query_text(reader%handle, fact, 0_c_int64_t), text)
+    end function
+
+    function vtkp_query_component_name(reader, array, component) result(text)
+        type(vtkp_reader), intent(in) :: reader
+        integer(c_int), intent(in) :: array, component
+        character(length_at(c_query_component_name(reader%handle, from_zero(array), &
+            component - 1))) :: text
+        call copy_text(c_query_component_name(reader%handle, from_zero(array), component - 1), text)
+    end function
+
+    ! 0 if there is none.
+    function vtkp_find_array(reader, place, name) result(array)
+        type(vtkp_reader), intent(in) :: reader
+        integer(c_int), intent(in) :: place
+        character(*), intent(in) :: name
+        integer(c_int) :: array
+        array = int(c_find_array(reader%handle, place, c_text(name)) + 1, c_int)
+    end function
+
+    subroutine vtkp_read_array(reader, array, destination, status)
+        type(vtkp_reader), intent(in) :: reader
+        integer(c_int), intent(in) :: array
+        type(vtkp_array), intent(in) :: destination
+        integer(c_int), intent(out) :: status
+        type(vtkp_array), target :: held
+        status = c_read_array(reader%handle, from_zero(array), address_of(destination, held))
+    end subroutine
+
+    subroutine vtkp_read_range32(reader, array, first_tuple, destination, status)
+        type(vtkp_reader), intent(in) :: reader
+        integer(c_int), intent(in) :: array, first_tuple
+        type(vtkp_array), intent(in) :: destination
+        integer(c_int), intent(out) :: status
+        call vtkp_read_range64(reader, array, int(first_tuple, c_int64_t), destination, status)
+    end subroutine
+
+    subroutine vtkp_read_range64(reader, array, first_tuple, destination, status)
+        type(vtkp_reader), intent(in) :: reader
+        integer(c_int), intent(in) :: array
+        integer(c_int64_t), intent(in) :: first_tuple
+        type(vtkp_array), intent(in) :: destination
+        integer(c_int), intent(out) :: status
+        type(vtkp_array), target :: held
+        status = c_read_range(reader%handle, from_zero(array), first_tuple - 1, &
+            address_of(destination, held))
+    end subroutine
+
+    ! `strings` must have the array's size, and be as long as the longest.
+    subroutine vtkp_read_strings(reader, array, strings, status)
+        type(vtkp_reader), intent(in) :: reader
+        integer(c_int), intent(in) :: array
+        character(*), intent(out), contiguous :: strings(:)
+        integer(c_int), intent(out) :: status
+        status = c_read_strings(reader%handle, from_zero(array), strings, &
+            size(strings, kind=c_int64_t), len(strings, kind=c_int64_t))
+    end subroutine
+
+    subroutine vtkp_read_dataset(reader, dataset, status)
+        type(vtkp_reader), intent(in) :: reader
+        type(vtkp_dataset), intent(out) :: dataset
+        integer(c_int), intent(out) :: status
+        status = c_read_dataset(reader%handle, dataset%handle)
+    end subroutine
+
+    subroutine vtkp_convert(context, in, out, status)
+        type(vtkp_context), intent(in) :: context
+        character(*), intent(in) :: in, out
+        integer(c_int), intent(out) :: status
+        status = c_convert(context%handle, c_text(in), c_text(out))
+    end subroutine
+end module
