@@ -87,6 +87,19 @@ TEST(ranks_must_agree)
     assert_int_equal(digest_of_folder(), 0);
 }
 
+TEST(pieces_must_be_placed)
+{
+    static const char *const paths[] = { "out.vti", "out.pvti", "out.vtkhdf" };
+    vtkp_dataset *piece;
+    vtkp_image_create(context, DIMS(5 + rank, 2, 2), NULL, NULL, &piece);
+    owned(piece);
+    for (int i = 0; ranks > 1 && i < 2 + VTKP_HAVE_HDF5; i++)
+        ASSERT_FAILS(write_together(piece, paths[i]), VTKP_ERROR_DATA, "vtkp_set_first_index()");
+    ASSERT_OK(vtkp_set_ghost_layers(piece, 4));
+    ASSERT_OK(write_together(piece, "out.pvti"));
+    assert_int_equal(count_in(contents_of("out.pvti"), "GhostLevel=\"4\""), 1);
+}
+
 TEST(neighbours_must_share_their_boundary)
 {
     static const char *const paths[] = { "out.vti", "out.pvti", "out.vtkhdf" };
@@ -286,7 +299,7 @@ TEST(what_vtk_would_misread_is_refused)
 RUN_TOGETHER(TOGETHER(a_background_step_replaces_nothing_unless_all_of_it_succeeds),
              TOGETHER(the_failure_of_another_write_is_told_and_spares_the_step),
              TOGETHER(what_vtk_would_misread_is_refused), TOGETHER(ranks_must_agree),
-             TOGETHER(neighbours_must_share_their_boundary),
+             TOGETHER(pieces_must_be_placed), TOGETHER(neighbours_must_share_their_boundary),
              TOGETHER(a_bad_cell_a_cancel_or_a_limit_stops_all),
              TOGETHER(any_write_may_find_the_disk_full), TOGETHER(any_allocation_may_fail),
              TOGETHER(a_step_that_fails_in_the_background_is_not_listed))

@@ -144,6 +144,11 @@ int count_files(void)
     return visit_files(NULL);
 }
 
+int remove_files(void)
+{
+    return visit_files(remove);
+}
+
 int count_in(struct bytes text, const char *words)
 {
     int count = 0;

@@ -18,7 +18,7 @@ extern vtkp_context *context;
 int start_test(void **state);
 int end_test(void **state);
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
+#define TEST(name) static void name(void **state VTKP_UNUSED)
 #define LISTED(name) cmocka_unit_test_setup_teardown(name, start_test, end_test)
 #define RUN_TESTS(...)                                                                             \
     int main(void)                                                                                 \
@@ -62,6 +62,7 @@ struct bytes contents_of(const char *path);
 void save(const char *path, const char *text);
 void assert_same(struct bytes a, struct bytes b);
 int count_files(void);
+int remove_files(void); /* returns their number */
 int count_in(struct bytes text, const char *words);
 
 /* Where the named array's header starts in a file with appended data. */

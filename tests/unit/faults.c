@@ -1,183 +1,133 @@
-/* A full disk, or a kill, at each system call in turn. The linker routes the calls through here. */
-#define _GNU_SOURCE /* O_TMPFILE */
-#include "scenes.h"
+/* Each system call of each kind of write fails in turn. */
+#include "disk.h"
+#include "ledger.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#if VTKP_HAVE_HDF5
+#include <vtkpress/hdf5.h>
+#endif
 
-static struct {
-    int calls_left; /* the fault comes when this reaches 0 */
-    bool kills, lacks_unnamed_files;
-    int64_t bytes_written;
-} disk;
+struct job {
+    const char *path, *options;
+    int (*run)(vtkp_context *writer, const vtkp_dataset *image, const char *path);
+};
 
-static bool fails_now(void)
+static int write_and_wait(vtkp_context *writer, const vtkp_dataset *image, const char *path)
 {
-    if (--disk.calls_left != 0)
-        return false;
-    if (disk.kills)
-        (void)raise(SIGKILL);
-    errno = ENOSPC;
-    return true;
+    int status = vtkp_write(writer, image, path);
+    return status == VTKP_OK ? vtkp_wait(writer) : status;
 }
 
-#define WRAPPED(type, name, parameters)                                                            \
-    type real_##name parameters __asm__("__real_" #name);                                          \
-    type wrapped_##name parameters __asm__("__wrap_" #name);                                       \
-    type wrapped_##name parameters
-
-WRAPPED(int, open64, (const char *path, int flags, mode_t mode))
+static int write_index(vtkp_context *writer, const vtkp_dataset *image, const char *path)
 {
-    errno = EOPNOTSUPP;
-    if ((flags & O_TMPFILE) == O_TMPFILE)
-        return disk.lacks_unnamed_files ? -1 : real_open64(path, flags, mode);
-    return fails_now() ? -1 : real_open64(path, flags, mode);
+    return vtkp_write_piece_index(writer, image, 1, (const char *[]){ "in.vti" },
+                                  DIMS(0, 9, 0, 9, 0, 9), path);
 }
 
-/* Long writes come back short, as they may. */
-WRAPPED(ssize_t, write, (int file, const void *bytes, size_t size))
+static int write_tree(vtkp_context *writer, const vtkp_dataset *image VTKP_UNUSED, const char *path)
 {
-    size = VTKP_MIN(size, (size_t)100000);
-    disk.bytes_written += (int64_t)size;
-    return fails_now() ? -1 : real_write(file, bytes, size);
+    return vtkp_write_multiblock(writer, 1, (const char *[]){ "in.vti" }, NULL, NULL, NULL, path);
 }
 
-WRAPPED(ssize_t, pwrite64, (int file, const void *bytes, size_t size, off_t position))
+#if VTKP_HAVE_EXPAT
+static int convert(vtkp_context *writer, const vtkp_dataset *image VTKP_UNUSED, const char *path)
 {
-    disk.bytes_written += (int64_t)size;
-    return fails_now() ? -1 : real_pwrite64(file, bytes, size, position);
+    return vtkp_convert(writer, "in.vti", path);
+}
+#endif
+
+static const struct job jobs[] = {
+    { "out.vti", "", write_and_wait },
+    { "out.vti", "codec=none sync=on", write_and_wait },
+    { "out.vti", "encoding=inline sync=on", write_and_wait },
+    { "out.vti", "mode=async sync=on", write_and_wait },
+    { "out.vti", "mode=hybrid", write_and_wait },
+    { "out.pvti", "sync=on", write_index },
+    { "out.vtm", "sync=on", write_tree },
+#if VTKP_HAVE_EXPAT
+    { "out.vti", "sync=on", convert },
+#endif
+#if VTKP_HAVE_HDF5
+    { "out.vtkhdf", "sync=on", vtkp_hdf5_write },
+#endif
+};
+
+/* Returns the status, and leaves the message in `message`. Nothing may leak. */
+static int attempt(const struct job *job, const vtkp_dataset *image, int call, char message[1024])
+{
+    int descriptors = count_descriptors();
+    vtkp_context *writer;
+    save(job->path, "old");
+    assert_int_equal(create_counted_context(&writer), VTKP_OK);
+    assert_int_equal(vtkp_set_options(writer, job->options), VTKP_OK);
+    disk.calls_left = call;
+    int status = job->run(writer, image, job->path);
+    disk.is_full = false;
+    (void)snprintf(message, 1024, "%s", vtkp_message(writer));
+    vtkp_context_destroy(writer);
+    assert_int_equal(ledger.held, 0);
+    assert_int_equal(count_descriptors(), descriptors);
+    assert_int_equal(count_files(), 2);
+    return status;
 }
 
-WRAPPED(int, fsync, (int file))
+static void fail_each_call(const struct job *job, const vtkp_dataset *image, bool is_harmless)
 {
-    (void)file;
-    return fails_now() ? -1 : 0;
-}
-
-WRAPPED(int, close, (int file))
-{
-    return real_close(file) != 0 || fails_now() ? -1 : 0;
-}
-
-WRAPPED(int, rename, (const char *from, const char *to))
-{
-    return fails_now() ? -1 : real_rename(from, to);
-}
-
-TEST(a_full_disk_leaves_the_old_file_and_nothing_else)
-{
-    vtkp_dataset *image = owned(make_scene(context, IMAGE, 42));
-    struct bytes expected = written(image);
-    for (int lacks = 0; lacks <= 1; lacks++) {
-        int call = 0, status;
-        do {
-            save("out.vti", "old");
-            disk.lacks_unnamed_files = lacks;
-            disk.calls_left = ++call;
-            status = vtkp_write(context, image, "out.vti");
-            assert_int_equal(count_files(), 1);
-            if (disk.calls_left > 0)
-                break;
-            ASSERT_FAILS(status, VTKP_ERROR_IO, strerror(ENOSPC));
-            assert_memory_equal(vtkp_message(context), "out.vti: ", 9);
-            assert_string_equal(contents_of("out.vti").data, "old");
-        } while (status != VTKP_OK);
-        disk.calls_left = 0;
-        ASSERT_OK(status);
-        assert_true(call > 8);
-        assert_same(contents_of("out.vti"), expected);
+    char message[1024];
+    assert_int_equal(attempt(job, image, 0, message), VTKP_OK);
+    const struct bytes expected = contents_of(job->path);
+    for (int call = 1; disk.calls_left <= 0; call++) {
+        int status = attempt(job, image, call, message);
+        bool has_failed = disk.calls_left <= 0 && !is_harmless;
+        assert_int_equal(status, has_failed ? VTKP_ERROR_IO : VTKP_OK);
+        assert_true(!has_failed || strstr(message, strerror(ENOSPC)));
+        assert_true(!has_failed || strstr(message, job->path) || strstr(message, "in.vti"));
+        /* Only the folder is flushed after the renaming. */
+        if (has_failed && !strstr(message, "although the file is in place"))
+            assert_string_equal(contents_of(job->path).data, "old");
+        else
+            assert_same(contents_of(job->path), expected);
     }
-    disk.lacks_unnamed_files = false;
+    disk.calls_left = 0;
+    assert_int_equal(remove(job->path), 0);
 }
 
-enum { STEPS = 36 }; /* enough for the index to outgrow its room */
-
-/* Returns the number of steps, which must be 0, 1, 2, ... and whole. */
-static int check_series(vtkp_dataset *image)
+static void fail_each_job(enum fault fault)
 {
-    struct bytes index = contents_of("run.pvd");
-    int steps = count_in(index, "<");
-    const char *closing = "\n  </Collection>\n</VTKFile>\n";
-    assert_string_equal(index.data + index.size - strlen(closing), closing);
-    steps -= 5;
-    for (int step = 0; step < steps; step++) {
-        char name[32], line[100];
-        (void)snprintf(name, sizeof name, "run_%06d.vti", step);
-        (void)snprintf(line, sizeof line, "<DataSet timestep=\"%d\" part=\"0\" file=\"%s\"/>", step,
-                       name);
-        assert_int_equal(count_in(index, line), 1);
-        vtkp_set_time(image, step);
-        assert_same(contents_of(name), written(image));
+    vtkp_dataset *image;
+    vtkp_image_create(context, DIMS(42, 42, 42), NULL, NULL, &image);
+    const size_t points = (size_t)42 * 42 * 42;
+    const vtkp_array noise = vtkp_packed(VTKP_INT64, pattern_of(NOISE, 8, 8 * points), points, 1);
+    vtkp_add_point_array(owned(image), "first", &noise);
+    vtkp_add_point_array(image, "second", &noise);
+    disk = (struct disk){ .fault = fault };
+    ASSERT_OK(vtkp_write(context, image, "in.vti"));
+    for (size_t i = 0; i < 2 * VTKP_COUNT_OF(jobs); i++) {
+        disk.lacks_unnamed_files = i % 2;
+        fail_each_call(&jobs[i / 2], image, fault == SHORT || fault == INTERRUPTED);
     }
-    return steps;
+    assert_true(disk.faults[WRITING] > 100);
 }
 
-/* Each step is tried twice, as a solver might after making room. */
-static int run_series(const vtkp_dataset *image, int first_step)
+TEST(a_failed_call_gives_an_error_and_leaves_the_old_file_and_nothing_else)
 {
-    vtkp_series *series;
-    int status = vtkp_series_restart(context, "run.pvd", first_step, &series);
-    for (int step = first_step; step < STEPS && status == VTKP_OK; step++)
-        if (vtkp_series_write(series, image, step) != VTKP_OK)
-            status = vtkp_series_write(series, image, step);
-    return vtkp_series_close(series) == VTKP_OK ? status : VTKP_ERROR_IO;
+    fail_each_job(FULL);
+    /* Not every file system reserves space, or has files without a name. */
+    for (int call = 0; call < CALLS; call++)
+        assert_true(disk.faults[call] > 0 || call == TRUNCATING || call == LINKING);
 }
 
-TEST(a_series_survives_a_kill_at_any_moment)
+TEST(so_does_a_write_that_is_cut_short_by_a_full_disk)
 {
-    vtkp_dataset *image = image_of(vtkp_packed(VTKP_INT8, "abc", 3, 1));
-    for (int call = 1, outcome = 1; outcome != 0; call++) {
-        ASSERT_OK(run_series(image, 0));
-        pid_t child = fork();
-        if (child == 0) {
-            disk.kills = true;
-            disk.calls_left = call;
-            _exit(run_series(image, 3));
-        }
-        assert_int_equal(waitpid(child, &outcome, 0), child);
-        assert_true(outcome == 0 || WTERMSIG(outcome) == SIGKILL);
-        assert_in_range(check_series(image), 3, STEPS);
-        assert_true(outcome != 0 || call > 3 * STEPS);
-    }
+    fail_each_job(SHORT_THEN_FULL);
 }
 
-TEST(a_series_goes_on_after_a_full_disk)
+TEST(a_write_that_is_only_short_or_interrupted_goes_on)
 {
-    vtkp_dataset *image = image_of(vtkp_packed(VTKP_INT8, "abc", 3, 1));
-    ASSERT_OK(run_series(image, 0));
-    for (int sync = 0; sync <= 1; sync++) {
-        vtkp_set_int(context, VTKP_OPT_SYNC, sync);
-        for (int call = 1; disk.calls_left <= 0; call++) {
-            disk.calls_left = call;
-            int status = run_series(image, 0);
-            int steps = check_series(image);
-            assert_true(status == VTKP_OK ? steps == STEPS : steps == STEPS || steps == 0);
-        }
-        disk.calls_left = 0;
-    }
+    fail_each_job(SHORT);
+    fail_each_job(INTERRUPTED);
 }
 
-TEST(a_step_does_not_get_dearer)
-{
-    enum { THIRD = 1000 };
-    vtkp_dataset *image = image_of(vtkp_packed(VTKP_INT8, "abc", 3, 1));
-    vtkp_series *series;
-    int64_t cost[3];
-    ASSERT_OK(vtkp_series_create(context, "run.pvd", &series));
-    for (int third = 0; third < 3; third++) {
-        disk.bytes_written = 0;
-        for (int step = third * THIRD; step < (third + 1) * THIRD; step++)
-            ASSERT_OK(vtkp_series_write(series, image, step));
-        cost[third] = disk.bytes_written;
-    }
-    ASSERT_OK(vtkp_series_close(series));
-    assert_true(VTKP_MAX(cost[1], cost[2]) < cost[0] + cost[0] / 10);
-    assert_int_equal(count_in(contents_of("run.pvd"), "<DataSet"), 3 * THIRD);
-}
-
-RUN_TESTS(LISTED(a_full_disk_leaves_the_old_file_and_nothing_else),
-          LISTED(a_series_survives_a_kill_at_any_moment),
-          LISTED(a_series_goes_on_after_a_full_disk), LISTED(a_step_does_not_get_dearer))
+RUN_TESTS(LISTED(a_failed_call_gives_an_error_and_leaves_the_old_file_and_nothing_else),
+          LISTED(so_does_a_write_that_is_cut_short_by_a_full_disk),
+          LISTED(a_write_that_is_only_short_or_interrupted_goes_on))

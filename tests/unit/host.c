@@ -1,5 +1,6 @@
-/* The library as a guest in a program with its own locale, arithmetic, threads and children. */
+/* The library as a guest in a program with its own locale, arithmetic and children. */
 #define _GNU_SOURCE /* feenableexcept */
+#include "chores.h"
 #include "scenes.h"
 
 #include <fenv.h>
@@ -7,9 +8,6 @@
 #include <math.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#ifdef _OPENMP
-#include <omp.h>
-#endif
 
 static struct bytes index_after_restart(const vtkp_dataset *dataset)
 {
@@ -86,63 +84,22 @@ TEST(traps_and_rounding_modes_change_nothing_and_stay_set)
     }
 }
 
-/* Makes no use of CMocka, which serves one thread of one process. */
-static bool writes_the_same(const vtkp_dataset *dataset, struct bytes expected)
+TEST(a_child_can_write_after_its_parent_used_openmp)
 {
-    vtkp_context *own;
-    void *bytes = NULL;
-    int64_t size;
-    vtkp_context_create(&own);
-    vtkp_set_options(own, "threads=4");
-    bool is_same = vtkp_write_memory(own, dataset, &bytes, &size) == VTKP_OK &&
-                   (size_t)size == expected.size &&
-                   memcmp(bytes, expected.data, expected.size) == 0;
-    vtkp_free(own, bytes);
-    vtkp_context_destroy(own);
-    return is_same;
-}
-
-TEST(a_forked_child_can_write)
-{
-    vtkp_dataset *image = owned(make_scene(context, IMAGE, 40));
+    vtkp_dataset *mesh = owned(make_scene(context, UNSTRUCTURED, 30));
     ASSERT_OK(vtkp_set_options(context, "threads=4"));
-    struct bytes expected = written(image);
+    struct bytes expected = written(mesh);
+    on_all_threads(reset_arithmetic);
     pid_t child = fork();
     if (child == 0) {
         alarm(60);
-        _exit(!writes_the_same(image, expected));
+        _exit(!does_chores(mesh, expected, 0));
     }
     int outcome;
     assert_int_equal(waitpid(child, &outcome, 0), child);
     assert_int_equal(outcome, 0);
 }
 
-#ifdef _OPENMP
-TEST(the_threads_of_the_host_can_write_one_dataset_at_once)
-{
-    vtkp_dataset *mesh = owned(make_scene(context, UNSTRUCTURED, 40));
-    struct bytes expected = written(mesh);
-    int threads = omp_get_max_threads(), failures = 0;
-    for (int levels = 2; levels >= 1; levels--) {
-        omp_set_max_active_levels(levels);
-#pragma omp parallel num_threads(3) default(none) shared(mesh, expected) reduction(+ : failures)
-        failures += !writes_the_same(mesh, expected);
-        assert_int_equal(omp_get_max_active_levels(), levels);
-    }
-    assert_int_equal(failures, 0);
-    assert_int_equal(omp_get_max_threads(), threads);
-}
-#endif
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        LISTED(a_decimal_comma_changes_nothing),
-        LISTED(traps_and_rounding_modes_change_nothing_and_stay_set),
-        LISTED(a_forked_child_can_write),
-#ifdef _OPENMP
-        LISTED(the_threads_of_the_host_can_write_one_dataset_at_once),
-#endif
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+RUN_TESTS(LISTED(a_decimal_comma_changes_nothing),
+          LISTED(traps_and_rounding_modes_change_nothing_and_stay_set),
+          LISTED(a_child_can_write_after_its_parent_used_openmp))

@@ -1,43 +1,14 @@
 /* What the library allocates, seen through its hooks. */
+#include "ledger.h"
 #include "scenes.h"
 
-#include <stdatomic.h>
-
 #define MIB ((int64_t)1 << 20)
-
-static struct {
-    _Atomic int64_t held, most_held;
-    _Atomic int64_t calls_left; /* the allocation fails when this reaches 0 */
-} ledger;
-
-static void *allocate(void *user, size_t size)
-{
-    (void)user;
-    max_align_t *block = --ledger.calls_left == 0 ? NULL : malloc(sizeof *block + size);
-    if (!block)
-        return NULL;
-    memcpy(block, &size, sizeof size);
-    int64_t held = atomic_fetch_add(&ledger.held, (int64_t)size) + (int64_t)size;
-    int64_t most = atomic_load(&ledger.most_held);
-    while (held > most && !atomic_compare_exchange_weak(&ledger.most_held, &most, held))
-        continue;
-    return block + 1;
-}
-
-static void release(void *user, void *memory)
-{
-    (void)user;
-    size_t size;
-    memcpy(&size, (max_align_t *)memory - 1, sizeof size);
-    ledger.held -= (int64_t)size;
-    free((max_align_t *)memory - 1);
-}
 
 static void use_hooks(const char *options)
 {
     vtkp_context_destroy(context);
     ledger.most_held = ledger.held;
-    ASSERT_OK(vtkp_context_create_with_allocator(allocate, release, NULL, &context));
+    ASSERT_OK(create_counted_context(&context));
     ASSERT_OK(vtkp_set_options(context, options));
 }
 
@@ -76,7 +47,7 @@ static int do_everything(int scene, const char *options, struct bytes *file)
 {
     vtkp_context *writer;
     vtkp_section *section = NULL;
-    int status = vtkp_context_create_with_allocator(allocate, release, NULL, &writer);
+    int status = create_counted_context(&writer);
     if (status != VTKP_OK)
         return status;
     vtkp_set_options(writer, options);
@@ -122,11 +93,17 @@ TEST(any_allocation_may_fail)
         struct bytes expected = { test_memory(MIB), 0 }, file = { test_memory(MIB), 0 };
         ASSERT_OK(do_everything(form % SCENES, options[form], &expected));
         int64_t call = 0;
+        int files = count_files();
         do {
             ledger.calls_left = ++call;
             file.size = 0;
+            save("out", "old");
             int status = do_everything(form % SCENES, options[form], &file);
             assert_int_equal(ledger.held, 0);
+            assert_int_equal(count_files(), files);
+            const struct bytes left = contents_of("out");
+            if (status == VTKP_OK || strcmp(left.data, "old") != 0)
+                assert_same(left, expected);
             if (status == VTKP_OK)
                 assert_same(file, expected);
             else

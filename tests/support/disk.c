@@ -1,0 +1,97 @@
+#define _GNU_SOURCE /* O_TMPFILE */
+#include "disk.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
+struct disk disk;
+
+static bool strikes(enum call call)
+{
+    bool is_for_writes = disk.fault != FULL && disk.fault != KILL;
+    if ((is_for_writes && call != WRITING) || --disk.calls_left != 0)
+        return false;
+    if (disk.fault == KILL)
+        (void)raise(SIGKILL);
+    disk.faults[call]++;
+    errno = disk.fault == INTERRUPTED ? EINTR : ENOSPC;
+    return true;
+}
+
+/* Gives false if the write is to fail. */
+static bool admits(size_t *size)
+{
+    if (disk.is_full) {
+        disk.is_full = false;
+        errno = ENOSPC;
+        return false;
+    }
+    if (strikes(WRITING)) {
+        if (disk.fault == FULL || disk.fault == INTERRUPTED)
+            return false;
+        disk.is_full = disk.fault == SHORT_THEN_FULL;
+        *size = (*size + !disk.is_full) / 2;
+    }
+    disk.bytes_written += (int64_t)*size;
+    return true;
+}
+
+#define WRAPPED(type, name, parameters)                                                            \
+    type real_##name parameters __asm__("__real_" #name);                                          \
+    type wrapped_##name parameters __asm__("__wrap_" #name);                                       \
+    type wrapped_##name parameters
+
+WRAPPED(int, open64, (const char *path, int flags, mode_t mode))
+{
+    errno = EOPNOTSUPP;
+    if ((flags & O_TMPFILE) == O_TMPFILE)
+        return disk.lacks_unnamed_files ? -1 : real_open64(path, flags, mode);
+    return strikes(OPENING) ? -1 : real_open64(path, flags, mode);
+}
+
+WRAPPED(ssize_t, write, (int file, const void *bytes, size_t size))
+{
+    return admits(&size) ? real_write(file, bytes, size) : -1;
+}
+
+WRAPPED(ssize_t, pwrite64, (int file, const void *bytes, size_t size, off_t position))
+{
+    return admits(&size) ? real_pwrite64(file, bytes, size, position) : -1;
+}
+
+WRAPPED(int, ftruncate64, (int file, off_t size))
+{
+    return strikes(TRUNCATING) ? -1 : real_ftruncate64(file, size);
+}
+
+WRAPPED(int, fsync, (int file VTKP_UNUSED))
+{
+    return strikes(FLUSHING) ? -1 : 0;
+}
+
+WRAPPED(int, linkat, (int from_folder, const char *from, int to_folder, const char *to, int flags))
+{
+    return strikes(LINKING) ? -1 : real_linkat(from_folder, from, to_folder, to, flags);
+}
+
+/* Closing what was only read cannot lose anything. */
+WRAPPED(int, close, (int file))
+{
+    bool was_written = (fcntl(file, F_GETFL) & O_ACCMODE) != O_RDONLY;
+    return real_close(file) != 0 || (was_written && strikes(CLOSING)) ? -1 : 0;
+}
+
+WRAPPED(int, rename, (const char *from, const char *to))
+{
+    return strikes(RENAMING) ? -1 : real_rename(from, to);
+}
+
+int count_descriptors(void)
+{
+    int count = 0;
+    for (int descriptor = 0; descriptor < 64; descriptor++)
+        count += fcntl(descriptor, F_GETFD) >= 0;
+    return count;
+}

@@ -1,0 +1,28 @@
+/* A disk that misbehaves at one chosen system call. The linker routes the calls through disk.c. */
+#ifndef VTKP_TESTS_DISK_H
+#define VTKP_TESTS_DISK_H
+
+#include "scenes.h"
+
+enum call { OPENING, WRITING, TRUNCATING, FLUSHING, LINKING, CLOSING, RENAMING, CALLS };
+
+enum fault {
+    FULL,            /* ENOSPC */
+    SHORT_THEN_FULL, /* the next three strike only writes */
+    SHORT,
+    INTERRUPTED,
+    KILL
+};
+
+extern struct disk {
+    int calls_left; /* the fault comes when this reaches 0 */
+    enum fault fault;
+    bool lacks_unnamed_files;
+    bool is_full;
+    int faults[CALLS];
+    int64_t bytes_written;
+} disk;
+
+int count_descriptors(void);
+
+#endif
