@@ -15,8 +15,9 @@ function(vtkp_own_target target)
     vtkp_compile_options(${target} Fortran -std=f2018 -Wall -Wextra -Werror -Wimplicit-interface
                          -Wno-compare-reals -Wno-function-elimination -ffree-line-length-100)
   endif()
-  if(MINGW) # C99's printf
+  if(MINGW) # C99's printf; and its isfinite() narrows in a branch that is not taken
     target_compile_definitions(${target} PRIVATE __USE_MINGW_ANSI_STDIO=1)
+    vtkp_compile_options(${target} C -Wno-float-conversion)
   endif()
 endfunction()
 

@@ -86,11 +86,15 @@ contains
 
     ! Upwind transport and diffusion. The ghost cells stay clean air.
     subroutine advance()
-        associate (c => smoke(1:nx, 1:ny, 1:nz), west => smoke(0:nx - 1, 1:ny, 1:nz))
-            c = c - dt * wind(1, :, :, :) * (c - west) + dt * diffusivity * (west - 6 * c &
-                + smoke(2:, 1:ny, 1:nz) + smoke(1:nx, :ny - 1, 1:nz) + smoke(1:nx, 2:, 1:nz) &
-                + smoke(1:nx, 1:ny, :nz - 1) + smoke(1:nx, 1:ny, 2:))
-        end associate
+        real(dp), allocatable :: old(:, :, :)
+        integer :: i, j
+        allocate (old, source=smoke)
+        do concurrent (i = 1:nx, j = 1:ny, k = 1:nz)
+            smoke(i, j, k) = old(i, j, k) &
+                - dt * wind(1, i, j, k) * (old(i, j, k) - old(i - 1, j, k)) &
+                + dt * diffusivity * (sum(old(i - 1:i + 1, j, k)) + sum(old(i, j - 1:j + 1, k)) &
+                + sum(old(i, j, k - 1:k + 1)) - 9 * old(i, j, k))
+        end do
         smoke(8, ny / 2, nz / 2) = smoke(8, ny / 2, nz / 2) + dt
         time = time + dt
     end subroutine

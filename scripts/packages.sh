@@ -5,12 +5,12 @@ need_test_packages() {
     need_packages gcc g++ libc6-dev make cmake pkg-config locales zlib1g-dev libdeflate-dev \
         liblz4-dev liblzma-dev libexpat1-dev libisal-dev libzfp-dev libcmocka-dev python3-pytest \
         python3-numpy python3-vtk9 python3-meshio python3-h5py libopenmpi-dev openmpi-bin \
-        libhdf5-openmpi-dev libhdf5-dev hdf5-tools
+        libhdf5-openmpi-dev libhdf5-dev hdf5-tools gfortran git groff-base
 }
 
 need_lint_packages() {
     need_packages clang-format clang-tidy libomp-dev libc6-dev-arm64-cross gcc-aarch64-linux-gnu \
-        flake8 mypy shellcheck
+        gcc-mingw-w64-x86-64-win32 flake8 mypy shellcheck
 }
 
 # Installs the Debian packages that are missing. Where it cannot, it names them and goes on, since

@@ -12,6 +12,9 @@ set_target_properties(vtkpress_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                       C_VISIBILITY_PRESET hidden)
 # A host's -ffast-math would change rounding and lose NaNs. The plain loops rely on the vectoriser.
 target_compile_options(vtkpress_objects PRIVATE -fno-fast-math $<$<NOT:$<CONFIG:Debug>>:-O3>)
+# Each operation must round once, in its own type. Clang would fuse some; GCC on s390x widens floats.
+target_compile_options(vtkpress_objects PRIVATE -ffp-contract=off
+                       $<$<C_COMPILER_ID:GNU>:-fexcess-precision=fast>)
 # These loops run with traps off. Told so, compilers turn their choices into vector blends.
 set_source_files_properties(array/rounding.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 # GCC for Windows does not align the stack for wide vectors.
@@ -84,8 +87,8 @@ endif()
 
 if(VTKP_HAVE_FORTRAN)
   set(CMAKE_Fortran_MODULE_DIRECTORY "${PROJECT_BINARY_DIR}/fortran")
-  string(REGEX MATCHALL "VTKP_[A-Z0-9_]+( =|_M[AI][JN]OR|_PATCH) [0-9]+" constants "${declarations}")
-  list(TRANSFORM constants REPLACE "( =)? " " = ")
+  string(REGEX MATCHALL "VTKP_([A-Z0-9_]+ =|VERSION_[A-Z]+)[ \n]+[0-9]+" constants "${declarations}")
+  list(TRANSFORM constants REPLACE "[ =\n]+" " = ")
   list(FILTER constants EXCLUDE REGEX "OFFSET_ROOM")
   list(APPEND constants "VTKP_NO_ANSWER = ibset(0, 31)")
   list(TRANSFORM constants PREPEND "integer(c_int), parameter, public :: ")

@@ -44,6 +44,13 @@ if(VTKP_HAVE_FORTRAN)
   add_subdirectory(fortran)
 endif()
 
+# tests/python builds and runs the kept programs; here they are only compiled, for the linter.
+file(GLOB kept_programs CONFIGURE_DEPENDS releases/*/programs/*.c)
+if(VTKP_HAVE_MPI)
+  add_library(vtkpress_kept_programs OBJECT EXCLUDE_FROM_ALL ${kept_programs})
+  target_link_libraries(vtkpress_kept_programs PRIVATE vtkpress::mpi)
+endif()
+
 vtkp_find_library(CMOCKA cmocka.h cmocka libcmocka-dev)
 if(NOT VTKP_HAVE_CMOCKA)
   return()

@@ -492,8 +492,7 @@ enum vtkp_report_fact {
     VTKP_REPORT_BLOCKS = 1005,
     VTKP_REPORT_PLAIN_BLOCKS = 1006, /* those stored as they are */
     VTKP_REPORT_LEVEL = 1007,
-    VTKP_REPORT_SLOT_BYTES =
-        1008, /* reserved by mpi-schedule=predicted; more stored overflows it */
+    VTKP_REPORT_SLOT_BYTES = 1008, /* reserved on a prediction; with more stored, it overflowed */
     /* For vtkp_report_real() */
     VTKP_REPORT_COMPRESS_SECONDS = 1100, /* summed over the threads, with gathering and rounding */
     VTKP_REPORT_WRITE_SECONDS = 1101,

@@ -5,6 +5,10 @@
 
 #include "base/cpu.h"
 
+#if FLT_EVAL_METHOD == 1 || FLT_EVAL_METHOD == 2
+#error "rounding needs arithmetic in each value's own precision; on x86, add -msse2 -mfpmath=sse"
+#endif
+
 #define REAL float
 #define WORD uint32_t
 #define NAMED(name) name##_32

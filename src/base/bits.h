@@ -38,8 +38,9 @@ VTKP_INLINE void vtkp_store64(void *to, uint64_t word)
 /* Stores the low `width` bytes of `word`, least significant first. */
 VTKP_INLINE void vtkp_store_le(uint8_t *to, uint64_t word, int width)
 {
-    for (int i = 0; i < width; i++)
-        to[i] = (uint8_t)(word >> (8 * i));
+    uint8_t bytes[sizeof word];
+    vtkp_store64(bytes, word);
+    memcpy(to, bytes, VTKP_MIN((size_t)width, sizeof bytes));
 }
 
 /* Reverses the bytes of each value; `to` may be `from`. */

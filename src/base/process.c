@@ -51,7 +51,8 @@ void vtkp_back_off(unsigned *rounds)
         sched_yield();
     } else {
         /* Each sleep is a small part of the wait so far. */
-        long growing = (long)SHORTEST_SLEEP_NS * (1 + (round - SPINS - YIELDS) / 8);
+        long growing =
+            (long)SHORTEST_SLEEP_NS * (long)VTKP_MIN(1 + (round - SPINS - YIELDS) / 8, 1000U);
         nanosleep(&(struct timespec){ .tv_nsec = VTKP_MIN(growing, (long)LONGEST_SLEEP_NS) }, NULL);
     }
 }

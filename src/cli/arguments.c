@@ -32,7 +32,7 @@ static bool applies(const struct command *command, int key)
 {
     return is_context_option(key) &&
            (!command || command->writes || key == VTKP_OPT_THREADS || key == VTKP_OPT_MAX_MEMORY ||
-            key == VTKP_OPT_CPU || key == VTKP_OPT_SYNC);
+            key == VTKP_OPT_CPU || key == command->further_option);
 }
 
 struct flag {

@@ -121,6 +121,7 @@ const struct command extract_command = {
         "  vtkpress extract flow.pvtu pressure p.raw\n"
         "  vtkpress extract run.pvd points - --part 12\n",
     .operand_count = 3,
+    .further_option = VTKP_OPT_SYNC,
     .flags = { [PLACE] = "place", [PART] = "part" },
     .run = extract,
 };

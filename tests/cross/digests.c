@@ -2,7 +2,6 @@
  * It needs no library, so that it cross-builds; its output must be the same everywhere. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <vtkpress/vtkpress.h>
 
 #include "base/bits.h"
@@ -10,6 +9,7 @@
 #include "base/words.h"
 #include "deflate/deflate.h"
 #include "patterns.h"
+#include "scratch.h"
 
 enum { LONGEST = 400000, ROUNDS = 1200 };
 
@@ -18,8 +18,7 @@ int main(int argc, char **argv)
     int cpu =
         argc > 1 ? vtkp_find_word("auto|portable|avx2|avx512|neon", argv[1], strlen(argv[1])) : 0;
     static uint8_t data[LONGEST + 8], stream[2 * LONGEST];
-    struct vtkp_deflate_scratch *scratch =
-        aligned_alloc(VTKP_CACHE_LINE, vtkp_deflate_scratch_size());
+    struct vtkp_deflate_scratch *scratch = lasting_scratch();
     uint64_t seed = 9;
     for (int round = 0; scratch && round < ROUNDS; round++) {
         size_t size = random_below(&seed, (size_t)LONGEST >> round % 11);
@@ -34,7 +33,5 @@ int main(int argc, char **argv)
             digest = (digest ^ digest >> 29 ^ stream[at]) * 0x9E3779B97F4A7C15U;
         printf("%d %zu %016" PRIx64 "\n", round, length, digest);
     }
-    int status = !scratch;
-    free(scratch);
-    return status;
+    return !scratch;
 }

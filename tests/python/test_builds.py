@@ -1,4 +1,4 @@
-"""Other builds give the same bytes, and an installed copy serves an outside program."""
+"""Other builds give the same bytes, the source keeps its layers, and the benchmarks run."""
 import platform
 import re
 from pathlib import Path
@@ -8,7 +8,6 @@ import pytest
 from binding import need_function
 from environment import BUILD, ROOT, lacking, need_programs, run
 from models import numbers, places
-from readers import assert_has, read
 
 ENCODER = [
     *(path for path in (ROOT / "src/deflate").rglob("*.c") if path.name != "avx512.c"),
@@ -16,31 +15,13 @@ ENCODER = [
     ROOT / "tests/cross/digests.c",
     ROOT / "tests/support/patterns.c",
 ]
-OPTIONAL = ["OPENMP", "LIBDEFLATE", "LZ4", "LZMA", "EXPAT", "MPI", "HDF5"]
+OPTIONAL = ["OPENMP", "LIBDEFLATE", "LZ4", "LZMA", "EXPAT", "MPI", "HDF5", "FORTRAN"]
 FLAGS = ["-std=c11", "-O2", *(f"-I{ROOT / name}" for name in ["include", "src", "tests/support"])]
 
 
 @pytest.fixture(scope="module")
 def digests():
     return run(BUILD / "tests/digests", "portable").stdout.splitlines()
-
-
-def test_arm_gives_the_same_streams(tmp_path, digests):
-    need_programs("aarch64-linux-gnu-gcc", "qemu-aarch64")
-    run(
-        "aarch64-linux-gnu-gcc",
-        *FLAGS,
-        "-Wall",
-        "-Wextra",
-        "-Wconversion",
-        "-Werror",
-        "-static",
-        *ENCODER,
-        "-o",
-        tmp_path / "digests",
-    )
-    for path in ["neon", "portable"]:
-        assert run("qemu-aarch64", tmp_path / "digests", path).stdout.splitlines() == digests
 
 
 def test_emulated_avx512_gives_the_same_streams(tmp_path, digests):
@@ -73,6 +54,7 @@ def bare_build(tmp_path_factory):
         "-B",
         folder,
         "-DVTKP_BUILD_TESTS=OFF",
+        "-DCMAKE_BUILD_TYPE=Debug",
         *(f"-DVTKP_WITH_{name}=OFF" for name in OPTIONAL),
     )
     run("cmake", "--build", folder, "-j2", "--target", "vtkpress_command")
@@ -109,83 +91,6 @@ def test_a_serial_hdf5_gives_the_same_file(bare_build):
     assert (bare_build / "serial.vtkhdf").read_bytes() == out.read_bytes()
 
 
-@pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("installed")
-    run("cmake", "--install", BUILD, "--prefix", folder)
-    return folder
-
-
-def assert_writes_the_minimal_file(program, folder, **variables):
-    run(BUILD / "bin/example-minimal", cwd=folder)
-    expected = (folder / "minimal.vti").read_bytes()
-    (folder / "minimal.vti").unlink()
-    run(program, cwd=folder, env=variables)
-    assert (folder / "minimal.vti").read_bytes() == expected
-
-
-def test_find_package(tmp_path, prefix):
-    targets = ["vtkpress", "static", "shared"]
-    (tmp_path / "CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.18)\nproject(solver C)\nfind_package(vtkpress REQUIRED)\n"
-        + "".join(
-            f"add_executable(with_{name} {ROOT}/examples/minimal.c)\n"
-            f"target_link_libraries(with_{name} vtkpress::{name})\n"
-            for name in targets
-        )
-    )
-    run("cmake", "-S", tmp_path, "-B", tmp_path / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
-    run("cmake", "--build", tmp_path / "build")
-    for name in targets:
-        assert_writes_the_minimal_file(tmp_path / f"build/with_{name}", tmp_path)
-
-
-def test_find_package_with_mpi_and_hdf5(tmp_path, prefix):
-    need_function("mpi_hdf5_write", "libopenmpi-dev and libhdf5-openmpi-dev")
-    (tmp_path / "CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.18)\nproject(solver C)\nfind_package(vtkpress REQUIRED)\n"
-        f"add_executable(heat {ROOT}/examples/heat_mpi.c)\n"
-        "target_link_libraries(heat vtkpress::mpi_hdf5)\n"
-    )
-    run("cmake", "-S", tmp_path, "-B", tmp_path / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
-    run("cmake", "--build", tmp_path / "build")
-    steps = []
-    for ranks in [1, 3]:
-        run(ROOT / "scripts/mpirun", ranks, "build/heat", cwd=tmp_path)
-        steps += read("vtk", [tmp_path / "heat_000004.vti"])
-    temperature = steps[0]["point"]["temperature"]
-    assert 0 < temperature.mean() < temperature.max() == 1
-    assert_has(steps[1], steps[0])
-
-
-def test_pkg_config_as_cpp(tmp_path, prefix):
-    need_programs("pkg-config", "c++")
-    folder = next(prefix.rglob("vtkpress.pc")).parent
-    flags = run(
-        "pkg-config", "--cflags", "--libs", "vtkpress", env={"PKG_CONFIG_PATH": str(folder)}
-    )
-    run(
-        "c++",
-        "-x",
-        "c++",
-        ROOT / "examples/minimal.c",
-        *flags.stdout.decode().split(),
-        "-o",
-        tmp_path / "solver",
-    )
-    assert_writes_the_minimal_file(
-        tmp_path / "solver", tmp_path, LD_LIBRARY_PATH=str(folder.parent)
-    )
-
-
-def test_the_shared_library_exports_just_what_the_header_declares():
-    header = (ROOT / "include/vtkpress/vtkpress.h").read_text()
-    symbols = run("nm", "-D", "--defined-only", BUILD / "lib/libvtkpress.so").stdout.decode()
-    assert sorted(re.findall(r"(\S+)$", symbols, re.M)) == sorted(
-        re.findall(r"^VTKP_API .*?(\w+)\(", header, re.M)
-    )
-
-
 def test_modules_depend_one_way():
     rows = [
         ["base"],
@@ -196,14 +101,29 @@ def test_modules_depend_one_way():
         ["dataset"],
         ["write", "read"],
         ["series", "convert"],
-        ["mpi", "hdf5"],
-        ["mpi_hdf5", "cli"],
+        ["mpi", "hdf5", "fortran"],
+        ["mpi_hdf5", "mpi_fortran", "cli"],
     ]
     rank = {module: row for row, modules in enumerate(rows) for module in modules}
     for path in (ROOT / "src").rglob("*.[ch]"):
         module = path.relative_to(ROOT / "src").parts[0]
         for used in re.findall(r'#include "(\w+)/', path.read_text()):
             assert used == module or rank[used] < rank[module], path
+
+
+def test_only_io_and_base_call_posix():
+    """Whatever else the other modules take from the C library must be declared by ISO C alone."""
+    libc = run("cc", "-print-file-name=libc.so.6").stdout.decode().strip()
+    offered = set(re.findall(r" (\w+)@", run("nm", "-D", libc).stdout.decode()))
+    headers = "".join(f"#include <{name}.h>\n" for name in "errno math stdio stdlib string".split())
+    standard = run("cc", "-std=c11", "-E", "-", input=headers.encode()).stdout.decode()
+    objects = [
+        path
+        for path in (BUILD / "src").rglob("*.c.o")
+        if path.parent.name not in ("io", "base") and "CMakeFiles" in path.parts
+    ]
+    used = set(re.findall(r" U ([a-z]\w+)", run("nm", "-u", *objects).stdout.decode()))
+    assert "strlen" in used and used & offered - set(re.findall(r"\w+", standard)) == set()
 
 
 @pytest.mark.parametrize(

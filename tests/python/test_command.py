@@ -108,4 +108,10 @@ def test_a_failure_names_its_cause_and_loses_nothing(folder, words, status, caus
 def test_help_shows_examples_and_options():
     text = run(COMMAND, "--help").stdout.decode()
     assert "vtkpress pack p.f32" in text and "--block-size BYTES" in text
-    assert run(COMMAND, "--version").stdout.startswith(b"vtkpress 0.")
+    assert run(COMMAND, "--version").stdout.startswith(b"vtkpress 1.")
+
+
+def test_a_flag_that_would_do_nothing_is_refused():
+    for words in [["diff", "a", "b", "--abs-error=1"], ["extract", "a", "p", "-", "--store=f32"]]:
+        assert f"does not apply to {words[0]}" in run(COMMAND, *words, status=2).stderr.decode()
+    assert b"/dev/stdout" in run(COMMAND, "convert", "a.vti", "-", status=2).stderr

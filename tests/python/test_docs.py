@@ -1,20 +1,24 @@
 """The manual's code compiles, and its table of options is the library's."""
-import ctypes
-import itertools
 import json
 import re
 
 import pytest
 
-from binding import CONSTANTS, LIBRARY, need_function
-from environment import BUILD, ROOT, run
+from binding import need_function
+from environment import BUILD, COMMAND, ROOT, lacking, need_programs, run
+from promises import command_flags, option_table
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-SNIPPETS = [
-    pytest.param(code, id=f"{page.name}-{number}")
-    for page in PAGES
-    for number, code in enumerate(re.findall(r"```c\n(.*?)```", page.read_text(), re.S))
-]
+
+
+def snippets(language):
+    return [
+        pytest.param(code, id=f"{page.name}-{number}")
+        for page in PAGES
+        for number, code in enumerate(re.findall(f"```{language}\n(.*?)```", page.read_text(), re.S))
+    ]
+
+
 # What a snippet may take for granted.
 SURROUNDINGS = """
 #include <stdio.h>
@@ -30,7 +34,7 @@ extern int64_t nx, ny, nz, point_count, cell_count, id_count;
 """
 
 
-@pytest.mark.parametrize("code", SNIPPETS)
+@pytest.mark.parametrize("code", snippets("c"))
 def test_code_compiles(code):
     includes = ""
     if "MPI_" in code or "hid_t" in code:
@@ -55,17 +59,54 @@ def test_code_compiles(code):
     )
 
 
-def test_every_option_is_described_as_the_library_does():
-    page = (ROOT / "docs/options.md").read_text()
-    LIBRARY.vtkp_option_info.restype = ctypes.c_char_p
-    for key in itertools.takewhile(
-        lambda key: LIBRARY.vtkp_option_info(key, 0), itertools.count(1)
-    ):
-        name, values, default, meaning = (
-            LIBRARY.vtkp_option_info(key, CONSTANTS[f"OPTION_{field}"]).decode()
-            for field in ["NAME", "VALUES", "DEFAULT", "HELP"]
-        )
-        assert f"| `{name}` | {values.replace('|', ', ')} | {default} | {meaning} |" in page
+FORTRAN_SURROUNDINGS = """
+use vtkpress
+use vtkpress_mpi
+implicit none
+integer, parameter :: nx = 4, ny = 3, nz = 2, MPI_COMM_WORLD = 0
+type :: particle
+    real(8) :: mass, velocity(3)
+end type
+type(particle), target :: p(9)
+real(8), target :: pressure(0:nx + 1, 0:ny + 1, 0:nz + 1), u(3, nx, ny, nz), xyz(3, 9), time
+integer, target :: corners(8, 1)
+type(vtkp_context) :: context
+type(vtkp_dataset) :: grid, mesh
+type(vtkp_series) :: series
+type(vtkp_reader) :: reader
+integer :: status
+"""
+
+
+@pytest.mark.parametrize("code", snippets("fortran"))
+def test_fortran_compiles(tmp_path, code):
+    if not (BUILD / "fortran/vtkpress_mpi.mod").exists():
+        lacking("gfortran and libopenmpi-dev")
+    (tmp_path / "snippet.f90").write_text(f"{FORTRAN_SURROUNDINGS}{code}end\n")
+    flags = ["-std=f2018", "-fsyntax-only", f"-I{BUILD / 'fortran'}"]
+    run("gfortran", *flags, "snippet.f90", cwd=tmp_path)
+
+
+def test_the_options_are_those_of_the_library():
+    assert re.findall(r"^\| `.* \| (?:context|array).*", (ROOT / "docs/options.md").read_text(), re.M) == [
+        f"| `{name}` | {values.replace('|', ', ')} | {default} | {scope} | {meaning} |"
+        for name, values, default, meaning, scope in option_table()
+    ]
+
+
+def test_the_man_page_says_what_the_command_does():
+    need_programs("groff")
+    made = run("groff", "-man", "-ww", "-Tascii", "-P-cbou", "-rHY=0", ROOT / "docs/vtkpress.1")
+    page = " ".join(made.stdout.decode().split())
+    assert not made.stderr
+    flags = dict(command_flags())
+    assert all(f"vtkpress {command} " in page for command in flags)
+    assert set(re.findall(r"--[a-z][a-z-]*", page)) == set().union(*flags.values())
+    usage = run(COMMAND, "--help").stdout.decode()
+    options = re.findall(r"(--.*?)  \(default: (.*?)\)\n +(.*)", usage)
+    assert len(options) > 10
+    for flag, default, meaning in options:
+        assert f"{flag} {meaning} The default is {default}.".replace(" ", "") in page.replace(" ", "")
 
 
 def test_links_lead_somewhere():

@@ -9,12 +9,13 @@
 
 #include "base/bits.h"
 #include "base/cpu.h"
+#include "scratch.h"
 
 static bool zlib_restores(const uint8_t *stream, size_t length, const uint8_t *data, size_t size,
                           uint8_t *copy)
 {
-    uLongf made = size + 1;
-    uLong used = length;
+    uLongf made = (uLong)size + 1;
+    uLong used = (uLong)length;
     return uncompress2(copy, &made, stream, &used) == Z_OK && used == length && made == size &&
            memcmp(copy, data, size) == 0;
 }
@@ -39,9 +40,7 @@ const char *check_round_trip(struct vtkp_value_shape shape, const uint8_t *data,
                              size_t *length)
 {
     /* One scratch serves all calls, so that anything carried over would make the paths differ. */
-    static struct vtkp_deflate_scratch *scratch;
-    if (!scratch)
-        scratch = aligned_alloc(VTKP_CACHE_LINE, vtkp_deflate_scratch_size());
+    struct vtkp_deflate_scratch *scratch = lasting_scratch();
     uint8_t *stream = malloc(vtkp_deflate_room(size)), *other = malloc(vtkp_deflate_room(size));
     if (!scratch || !stream || !other)
         abort();

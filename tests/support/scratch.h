@@ -1,0 +1,18 @@
+#ifndef VTKP_TESTS_SCRATCH_H
+#define VTKP_TESTS_SCRATCH_H
+
+#include <stdlib.h>
+
+#include "base/bits.h"
+#include "deflate/deflate.h"
+
+/* For the encoder, and the same at each call. Windows has no aligned_alloc(). */
+static inline struct vtkp_deflate_scratch *lasting_scratch(void)
+{
+    static char *memory;
+    if (!memory)
+        memory = malloc(vtkp_deflate_scratch_size() + VTKP_CACHE_LINE);
+    return memory ? (void *)(memory + (0 - (uintptr_t)memory) % VTKP_CACHE_LINE) : NULL;
+}
+
+#endif
