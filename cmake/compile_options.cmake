@@ -15,6 +15,9 @@ function(vtkp_own_target target)
     vtkp_compile_options(${target} Fortran -std=f2018 -Wall -Wextra -Werror -Wimplicit-interface
                          -Wno-compare-reals -Wno-function-elimination -ffree-line-length-100)
   endif()
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES s390 AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    vtkp_compile_options(${target} C -fexcess-precision=fast) # or floats are computed as doubles
+  endif()
   if(MINGW) # C99's printf; and its isfinite() narrows in a branch that is not taken
     target_compile_definitions(${target} PRIVATE __USE_MINGW_ANSI_STDIO=1)
     vtkp_compile_options(${target} C -Wno-float-conversion)

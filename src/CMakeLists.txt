@@ -12,9 +12,8 @@ set_target_properties(vtkpress_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                       C_VISIBILITY_PRESET hidden)
 # A host's -ffast-math would change rounding and lose NaNs. The plain loops rely on the vectoriser.
 target_compile_options(vtkpress_objects PRIVATE -fno-fast-math $<$<NOT:$<CONFIG:Debug>>:-O3>)
-# Each operation must round once, in its own type. Clang would fuse some; GCC on s390x widens floats.
-target_compile_options(vtkpress_objects PRIVATE -ffp-contract=off
-                       $<$<C_COMPILER_ID:GNU>:-fexcess-precision=fast>)
+# Each operation must round once, and Clang would fuse some.
+target_compile_options(vtkpress_objects PRIVATE -ffp-contract=off)
 # These loops run with traps off. Told so, compilers turn their choices into vector blends.
 set_source_files_properties(array/rounding.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 # GCC for Windows does not align the stack for wide vectors.

@@ -60,8 +60,8 @@ target_sources(vtkpress_test_support PRIVATE support/chores.c support/harness.c 
 target_include_directories(vtkpress_test_support SYSTEM PUBLIC ${VTKP_CMOCKA_INCLUDE_DIR})
 target_link_libraries(vtkpress_test_support INTERFACE ${VTKP_CMOCKA_LIBRARY})
 
-set(units blocks cells datasets deflate determinism files host huffman indexes lossy memory
-          misuse options section series text threads views worth)
+set(units blocks cells datasets deflate determinism files forking host huffman indexes lossy
+          memory misuse options section series text threads views worth)
 if(VTKP_HAVE_EXPAT)
   list(APPEND units damage reading)
 endif()

@@ -464,8 +464,7 @@ typedef int (*vtkp_write_at_fn)(void *user, const void *bytes, int64_t size, int
 VTKP_API int vtkp_write_callback(vtkp_context *context, const vtkp_dataset *dataset,
                                  vtkp_write_fn write, vtkp_write_at_fn write_at, void *user);
 
-/* Sinks whose `user` is a FILE *, opened with "wb". They leave it open, and return what sinks do.
- */
+/* Sinks whose `user` is a FILE *, opened with "wb". They leave it open. */
 VTKP_API int vtkp_stdio_write(void *file, const void *bytes, int64_t size);
 VTKP_API int vtkp_stdio_write_at(void *file, const void *bytes, int64_t size, int64_t position);
 
@@ -584,9 +583,8 @@ enum vtkp_query_fact {
     VTKP_QUERY_PART_COUNT = 102,
     VTKP_QUERY_POINT_COUNT = 103,
     VTKP_QUERY_CELL_COUNT = 104,
-    VTKP_QUERY_EXTENT = 105, /* 6, of the structured kinds */
-    VTKP_QUERY_PART_DEPTH =
-        106, /* the parts of a .vtm are an outline, as for vtkp_write_multiblock() */
+    VTKP_QUERY_EXTENT = 105,     /* 6, of the structured kinds */
+    VTKP_QUERY_PART_DEPTH = 106, /* in the outline of a .vtm, as for vtkp_write_multiblock() */
     VTKP_QUERY_ARRAY_PLACE = 200,
     VTKP_QUERY_ARRAY_TYPE = 201,
     VTKP_QUERY_ARRAY_COMPONENTS = 202,
@@ -599,8 +597,7 @@ enum vtkp_query_fact {
     VTKP_QUERY_SPACING = 301,
     VTKP_QUERY_DIRECTION = 302,
     VTKP_QUERY_PART_TIME = 303,
-    VTKP_QUERY_ARRAY_ERROR_BOUND =
-        304, /* the value of the option that VTKP_QUERY_ARRAY_ERROR_MODE names */
+    VTKP_QUERY_ARRAY_ERROR_BOUND = 304, /* the value of the option that the error mode names */
     VTKP_QUERY_ARRAY_MAX_ERROR = 305, /* what that means in the array's units; NaN for keep-bits */
     /* For vtkp_query_text() */
     VTKP_QUERY_KIND = 400,       /* "ImageData" and so on, "vtkMultiBlockDataSet" or "Collection" */
@@ -608,8 +605,7 @@ enum vtkp_query_fact {
     VTKP_QUERY_ARRAY_NAME = 402,
     VTKP_QUERY_PART_NAME = 403,
     VTKP_QUERY_PART_FILE = 404,
-    VTKP_QUERY_ARRAY_ERROR_MODE =
-        405 /* "abs-error", "rel-error" or "keep-bits", if it was rounded */
+    VTKP_QUERY_ARRAY_ERROR_MODE = 405 /* "abs-error", "rel-error" or "keep-bits", if rounded */
 };
 
 /* On failure, or where the file does not say, these give VTKP_NO_ANSWER, NaN or NULL. The reader

@@ -72,6 +72,13 @@ void *pattern_of(int pattern, int value_size, size_t size)
     return bytes;
 }
 
+uint8_t *reordered(const void *values, size_t size, size_t value_size)
+{
+    uint8_t *copy = test_memory(size);
+    vtkp_swap_bytes(copy, values, size, VTKP_BIG_ENDIAN ? value_size : 1);
+    return copy;
+}
+
 vtkp_dataset *owned(vtkp_dataset *dataset)
 {
     test_memory(0);

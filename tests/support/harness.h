@@ -42,6 +42,9 @@ void *test_memory(size_t size);
 void *pattern_of(int pattern, int value_size, size_t size);
 vtkp_dataset *owned(vtkp_dataset *dataset);
 
+/* A copy, turned from the host's byte order into that of files, or back. */
+uint8_t *reordered(const void *values, size_t size, size_t value_size);
+
 /* Readable memory, with a page that faults just before `start` and at `end`. */
 struct fenced {
     uint8_t *start, *end;

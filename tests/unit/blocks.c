@@ -64,6 +64,7 @@ TEST(each_zlib_block_is_what_compress2_gives)
     uint8_t *expected = test_memory(compressBound(BLOCK));
     vtkp_dataset *image = image_of(vtkp_packed(VTKP_FLOAT32, values, SIZE / 4, 1));
     fill_pattern(NOISE, 4, 1, values + BLOCK, BLOCK);
+    values = reordered(values, SIZE, 4);
     ASSERT_OK(vtkp_set_options(context, "min-saving=0"));
     for (int level = 1; level <= 9; level++) {
         ASSERT_OK(vtkp_set_int(context, VTKP_OPT_LEVEL, level));

@@ -97,7 +97,8 @@ static void fail_each_job(enum fault fault)
     vtkp_dataset *image;
     vtkp_image_create(context, DIMS(42, 42, 42), NULL, NULL, &image);
     const size_t points = (size_t)42 * 42 * 42;
-    const vtkp_array noise = vtkp_packed(VTKP_INT64, pattern_of(NOISE, 8, 8 * points), points, 1);
+    const vtkp_array noise =
+        vtkp_packed(VTKP_INT64, pattern_of(NOISE, 8, 8 * points), (int64_t)points, 1);
     vtkp_add_point_array(owned(image), "first", &noise);
     vtkp_add_point_array(image, "second", &noise);
     disk = (struct disk){ .fault = fault };

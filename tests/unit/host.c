@@ -1,13 +1,10 @@
-/* The library as a guest in a program with its own locale, arithmetic and children. */
+/* The library as a guest in a program with its own locale and arithmetic. */
 #define _GNU_SOURCE /* feenableexcept */
-#include "chores.h"
 #include "scenes.h"
 
 #include <fenv.h>
 #include <locale.h>
 #include <math.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 static struct bytes index_after_restart(const vtkp_dataset *dataset)
 {
@@ -84,22 +81,5 @@ TEST(traps_and_rounding_modes_change_nothing_and_stay_set)
     }
 }
 
-TEST(a_child_can_write_after_its_parent_used_openmp)
-{
-    vtkp_dataset *mesh = owned(make_scene(context, UNSTRUCTURED, 30));
-    ASSERT_OK(vtkp_set_options(context, "threads=4"));
-    struct bytes expected = written(mesh);
-    on_all_threads(reset_arithmetic);
-    pid_t child = fork();
-    if (child == 0) {
-        alarm(60);
-        _exit(!does_chores(mesh, expected, 0));
-    }
-    int outcome;
-    assert_int_equal(waitpid(child, &outcome, 0), child);
-    assert_int_equal(outcome, 0);
-}
-
 RUN_TESTS(LISTED(a_decimal_comma_changes_nothing),
-          LISTED(traps_and_rounding_modes_change_nothing_and_stay_set),
-          LISTED(a_child_can_write_after_its_parent_used_openmp))
+          LISTED(traps_and_rounding_modes_change_nothing_and_stay_set))

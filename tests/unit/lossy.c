@@ -34,7 +34,9 @@ static vtkp_dataset *image_with(int type, const void *values, int64_t count, con
 static const uint8_t *stored_values(const vtkp_dataset *image)
 {
     ASSERT_OK(vtkp_set_options(context, "codec=none"));
-    return appended_array(written(image), "values") + sizeof(uint64_t);
+    const struct bytes file = written(image);
+    const uint8_t *array = appended_array(file, "values");
+    return reordered(array + 8, vtkp_load64(array), count_in(file, "type=\"Float32\"") ? 4 : 8);
 }
 
 /* Zeros, subnormals, extremes, NaNs and ties, and values that lie around `scale` and the fill. */
@@ -56,7 +58,7 @@ static void *awkward_values(int type, double scale, double fill, uint64_t *seed)
             bits = size == 4 ? VTKP_LOAD_AS(uint32_t, &narrow) : VTKP_LOAD_AS(uint64_t, &near);
         vtkp_store_le(bytes + i * size, bits, size);
     }
-    return bytes;
+    return reordered(bytes, (size_t)size * VALUES, (size_t)size);
 }
 
 struct promise {
@@ -222,8 +224,10 @@ TEST(a_bound_on_the_context_leaves_the_mesh_and_integers_alone)
     struct bytes file = written(grid);
     static const char *const exact[] = { "x", "opted out", "integers", "field" };
     for (size_t i = 0; i < VTKP_COUNT_OF(exact); i++)
-        assert_memory_equal(appended_array(file, exact[i]) + 8, values, sizeof values);
-    assert_memory_equal(appended_array(file, "rounded") + 8, ((const double[]){ 0, 5, 9 }), 24);
+        assert_memory_equal(reordered(appended_array(file, exact[i]) + 8, 24, 8), values,
+                            sizeof values);
+    assert_memory_equal(reordered(appended_array(file, "rounded") + 8, 24, 8),
+                        ((const double[]){ 0, 5, 9 }), 24);
     assert_int_equal(count_in(file, "ErrorMode"), 1);
     assert_int_equal(count_in(file, "ErrorMode=\"abs-error\" ErrorBound=\"0.5\""), 1);
 }

@@ -73,7 +73,7 @@ static void write_until_killed(const vtkp_dataset *image, int mode, int ready)
 
 static void kill_a_writer(const vtkp_dataset *image, int mode, long nanoseconds)
 {
-    int ends[2], outcome;
+    int ends[2], outcome = 0;
     assert_int_equal(pipe(ends), 0);
     pid_t child = fork();
     if (child == 0)

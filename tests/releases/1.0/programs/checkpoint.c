@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <vtkpress/vtkpress.h>
 
 enum { NX = 24, NY = 16, NZ = 8, GHOSTS = 2, HALF = 4 };
@@ -87,8 +86,9 @@ static int same_interior(const solver *a, const solver *b)
 {
     for (int k = GHOSTS; k < NZ + GHOSTS; k++)
         for (int j = GHOSTS; j < NY + GHOSTS; j++)
-            if (memcmp(&a->u[k][j][GHOSTS], &b->u[k][j][GHOSTS], NX * sizeof(double)))
-                return 0;
+            for (int i = GHOSTS; i < NX + GHOSTS; i++)
+                if (a->u[k][j][i] != b->u[k][j][i])
+                    return 0;
     return 1;
 }
 
@@ -112,7 +112,7 @@ int main(void)
     start(&unbroken);
     for (int n = 0; n < 2 * HALF; n++)
         advance(&unbroken);
-    require(read_last(context, &stored) == 2 * HALF, "the restart lost a step");
+    require(read_last(context, &stored) == HALF + HALF, "the restart lost a step");
     require(same_interior(&stored, &unbroken), "the restart changed the result");
     return vtkp_context_destroy(context) != VTKP_OK;
 }

@@ -31,7 +31,8 @@ static void build(strip *s, int rank, int ranks)
     int left = rank > 0, right = rank < ranks - 1, first = rank * OWNED - left;
     s->cells = left + OWNED + right;
     for (int p = 0; p < 2 * (s->cells + 1); p++) {
-        s->xy[p][0] = first + p / 2;
+        int column = first + p / 2;
+        s->xy[p][0] = column;
         s->xy[p][1] = p % 2;
     }
     for (int c = 0; c < s->cells; c++) {
@@ -45,7 +46,7 @@ static void build(strip *s, int rank, int ranks)
 
 static vtkp_dataset *describe(vtkp_context *context, const strip *s)
 {
-    vtkp_array points = vtkp_packed(VTKP_FLOAT64, s->xy, 2 * (s->cells + 1), 2);
+    vtkp_array points = vtkp_packed(VTKP_FLOAT64, s->xy, 2 * ((int64_t)s->cells + 1), 2);
     vtkp_array quads = vtkp_packed(VTKP_INT32, s->quads, s->cells, 4);
     vtkp_array value = vtkp_packed(VTKP_FLOAT64, s->value, s->cells, 1);
     vtkp_array ghost = vtkp_packed(VTKP_UINT8, s->ghost, s->cells, 1);
@@ -65,8 +66,8 @@ static void verify(vtkp_context *context, vtkp_reader *file, int ranks, double s
     int64_t cells = vtkp_query_int(file, VTKP_QUERY_CELL_COUNT, 0);
     int owned = 0;
     for (int64_t c = 0; c < cells; c++) {
-        double value;
-        uint8_t ghost;
+        double value = 0;
+        uint8_t ghost = 0;
         vtkp_array to_value = vtkp_packed(VTKP_FLOAT64, &value, 1, 1);
         vtkp_array to_ghost = vtkp_packed(VTKP_UINT8, &ghost, 1, 1);
         check(context, vtkp_read_range(file, values, c, &to_value));
