@@ -33,7 +33,7 @@ static int usage(FILE *out)
         "  --dir DIR      where files are written (.)\n"
         "  --only PARTS   of the write suite, separated by commas: plain, codecs, threads,\n"
         "                 serial, layouts, arrays, mesh, corpus, zlib-scaling; and, as they\n"
-        "                 need gigabytes and run only when named, memory and large.\n"
+        "                 need gigabytes and run only when named, memory, large and growth.\n"
         "                 Of the read suite: memory, cube, blocks, cold\n"
         "                 Of the insitu suite: modes, choice, saving, estimate\n"
         "  --bound E      of lossy output, as a part of the range (1e-3)\n"

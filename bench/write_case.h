@@ -57,6 +57,7 @@ void measure_serial_share(const struct sample *cube);
 void compare_layouts(const struct sample *cube);
 void compare_many_arrays(const struct sample *cube);
 void measure_memory(const struct sample *cube);
+void measure_growth(const struct sample *cube);
 void measure_mesh_costs(const struct sample *cube);
 void write_large_mesh(const struct sample *cube);
 

@@ -9,7 +9,7 @@ void run_write_suite(void)
         { "serial", measure_serial_share, true }, { "layouts", compare_layouts, true },
         { "arrays", compare_many_arrays, true },  { "mesh", measure_mesh_costs, true },
         { "corpus", compare_on_corpus, true },    { "zlib-scaling", compare_zlib_scaling, true },
-        { "large", write_large_mesh, false },
+        { "large", write_large_mesh, false },     { "growth", measure_growth, false },
     };
     run_parts(parts, VTKP_COUNT_OF(parts));
 }

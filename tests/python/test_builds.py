@@ -131,6 +131,7 @@ def test_only_io_and_base_call_posix():
     [
         ("codec", "", "noise_10000x3.f32,"),
         ("write", "plain,codecs,threads,serial,layouts,corpus,zlib-scaling", "noise_10000x3.f32,"),
+        ("write", "growth", "growth,10 MiB,"),
         ("read", "cube", "cube,vtkpress,"),
         ("lossy", "", "means,fast,1,"),
         ("insitu", "modes,choice,saving,estimate", "modes,async throttled,"),
