@@ -50,8 +50,10 @@ static double range_of(const struct sample *sample)
 {
     double low = (double)INFINITY, high = -low;
     for (int64_t i = 0; i < sample->size / vtkp_type_size(sample->type); i++) {
-        low = fmin(low, value_at(sample->type, sample->bytes, i));
-        high = fmax(high, value_at(sample->type, sample->bytes, i));
+        /* Not fmin() and fmax(), on whose reductions GCC 12 for ARM crashes. */
+        double value = value_at(sample->type, sample->bytes, i);
+        low = VTKP_MIN(value, low);
+        high = VTKP_MAX(value, high);
     }
     return high - low;
 }
@@ -145,8 +147,9 @@ static double measure_error(struct trial *trial)
     }
     double largest = 0;
     for (int64_t i = 0; i < sample->size / vtkp_type_size(sample->type); i++)
-        largest = fmax(largest, fabs(value_at(sample->type, sample->bytes, i) -
-                                     value_at(sample->type, restored.bytes, i)));
+        largest = VTKP_MAX(fabs(value_at(sample->type, sample->bytes, i) -
+                                value_at(sample->type, restored.bytes, i)),
+                           largest);
     free(restored.bytes);
     if (trial->context && largest > trial->bound)
         die("%s: an error of %g breaks the bound of %g", sample->name, largest, trial->bound);

@@ -57,6 +57,7 @@ static void on_all_threads(void (*action)(void))
 #pragma omp parallel num_threads(2) default(none) shared(action)
 #endif
     action();
+    action(); /* LLVM's OpenMP gives the first thread its old mode back */
 }
 
 TEST(traps_and_rounding_modes_change_nothing_and_stay_set)
