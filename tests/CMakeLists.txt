@@ -60,8 +60,8 @@ target_sources(vtkpress_test_support PRIVATE support/chores.c support/harness.c 
 target_include_directories(vtkpress_test_support SYSTEM PUBLIC ${VTKP_CMOCKA_INCLUDE_DIR})
 target_link_libraries(vtkpress_test_support INTERFACE ${VTKP_CMOCKA_LIBRARY})
 
-set(units blocks cells datasets deflate determinism files forking host huffman indexes lossy
-          memory misuse options section series text threads views worth)
+set(units allocations blocks cells datasets deflate determinism files forking host huffman indexes
+          lossy memory misuse options section series text threads views worth)
 if(VTKP_HAVE_EXPAT)
   list(APPEND units damage reading)
 endif()
@@ -78,6 +78,12 @@ foreach(unit IN LISTS units)
   add_test(NAME ${unit} COMMAND test_${unit})
   set_tests_properties(${unit} PROPERTIES TIMEOUT 600)
 endforeach()
+# For tests that make tens of thousands of small files.
+set(quick_folder "${CMAKE_CURRENT_BINARY_DIR}")
+if(IS_DIRECTORY /dev/shm)
+  set(quick_folder /dev/shm)
+endif()
+set_tests_properties(allocations memory PROPERTIES WORKING_DIRECTORY "${quick_folder}")
 if(VTKP_HAVE_HDF5)
   target_link_libraries(test_hdf5 PRIVATE vtkpress::hdf5)
 endif()
@@ -95,9 +101,7 @@ if(VTKP_HAS_GLIBC)
   endforeach()
   target_link_libraries(test_survival PRIVATE vtkpress_test_disk)
   target_link_libraries(test_faults PRIVATE vtkpress_test_disk $<TARGET_NAME_IF_EXISTS:vtkpress_hdf5>)
-  if(IS_DIRECTORY /dev/shm) # these make tens of thousands of small files
-    set_tests_properties(memory survival PROPERTIES WORKING_DIRECTORY /dev/shm)
-  endif()
+  set_tests_properties(survival PROPERTIES WORKING_DIRECTORY "${quick_folder}")
 endif()
 
 # A locale with a decimal comma, compiled here so that the system's own stay as they are.

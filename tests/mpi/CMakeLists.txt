@@ -17,6 +17,8 @@ endfunction()
 
 vtkp_mpi_test(writing 1 2 3 8)
 vtkp_mpi_test(failing 1 2 3 8)
+set_tests_properties(mpi_failing_2 mpi_failing_3 mpi_failing_8 PROPERTIES
+                     WORKING_DIRECTORY "${quick_folder}")
 if(VTKP_HAVE_EXPAT)
   vtkp_mpi_test(large 2)
 endif()

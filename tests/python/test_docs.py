@@ -12,10 +12,11 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def snippets(language):
+    pattern = re.compile(f"```{language}\n(.*?)```", re.S)
     return [
         pytest.param(code, id=f"{page.name}-{number}")
         for page in PAGES
-        for number, code in enumerate(re.findall(f"```{language}\n(.*?)```", page.read_text(), re.S))
+        for number, code in enumerate(pattern.findall(page.read_text()))
     ]
 
 
@@ -88,7 +89,8 @@ def test_fortran_compiles(tmp_path, code):
 
 
 def test_the_options_are_those_of_the_library():
-    assert re.findall(r"^\| `.* \| (?:context|array).*", (ROOT / "docs/options.md").read_text(), re.M) == [
+    page = (ROOT / "docs/options.md").read_text()
+    assert re.findall(r"^\| `.* \| (?:context|array).*", page, re.M) == [
         f"| `{name}` | {values.replace('|', ', ')} | {default} | {scope} | {meaning} |"
         for name, values, default, meaning, scope in option_table()
     ]
@@ -106,7 +108,8 @@ def test_the_man_page_says_what_the_command_does():
     options = re.findall(r"(--.*?)  \(default: (.*?)\)\n +(.*)", usage)
     assert len(options) > 10
     for flag, default, meaning in options:
-        assert f"{flag} {meaning} The default is {default}.".replace(" ", "") in page.replace(" ", "")
+        entry = f"{flag} {meaning} The default is {default}."
+        assert entry.replace(" ", "") in page.replace(" ", "")
 
 
 def test_links_lead_somewhere():

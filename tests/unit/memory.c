@@ -1,4 +1,4 @@
-/* What the library allocates, seen through its hooks. */
+/* How much the library allocates, seen through its hooks. */
 #include "ledger.h"
 #include "scenes.h"
 
@@ -10,108 +10,6 @@ static void use_hooks(const char *options)
     ledger.most_held = ledger.held;
     ASSERT_OK(create_counted_context(&context));
     ASSERT_OK(vtkp_set_options(context, options));
-}
-
-static int write_indexes(vtkp_context *writer, const vtkp_dataset *dataset)
-{
-    const char *files[] = { "out" }, *blocks[] = { "block.vti" };
-    vtkp_series *series;
-    int status = vtkp_write_piece_index(writer, dataset, 1, files, DIMS(0, 3, 0, 3, 0, 3), "index");
-    if (status == VTKP_OK)
-        status = vtkp_write_multiblock(writer, 1, blocks, NULL, NULL, NULL, "tree.vtm");
-    if (status != VTKP_OK)
-        return status;
-    status = vtkp_series_restart(writer, "run.pvd", 1, &series);
-    if (status == VTKP_OK)
-        status = vtkp_series_write(series, dataset, 1);
-    int closing = vtkp_series_close(series);
-    return status != VTKP_OK ? status : closing;
-}
-
-static int read_back(vtkp_context *reading, const char *path)
-{
-    vtkp_reader *reader = NULL;
-    vtkp_dataset *dataset = NULL;
-    int status = vtkp_convert(reading, "run.pvd", "run.pvd");
-    if (status == VTKP_OK)
-        status = vtkp_reader_open(reading, path, &reader);
-    if (status == VTKP_OK)
-        status = vtkp_read_dataset(reader, &dataset);
-    vtkp_reader_close(reader);
-    vtkp_dataset_destroy(dataset);
-    return status;
-}
-
-/* Returns the first failure. Nothing may be left allocated. */
-static int do_everything(int scene, const char *options, struct bytes *file)
-{
-    vtkp_context *writer;
-    vtkp_section *section = NULL;
-    int status = create_counted_context(&writer);
-    if (status != VTKP_OK)
-        return status;
-    vtkp_set_options(writer, options);
-    vtkp_dataset *dataset = make_scene(writer, scene, 4);
-    vtkp_set_array_options(dataset, VTKP_GEOMETRY, NULL, "static=on");
-    status = vtkp_write(writer, dataset, "out");
-    if (status == VTKP_OK)
-        status = vtkp_write_callback(writer, dataset, append_to_bytes, NULL, file);
-    int waited = vtkp_wait(writer);
-    status = status == VTKP_OK ? waited : status;
-    if (status == VTKP_OK)
-        status = write_indexes(writer, dataset);
-    /* Reading and converting have most of the allocations, and no use for a background. */
-    if (status == VTKP_OK && VTKP_HAVE_EXPAT && !strstr(options, "mode="))
-        status = read_back(writer, "index");
-    if (status == VTKP_OK && scene == IMAGE)
-        status = vtkp_section_create(writer, &section);
-    if (section) {
-        vtkp_section_add(section, VIEW(vtkp_packed(VTKP_INT8, "abc", 3, 1)), VTKP_STORE_NATIVE);
-        status = vtkp_section_compress(section);
-    }
-    assert_true(status == VTKP_OK || strstr(vtkp_message(writer), "out of memory"));
-    vtkp_section_destroy(section);
-    vtkp_dataset_destroy(dataset);
-    vtkp_context_destroy(writer);
-    return status;
-}
-
-TEST(any_allocation_may_fail)
-{
-    const char *const options[] = {
-        "threads=1 block-size=100",
-        "threads=1 codec=zlib encoding=base64",
-        "threads=1 encoding=ascii",
-        "threads=3 encoding=inline block-size=500",
-        VTKP_HAVE_LZMA ? "threads=1 codec=lzma" : "threads=1 codec=none",
-        "threads=1 mode=hybrid rel-error=1e-3",
-        "threads=1 mode=borrow sink-speed=1",
-        "threads=1 mode=async codec=none",
-        "threads=1 mode=async background-threads=2 block-size=500",
-    };
-    for (int form = 0; form < (int)VTKP_COUNT_OF(options); form++) {
-        struct bytes expected = { test_memory(MIB), 0 }, file = { test_memory(MIB), 0 };
-        ASSERT_OK(do_everything(form % SCENES, options[form], &expected));
-        int64_t call = 0;
-        int files = count_files();
-        do {
-            ledger.calls_left = ++call;
-            file.size = 0;
-            save("out", "old");
-            int status = do_everything(form % SCENES, options[form], &file);
-            assert_int_equal(ledger.held, 0);
-            assert_int_equal(count_files(), files);
-            const struct bytes left = contents_of("out");
-            if (status == VTKP_OK || strcmp(left.data, "old") != 0)
-                assert_same(left, expected);
-            if (status == VTKP_OK)
-                assert_same(file, expected);
-            else
-                assert_int_equal(status, VTKP_ERROR_MEMORY);
-        } while (ledger.calls_left <= 0);
-        ledger.calls_left = 0;
-        assert_true(call > 30);
-    }
 }
 
 /* Keeps only the start of what it is given. */
@@ -204,8 +102,7 @@ TEST(a_long_series_holds_no_more_than_a_short_one)
     assert_in_range(ledger.most_held, early, early + 64);
 }
 
-RUN_TESTS(LISTED(any_allocation_may_fail),
-          LISTED(an_array_over_4_gib_gets_the_right_header_and_offsets_in_little_memory),
+RUN_TESTS(LISTED(an_array_over_4_gib_gets_the_right_header_and_offsets_in_little_memory),
           LISTED(gathering_converting_and_base64_need_only_a_few_blocks),
           LISTED(max_memory_limits_many_threads),
           LISTED(a_long_series_holds_no_more_than_a_short_one))
