@@ -51,7 +51,7 @@ program plume
     call vtkp_dataset_destroy(grid)
 
     call write_tracers()
-    call vtkp_context_destroy(context)
+    call vtkp_context_destroy(context, status)
 
 contains
 
@@ -102,9 +102,11 @@ contains
     subroutine write_tracers()
         type(vtkp_dataset) :: cloud
         tracers = [(tracer(k, [time * wind(1, 1, 1, k), 0.5_dp * ny, k - 0.5_dp]), k = 1, nz)]
-        call vtkp_polydata_create(context, vtkp_member(vtkp_view(tracers(1)%place), tracers), cloud)
+        call vtkp_polydata_create(context, &
+            vtkp_member(vtkp_view(tracers(1)%place), vtkp_view(tracers(nz)%place), nz), cloud)
         call vtkp_set_vertex_cells(cloud)
-        call vtkp_add_point_array(cloud, 'id', vtkp_view(tracers%id, first=tracers(1)%id))
+        call vtkp_add_point_array(cloud, 'id', &
+            vtkp_view(tracers%id, first=tracers(1)%id, last=tracers(nz)%id))
         call vtkp_write(context, cloud, 'tracers.vtp', status)
         call check()
         call vtkp_wait(context, status)

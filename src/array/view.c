@@ -4,8 +4,9 @@ static const char *const misfits[] = {
     "the box has a size that is missing, negative or overflows, or reaches outside the whole",
     "the components do not fit the dimensions of the array",
     "the array needs more than three strides for its tuples, or one for its components",
-    ("a member of an array of structs needs its first element, as in vtkp_view(p%x, first=p(1)%x) "
-     "or vtkp_member(vtkp_view(p(1)%x), p)"),
+    ("a member of an array of structs needs its first and last element, evenly apart, as in "
+     "vtkp_view(p%x, first=p(1)%x, last=p(n)%x); if p is of a class, use vtkp_member()"),
+    "the array is not allocated; an empty one has the size 0",
     "separate components must be 1 to 9 scalar views of one type, shape and layout",
 };
 
@@ -120,6 +121,12 @@ static int drop_flat_axes(const int64_t extent[3], int64_t kept[3])
         if (extent[axis] != 1)
             kept[axes++] = extent[axis];
     return axes;
+}
+
+bool vtkp_is_table(const vtkp_array *array)
+{
+    int64_t kept[3];
+    return array->components == 1 && drop_flat_axes(array->extent, kept) > 1;
 }
 
 int vtkp_check_shape(const vtkp_array *array, const int64_t grid[3], struct vtkp_error *error)

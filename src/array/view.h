@@ -10,7 +10,8 @@
 #define VTKP_MISFIT_COMPONENTS (INT64_MIN + 1)
 #define VTKP_MISFIT_STRIDES (INT64_MIN + 2)
 #define VTKP_MISFIT_MEMBER (INT64_MIN + 3)
-#define VTKP_MISFIT_PARTS (INT64_MIN + 4)
+#define VTKP_MISFIT_UNALLOCATED (INT64_MIN + 4)
+#define VTKP_MISFIT_PARTS (INT64_MIN + 5)
 
 /* Leaves room to widen values, add framing and encode as text without overflow. */
 #define VTKP_LARGEST_ARRAY (INT64_MAX / 64)
@@ -29,6 +30,9 @@ int vtkp_view_init(struct vtkp_view *view, const vtkp_array *array,
 /* For an array with the grid's number of tuples. If it has as many axes, they must be the grid's:
  * with nx and nz swapped, the values would be scrambled. */
 int vtkp_check_shape(const vtkp_array *array, const int64_t grid[3], struct vtkp_error *error);
+
+/* Whether it is scalars along several axes, as a table is whose components were not declared. */
+bool vtkp_is_table(const vtkp_array *array);
 
 void vtkp_view_free(struct vtkp_view *view, const struct vtkp_allocator *allocator);
 

@@ -128,10 +128,8 @@ static int make_view(struct call *call, const vtkp_array *array, struct vtkp_vie
 {
     VTKP_TRY(vtkp_view_init(view, array, &call->dataset->allocator, &call->error));
     int status = check_view(call, view);
-    unsigned flags = call->dataset->kind->flags;
-    if (status == VTKP_OK && flags & VTKP_HAS_EXTENT &&
-        (call->place != VTKP_GEOMETRY || flags & VTKP_HAS_POINTS))
-        status = vtkp_check_grid_shape(array, call->dataset->dims, call->place, &call->error);
+    if (status == VTKP_OK)
+        status = vtkp_check_layout(call->dataset, call->place, array, &call->error);
     if (status != VTKP_OK)
         vtkp_view_free(view, &call->dataset->allocator);
     return status;

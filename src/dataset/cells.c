@@ -167,6 +167,12 @@ static int draft_of_type(struct draft *draft, int type, const vtkp_array *connec
     VTKP_TRY(choose_list(draft, type));
     VTKP_TRY(take_ids(draft, connectivity, first_id));
     VTKP_TRY(offsets ? take_offsets(draft, offsets, -1) : count_uniform_cells(draft));
+    if (!offsets && draft->cells.nodes > 1 && draft->cells.count > 0 &&
+        vtkp_is_table(connectivity) && connectivity->extent[0] != draft->cells.nodes)
+        return VTKP_REFUSE(&draft->error,
+                           "the connectivity's first axis has %" PRId64
+                           " ids, but a cell has %" PRId64 "; say which axis holds its components",
+                           connectivity->extent[0], draft->cells.nodes);
     /* A mesh that comes in one block per type would silently lose all but the last. */
     const struct vtkp_cell_list *earlier = &draft->dataset->cell_lists[draft->list];
     if (earlier->count > 0 && draft->cells.count > 0 && earlier->type != type &&

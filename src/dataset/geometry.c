@@ -51,8 +51,9 @@ static int add_geometry_view(vtkp_dataset *dataset, const char *name, const vtkp
     VTKP_TRY(vtkp_append_array(dataset, VTKP_GEOMETRY, name, view, error));
     if (dataset->kind->flags & VTKP_HAS_COORDINATES)
         dataset->dims[index] = view.tuples;
-    return vtkp_check_geometry_view(dataset, index,
-                                    &vtkp_array_at(dataset, VTKP_GEOMETRY, index)->view, error);
+    VTKP_TRY(vtkp_check_geometry_view(dataset, index,
+                                      &vtkp_array_at(dataset, VTKP_GEOMETRY, index)->view, error));
+    return vtkp_check_layout(dataset, VTKP_GEOMETRY, array, error);
 }
 
 static int add_coordinates(vtkp_dataset *dataset, const vtkp_array *const arrays[3],
@@ -83,9 +84,6 @@ static int describe(vtkp_dataset *dataset, const struct description *given,
     }
     if (kind->flags & VTKP_HAS_POINTS)
         VTKP_TRY(vtkp_blame(error, add_geometry_view(dataset, "points", given->arrays[0], error),
-                            "the points"));
-    if (kind->flags & VTKP_HAS_POINTS && kind->flags & VTKP_HAS_EXTENT)
-        VTKP_TRY(vtkp_blame(error, vtkp_check_shape(given->arrays[0], dataset->dims, error),
                             "the points"));
     for (int part = 0; part < kind->cell_lists * kind->cell_parts; part++)
         VTKP_TRY(vtkp_append_array(dataset, VTKP_GEOMETRY, "cells",

@@ -90,3 +90,17 @@ int vtkp_check_grid_shape(const vtkp_array *array, const int64_t dims[3], int pl
         grid[axis] = dims[axis] - (place == VTKP_CELL_DATA && dims[axis] > 1);
     return place == VTKP_FIELD_DATA ? VTKP_OK : vtkp_check_shape(array, grid, error);
 }
+
+int vtkp_check_layout(const vtkp_dataset *dataset, int place, const vtkp_array *array,
+                      struct vtkp_error *error)
+{
+    unsigned flags = dataset->kind->flags;
+    if (place == VTKP_GEOMETRY && !(flags & VTKP_HAS_POINTS))
+        return VTKP_OK;
+    if (flags & VTKP_HAS_EXTENT)
+        return vtkp_check_grid_shape(array, dataset->dims, place, error);
+    if (place == VTKP_GEOMETRY && vtkp_is_table(array))
+        return VTKP_REFUSE(error, "the view has several axes but 1 component, so all points would "
+                                  "lie on the x axis; give its components");
+    return VTKP_OK;
+}

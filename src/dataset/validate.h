@@ -23,4 +23,8 @@ int vtkp_check_writable(vtkp_context *context, const vtkp_dataset *dataset);
 int vtkp_check_grid_shape(const vtkp_array *array, const int64_t dims[3], int place,
                           struct vtkp_error *error);
 
+/* Refuses an array whose axes show that it is not laid out as the caller thinks. */
+int vtkp_check_layout(const vtkp_dataset *dataset, int place, const vtkp_array *array,
+                      struct vtkp_error *error);
+
 #endif

@@ -118,10 +118,11 @@ contains
         call tell(c_context_create(context%handle), status)
     end subroutine
 
+    ! The status is that of the last background writes.
     subroutine vtkp_context_destroy(context, status)
         type(vtkp_context), intent(inout) :: context
-        integer(c_int), intent(out), optional :: status
-        call tell(c_context_destroy(context%handle), status)
+        integer(c_int), intent(out) :: status
+        status = c_context_destroy(context%handle)
         context%handle = c_null_ptr
     end subroutine
 

@@ -129,7 +129,7 @@ contains
             dataset%handle), status)
     end subroutine
 
-    subroutine vtkp_rectilinear_create(context, dataset, x, y, z, status)
+    subroutine vtkp_rectilinear_create(context, x, y, z, dataset, status)
         type(vtkp_context), intent(in) :: context
         type(vtkp_dataset), intent(out) :: dataset
         type(vtkp_array), intent(in), optional :: x, y, z

@@ -22,9 +22,10 @@ struct gfortran_descriptor {
 int64_t vtkp_span_(const struct gfortran_descriptor *array);
 struct fortran_array vtkp_describe_array(int type, int values_each, const CFI_cdesc_t *array,
                                          int64_t span, const int *components,
-                                         const int *component_dim, const void *first);
+                                         const int *component_dim, const char *first,
+                                         const char *last);
 struct fortran_array vtkp_describe_member(const struct fortran_array *first,
-                                          const CFI_cdesc_t *structs);
+                                          const struct fortran_array *last, int count);
 struct fortran_array vtkp_join_components(const struct fortran_array *parts, int count);
 
 struct axis {
@@ -83,7 +84,7 @@ static vtkp_array view_of(int type, int values, const CFI_cdesc_t *array,
                           const int *component_count, const int *component_dim)
 {
     if (!array->base_addr) /* not allocated, so the rest means nothing */
-        return vtkp_packed(type, NULL, 1, 1);
+        return misfit(type, VTKP_MISFIT_UNALLOCATED);
     struct axes tuples = { .count = array->rank };
     struct axes components = { { { values, vtkp_type_size(type) } }, 1 };
     for (int at = 0; at < tuples.count; at++)
@@ -116,28 +117,37 @@ int64_t vtkp_span_(const struct gfortran_descriptor *array)
     return array->rank > 0 ? array->span : 0;
 }
 
-/* Moves a view of an array of structs to a member of the first. */
-static struct fortran_array at_member(vtkp_array view, int64_t struct_size, const void *first)
+static int64_t distance(const void *from, const void *to)
 {
-    if (view.data && (uintptr_t)first - (uintptr_t)view.data >= (uintptr_t)struct_size)
-        view = misfit(view.type, VTKP_MISFIT_MEMBER);
-    else if (view.data)
-        view.data = first;
-    return (struct fortran_array){ .view = view };
+    return (int64_t)((uintptr_t)to - (uintptr_t)from);
+}
+
+/* The descriptor's start may be that of the struct, and its strides those of a parent type. */
+static bool has_ends(const CFI_cdesc_t *array, int64_t span, const char *first, const char *last)
+{
+    int64_t reach = 0, offset = distance(array->base_addr, first);
+    for (int at = 0; at < array->rank; at++)
+        reach += (array->dim[at].extent - 1) * array->dim[at].sm;
+    return first && last && offset >= 0 && offset < span && distance(first, last) == reach;
 }
 
 struct fortran_array vtkp_describe_array(int type, int values_each, const CFI_cdesc_t *array,
                                          int64_t span, const int *components,
-                                         const int *component_dim, const void *first)
+                                         const int *component_dim, const char *first,
+                                         const char *last)
 {
-    const vtkp_array view = view_of(type, values_each, array, components, component_dim);
+    vtkp_array view = view_of(type, values_each, array, components, component_dim);
     int64_t size = (int64_t)values_each * vtkp_type_size(type);
-    return span > size || first ? at_member(view, VTKP_MAX(span, size), first)
-                                : (struct fortran_array){ .view = view };
+    if (!view.data || (span <= size && !first && !last))
+        return (struct fortran_array){ .view = view };
+    view.data = first;
+    return (struct fortran_array){ .view = has_ends(array, VTKP_MAX(span, size), first, last)
+                                               ? view
+                                               : misfit(type, VTKP_MISFIT_MEMBER) };
 }
 
 struct fortran_array vtkp_describe_member(const struct fortran_array *first,
-                                          const CFI_cdesc_t *structs)
+                                          const struct fortran_array *last, int count)
 {
     const vtkp_array *member = &first->view;
     if (member->extent[0] < 0 || !vtkp_is_type(member->type))
@@ -147,10 +157,14 @@ struct fortran_array vtkp_describe_member(const struct fortran_array *first,
         values.list[1 + axis] = (struct axis){ member->extent[axis], member->stride[axis] };
     if (member->component_data || !merge(&values, 1) || values.list[0].extent > INT32_MAX)
         return (struct fortran_array){ .view = misfit(member->type, VTKP_MISFIT_STRIDES) };
-    vtkp_array view = view_of(member->type, 1, structs, NULL, NULL);
-    view.components = (int32_t)values.list[0].extent;
+    int64_t reach = distance(member->data, last->view.data);
+    if (count > 0 &&
+        (!last->view.data || (count == 1 ? reach != 0 : reach == 0 || reach % (count - 1) != 0)))
+        return (struct fortran_array){ .view = misfit(member->type, VTKP_MISFIT_MEMBER) };
+    vtkp_array view = vtkp_member(member->type, member->data, VTKP_MAX(count, -1),
+                                  (int)values.list[0].extent, count > 1 ? reach / (count - 1) : 0);
     view.component_stride = values.list[0].stride;
-    return at_member(view, (int64_t)structs->elem_len, member->data);
+    return (struct fortran_array){ .view = view };
 }
 
 static bool is_laid_out_like(const vtkp_array *part, const vtkp_array *first)

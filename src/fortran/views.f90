@@ -2,8 +2,9 @@
 !
 ! gfortran (12 to 16 at least) has no safe way to pass p%x. A target dummy gets a temporary. For a
 ! bind(c) procedure, it moves the caller's own array by the member's offset if p is allocatable. A
-! pointer dummy, as here, gets the right strides but may lose that offset; so a member is recognised
-! by its span, and refused unless its first element comes with it.
+! pointer dummy, as here, may lose that offset, and if p is of a class, the stride. Only the
+! addresses of single elements can be trusted. So a member is recognised by its span, and refused
+! unless its first and last element come with it and fit.
 module vtkpress_views
     use, intrinsic :: iso_c_binding
     use vtkpress_base
@@ -29,13 +30,13 @@ module vtkpress_views
 
     interface
         type(vtkp_array) function describe(type, values_each, values, span, components, &
-            component_dim, first) bind(c, name='vtkp_describe_array')
+            component_dim, first, last) bind(c, name='vtkp_describe_array')
             import
             integer(c_int), value :: type, values_each
             type(*), intent(in), target :: values(..)
             integer(c_int64_t), value :: span
             integer(c_int), intent(in), optional :: components, component_dim
-            type(*), intent(in), target, optional :: first
+            type(*), intent(in), target, optional :: first, last
         end function
 
         ! Not bind(c), as only gfortran's own descriptor tells this.
@@ -44,88 +45,106 @@ module vtkpress_views
             type(*), intent(in) :: values(..)
         end function
 
-        ! Takes all values of `first`, such as vtkp_view(p(1)%velocity), from each of `structs`.
-        type(vtkp_array) function vtkp_member(first, structs) bind(c, name='vtkp_describe_member')
+        ! A member of `count` structs, from its views in the first and the last of them. All its
+        ! values form a tuple.
+        function vtkp_member(first, last, count) bind(c, name='vtkp_describe_member')
             import
-            type(vtkp_array), intent(in) :: first
-            type(*), intent(in), target :: structs(..)
+            type(vtkp_array), intent(in) :: first, last
+            integer(c_int), value :: count
+            type(vtkp_array) :: vtkp_member
         end function
     end interface
 
 contains
 
-    type(vtkp_array) function of_int8(values, components, component_dim, first) result(view)
+    function of_int8(values, components, component_dim, first, last)
         integer(c_int8_t), pointer, intent(in) :: values(..)
-        integer(c_int8_t), target, intent(in), optional :: first
+        integer(c_int8_t), target, intent(in), optional :: first, last
         integer(c_int), intent(in), optional :: components, component_dim
-        view = describe(VTKP_INT8, 1, values, vtkp_span(values), components, component_dim, first)
+        type(vtkp_array) :: of_int8
+        of_int8 = describe(VTKP_INT8, 1, values, vtkp_span(values), components, &
+            component_dim, first, last)
     end function
 
-    type(vtkp_array) function of_int16(values, components, component_dim, first) result(view)
+    function of_int16(values, components, component_dim, first, last)
         integer(c_int16_t), pointer, intent(in) :: values(..)
-        integer(c_int16_t), target, intent(in), optional :: first
+        integer(c_int16_t), target, intent(in), optional :: first, last
         integer(c_int), intent(in), optional :: components, component_dim
-        view = describe(VTKP_INT16, 1, values, vtkp_span(values), components, component_dim, first)
+        type(vtkp_array) :: of_int16
+        of_int16 = describe(VTKP_INT16, 1, values, vtkp_span(values), components, &
+            component_dim, first, last)
     end function
 
-    type(vtkp_array) function of_int32(values, components, component_dim, first) result(view)
+    function of_int32(values, components, component_dim, first, last)
         integer(c_int32_t), pointer, intent(in) :: values(..)
-        integer(c_int32_t), target, intent(in), optional :: first
+        integer(c_int32_t), target, intent(in), optional :: first, last
         integer(c_int), intent(in), optional :: components, component_dim
-        view = describe(VTKP_INT32, 1, values, vtkp_span(values), components, component_dim, first)
+        type(vtkp_array) :: of_int32
+        of_int32 = describe(VTKP_INT32, 1, values, vtkp_span(values), components, &
+            component_dim, first, last)
     end function
 
-    type(vtkp_array) function of_int64(values, components, component_dim, first) result(view)
+    function of_int64(values, components, component_dim, first, last)
         integer(c_int64_t), pointer, intent(in) :: values(..)
-        integer(c_int64_t), target, intent(in), optional :: first
+        integer(c_int64_t), target, intent(in), optional :: first, last
         integer(c_int), intent(in), optional :: components, component_dim
-        view = describe(VTKP_INT64, 1, values, vtkp_span(values), components, component_dim, first)
+        type(vtkp_array) :: of_int64
+        of_int64 = describe(VTKP_INT64, 1, values, vtkp_span(values), components, &
+            component_dim, first, last)
     end function
 
-    type(vtkp_array) function of_float32(values, components, component_dim, first) result(view)
+    function of_float32(values, components, component_dim, first, last)
         real(c_float), pointer, intent(in) :: values(..)
-        real(c_float), target, intent(in), optional :: first
+        real(c_float), target, intent(in), optional :: first, last
         integer(c_int), intent(in), optional :: components, component_dim
-        view = describe(VTKP_FLOAT32, 1, values, vtkp_span(values), components, component_dim, &
-            first)
+        type(vtkp_array) :: of_float32
+        of_float32 = describe(VTKP_FLOAT32, 1, values, vtkp_span(values), components, &
+            component_dim, first, last)
     end function
 
-    type(vtkp_array) function of_float64(values, components, component_dim, first) result(view)
+    function of_float64(values, components, component_dim, first, last)
         real(c_double), pointer, intent(in) :: values(..)
-        real(c_double), target, intent(in), optional :: first
+        real(c_double), target, intent(in), optional :: first, last
         integer(c_int), intent(in), optional :: components, component_dim
-        view = describe(VTKP_FLOAT64, 1, values, vtkp_span(values), components, component_dim, &
-            first)
+        type(vtkp_array) :: of_float64
+        of_float64 = describe(VTKP_FLOAT64, 1, values, vtkp_span(values), components, &
+            component_dim, first, last)
     end function
 
-    type(vtkp_array) function of_complex32(values, components, component_dim, first) result(view)
+    function of_complex32(values, components, component_dim, first, last)
         complex(c_float_complex), pointer, intent(in) :: values(..)
-        complex(c_float_complex), target, intent(in), optional :: first
+        complex(c_float_complex), target, intent(in), optional :: first, last
         integer(c_int), intent(in), optional :: components, component_dim
-        view = describe(VTKP_FLOAT32, 2, values, vtkp_span(values), components, component_dim, &
-            first)
+        type(vtkp_array) :: of_complex32
+        of_complex32 = describe(VTKP_FLOAT32, 2, values, vtkp_span(values), components, &
+            component_dim, first, last)
     end function
 
-    type(vtkp_array) function of_complex64(values, components, component_dim, first) result(view)
+    function of_complex64(values, components, component_dim, first, last)
         complex(c_double_complex), pointer, intent(in) :: values(..)
-        complex(c_double_complex), target, intent(in), optional :: first
+        complex(c_double_complex), target, intent(in), optional :: first, last
         integer(c_int), intent(in), optional :: components, component_dim
-        view = describe(VTKP_FLOAT64, 2, values, vtkp_span(values), components, component_dim, &
-            first)
+        type(vtkp_array) :: of_complex64
+        of_complex64 = describe(VTKP_FLOAT64, 2, values, vtkp_span(values), components, &
+            component_dim, first, last)
     end function
 
-    type(vtkp_array) function of_bool(values, components, component_dim, first) result(view)
+    function of_bool(values, components, component_dim, first, last)
         logical(c_bool), pointer, intent(in) :: values(..)
-        logical(c_bool), target, intent(in), optional :: first
+        logical(c_bool), target, intent(in), optional :: first, last
         integer(c_int), intent(in), optional :: components, component_dim
-        view = describe(VTKP_UINT8, 1, values, vtkp_span(values), components, component_dim, first)
+        type(vtkp_array) :: of_bool
+        of_bool = describe(VTKP_UINT8, 1, values, vtkp_span(values), components, &
+            component_dim, first, last)
     end function
 
-    type(vtkp_array) function of_logical(values, components, component_dim, first) result(view)
+    function of_logical(values, components, component_dim, first, last)
         logical, pointer, intent(in) :: values(..)
-        logical, target, intent(in), optional :: first
+        logical, target, intent(in), optional :: first, last
         integer(c_int), intent(in), optional :: components, component_dim
-        view = describe(VTKP_INT32, 1, values, vtkp_span(values), components, component_dim, first)
+        type(vtkp_array) :: of_logical
+        of_logical = describe(VTKP_INT32, 1, values, vtkp_span(values), components, &
+            component_dim, first, last)
     end function
 
     ! One view of scalars per component, up to nine, all laid out alike.

@@ -6,9 +6,10 @@
 #include "io/temporary.h"
 
 struct sweep {
-    const char *folder;
-    const char *index; /* its name; NULL in a folder of pieces, where all is this series' */
+    const char *folder, *index; /* the index's name */
     int64_t first_step;
+    const char *step; /* within a step's folder of pieces, its name; otherwise NULL */
+    bool has_removed;
 };
 
 size_t vtkp_stem_length(const char *index)
@@ -31,8 +32,11 @@ static bool is_leftover(const struct sweep *sweep, const char *entry)
 {
     size_t length;
     const char *name = vtkp_final_name(entry, &length);
-    if (!name || !sweep->index)
-        return name != NULL;
+    if (!name)
+        return false;
+    if (sweep->step)
+        return strncmp(name, sweep->step, strlen(sweep->step)) == 0 &&
+               name[strlen(sweep->step)] == '_';
     if (length == strlen(sweep->index) && memcmp(name, sweep->index, length) == 0)
         return true;
     const char *end = after_step(sweep, name);
@@ -42,21 +46,24 @@ static bool is_leftover(const struct sweep *sweep, const char *entry)
 
 static bool is_unfinished_folder(const struct sweep *sweep, const char *entry)
 {
-    const char *end = sweep->index ? after_step(sweep, entry) : NULL;
+    const char *end = sweep->step ? NULL : after_step(sweep, entry);
     return end && !*end && strtoll(strrchr(entry, '_') + 1, NULL, 10) >= sweep->first_step;
 }
 
 static void visit(void *user, const char *entry)
 {
-    const struct sweep *sweep = user;
-    char path[VTKP_LONGEST_PATH];
+    struct sweep *sweep = user;
+    char path[VTKP_LONGEST_PATH], target[VTKP_LONGEST_PATH];
     if (snprintf(path, sizeof path, "%s/%s", sweep->folder, entry) >= (int)sizeof path)
         return;
     if (is_leftover(sweep, entry)) {
         vtkp_os_remove_file(path);
-    } else if (is_unfinished_folder(sweep, entry)) {
-        vtkp_os_list_folder(path, visit, &(struct sweep){ path, NULL, 0 });
-        vtkp_os_remove_empty_folder(path);
+        sweep->has_removed = true;
+    } else if (is_unfinished_folder(sweep, entry) && !vtkp_os_link_target(path, target)) {
+        struct sweep pieces = { path, .step = entry };
+        vtkp_os_list_folder(path, visit, &pieces);
+        if (pieces.has_removed)
+            vtkp_os_remove_empty_folder(path);
     }
 }
 
@@ -64,6 +71,6 @@ void vtkp_clear_leftovers(const char *index, int64_t first_step)
 {
     char folder[VTKP_LONGEST_PATH];
     struct sweep sweep = { vtkp_folder_of(index, folder), index + vtkp_folder_length(index),
-                           first_step };
+                           .first_step = first_step };
     vtkp_os_list_folder(folder, visit, &sweep);
 }

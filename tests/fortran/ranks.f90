@@ -48,7 +48,7 @@ program ranks
 
     deallocate (cells)
     call vtkp_dataset_destroy(piece)
-    call vtkp_context_destroy(context)
+    call vtkp_context_destroy(context, status)
     call MPI_Comm_free(backwards)
     call MPI_Finalize()
 end program

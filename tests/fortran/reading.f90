@@ -48,7 +48,7 @@ program reading
     call vtkp_read_dataset(piece, image, status)
     call vtkp_write(context, image, 'again.vti', status)
     call require(vtkp_report_int(context, VTKP_REPORT_ARRAYS) == 3, 'a loaded dataset')
-    call vtkp_context_destroy(context)
+    call vtkp_context_destroy(context, status)
     call vtkp_reader_close(piece)
     call vtkp_dataset_destroy(image)
 
@@ -73,7 +73,8 @@ contains
         call require(all(padded(1:4, 1:3, 2) == real(values(2, :, :))), 'within ghosts')
         call require(count(padded == -1) == size(padded) - size(values), 'the ghosts')
         call vtkp_read_range(file, pairs, 10, &
-            vtkp_separate([vtkp_view(p%y, first=p(1)%y), vtkp_view(p%x, first=p(1)%x)]), status)
+            vtkp_separate([vtkp_view(p%y, first=p(1)%y, last=p(3)%y), &
+            vtkp_member(vtkp_view(p(1)%x), vtkp_view(p(3)%x), 3)]), status)
         call require(all(p%y == [19, 21, 23] .and. p%x == p%y + 1 .and. p%id == -1), 'members')
         call vtkp_read_range(file, pairs, 12_int64, vtkp_view(padded(:1, 0, 1), 2), status)
         call require(all(padded(:1, 0, 1) == [23, 24]), 'the last tuple')

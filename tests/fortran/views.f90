@@ -10,6 +10,11 @@ program views
         integer :: id
     end type
 
+    type, extends(particle) :: charged
+        real(c_double) :: charge
+    end type
+
+    type(charged), target :: heavy(4)
     type(particle), target :: p(10), sheet(4, 5)
     real(c_double), target :: box(0:5, 0:6, 0:7), u(3, 4, 5, 6), flat(12), five(3, 3, 4, 5, 6)
     integer(c_int64_t), parameter :: each = storage_size(p) / 8, row = 6 * 8, slice = 7 * row
@@ -18,10 +23,11 @@ program views
     call sections()
     call spellings(box(1:3, 2, :), flat, flat)
     call members(p)
+    call of_a_class(heavy)
     call components()
     call kinds()
     call refusals()
-    call vtkp_context_destroy(context)
+    call vtkp_context_destroy(context, status)
 
 contains
 
@@ -109,38 +115,52 @@ contains
         start = c_loc(q(1))
         w => p(2:)
         xs => p%x
-        call lies(vtkp_view(p%x, first=p(1)%x), c_loc(p(1)%x), [10], [each], 'p%x')
-        call lies(vtkp_view(p%id, first=p(1)%id), c_loc(p(1)%id), [10], [each], 'p%id')
-        call lies(vtkp_view(p(9:1:-2)%v(2), first=p(9)%v(2)), c_loc(p(9)%v(2)), [5], [-2 * each], &
-            'backwards')
-        call lies(vtkp_view(sheet(2:, 2:)%x, first=sheet(2, 2)%x), c_loc(sheet(2, 2)%x), [3, 4], &
-            [each, 4 * each], 'two dimensions')
-        call lies(vtkp_view(q%x, first=q(1)%x), c_loc(q(1)%x), [5], [each], 'allocatable%x')
-        call lies(vtkp_view(w%x, first=w(1)%x), c_loc(p(2)%x), [9], [each], 'pointer%x')
-        call lies(vtkp_view(dummy%x, first=dummy(1)%x), c_loc(p(1)%x), [10], [each], 'dummy%x')
-        call lies(vtkp_view(xs, first=xs(1)), c_loc(p(1)%x), [10], [each], 'a pointer to p%x')
-        call lies(vtkp_view(z%im, first=z(1)%im), c_loc(z(1)%im), [4], [16_c_int64_t], 'z%im')
+        call lies(vtkp_view(p%x, first=p(1)%x, last=p(10)%x), c_loc(p(1)%x), [10], [each], 'p%x')
+        call lies(vtkp_view(p%id, first=p(1)%id, last=p(10)%id), c_loc(p(1)%id), [10], [each], 'id')
+        call lies(vtkp_view(p(9:1:-2)%v(2), first=p(9)%v(2), last=p(1)%v(2)), c_loc(p(9)%v(2)), &
+            [5], [-2 * each], 'backwards')
+        call lies(vtkp_view(sheet(2:, 2:)%x, first=sheet(2, 2)%x, last=sheet(4, 5)%x), &
+            c_loc(sheet(2, 2)%x), [3, 4], [each, 4 * each], 'two dimensions')
+        call lies(vtkp_view(q%x, first=q(1)%x, last=q(5)%x), c_loc(q(1)%x), [5], [each], 'q%x')
+        call lies(vtkp_view(w%x, first=w(1)%x, last=w(9)%x), c_loc(p(2)%x), [9], [each], 'w%x')
+        call lies(vtkp_view(dummy%x, first=dummy(1)%x, last=dummy(10)%x), c_loc(p(1)%x), [10], &
+            [each], 'dummy%x')
+        call lies(vtkp_view(xs, first=xs(1), last=xs(10)), c_loc(p(1)%x), [10], [each], 'xs')
+        call lies(vtkp_view(z%im, first=z(1)%im, last=z(4)%im), c_loc(z(1)%im), [4], &
+            [16_c_int64_t], 'z%im')
 
-        view = vtkp_member(vtkp_view(q(2)%v), q(2:))
+        view = vtkp_member(vtkp_view(q(2)%v), vtkp_view(q(5)%v), 4)
         call lies(view, c_loc(q(2)%v), [4], [each], 'a vector in each')
         call has(view, 3, 8, 'a vector in each')
-        call lies(vtkp_member(vtkp_view(q(1)%id), q), c_loc(q(1)%id), [5], [each], 'one in each')
-        view = vtkp_separate([vtkp_view(p%v(3), first=p(1)%v(3)), vtkp_view(p%x, first=p(1)%x)])
-        call require(view%components == 2 .and. c_associated(view%parts(1), c_loc(p(1)%v(3))) &
-            .and. c_associated(view%parts(2), c_loc(p(1)%x)), 'separate members')
+        view = vtkp_separate([vtkp_view(q%v(3), first=q(1)%v(3), last=q(5)%v(3)), &
+            vtkp_member(vtkp_view(q(1)%x), vtkp_view(q(5)%x), 5)])
+        call require(view%components == 2 .and. c_associated(view%parts(1), c_loc(q(1)%v(3))) &
+            .and. c_associated(view%parts(2), c_loc(q(1)%x)), 'separate members')
 
-        call is_refused(vtkp_view(p%x), 'first=p(1)%x')
-        call is_refused(vtkp_view(q%x), 'first=p(1)%x')
-        call is_refused(vtkp_view(q(:)%x), 'first=p(1)%x')
-        call is_refused(vtkp_view(dummy%x), 'first=p(1)%x')
-        call is_refused(vtkp_view(z%im), 'first=p(1)%x')
-        call is_refused(vtkp_view(xs(2:8:2)), 'first=p(1)%x')
-        call is_refused(vtkp_view(q(2:)%x, first=q(1)%x), 'first=p(1)%x')
-        call is_refused(vtkp_member(vtkp_view(q(2)%v), q), 'first=p(1)%x')
-        call is_refused(vtkp_separate([vtkp_view(q%x), vtkp_view(q%x)]), 'first=p(1)%x')
+        call is_refused(vtkp_view(p%x), 'first and last')
+        call is_refused(vtkp_view(q%x), 'first and last')
+        call is_refused(vtkp_view(q(:)%x, first=q(1)%x), 'first and last')
+        call is_refused(vtkp_view(dummy%x), 'first and last')
+        call is_refused(vtkp_view(z%im), 'first and last')
+        call is_refused(vtkp_view(xs(2:8:2)), 'first and last')
+        call is_refused(vtkp_view(q(2:)%x, first=q(1)%x, last=q(4)%x), 'first and last')
+        call is_refused(vtkp_member(vtkp_view(q(1)%v), vtkp_view(q(5)%v), 6), 'first and last')
+        call is_refused(vtkp_separate([vtkp_view(q%x), vtkp_view(q%x)]), 'first and last')
+        view = vtkp_view(q(:0)%v(1), components=3)
+        call require(view%extent(1) == 0 .and. view%components == 3, 'no vectors')
         view = vtkp_view(q(:0)%x)
         call require(view%extent(1) == 0, 'no structs')
         call require(c_associated(start, c_loc(q(1))) .and. associated(w, p(2:)), 'the arrays stay')
+    end subroutine
+
+    ! The compiler gives such a member the stride of the declared type.
+    subroutine of_a_class(c)
+        class(particle), intent(in), target :: c(:)
+        type(vtkp_array) :: view
+        view = vtkp_view(c%x, first=c(1)%x, last=c(4)%x)
+        if (view%extent(1) > 0) call lies(view, c_loc(heavy(1)%x), [4], [each + 8], 'or refused')
+        call lies(vtkp_member(vtkp_view(c(1)%v), vtkp_view(c(4)%v), 4), c_loc(heavy(1)%v), [4], &
+            [each + 8], 'of a class')
     end subroutine
 
     subroutine has(view, count, stride, what)
@@ -207,7 +227,7 @@ contains
         real, pointer :: nothing(:)
         type(vtkp_array) :: unset
         nothing => null()
-        call is_refused(vtkp_view(nothing), 'the data is NULL')
+        call is_refused(vtkp_view(nothing), 'not allocated')
         call is_refused(unset, 'type')
         call is_refused(vtkp_view(u, 3), 'the view is 4 x 5 x 6, but the grid is 6 x 5 x 4')
         call is_refused(vtkp_view(box(:, :, 1), 3), 'components do not fit')

@@ -109,8 +109,8 @@ contains
         call require(vtkp_report_text(context, VTKP_REPORT_FILE) == 'turned.vti', 'the file')
         call require(vtkp_report_real(context, VTKP_REPORT_MAX_ERROR, 2) == 0.25_dp, 'the error')
 
-        call vtkp_rectilinear_create(context, grid, x=vtkp_view(values(:, 1)), &
-            z=vtkp_view(values(1, :)))
+        call vtkp_rectilinear_create(context, vtkp_view(values(:, 1)), &
+            z=vtkp_view(values(1, :)), dataset=grid)
         call finish(grid, 'axes.vtr')
         call vtkp_structured_create(context, [5, 1, 1], vtkp_view(corners, 3), grid)
         call finish(grid, 'curve.vts')

@@ -1,6 +1,7 @@
 """Other builds give the same bytes, the source keeps its layers, and the benchmarks run."""
 import platform
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -89,6 +90,27 @@ def test_a_serial_hdf5_gives_the_same_file(bare_build):
         out = bare_build / f"{name}.vtkhdf"
         run(build / "bin/vtkpress", "pack", "-", out, "--type=i16", "--dims=1000000", input=values)
     assert (bare_build / "serial.vtkhdf").read_bytes() == out.read_bytes()
+
+
+def test_packages_that_are_installed_after_a_first_configuring_are_found(tmp_path):
+    """As when scripts/test follows scripts/demo on a fresh machine."""
+
+    def choices(*arguments, **variables):
+        words = ["cmake", "-S", ROOT, "-B", tmp_path, "-DVTKP_BUILD_TESTS=OFF", *arguments]
+        result = run(*words, env=variables)
+        assert b"Warning" not in result.stderr
+        return dict(re.findall(r"vtkpress: (\w+) ([01])", result.stdout.decode()))
+
+    need_function("mpi_hdf5_write", "libopenmpi-dev and libhdf5-openmpi-dev")
+    need_programs("gfortran")
+    hidden = [f"-DCMAKE_FIND_ROOT_PATH_MODE_{kind}=ONLY" for kind in ["PROGRAM", "INCLUDE"]]
+    cache = (BUILD / "CMakeCache.txt").read_text()
+    zlib = re.search(r"^ZLIB_INCLUDE_DIR:.*", cache, re.M)[0]
+    hidden += [f"-DCMAKE_FIND_ROOT_PATH={tmp_path}", f"-D{zlib}", "-DCMAKE_MAKE_PROGRAM=make"]
+    before = choices(*hidden, CC=shutil.which("cc"), FC="missing")
+    after = choices("-UCMAKE_FIND_ROOT_PATH*")
+    for name in ["MPI", "HDF5", "FORTRAN", "EXPAT"]:
+        assert (before[name], after[name]) == ("0", "1"), name
 
 
 def test_modules_depend_one_way():

@@ -64,9 +64,9 @@ FORTRAN_SURROUNDINGS = """
 use vtkpress
 use vtkpress_mpi
 implicit none
-integer, parameter :: nx = 4, ny = 3, nz = 2, MPI_COMM_WORLD = 0
+integer, parameter :: nx = 4, ny = 3, nz = 2, n = 9, MPI_COMM_WORLD = 0
 type :: particle
-    real(8) :: mass, velocity(3)
+    real(8) :: mass, v(3)
 end type
 type(particle), target :: p(9)
 real(8), target :: pressure(0:nx + 1, 0:ny + 1, 0:nz + 1), u(3, nx, ny, nz), xyz(3, 9), time

@@ -33,6 +33,20 @@ TEST(a_view_with_the_axes_of_the_grid_must_have_its_shape)
                      VTKP_ERROR_ARGUMENT);
 }
 
+TEST(a_table_without_its_components_makes_no_wrong_mesh)
+{
+    vtkp_dataset *mesh;
+    ASSERT_REFUSED(vtkp_unstructured_create(context, VIEW(box_of(3, 8, 1)), &mesh),
+                   "on the x axis");
+    ASSERT_OK(vtkp_unstructured_create(context, VIEW(box_of(8, 1, 1)), &mesh));
+    const void *ids = test_memory(32);
+    ASSERT_OK(vtkp_set_cells_of_type(owned(mesh), VTKP_TETRA,
+                                     VIEW(vtkp_interior_2d(VTKP_INT32, ids, 4, 2, 0)), NULL, 0));
+    vtkp_set_cells_of_type(mesh, VTKP_TETRA, VIEW(vtkp_interior_2d(VTKP_INT32, ids, 2, 4, 0)), NULL,
+                           0);
+    ASSERT_REFUSED(vtkp_write(context, mesh, "out.vtu"), "first axis has 2 ids, but a cell has 4");
+}
+
 TEST(a_plane_has_no_ghosts_above_and_below)
 {
     const struct bytes inner = written(image_of(vtkp_packed(VTKP_UINT8, "abcd", 4, 1)));
@@ -156,6 +170,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         LISTED(a_view_with_the_axes_of_the_grid_must_have_its_shape),
+        LISTED(a_table_without_its_components_makes_no_wrong_mesh),
         LISTED(a_plane_has_no_ghosts_above_and_below),
         LISTED(cells_of_a_second_type_do_not_silently_replace_the_first),
         LISTED(xml_is_not_written_under_a_name_for_hdf5),

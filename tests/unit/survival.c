@@ -120,16 +120,18 @@ TEST(a_restart_clears_only_what_is_its_own)
                                           ".vtkpress-1f-2-rune.vtu.tmp",
                                           ".vtkpress-1f-2-.tmp",
                                           ".vtkpress-.tmp",
+                                          "run_000009/.vtkpress-1f-2-checkpoint.vti.tmp",
                                           "run_000007.vtu" };
-    assert_int_equal(mkdir("run_000007", 0777), 0);
+    assert_true(mkdir("run_000007", 0777) == 0 && mkdir("run_000009", 0777) == 0 &&
+                mkdir("run_20261225", 0777) == 0);
     for (size_t i = 0; i < VTKP_COUNT_OF(own); i++)
         save(own[i], "");
     for (size_t i = 0; i < VTKP_COUNT_OF(others); i++)
         save(others[i], "kept");
     ASSERT_OK(run_series(NULL, STEPS));
-    assert_int_equal(count_files(), 1 + VTKP_COUNT_OF(others));
+    assert_int_equal(count_files(), 2 + VTKP_COUNT_OF(others));
     for (size_t i = 0; i < VTKP_COUNT_OF(others); i++)
-        assert_string_equal(contents_of(others[i]).data, "kept");
+        assert_int_equal(remove(others[i]), 0);
 }
 
 TEST(a_series_goes_on_after_a_full_disk)

@@ -22,10 +22,11 @@ program keywords
     call vtkp_context_create(context=context)
     call vtkp_set_options(context, text='mode=hybrid', status=status)
     call vtkp_unstructured_create(context, dataset=mesh, &
-        points=vtkp_member(first=vtkp_view(nodes(1)%xy), structs=nodes))
+        points=vtkp_member(first=vtkp_view(nodes(1)%xy), last=vtkp_view(nodes(4)%xy), count=4))
     call vtkp_set_cells_of_type(mesh, cell_type=VTKP_TRIANGLE, &
         connectivity=vtkp_view(values=corners, component_dim=1))
-    call vtkp_add_point_array(mesh, name='heat', array=vtkp_view(nodes%heat, first=nodes(1)%heat))
+    call vtkp_add_point_array(mesh, name='heat', &
+        array=vtkp_view(nodes%heat, first=nodes(1)%heat, last=nodes(4)%heat))
     call vtkp_series_create(context, path='keywords.pvd', series=series, status=status)
     call vtkp_series_write(series, dataset=mesh, time=0.5_dp, status=status)
     call check(status == VTKP_OK)
@@ -42,7 +43,7 @@ program keywords
     call check(all(ids == [0, 1, 2, 0, 2, 3]))
     call vtkp_reader_close(step)
     call vtkp_reader_close(index)
-    call vtkp_context_destroy(context)
+    call vtkp_context_destroy(context, status)
     deallocate (nodes)
 
 contains
