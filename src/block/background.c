@@ -1,7 +1,7 @@
 #include "block/background.h"
 
 #include "base/process.h"
-#include "block/pool.h"
+#include "parallel/pool.h"
 
 /* Enough for a step of several files, and few enough that a growing mesh leaves little behind. */
 enum { MOST_SPARES = 8 };

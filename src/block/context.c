@@ -81,12 +81,16 @@ int vtkp_set_progress(vtkp_context *context, vtkp_progress_fn progress, void *us
     return VTKP_OK;
 }
 
-int vtkp_report_progress(vtkp_context *context, int64_t done, int64_t total)
+struct vtkp_call vtkp_call_of(vtkp_context *context)
 {
-    if (context->progress && context->progress(context->progress_user, done, total) != 0)
-        return VTKP_FAIL(&context->error, VTKP_ERROR_CANCELLED,
-                         "cancelled by the progress callback");
-    return VTKP_OK;
+    return (struct vtkp_call){ &context->allocator,
+                               &context->error,
+                               &context->options,
+                               &context->workspace,
+                               { context->progress, context->progress_user },
+                               (int)vtkp_option(&context->options, VTKP_OPT_THREADS),
+                               (int)vtkp_option(&context->options, VTKP_OPT_MODE),
+                               context->is_writer };
 }
 
 /* Whether a level suits the codec is left to the write, so the two can be set in any order. */

@@ -3,6 +3,7 @@
 
 #include "block/report.h"
 #include "io/sink.h"
+#include "parallel/call.h"
 
 struct vtkp_context {
     struct vtkp_allocator allocator;
@@ -32,8 +33,8 @@ void vtkp_drop_context(vtkp_context *context);
 /* Of one without a background. */
 void vtkp_free_context(vtkp_context *context);
 
-/* Fails if the callback cancels. */
-int vtkp_report_progress(vtkp_context *context, int64_t done, int64_t total);
+/* The state for a call that starts now. */
+struct vtkp_call vtkp_call_of(vtkp_context *context);
 
 /* A sink whose first byte goes to `position`. */
 struct vtkp_sink vtkp_open_sink(vtkp_context *context, struct vtkp_target target, int64_t position);

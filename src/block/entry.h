@@ -4,7 +4,7 @@
 
 #include "array/source.h"
 #include "block/plan.h"
-#include "block/workspace.h"
+#include "parallel/workspace.h"
 
 enum vtkp_form { VTKP_AS_BYTES, VTKP_AS_BASE64, VTKP_AS_DIGITS };
 

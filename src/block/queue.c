@@ -11,6 +11,7 @@ enum { MOST_SLOTS = 1 << 14 };
 
 struct queue {
     vtkp_context *context;
+    struct vtkp_call call;
     const struct vtkp_contents *contents;
     const struct vtkp_settings *settings;
     int slots;
@@ -122,7 +123,8 @@ static int consume(void *state, int64_t number)
         status = queue->listener.after_block(queue->listener.state, task.entry,
                                              task.is_last || task.entry->is_reused);
     account->writing += queue->only_keeps ? 0 : vtkp_nanoseconds() - start;
-    return status == VTKP_OK ? vtkp_report_progress(context, queue->done, queue->total) : status;
+    return status == VTKP_OK ? vtkp_report_progress(&queue->call, queue->done, queue->total)
+                             : status;
 }
 
 static struct vtkp_job plan_job(struct queue *queue)
@@ -149,13 +151,13 @@ static struct vtkp_job plan_job(struct queue *queue)
             job.finish = to_base64;
         }
     }
-    vtkp_staff_job(queue->context, settings, per_worker, per_slot, &job);
+    vtkp_size_job(&queue->call, per_worker, per_slot, &job);
     if (queue->listener.lead > 0 && queue->total >= LEAST_OVERLAPPED) {
         int64_t slots = (settings->max_memory - job.workers * per_worker) / VTKP_MAX(per_slot, 1);
         slots = VTKP_MIN(slots, VTKP_MIN(job.tasks, (int64_t)MOST_SLOTS));
         slots = VTKP_MIN(slots, VTKP_MIN(queue->listener.lead, slots) * most_blocks);
         job.slots = (int)VTKP_MAX(slots, job.slots);
-        job.has_stand_in = job.slots > 1;
+        job.has_extra_worker = job.slots > 1;
     }
     return job;
 }
@@ -167,6 +169,7 @@ static int run_queue(vtkp_context *context, const struct vtkp_contents *contents
     const struct vtkp_allocator *allocator = &context->allocator;
     struct queue queue = {
         .context = context,
+        .call = vtkp_call_of(context),
         .contents = contents,
         .settings = &contents->settings,
         .only_keeps = only_keeps,
@@ -176,9 +179,10 @@ static int run_queue(vtkp_context *context, const struct vtkp_contents *contents
         .xml = xml,
         .start = vtkp_sink_position(sink),
     };
+    queue.call.threads = contents->settings.threads;
     struct vtkp_job job = plan_job(&queue);
     queue.slots = job.slots;
-    int status = vtkp_run_in_workspace(context, &job);
+    int status = vtkp_run_in_workspace(&queue.call, &job);
     vtkp_buffer_free(&queue.frame.header);
     vtkp_buffer_free(&queue.frame.header_text);
     return status;

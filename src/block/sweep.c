@@ -2,33 +2,6 @@
 
 #include "base/number.h"
 
-/* While the calling thread compresses one block and writes a few, the others need room to go on. */
-enum { SLOTS_PER_WORKER = 3 };
-
-void vtkp_staff_job(const vtkp_context *context, const struct vtkp_settings *settings,
-                    int64_t per_worker, int64_t per_slot, struct vtkp_job *job)
-{
-    per_slot = VTKP_MAX(per_slot, 1);
-    job->avoids_openmp = context->is_writer;
-    job->threads = context->is_writer ? settings->threads : vtkp_team_size(settings->threads);
-    int64_t workers = VTKP_MIN(job->tasks, settings->max_memory / (per_worker + per_slot));
-    job->workers = (int)VTKP_MAX(VTKP_MIN(workers, job->threads), 1);
-    int64_t slots = (settings->max_memory - job->workers * per_worker) / per_slot;
-    job->slots =
-        job->workers == 1 ? 1 : (int)VTKP_MIN(slots, (int64_t)job->workers * SLOTS_PER_WORKER);
-}
-
-int vtkp_run_in_workspace(vtkp_context *context, const struct vtkp_job *job)
-{
-    if (job->tasks == 0)
-        return VTKP_OK;
-    VTKP_TRY(vtkp_workspace_prepare(&context->workspace, job->workers, job->slots,
-                                    &context->allocator, &context->error));
-    int status = vtkp_run_job(job, &context->allocator, &context->error);
-    vtkp_workspace_trim(&context->workspace);
-    return status;
-}
-
 struct run {
     vtkp_context *context;
     const struct vtkp_contents *contents;
@@ -77,7 +50,9 @@ int vtkp_sweep(vtkp_context *context, const struct vtkp_contents *contents,
         entry->first_task = job.tasks;
         job.tasks += sweep->count_parts(entry, sweep->state);
     }
-    vtkp_staff_job(context, &contents->settings, 0, sweep->memory, &job);
+    struct vtkp_call call = vtkp_call_of(context);
+    call.threads = contents->settings.threads;
+    vtkp_size_job(&call, 0, sweep->memory, &job);
     run.slots = job.slots;
-    return vtkp_run_in_workspace(context, &job);
+    return vtkp_run_in_workspace(&call, &job);
 }

@@ -4,12 +4,7 @@
 
 #include "block/context.h"
 #include "block/entry.h"
-#include "block/pool.h"
-
-/* Gives the job as many workers and slots as its tasks can use and memory allows. */
-void vtkp_staff_job(const vtkp_context *context, const struct vtkp_settings *settings,
-                    int64_t per_worker, int64_t per_slot, struct vtkp_job *job);
-int vtkp_run_in_workspace(vtkp_context *context, const struct vtkp_job *job);
+#include "parallel/pool.h"
 
 struct vtkp_part_of_entry {
     const struct vtkp_contents *contents;

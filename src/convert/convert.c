@@ -60,7 +60,8 @@ static int note_progress(void *user, int64_t bytes)
     struct conversion *conversion = user;
     conversion->done = VTKP_MIN(conversion->done + bytes, conversion->total);
     conversion->context->progress = conversion->progress;
-    int status = vtkp_report_progress(conversion->context, conversion->done, conversion->total);
+    const struct vtkp_call call = vtkp_call_of(conversion->context);
+    int status = vtkp_report_progress(&call, conversion->done, conversion->total);
     conversion->context->progress = NULL;
     return status;
 }

@@ -1,9 +1,9 @@
 /* The predicted schedule: a slot for each array, from its estimate. */
 #include "base/number.h"
 #include "block/frame.h"
-#include "block/pool.h"
 #include "mpi/order.h"
 #include "mpi/schedule.h"
+#include "parallel/pool.h"
 
 /* Parallel file systems want writes of at least a stripe, which is this by default. */
 enum { LEAST_WRITE = 1 << 20 };

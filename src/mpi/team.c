@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/process.h"
-#include "block/pool.h"
+#include "parallel/pool.h"
 
 #define RANK_PREFIX "rank "
 

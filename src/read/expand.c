@@ -3,8 +3,8 @@
 #include <errno.h>
 
 #include "base/number.h"
-#include "block/pool.h"
 #include "io/direct.h"
+#include "parallel/pool.h"
 
 enum {
     /* A task takes whole blocks up to about this size, so that tiny blocks cost one read between
@@ -201,7 +201,8 @@ static int consume(void *state, int64_t task)
     progress->done = VTKP_MIN(progress->done + (range.end - range.begin) / expansion->unit *
                                                    progress->value_size,
                               progress->total);
-    return vtkp_report_progress(expansion->stored->context, progress->done, progress->total);
+    const struct vtkp_call call = vtkp_call_of(expansion->stored->context);
+    return vtkp_report_progress(&call, progress->done, progress->total);
 }
 
 /* Compressed data is read ahead while it is expanded; plain data is fastest straight from the disk.

@@ -119,6 +119,7 @@ def test_modules_depend_one_way():
         ["array", "io"],
         ["deflate"],
         ["codec"],
+        ["parallel"],
         ["block"],
         ["dataset"],
         ["write", "read"],

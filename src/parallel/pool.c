@@ -1,6 +1,6 @@
 /* No thread holds a lock or waits while it owns a task, so a team of any size makes progress, down
  * to the calling thread alone. */
-#include "block/pool.h"
+#include "parallel/pool.h"
 
 #include <stdatomic.h>
 #ifdef _OPENMP
@@ -133,11 +133,11 @@ static bool start_follower(struct follower *follower, struct pool *pool, int wor
 
 static int lead(struct pool *pool)
 {
-    struct follower stand_in;
-    bool is_relieved = pool->job->has_stand_in && start_follower(&stand_in, pool, 0);
-    int status = consume_all(pool, !is_relieved);
-    if (is_relieved)
-        vtkp_join_thread(stand_in.thread);
+    struct follower extra_worker;
+    bool has_extra_worker = pool->job->has_extra_worker && start_follower(&extra_worker, pool, 0);
+    int status = consume_all(pool, !has_extra_worker);
+    if (has_extra_worker)
+        vtkp_join_thread(extra_worker.thread);
     return status;
 }
 

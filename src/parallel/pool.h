@@ -1,6 +1,6 @@
 /* Runs tasks on many threads and hands their results to the caller in order. */
-#ifndef VTKP_BLOCK_POOL_H
-#define VTKP_BLOCK_POOL_H
+#ifndef VTKP_PARALLEL_POOL_H
+#define VTKP_PARALLEL_POOL_H
 
 #include "base/memory.h"
 #include "base/thread.h"
@@ -15,7 +15,7 @@ struct vtkp_job {
     bool avoids_openmp;
     /* For a `consume` that mostly waits. A further thread takes over the calling thread's share of
      * the tasks, and inherits its cores. */
-    bool has_stand_in;
+    bool has_extra_worker;
     void *state;
 
     void (*start)(void *state, int64_t task, int worker);

@@ -1,4 +1,4 @@
-#include "block/workspace.h"
+#include "parallel/workspace.h"
 
 /* The blocks of arrays up to 2 GiB fit, also as base64. Larger arrays are slow enough to write
  * that fresh buffers do not show. */

@@ -1,7 +1,7 @@
 /* The memory of workers and of blocks in flight. It stays from write to write, since touching fresh
  * pages would cost as much as filling them. */
-#ifndef VTKP_BLOCK_WORKSPACE_H
-#define VTKP_BLOCK_WORKSPACE_H
+#ifndef VTKP_PARALLEL_WORKSPACE_H
+#define VTKP_PARALLEL_WORKSPACE_H
 
 #include "array/rounding.h"
 #include "base/buffer.h"

@@ -1,0 +1,35 @@
+/* The state of one call into the library, which is all that the lower layers see of a context. */
+#ifndef VTKP_PARALLEL_CALL_H
+#define VTKP_PARALLEL_CALL_H
+
+#include "parallel/pool.h"
+#include "parallel/workspace.h"
+
+struct vtkp_progress_hook {
+    vtkp_progress_fn callback; /* may be NULL */
+    void *user;
+};
+
+/* It owns nothing. To steer a step, such as to silence its progress, pass it a changed copy. */
+struct vtkp_call {
+    const struct vtkp_allocator *allocator;
+    struct vtkp_error *error;
+    const struct vtkp_options *options;
+    struct vtkp_workspace *workspace;
+    struct vtkp_progress_hook progress;
+    int threads, mode;  /* These start as the options say, and count instead of them. */
+    bool is_background; /* The call runs on a context's background thread. */
+};
+
+/* Fails if the callback cancels. */
+int vtkp_report_progress(const struct vtkp_call *call, int64_t done, int64_t total);
+
+/* Gives the job as many workers and slots as its tasks can use and max-memory allows. The two sizes
+ * are the bytes that one worker and one slot take. */
+void vtkp_size_job(const struct vtkp_call *call, int64_t per_worker, int64_t per_slot,
+                   struct vtkp_job *job);
+
+/* Runs a job whose workers and slots are those of the call's workspace. */
+int vtkp_run_in_workspace(const struct vtkp_call *call, const struct vtkp_job *job);
+
+#endif
