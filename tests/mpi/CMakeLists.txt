@@ -1,5 +1,6 @@
 add_library(vtkpress_test_ranks OBJECT ranks.c)
 vtkp_inside_target(vtkpress_test_ranks)
+target_include_directories(vtkpress_test_ranks PUBLIC .)
 target_link_libraries(vtkpress_test_ranks PUBLIC vtkpress_test_support vtkpress::mpi
                       $<TARGET_NAME_IF_EXISTS:vtkpress_mpi_hdf5>)
 
