@@ -1,7 +1,7 @@
 /* The ways to get a load into one shared file. */
 #include <stdlib.h>
 
-#include "mpi/accord.h"
+#include "mpi/consistency.h"
 #include "mpi/shared_xml.h"
 #include "shared.h"
 #include "write_case.h"
@@ -17,7 +17,8 @@ struct listed_load {
     struct vtkp_document document;
 };
 
-static void list_load(struct listed_load *listed, vtkp_context *context, const struct load *load)
+static void list_load(struct listed_load *listed, vtkp_context *context, struct vtkp_call call,
+                      const struct load *load)
 {
     vtkp_image_create(context, (const int64_t[]){ 1, 1, 1 }, NULL, NULL, &listed->dataset);
     listed->views = allocate(sizeof *listed->views * (size_t)load->count);
@@ -28,9 +29,9 @@ static void list_load(struct listed_load *listed, vtkp_context *context, const s
         array = vtkp_packed(array.type, array.data, 1, array.components);
         vtkp_add_point_array(listed->dataset, load->arrays[i].name, &array);
     }
-    check(context, vtkp_list_entries(&listed->document, context, listed->dataset, NULL));
+    check(context, vtkp_open_document(&listed->document, context, call, listed->dataset, NULL));
     for (int i = 0; i < load->count; i++) {
-        struct vtkp_source *source = &listed->document.contents.entries[i].source;
+        struct vtkp_source *source = &listed->document.contents.entries[i].input.source;
         source->state = &listed->views[i];
         source->values = vtkp_view_values(&listed->views[i]);
     }
@@ -47,10 +48,10 @@ void round_load(struct load *load)
 {
     vtkp_context *context = new_context("rel-error=%s", options.bound);
     struct listed_load listed;
-    list_load(&listed, context, load);
-    check(context, vtkp_settle_entries(&listed.document));
+    list_load(&listed, context, vtkp_call_of(context), load);
+    check(context, vtkp_prepare_document(&listed.document, NULL));
     for (int i = 0; i < load->count; i++) {
-        const struct vtkp_source *source = &listed.document.contents.entries[i].source;
+        const struct vtkp_source *source = &listed.document.contents.entries[i].plan.source;
         uint8_t *rounded = allocate((size_t)load->arrays[i].size);
         source->fetch(source, 0, source->values, rounded);
         load->arrays[i].bytes = rounded;
@@ -64,10 +65,13 @@ static void add_up(struct writer *writer, const struct vtkp_contents *contents)
     double sums[3] = { 0, 0, 0 };
     for (int64_t i = 0; i < contents->count; i++) {
         const struct vtkp_entry *entry = &contents->entries[i];
-        double stored = (double)entry->account.stored_bytes;
+        double stored = (double)entry->result.stored_bytes;
         sums[0] += stored;
-        sums[1] += 1e-9 * (double)entry->account.compressing / ranks / options.threads;
-        sums[2] += entry->room > 0 && entry->account.stored_bytes > entry->room ? stored : 0;
+        sums[1] += 1e-9 * (double)entry->result.compressing / ranks / options.threads;
+        sums[2] += entry->result.reserved_bytes > 0 &&
+                           entry->result.stored_bytes > entry->result.reserved_bytes
+                       ? stored
+                       : 0;
     }
     MPI_Allreduce(MPI_IN_PLACE, sums, 3, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     writer->stored = sums[0];
@@ -79,15 +83,16 @@ static void add_up(struct writer *writer, const struct vtkp_contents *contents)
 static void write_with_vtkpress(struct writer *writer)
 {
     vtkp_context *context = writer->context;
-    struct vtkp_team team;
+    struct vtkp_group group;
     struct listed_load listed;
     struct vtkp_shared_file file = vtkp_new_shared_file(context);
-    check(context, vtkp_open_team(&team, context, MPI_COMM_WORLD));
-    list_load(&listed, context, writer->load);
-    check(context, vtkp_check_accord(&team, &listed.document, writer->path));
-    check(context, vtkp_settle_together(&team, &listed.document));
-    int status = vtkp_write_shared_xml(&team, &listed.document, &file, writer->path);
-    check(context, vtkp_leave_team(&team, vtkp_shared_finish(&team, &file, status), writer->path));
+    check(context, vtkp_open_group(&group, context, MPI_COMM_WORLD));
+    list_load(&listed, context, group.call, writer->load);
+    check(context, vtkp_check_consistency(&group, &listed.document, writer->path));
+    check(context, vtkp_prepare_together(&group, &listed.document));
+    int status = vtkp_write_shared_xml(&group, &listed.document, &file, writer->path);
+    check(context,
+          vtkp_leave_group(&group, vtkp_shared_finish(&group, &file, status), writer->path));
     add_up(writer, &listed.document.contents);
     vtkp_free_shared_file(&file);
     free_listed(&listed);

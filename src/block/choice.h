@@ -2,13 +2,11 @@
 #ifndef VTKP_BLOCK_CHOICE_H
 #define VTKP_BLOCK_CHOICE_H
 
-#include "block/context.h"
 #include "block/entry.h"
 
-/* For entries whose bounds are scaled. Does nothing without a sink-speed. */
-int vtkp_choose_methods(vtkp_context *context, const struct vtkp_contents *contents);
-
-/* After that: the time that the choices save over a file without a compressor, in any one unit. */
-int64_t vtkp_gain_of_choices(const struct vtkp_contents *contents);
+/* Sets the method and cost of each plan, whose bound must be absolute by now. Adds to `gain` the
+ * time that this saves over a file without a compressor. Does nothing without a sink-speed. */
+int vtkp_choose_methods(const struct vtkp_call *call, const struct vtkp_contents *contents,
+                        int64_t *gain);
 
 #endif

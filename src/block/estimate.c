@@ -1,6 +1,7 @@
 #include "block/estimate.h"
 
-#include "block/frame.h"
+#include "block/cache.h"
+#include "block/encode.h"
 #include "block/sweep.h"
 
 /* Slices from all over the array are joined, and encoded as if they were one. Many short ones see
@@ -16,8 +17,8 @@ enum { SHORTEST_SLICE = 2048, LONGEST_BLOCK = 128 << 10, SAMPLE_MEMORY = 2 << 20
 
 struct sample {
     const struct vtkp_source *whole;
-    int64_t unit;           /* a tuple, unless that is longer than a slice */
-    int64_t slice, spacing; /* in values */
+    int64_t unit;           /* It is a tuple, unless that is longer than a slice. */
+    int64_t slice, spacing; /* Both count values. */
 };
 
 /* Each slice lies at another place in its stretch, so that no row length falls into step. */
@@ -49,10 +50,10 @@ static const uint8_t *fetch_slices(const struct vtkp_source *source, int64_t fir
     return scratch;
 }
 
-/* Makes the entry one of the sample. */
-static void take_sample(enum vtkp_care care, struct vtkp_entry *entry, struct sample *sample)
+/* Narrows the plan to a sample of its values. */
+static void take_sample(enum vtkp_care care, struct vtkp_array_plan *plan, struct sample *sample)
 {
-    struct vtkp_source *source = &entry->source;
+    struct vtkp_source *source = &plan->source;
     int64_t size = vtkp_type_size(source->type), whole = vtkp_source_size(source);
     int64_t wanted =
         VTKP_MIN(VTKP_MAX(whole / sampling[care].share, sampling[care].least), sampling[care].most);
@@ -68,69 +69,84 @@ static void take_sample(enum vtkp_care care, struct vtkp_entry *entry, struct sa
     }
     int64_t bytes = vtkp_source_size(source);
     int64_t block = vtkp_divide_up(bytes, VTKP_MAX(bytes / LONGEST_BLOCK, 1));
-    entry->plan = vtkp_plan(bytes, (int)size, VTKP_MIN(block, entry->plan.block_size));
-    entry->estimate = 0;
+    plan->blocks = vtkp_cut_blocks(bytes, (int)size, VTKP_MIN(block, plan->blocks.size));
 }
 
 static int64_t count_blocks(const struct vtkp_entry *entry, void *state)
 {
     (void)state;
-    return entry->plan.blocks;
+    return entry->plan.blocks.count;
 }
 
-static void encode(const struct vtkp_part_of_entry *part, struct vtkp_worker *worker)
+static void encode(const struct vtkp_array_part *part, struct vtkp_worker *worker)
 {
-    vtkp_encode_block(&part->contents->settings, part->entry, part->index, worker, part->slot);
+    vtkp_encode_block(&part->contents->settings, &part->entry->plan, part->index, worker,
+                      part->slot);
 }
 
-static void add_up(const struct vtkp_part_of_entry *part)
+static int add_up(const struct vtkp_array_part *part)
 {
-    part->entry->estimate += (int64_t)part->slot->size;
+    part->entry->result.stored_bytes += (int64_t)part->slot->size;
+    return VTKP_OK;
 }
 
-static int64_t scale_up(const struct vtkp_settings *settings, const struct vtkp_entry *entry,
-                        const struct vtkp_entry *sampled)
+/* Returns the size of an array whose blocks add up to `size` before base64. */
+static int64_t stored_size(const struct vtkp_settings *settings, const struct vtkp_entry *entry,
+                           int64_t size)
 {
-    int64_t seen = VTKP_MAX(sampled->source.values, 1), all = VTKP_MAX(entry->source.values, 1);
-    int64_t size = all / seen * sampled->estimate + all % seen * sampled->estimate / seen;
-    if (entry->form == VTKP_AS_DIGITS)
-        return size;
-    int64_t header = vtkp_header_size(settings, &entry->plan);
-    return entry->form == VTKP_AS_BYTES ? header + size
-                                        : vtkp_base64_length(header) + vtkp_base64_length(size);
+    if (entry->plan.form == VTKP_AS_BASE64)
+        size = vtkp_base64_length((int64_t)vtkp_prefix(settings, entry).count + size);
+    return vtkp_overhead(settings, entry) + size;
 }
 
-static bool needs_sample(const struct vtkp_settings *settings, struct vtkp_entry *entry)
+static int64_t scale_up(const struct vtkp_entry *entry, const struct vtkp_entry *sampled)
 {
-    if (entry->estimate != VTKP_WANTS_ESTIMATE)
-        return false;
-    if (!vtkp_is_compressed(settings) && entry->form != VTKP_AS_DIGITS)
-        entry->estimate = vtkp_plain_length(settings, entry);
-    return entry->estimate == VTKP_WANTS_ESTIMATE;
+    int64_t seen = VTKP_MAX(sampled->plan.source.values, 1), size = sampled->result.stored_bytes;
+    int64_t all = VTKP_MAX(entry->plan.source.values, 1);
+    return all / seen * size + all % seen * size / seen;
 }
 
-int vtkp_estimate_entries(vtkp_context *context, const struct vtkp_contents *contents,
-                          enum vtkp_care care)
+int64_t vtkp_known_size(const struct vtkp_settings *settings, const struct vtkp_entry *entry)
+{
+    if (entry->plan.is_cached)
+        return vtkp_overhead(settings, entry) + (int64_t)entry->plan.cache->bytes.size;
+    return vtkp_is_compressed(settings) || entry->plan.form == VTKP_AS_DIGITS
+               ? VTKP_UNKNOWN_SIZE
+               : stored_size(settings, entry, vtkp_source_size(&entry->plan.source));
+}
+
+int vtkp_sample_sizes(const struct vtkp_call *call, const struct vtkp_contents *contents,
+                      enum vtkp_care care, int64_t *sizes)
 {
     struct vtkp_contents sampled = *contents;
-    sampled.entries = vtkp_allocate_zeros(&context->allocator, contents->count,
+    sampled.entries = vtkp_allocate_zeros(call->allocator, contents->count,
                                           sizeof(struct vtkp_entry) + sizeof(struct sample));
     if (!sampled.entries)
-        return VTKP_OUT_OF_MEMORY(&context->error);
+        return VTKP_OUT_OF_MEMORY(call->error);
     struct sample *samples = (void *)(sampled.entries + contents->count);
-    for (int64_t i = 0; i < contents->count; i++)
-        if (needs_sample(&contents->settings, &contents->entries[i])) {
-            sampled.entries[i] = contents->entries[i];
-            samples[i].whole = &contents->entries[i].source;
-            take_sample(care, &sampled.entries[i], &samples[i]);
-        }
+    for (int64_t i = 0; i < contents->count; i++) {
+        const struct vtkp_entry *entry = &contents->entries[i];
+        if (sizes[i] != VTKP_UNKNOWN_SIZE)
+            continue;
+        sampled.entries[i] = (struct vtkp_entry){ entry->input, .plan = entry->plan };
+        samples[i].whole = &entry->plan.source;
+        take_sample(care, &sampled.entries[i].plan, &samples[i]);
+    }
     int status =
-        vtkp_sweep(context, &sampled,
-                   &(struct vtkp_sweep){ count_blocks, encode, add_up, .memory = SAMPLE_MEMORY });
+        vtkp_sweep(call, &sampled,
+                   &(struct vtkp_sweep){ count_blocks, encode, add_up, .per_slot = SAMPLE_MEMORY });
     for (int64_t i = 0; i < contents->count; i++)
         if (samples[i].whole)
-            contents->entries[i].estimate =
-                scale_up(&contents->settings, &contents->entries[i], &sampled.entries[i]);
-    vtkp_release(&context->allocator, sampled.entries);
+            sizes[i] = stored_size(&contents->settings, &contents->entries[i],
+                                   scale_up(&contents->entries[i], &sampled.entries[i]));
+    vtkp_release(call->allocator, sampled.entries);
     return status;
+}
+
+int vtkp_estimate_sizes(const struct vtkp_call *call, const struct vtkp_contents *contents,
+                        int64_t *sizes)
+{
+    for (int64_t i = 0; i < contents->count; i++)
+        sizes[i] = vtkp_known_size(&contents->settings, &contents->entries[i]);
+    return vtkp_sample_sizes(call, contents, VTKP_CLOSELY, sizes);
 }

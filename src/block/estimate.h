@@ -1,17 +1,23 @@
-/* Predicts the stored size of arrays by encoding a sample of each. */
+/* Predicts the stored size of planned arrays, with what their container adds. */
 #ifndef VTKP_BLOCK_ESTIMATE_H
 #define VTKP_BLOCK_ESTIMATE_H
 
-#include "block/context.h"
 #include "block/entry.h"
 
-enum { VTKP_WANTS_ESTIMATE = -1 };
+enum { VTKP_UNKNOWN_SIZE = -1 };
 
-/* A rough one tells which method is best. A close one is nearly always within a tenth. */
+/* Returns the exact size if the array is cached or is plain binary, or else VTKP_UNKNOWN_SIZE. */
+int64_t vtkp_known_size(const struct vtkp_settings *settings, const struct vtkp_entry *entry);
+
+/* A rough estimate tells which method is best. A close one is nearly always within a tenth. */
 enum vtkp_care { VTKP_ROUGHLY, VTKP_CLOSELY };
 
-/* Sets the estimate of each entry that wants one, for the entry's method, with its header. */
-int vtkp_estimate_entries(vtkp_context *context, const struct vtkp_contents *contents,
-                          enum vtkp_care care);
+/* `sizes` has one for each entry. Replaces those that are unknown, by encoding a sample. */
+int vtkp_sample_sizes(const struct vtkp_call *call, const struct vtkp_contents *contents,
+                      enum vtkp_care care, int64_t *sizes);
+
+/* Sets all sizes: exactly where they are known, and closely elsewhere. */
+int vtkp_estimate_sizes(const struct vtkp_call *call, const struct vtkp_contents *contents,
+                        int64_t *sizes);
 
 #endif

@@ -18,37 +18,29 @@ static int64_t target_size(int64_t size)
     return VTKP_MAX(vtkp_divide_up(size, MOST_BLOCKS_IF_LARGE), LEAST_BLOCK_IF_LARGE);
 }
 
-struct vtkp_plan vtkp_plan(int64_t size, int value_size, int64_t wanted)
+struct vtkp_blocks vtkp_cut_blocks(int64_t size, int value_size, int64_t wanted)
 {
     if (size == 0)
-        return (struct vtkp_plan){ 0, 1, 0 };
+        return (struct vtkp_blocks){ 0, 1, 0 };
     int64_t block =
         vtkp_divide_up(wanted > 0 ? wanted : target_size(size), value_size) * value_size;
-    int64_t blocks = vtkp_divide_up(size, block);
-    return (struct vtkp_plan){ block, blocks, size - (blocks - 1) * block };
+    int64_t count = vtkp_divide_up(size, block);
+    return (struct vtkp_blocks){ block, count, size - (count - 1) * block };
 }
 
-int vtkp_plan_array(const struct vtkp_settings *settings, int64_t size, int value_size,
-                    struct vtkp_plan *plan, struct vtkp_error *error)
+int vtkp_cut_array(const struct vtkp_settings *settings, int64_t size, int value_size,
+                   int64_t wanted, struct vtkp_blocks *blocks, struct vtkp_error *error)
 {
-    *plan = vtkp_plan(size, value_size, settings->block_size);
-    if (!vtkp_is_compressed(settings)) {
-        *plan = vtkp_plan(size, value_size, VTKP_MIN(plan->block_size, LARGEST_UNCOMPRESSED_PIECE));
-        if (settings->header_word == 4 && size > UINT32_MAX)
-            return VTKP_FAIL(
-                error, VTKP_ERROR_UNSUPPORTED,
-                "a UInt32 header cannot hold %" PRId64 " bytes; set header-type=uint64", size);
-        return VTKP_OK;
-    }
-    if (plan->block_size > settings->method.codec->largest_block)
+    const struct vtkp_codec_info *codec = settings->method.codec;
+    *blocks = vtkp_cut_blocks(size, value_size, wanted);
+    if (!vtkp_is_compressed(settings))
+        *blocks =
+            vtkp_cut_blocks(size, value_size, VTKP_MIN(blocks->size, LARGEST_UNCOMPRESSED_PIECE));
+    else if (blocks->size > codec->largest_block)
         return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED,
                          "codec '%s' takes blocks of up to %" PRId64 " bytes, not %" PRId64
                          "; set a smaller block-size",
-                         settings->method.codec->name, settings->method.codec->largest_block,
-                         plan->block_size);
-    if (plan->blocks > UINT32_MAX)
-        return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED,
-                         "VTK cannot read %" PRId64 " blocks; set a larger block-size",
-                         plan->blocks);
-    return VTKP_OK;
+                         codec->name, codec->largest_block, blocks->size);
+    return settings->container->check_size ? settings->container->check_size(settings, size, error)
+                                           : VTKP_OK;
 }

@@ -4,15 +4,21 @@
 
 #include "block/settings.h"
 
-struct vtkp_plan {
-    int64_t block_size, blocks, last_size;
+struct vtkp_blocks {
+    int64_t size, count, last_size;
 };
 
-/* `wanted` is the block-size option. An empty array is one empty block, which all readers take. */
-struct vtkp_plan vtkp_plan(int64_t size, int value_size, int64_t wanted);
+VTKP_INLINE int64_t vtkp_block_size(const struct vtkp_blocks *blocks, int64_t index)
+{
+    return index + 1 < blocks->count ? blocks->size : blocks->last_size;
+}
 
-/* The same, but refuses what the codec or the header cannot express. */
-int vtkp_plan_array(const struct vtkp_settings *settings, int64_t size, int value_size,
-                    struct vtkp_plan *plan, struct vtkp_error *error);
+/* Cuts `size` bytes into blocks of about `wanted` bytes, or by the usual rule if that is 0. An
+ * empty array is one empty block, which all readers take. */
+struct vtkp_blocks vtkp_cut_blocks(int64_t size, int value_size, int64_t wanted);
+
+/* Does the same for an array of a file, and refuses what its codec or format cannot express. */
+int vtkp_cut_array(const struct vtkp_settings *settings, int64_t size, int value_size,
+                   int64_t wanted, struct vtkp_blocks *blocks, struct vtkp_error *error);
 
 #endif

@@ -1,225 +1,119 @@
 #include "block/queue.h"
 
 #include "base/process.h"
-#include "block/frame.h"
+#include "block/cache.h"
+#include "block/encode.h"
 #include "block/sweep.h"
 
-/* Less is compressed in the time that it takes to start a thread and hear from it. */
+/* Less than this is compressed in the time that it takes to start a thread and hear from it. */
 enum { LEAST_OVERLAPPED = 1 << 20 };
-/* Enough for the default max-memory in blocks of the usual plan. */
-enum { MOST_SLOTS = 1 << 14 };
 
 struct queue {
-    vtkp_context *context;
-    struct vtkp_call call;
-    const struct vtkp_contents *contents;
-    const struct vtkp_settings *settings;
-    int slots;
-    bool only_keeps;
-    struct vtkp_listener listener;
-    /* From here on, for the calling thread alone. */
-    _Alignas(VTKP_CACHE_LINE) struct vtkp_frame frame;
-    struct vtkp_carry carry;
-    const uint8_t *xml;
-    int64_t xml_written, start, done, total;
+    const struct vtkp_call *call;
+    const struct vtkp_consumer *consumer;
+    /* Only the calling thread touches the rest. */
+    _Alignas(VTKP_CACHE_LINE) struct vtkp_carry carry;
+    int64_t done, total;
 };
 
-struct task {
-    struct vtkp_entry *entry;
-    int64_t block;
-    bool is_last;
-    struct vtkp_slot *slot;
-};
-
-static struct task find_task(const struct queue *queue, int64_t number)
+/* A cached array is one task, in which the workers have nothing to do. */
+static int64_t count_tasks(const struct vtkp_entry *entry, void *state)
 {
-    struct vtkp_entry *entry = vtkp_entry_of_task(queue->contents, number);
-    int64_t block = number - entry->first_task;
-    return (struct task){ entry, block, block + 1 == entry->plan.blocks,
-                          &queue->context->workspace.slots[number % queue->slots] };
+    const struct queue *queue = state;
+    if (entry->plan.is_cached)
+        return queue->consumer != NULL;
+    return queue->consumer || entry->plan.cache ? entry->plan.blocks.count : 0;
 }
 
-static void encode(void *state, int64_t number, int worker)
+static void encode(const struct vtkp_array_part *part, struct vtkp_worker *worker)
 {
-    struct queue *queue = state;
-    struct task task = find_task(queue, number);
-    if (!task.entry->is_reused)
-        vtkp_encode_block(queue->settings, task.entry, task.block,
-                          &queue->context->workspace.workers[worker], task.slot);
+    if (!part->entry->plan.is_cached)
+        vtkp_encode_block(&part->contents->settings, &part->entry->plan, part->index, worker,
+                          part->slot);
 }
 
-static bool awaits_base64(struct task task)
+static bool awaits_base64(const struct vtkp_array_part *part)
 {
-    return !task.entry->is_reused && task.entry->form == VTKP_AS_BASE64 &&
-           task.slot->status == VTKP_OK;
+    const struct vtkp_array_plan *plan = &part->entry->plan;
+    return !plan->is_cached && plan->form == VTKP_AS_BASE64 && part->slot->status == VTKP_OK;
 }
 
 /* An array is one run of base64, so a block takes over the odd bytes of the one before. */
-static void pass_carry(void *state, int64_t number)
+static void pass_carry(const struct vtkp_array_part *part)
 {
-    struct queue *queue = state;
-    struct task task = find_task(queue, number);
-    if (!awaits_base64(task))
+    struct queue *queue = part->state;
+    if (!awaits_base64(part))
         return;
-    if (task.block == 0)
-        queue->carry = vtkp_is_compressed(queue->settings)
-                           ? (struct vtkp_carry){ .count = 0 }
-                           : vtkp_plain_header(queue->settings, task.entry);
-    task.slot->carry = queue->carry;
-    queue->carry = vtkp_carry_after(queue->carry, task.slot->bytes, task.slot->size);
+    if (part->index == 0)
+        queue->carry = vtkp_prefix(&part->contents->settings, part->entry);
+    part->slot->carry = queue->carry;
+    queue->carry = vtkp_carry_after(queue->carry, part->slot->bytes, part->slot->size);
 }
 
-static void to_base64(void *state, int64_t number)
+static void to_base64(const struct vtkp_array_part *part)
 {
-    struct queue *queue = state;
-    struct task task = find_task(queue, number);
-    if (awaits_base64(task))
-        vtkp_block_to_base64(queue->settings, task.is_last, task.slot);
+    if (awaits_base64(part))
+        vtkp_block_to_base64(&part->entry->plan, part->index, part->slot);
 }
 
-static int write_block(struct queue *queue, struct task task)
+static int feed_consumers(struct queue *queue, const struct vtkp_array_part *part)
 {
-    struct vtkp_entry *entry = task.entry;
-    struct vtkp_sink *sink = queue->frame.sink;
-    if (task.block == 0 && queue->xml) {
-        VTKP_TRY(vtkp_sink_write(sink, queue->xml + queue->xml_written,
-                                 (size_t)(entry->mark - queue->xml_written)));
-        queue->xml_written = entry->mark;
+    struct vtkp_entry *entry = part->entry;
+    const struct vtkp_slot *slot = part->slot;
+    if (entry->plan.is_cached) {
+        queue->done += vtkp_source_size(&entry->plan.source);
+        return vtkp_replay_cache(entry, queue->consumer);
     }
-    if (task.block == 0)
-        entry->offset = vtkp_sink_position(sink) - queue->start;
-    if (entry->is_reused) {
-        queue->done += vtkp_source_size(&entry->source);
-        entry->account.plain_blocks = entry->kept->plain_blocks;
-        return vtkp_sink_write(sink, entry->kept->bytes.bytes, entry->kept->bytes.size);
-    }
-    if (task.slot->status != VTKP_OK)
-        return vtkp_explain_block(sink->error, task.slot->status, entry);
-    int64_t size = task.is_last ? entry->plan.last_size : entry->plan.block_size;
-    queue->done += size;
-    entry->account.compressing += task.slot->nanoseconds;
-    entry->account.plain_blocks +=
-        vtkp_is_compressed(queue->settings) && (int64_t)task.slot->binary_size >= size;
-    if (entry->kept)
-        entry->kept->plain_blocks = entry->account.plain_blocks;
-    return vtkp_frame_block(&queue->frame, entry, task.block, task.slot);
+    int64_t raw_size = vtkp_block_size(&entry->plan.blocks, part->index);
+    queue->done += raw_size;
+    entry->result.compressing += slot->nanoseconds;
+    entry->result.plain_blocks +=
+        vtkp_is_compressed(&part->contents->settings) && (int64_t)slot->binary_size >= raw_size;
+    const struct vtkp_block block = { part->index, slot->bytes, slot->size, slot->binary_size };
+    const struct vtkp_consumer filler = vtkp_cache_filler(queue->call->error);
+    if (entry->plan.cache)
+        VTKP_TRY(vtkp_feed(&filler, entry, &block));
+    return queue->consumer ? vtkp_feed(queue->consumer, entry, &block) : VTKP_OK;
 }
 
-static int consume(void *state, int64_t number)
+static int consume(const struct vtkp_array_part *part)
 {
-    struct queue *queue = state;
-    vtkp_context *context = queue->context;
-    struct task task = find_task(queue, number);
-    struct vtkp_account *account = &task.entry->account;
+    struct queue *queue = part->state;
     int64_t start = vtkp_nanoseconds();
-    int status = write_block(queue, task);
-    account->stored_bytes =
-        vtkp_sink_position(queue->frame.sink) - queue->start - task.entry->offset;
+    int status = feed_consumers(queue, part);
+    part->entry->result.writing += queue->consumer ? vtkp_nanoseconds() - start : 0;
+    if (status == VTKP_OK)
+        return vtkp_report_progress(queue->call, queue->done, queue->total);
     /* A full disk is not the fault of the array that met it. */
-    if (status != VTKP_OK && status != VTKP_ERROR_IO)
-        return vtkp_blame_entry(&context->error, status, task.entry,
-                                task.entry - queue->contents->entries);
-    if (status == VTKP_OK && queue->listener.after_block)
-        status = queue->listener.after_block(queue->listener.state, task.entry,
-                                             task.is_last || task.entry->is_reused);
-    account->writing += queue->only_keeps ? 0 : vtkp_nanoseconds() - start;
-    return status == VTKP_OK ? vtkp_report_progress(&queue->call, queue->done, queue->total)
-                             : status;
+    return status == VTKP_ERROR_IO
+               ? status
+               : vtkp_blame_entry(queue->call->error, status, part->contents, part->entry);
 }
 
-static struct vtkp_job plan_job(struct queue *queue)
+int vtkp_run_queue(const struct vtkp_call *call, const struct vtkp_contents *contents,
+                   const struct vtkp_consumer *consumer)
 {
-    const struct vtkp_settings *settings = queue->settings;
-    struct vtkp_job job = { .state = queue, .start = encode, .consume = consume };
-    int64_t per_worker = 0, per_slot = 0, most_blocks = 0;
-    for (int64_t i = 0; i < queue->contents->count; i++) {
-        struct vtkp_entry *entry = vtkp_stored_entry(queue->contents, i);
-        entry->first_task = job.tasks;
-        if (queue->only_keeps && (!entry->kept || entry->is_reused))
+    struct queue queue = { .call = call, .consumer = consumer };
+    struct vtkp_sweep sweep = { count_tasks, encode, consume, &queue, .link = pass_carry };
+    int64_t most_blocks = 0;
+    for (struct vtkp_entry *entry = contents->entries; entry < contents->entries + contents->count;
+         entry++) {
+        const struct vtkp_array_plan *plan = &entry->plan;
+        if (count_tasks(entry, &queue) == 0)
             continue;
-        job.tasks += entry->is_reused ? 1 : entry->plan.blocks;
-        if (!vtkp_add(queue->total, vtkp_source_size(&entry->source), &queue->total))
-            queue->total = INT64_MAX;
-        if (entry->is_reused)
+        if (!vtkp_add(queue.total, vtkp_source_size(&plan->source), &queue.total))
+            queue.total = INT64_MAX;
+        if (plan->is_cached)
             continue;
-        entry->account = (struct vtkp_account){ 0 };
-        most_blocks = VTKP_MAX(most_blocks, entry->plan.blocks);
-        per_worker = VTKP_MAX(per_worker, vtkp_worker_need(settings, entry));
-        per_slot = VTKP_MAX(per_slot, vtkp_slot_need(settings, entry));
-        if (entry->form == VTKP_AS_BASE64) {
-            job.link = pass_carry;
-            job.finish = to_base64;
-        }
+        entry->result = (struct vtkp_array_result){ 0 };
+        most_blocks = VTKP_MAX(most_blocks, plan->blocks.count);
+        sweep.per_worker = VTKP_MAX(sweep.per_worker, vtkp_worker_need(&contents->settings, plan));
+        sweep.per_slot = VTKP_MAX(sweep.per_slot, vtkp_slot_need(plan));
+        if (plan->form == VTKP_AS_BASE64)
+            sweep.finish = to_base64;
     }
-    vtkp_size_job(&queue->call, per_worker, per_slot, &job);
-    if (queue->listener.lead > 0 && queue->total >= LEAST_OVERLAPPED) {
-        int64_t slots = (settings->max_memory - job.workers * per_worker) / VTKP_MAX(per_slot, 1);
-        slots = VTKP_MIN(slots, VTKP_MIN(job.tasks, (int64_t)MOST_SLOTS));
-        slots = VTKP_MIN(slots, VTKP_MIN(queue->listener.lead, slots) * most_blocks);
-        job.slots = (int)VTKP_MAX(slots, job.slots);
-        job.has_extra_worker = job.slots > 1;
-    }
-    return job;
-}
-
-static int run_queue(vtkp_context *context, const struct vtkp_contents *contents, bool only_keeps,
-                     const uint8_t *xml, const struct vtkp_listener *listener,
-                     struct vtkp_sink *sink)
-{
-    const struct vtkp_allocator *allocator = &context->allocator;
-    struct queue queue = {
-        .context = context,
-        .call = vtkp_call_of(context),
-        .contents = contents,
-        .settings = &contents->settings,
-        .only_keeps = only_keeps,
-        .listener = listener ? *listener : (struct vtkp_listener){ .state = NULL },
-        .frame = { &contents->settings, sink, .header.allocator = allocator,
-                   .header_text.allocator = allocator },
-        .xml = xml,
-        .start = vtkp_sink_position(sink),
-    };
-    queue.call.threads = contents->settings.threads;
-    struct vtkp_job job = plan_job(&queue);
-    queue.slots = job.slots;
-    int status = vtkp_run_in_workspace(&queue.call, &job);
-    vtkp_buffer_free(&queue.frame.header);
-    vtkp_buffer_free(&queue.frame.header_text);
-    return status;
-}
-
-int vtkp_write_entries(vtkp_context *context, const struct vtkp_contents *contents,
-                       const uint8_t *xml, struct vtkp_sink *sink)
-{
-    return run_queue(context, contents, false, xml, NULL, sink);
-}
-
-int vtkp_stream_entries(vtkp_context *context, const struct vtkp_contents *contents,
-                        const struct vtkp_listener *listener, struct vtkp_sink *sink)
-{
-    return run_queue(context, contents, false, NULL, listener, sink);
-}
-
-static int discard(void *user, const void *bytes, int64_t size)
-{
-    (void)user;
-    (void)bytes;
-    (void)size;
-    return 0;
-}
-
-static int discard_at(void *user, const void *bytes, int64_t size, int64_t position)
-{
-    (void)position;
-    return discard(user, bytes, size);
-}
-
-int vtkp_encode_kept(vtkp_context *context, const struct vtkp_contents *contents)
-{
-    struct vtkp_sink sink =
-        vtkp_open_sink(context, (struct vtkp_target){ discard, discard_at, NULL }, 0);
-    VTKP_TRY(vtkp_close_sink(&sink, run_queue(context, contents, true, NULL, NULL, &sink)));
-    for (int64_t i = 0; i < contents->count; i++)
-        contents->entries[i].is_reused = contents->entries[i].kept != NULL;
-    return VTKP_OK;
+    if (consumer && queue.total >= LEAST_OVERLAPPED &&
+        !vtkp_multiply(consumer->lead, most_blocks, &sweep.lead))
+        sweep.lead = INT64_MAX;
+    return vtkp_sweep(call, contents, &sweep);
 }

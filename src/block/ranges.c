@@ -3,6 +3,7 @@
 #include <float.h>
 
 #include "base/number.h"
+#include "block/cache.h"
 #include "block/sweep.h"
 
 /* A part is long enough to be worth a task; a batch is gathered within L1. */
@@ -10,14 +11,14 @@ enum { PART = 1 << 17, BATCH = 2048 };
 
 static bool is_relative(const struct vtkp_entry *entry)
 {
-    return entry->source.rounding.mode == VTKP_OPT_REL_ERROR;
+    return entry->input.source.rounding.mode == VTKP_OPT_REL_ERROR;
 }
 
 static bool loses_again(const struct vtkp_entry *entry)
 {
-    return entry->earlier_loss.mode &&
-           (entry->source.rounding.mode ||
-            vtkp_view_behind(&entry->source)->array.type != entry->source.type);
+    return entry->input.earlier_loss.mode &&
+           (entry->input.source.rounding.mode ||
+            vtkp_view_behind(&entry->input.source)->array.type != entry->input.source.type);
 }
 
 static bool needs_range(const struct vtkp_entry *entry)
@@ -27,58 +28,60 @@ static bool needs_range(const struct vtkp_entry *entry)
 
 static int64_t fill_bits(const struct vtkp_entry *entry)
 {
-    return VTKP_LOAD_AS(int64_t, &entry->source.rounding.fill);
+    return VTKP_LOAD_AS(int64_t, &entry->input.source.rounding.fill);
 }
 
 static bool is_known(const struct vtkp_entry *entry)
 {
-    return entry->kept && entry->kept->has_range && entry->kept->fill_of_range == fill_bits(entry);
+    const struct vtkp_cache *cache = entry->input.cache;
+    return cache && cache->has_range && cache->fill_of_range == fill_bits(entry);
 }
 
 static int64_t count_parts(const struct vtkp_entry *entry, void *state)
 {
     (void)state;
-    return needs_range(entry) && !is_known(entry) ? vtkp_divide_up(entry->source.values, PART) : 0;
+    return needs_range(entry) && !is_known(entry) ? vtkp_divide_up(entry->input.source.values, PART)
+                                                  : 0;
 }
 
-static void measure(const struct vtkp_part_of_entry *part, struct vtkp_worker *worker)
+static void measure(const struct vtkp_array_part *part, struct vtkp_worker *worker)
 {
     (void)worker;
-    const struct vtkp_view *view = vtkp_view_behind(&part->entry->source);
-    /* Without the zeros that fill up flat points. */
+    const struct vtkp_view *view = vtkp_view_behind(&part->entry->input.source);
+    /* This leaves out the zeros that fill up flat points. */
     const struct vtkp_source own = vtkp_view_source(view, view->array.type, view->array.components);
     uint8_t scratch[BATCH * sizeof(double)];
     int64_t end = VTKP_MIN((part->index + 1) * PART, own.values);
     int64_t batch = view->is_packed ? PART : BATCH;
     part->slot->range = VTKP_EMPTY_RANGE;
-    part->slot->status = VTKP_OK;
     for (int64_t first = part->index * PART; first < end; first += batch) {
         int64_t count = VTKP_MIN(end - first, batch);
-        vtkp_widen_range(&part->entry->source.rounding, own.type,
+        vtkp_widen_range(&part->entry->input.source.rounding, own.type,
                          own.fetch(&own, first, count, scratch), count, &part->slot->range);
     }
 }
 
-static void join(const struct vtkp_part_of_entry *part)
+static int join(const struct vtkp_array_part *part)
 {
-    struct vtkp_range *range = &part->entry->range, more = part->slot->range;
+    struct vtkp_range *range = &part->entry->plan.range, more = part->slot->range;
     range->low = vtkp_is_before(more.low, range->low) ? more.low : range->low;
     range->high = vtkp_is_before(range->high, more.high) ? more.high : range->high;
+    return VTKP_OK;
 }
 
-int vtkp_measure_ranges(vtkp_context *context, const struct vtkp_contents *contents)
+int vtkp_measure_ranges(const struct vtkp_call *call, const struct vtkp_contents *contents)
 {
     struct vtkp_entry *end = contents->entries + contents->count;
     for (struct vtkp_entry *entry = contents->entries; entry < end; entry++)
-        entry->range =
-            needs_range(entry) && is_known(entry) ? entry->kept->range : VTKP_EMPTY_RANGE;
-    VTKP_TRY(vtkp_sweep(context, contents,
-                        &(struct vtkp_sweep){ count_parts, measure, .collect = join }));
+        entry->plan.range =
+            needs_range(entry) && is_known(entry) ? entry->input.cache->range : VTKP_EMPTY_RANGE;
+    VTKP_TRY(
+        vtkp_sweep(call, contents, &(struct vtkp_sweep){ count_parts, measure, .collect = join }));
     for (struct vtkp_entry *entry = contents->entries; entry < end; entry++)
-        if (needs_range(entry) && entry->kept) {
-            entry->kept->has_range = true;
-            entry->kept->range = entry->range;
-            entry->kept->fill_of_range = fill_bits(entry);
+        if (needs_range(entry) && entry->input.cache) {
+            entry->input.cache->has_range = true;
+            entry->input.cache->range = entry->plan.range;
+            entry->input.cache->fill_of_range = fill_bits(entry);
         }
     return VTKP_OK;
 }
@@ -89,7 +92,8 @@ void vtkp_scale_bounds(const struct vtkp_contents *contents)
     vtkp_enter_default_arithmetic(&host);
     for (int64_t i = 0; i < contents->count; i++)
         if (is_relative(&contents->entries[i]))
-            vtkp_scale_bound(&contents->entries[i].source.rounding, contents->entries[i].range);
+            vtkp_scale_bound(&contents->entries[i].plan.source.rounding,
+                             contents->entries[i].plan.range);
     vtkp_leave_default_arithmetic(&host);
 }
 
@@ -102,8 +106,9 @@ static double largest_error(const struct vtkp_rounding *rounding, struct vtkp_ra
                                                 : rounding->max_error;
 }
 
-struct vtkp_rounding vtkp_join_roundings(struct vtkp_rounding first, struct vtkp_rounding second,
-                                         struct vtkp_range range)
+/* The second step has no mode if it only narrows. `range` is that of the values between the two. */
+static struct vtkp_rounding join_roundings(struct vtkp_rounding first, struct vtkp_rounding second,
+                                           struct vtkp_range range)
 {
     fenv_t host;
     vtkp_enter_default_arithmetic(&host);
@@ -116,6 +121,7 @@ struct vtkp_rounding vtkp_join_roundings(struct vtkp_rounding first, struct vtkp
 struct vtkp_rounding vtkp_total_rounding(const struct vtkp_entry *entry)
 {
     if (loses_again(entry))
-        return vtkp_join_roundings(entry->earlier_loss, entry->source.rounding, entry->range);
-    return entry->earlier_loss.mode ? entry->earlier_loss : entry->source.rounding;
+        return join_roundings(entry->input.earlier_loss, entry->plan.source.rounding,
+                              entry->plan.range);
+    return entry->input.earlier_loss.mode ? entry->input.earlier_loss : entry->plan.source.rounding;
 }

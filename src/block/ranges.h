@@ -1,22 +1,17 @@
-/* Turns relative error bounds into absolute ones. */
+/* Turns relative error bounds into absolute ones, and adds up the losses of several roundings. */
 #ifndef VTKP_BLOCK_RANGES_H
 #define VTKP_BLOCK_RANGES_H
 
-#include "block/context.h"
 #include "block/entry.h"
 
-/* Sets the range of each entry that has a relative bound, and leaves the others' empty. */
-int vtkp_measure_ranges(vtkp_context *context, const struct vtkp_contents *contents);
+/* Sets the range of each plan that needs one, and leaves the others empty. */
+int vtkp_measure_ranges(const struct vtkp_call *call, const struct vtkp_contents *contents);
 
-/* A step of its own, so that ranks can join their ranges before it. */
+/* This is a step of its own, so that ranks can join their ranges before it. */
 void vtkp_scale_bounds(const struct vtkp_contents *contents);
 
-/* The bound against the first values, for an array that had been rounded before. The second step
- * has no mode if it only narrows. `range` is that of the values between the two. */
-struct vtkp_rounding vtkp_join_roundings(struct vtkp_rounding first, struct vtkp_rounding second,
-                                         struct vtkp_range range);
-
-/* What the file is to say of an entry whose range is measured. */
+/* Returns the bound that the file is to state for a prepared entry. If the values had been rounded
+ * before, it holds against the first ones. */
 struct vtkp_rounding vtkp_total_rounding(const struct vtkp_entry *entry);
 
 #endif

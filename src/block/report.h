@@ -4,8 +4,17 @@
 
 #include "block/entry.h"
 
+/* The numbers are in the order of enum vtkp_report_fact. */
+struct vtkp_report_row {
+    int64_t integers[VTKP_REPORT_SLOT_BYTES - VTKP_REPORT_PLACE + 1];
+    int64_t nanoseconds[2];
+    double max_error;
+    size_t name; /* It is a position in the texts. */
+    const char *codec;
+};
+
 struct vtkp_report {
-    struct vtkp_buffer rows, texts; /* the second starts with the file's name */
+    struct vtkp_buffer rows, texts; /* The texts start with the file's name. */
 };
 
 /* `path` may be NULL. */

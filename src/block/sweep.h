@@ -1,30 +1,31 @@
-/* Runs work on the parts of many arrays through the pool, in a context's workspace. */
+/* Runs work on the parts of all arrays of a file as one job of the pool. */
 #ifndef VTKP_BLOCK_SWEEP_H
 #define VTKP_BLOCK_SWEEP_H
 
-#include "block/context.h"
 #include "block/entry.h"
-#include "parallel/pool.h"
 
-struct vtkp_part_of_entry {
+struct vtkp_array_part {
     const struct vtkp_contents *contents;
     struct vtkp_entry *entry;
-    int64_t index;
+    int64_t index; /* It counts the parts of this entry. */
     struct vtkp_slot *slot;
     void *state;
 };
 
 struct vtkp_sweep {
     int64_t (*count_parts)(const struct vtkp_entry *entry, void *state);
-    /* On any thread, in the default arithmetic. It leaves a status in the slot. */
-    void (*work)(const struct vtkp_part_of_entry *part, struct vtkp_worker *worker);
-    /* In order and on the calling thread. May be NULL. */
-    void (*collect)(const struct vtkp_part_of_entry *part);
-    int64_t memory; /* that one part takes */
+    /* It runs on any thread, in the default arithmetic, and sets the slot's status if it fails. */
+    void (*work)(const struct vtkp_array_part *part, struct vtkp_worker *worker);
+    /* The rest may be NULL. `collect` runs on the calling thread, in the stored order. */
+    int (*collect)(const struct vtkp_array_part *part);
     void *state;
+    void (*link)(const struct vtkp_array_part *part); /* Both are the stages of a vtkp_job. */
+    void (*finish)(const struct vtkp_array_part *part);
+    int64_t per_worker, per_slot; /* The bytes that each takes. */
+    int64_t lead;                 /* How many parts may be worked on while `collect` waits. */
 };
 
-int vtkp_sweep(vtkp_context *context, const struct vtkp_contents *contents,
+int vtkp_sweep(const struct vtkp_call *call, const struct vtkp_contents *contents,
                const struct vtkp_sweep *sweep);
 
 #endif

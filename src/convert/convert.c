@@ -11,7 +11,6 @@ struct conversion {
     struct vtkp_file_set sources, finished;
     bool is_in_place;
     int64_t done, total; /* in bytes of the sources */
-    vtkp_progress_fn progress;
 };
 
 static const char *extension_of(const vtkp_reader *reader)
@@ -59,11 +58,8 @@ static int note_progress(void *user, int64_t bytes)
 {
     struct conversion *conversion = user;
     conversion->done = VTKP_MIN(conversion->done + bytes, conversion->total);
-    conversion->context->progress = conversion->progress;
     const struct vtkp_call call = vtkp_call_of(conversion->context);
-    int status = vtkp_report_progress(&call, conversion->done, conversion->total);
-    conversion->context->progress = NULL;
-    return status;
+    return vtkp_report_progress(&call, conversion->done, conversion->total);
 }
 
 static int rewrite(struct conversion *conversion, const vtkp_reader *reader,
@@ -184,10 +180,8 @@ int vtkp_convert(vtkp_context *context, const char *in, const char *out)
     vtkp_reader *reader;
     VTKP_TRY(vtkp_reader_open(context, in, &reader));
     const struct vtkp_file_set empty = { .allocator = &context->allocator };
-    struct conversion conversion = { context, empty, empty, .progress = context->progress };
-    context->progress = NULL; /* or each array would report its own */
+    struct conversion conversion = { context, empty, empty, .done = 0 };
     int status = convert(&conversion, reader, out);
-    context->progress = conversion.progress;
     vtkp_set_free(&conversion.sources);
     vtkp_set_free(&conversion.finished);
     vtkp_reader_close(reader);

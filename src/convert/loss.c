@@ -28,6 +28,9 @@ struct vtkp_rounding vtkp_rounding_for(const struct vtkp_options *options, int c
         const char *active = vtkp_attribute(node->parent, vtkp_role_names[role]);
         is_covered = !active || vtkp_array_named(node->parent, active) != node;
     }
-    return is_covered ? vtkp_rounding_from(options, NULL, cpu)
-                      : (struct vtkp_rounding){ .mode = 0 };
+    /* Without a bound, the range may still be measured, for an array that is narrowed. */
+    return is_covered
+               ? vtkp_rounding_from(options, NULL, cpu)
+               : (struct vtkp_rounding){ .cpu = cpu,
+                                         .fill = vtkp_real_option(options, VTKP_OPT_FILL_VALUE) };
 }

@@ -3,28 +3,25 @@
 #include "array/source.h"
 #include "base/words.h"
 #include "base/xml.h"
-#include "block/appended.h"
-#include "block/choice.h"
+#include "block/prepare.h"
 #include "block/ranges.h"
 #include "convert/loss.h"
 #include "io/file.h"
 #include "read/expand.h"
 #include "write/elements.h"
-
-struct pending {
-    const struct vtkp_node *array;
-    size_t mark; /* of the room for its offset */
-};
+#include "xml/appended.h"
+#include "xml/framing.h"
 
 struct output {
     const struct vtkp_rewrite *rewrite;
-    vtkp_context *context;
+    struct vtkp_call call; /* It reports no progress, as that is counted in the sources' bytes. */
     struct vtkp_settings settings;
     struct vtkp_sink sink;
-    struct vtkp_buffer xml, pending;
+    struct vtkp_xml xml;
+    struct vtkp_buffer arrays; /* It has the node of each mark. */
     int64_t next_part;
     bool has_failed_to_read;
-    /* The one array in memory. */
+    /* Only one array is in memory at a time. */
     struct vtkp_buffer values;
     struct vtkp_view view;
     struct vtkp_entry entry;
@@ -40,30 +37,13 @@ static int blame_array(struct output *output, const struct vtkp_node *array, int
 {
     const char *name = vtkp_attribute(array, "Name");
     output->has_failed_to_read = status != VTKP_OK;
-    return vtkp_blame(&output->context->error, status, "%s: array '%s'",
+    return vtkp_blame(output->call.error, status, "%s: array '%s'",
                       output->rewrite->reader->file->name, name ? name : array->parent->text);
 }
 
 static struct vtkp_rounding rounding_for(const struct output *output, const struct vtkp_node *node)
 {
-    return vtkp_rounding_for(&output->context->options, output->settings.method.cpu, node);
-}
-
-/* Only a relative bound has its range measured, so another poses as one if that is wanted. */
-static int set_rounding(struct output *output, const struct vtkp_node *array, bool needs_range)
-{
-    const struct vtkp_contents contents = { output->settings, &output->entry, 1 };
-    struct vtkp_rounding *rounding = &output->entry.source.rounding;
-    const struct vtkp_rounding wanted = rounding_for(output, array);
-    *rounding = wanted;
-    if (needs_range && wanted.mode != VTKP_OPT_REL_ERROR)
-        *rounding = (struct vtkp_rounding){ VTKP_OPT_REL_ERROR, output->settings.method.cpu,
-                                            .fill = vtkp_real_option(&output->context->options,
-                                                                     VTKP_OPT_FILL_VALUE) };
-    int status = vtkp_measure_ranges(output->context, &contents);
-    *rounding = wanted;
-    vtkp_scale_bounds(&contents);
-    return status;
+    return vtkp_rounding_for(output->call.options, output->settings.method.cpu, node);
 }
 
 static bool loses_again(const struct output *output, const struct vtkp_node *node)
@@ -83,7 +63,7 @@ static int load_array(struct output *output, const struct vtkp_node *array)
     vtkp_close_stored(&stored);
     VTKP_TRY(status);
     VTKP_TRY(vtkp_measure_stored(output->rewrite->reader->file, array, &output->length, &blocks));
-    VTKP_TRY(vtkp_get_count(array, "NumberOfComponents", &components, &output->context->error));
+    VTKP_TRY(vtkp_get_count(array, "NumberOfComponents", &components, output->call.error));
 
     int64_t count = (int64_t)output->values.size / vtkp_type_size(type);
     if (components < 1 || components > INT32_MAX || count % components != 0)
@@ -91,32 +71,37 @@ static int load_array(struct output *output, const struct vtkp_node *array)
     output->view = (struct vtkp_view){ vtkp_packed(type, output->values.bytes, count / components,
                                                    (int)components),
                                        count / components, true, NULL };
-    output->entry = (struct vtkp_entry){ .kind = "array", .name = vtkp_attribute(array, "Name") };
-    output->entry.source = vtkp_view_source(
-        &output->view, vtkp_is_narrowed(&output->settings, array) ? VTKP_FLOAT32 : type,
-        (int)components);
-    VTKP_TRY(set_rounding(output, array, loses_again(output, array)));
-    VTKP_TRY(vtkp_prepare_entry(&output->settings, &output->entry, &output->context->error));
-    /* As digits, eight bits would become one number. */
-    if (given_type == VTKP_BIT && output->entry.form == VTKP_AS_DIGITS)
-        output->entry.form = VTKP_AS_BASE64;
-    return VTKP_OK;
+    output->entry =
+        (struct vtkp_entry){ .input = {
+                                 vtkp_view_source(&output->view,
+                                                  vtkp_is_narrowed(&output->settings, array)
+                                                      ? VTKP_FLOAT32
+                                                      : type,
+                                                  (int)components),
+                                 "array", vtkp_attribute(array, "Name"),
+                                 .earlier_loss = vtkp_get_rounding(array),
+                                 .is_binary =
+                                     given_type ==
+                                     VTKP_BIT /* As digits, eight bits would become one number. */
+                             } };
+    output->entry.input.source.rounding = rounding_for(output, array);
+    struct vtkp_contents contents = { output->settings, &output->entry, .count = 1 };
+    return vtkp_prepare(&output->call, &contents, NULL);
 }
 
 static int write_loaded_array(struct output *output)
 {
-    const struct vtkp_contents contents = { output->settings, &output->entry, 1 };
-    VTKP_TRY(vtkp_choose_methods(output->context, &contents));
-    VTKP_TRY(vtkp_write_entries(output->context, &contents, NULL, &output->sink));
+    const struct vtkp_contents contents = { output->settings, &output->entry, .count = 1 };
+    VTKP_TRY(vtkp_write_framed(&output->call, &contents, NULL, &output->sink));
     return output->rewrite->note_progress(output->rewrite->user, output->length);
 }
 
-static int flush_xml(struct output *output)
+static int flush_text(struct output *output)
 {
-    size_t size = output->xml.size;
-    output->xml.size = 0;
-    VTKP_TRY(vtkp_buffer_status(&output->xml, &output->context->error));
-    return vtkp_sink_write(&output->sink, output->xml.bytes, size);
+    size_t size = output->xml.text.size;
+    output->xml.text.size = 0;
+    VTKP_TRY(vtkp_xml_status(&output->xml, output->call.error));
+    return vtkp_sink_write(&output->sink, output->xml.text.bytes, size);
 }
 
 static void print_attributes(struct output *output, const struct vtkp_node *node)
@@ -139,12 +124,11 @@ static void print_attributes(struct output *output, const struct vtkp_node *node
         if (strcmp(*pair, "type") == 0 && vtkp_is_narrowed(&output->settings, node))
             value = vtkp_type_name(VTKP_FLOAT32);
         if (!is_among(replaced, *pair))
-            vtkp_text_attribute(&output->xml, *pair, value);
+            vtkp_text_attribute(&output->xml.text, *pair, value);
     }
     if (node == reader->file->root) {
-        char attributes[VTKP_ATTRIBUTES_ROOM];
-        vtkp_spell_settings(&output->settings, attributes);
-        vtkp_print(&output->xml, " %s", attributes);
+        vtkp_print(&output->xml.text, " ");
+        vtkp_print_settings(&output->xml.text, &output->settings);
     }
 }
 
@@ -153,25 +137,20 @@ static int print_array(struct output *output, const struct vtkp_node *array)
 {
     /* A bound that depends on the values costs an appended array a second reading. */
     struct vtkp_rounding rounding = rounding_for(output, array);
-    bool is_second_loss = loses_again(output, array);
-    if (!vtkp_is_appended(&output->settings) || is_second_loss ||
-        rounding.mode == VTKP_OPT_REL_ERROR) {
+    bool is_inline = !vtkp_is_appended(&output->settings),
+         is_second_loss = loses_again(output, array);
+    if (is_inline || is_second_loss || rounding.mode == VTKP_OPT_REL_ERROR) {
         VTKP_TRY(blame_array(output, array, load_array(output, array)));
-        rounding = output->entry.source.rounding;
+        if (is_second_loss || rounding.mode)
+            rounding = vtkp_total_rounding(&output->entry);
     }
-    if (is_second_loss)
-        rounding = vtkp_join_roundings(vtkp_get_rounding(array), rounding, output->entry.range);
-    vtkp_print_rounding(&output->xml, &rounding);
-    if (vtkp_is_appended(&output->settings)) {
-        vtkp_print(&output->xml, " format=\"appended\" ");
-        vtkp_append(&output->pending, &(struct pending){ array, output->xml.size },
-                    sizeof(struct pending));
-        vtkp_print(&output->xml, "%*s", VTKP_OFFSET_ROOM, "");
-        return vtkp_buffer_status(&output->pending, &output->context->error);
-    }
-    vtkp_print(&output->xml, " format=\"%s\">\n",
-               output->entry.form == VTKP_AS_DIGITS ? "ascii" : "binary");
-    VTKP_TRY(flush_xml(output));
+    vtkp_print_rounding(&output->xml.text, &rounding);
+    vtkp_print_format(&output->xml, &output->settings, output->entry.plan.form);
+    vtkp_append(&output->arrays, &array, sizeof(void *));
+    VTKP_TRY(vtkp_buffer_status(&output->arrays, output->call.error));
+    if (!is_inline)
+        return VTKP_OK;
+    VTKP_TRY(flush_text(output));
     return write_loaded_array(output);
 }
 
@@ -203,14 +182,14 @@ static bool has_text(const struct vtkp_node *element)
 static int print_node(struct output *output, const struct vtkp_node *node, int depth)
 {
     const struct vtkp_xml_file *file = output->rewrite->reader->file;
-    struct vtkp_buffer *xml = &output->xml;
+    struct vtkp_buffer *xml = &output->xml.text;
     if (node->kind != VTKP_ELEMENT) {
         print_leaf(xml, node);
         return VTKP_OK;
     }
     if (!node->is_array && file->tree.appended && vtkp_attribute(node, "offset")) {
         output->has_failed_to_read = true;
-        return VTKP_FAIL(&output->context->error, VTKP_ERROR_UNSUPPORTED,
+        return VTKP_FAIL(output->call.error, VTKP_ERROR_UNSUPPORTED,
                          "%s: cannot keep the appended data of <%.40s>, which is no array",
                          file->name, node->text);
     }
@@ -233,27 +212,17 @@ static int print_node(struct output *output, const struct vtkp_node *node, int d
     return VTKP_OK;
 }
 
-/* Last to first, as vtkp_stored_entry() explains. */
-static int append_arrays(struct output *output)
+/* They go last to first, as the container of appended data says. */
+static int append_arrays(void *state, struct vtkp_sink *sink)
 {
-    struct vtkp_sink *sink = &output->sink;
-    const struct pending *first = (const void *)output->pending.bytes;
-    vtkp_pad_after_long_tags(&output->xml);
-    VTKP_TRY(vtkp_buffer_status(&output->xml, &output->context->error));
-    vtkp_sink_hold(sink);
-    VTKP_TRY(vtkp_sink_write(sink, output->xml.bytes, output->xml.size));
-    VTKP_TRY(vtkp_begin_appended(&output->settings, sink));
+    struct output *output = state;
+    const struct vtkp_node **arrays = (void *)output->arrays.bytes;
     int64_t start = vtkp_sink_position(sink);
-    for (size_t i = output->pending.size / sizeof *first; i-- > 0;) {
-        VTKP_TRY(blame_array(output, first[i].array, load_array(output, first[i].array)));
-        output->entry.offset = vtkp_sink_position(sink) - start;
-        vtkp_spell_offset(&output->entry, output->xml.bytes + first[i].mark);
+    for (int64_t i = vtkp_mark_count(&output->xml); i-- > 0;) {
+        VTKP_TRY(blame_array(output, arrays[i], load_array(output, arrays[i])));
+        vtkp_mark_at(&output->xml, i)->offset = vtkp_sink_position(sink) - start;
         VTKP_TRY(write_loaded_array(output));
     }
-    VTKP_TRY(vtkp_sink_text(sink, VTKP_APPENDED_END));
-    VTKP_TRY(vtkp_sink_correct(sink, output->xml.bytes, output->xml.size, 0));
-    vtkp_sink_let_go(sink);
-    output->xml.size = 0;
     return VTKP_OK;
 }
 
@@ -261,44 +230,53 @@ static int append_arrays(struct output *output)
 static int print_file(struct output *output)
 {
     const struct vtkp_xml_file *file = output->rewrite->reader->file;
-    vtkp_print(&output->xml, VTKP_XML_DECLARATION);
+    vtkp_print(&output->xml.text, VTKP_XML_DECLARATION);
     for (const struct vtkp_node *node = file->tree.top.child; node; node = node->next)
         if (node != file->root) {
-            print_leaf(&output->xml, node);
-            vtkp_print(&output->xml, "\n");
+            print_leaf(&output->xml.text, node);
+            vtkp_print(&output->xml.text, "\n");
         }
     VTKP_TRY(print_node(output, file->root, 0));
-    vtkp_print(&output->xml, "\n");
-    if (output->pending.size > 0)
-        VTKP_TRY(append_arrays(output));
-    vtkp_print(&output->xml, "</%s>\n", file->root->text);
-    return flush_xml(output);
+    vtkp_print(&output->xml.text, "\n");
+    if (vtkp_is_appended(&output->settings) && output->arrays.size > 0) {
+        const struct vtkp_contents contents = { .settings = output->settings };
+        VTKP_TRY(vtkp_write_appended(
+            &output->call,
+            &(struct vtkp_appended){ &contents, &output->xml, append_arrays, output },
+            &output->sink));
+        output->xml.text.size = 0;
+    }
+    vtkp_print(&output->xml.text, "</%s>\n", file->root->text);
+    return flush_text(output);
 }
 
 static int write_output(struct output *output, const char *path)
 {
-    vtkp_context *context = output->context;
+    const struct vtkp_call *call = &output->call;
     struct vtkp_file file;
     VTKP_TRY(vtkp_file_begin(&file, path, output->rewrite->reader->file->input.size,
-                             &context->allocator, &context->error));
-    output->sink = vtkp_open_sink(context, vtkp_file_target(&file), 0);
+                             call->allocator, call->error));
+    output->sink = vtkp_open_sink(call, vtkp_file_target(&file), 0);
     return vtkp_file_finish(&file, vtkp_close_sink(&output->sink, print_file(output)),
-                            output->settings.sync);
+                            vtkp_wants_sync(call->options));
 }
 
 int vtkp_rewrite_file(const struct vtkp_rewrite *rewrite, const char *path)
 {
     vtkp_context *context = rewrite->reader->context;
     const struct vtkp_buffer empty = { .allocator = &context->allocator };
-    struct output output = { rewrite, context, .xml = empty, .pending = empty, .values = empty };
-    VTKP_TRY(vtkp_resolve_settings(&context->options, &output.settings, &context->error));
-    if (rewrite->reader->form != VTKP_SERIAL) {
-        output.settings.encoding = VTKP_ENCODING_ASCII;
-        output.settings.method.codec = &vtkp_codec_none;
-    }
+    struct output output = { rewrite, vtkp_call_of(context),
+                             .xml = vtkp_empty_xml(&context->allocator), .arrays = empty,
+                             .values = empty };
+    output.call.progress.callback = NULL;
+    int64_t encoding = vtkp_option(&context->options, VTKP_OPT_ENCODING);
+    VTKP_TRY(vtkp_xml_settings(
+        &output.call, rewrite->reader->form == VTKP_SERIAL ? encoding : VTKP_ENCODING_ASCII,
+        &output.settings));
+    output.settings.may_go_plain = false;
     int status = write_output(&output, path);
-    vtkp_buffer_free(&output.xml);
-    vtkp_buffer_free(&output.pending);
+    vtkp_free_xml(&output.xml);
+    vtkp_buffer_free(&output.arrays);
     vtkp_buffer_free(&output.values);
     return output.has_failed_to_read ? status : vtkp_blame(&context->error, status, "%s", path);
 }

@@ -209,7 +209,7 @@ static int rebind(struct call *call, const vtkp_array *array)
     /* Kept cells were checked against, or generated from, the old number of points. */
     if (is_geometry && view.tuples != call->array->view.tuples)
         for (int64_t i = 0; i < vtkp_array_count(dataset, VTKP_GEOMETRY); i++)
-            vtkp_forget_bytes(vtkp_array_at(dataset, VTKP_GEOMETRY, i));
+            vtkp_clear_cache(&vtkp_array_at(dataset, VTKP_GEOMETRY, i)->cache);
     vtkp_replace_view(dataset, call->array, view);
     return VTKP_OK;
 }
@@ -271,7 +271,7 @@ static int apply_options(struct call *call, int status, const struct vtkp_option
         struct vtkp_named_array *array = vtkp_array_at(call->dataset, call->place, i);
         if (is_meant(call, array)) {
             vtkp_options_merge(&array->options, changes);
-            vtkp_forget_bytes(array);
+            vtkp_clear_cache(&array->cache);
         }
     }
     return conclude(call, status);

@@ -216,6 +216,6 @@ int vtkp_set_faces(vtkp_dataset *dataset, const vtkp_array *faces)
     if (status != VTKP_OK)
         return conclude(&draft, status);
     vtkp_replace_view(dataset, vtkp_cell_part(dataset, 0, VTKP_FACES), draft.views[VTKP_FACES]);
-    vtkp_forget_bytes(vtkp_cell_part(dataset, 0, VTKP_FACE_OFFSETS));
+    vtkp_clear_cache(&vtkp_cell_part(dataset, 0, VTKP_FACE_OFFSETS)->cache);
     return VTKP_OK;
 }

@@ -80,7 +80,8 @@ int vtkp_append_array(vtkp_dataset *dataset, int place, const char *name, struct
                       struct vtkp_error *error)
 {
     struct vtkp_buffer *list = &dataset->arrays[place];
-    struct vtkp_named_array array = { .view = view, .kept.bytes.allocator = &dataset->allocator };
+    struct vtkp_named_array array = { .view = view,
+                                      .cache = vtkp_empty_cache(&dataset->allocator) };
     array.name = vtkp_copy_string(&dataset->allocator, name);
     if (array.name)
         vtkp_append(list, &array, sizeof array);
@@ -91,12 +92,6 @@ int vtkp_append_array(vtkp_dataset *dataset, int place, const char *name, struct
     return VTKP_OUT_OF_MEMORY(error);
 }
 
-void vtkp_forget_bytes(struct vtkp_named_array *array)
-{
-    vtkp_buffer_free(&array->kept.bytes);
-    array->kept = (struct vtkp_kept){ .bytes = array->kept.bytes };
-}
-
 void vtkp_replace_view(vtkp_dataset *dataset, struct vtkp_named_array *array, struct vtkp_view view)
 {
     if (array->component_names && view.array.components != array->view.array.components) {
@@ -105,7 +100,7 @@ void vtkp_replace_view(vtkp_dataset *dataset, struct vtkp_named_array *array, st
         vtkp_release(&dataset->allocator, array->component_names);
         array->component_names = NULL;
     }
-    vtkp_forget_bytes(array);
+    vtkp_clear_cache(&array->cache);
     vtkp_view_free(&array->view, &dataset->allocator);
     array->view = view;
     array->earlier_loss = (struct vtkp_rounding){ .mode = 0 };

@@ -2,8 +2,8 @@
 #ifndef VTKP_DATASET_DATASET_H
 #define VTKP_DATASET_DATASET_H
 
-#include "block/context.h"
-#include "block/entry.h"
+#include "block/cache.h"
+#include "context/context.h"
 
 enum {
     VTKP_PLACES = VTKP_GEOMETRY + 1,
@@ -46,7 +46,7 @@ struct vtkp_named_array {
     unsigned roles;         /* one bit each */
     struct vtkp_options options;
     struct vtkp_rounding earlier_loss; /* of values that were read from a lossy file */
-    struct vtkp_kept kept;
+    struct vtkp_cache cache;
 };
 
 /* All zeros is a list without cells. */
@@ -93,7 +93,7 @@ VTKP_INLINE int64_t vtkp_array_count(const vtkp_dataset *dataset, int place)
     return (int64_t)(dataset->arrays[place].size / sizeof(struct vtkp_named_array));
 }
 
-/* Not const, as writing fills the kept bytes of static arrays. */
+/* The result is not const, since writing fills the caches of static arrays. */
 VTKP_INLINE struct vtkp_named_array *vtkp_array_at(const vtkp_dataset *dataset, int place,
                                                    int64_t index)
 {
@@ -127,7 +127,6 @@ int vtkp_append_array(vtkp_dataset *dataset, int place, const char *name, struct
                       struct vtkp_error *error);
 void vtkp_replace_view(vtkp_dataset *dataset, struct vtkp_named_array *array,
                        struct vtkp_view view);
-void vtkp_forget_bytes(struct vtkp_named_array *array);
 void vtkp_free_array(vtkp_dataset *dataset, struct vtkp_named_array *array);
 
 /* Keeps `error` in the dataset if it is the first failure. Returns `status`. */

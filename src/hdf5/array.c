@@ -1,17 +1,18 @@
-/* One array into the caller's own HDF5 file. */
-#include "block/choice.h"
+/* Writes one array into the caller's own HDF5 file. */
+#include "block/prepare.h"
 #include "block/queue.h"
-#include "block/ranges.h"
+#include "context/context.h"
 #include "hdf5/objects.h"
 
 struct array_write {
+    struct vtkp_call call;
     struct vtkp_h5 h5;
     hid_t dataset;
     struct vtkp_view view;
     struct vtkp_chunked chunked;
     struct vtkp_entry entry;
     struct vtkp_contents contents;
-    struct vtkp_sink sink;
+    struct vtkp_buffer partial; /* It collects an uncompressed chunk. */
     int64_t chunks_written;
 };
 
@@ -35,43 +36,51 @@ static int take_shape(struct vtkp_shape *shape, int axes, const int64_t *lengths
     return VTKP_OK;
 }
 
-static int lay_out(vtkp_context *context, struct array_write *write, int axes, const int64_t *shape)
+static int prepare(struct array_write *write, int axes, const int64_t *shape)
 {
+    const struct vtkp_call *call = &write->call;
     struct vtkp_settings *settings = &write->contents.settings;
     const vtkp_array *array = &write->view.array;
     VTKP_TRY(take_shape(&write->chunked.shape, axes, shape, vtkp_view_values(&write->view),
-                        &context->error));
-    VTKP_TRY(vtkp_resolve_settings(&context->options, settings, &context->error));
-    VTKP_TRY(vtkp_suit_hdf5(settings, &context->error));
-    struct vtkp_source *source = &write->entry.source;
+                        call->error));
+    VTKP_TRY(vtkp_resolve_settings(call, settings));
+    VTKP_TRY(vtkp_adapt_to_hdf5(call, settings));
+    struct vtkp_source *source = &write->entry.input.source;
     *source = vtkp_view_source(&write->view, vtkp_stored_type(array->type, settings->store),
                                array->components);
     if (!vtkp_is_integer_type(array->type))
-        source->rounding = vtkp_rounding_from(&context->options, NULL, settings->method.cpu);
+        source->rounding = vtkp_rounding_from(call->options, NULL, settings->method.cpu);
     write->chunked.shape.type = source->type;
-    VTKP_TRY(vtkp_measure_ranges(context, &write->contents));
-    vtkp_scale_bounds(&write->contents);
-    VTKP_TRY(vtkp_choose_methods(context, &write->contents));
-    return vtkp_chunk_entry(settings, &write->entry, &write->chunked, &context->error);
+    vtkp_cut_chunks(settings, &write->entry.input, &write->chunked);
+    return vtkp_prepare(call, &write->contents, NULL);
 }
 
-/* Without a codec, a chunk may take several blocks, or end within one. */
-static int put_chunks(void *state, struct vtkp_entry *entry, bool is_last)
+static int put_chunk(struct array_write *write, const uint8_t *bytes, size_t size)
 {
-    (void)is_last;
-    struct array_write *write = state;
-    struct vtkp_buffer *waiting = write->sink.waiting;
-    const struct vtkp_shape *shape = &write->chunked.shape;
-    size_t size =
-        vtkp_is_compressed(&write->contents.settings) ? waiting->size : (size_t)entry->block_size;
-    if (shape->chunks == 0 || waiting->size < size)
-        return VTKP_OK;
-    vtkp_h5_put_chunk(&write->h5, write->dataset, shape, write->chunks_written++, waiting->bytes,
-                      size);
-    write->sink.sent += (int64_t)size;
-    waiting->size -= size;
-    memmove(waiting->bytes, waiting->bytes + size, waiting->size);
+    vtkp_h5_put_chunk(&write->h5, write->dataset, &write->chunked.shape, write->chunks_written++,
+                      bytes, size);
     return write->h5.status;
+}
+
+static int put_block(void *state, struct vtkp_entry *entry, const struct vtkp_block *block)
+{
+    struct array_write *write = state;
+    entry->result.stored_bytes += (int64_t)block->size;
+    if (write->chunked.shape.chunks == 0)
+        return VTKP_OK;
+    if (vtkp_is_compressed(&write->contents.settings))
+        return put_chunk(write, block->bytes, block->size);
+    /* Without a codec, a chunk may take several blocks, and end within one. */
+    struct vtkp_buffer *partial = &write->partial;
+    size_t size = (size_t)entry->input.chunk_size,
+           taken = VTKP_MIN(size - partial->size, block->size);
+    vtkp_append(partial, block->bytes, taken);
+    if (partial->size == size) {
+        VTKP_TRY(put_chunk(write, partial->bytes, size));
+        partial->size = 0;
+    }
+    vtkp_append(partial, block->bytes + taken, block->size - taken);
+    return vtkp_buffer_status(partial, write->call.error);
 }
 
 /* Under that driver a direct chunk write reports success, and corrupts the file. */
@@ -100,14 +109,11 @@ static int write_dataset(vtkp_context *context, struct array_write *write, hid_t
         vtkp_h5_chunked(h5, location, name, &write->chunked.shape, &write->contents.settings);
     if (write->dataset < 0)
         return h5->status;
-    vtkp_h5_rounding(h5, write->dataset, &write->entry.source.rounding);
-    write->sink = vtkp_open_sink(context, (struct vtkp_target){ .write = NULL }, 0);
-    const struct vtkp_listener listener = { put_chunks, write, 0 };
+    vtkp_h5_rounding(h5, write->dataset, &write->entry.plan.source.rounding);
     if (h5->status == VTKP_OK)
-        h5->status = vtkp_close_sink(
-            &write->sink, vtkp_stream_entries(context, &write->contents, &listener, &write->sink));
+        h5->status = vtkp_run_queue(&write->call, &write->contents,
+                                    &(struct vtkp_consumer){ .block = put_block, .state = write });
     vtkp_h5_close(h5, write->dataset);
-    vtkp_unchunk_entry(&write->entry, &write->chunked);
     if (h5->status == VTKP_OK)
         h5->status = vtkp_make_report(&context->report, &write->contents, NULL, &context->error);
     if (h5->status != VTKP_OK)
@@ -123,15 +129,18 @@ int vtkp_hdf5_write_array(vtkp_context *context, hid_t location, const char *nam
     if (!name || !*name)
         return VTKP_REFUSE(&context->error, "the dataset's name is %s", name ? "empty" : "NULL");
     VTKP_TRY(vtkp_wait(context));
-    struct array_write write = { .contents = { .entries = &write.entry, .count = 1 } };
+    struct array_write write = { vtkp_call_of(context),
+                                 .contents = { .entries = &write.entry, .count = 1 },
+                                 .partial.allocator = &context->allocator };
     int status = vtkp_view_init(&write.view, array, &context->allocator, &context->error);
     if (status == VTKP_OK)
-        status = lay_out(context, &write, axes, shape);
+        status = prepare(&write, axes, shape);
     if (status == VTKP_OK) {
         write.h5 = vtkp_enter_h5(&context->error);
         status = write_dataset(context, &write, location, name);
         vtkp_leave_h5(&write.h5);
     }
+    vtkp_buffer_free(&write.partial);
     vtkp_view_free(&write.view, &context->allocator);
     return vtkp_blame(&context->error, status, "dataset '%s'", name);
 }

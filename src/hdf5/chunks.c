@@ -8,17 +8,18 @@ enum {
     LARGEST_CHUNK = 1 << 30,
 };
 
-int vtkp_suit_hdf5(struct vtkp_settings *settings, struct vtkp_error *error)
+int vtkp_adapt_to_hdf5(const struct vtkp_call *call, struct vtkp_settings *settings)
 {
+    static const struct vtkp_container container = { .is_reversed = true, .shuffles = true };
+    struct vtkp_error *error = call->error;
     const struct vtkp_codec_info *codec = settings->method.codec;
     if (codec->vtk_name && strcmp(codec->vtk_name, VTKP_ZLIB_COMPRESSOR) != 0)
         return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED,
                          "HDF5 reads codec '%s' only with a plugin; use fast, zlib or libdeflate",
                          codec->name);
-    if (settings->encoding != VTKP_ENCODING_RAW)
+    if (vtkp_option(call->options, VTKP_OPT_ENCODING) != VTKP_ENCODING_RAW)
         return VTKP_REFUSE(error, "HDF5 is binary, so option 'encoding' must be raw");
-    settings->header_word = 0;
-    settings->shuffles = true;
+    settings->container = &container;
     return VTKP_OK;
 }
 
@@ -59,7 +60,7 @@ static void cut(struct vtkp_shape *shape, int64_t wanted)
     if (values == 0)
         return;
     if (wanted == 0)
-        wanted = VTKP_MAX(vtkp_plan(values * size, (int)size, 0).block_size, LEAST_PLANE * size);
+        wanted = VTKP_MAX(vtkp_cut_blocks(values * size, (int)size, 0).size, LEAST_PLANE * size);
     int64_t target = vtkp_divide_up(VTKP_MIN(wanted, (int64_t)LARGEST_CHUNK), size);
     while (values_after(shape, shape->cut_axis) > target + target / 2)
         shape->cut_axis++;
@@ -70,11 +71,10 @@ static void cut(struct vtkp_shape *shape, int64_t wanted)
 }
 
 /* Narrower values are fetched into the second half, and widened from the front. */
-static bool fetch_values(const struct vtkp_chunked *chunked, int64_t first, int64_t count,
-                         uint8_t *to)
+static bool fetch_values(const struct vtkp_source *source, int64_t size, int64_t first,
+                         int64_t count, uint8_t *to)
 {
-    const struct vtkp_source *source = &chunked->values;
-    int64_t size = vtkp_type_size((int)chunked->shape.type), own = vtkp_type_size(source->type);
+    int64_t own = vtkp_type_size(source->type);
     const uint8_t *values = source->fetch(source, first, count, to + count * (size - own));
     if (values && values != to && own == size)
         memcpy(to, values, (size_t)(count * size));
@@ -88,6 +88,8 @@ static const uint8_t *fetch_chunks(const struct vtkp_source *source, int64_t fir
 {
     const struct vtkp_chunked *chunked = source->state;
     const struct vtkp_shape *shape = &chunked->shape;
+    struct vtkp_source values = chunked->values;
+    values.rounding = source->rounding; /* The plan has made the bound absolute. */
     int64_t size = vtkp_type_size(source->type), line = values_after(shape, shape->cut_axis - 1);
     int64_t padded_line = chunks_per_line(shape) * vtkp_chunk_bytes(shape) / size;
     for (int64_t done = 0, length; done < count; done += length) {
@@ -97,32 +99,25 @@ static const uint8_t *fetch_chunks(const struct vtkp_source *source, int64_t fir
         length = VTKP_MIN(length, count - done);
         if (at < 0 || within >= line)
             memset(scratch + done * size, 0, (size_t)(length * size));
-        else if (length == count && size == vtkp_type_size(chunked->values.type))
-            return chunked->values.fetch(&chunked->values, at, count, scratch);
-        else if (!fetch_values(chunked, at, length, scratch + done * size))
+        else if (length == count && size == vtkp_type_size(values.type))
+            return values.fetch(&values, at, count, scratch);
+        else if (!fetch_values(&values, size, at, length, scratch + done * size))
             return NULL;
     }
     return scratch;
 }
 
-int vtkp_chunk_entry(const struct vtkp_settings *settings, struct vtkp_entry *entry,
-                     struct vtkp_chunked *chunked, struct vtkp_error *error)
+void vtkp_cut_chunks(const struct vtkp_settings *settings, struct vtkp_array_input *input,
+                     struct vtkp_chunked *chunked)
 {
     struct vtkp_shape *shape = &chunked->shape;
     cut(shape, settings->block_size);
-    chunked->values = entry->source;
-    entry->kept = NULL;
-    entry->is_reused = false;
-    entry->block_size = vtkp_chunk_bytes(shape);
-    entry->source.type = (int)shape->type;
-    entry->source.values = shape->chunks * entry->block_size / vtkp_type_size(entry->source.type);
-    entry->source.state = chunked;
-    entry->source.fetch = fetch_chunks;
-    return vtkp_prepare_entry(settings, entry, error);
-}
-
-void vtkp_unchunk_entry(struct vtkp_entry *entry, const struct vtkp_chunked *chunked)
-{
-    entry->source = chunked->values;
-    entry->plan.blocks = chunked->shape.chunks;
+    input->cache = NULL;
+    input->padded = &chunked->padded;
+    input->chunk_size = vtkp_chunk_bytes(shape);
+    chunked->values = input->source;
+    chunked->padded =
+        (struct vtkp_source){ (int)shape->type, input->source.components,
+                              shape->chunks * input->chunk_size / vtkp_type_size((int)shape->type),
+                              chunked, .fetch = fetch_chunks };
 }

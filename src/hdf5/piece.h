@@ -14,8 +14,8 @@ struct vtkp_piece_record {
 
 struct vtkp_array_record {
     struct vtkp_shape shape;
-    int64_t offset;
-    uint32_t sizes[]; /* of its chunks, and a spare one if that fills a word */
+    int64_t position; /* Its chunks lie end to end from here. */
+    uint32_t sizes[]; /* It has one for each chunk, and is padded to a whole word. */
 };
 
 VTKP_INLINE size_t vtkp_array_record_size(const struct vtkp_shape *shape)
@@ -25,24 +25,28 @@ VTKP_INLINE size_t vtkp_array_record_size(const struct vtkp_shape *shape)
 
 struct vtkp_h5_piece {
     struct vtkp_document document;
-    struct vtkp_chunked *chunked; /* of each entry */
+    struct vtkp_chunked *chunked; /* It has one for each entry. */
     struct vtkp_buffer record;
 };
 
-/* Lists the entries, and refuses what VTKHDF cannot hold. Free the piece whatever the status. */
-int vtkp_list_h5_piece(struct vtkp_h5_piece *piece, vtkp_context *context,
+/* Opens the document, and refuses what VTKHDF cannot hold. Free the piece whatever the status. */
+int vtkp_open_h5_piece(struct vtkp_h5_piece *piece, vtkp_context *context, struct vtkp_call call,
                        const vtkp_dataset *dataset, const char *path);
 
-/* After settling the entries. */
+/* Cuts the entries into chunks. This comes before the document is prepared. */
 int vtkp_chunk_h5_piece(struct vtkp_h5_piece *piece);
 
-/* After writing them: completes the record, and makes the context's report. */
-int vtkp_record_h5_piece(struct vtkp_h5_piece *piece, const char *path);
+/* Returns the consumer that writes a piece's chunks to the sink and notes their sizes. */
+struct vtkp_consumer vtkp_chunk_writer(struct vtkp_sink *sink);
 
-/* All but the document. */
+/* Completes the record of written entries, whose offsets count from `start`, and makes the report.
+ */
+int vtkp_record_h5_piece(struct vtkp_h5_piece *piece, int64_t start, const char *path);
+
+/* Frees all but the document. */
 void vtkp_free_h5_piece(struct vtkp_h5_piece *piece);
 
-/* The axes of an image's array in VTKHDF, slowest first. VTK wants none for a flat end. */
+/* Sets the axes of an image's array in VTKHDF, slowest first. VTK wants none for a flat end. */
 void vtkp_shape_of_image(const int64_t dims[3], int place, struct vtkp_shape *shape);
 
 #endif

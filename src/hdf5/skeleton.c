@@ -8,7 +8,7 @@
 #include "block/ranges.h"
 #include "dataset/coverage.h"
 
-enum { NAME_ROOM = 64 };
+enum { NAME_CAPACITY = 64 };
 
 struct part {
     const struct vtkp_piece_record *piece;
@@ -17,7 +17,7 @@ struct part {
 
 struct skeleton {
     struct vtkp_h5 h5;
-    struct vtkp_h5_image *image;
+    struct vtkp_h5_driver *driver;
     const struct vtkp_document *document;
     struct part *parts;
     int64_t pieces, whole[6], dims[3];
@@ -57,9 +57,9 @@ static hid_t list_chunks(struct skeleton *skeleton, hid_t parent, const char *na
     struct vtkp_h5 *h5 = &skeleton->h5;
     hid_t dataset =
         vtkp_h5_chunked(h5, parent, name, &array->shape, &skeleton->document->contents.settings);
-    int64_t position = VTKP_H5_HEAD + array->offset;
+    int64_t position = array->position;
     for (int64_t chunk = 0; chunk < array->shape.chunks && h5->status == VTKP_OK; chunk++) {
-        vtkp_list_chunk(h5, skeleton->image, dataset, &array->shape, chunk, position,
+        vtkp_list_chunk(h5, skeleton->driver, dataset, &array->shape, chunk, position,
                         array->sizes[chunk]);
         position += array->sizes[chunk];
     }
@@ -76,9 +76,9 @@ static struct vtkp_shape joined_shape(const struct skeleton *skeleton,
         joined.lengths[0] += shape->lengths[0];
     }
     if (is_image(skeleton))
-        vtkp_shape_of_image(skeleton->dims, entry->place, &joined);
-    if (entry->source.components > 1)
-        joined.lengths[joined.axes++] = entry->source.components;
+        vtkp_shape_of_image(skeleton->dims, entry->input.place, &joined);
+    if (entry->input.source.components > 1)
+        joined.lengths[joined.axes++] = entry->input.source.components;
     return joined;
 }
 
@@ -114,8 +114,8 @@ static hid_t join_parts(struct skeleton *skeleton, int64_t index, const char *na
     hid_t properties = vtkp_h5_properties(h5);
     for (int64_t i = 0, rows = 0; i < skeleton->pieces && h5->status == VTKP_OK; i++) {
         const struct vtkp_array_record *array = skeleton->parts[i].array;
-        if (select_part(skeleton, &skeleton->parts[i], entry->place, &joined, rows, space)) {
-            char path[NAME_ROOM];
+        if (select_part(skeleton, &skeleton->parts[i], entry->input.place, &joined, rows, space)) {
+            char path[NAME_CAPACITY];
             (void)snprintf(path, sizeof path, "/Pieces/array%" PRId64 "_rank%" PRId64, index, i);
             vtkp_h5_close(h5, list_chunks(skeleton, skeleton->piece_group, path, array));
             hid_t own = vtkp_h5_space(h5, array->shape.axes, array->shape.lengths);
@@ -125,7 +125,7 @@ static hid_t join_parts(struct skeleton *skeleton, int64_t index, const char *na
         rows += array->shape.lengths[0];
     }
     vtkp_h5_check(h5, H5Sselect_all(space));
-    return vtkp_h5_dataset(h5, skeleton->groups[entry->place], name,
+    return vtkp_h5_dataset(h5, skeleton->groups[entry->input.place], name,
                            vtkp_h5_stored_type((int)joined.type), space, properties);
 }
 
@@ -174,9 +174,10 @@ static void describe_array(struct skeleton *skeleton, int64_t index, hid_t datas
     vtkp_h5_rounding(h5, dataset, &rounding);
     for (int role = 0; role < VTKP_ROLES; role++)
         if (array->roles >> role & 1)
-            vtkp_h5_text(h5, skeleton->groups[entry->place], vtkp_role_names[role], array->name);
+            vtkp_h5_text(h5, skeleton->groups[entry->input.place], vtkp_role_names[role],
+                         array->name);
     for (int c = 0; array->component_names && c < array->view.array.components; c++) {
-        char name[NAME_ROOM];
+        char name[NAME_CAPACITY];
         (void)snprintf(name, sizeof name, "ComponentName%d", c);
         if (array->component_names[c])
             vtkp_h5_text(h5, dataset, name, array->component_names[c]);
@@ -187,16 +188,17 @@ static void add_array(struct skeleton *skeleton, int64_t index)
 {
     const struct vtkp_document *document = skeleton->document;
     const struct vtkp_entry *entry = &document->contents.entries[index];
-    int64_t holders = entry->place == VTKP_FIELD_DATA ? 1 : skeleton->pieces;
+    int64_t holders = entry->input.place == VTKP_FIELD_DATA ? 1 : skeleton->pieces;
     /* The geometry has the names that it has in XML, with a capital. */
-    char capital[NAME_ROOM];
-    (void)snprintf(capital, sizeof capital, "%c%s", entry->name[0] & ~' ', entry->name + 1);
-    const char *name = entry->place == VTKP_GEOMETRY ? capital : entry->name;
-    hid_t dataset =
-        document->arrays[index]->is_text ? write_strings(skeleton, document->arrays[index])
-        : holders > 1
-            ? join_parts(skeleton, index, name)
-            : list_chunks(skeleton, skeleton->groups[entry->place], name, skeleton->parts[0].array);
+    char capital[NAME_CAPACITY];
+    (void)snprintf(capital, sizeof capital, "%c%s", entry->input.name[0] & ~' ',
+                   entry->input.name + 1);
+    const char *name = entry->input.place == VTKP_GEOMETRY ? capital : entry->input.name;
+    hid_t dataset = document->arrays[index]->is_text
+                        ? write_strings(skeleton, document->arrays[index])
+                    : holders > 1 ? join_parts(skeleton, index, name)
+                                  : list_chunks(skeleton, skeleton->groups[entry->input.place],
+                                                name, skeleton->parts[0].array);
     describe_array(skeleton, index, dataset);
     vtkp_h5_close(&skeleton->h5, dataset);
     for (int64_t i = 0; i < holders; i++)
@@ -250,15 +252,16 @@ static void build(struct skeleton *skeleton)
 {
     struct vtkp_h5 *h5 = &skeleton->h5;
     const struct vtkp_document *document = skeleton->document;
-    hid_t root = vtkp_h5_group(h5, skeleton->image->file, "VTKHDF");
+    hid_t root = vtkp_h5_group(h5, skeleton->driver->file, "VTKHDF");
     vtkp_h5_numbers(h5, root, "Version", VTKP_INT64, (const int64_t[]){ 1, 0 }, 2);
     vtkp_h5_text(h5, root, "Type", document->dataset->kind->name);
     (is_image(skeleton) ? describe_image : describe_partitions)(skeleton, root);
     for (int place = 0; place < VTKP_PLACES; place++)
         skeleton->groups[place] =
             place == VTKP_GEOMETRY ? root : vtkp_h5_group(h5, root, vtkp_place_elements[place]);
-    skeleton->piece_group =
-        skeleton->pieces > 1 ? vtkp_h5_group(h5, skeleton->image->file, "Pieces") : H5I_INVALID_HID;
+    skeleton->piece_group = skeleton->pieces > 1
+                                ? vtkp_h5_group(h5, skeleton->driver->file, "Pieces")
+                                : H5I_INVALID_HID;
     if (document->time)
         vtkp_h5_close(h5, write_list(h5, skeleton->groups[VTKP_FIELD_DATA], VTKP_TIME_NAME,
                                      H5T_IEEE_F64LE, H5T_NATIVE_DOUBLE, document->time, 1));
@@ -270,16 +273,16 @@ static void build(struct skeleton *skeleton)
 }
 
 int vtkp_build_skeleton(const struct vtkp_document *document, const uint8_t *records,
-                        int64_t pieces, struct vtkp_h5_image *image)
+                        int64_t pieces, struct vtkp_h5_driver *driver)
 {
-    struct skeleton skeleton = { vtkp_enter_h5(&document->context->error), image, document,
+    struct skeleton skeleton = { vtkp_enter_h5(&document->context->error), driver, document,
                                  .pieces = pieces, .whole = { 0, -1, 0, -1, 0, -1 } };
     skeleton.parts = allocate_list(&skeleton, pieces, sizeof *skeleton.parts);
     if (skeleton.parts) {
         find_parts(&skeleton, records);
-        vtkp_open_image(&skeleton.h5, image, pieces > 1);
+        vtkp_open_driver(&skeleton.h5, driver, pieces > 1);
         build(&skeleton);
-        vtkp_close_image(&skeleton.h5, image);
+        vtkp_close_driver(&skeleton.h5, driver);
     }
     vtkp_release(&document->context->allocator, skeleton.parts);
     return vtkp_leave_h5(&skeleton.h5);

@@ -2,13 +2,13 @@
 #ifndef VTKP_HDF5_SKELETON_H
 #define VTKP_HDF5_SKELETON_H
 
-#include "hdf5/image.h"
+#include "hdf5/driver.h"
 #include "hdf5/piece.h"
 
 /* `records` has those of all pieces in turn. The first is the document's, and the only one with
- * field data. The image comes with its tail's allocator and position. */
+ * field data. The driver comes with its tail's allocator and position. */
 int vtkp_build_skeleton(const struct vtkp_document *document, const uint8_t *records,
-                        int64_t pieces, struct vtkp_h5_image *image);
+                        int64_t pieces, struct vtkp_h5_driver *driver);
 
 /* Refuses an image that VTK could not read. */
 int vtkp_check_whole_extent(const vtkp_dataset *dataset, const int64_t whole[6],

@@ -26,13 +26,6 @@ VTKP_INLINE int64_t vtkp_sink_position(const struct vtkp_sink *sink)
     return sink->sent + (int64_t)sink->waiting->size;
 }
 
-/* For a sink without a target, once its owner has dealt with the waiting bytes. */
-VTKP_INLINE void vtkp_sink_drop(struct vtkp_sink *sink)
-{
-    sink->sent = vtkp_sink_position(sink);
-    sink->waiting->size = 0;
-}
-
 int vtkp_sink_write(struct vtkp_sink *sink, const void *bytes, size_t size);
 int vtkp_sink_text(struct vtkp_sink *sink, const char *text);
 int vtkp_sink_flush(struct vtkp_sink *sink);

@@ -8,18 +8,19 @@
  */
 enum { SIZE_STEP = 4096, MOST_COST = 1 << 20 };
 
-void vtkp_expect_times(const struct vtkp_contents *contents, int threads, struct vtkp_turn *turns)
+void vtkp_expect_times(const struct vtkp_contents *contents, const int64_t *sizes, int threads,
+                       struct vtkp_turn *turns)
 {
     const struct vtkp_settings *settings = &contents->settings;
     int64_t compressing = 0, steps = 1;
     for (int64_t i = 0; i < contents->count; i++) {
         const struct vtkp_entry *entry = vtkp_stored_entry(contents, i);
-        int64_t raw = vtkp_source_size(&entry->source) / SIZE_STEP;
-        int64_t stored = entry->estimate / SIZE_STEP;
-        int64_t cost = vtkp_compression_cost(vtkp_method_of(settings, entry),
+        int64_t raw = vtkp_source_size(&entry->plan.source) / SIZE_STEP;
+        int64_t stored = sizes[entry - contents->entries] / SIZE_STEP;
+        int64_t cost = vtkp_compression_cost(&entry->plan.method,
                                              VTKP_MIN(stored, raw) * VTKP_WHOLE_SIZE / (raw + 1));
         turns[i] = (struct vtkp_turn){ entry - contents->entries,
-                                       entry->is_reused ? 0 : raw * cost / threads, stored };
+                                       entry->plan.is_cached ? 0 : raw * cost / threads, stored };
         compressing += turns[i].compressing;
         steps += stored;
     }

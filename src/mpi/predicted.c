@@ -1,143 +1,149 @@
-/* The predicted schedule: a slot for each array, from its estimate. */
+#include "mpi/predicted.h"
+
 #include "base/number.h"
-#include "block/frame.h"
+#include "block/estimate.h"
 #include "mpi/order.h"
-#include "mpi/schedule.h"
-#include "parallel/pool.h"
 
 /* Parallel file systems want writes of at least a stripe, which is this by default. */
 enum { LEAST_WRITE = 1 << 20 };
 
-struct slots {
-    struct vtkp_placing *placing;
-    struct vtkp_contents queued; /* copies of the entries, whose `mark` is the slot's offset */
+struct reservations {
+    struct vtkp_placement *placement;
+    int64_t *estimates, *sizes, *offsets, *order; /* Each has one for every entry. */
     struct vtkp_turn *turns;
-    struct vtkp_sink sink;
-    size_t written; /* of the current array */
+    size_t written; /* This much of the current array is in the file. */
     struct vtkp_buffer overflow;
 };
 
-static bool has_overflowed(const struct vtkp_entry *entry)
+static bool has_overflowed(const struct vtkp_array_result *result)
 {
-    return entry->account.stored_bytes > entry->room;
+    return result->stored_bytes > result->reserved_bytes;
 }
 
-/* An array goes into its slot as it grows. It is also held to its end, in case it does not fit. */
-static int fill_slot(void *state, struct vtkp_entry *entry, bool is_last)
+/* An array goes into its reservation as it grows. It also stays in memory, in case it does not fit.
+ */
+static int place_block(void *state, struct vtkp_entry *entry, const struct vtkp_block *block)
 {
-    struct slots *slots = state;
-    struct vtkp_shared_file *file = slots->placing->file;
-    const struct vtkp_buffer *array = slots->sink.waiting;
-    int64_t position = slots->placing->start + entry->mark;
-    if (!has_overflowed(entry) && (is_last || array->size - slots->written >= LEAST_WRITE)) {
-        VTKP_TRY(vtkp_shared_put(file, array->bytes + slots->written, array->size - slots->written,
-                                 position + (int64_t)slots->written));
-        size_t header = (size_t)vtkp_header_size(&slots->queued.settings, &entry->plan);
-        if (is_last)
-            VTKP_TRY(
-                vtkp_shared_put(file, array->bytes, VTKP_MIN(header, slots->written), position));
-        slots->written = array->size;
+    struct reservations *reservations = state;
+    struct vtkp_placement *placement = reservations->placement;
+    const struct vtkp_buffer *array;
+    VTKP_TRY(vtkp_assemble(placement, entry, block, &array));
+    const int64_t index = entry - placement->contents->entries;
+    const int64_t position = placement->start + reservations->offsets[index];
+    bool is_last = vtkp_is_last_block(entry, block);
+    bool fits = (int64_t)array->size <= reservations->sizes[index];
+    size_t written = reservations->written = block->index == 0 ? 0 : reservations->written;
+    if (fits && (is_last || array->size - written >= LEAST_WRITE)) {
+        VTKP_TRY(vtkp_shared_put(placement->file, array->bytes + written, array->size - written,
+                                 position + (int64_t)written));
+        reservations->written = array->size;
     }
     if (!is_last)
         return VTKP_OK;
-    entry->offset = has_overflowed(entry) ? (int64_t)slots->overflow.size : entry->mark;
-    if (has_overflowed(entry))
-        vtkp_append(&slots->overflow, array->bytes, array->size);
-    slots->written = 0;
-    vtkp_sink_drop(&slots->sink);
-    return vtkp_buffer_status(&slots->overflow, &file->context->error);
+    entry->result.reserved_bytes = reservations->sizes[index];
+    entry->result.offset =
+        fits ? reservations->offsets[index] : (int64_t)reservations->overflow.size;
+    if (fits) { /* A header that went out early lacked the sizes of the later blocks. */
+        size_t header = (size_t)vtkp_overhead(&placement->contents->settings, entry);
+        return vtkp_shared_put(placement->file, array->bytes, VTKP_MIN(header, written), position);
+    }
+    vtkp_append(&reservations->overflow, array->bytes, array->size);
+    return vtkp_buffer_status(&reservations->overflow, placement->group->call.error);
 }
 
-/* Returns the size of all slots, and leaves the offset of each within that. */
-static int64_t size_slots(const vtkp_context *context, const struct vtkp_contents *contents)
+static int reserve(struct reservations *reservations)
 {
-    enum { PARTS = 4096 };
+    enum { PARTS = 4096 }; /* The extra space counts in these, so that integers decide the file. */
+    struct vtkp_placement *placement = reservations->placement;
+    const struct vtkp_contents *contents = placement->contents;
     fenv_t host;
     vtkp_enter_default_arithmetic(&host);
     volatile int64_t extra =
-        (int64_t)(vtkp_real_option(&context->options, VTKP_OPT_MPI_EXTRA_SPACE) * PARTS);
+        (int64_t)(vtkp_real_option(placement->group->call.options, VTKP_OPT_MPI_EXTRA_SPACE) *
+                  PARTS);
     vtkp_leave_default_arithmetic(&host);
-    int64_t size = 0;
-    for (int64_t i = 0; i < contents->count; i++) {
-        struct vtkp_entry *entry = vtkp_stored_entry(contents, i);
-        int64_t spare = entry->estimate / PARTS * extra + entry->estimate % PARTS * extra / PARTS;
-        entry->room = entry->estimate + (entry->is_reused ? 0 : spare);
-        entry->offset = size;
-        size += entry->room;
+    int64_t size = 0, before;
+    for (int64_t turn = 0; turn < contents->count; turn++) {
+        int64_t i = vtkp_stored_entry(contents, turn) - contents->entries;
+        int64_t estimate = reservations->estimates[i];
+        int64_t spare = estimate / PARTS * extra + estimate % PARTS * extra / PARTS;
+        reservations->sizes[i] = estimate + (contents->entries[i].plan.is_cached ? 0 : spare);
+        reservations->offsets[i] = size;
+        size += reservations->sizes[i];
     }
-    return size;
-}
-
-static int fill_slots(struct slots *slots, int64_t before)
-{
-    vtkp_context *context = slots->placing->team->context;
-    const struct vtkp_contents *contents = &slots->placing->document->contents;
-    vtkp_expect_times(contents, vtkp_team_size(contents->settings.threads), slots->turns);
-    int64_t lead = VTKP_USUAL_LEAD;
-    if (vtkp_option(&context->options, VTKP_OPT_MPI_REORDER)) {
-        vtkp_order_turns(slots->turns, contents->count);
-        lead = contents->count; /* that order builds up a backlog on purpose */
-    }
-    for (int64_t i = 0; i < contents->count; i++) {
-        struct vtkp_entry *queued = vtkp_stored_entry(&slots->queued, i);
-        *queued = contents->entries[slots->turns[i].entry];
-        queued->mark = before + queued->offset;
-    }
-    slots->sink = vtkp_open_sink(context, (struct vtkp_target){ .write = NULL }, 0);
-    VTKP_TRY(vtkp_stream_for(slots->placing, &slots->queued,
-                             (struct vtkp_listener){ fill_slot, slots, lead }, &slots->sink));
-    for (int64_t i = 0; i < contents->count; i++) {
-        const struct vtkp_entry *queued = vtkp_stored_entry(&slots->queued, i);
-        contents->entries[slots->turns[i].entry].offset = queued->offset;
-        contents->entries[slots->turns[i].entry].account = queued->account;
-    }
+    VTKP_TRY(vtkp_exclusive_scan(placement->group, size, &before, &placement->size));
+    for (int64_t i = 0; i < contents->count; i++)
+        reservations->offsets[i] += before;
     return VTKP_OK;
 }
 
-static int place_overflow(struct slots *slots)
+static int fill_reservations(struct reservations *reservations)
 {
-    struct vtkp_placing *placing = slots->placing;
-    const struct vtkp_contents *contents = &placing->document->contents;
+    const struct vtkp_call *call = &reservations->placement->group->call;
+    struct vtkp_contents contents = *reservations->placement->contents;
+    struct vtkp_consumer schedule = { .block = place_block,
+                                      .state = reservations,
+                                      .lead = VTKP_USUAL_LEAD };
+    if (vtkp_option(call->options, VTKP_OPT_MPI_REORDER)) {
+        vtkp_expect_times(&contents, reservations->estimates, vtkp_team_size(call->threads),
+                          reservations->turns);
+        vtkp_order_turns(reservations->turns, contents.count);
+        for (int64_t i = 0; i < contents.count; i++)
+            reservations->order[i] = reservations->turns[i].entry;
+        contents.order = reservations->order;
+        schedule.lead = contents.count; /* That order builds up a backlog on purpose. */
+    }
+    return vtkp_run_schedule(reservations->placement, &contents, schedule);
+}
+
+static int place_overflow(struct reservations *reservations)
+{
+    struct vtkp_placement *placement = reservations->placement;
+    const struct vtkp_buffer *overflow = &reservations->overflow;
     int64_t offset, total;
-    VTKP_TRY(vtkp_line_up(placing->team, (int64_t)slots->overflow.size, &offset, &total));
-    offset += placing->size;
-    placing->size += total;
-    for (int64_t i = 0; i < contents->count; i++) {
-        struct vtkp_entry *entry = vtkp_stored_entry(contents, i);
-        if (!has_overflowed(entry))
+    VTKP_TRY(vtkp_exclusive_scan(placement->group, (int64_t)overflow->size, &offset, &total));
+    offset += placement->size;
+    placement->size += total;
+    for (int64_t turn = 0; turn < placement->contents->count; turn++) {
+        struct vtkp_array_result *result = &vtkp_stored_entry(placement->contents, turn)->result;
+        if (!has_overflowed(result))
             continue;
-        VTKP_TRY(vtkp_shared_put(placing->file, slots->overflow.bytes + entry->offset,
-                                 (size_t)entry->account.stored_bytes, placing->start + offset));
-        entry->offset = offset;
-        offset += entry->account.stored_bytes;
+        VTKP_TRY(vtkp_shared_put(placement->file, overflow->bytes + result->offset,
+                                 (size_t)result->stored_bytes, placement->start + offset));
+        result->offset = offset;
+        offset += result->stored_bytes;
     }
     return VTKP_OK;
 }
 
-static int place(struct slots *slots)
+static int place(struct reservations *reservations)
 {
-    struct vtkp_placing *placing = slots->placing;
-    const struct vtkp_team *team = placing->team;
-    VTKP_TRY(vtkp_agree(team, slots->queued.entries && slots->turns
-                                  ? vtkp_estimate_document(placing->document)
-                                  : VTKP_OUT_OF_MEMORY(&team->context->error)));
-    int64_t before;
-    VTKP_TRY(vtkp_line_up(team, size_slots(team->context, &placing->document->contents), &before,
-                          &placing->size));
-    VTKP_TRY(vtkp_agree(team, fill_slots(slots, before)));
-    return vtkp_agree(team, place_overflow(slots));
+    const struct vtkp_group *group = reservations->placement->group;
+    const struct vtkp_contents *contents = reservations->placement->contents;
+    if (!reservations->estimates || !reservations->turns)
+        return vtkp_agree(group, VTKP_OUT_OF_MEMORY(group->call.error));
+    reservations->sizes = reservations->estimates + contents->count;
+    reservations->offsets = reservations->sizes + contents->count;
+    reservations->order = reservations->offsets + contents->count;
+    VTKP_TRY(
+        vtkp_agree(group, vtkp_estimate_sizes(&group->call, contents, reservations->estimates)));
+    VTKP_TRY(reserve(reservations));
+    VTKP_TRY(vtkp_agree(group, fill_reservations(reservations)));
+    return vtkp_agree(group, place_overflow(reservations));
 }
 
-int vtkp_place_predicted(struct vtkp_placing *placing)
+int vtkp_place_predicted(struct vtkp_placement *placement)
 {
-    const struct vtkp_allocator *allocator = &placing->team->context->allocator;
-    struct slots slots = { placing, placing->document->contents, .overflow.allocator = allocator };
-    slots.queued.entries =
-        vtkp_allocate_zeros(allocator, slots.queued.count, sizeof(struct vtkp_entry));
-    slots.turns = vtkp_allocate_zeros(allocator, slots.queued.count, sizeof(struct vtkp_turn));
-    int status = place(&slots);
-    vtkp_release(allocator, slots.queued.entries);
-    vtkp_release(allocator, slots.turns);
-    vtkp_buffer_free(&slots.overflow);
+    const struct vtkp_allocator *allocator = placement->group->call.allocator;
+    int64_t count = placement->contents->count;
+    struct reservations reservations = {
+        placement, vtkp_allocate_zeros(allocator, count, 4 * sizeof(int64_t)),
+        .turns = vtkp_allocate_zeros(allocator, count, sizeof(struct vtkp_turn)),
+        .overflow.allocator = allocator
+    };
+    int status = place(&reservations);
+    vtkp_release(allocator, reservations.estimates);
+    vtkp_release(allocator, reservations.turns);
+    vtkp_buffer_free(&reservations.overflow);
     return status;
 }

@@ -1,28 +1,13 @@
 /* The schedules without padding: for plain arrays, and the exact one. */
 #include "mpi/schedule.h"
 
-#include "block/frame.h"
-
-enum { LARGEST_KEPT = 64 << 20 };
-
-int vtkp_stream_for(const struct vtkp_placing *placing, const struct vtkp_contents *contents,
-                    struct vtkp_listener listener, struct vtkp_sink *sink)
-{
-    vtkp_context *context = placing->team->context;
-    if (!vtkp_option(&context->options, VTKP_OPT_MPI_OVERLAP) || placing->file->defers)
-        listener.lead = 0;
-    int status = vtkp_stream_entries(context, contents, &listener, sink);
-    /* The context keeps the buffer of a whole array, as fresh pages would cost more than the copy.
-     */
-    return sink->waiting->capacity <= LARGEST_KEPT && !sink->target.write
-               ? status
-               : vtkp_close_sink(sink, status);
-}
+#include "block/estimate.h"
+#include "mpi/predicted.h"
 
 struct cursor {
     struct vtkp_shared_file *file;
     int64_t position;
-    struct vtkp_error failure; /* a sink knows only errno values */
+    struct vtkp_error failure; /* A sink would know only an errno value. */
 };
 
 static int append(void *user, const void *bytes, int64_t size)
@@ -35,88 +20,85 @@ static int append(void *user, const void *bytes, int64_t size)
     return -1;
 }
 
-static int place_plain(struct vtkp_placing *placing)
+static int place_plain(struct vtkp_placement *placement)
 {
-    vtkp_context *context = placing->team->context;
-    const struct vtkp_contents *contents = &placing->document->contents;
+    vtkp_context *context = placement->group->context;
+    const struct vtkp_contents *contents = placement->contents;
     int64_t size = 0, before;
     for (int64_t i = 0; i < contents->count; i++)
-        size += vtkp_plain_length(&contents->settings, &contents->entries[i]);
-    VTKP_TRY(vtkp_line_up(placing->team, size, &before, &placing->size));
-    struct cursor cursor = { placing->file, .position = placing->start + before };
-    struct vtkp_sink sink =
-        vtkp_open_sink(context, (struct vtkp_target){ append, NULL, &cursor }, 0);
-    int status = vtkp_stream_for(placing, contents, (struct vtkp_listener){ .lead = 1 }, &sink);
+        size += vtkp_known_size(&contents->settings, &contents->entries[i]);
+    VTKP_TRY(vtkp_exclusive_scan(placement->group, size, &before, &placement->size));
+    struct cursor cursor = { placement->file, .position = placement->start + before };
+    placement->sink =
+        vtkp_open_sink(&placement->group->call, (struct vtkp_target){ append, NULL, &cursor }, 0);
+    placement->format.lead = 1;
+    int status = vtkp_close_sink(&placement->sink,
+                                 vtkp_run_schedule(placement, contents, placement->format));
     if (cursor.failure.status != VTKP_OK) {
         context->error = cursor.failure;
         status = cursor.failure.status;
     }
     for (int64_t i = 0; i < contents->count; i++)
-        contents->entries[i].offset += before;
-    return vtkp_agree(placing->team, status);
+        contents->entries[i].result.offset += before;
+    return vtkp_agree(placement->group, status);
 }
 
 /* In each round, every rank places one array, or nothing, or says that it has failed. */
 struct rounds {
-    struct vtkp_placing *placing;
-    struct vtkp_sink sink;
-    int64_t left; /* none once a rank has failed */
+    struct vtkp_placement *placement;
+    int64_t left; /* None is left once a rank has failed. */
     bool was_stopped;
 };
 
 static int play_round(struct rounds *rounds, int64_t size, int64_t *offset)
 {
-    struct vtkp_placing *placing = rounds->placing;
+    struct vtkp_placement *placement = rounds->placement;
     int64_t total;
-    int status = vtkp_line_up(placing->team, size, offset, &total);
+    int status = vtkp_exclusive_scan(placement->group, size, offset, &total);
     rounds->left = status == VTKP_OK && total >= 0 ? rounds->left - 1 : 0;
     rounds->was_stopped = total < 0 && size >= 0;
-    *offset += placing->size;
-    placing->size += total;
+    *offset += placement->size;
+    placement->size += total;
     return rounds->was_stopped ? VTKP_ERROR_CANCELLED : status;
 }
 
-static int place_whole_array(void *state, struct vtkp_entry *entry, bool is_last)
+static int place_whole_array(void *state, struct vtkp_entry *entry, const struct vtkp_block *block)
 {
     struct rounds *rounds = state;
-    const struct vtkp_buffer *array = rounds->sink.waiting;
-    if (!is_last)
+    const struct vtkp_buffer *array;
+    VTKP_TRY(vtkp_assemble(rounds->placement, entry, block, &array));
+    if (!vtkp_is_last_block(entry, block))
         return VTKP_OK;
-    VTKP_TRY(play_round(rounds, (int64_t)array->size, &entry->offset));
-    VTKP_TRY(vtkp_shared_put(rounds->placing->file, array->bytes, array->size,
-                             rounds->placing->start + entry->offset));
-    vtkp_sink_drop(&rounds->sink);
-    return VTKP_OK;
+    VTKP_TRY(play_round(rounds, (int64_t)array->size, &entry->result.offset));
+    return vtkp_shared_put(rounds->placement->file, array->bytes, array->size,
+                           rounds->placement->start + entry->result.offset);
 }
 
-static int place_exact(struct vtkp_placing *placing)
+static int place_exact(struct vtkp_placement *placement)
 {
-    const struct vtkp_contents *contents = &placing->document->contents;
-    struct rounds rounds = {
-        placing, vtkp_open_sink(placing->team->context, (struct vtkp_target){ .write = NULL }, 0),
-        contents->count, false
-    };
-    VTKP_TRY(vtkp_combine(placing->team, &rounds.left, 1, MPI_MAX));
-    int status = vtkp_stream_for(
-        placing, contents, (struct vtkp_listener){ place_whole_array, &rounds, VTKP_USUAL_LEAD },
-        &rounds.sink);
+    struct rounds rounds = { placement, placement->contents->count, false };
+    VTKP_TRY(vtkp_allreduce(placement->group, &rounds.left, 1, MPI_MAX));
+    int status = vtkp_run_schedule(placement, placement->contents,
+                                   (struct vtkp_consumer){ .block = place_whole_array,
+                                                           .state = &rounds,
+                                                           .lead = VTKP_USUAL_LEAD });
     for (int64_t offset; rounds.left > 0;) {
         int played = play_round(&rounds, status == VTKP_OK ? 0 : -1, &offset);
         status = status == VTKP_OK ? played : status;
     }
-    return vtkp_agree(placing->team, rounds.was_stopped ? VTKP_OK : status);
+    return vtkp_agree(placement->group, rounds.was_stopped ? VTKP_OK : status);
 }
 
-int vtkp_place_entries(struct vtkp_placing *placing)
+int vtkp_place_entries(struct vtkp_placement *placement)
 {
-    vtkp_context *context = placing->team->context;
-    const struct vtkp_settings *settings = &placing->document->contents.settings;
-    placing->size = 0;
+    vtkp_context *context = placement->group->context;
+    const struct vtkp_settings *settings = &placement->contents->settings;
+    placement->size = 0;
     if (!vtkp_is_compressed(settings))
-        return place_plain(placing);
-    /* The gaps between slots would be no text. */
+        return place_plain(placement);
+    /* The gaps between reservations would be no text. */
     bool is_predicted =
-        settings->encoding == VTKP_ENCODING_RAW &&
+        settings->form == VTKP_AS_BYTES &&
         vtkp_option(&context->options, VTKP_OPT_MPI_SCHEDULE) == VTKP_SCHEDULE_PREDICTED;
-    return is_predicted ? vtkp_place_predicted(placing) : place_exact(placing);
+    return is_predicted ? vtkp_place_predicted(placement) : place_exact(placement);
 }

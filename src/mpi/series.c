@@ -26,38 +26,38 @@ static void free_series(vtkp_mpi_series *series)
     vtkp_drop_context(context);
 }
 
-static int open_index(const struct vtkp_team *team, const char *path, const double *restart_time,
+static int open_index(const struct vtkp_group *group, const char *path, const double *restart_time,
                       vtkp_mpi_series *series)
 {
-    if (team->rank > 0)
+    if (group->rank > 0)
         return VTKP_OK;
-    return restart_time ? vtkp_series_restart(team->context, path, *restart_time, &series->index)
-                        : vtkp_series_create(team->context, path, &series->index);
+    return restart_time ? vtkp_series_restart(group->context, path, *restart_time, &series->index)
+                        : vtkp_series_create(group->context, path, &series->index);
 }
 
 static int open_series(vtkp_context *context, MPI_Comm comm, const char *path,
                        const double *restart_time, vtkp_mpi_series **series)
 {
-    struct vtkp_team team;
+    struct vtkp_group group;
     if (series)
         *series = NULL;
-    VTKP_TRY(vtkp_open_team(&team, context, comm));
+    VTKP_TRY(vtkp_open_group(&group, context, comm));
     vtkp_mpi_series *made = series ? vtkp_allocate(&context->allocator, sizeof *made) : NULL;
     if (made)
         *made = (vtkp_mpi_series){ vtkp_hold_context(context), comm,
                                    .path.allocator = &context->allocator,
                                    .output = vtkp_new_output(context) };
     int status = vtkp_agree(
-        &team, made     ? VTKP_OK
-               : series ? VTKP_OUT_OF_MEMORY(&context->error)
-                        : VTKP_REFUSE(&context->error, "the place for the series is NULL"));
+        &group, made     ? VTKP_OK
+                : series ? VTKP_OUT_OF_MEMORY(&context->error)
+                         : VTKP_REFUSE(&context->error, "the place for the series is NULL"));
     if (status == VTKP_OK && made)
-        status = vtkp_agree(&team, open_index(&team, path, restart_time, made));
+        status = vtkp_agree(&group, open_index(&group, path, restart_time, made));
     if (status == VTKP_OK && made)
         *series = made;
     else if (made)
         free_series(made);
-    return vtkp_leave_team(&team, status, NULL);
+    return vtkp_leave_group(&group, status, NULL);
 }
 
 int vtkp_mpi_series_create(vtkp_context *context, MPI_Comm comm, const char *path,
@@ -72,29 +72,29 @@ int vtkp_mpi_series_restart(vtkp_context *context, MPI_Comm comm, const char *pa
     return open_series(context, comm, path, &time, series);
 }
 
-static int finish_step(const struct vtkp_team *team, vtkp_mpi_series *series, int status)
+static int finish_step(const struct vtkp_group *group, vtkp_mpi_series *series, int status)
 {
     const char *path = vtkp_text_of(&series->path);
     series->is_unfinished = false;
-    vtkp_set_int(team->context, VTKP_OPT_MODE, VTKP_MODE_SYNC);
-    VTKP_TRY(vtkp_blame(&team->context->error, vtkp_finish_output(team, &series->output, status),
+    VTKP_TRY(vtkp_blame(&group->context->error, vtkp_finish_output(group, &series->output, status),
                         "%s", path));
-    if (team->rank == 0)
-        status = vtkp_series_add(series->index, path + vtkp_folder_length(path), series->time);
+    if (group->rank == 0)
+        status = vtkp_add_step(&group->call, series->index, path + vtkp_folder_length(path),
+                               series->time);
     if (status == VTKP_OK && series->output.unrelated.status != VTKP_OK) {
-        team->context->error = series->output.unrelated;
-        status = team->context->error.status;
+        group->context->error = series->output.unrelated;
+        status = group->context->error.status;
     }
-    return vtkp_agree(team, status);
+    return vtkp_agree(group, status);
 }
 
-static int name_step(const struct vtkp_team *team, vtkp_mpi_series *series,
+static int name_step(const struct vtkp_group *group, vtkp_mpi_series *series,
                      const vtkp_dataset *piece)
 {
-    vtkp_context *context = team->context;
+    vtkp_context *context = group->context;
     VTKP_TRY(vtkp_check_writable(context, piece));
     vtkp_buffer_reuse(&series->path, 0);
-    if (team->rank > 0)
+    if (group->rank > 0)
         return VTKP_OK;
     char extension[8];
     const char *path;
@@ -106,29 +106,30 @@ static int name_step(const struct vtkp_team *team, vtkp_mpi_series *series,
     return VTKP_OK;
 }
 
-static int write_step(const struct vtkp_team *team, vtkp_mpi_series *series,
+static int write_step(const struct vtkp_group *group, vtkp_mpi_series *series,
                       const vtkp_dataset *piece, double time)
 {
     if (series->is_unfinished)
-        VTKP_TRY(finish_step(team, series, VTKP_OK));
+        VTKP_TRY(finish_step(group, series, VTKP_OK));
     series->time = time;
-    VTKP_TRY(vtkp_broadcast(team, &series->time, sizeof series->time));
-    VTKP_TRY(vtkp_agree(team, name_step(team, series, piece)));
-    VTKP_TRY(vtkp_broadcast_buffer(team, &series->path));
-    const struct vtkp_request request = { piece, vtkp_text_of(&series->path), &series->time,
-                                          (int)vtkp_option(&team->callers_options, VTKP_OPT_MODE) };
-    int status = vtkp_start_output(team, &series->output, &request);
+    VTKP_TRY(vtkp_broadcast(group, &series->time, sizeof series->time));
+    VTKP_TRY(vtkp_agree(group, name_step(group, series, piece)));
+    VTKP_TRY(vtkp_broadcast_buffer(group, &series->path));
+    const struct vtkp_output_request request = { piece, vtkp_text_of(&series->path), &series->time,
+                                                 (int)vtkp_option(group->call.options,
+                                                                  VTKP_OPT_MODE) };
+    int status = vtkp_start_output(group, &series->output, &request);
     series->is_unfinished = status == VTKP_OK && request.mode != VTKP_MODE_SYNC;
-    return series->is_unfinished ? VTKP_OK : finish_step(team, series, status);
+    return series->is_unfinished ? VTKP_OK : finish_step(group, series, status);
 }
 
 int vtkp_mpi_series_write(vtkp_mpi_series *series, const vtkp_dataset *piece, double time)
 {
-    struct vtkp_team team;
+    struct vtkp_group group;
     if (!series)
         return VTKP_ERROR_ARGUMENT;
-    VTKP_TRY(vtkp_open_team(&team, series->context, series->comm));
-    return vtkp_leave_team(&team, write_step(&team, series, piece, time), NULL);
+    VTKP_TRY(vtkp_open_group(&group, series->context, series->comm));
+    return vtkp_leave_group(&group, write_step(&group, series, piece, time), NULL);
 }
 
 /* Keeps the message of an earlier failure. */
@@ -146,13 +147,13 @@ static int close_index(vtkp_mpi_series *series, int status)
 
 static int close_together(vtkp_mpi_series *series)
 {
-    struct vtkp_team team;
-    int status = vtkp_open_team(&team, series->context, series->comm);
+    struct vtkp_group group;
+    int status = vtkp_open_group(&group, series->context, series->comm);
     if (status != VTKP_OK)
         return close_index(series, status);
-    status = series->is_unfinished ? finish_step(&team, series, VTKP_OK) : VTKP_OK;
+    status = series->is_unfinished ? finish_step(&group, series, VTKP_OK) : VTKP_OK;
     int closed = close_index(series, status);
-    return vtkp_leave_team(&team, status == VTKP_OK ? vtkp_agree(&team, closed) : status, NULL);
+    return vtkp_leave_group(&group, status == VTKP_OK ? vtkp_agree(&group, closed) : status, NULL);
 }
 
 int vtkp_mpi_series_close(vtkp_mpi_series *series)

@@ -13,7 +13,7 @@ struct deferred_write {
     size_t size;
 };
 
-static int write_deferred(struct vtkp_task *task, vtkp_context *writer)
+static int write_deferred(struct vtkp_task *task, const struct vtkp_call *call)
 {
     const struct vtkp_shared_file *file = (struct vtkp_shared_file *)task;
     for (size_t at = 0; at < file->deferred.size;) {
@@ -22,8 +22,8 @@ static int write_deferred(struct vtkp_task *task, vtkp_context *writer)
         const uint8_t *bytes = file->deferred.bytes + at + sizeof write;
         at += sizeof write + write.size;
         VTKP_TRY(vtkp_overwrite(vtkp_text_of(&file->name), bytes, write.size, write.position,
-                                at == file->deferred.size && vtkp_wants_sync(writer),
-                                &writer->error));
+                                at == file->deferred.size && vtkp_wants_sync(call->options),
+                                call->error));
     }
     return VTKP_OK;
 }
@@ -42,21 +42,22 @@ void vtkp_free_shared_file(struct vtkp_shared_file *file)
     vtkp_buffer_free(&file->deferred);
 }
 
-int vtkp_shared_begin(const struct vtkp_team *team, struct vtkp_shared_file *file, const char *path)
+int vtkp_shared_begin(const struct vtkp_group *group, struct vtkp_shared_file *file,
+                      const char *path)
 {
     vtkp_context *context = file->context;
     int status = VTKP_OK;
     vtkp_buffer_reuse(&file->name, 0);
     vtkp_buffer_reuse(&file->deferred, 0);
     file->size_limit = vtkp_os_size_limit();
-    if (team->rank == 0) {
+    if (group->rank == 0) {
         status = vtkp_file_begin_shared(&file->staged, path, &context->allocator, &context->error);
         file->is_staged = status == VTKP_OK;
     }
     if (file->is_staged)
         vtkp_append(&file->name, file->staged.temporary.bytes, file->staged.temporary.size);
-    VTKP_TRY(vtkp_agree(team, status));
-    VTKP_TRY(vtkp_broadcast_buffer(team, &file->name));
+    VTKP_TRY(vtkp_agree(group, status));
+    VTKP_TRY(vtkp_broadcast_buffer(group, &file->name));
     if (file->defers)
         return VTKP_OK;
     /* Each rank opens it alone, since a collective open can hang when only some ranks fail. */
@@ -64,7 +65,7 @@ int vtkp_shared_begin(const struct vtkp_team *team, struct vtkp_shared_file *fil
                                           MPI_INFO_NULL, &file->handle),
                             "open the file that the first rank has created", &context->error);
     file->is_open = status == VTKP_OK;
-    return vtkp_agree(team, status);
+    return vtkp_agree(group, status);
 }
 
 /* Open MPI tells of a failure only by the count. Its cause is still in errno. */
@@ -111,20 +112,20 @@ int vtkp_shared_close(struct vtkp_shared_file *file, int status)
     if (!file->is_open)
         return status;
     file->is_open = false;
-    if (status == VTKP_OK && vtkp_wants_sync(file->context))
+    if (status == VTKP_OK && vtkp_wants_sync(&file->context->options))
         status = vtkp_check_mpi(MPI_File_sync(file->handle), "flush to the disk", error);
     int result = MPI_File_close(&file->handle);
     return status == VTKP_OK ? vtkp_check_mpi(result, "close the file", error) : status;
 }
 
-int vtkp_shared_finish(const struct vtkp_team *team, struct vtkp_shared_file *file, int status)
+int vtkp_shared_finish(const struct vtkp_group *group, struct vtkp_shared_file *file, int status)
 {
-    bool sync = vtkp_wants_sync(file->context);
+    bool sync = vtkp_wants_sync(&file->context->options);
     if (status == VTKP_OK && file->is_staged)
         status = vtkp_file_complete(&file->staged, sync);
-    status = vtkp_agree(team, status);
+    status = vtkp_agree(group, status);
     if (file->is_staged)
         status = vtkp_file_finish(&file->staged, status, sync);
     file->is_staged = false;
-    return vtkp_agree(team, status);
+    return vtkp_agree(group, status);
 }

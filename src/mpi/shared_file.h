@@ -2,9 +2,9 @@
 #ifndef VTKP_MPI_SHARED_FILE_H
 #define VTKP_MPI_SHARED_FILE_H
 
-#include "block/background.h"
+#include "context/background.h"
 #include "io/file.h"
-#include "mpi/team.h"
+#include "mpi/group.h"
 
 struct vtkp_shared_file {
     struct vtkp_task task; /* writes what is deferred, without MPI */
@@ -23,7 +23,7 @@ struct vtkp_shared_file vtkp_new_shared_file(vtkp_context *context);
 void vtkp_free_shared_file(struct vtkp_shared_file *file);
 
 /* `path` is absolute. Whatever the status, close and finish the file. */
-int vtkp_shared_begin(const struct vtkp_team *team, struct vtkp_shared_file *file,
+int vtkp_shared_begin(const struct vtkp_group *group, struct vtkp_shared_file *file,
                       const char *path);
 
 /* Neither is collective. The second takes the status so far, and returns the outcome. */
@@ -31,7 +31,7 @@ int vtkp_shared_put(struct vtkp_shared_file *file, const void *bytes, size_t siz
                     int64_t position);
 int vtkp_shared_close(struct vtkp_shared_file *file, int status);
 
-/* The team may be larger than the file's. Its files are put in place only if all are complete. */
-int vtkp_shared_finish(const struct vtkp_team *team, struct vtkp_shared_file *file, int status);
+/* The group may be larger than the file's. Its files are put in place only if all are complete. */
+int vtkp_shared_finish(const struct vtkp_group *group, struct vtkp_shared_file *file, int status);
 
 #endif

@@ -1,10 +1,11 @@
 #include "mpi/shared_xml.h"
 
-#include "block/appended.h"
 #include "dataset/coverage.h"
-#include "mpi/accord.h"
+#include "mpi/consistency.h"
 #include "mpi/schedule.h"
 #include "write/text.h"
+#include "xml/appended.h"
+#include "xml/framing.h"
 
 /* VTK inflates a block again for every slice that it takes from a piece, so a block is the fewest
  * slices that are worth compressing. A slice as long as this, as in a plane, is cut as usual. */
@@ -15,13 +16,15 @@ static void cut_into_slices(struct vtkp_document *document)
     const vtkp_dataset *dataset = document->dataset;
     for (int64_t i = document->field_count; i < document->contents.count; i++) {
         struct vtkp_entry *entry = &document->contents.entries[i];
-        bool is_axis = entry->place == VTKP_GEOMETRY && dataset->kind->flags & VTKP_HAS_COORDINATES;
-        int64_t size = vtkp_source_size(&entry->source);
+        bool is_axis =
+            entry->input.place == VTKP_GEOMETRY && dataset->kind->flags & VTKP_HAS_COORDINATES;
+        int64_t size = vtkp_source_size(&entry->input.source);
         if (is_axis || size == 0)
             continue;
-        int64_t slice = size / VTKP_MAX(dataset->dims[2] - (entry->place == VTKP_CELL_DATA), 1);
+        int64_t slice =
+            size / VTKP_MAX(dataset->dims[2] - (entry->input.place == VTKP_CELL_DATA), 1);
         if (slice <= LONGEST_SLICE)
-            entry->block_size = slice * vtkp_divide_up(LEAST_BLOCK, slice);
+            entry->input.block_size = slice * vtkp_divide_up(LEAST_BLOCK, slice);
     }
 }
 
@@ -34,14 +37,14 @@ static int refuse_structured_strings(const struct vtkp_document *document)
                                     VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED,
                                               "VTK crashes on strings in a structured file of "
                                               "several pieces; write a file per rank"),
-                                    &document->contents.entries[i], i);
+                                    &document->contents, &document->contents.entries[i]);
     return VTKP_OK;
 }
 
-int vtkp_suit_shared_xml(const struct vtkp_team *team, struct vtkp_document *document)
+int vtkp_adapt_to_shared_xml(const struct vtkp_group *group, struct vtkp_document *document)
 {
     const struct vtkp_settings *settings = &document->contents.settings;
-    if (team->rank > 0)
+    if (group->rank > 0)
         vtkp_drop_fields(document);
     if (document->dataset->kind->flags & VTKP_HAS_EXTENT) {
         VTKP_TRY(refuse_structured_strings(document));
@@ -49,115 +52,170 @@ int vtkp_suit_shared_xml(const struct vtkp_team *team, struct vtkp_document *doc
             cut_into_slices(document);
     }
     if (!vtkp_is_appended(settings))
-        return VTKP_FAIL(&team->context->error, VTKP_ERROR_UNSUPPORTED,
+        return VTKP_FAIL(&group->context->error, VTKP_ERROR_UNSUPPORTED,
                          "ranks can share a file only with encoding raw or base64");
     return VTKP_OK;
 }
 
-/* Which piece comes first in the text. */
-struct opening {
-    int64_t rank;
-    size_t position; /* after the head */
+struct shared_xml {
+    struct vtkp_placement placement;
+    struct vtkp_document *document;
+    struct vtkp_xml joined; /* Rank 0 has the text and the marks of all ranks here. */
+    int64_t own_start;      /* This rank's text starts there in the order of the ranks. */
+    int64_t head_size;
+    int64_t opener, opener_start, opener_size; /* This rank's piece moves to just after the head. */
+    bool has_begun_arrays;
 };
 
 /* VTK takes the first cells that it meets in each list to use the file's first points. So where
  * points come before them, a piece that has cells in every list in use moves to the front. */
-static int choose_opening(const struct vtkp_team *team, const vtkp_dataset *piece, int64_t *opener)
+static int choose_opening(const struct vtkp_group *group, const vtkp_dataset *piece,
+                          int64_t *opener)
 {
     const int lists = piece->kind->cell_lists;
     int64_t firsts[VTKP_MOST_CELL_LISTS + 1];
     for (int list = 0; list <= lists; list++) {
         int64_t count = list < lists ? vtkp_cells_in_list(piece, list) : vtkp_point_count(piece);
-        firsts[list] = count > 0 ? team->rank : team->size;
+        firsts[list] = count > 0 ? group->rank : group->size;
     }
-    VTKP_TRY(vtkp_combine(team, firsts, lists + 1, MPI_MIN));
+    VTKP_TRY(vtkp_allreduce(group, firsts, lists + 1, MPI_MIN));
     bool is_misread = false, has_all = true;
     for (int list = 0; list < lists; list++) {
-        is_misread |= firsts[list] < team->size && firsts[list] > firsts[lists];
-        has_all &= firsts[list] == team->size || vtkp_cells_in_list(piece, list) > 0;
+        is_misread |= firsts[list] < group->size && firsts[list] > firsts[lists];
+        has_all &= firsts[list] == group->size || vtkp_cells_in_list(piece, list) > 0;
     }
-    *opener = !is_misread ? 0 : has_all ? team->rank : team->size;
-    VTKP_TRY(vtkp_combine(team, opener, 1, MPI_MIN));
-    if (*opener == team->size)
-        return VTKP_FAIL(&team->context->error, VTKP_ERROR_UNSUPPORTED,
+    *opener = !is_misread ? 0 : has_all ? group->rank : group->size;
+    VTKP_TRY(vtkp_allreduce(group, opener, 1, MPI_MIN));
+    if (*opener == group->size)
+        return VTKP_FAIL(&group->context->error, VTKP_ERROR_UNSUPPORTED,
                          "VTK misreads a shared .vtp unless one piece has cells of every kind that "
                          "the others have; write a file per rank");
     return VTKP_OK;
 }
 
-/* For gathered text, whose sizes the team still has. */
-static void move_to_front(const struct vtkp_team *team, struct opening opening,
-                          struct vtkp_buffer *text)
+static void move_opener(struct shared_xml *shared)
 {
-    size_t start = 0, size = (size_t)team->sizes[opening.rank];
-    for (int64_t rank = 0; rank < opening.rank; rank++)
-        start += (size_t)team->sizes[rank];
-    uint8_t *spare = opening.rank > 0 ? vtkp_buffer_room(text, size) : NULL;
+    struct vtkp_buffer *text = &shared->joined.text;
+    size_t size = (size_t)shared->opener_size;
+    uint8_t *spare = shared->opener > 0 ? vtkp_buffer_room(text, size) : NULL;
     if (!spare)
         return;
-    uint8_t *front = text->bytes + opening.position;
-    memcpy(spare, text->bytes + start, size);
-    memmove(front + size, front, start - opening.position);
+    uint8_t *front = text->bytes + shared->head_size;
+    memcpy(spare, text->bytes + shared->opener_start, size);
+    memmove(front + size, front, (size_t)(shared->opener_start - shared->head_size));
     memcpy(front, spare, size);
 }
 
-static int print_own_part(const struct vtkp_team *team, struct vtkp_document *document,
-                          struct opening *opening, struct vtkp_buffer *scratch)
+/* Returns where that move has taken a position of the text. */
+static int64_t moved_position(const struct shared_xml *shared, int64_t position)
 {
+    if (shared->opener == 0 || position < shared->head_size ||
+        position >= shared->opener_start + shared->opener_size)
+        return position;
+    return position < shared->opener_start ? position + shared->opener_size
+                                           : position - shared->opener_start + shared->head_size;
+}
+
+static int print_own_text(struct shared_xml *shared)
+{
+    const struct vtkp_group *group = shared->placement.group;
+    struct vtkp_document *document = shared->document;
+    struct vtkp_buffer *extents = &shared->joined.text; /* It is free until the text is joined. */
     int64_t whole[6] = { 0, -1, 0, -1, 0, -1 }, is_new = document->needs_new_version;
-    VTKP_TRY(vtkp_combine(team, &is_new, 1, MPI_MAX));
+    VTKP_TRY(vtkp_allreduce(group, &is_new, 1, MPI_MAX));
     document->needs_new_version = is_new != 0;
-    VTKP_TRY(vtkp_gather_extents(team, document->dataset, scratch));
-    for (size_t at = 0; at < scratch->size; at += sizeof whole)
-        vtkp_enclose(whole, (const void *)(scratch->bytes + at));
-    if (team->rank == 0)
+    VTKP_TRY(vtkp_gather_extents(group, document->dataset, extents));
+    for (size_t at = 0; at < extents->size; at += sizeof whole)
+        vtkp_enclose(whole, (const void *)(extents->bytes + at));
+    if (group->rank == 0)
         vtkp_print_head(document, whole);
-    opening->position = document->xml.size;
+    shared->head_size = (int64_t)document->xml.text.size;
     vtkp_print_piece(document);
-    return vtkp_agree(team, vtkp_buffer_status(&document->xml, &team->context->error));
+    return vtkp_agree(group, vtkp_xml_status(&document->xml, group->call.error));
 }
 
 /* Gives the first rank all that comes before the arrays, so that the file system sees one write. */
-static int join_text(const struct vtkp_team *team, const struct vtkp_document *document,
-                     struct opening opening, struct vtkp_buffer *text)
+static int join_text(struct shared_xml *shared)
 {
-    VTKP_TRY(vtkp_gather(team, document->xml.bytes, document->xml.size, text));
-    struct vtkp_sink sink = { .waiting = text, .error = &team->context->error };
-    if (team->rank > 0)
-        return vtkp_agree(team, VTKP_OK);
-    move_to_front(team, opening, text);
-    vtkp_print(text, "  </%s>\n", document->dataset->kind->name);
-    vtkp_pad_after_long_tags(text);
-    return vtkp_agree(team, vtkp_begin_appended(&document->contents.settings, &sink));
+    const struct vtkp_group *group = shared->placement.group;
+    const struct vtkp_buffer *own = &shared->document->xml.text;
+    VTKP_TRY(vtkp_gather(group, own->bytes, own->size, &shared->joined.text));
+    for (int rank = 0; rank < group->size; rank++) {
+        shared->own_start += rank < group->rank ? group->sizes[rank] : 0;
+        shared->opener_start += rank < shared->opener ? group->sizes[rank] : 0;
+    }
+    shared->opener_size = group->sizes[shared->opener];
+    if (group->rank == 0) {
+        move_opener(shared);
+        vtkp_print(&shared->joined.text, "  </%s>\n", shared->document->dataset->kind->name);
+    }
+    return VTKP_OK;
 }
 
-static int write_file(struct vtkp_placing *placing, struct vtkp_buffer *text)
+static int join_marks(struct shared_xml *shared)
 {
-    static const char ending[] = VTKP_APPENDED_END "</VTKFile>\n";
-    const struct vtkp_team *team = placing->team;
-    struct vtkp_document *document = placing->document;
-    struct opening opening;
-    VTKP_TRY(choose_opening(team, document->dataset, &opening.rank));
-    VTKP_TRY(print_own_part(team, document, &opening, text));
-    VTKP_TRY(join_text(team, document, opening, text));
-    placing->start = (int64_t)text->size;
-    VTKP_TRY(vtkp_broadcast(team, &placing->start, sizeof placing->start));
-    VTKP_TRY(vtkp_place_entries(placing));
-    vtkp_fill_in_offsets(&document->contents, &document->xml);
-    VTKP_TRY(join_text(team, document, opening, text));
-    if (team->rank > 0)
-        return VTKP_OK;
-    VTKP_TRY(vtkp_shared_put(placing->file, text->bytes, text->size, 0));
-    return vtkp_shared_put(placing->file, ending, strlen(ending), placing->start + placing->size);
+    const struct vtkp_xml *own = &shared->document->xml, *joined = &shared->joined;
+    vtkp_copy_offsets(&shared->document->contents, own);
+    for (int64_t i = 0; i < vtkp_mark_count(own); i++)
+        vtkp_mark_at(own, i)->position += shared->own_start;
+    VTKP_TRY(vtkp_gather(shared->placement.group, own->marks.bytes, own->marks.size,
+                         &shared->joined.marks));
+    for (int64_t i = 0; i < vtkp_mark_count(joined); i++)
+        vtkp_mark_at(joined, i)->position =
+            moved_position(shared, vtkp_mark_at(joined, i)->position);
+    return VTKP_OK;
 }
 
-int vtkp_write_shared_xml(const struct vtkp_team *team, struct vtkp_document *document,
+/* All ranks meet here. The arrays go straight to the file, past the sink that has the text. */
+static int write_arrays(void *state, struct vtkp_sink *text)
+{
+    struct shared_xml *shared = state;
+    struct vtkp_placement *placement = &shared->placement;
+    shared->has_begun_arrays = true;
+    placement->start = vtkp_sink_position(text);
+    VTKP_TRY(vtkp_agree(placement->group, VTKP_OK));
+    VTKP_TRY(vtkp_broadcast(placement->group, &placement->start, sizeof placement->start));
+    struct vtkp_framer framer = { &placement->contents->settings, &placement->sink,
+                                  .header.allocator = placement->group->call.allocator };
+    placement->format = vtkp_framing(&framer);
+    int status = vtkp_place_entries(placement);
+    vtkp_buffer_free(&framer.header);
+    return status == VTKP_OK ? join_marks(shared) : status;
+}
+
+/* `around` receives the text before the arrays and the text after them. */
+static int write_file(struct shared_xml *shared, struct vtkp_buffer *around)
+{
+    const struct vtkp_placement *placement = &shared->placement;
+    const struct vtkp_group *group = placement->group;
+    struct vtkp_sink sink = { .waiting = around, .error = group->call.error };
+    VTKP_TRY(choose_opening(group, shared->document->dataset, &shared->opener));
+    VTKP_TRY(print_own_text(shared));
+    VTKP_TRY(join_text(shared));
+    if (group->rank > 0)
+        return write_arrays(shared, &sink);
+    const struct vtkp_appended appended = { placement->contents, &shared->joined, write_arrays,
+                                            shared };
+    int status = vtkp_write_appended(&group->call, &appended, &sink);
+    VTKP_TRY(shared->has_begun_arrays ? status : vtkp_agree(group, status));
+    VTKP_TRY(vtkp_sink_text(&sink, "</VTKFile>\n"));
+    size_t before = (size_t)placement->start;
+    VTKP_TRY(vtkp_shared_put(placement->file, around->bytes, before, 0));
+    return vtkp_shared_put(placement->file, around->bytes + before, around->size - before,
+                           placement->start + placement->size);
+}
+
+int vtkp_write_shared_xml(const struct vtkp_group *group, struct vtkp_document *document,
                           struct vtkp_shared_file *file, const char *path)
 {
-    struct vtkp_buffer text = { .allocator = &team->context->allocator };
-    int status = vtkp_shared_begin(team, file, path);
+    struct shared_xml shared = { { group, &document->contents, .file = file },
+                                 document,
+                                 .joined = vtkp_empty_xml(group->call.allocator) };
+    struct vtkp_buffer around = { .allocator = group->call.allocator };
+    int status = vtkp_shared_begin(group, file, path);
     if (status == VTKP_OK)
-        status = write_file(&(struct vtkp_placing){ team, document, file, 0, 0 }, &text);
-    vtkp_buffer_free(&text);
-    return vtkp_agree(team, vtkp_shared_close(file, status));
+        status = write_file(&shared, &around);
+    vtkp_free_xml(&shared.joined);
+    vtkp_buffer_free(&around);
+    return vtkp_agree(group, vtkp_shared_close(file, status));
 }

@@ -4,22 +4,22 @@
 
 #include "hdf5/skeleton.h"
 #include "io/path.h"
-#include "mpi/accord.h"
+#include "mpi/consistency.h"
 #include "mpi/schedule.h"
 
 struct shared_write {
-    struct vtkp_team team;
+    struct vtkp_group group;
     struct vtkp_h5_piece piece;
     struct vtkp_shared_file file;
     struct vtkp_buffer gathered;
-    struct vtkp_h5_image image;
+    struct vtkp_h5_driver driver;
 };
 
 static int prepare_on_first_rank(struct shared_write *write, const char *path)
 {
-    vtkp_context *context = write->team.context;
+    vtkp_context *context = write->group.context;
     int64_t whole[6];
-    VTKP_TRY(vtkp_check_extents(&write->team, write->piece.document.dataset,
+    VTKP_TRY(vtkp_check_extents(&write->group, write->piece.document.dataset,
                                 (const void *)write->gathered.bytes, whole));
     VTKP_TRY(vtkp_check_whole_extent(write->piece.document.dataset, whole, &context->error));
     write->gathered.size = 0;
@@ -28,47 +28,50 @@ static int prepare_on_first_rank(struct shared_write *write, const char *path)
 
 static int put_skeleton(struct shared_write *write, int64_t end_of_chunks)
 {
-    struct vtkp_h5_image *image = &write->image;
-    image->tail_position = end_of_chunks;
-    VTKP_TRY(vtkp_build_skeleton(&write->piece.document, write->gathered.bytes, write->team.size,
-                                 image));
-    VTKP_TRY(vtkp_shared_put(&write->file, image->head, sizeof image->head, 0));
-    return vtkp_shared_put(&write->file, image->tail.bytes, image->tail.size, end_of_chunks);
+    struct vtkp_h5_driver *driver = &write->driver;
+    driver->tail_position = end_of_chunks;
+    VTKP_TRY(vtkp_build_skeleton(&write->piece.document, write->gathered.bytes, write->group.size,
+                                 driver));
+    VTKP_TRY(vtkp_shared_put(&write->file, driver->head, sizeof driver->head, 0));
+    return vtkp_shared_put(&write->file, driver->tail.bytes, driver->tail.size, end_of_chunks);
 }
 
 static int write_file(struct shared_write *write, const vtkp_dataset *dataset, const char *path)
 {
-    const struct vtkp_team *team = &write->team;
+    const struct vtkp_group *group = &write->group;
     struct vtkp_h5_piece *piece = &write->piece;
-    VTKP_TRY(vtkp_agree(team, vtkp_list_h5_piece(piece, team->context, dataset, path)));
-    VTKP_TRY(vtkp_check_accord(team, &piece->document, path));
-    VTKP_TRY(vtkp_gather_extents(team, dataset, &write->gathered));
-    VTKP_TRY(vtkp_agree(team, team->rank == 0 ? prepare_on_first_rank(write, path) : VTKP_OK));
-    if (team->rank > 0)
+    VTKP_TRY(
+        vtkp_agree(group, vtkp_open_h5_piece(piece, group->context, group->call, dataset, path)));
+    VTKP_TRY(vtkp_check_consistency(group, &piece->document, path));
+    VTKP_TRY(vtkp_gather_extents(group, dataset, &write->gathered));
+    VTKP_TRY(vtkp_agree(group, group->rank == 0 ? prepare_on_first_rank(write, path) : VTKP_OK));
+    if (group->rank > 0)
         vtkp_drop_fields(&piece->document);
-    VTKP_TRY(vtkp_settle_together(team, &piece->document));
-    VTKP_TRY(vtkp_agree(team, vtkp_chunk_h5_piece(piece)));
-    VTKP_TRY(vtkp_shared_begin(team, &write->file, vtkp_text_of(&write->gathered)));
-    struct vtkp_placing placing = { team, &piece->document, &write->file, VTKP_H5_HEAD, 0 };
-    VTKP_TRY(vtkp_place_entries(&placing));
-    VTKP_TRY(vtkp_agree(team, vtkp_record_h5_piece(piece, path)));
-    VTKP_TRY(vtkp_gather(team, piece->record.bytes, piece->record.size, &write->gathered));
-    return team->rank == 0 ? put_skeleton(write, placing.start + placing.size) : VTKP_OK;
+    VTKP_TRY(vtkp_agree(group, vtkp_chunk_h5_piece(piece)));
+    VTKP_TRY(vtkp_prepare_together(group, &piece->document));
+    VTKP_TRY(vtkp_shared_begin(group, &write->file, vtkp_text_of(&write->gathered)));
+    struct vtkp_placement placement = { group, &piece->document.contents, &write->file,
+                                        VTKP_H5_HEAD,
+                                        .format = vtkp_chunk_writer(&placement.sink) };
+    VTKP_TRY(vtkp_place_entries(&placement));
+    VTKP_TRY(vtkp_agree(group, vtkp_record_h5_piece(piece, placement.start, path)));
+    VTKP_TRY(vtkp_gather(group, piece->record.bytes, piece->record.size, &write->gathered));
+    return group->rank == 0 ? put_skeleton(write, placement.start + placement.size) : VTKP_OK;
 }
 
 int vtkp_mpi_hdf5_write(vtkp_context *context, MPI_Comm comm, const vtkp_dataset *piece,
                         const char *path)
 {
     struct shared_write write = { .gathered.size = 0 };
-    VTKP_TRY(vtkp_open_team(&write.team, context, comm));
+    VTKP_TRY(vtkp_open_group(&write.group, context, comm));
     write.file = vtkp_new_shared_file(context);
-    write.gathered.allocator = write.image.tail.allocator = &context->allocator;
+    write.gathered.allocator = write.driver.tail.allocator = &context->allocator;
     int status = vtkp_shared_close(&write.file, write_file(&write, piece, path));
-    status = vtkp_close_together(&write.team, &write.piece.document, status);
-    status = vtkp_shared_finish(&write.team, &write.file, status);
+    status = vtkp_close_together(&write.group, &write.piece.document, status);
+    status = vtkp_shared_finish(&write.group, &write.file, status);
     vtkp_free_h5_piece(&write.piece);
     vtkp_free_shared_file(&write.file);
     vtkp_buffer_free(&write.gathered);
-    vtkp_buffer_free(&write.image.tail);
-    return vtkp_leave_team(&write.team, status, path);
+    vtkp_buffer_free(&write.driver.tail);
+    return vtkp_leave_group(&write.group, status, path);
 }

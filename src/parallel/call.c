@@ -34,3 +34,19 @@ int vtkp_run_in_workspace(const struct vtkp_call *call, const struct vtkp_job *j
     vtkp_workspace_trim(call->workspace);
     return status;
 }
+
+struct vtkp_sink vtkp_open_sink(const struct vtkp_call *call, struct vtkp_target target,
+                                int64_t position)
+{
+    struct vtkp_buffer *buffer = &call->workspace->sink_buffer;
+    *buffer = (struct vtkp_buffer){ call->allocator, buffer->bytes, 0, buffer->capacity, false };
+    return (struct vtkp_sink){ target, buffer, call->error, position, 0 };
+}
+
+int vtkp_close_sink(struct vtkp_sink *sink, int status)
+{
+    if (status == VTKP_OK)
+        status = vtkp_sink_flush(sink);
+    vtkp_trim_buffer(sink->waiting);
+    return status;
+}

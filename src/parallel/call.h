@@ -2,6 +2,7 @@
 #ifndef VTKP_PARALLEL_CALL_H
 #define VTKP_PARALLEL_CALL_H
 
+#include "io/sink.h"
 #include "parallel/pool.h"
 #include "parallel/workspace.h"
 
@@ -21,6 +22,11 @@ struct vtkp_call {
     bool is_background; /* The call runs on a context's background thread. */
 };
 
+VTKP_INLINE bool vtkp_wants_sync(const struct vtkp_options *chosen)
+{
+    return vtkp_option(chosen, VTKP_OPT_SYNC) != 0;
+}
+
 /* Fails if the callback cancels. */
 int vtkp_report_progress(const struct vtkp_call *call, int64_t done, int64_t total);
 
@@ -31,5 +37,12 @@ void vtkp_size_job(const struct vtkp_call *call, int64_t per_worker, int64_t per
 
 /* Runs a job whose workers and slots are those of the call's workspace. */
 int vtkp_run_in_workspace(const struct vtkp_call *call, const struct vtkp_job *job);
+
+/* Returns a sink that uses the workspace's buffer. Its first byte goes to `position`. */
+struct vtkp_sink vtkp_open_sink(const struct vtkp_call *call, struct vtkp_target target,
+                                int64_t position);
+
+/* Sends what is still waiting if `status` is VTKP_OK. Returns the outcome. */
+int vtkp_close_sink(struct vtkp_sink *sink, int status);
 
 #endif

@@ -60,6 +60,7 @@ void vtkp_workspace_trim(struct vtkp_workspace *workspace)
 void vtkp_workspace_free(struct vtkp_workspace *workspace, const struct vtkp_allocator *allocator)
 {
     visit_buffers(workspace, vtkp_buffer_free);
+    vtkp_buffer_free(&workspace->sink_buffer);
     for (int i = 0; i < workspace->worker_count; i++)
         vtkp_compressor_free(&workspace->workers[i].compressor);
     vtkp_release(allocator, workspace->workers);

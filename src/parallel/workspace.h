@@ -29,6 +29,7 @@ struct vtkp_workspace {
     struct vtkp_worker *workers;
     struct vtkp_slot *slots;
     int worker_count, slot_count;
+    struct vtkp_buffer sink_buffer;
 };
 
 /* Buffers are left empty, for the threads that use them to allocate. */

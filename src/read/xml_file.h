@@ -2,7 +2,7 @@
 #ifndef VTKP_READ_XML_FILE_H
 #define VTKP_READ_XML_FILE_H
 
-#include "block/context.h"
+#include "context/context.h"
 #include "read/node.h"
 
 struct vtkp_xml_file {

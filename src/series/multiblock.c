@@ -101,7 +101,7 @@ int vtkp_write_multiblock(vtkp_context *context, int64_t count, const char *cons
     int status =
         print_tree(&xml, &(struct outline){ count, files, names, depths }, time, &context->error);
     if (status == VTKP_OK)
-        status = vtkp_save_text(path, &xml, vtkp_wants_sync(context), &context->error);
+        status = vtkp_save_text(path, &xml, vtkp_wants_sync(&context->options), &context->error);
     vtkp_buffer_free(&xml);
     return vtkp_blame(&context->error, status, "%s", path);
 }

@@ -93,7 +93,7 @@ int vtkp_write_piece_index(vtkp_context *context, const vtkp_dataset *model, int
     struct vtkp_buffer xml = { .allocator = &context->allocator };
     int status = vtkp_print_index(&xml, &index);
     if (status == VTKP_OK)
-        status = vtkp_save_text(path, &xml, vtkp_wants_sync(context), &context->error);
+        status = vtkp_save_text(path, &xml, vtkp_wants_sync(&context->options), &context->error);
     vtkp_buffer_free(&xml);
     return vtkp_blame(&context->error, status, "%s", path);
 }

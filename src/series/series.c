@@ -3,7 +3,7 @@
 
 #include "base/number.h"
 #include "base/xml.h"
-#include "block/background.h"
+#include "context/background.h"
 #include "dataset/validate.h"
 #include "io/file.h"
 #include "io/path.h"
@@ -79,7 +79,7 @@ static int start(vtkp_series *series, const char *path, const double *restart_ti
      */
     vtkp_clear_leftovers(series->pvd.path, INT64_MAX);
     VTKP_TRY(vtkp_pvd_start(&series->pvd, restart_time ? is_before_restart : NULL, series,
-                            vtkp_wants_sync(context)));
+                            vtkp_wants_sync(&context->options)));
     vtkp_clear_leftovers(series->pvd.path, series->next_number);
     return VTKP_OK;
 }
@@ -154,24 +154,23 @@ struct listing {
     char path[];
 };
 
-static int append_step(const struct listing *listing, vtkp_context *context)
+static int append_step(const struct listing *listing, const struct vtkp_call *call)
 {
-    struct vtkp_error *error = &context->error;
-    if (listing->task.is_doomed)
+    struct vtkp_error *error = call->error;
+    if (listing->task.has_failed_dependency)
         return VTKP_FAIL(error, VTKP_ERROR_IO, "%s: not listed, as a write before it has failed",
                          listing->path);
     VTKP_TRY(vtkp_blame(error, vtkp_check_exists(listing->path, error), "%s", listing->path));
     struct vtkp_pvd *pvd = &listing->series->pvd;
     pvd->error = error;
     return vtkp_pvd_append(pvd, listing->path + listing->file, listing->time,
-                           vtkp_wants_sync(context));
+                           vtkp_wants_sync(call->options));
 }
 
-static int run_listing(struct vtkp_task *task, vtkp_context *context)
+static int run_listing(struct vtkp_task *task, const struct vtkp_call *call)
 {
     const struct listing *listing = (struct listing *)task;
-    return vtkp_blame(&context->error, append_step(listing, context), "%s",
-                      listing->series->pvd.path);
+    return vtkp_blame(call->error, append_step(listing, call), "%s", listing->series->pvd.path);
 }
 
 static void destroy_listing(struct vtkp_task *task)
@@ -195,16 +194,15 @@ static struct listing *new_listing(vtkp_series *series, size_t file, double time
     return listing;
 }
 
-static int list_step(vtkp_series *series, struct listing *listing)
+static int list_step(const struct vtkp_call *call, vtkp_series *series, struct listing *listing)
 {
-    vtkp_context *context = series->context;
     const char *file = listing->path + listing->file;
-    bool is_later = vtkp_writes_in_background(context);
-    int status = is_later ? VTKP_OK : run_listing(&listing->task, context);
+    bool is_later = call->mode != VTKP_MODE_SYNC;
+    int status = is_later ? VTKP_OK : run_listing(&listing->task, call);
     if (status == VTKP_OK)
         note_step(series, file, strlen(file), listing->time);
     if (is_later)
-        vtkp_submit(context, &listing->task);
+        vtkp_submit(series->context, &listing->task);
     else
         destroy_listing(&listing->task);
     return status;
@@ -233,8 +231,9 @@ int vtkp_series_write(vtkp_series *series, const vtkp_dataset *dataset, double t
     if (!series)
         return VTKP_ERROR_ARGUMENT;
     vtkp_context *context = series->context;
+    const struct vtkp_call call = vtkp_call_of(context);
     const char *path;
-    VTKP_TRY(vtkp_take_turn(context));
+    VTKP_TRY(vtkp_begin_write(context, call.mode));
     VTKP_TRY(blame_index(series, vtkp_check_writable(context, dataset)));
     VTKP_TRY(vtkp_name_step(series, dataset->kind->extension, time, &path));
     struct listing *listing = new_listing(series, vtkp_folder_length(path), time);
@@ -243,17 +242,15 @@ int vtkp_series_write(vtkp_series *series, const vtkp_dataset *dataset, double t
     listing->task.depends_on = 1;
     int status = vtkp_write_at_time(context, dataset, &time, listing->path);
     if (status == VTKP_OK)
-        return list_step(series, listing);
+        return list_step(&call, series, listing);
     destroy_listing(&listing->task);
     return status;
 }
 
-int vtkp_series_add(vtkp_series *series, const char *file, double time)
+int vtkp_add_step(const struct vtkp_call *call, vtkp_series *series, const char *file, double time)
 {
-    if (!series)
-        return VTKP_ERROR_ARGUMENT;
     vtkp_context *context = series->context;
-    VTKP_TRY(vtkp_take_turn(context));
+    VTKP_TRY(vtkp_begin_write(context, call->mode));
     VTKP_TRY(blame_index(series, vtkp_check_name(file, "the step's file name", &context->error)));
     VTKP_TRY(blame_index(series, check_step(series, vtkp_extension(file), time)));
     size_t folder = vtkp_base_length(series->pvd.path, file);
@@ -262,7 +259,15 @@ int vtkp_series_add(vtkp_series *series, const char *file, double time)
     if (!listing)
         return VTKP_ERROR_MEMORY;
     listing->task.depends_on = vtkp_open_tasks(context);
-    return list_step(series, listing);
+    return list_step(call, series, listing);
+}
+
+int vtkp_series_add(vtkp_series *series, const char *file, double time)
+{
+    if (!series)
+        return VTKP_ERROR_ARGUMENT;
+    const struct vtkp_call call = vtkp_call_of(series->context);
+    return vtkp_add_step(&call, series, file, time);
 }
 
 int vtkp_series_close(vtkp_series *series)
@@ -273,7 +278,7 @@ int vtkp_series_close(vtkp_series *series)
     struct vtkp_error later;
     int status = vtkp_wait(context);
     series->pvd.error = status == VTKP_OK ? &context->error : &later;
-    int trimmed = vtkp_pvd_trim(&series->pvd, vtkp_wants_sync(context));
+    int trimmed = vtkp_pvd_trim(&series->pvd, vtkp_wants_sync(&context->options));
     status = status == VTKP_OK ? blame_index(series, trimmed) : status;
     free_series(series);
     return status;

@@ -1,8 +1,5 @@
 #include "write/document.h"
 
-#include "block/choice.h"
-#include "block/estimate.h"
-#include "block/ranges.h"
 #include "dataset/faces.h"
 #include "dataset/validate.h"
 #include "write/elements.h"
@@ -15,13 +12,14 @@ static void add_entry(struct vtkp_document *document, int place, const char *nam
 {
     struct vtkp_contents *contents = &document->contents;
     document->arrays[contents->count] = array;
-    contents->entries[contents->count++] =
-        (struct vtkp_entry){ source,
-                             vtkp_option(&array->options, VTKP_OPT_STATIC) ? &array->kept : NULL,
-                             vtkp_place_nouns[place],
-                             name,
-                             .place = place,
-                             .earlier_loss = array->earlier_loss };
+    contents->entries[contents->count++].input =
+        (struct vtkp_array_input){ source,
+                                   vtkp_place_nouns[place],
+                                   name,
+                                   place,
+                                   vtkp_option(&array->options, VTKP_OPT_STATIC) ? &array->cache
+                                                                                 : NULL,
+                                   .earlier_loss = array->earlier_loss };
 }
 
 static void add_arrays(struct vtkp_document *document, int place, int64_t count)
@@ -34,7 +32,7 @@ static void add_arrays(struct vtkp_document *document, int place, int64_t count)
         struct vtkp_source source =
             vtkp_source_of(document->dataset, place, array, settings->store);
         source.rounding =
-            vtkp_rounding_of(array, place, &document->context->options, settings->method.cpu);
+            vtkp_rounding_of(array, place, document->call.options, settings->method.cpu);
         add_entry(document, place, array->name, array, source);
     }
 }
@@ -69,15 +67,14 @@ static void add_all(struct vtkp_document *document)
     }
 }
 
-int vtkp_list_entries(struct vtkp_document *document, vtkp_context *context,
-                      const vtkp_dataset *dataset, const double *time)
+int vtkp_open_document(struct vtkp_document *document, vtkp_context *context, struct vtkp_call call,
+                       const vtkp_dataset *dataset, const double *time)
 {
-    *document = (struct vtkp_document){ .context = context,
-                                        .dataset = dataset,
-                                        .xml.allocator = &context->allocator };
+    *document =
+        (struct vtkp_document){ context, call, dataset, .xml = vtkp_empty_xml(call.allocator) };
     VTKP_TRY(vtkp_check_writable(context, dataset));
-    VTKP_TRY(
-        vtkp_resolve_settings(&context->options, &document->contents.settings, &context->error));
+    VTKP_TRY(vtkp_xml_settings(&call, vtkp_option(call.options, VTKP_OPT_ENCODING),
+                               &document->contents.settings));
     int64_t arrays = 0;
     for (int place = 0; place < VTKP_PLACES; place++)
         arrays += vtkp_array_count(dataset, place);
@@ -92,66 +89,32 @@ int vtkp_list_entries(struct vtkp_document *document, vtkp_context *context,
     return VTKP_OK;
 }
 
-/* Faces are read for a sample, and to be written unless they are kept. */
-static int mark_faces(struct vtkp_document *document)
+/* Before the entries are planned, a sample may be taken of any. Afterwards those that are not
+ * cached will be read. */
+static int index_faces(struct vtkp_document *document, bool is_planned)
 {
     struct vtkp_topology *topology = &document->topologies[0];
     const struct vtkp_contents *contents = &document->contents;
     bool is_needed = false;
     for (int64_t i = 0; topology->faces && i < contents->count; i++) {
         const struct vtkp_entry *entry = &contents->entries[i];
-        if (entry->source.fetch == vtkp_fetch_faces ||
-            entry->source.fetch == vtkp_fetch_face_offsets)
-            is_needed |=
-                entry->plan.blocks > 0 ? !entry->is_reused : contents->settings.sink_cost > 0;
+        if (entry->input.source.fetch == vtkp_fetch_faces ||
+            entry->input.source.fetch == vtkp_fetch_face_offsets)
+            is_needed |= is_planned ? !entry->plan.is_cached : contents->settings.sink_cost > 0;
     }
     return is_needed && !topology->face_marks
-               ? vtkp_mark_faces(topology, &document->context->allocator, &document->context->error)
+               ? vtkp_mark_faces(topology, document->call.allocator, document->call.error)
                : VTKP_OK;
 }
 
-int vtkp_choose_for_entries(struct vtkp_document *document)
+int vtkp_prepare_document(struct vtkp_document *document, const struct vtkp_agreement *agreement)
 {
-    vtkp_scale_bounds(&document->contents);
-    VTKP_TRY(mark_faces(document));
-    return vtkp_choose_methods(document->context, &document->contents);
-}
-
-int vtkp_prepare_entries(struct vtkp_document *document, int64_t gain)
-{
-    struct vtkp_contents *contents = &document->contents;
-    struct vtkp_error *error = &document->context->error;
-    /* A file without a compressor saves copying and checksums, but needs wide headers. */
-    if (contents->settings.sink_cost > 0 && gain <= 0 && contents->settings.header_word == 8)
-        contents->settings.method.codec = &vtkp_codec_none;
-    for (struct vtkp_entry *entry = contents->entries; entry < contents->entries + contents->count;
-         entry++)
-        VTKP_TRY(vtkp_blame_entry(error, vtkp_prepare_entry(&contents->settings, entry, error),
-                                  entry, 0));
-    return mark_faces(document);
-}
-
-int vtkp_settle_entries(struct vtkp_document *document)
-{
-    VTKP_TRY(vtkp_measure_ranges(document->context, &document->contents));
-    VTKP_TRY(vtkp_choose_for_entries(document));
-    return vtkp_prepare_entries(document, vtkp_gain_of_choices(&document->contents));
-}
-
-int vtkp_lay_out(struct vtkp_document *document, vtkp_context *context, const vtkp_dataset *dataset,
-                 const double *time)
-{
-    VTKP_TRY(vtkp_list_entries(document, context, dataset, time));
-    return vtkp_settle_entries(document);
-}
-
-int vtkp_estimate_document(struct vtkp_document *document)
-{
-    for (int64_t i = 0; i < document->contents.count; i++) {
-        struct vtkp_entry *entry = &document->contents.entries[i];
-        entry->estimate = entry->is_reused ? (int64_t)entry->kept->bytes.size : VTKP_WANTS_ESTIMATE;
-    }
-    return vtkp_estimate_entries(document->context, &document->contents, VTKP_CLOSELY);
+    int status = index_faces(document, false);
+    if (status != VTKP_OK && agreement) /* The others are waiting in the first hook. */
+        return agreement->join_ranges(agreement->state, status, &document->contents);
+    VTKP_TRY(status);
+    VTKP_TRY(vtkp_prepare(&document->call, &document->contents, agreement));
+    return index_faces(document, true);
 }
 
 int vtkp_close_document(struct vtkp_document *document, int status)
@@ -168,6 +131,6 @@ int vtkp_close_document(struct vtkp_document *document, int status)
     vtkp_release(&context->allocator, document->contents.entries);
     vtkp_release(&context->allocator, document->arrays);
     vtkp_release(&context->allocator, document->topologies[0].face_marks);
-    vtkp_buffer_free(&document->xml);
+    vtkp_free_xml(&document->xml);
     return status;
 }

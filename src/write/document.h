@@ -2,43 +2,37 @@
 #ifndef VTKP_WRITE_DOCUMENT_H
 #define VTKP_WRITE_DOCUMENT_H
 
-#include "block/queue.h"
+#include "block/prepare.h"
 #include "dataset/topology.h"
+#include "xml/markup.h"
 
-/* Points into itself, so it must stay where it is. */
+/* It points into itself, so it must stay where it is. */
 struct vtkp_document {
     vtkp_context *context;
+    struct vtkp_call call;
     const vtkp_dataset *dataset;
     struct vtkp_contents contents;
-    struct vtkp_named_array **arrays; /* of each entry */
-    int64_t field_count;              /* the entries before those of the piece */
+    struct vtkp_named_array **arrays; /* It has the dataset's array for each entry. */
+    int64_t field_count;              /* The entries of the field data come first. */
     const double *time;
-    bool needs_new_version; /* for Lagrange and Bezier hexahedra */
-    struct vtkp_buffer xml; /* empty until it is printed */
+    bool needs_new_version; /* Lagrange and Bezier hexahedra do. */
+    struct vtkp_xml xml;    /* It is empty until it is printed. */
     struct vtkp_topology topologies[VTKP_MOST_CELL_LISTS];
 };
 
-/* `time` overrides the dataset's unless it is NULL. Close the document whatever the status. */
-int vtkp_lay_out(struct vtkp_document *document, vtkp_context *context, const vtkp_dataset *dataset,
-                 const double *time);
+/* Lists the dataset's arrays as entries, with the settings of an XML file. `time` overrides the
+ * dataset's unless it is NULL. Close the document whatever the status. */
+int vtkp_open_document(struct vtkp_document *document, vtkp_context *context, struct vtkp_call call,
+                       const vtkp_dataset *dataset, const double *time);
 
-/* The same in two steps. */
-int vtkp_list_entries(struct vtkp_document *document, vtkp_context *context,
-                      const vtkp_dataset *dataset, const double *time);
-int vtkp_settle_entries(struct vtkp_document *document);
-
-/* Between the two, for an unstructured grid that has cells but no faces. */
+/* Adds arrays of faces to an unstructured grid that has cells but no polyhedra. */
 void vtkp_add_token_faces(struct vtkp_document *document);
 
-/* And the second in parts, for ranks that agree on the measured ranges before these, and on
- * vtkp_gain_of_choices() between them. */
-int vtkp_choose_for_entries(struct vtkp_document *document);
-int vtkp_prepare_entries(struct vtkp_document *document, int64_t gain);
+/* Runs vtkp_prepare(), and indexes the faces of polyhedra if they will be read. */
+int vtkp_prepare_document(struct vtkp_document *document, const struct vtkp_agreement *agreement);
 
-/* Sets each entry's estimate; that of a kept one is exact. */
-int vtkp_estimate_document(struct vtkp_document *document);
-
-/* Frees it, and replaces a bare "not valid" by the first cell at fault. Returns `status`. */
+/* Frees the document and returns `status`. If that blames the data, the message is replaced by one
+ * that names the first cell at fault. */
 int vtkp_close_document(struct vtkp_document *document, int status);
 
 VTKP_INLINE int vtkp_parts_in_file(const vtkp_dataset *dataset,

@@ -1,50 +1,45 @@
 #include "write/text.h"
 
 #include "base/xml.h"
-#include "block/appended.h"
 #include "block/ranges.h"
 #include "write/elements.h"
 
 static void print_entry(struct vtkp_document *document, int64_t index)
 {
-    struct vtkp_entry *entry = &document->contents.entries[index];
+    const struct vtkp_entry *entry = &document->contents.entries[index];
     const struct vtkp_named_array *array = document->arrays[index];
-    struct vtkp_buffer *xml = &document->xml;
-    int indent = entry->place == VTKP_FIELD_DATA ? 6 : 8;
+    struct vtkp_buffer *xml = &document->xml.text;
+    int indent = entry->input.place == VTKP_FIELD_DATA ? 6 : 8;
     vtkp_print(xml, "%*s<DataArray", indent, "");
-    vtkp_print_array_attributes(xml, entry->name, array, &entry->source);
-    if (entry->place == VTKP_FIELD_DATA)
+    vtkp_print_array_attributes(xml, entry->input.name, array, &entry->input.source);
+    if (entry->input.place == VTKP_FIELD_DATA)
         vtkp_integers_attribute(xml, "NumberOfTuples",
                                 array->is_text ? &array->strings : &array->view.tuples, 1);
     const struct vtkp_rounding rounding = vtkp_total_rounding(entry);
     vtkp_print_rounding(xml, &rounding);
-    if (vtkp_is_appended(&document->contents.settings)) {
-        vtkp_print(xml, " format=\"appended\" ");
-        entry->mark = (int64_t)xml->size;
-        vtkp_print(xml, "%*s/>\n", VTKP_OFFSET_ROOM, "");
-    } else {
-        vtkp_print(xml, " format=\"%s\">\n", entry->form == VTKP_AS_DIGITS ? "ascii" : "binary");
-        entry->mark = (int64_t)xml->size;
+    vtkp_print_format(&document->xml, &document->contents.settings, entry->plan.form);
+    if (vtkp_is_appended(&document->contents.settings))
+        vtkp_print(xml, "/>\n");
+    else
         vtkp_print(xml, "\n%*s</DataArray>\n", indent, "");
-    }
 }
 
 static void print_element(struct vtkp_document *document, const char *element, int place,
                           int64_t *next, int64_t count)
 {
-    vtkp_print(&document->xml, "      <%s", element);
-    vtkp_print_roles(&document->xml, document->dataset, place);
-    vtkp_print(&document->xml, ">\n");
+    vtkp_print(&document->xml.text, "      <%s", element);
+    vtkp_print_roles(&document->xml.text, document->dataset, place);
+    vtkp_print(&document->xml.text, ">\n");
     while (count-- > 0)
         print_entry(document, (*next)++);
-    vtkp_print(&document->xml, "      </%s>\n", element);
+    vtkp_print(&document->xml.text, "      </%s>\n", element);
 }
 
 void vtkp_print_piece(struct vtkp_document *document)
 {
     const vtkp_dataset *dataset = document->dataset;
     const struct vtkp_kind *kind = dataset->kind;
-    struct vtkp_buffer *xml = &document->xml;
+    struct vtkp_buffer *xml = &document->xml.text;
     int64_t extent[6], next = document->field_count;
     vtkp_extent_of(dataset, extent);
     vtkp_print(xml, "    <Piece");
@@ -73,13 +68,13 @@ void vtkp_print_piece(struct vtkp_document *document)
 
 void vtkp_print_head(struct vtkp_document *document, const int64_t whole[6])
 {
-    struct vtkp_buffer *xml = &document->xml;
+    struct vtkp_buffer *xml = &document->xml.text;
     const char *kind = document->dataset->kind->name;
-    char attributes[VTKP_ATTRIBUTES_ROOM];
-    vtkp_spell_settings(&document->contents.settings, attributes);
     /* meshio reads only up to 1.0; from 2.3 on, VTK expects another layout of polyhedra. */
-    vtkp_print(xml, VTKP_XML_DECLARATION "<VTKFile type=\"%s\" version=\"%s\" %s>\n  <%s", kind,
-               document->needs_new_version ? "2.2" : "1.0", attributes, kind);
+    vtkp_print(xml, VTKP_XML_DECLARATION "<VTKFile type=\"%s\" version=\"%s\" ", kind,
+               document->needs_new_version ? "2.2" : "1.0");
+    vtkp_print_settings(xml, &document->contents.settings);
+    vtkp_print(xml, ">\n  <%s", kind);
     vtkp_print_frame(xml, document->dataset, whole);
     vtkp_print(xml, ">\n");
     if (document->field_count == 0 && !document->time)
@@ -98,8 +93,6 @@ int vtkp_print_document(struct vtkp_document *document)
     vtkp_extent_of(document->dataset, extent);
     vtkp_print_head(document, extent);
     vtkp_print_piece(document);
-    vtkp_print(&document->xml, "  </%s>\n", document->dataset->kind->name);
-    if (vtkp_is_appended(&document->contents.settings))
-        vtkp_pad_after_long_tags(&document->xml);
-    return vtkp_buffer_status(&document->xml, &document->context->error);
+    vtkp_print(&document->xml.text, "  </%s>\n", document->dataset->kind->name);
+    return vtkp_xml_status(&document->xml, document->call.error);
 }

@@ -1,36 +1,36 @@
 /* The public calls that write one dataset, or tell what that would take. */
 #include "write/write.h"
 
-#include "block/background.h"
+#include "block/estimate.h"
+#include "context/background.h"
 #include "write/elements.h"
-#include "write/parcel.h"
+#include "write/snapshot.h"
 #include "write/text.h"
 
-static struct vtkp_delivery delivery_of(struct vtkp_document *document, const char *path,
-                                        struct vtkp_target target)
-{
-    return (struct vtkp_delivery){
-        document->contents, &document->xml, path, target, &document->context->report, NULL
-    };
-}
-
-int vtkp_dispatch(struct vtkp_document *document, const char *path, struct vtkp_target target,
-                  struct vtkp_file *staged)
+int vtkp_write_document(struct vtkp_document *document, struct vtkp_destination destination)
 {
     VTKP_TRY(vtkp_print_document(document));
-    struct vtkp_delivery delivery = delivery_of(document, path, target);
-    delivery.staged = staged;
-    return (vtkp_writes_in_background(document->context) ? vtkp_post : vtkp_deliver)(
-        document->context, &delivery);
+    const struct vtkp_write_request request = { document->contents, &document->xml, destination,
+                                                &document->context->report };
+    return document->call.mode == VTKP_MODE_SYNC
+               ? vtkp_run_request(&document->call, &request)
+               : vtkp_enqueue_request(document->context, &document->call, &request);
+}
+
+static int open_and_prepare(struct vtkp_document *document, vtkp_context *context,
+                            const vtkp_dataset *dataset, const double *time)
+{
+    VTKP_TRY(vtkp_open_document(document, context, vtkp_call_of(context), dataset, time));
+    return vtkp_prepare_document(document, NULL);
 }
 
 static int write_dataset(vtkp_context *context, const vtkp_dataset *dataset, const double *time,
-                         const char *path, struct vtkp_target target)
+                         struct vtkp_destination destination)
 {
     struct vtkp_document document;
-    int status = vtkp_lay_out(&document, context, dataset, time);
+    int status = open_and_prepare(&document, context, dataset, time);
     if (status == VTKP_OK)
-        status = vtkp_dispatch(&document, path, target, NULL);
+        status = vtkp_write_document(&document, destination);
     return vtkp_close_document(&document, status);
 }
 
@@ -40,7 +40,7 @@ int vtkp_write_at_time(vtkp_context *context, const vtkp_dataset *dataset, const
     if (dataset || !path)
         VTKP_TRY(
             vtkp_check_path(path, "", dataset ? dataset->kind->extension : "", &context->error));
-    int status = write_dataset(context, dataset, time, path, (struct vtkp_target){ .write = NULL });
+    int status = write_dataset(context, dataset, time, (struct vtkp_destination){ .path = path });
     return vtkp_blame(&context->error, status, "%s", path);
 }
 
@@ -48,7 +48,7 @@ int vtkp_write(vtkp_context *context, const vtkp_dataset *dataset, const char *p
 {
     if (!context)
         return VTKP_ERROR_ARGUMENT;
-    VTKP_TRY(vtkp_take_turn(context));
+    VTKP_TRY(vtkp_begin_write(context, vtkp_call_of(context).mode));
     return vtkp_write_at_time(context, dataset, NULL, path);
 }
 
@@ -59,9 +59,9 @@ int vtkp_write_callback(vtkp_context *context, const vtkp_dataset *dataset, vtkp
         return VTKP_ERROR_ARGUMENT;
     if (!write)
         return VTKP_REFUSE(&context->error, "the write callback is NULL");
-    VTKP_TRY(vtkp_take_turn(context));
-    return write_dataset(context, dataset, NULL, NULL,
-                         (struct vtkp_target){ write, write_at, user });
+    VTKP_TRY(vtkp_begin_write(context, vtkp_call_of(context).mode));
+    return write_dataset(context, dataset, NULL,
+                         (struct vtkp_destination){ .target = { write, write_at, user } });
 }
 
 int vtkp_write_memory(vtkp_context *context, const vtkp_dataset *dataset, void **bytes,
@@ -74,12 +74,13 @@ int vtkp_write_memory(vtkp_context *context, const vtkp_dataset *dataset, void *
     struct vtkp_buffer file = { .allocator = &context->allocator };
     struct vtkp_sink sink = { .waiting = &file, .error = &context->error };
     struct vtkp_document document;
-    int status = vtkp_lay_out(&document, context, dataset, NULL);
+    int status = open_and_prepare(&document, context, dataset, NULL);
     if (status == VTKP_OK)
         status = vtkp_print_document(&document);
-    const struct vtkp_delivery delivery = delivery_of(&document, NULL, sink.target);
+    const struct vtkp_write_request request = { document.contents, &document.xml,
+                                                .report = &context->report };
     if (status == VTKP_OK)
-        status = vtkp_send(context, &delivery, &sink);
+        status = vtkp_write_to_sink(&document.call, &request, &sink);
     if (status != VTKP_OK)
         vtkp_buffer_free(&file);
     *bytes = file.bytes;
@@ -99,7 +100,7 @@ static int keep_only(struct vtkp_document *document, int place, const char *name
     struct vtkp_contents *contents = &document->contents;
     int64_t count = 0;
     for (int64_t i = 0; i < contents->count; i++)
-        if (contents->entries[i].place == place &&
+        if (contents->entries[i].input.place == place &&
             (!name || strcmp(document->arrays[i]->name, name) == 0))
             contents->entries[count++] = contents->entries[i];
     contents->count = count;
@@ -110,12 +111,15 @@ static int estimate(struct vtkp_document *document, int place, const char *name,
 {
     const struct vtkp_contents *contents = &document->contents;
     VTKP_TRY(keep_only(document, place, name));
-    VTKP_TRY(vtkp_settle_entries(document));
-    VTKP_TRY(vtkp_estimate_document(document));
-    for (int64_t i = 0; i < contents->count; i++)
-        if (!vtkp_add(*size, contents->entries[i].estimate, size))
+    VTKP_TRY(vtkp_prepare_document(document, NULL));
+    int64_t *sizes = vtkp_allocate_zeros(document->call.allocator, contents->count, sizeof *sizes);
+    int status = sizes ? vtkp_estimate_sizes(&document->call, contents, sizes)
+                       : VTKP_OUT_OF_MEMORY(document->call.error);
+    for (int64_t i = 0; status == VTKP_OK && i < contents->count; i++)
+        if (!vtkp_add(*size, sizes[i], size))
             *size = INT64_MAX;
-    return VTKP_OK;
+    vtkp_release(document->call.allocator, sizes);
+    return status;
 }
 
 int vtkp_estimate_size(vtkp_context *context, const vtkp_dataset *dataset, int place,
@@ -127,7 +131,7 @@ int vtkp_estimate_size(vtkp_context *context, const vtkp_dataset *dataset, int p
         return VTKP_REFUSE(&context->error, "the place for the size is NULL");
     *size = 0;
     struct vtkp_document document;
-    int status = vtkp_list_entries(&document, context, dataset, NULL);
+    int status = vtkp_open_document(&document, context, vtkp_call_of(context), dataset, NULL);
     if (status == VTKP_OK)
         status = estimate(&document, place, name, size);
     return vtkp_close_document(&document, status);

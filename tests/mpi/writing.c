@@ -7,8 +7,8 @@
 #include <omp.h>
 #endif
 
+#include "mpi/group.h"
 #include "mpi/order.h"
-#include "mpi/team.h"
 
 enum { ARRAYS = 8 };
 
@@ -169,13 +169,12 @@ TEST(a_series_restarts_and_is_the_same_from_the_background)
     assert_int_equal(calls_off_the_main_thread, 0);
 }
 
-static int64_t threads_in_a_team(void)
+static int64_t threads_of_a_rank(void)
 {
-    struct vtkp_team team;
-    ASSERT_OK(vtkp_open_team(&team, context, WORLD));
-    int64_t threads = vtkp_option(&context->options, VTKP_OPT_THREADS);
-    ASSERT_OK(vtkp_leave_team(&team, VTKP_OK, NULL));
-    return threads;
+    struct vtkp_group group;
+    ASSERT_OK(vtkp_open_group(&group, context, WORLD));
+    ASSERT_OK(vtkp_leave_group(&group, VTKP_OK, NULL));
+    return group.call.threads;
 }
 
 TEST(ranks_that_share_cores_divide_them)
@@ -185,13 +184,13 @@ TEST(ranks_that_share_cores_divide_them)
 #ifdef _OPENMP
     share = VTKP_MIN(VTKP_MAX(vtkp_count_cpus(&cpus) / ranks, 1), omp_get_max_threads());
 #endif
-    assert_true(vtkp_count_cpus(&cpus) > 0 && threads_in_a_team() == share);
+    assert_true(vtkp_count_cpus(&cpus) > 0 && threads_of_a_rank() == share);
     assert_int_equal(vtkp_option(&context->options, VTKP_OPT_THREADS), 0);
     assert_int_equal(setenv("OMP_NUM_THREADS", "7", 1), 0);
-    assert_int_equal(threads_in_a_team(), 0);
+    assert_int_equal(threads_of_a_rank(), 0);
     assert_int_equal(unsetenv("OMP_NUM_THREADS"), 0);
     ASSERT_OK(vtkp_set_options(context, "threads=5"));
-    assert_int_equal(threads_in_a_team(), 5);
+    assert_int_equal(threads_of_a_rank(), 5);
 }
 
 static int64_t time_of(const struct vtkp_turn *turns, int count)

@@ -1,4 +1,5 @@
 """Other builds give the same bytes, the source keeps its layers, and the benchmarks run."""
+import graphlib
 import platform
 import re
 import shutil
@@ -121,7 +122,9 @@ def test_modules_depend_one_way():
         ["codec"],
         ["parallel"],
         ["block"],
+        ["context"],
         ["dataset"],
+        ["xml"],
         ["write", "read"],
         ["series", "convert"],
         ["mpi", "hdf5", "fortran"],
@@ -132,6 +135,20 @@ def test_modules_depend_one_way():
         module = path.relative_to(ROOT / "src").parts[0]
         for used in re.findall(r'#include "(\w+)/', path.read_text()):
             assert used == module or rank[used] < rank[module], path
+
+
+def test_no_files_call_each_other_in_a_circle():
+    objects = list((BUILD / "src/CMakeFiles").rglob("*.c.o"))
+    homes, needs = {}, {}
+    for line in run("nm", "-A", *objects).stdout.decode().splitlines():
+        path, kind, name = re.fullmatch(r".*\.dir/(.*)\.o:\w* +(\w) (.*)", line).groups()
+        if kind == "T" and (ROOT / "src" / path).exists():
+            homes[name] = path
+        elif kind == "U":
+            needs.setdefault(path, set()).add(name)
+    calls = {path: {homes[name] for name in names & homes.keys()} for path, names in needs.items()}
+    assert "block/queue.c" in calls["xml/framing.c"]
+    graphlib.TopologicalSorter(calls).prepare()
 
 
 def test_only_io_and_base_call_posix():

@@ -1,31 +1,55 @@
-/* The public header-offset builder. */
-#include "block/appended.h"
-
-#include "block/choice.h"
+/* The public calls for a host that prints its own XML, and has us write only the arrays. */
+#include "block/cache.h"
+#include "block/prepare.h"
+#include "context/context.h"
+#include "xml/appended.h"
+#include "xml/framing.h"
 
 enum { NOT_RESERVED = -1 };
 
+/* It has an allocation of its own, since its entry points into it. */
 struct member {
     struct vtkp_view view;
-    struct vtkp_kept kept;
+    struct vtkp_cache cache;
 };
 
 struct vtkp_section {
     vtkp_context *context;
+    struct vtkp_options options; /* They stay as they were when the section was created. */
     struct vtkp_settings settings;
-    struct vtkp_buffer entries; /* of struct vtkp_entry, each of which owns a member */
+    struct vtkp_buffer entries; /* Each is a vtkp_entry, and owns a member. */
+    struct vtkp_xml xml;        /* It has only marks, which are positions in the host's file. */
+    struct vtkp_buffer attributes;
     struct vtkp_error error;
     bool is_compressed;
-    char attributes[VTKP_ATTRIBUTES_ROOM];
 };
 
 static struct vtkp_contents contents_of(const vtkp_section *section)
 {
     return (struct vtkp_contents){ section->settings, (void *)section->entries.bytes,
-                                   (int64_t)(section->entries.size / sizeof(struct vtkp_entry)) };
+                                   (int64_t)(section->entries.size / sizeof(struct vtkp_entry)),
+                                   NULL };
 }
 
-/* The failure that the section has kept, if any. */
+static struct vtkp_call call_of(const vtkp_section *section)
+{
+    struct vtkp_call call = vtkp_call_of(section->context);
+    call.options = &section->options;
+    call.threads = (int)vtkp_option(call.options, VTKP_OPT_THREADS);
+    return call;
+}
+
+/* The host prints the compressor before any array is seen, so it stays even where it does not pay.
+ */
+static int resolve_settings(const struct vtkp_call *call, int64_t encoding,
+                            struct vtkp_settings *settings)
+{
+    VTKP_TRY(vtkp_xml_settings(call, encoding, settings));
+    settings->may_go_plain = false;
+    return VTKP_OK;
+}
+
+/* Repeats the failure that the section has kept, if it has one. */
 static int recall(const vtkp_section *section)
 {
     if (!section)
@@ -50,33 +74,39 @@ int vtkp_section_create(vtkp_context *context, vtkp_section **section)
         return VTKP_ERROR_ARGUMENT;
     if (!section)
         return VTKP_REFUSE(&context->error, "the place for the section is NULL");
+    const struct vtkp_call call = vtkp_call_of(context);
+    int64_t encoding = vtkp_option(call.options, VTKP_OPT_ENCODING);
     struct vtkp_settings settings;
-    VTKP_TRY(vtkp_resolve_settings(&context->options, &settings, &context->error));
-    if (settings.encoding == VTKP_ENCODING_ASCII)
-        return VTKP_REFUSE(&context->error, "a section is binary, but option 'encoding' is ascii");
-    if (settings.encoding == VTKP_ENCODING_INLINE)
-        settings.encoding = VTKP_ENCODING_BASE64;
+    VTKP_TRY(resolve_settings(
+        &call, encoding == VTKP_ENCODING_INLINE ? VTKP_ENCODING_BASE64 : encoding, &settings));
+    if (encoding == VTKP_ENCODING_ASCII)
+        return VTKP_REFUSE(call.error, "a section is binary, but option 'encoding' is ascii");
 
-    vtkp_section *made = vtkp_allocate(&context->allocator, sizeof *made);
-    if (!made)
-        return VTKP_OUT_OF_MEMORY(&context->error);
-    *made = (vtkp_section){ .context = vtkp_hold_context(context),
-                            .settings = settings,
-                            .entries.allocator = &context->allocator };
-    vtkp_spell_settings(&settings, made->attributes);
-    *section = made;
+    struct vtkp_buffer attributes = { .allocator = call.allocator };
+    vtkp_print_settings(&attributes, &settings);
+    *section = attributes.has_failed ? NULL : vtkp_allocate(call.allocator, sizeof **section);
+    if (!*section) {
+        vtkp_buffer_free(&attributes);
+        return VTKP_OUT_OF_MEMORY(call.error);
+    }
+    **section = (vtkp_section){ vtkp_hold_context(context),
+                                context->options,
+                                settings,
+                                .entries.allocator = call.allocator,
+                                .xml = vtkp_empty_xml(call.allocator),
+                                .attributes = attributes };
     return VTKP_OK;
 }
 
 static struct member *member_of(const struct vtkp_entry *entry)
 {
-    return (struct member *)entry->source.state;
+    return (struct member *)entry->input.source.state;
 }
 
 static void free_member(const struct vtkp_allocator *allocator, struct member *member)
 {
     vtkp_view_free(&member->view, allocator);
-    vtkp_buffer_free(&member->kept.bytes);
+    vtkp_clear_cache(&member->cache);
     vtkp_release(allocator, member);
 }
 
@@ -90,25 +120,30 @@ void vtkp_section_destroy(vtkp_section *section)
     for (int64_t i = 0; i < contents.count; i++)
         free_member(allocator, member_of(&contents.entries[i]));
     vtkp_buffer_free(&section->entries);
+    vtkp_buffer_free(&section->attributes);
+    vtkp_free_xml(&section->xml);
     vtkp_release(allocator, section);
     vtkp_drop_context(context);
 }
 
 const char *vtkp_section_attributes(const vtkp_section *section)
 {
-    return section ? section->attributes : "";
+    return section ? vtkp_text_of(&section->attributes) : "";
 }
 
-static int make_entry(vtkp_context *context, const struct vtkp_settings *settings,
+static int make_entry(const struct vtkp_call *call, const struct vtkp_settings *settings,
                       const vtkp_array *array, int store, struct vtkp_view *view,
                       struct vtkp_entry *entry)
 {
     if (store != VTKP_STORE_NATIVE && store != VTKP_STORE_FLOAT32)
-        return VTKP_REFUSE(&context->error, "unknown way to store, %d", store);
-    VTKP_TRY(vtkp_view_init(view, array, &context->allocator, &context->error));
-    *entry = (struct vtkp_entry){ .mark = NOT_RESERVED };
-    entry->source = vtkp_view_source(view, vtkp_stored_type(array->type, store), array->components);
-    return vtkp_prepare_entry(settings, entry, &context->error);
+        return VTKP_REFUSE(call->error, "unknown way to store, %d", store);
+    VTKP_TRY(vtkp_view_init(view, array, call->allocator, call->error));
+    int type = vtkp_stored_type(array->type, store);
+    *entry = (struct vtkp_entry){ .input.source = vtkp_view_source(view, type, array->components) };
+    /* An array that is too large is refused now, before the host prints its tag. */
+    struct vtkp_blocks blocks;
+    return vtkp_cut_array(settings, vtkp_source_size(&entry->input.source), vtkp_type_size(type),
+                          settings->block_size, &blocks, call->error);
 }
 
 static int add(vtkp_section *section, const vtkp_array *array, int store)
@@ -117,17 +152,20 @@ static int add(vtkp_section *section, const vtkp_array *array, int store)
     if (section->is_compressed)
         return VTKP_REFUSE(&context->error,
                            "the section is already compressed; add all arrays first");
+    const struct vtkp_call call = call_of(section);
+    vtkp_append(&section->xml.marks, &(struct vtkp_mark){ NOT_RESERVED, 0 },
+                sizeof(struct vtkp_mark));
+    VTKP_TRY(vtkp_xml_status(&section->xml, call.error));
     struct vtkp_entry *entry = (void *)vtkp_buffer_room(&section->entries, sizeof *entry);
-    struct member *member =
-        entry ? vtkp_allocate_zeros(&context->allocator, 1, sizeof *member) : NULL;
+    struct member *member = entry ? vtkp_allocate(call.allocator, sizeof *member) : NULL;
     if (!member)
-        return VTKP_OUT_OF_MEMORY(&context->error);
-    member->kept.bytes.allocator = &context->allocator;
-    int status = make_entry(context, &section->settings, array, store, &member->view, entry);
+        return VTKP_OUT_OF_MEMORY(call.error);
+    *member = (struct member){ .cache = vtkp_empty_cache(call.allocator) };
+    int status = make_entry(&call, &section->settings, array, store, &member->view, entry);
     if (status == VTKP_OK)
         section->entries.size += sizeof *entry;
     else
-        free_member(&context->allocator, member);
+        free_member(call.allocator, member);
     return status;
 }
 
@@ -139,23 +177,23 @@ int vtkp_section_add(vtkp_section *section, const vtkp_array *array, int store)
                                     contents_of(section).count));
 }
 
-/* Returns once each entry has its bytes kept, and knows that it has. */
 static int compress(vtkp_section *section)
 {
-    vtkp_context *context = section->context;
-    const struct vtkp_contents contents = contents_of(section);
-    if (section->is_compressed || vtkp_predict_offsets(&contents))
-        return VTKP_OK;
-    VTKP_TRY(vtkp_choose_methods(context, &contents));
-    for (int64_t i = 0; i < contents.count; i++)
-        contents.entries[i].kept = &member_of(&contents.entries[i])->kept;
-    return vtkp_encode_kept(context, &contents);
+    const struct vtkp_call call = call_of(section);
+    struct vtkp_contents contents = contents_of(section);
+    for (int64_t i = 0; vtkp_is_compressed(&contents.settings) && i < contents.count; i++)
+        contents.entries[i].input.cache = &member_of(&contents.entries[i])->cache;
+    VTKP_TRY(vtkp_prepare(&call, &contents, NULL));
+    VTKP_TRY(vtkp_fill_caches(&call, &contents));
+    vtkp_predict_offsets(&contents, &section->xml);
+    return VTKP_OK;
 }
 
 int vtkp_section_compress(vtkp_section *section)
 {
     VTKP_TRY(recall(section));
-    VTKP_TRY(keep(section, compress(section)));
+    if (!section->is_compressed)
+        VTKP_TRY(keep(section, compress(section)));
     section->is_compressed = true;
     return VTKP_OK;
 }
@@ -176,7 +214,7 @@ int64_t vtkp_section_offset(vtkp_section *section, int64_t index)
     if (check_index(section, index) != VTKP_OK)
         return -1;
     if (section->is_compressed)
-        return contents_of(section).entries[index].offset;
+        return vtkp_mark_at(&section->xml, index)->offset;
     keep(section, VTKP_REFUSE(&section->context->error,
                               "offsets are known only after vtkp_section_compress()"));
     return -1;
@@ -189,15 +227,14 @@ int vtkp_section_reserve(vtkp_section *section, int64_t index, int64_t position)
         return keep(section,
                     VTKP_REFUSE(&section->context->error,
                                 "array %" PRId64 ": the reserved position is negative", index));
-    contents_of(section).entries[index].mark = position;
+    vtkp_mark_at(&section->xml, index)->position = position;
     return VTKP_OK;
 }
 
 static int check_reservations(const vtkp_section *section, int64_t position, bool can_seek)
 {
-    const struct vtkp_contents contents = contents_of(section);
-    for (int64_t i = 0; i < contents.count; i++) {
-        int64_t mark = contents.entries[i].mark;
+    for (int64_t i = 0; i < vtkp_mark_count(&section->xml); i++) {
+        int64_t mark = vtkp_mark_at(&section->xml, i)->position;
         const char *fault = NULL;
         if (mark == NOT_RESERVED && !section->is_compressed)
             fault = "nothing can have its offset; compress the section first, or reserve room";
@@ -211,21 +248,14 @@ static int check_reservations(const vtkp_section *section, int64_t position, boo
     return VTKP_OK;
 }
 
-static int write_and_correct(vtkp_section *section, struct vtkp_sink *sink)
+static int emit(const struct vtkp_call *call, vtkp_section *section, struct vtkp_sink *sink)
 {
-    const struct vtkp_contents contents = contents_of(section);
-    vtkp_context *context = section->context;
+    struct vtkp_contents contents = contents_of(section);
     if (!section->is_compressed)
-        VTKP_TRY(vtkp_choose_methods(context, &contents));
-    VTKP_TRY(vtkp_write_appended(context, &contents, sink));
-    VTKP_TRY(vtkp_make_report(&context->report, &contents, NULL, &context->error));
-    for (int64_t i = 0; i < contents.count; i++) {
-        uint8_t field[VTKP_OFFSET_ROOM];
-        vtkp_spell_offset(&contents.entries[i], field);
-        if (contents.entries[i].mark != NOT_RESERVED)
-            VTKP_TRY(vtkp_sink_correct(sink, field, sizeof field, contents.entries[i].mark));
-    }
-    return VTKP_OK;
+        VTKP_TRY(vtkp_prepare(call, &contents, NULL));
+    VTKP_TRY(vtkp_write_appended(call, &(struct vtkp_appended){ &contents, .xml = &section->xml },
+                                 sink));
+    return vtkp_make_report(&section->context->report, &contents, NULL, call->error);
 }
 
 int vtkp_section_emit(vtkp_section *section, int64_t position, vtkp_write_fn write,
@@ -238,9 +268,10 @@ int vtkp_section_emit(vtkp_section *section, int64_t position, vtkp_write_fn wri
     if (position < 0 || position > INT64_MAX / 2)
         return VTKP_REFUSE(&context->error, "%" PRId64 " is no position in a file", position);
     VTKP_TRY(check_reservations(section, position, write_at != NULL));
+    const struct vtkp_call call = call_of(section);
     struct vtkp_sink sink =
-        vtkp_open_sink(context, (struct vtkp_target){ write, write_at, user }, position);
-    return vtkp_close_sink(&sink, write_and_correct(section, &sink));
+        vtkp_open_sink(&call, (struct vtkp_target){ write, write_at, user }, position);
+    return vtkp_close_sink(&sink, emit(&call, section, &sink));
 }
 
 int vtkp_section_emit_inline(vtkp_section *section, const vtkp_array *array, int store,
@@ -250,17 +281,18 @@ int vtkp_section_emit_inline(vtkp_section *section, const vtkp_array *array, int
     vtkp_context *context = section->context;
     if (!write)
         return VTKP_REFUSE(&context->error, "the write callback is NULL");
+    const struct vtkp_call call = call_of(section);
     struct vtkp_view view = { .tuples = 0 };
     struct vtkp_entry entry;
-    struct vtkp_contents contents = { section->settings, &entry, 1 };
-    contents.settings.encoding = VTKP_ENCODING_INLINE;
-    int status = make_entry(context, &contents.settings, array, store, &view, &entry);
+    struct vtkp_contents contents = { .entries = &entry, .count = 1 };
+    int status = resolve_settings(&call, VTKP_ENCODING_INLINE, &contents.settings);
     if (status == VTKP_OK)
-        status = vtkp_choose_methods(context, &contents);
+        status = make_entry(&call, &contents.settings, array, store, &view, &entry);
+    if (status == VTKP_OK)
+        status = vtkp_prepare(&call, &contents, NULL);
     if (status == VTKP_OK) {
-        struct vtkp_sink sink =
-            vtkp_open_sink(context, (struct vtkp_target){ write, NULL, user }, 0);
-        status = vtkp_close_sink(&sink, vtkp_write_entries(context, &contents, NULL, &sink));
+        struct vtkp_sink sink = vtkp_open_sink(&call, (struct vtkp_target){ write, NULL, user }, 0);
+        status = vtkp_close_sink(&sink, vtkp_write_framed(&call, &contents, NULL, &sink));
     }
     vtkp_view_free(&view, &context->allocator);
     return keep(section, status);

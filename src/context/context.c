@@ -1,7 +1,7 @@
-#include "block/context.h"
+#include "context/context.h"
 
 #include "base/cpu.h"
-#include "block/background.h"
+#include "context/background.h"
 
 int vtkp_context_create_with_allocator(vtkp_allocate_fn allocate, vtkp_release_fn release,
                                        void *user, vtkp_context **context)
@@ -17,7 +17,6 @@ int vtkp_context_create_with_allocator(vtkp_allocate_fn allocate, vtkp_release_f
         return VTKP_ERROR_MEMORY;
     made->allocator = allocator;
     made->holders = 1;
-    made->waiting.allocator = &made->allocator;
     made->report = vtkp_empty_report(&made->allocator);
     *context = made;
     return VTKP_OK;
@@ -26,15 +25,6 @@ int vtkp_context_create_with_allocator(vtkp_allocate_fn allocate, vtkp_release_f
 int vtkp_context_create(vtkp_context **context)
 {
     return vtkp_context_create_with_allocator(NULL, NULL, NULL, context);
-}
-
-void vtkp_free_context(vtkp_context *context)
-{
-    const struct vtkp_allocator allocator = context->allocator;
-    vtkp_workspace_free(&context->workspace, &allocator);
-    vtkp_buffer_free(&context->waiting);
-    vtkp_free_report(&context->report);
-    vtkp_release(&allocator, context);
 }
 
 vtkp_context *vtkp_hold_context(vtkp_context *context)
@@ -49,7 +39,10 @@ void vtkp_drop_context(vtkp_context *context)
         return;
     (void)vtkp_wait(context);
     vtkp_end_background(context);
-    vtkp_free_context(context);
+    const struct vtkp_allocator allocator = context->allocator;
+    vtkp_workspace_free(&context->workspace, &allocator);
+    vtkp_free_report(&context->report);
+    vtkp_release(&allocator, context);
 }
 
 int vtkp_context_destroy(vtkp_context *context)
@@ -76,8 +69,7 @@ int vtkp_set_progress(vtkp_context *context, vtkp_progress_fn progress, void *us
 {
     if (!context)
         return VTKP_ERROR_ARGUMENT;
-    context->progress = progress;
-    context->progress_user = user;
+    context->progress = (struct vtkp_progress_hook){ progress, user };
     return VTKP_OK;
 }
 
@@ -87,10 +79,10 @@ struct vtkp_call vtkp_call_of(vtkp_context *context)
                                &context->error,
                                &context->options,
                                &context->workspace,
-                               { context->progress, context->progress_user },
+                               context->progress,
                                (int)vtkp_option(&context->options, VTKP_OPT_THREADS),
                                (int)vtkp_option(&context->options, VTKP_OPT_MODE),
-                               context->is_writer };
+                               false };
 }
 
 /* Whether a level suits the codec is left to the write, so the two can be set in any order. */
@@ -145,21 +137,4 @@ int vtkp_get_real(vtkp_context *context, int key, double *value)
 {
     return context ? vtkp_options_get(&context->options, key, NULL, value, &context->error)
                    : VTKP_ERROR_ARGUMENT;
-}
-
-struct vtkp_sink vtkp_open_sink(vtkp_context *context, struct vtkp_target target, int64_t position)
-{
-    context->waiting.size = 0;
-    context->waiting.has_failed = false;
-    return (struct vtkp_sink){
-        .target = target, .waiting = &context->waiting, .error = &context->error, .sent = position
-    };
-}
-
-int vtkp_close_sink(struct vtkp_sink *sink, int status)
-{
-    if (status == VTKP_OK)
-        status = vtkp_sink_flush(sink);
-    vtkp_trim_buffer(sink->waiting);
-    return status;
 }

@@ -1,13 +1,11 @@
-#include "mpi/accord.h"
+#include "mpi/consistency.h"
 
 #include "base/xml.h"
-#include "block/choice.h"
-#include "block/ranges.h"
 #include "dataset/coverage.h"
 #include "write/elements.h"
 
-/* After the field data, and before the cells, whose types and parts may differ from rank to rank.
- */
+/* Counts the entries that all ranks have alike. They come after the field data and before the
+ * cells, whose types and parts may differ from rank to rank. */
 static int64_t count_common(const vtkp_dataset *dataset)
 {
     int geometry;
@@ -15,7 +13,7 @@ static int64_t count_common(const vtkp_dataset *dataset)
            (vtkp_geometry_element(dataset, &geometry) ? geometry : 0);
 }
 
-static void describe_options(struct vtkp_buffer *text, const struct vtkp_team *team,
+static void describe_options(struct vtkp_buffer *text, const struct vtkp_group *group,
                              const struct vtkp_settings *settings)
 {
     static const int keys[] = { VTKP_OPT_ENCODING, VTKP_OPT_HEADER_TYPE, VTKP_OPT_MODE,
@@ -26,11 +24,11 @@ static void describe_options(struct vtkp_buffer *text, const struct vtkp_team *t
     for (size_t i = 0; i < VTKP_COUNT_OF(keys); i++)
         vtkp_print(text, "option '%s' at %" PRId64 "\n",
                    vtkp_option_info(keys[i], VTKP_OPTION_NAME),
-                   vtkp_option(&team->callers_options, keys[i]));
+                   vtkp_option(group->call.options, keys[i]));
 }
 
-/* A line for each thing that must be the same. */
-static void describe(struct vtkp_buffer *text, const struct vtkp_team *team,
+/* Prints a line for each thing that must be the same. */
+static void describe(struct vtkp_buffer *text, const struct vtkp_group *group,
                      const struct vtkp_document *document, const char *path)
 {
     const vtkp_dataset *dataset = document->dataset;
@@ -39,16 +37,16 @@ static void describe(struct vtkp_buffer *text, const struct vtkp_team *team,
     vtkp_print(text, "\n%s", dataset->kind->name);
     vtkp_print_frame(text, dataset, NULL);
     vtkp_print(text, "\n");
-    describe_options(text, team, &document->contents.settings);
+    describe_options(text, group, &document->contents.settings);
     for (int64_t i = 0; i < count_common(dataset); i++) {
         const struct vtkp_entry *entry = &document->contents.entries[document->field_count + i];
-        const struct vtkp_rounding *rounding = &entry->source.rounding;
-        vtkp_print(text, "%s '", entry->kind);
-        vtkp_print_escaped(text, entry->name);
-        vtkp_print(text, "' (%d x %s)", entry->source.components,
+        const struct vtkp_rounding *rounding = &entry->input.source.rounding;
+        vtkp_print(text, "%s '", entry->input.noun);
+        vtkp_print_escaped(text, entry->input.name);
+        vtkp_print(text, "' (%d x %s)", entry->input.source.components,
                    document->arrays[document->field_count + i]->is_text
                        ? "String"
-                       : vtkp_type_name(entry->source.type));
+                       : vtkp_type_name(entry->input.source.type));
         if (rounding->mode)
             vtkp_reals_attribute(text, vtkp_option_info(rounding->mode, VTKP_OPTION_NAME),
                                  &rounding->bound, 1);
@@ -72,18 +70,18 @@ static int compare(const char *own, const char *first, struct vtkp_error *error)
                        (int)VTKP_MIN(strcspn(first, "\n"), (size_t)LONGEST_QUOTE), first);
 }
 
-int vtkp_check_accord(const struct vtkp_team *team, const struct vtkp_document *document,
-                      const char *path)
+int vtkp_check_consistency(const struct vtkp_group *group, const struct vtkp_document *document,
+                           const char *path)
 {
-    struct vtkp_error *error = &team->context->error;
-    struct vtkp_buffer own = { .allocator = &team->context->allocator }, first = own;
-    describe(team->rank == 0 ? &first : &own, team, document, path);
-    int status = vtkp_broadcast_buffer(team, &first);
+    struct vtkp_error *error = &group->context->error;
+    struct vtkp_buffer own = { .allocator = &group->context->allocator }, first = own;
+    describe(group->rank == 0 ? &first : &own, group, document, path);
+    int status = vtkp_broadcast_buffer(group, &first);
     if (status == VTKP_OK) {
         status = vtkp_buffer_status(&own, error);
-        if (status == VTKP_OK && team->rank > 0)
+        if (status == VTKP_OK && group->rank > 0)
             status = compare(vtkp_text_of(&own), vtkp_text_of(&first), error);
-        status = vtkp_agree(team, status);
+        status = vtkp_agree(group, status);
     }
     vtkp_buffer_free(&own);
     vtkp_buffer_free(&first);
@@ -97,45 +95,56 @@ static int64_t in_order(int64_t bits)
     return bits < 0 ? bits ^ INT64_MAX : bits;
 }
 
-static int join_ranges(const struct vtkp_team *team, struct vtkp_entry *entries, int64_t count)
+struct preparation {
+    const struct vtkp_group *group;
+    const struct vtkp_document *document;
+};
+
+static int join_ranges(void *state, int status, const struct vtkp_contents *contents)
 {
+    const struct preparation *preparation = state;
+    const struct vtkp_group *group = preparation->group;
+    struct vtkp_entry *entries = contents->entries + preparation->document->field_count;
+    int64_t count = count_common(preparation->document->dataset);
+    VTKP_TRY(vtkp_agree(group, status));
     enum { BATCH = 128 };
     for (int64_t first = 0; first < count; first += BATCH) {
         int64_t keys[BATCH][2], batch = VTKP_MIN(count - first, (int64_t)BATCH);
         for (int64_t i = 0; i < batch; i++) {
-            keys[i][0] = in_order(VTKP_LOAD_AS(int64_t, &entries[first + i].range.low));
-            keys[i][1] = ~in_order(VTKP_LOAD_AS(int64_t, &entries[first + i].range.high));
+            keys[i][0] = in_order(VTKP_LOAD_AS(int64_t, &entries[first + i].plan.range.low));
+            keys[i][1] = ~in_order(VTKP_LOAD_AS(int64_t, &entries[first + i].plan.range.high));
         }
-        VTKP_TRY(vtkp_combine(team, keys[0], 2 * batch, MPI_MIN));
+        VTKP_TRY(vtkp_allreduce(group, keys[0], 2 * batch, MPI_MIN));
         for (int64_t i = 0; i < batch; i++) {
             const int64_t low = in_order(keys[i][0]), high = in_order(~keys[i][1]);
-            entries[first + i].range =
+            entries[first + i].plan.range =
                 (struct vtkp_range){ VTKP_LOAD_AS(double, &low), VTKP_LOAD_AS(double, &high) };
         }
     }
     return VTKP_OK;
 }
 
-int vtkp_settle_together(const struct vtkp_team *team, struct vtkp_document *document)
+static int sum_gain(void *state, int status, int64_t *gain)
 {
-    const struct vtkp_contents *contents = &document->contents;
-    VTKP_TRY(vtkp_agree(team, vtkp_measure_ranges(team->context, contents)));
-    VTKP_TRY(join_ranges(team, contents->entries + document->field_count,
-                         count_common(document->dataset)));
-    int status = vtkp_choose_for_entries(document);
-    int64_t gain = status == VTKP_OK ? vtkp_gain_of_choices(contents) : 0;
-    VTKP_TRY(vtkp_combine(team, &gain, 1, MPI_SUM));
-    return vtkp_agree(team, status == VTKP_OK ? vtkp_prepare_entries(document, gain) : status);
+    VTKP_TRY(vtkp_allreduce(((const struct preparation *)state)->group, gain, 1, MPI_SUM));
+    return status;
 }
 
-int vtkp_close_together(const struct vtkp_team *team, struct vtkp_document *document, int status)
+int vtkp_prepare_together(const struct vtkp_group *group, struct vtkp_document *document)
 {
-    struct vtkp_error *error = &team->context->error;
-    status = vtkp_agree(team, status);
+    const struct vtkp_agreement agreement = { join_ranges, sum_gain,
+                                              &(struct preparation){ group, document } };
+    return vtkp_agree(group, vtkp_prepare_document(document, &agreement));
+}
+
+int vtkp_close_together(const struct vtkp_group *group, struct vtkp_document *document, int status)
+{
+    struct vtkp_error *error = &group->context->error;
+    status = vtkp_agree(group, status);
     const struct vtkp_error agreed = *error;
     vtkp_close_document(document, status);
     if (status != VTKP_OK)
-        vtkp_agree(team, strcmp(agreed.message, error->message) == 0 ? VTKP_OK : status);
+        vtkp_agree(group, strcmp(agreed.message, error->message) == 0 ? VTKP_OK : status);
     return status;
 }
 
@@ -150,24 +159,25 @@ void vtkp_drop_fields(struct vtkp_document *document)
     document->field_count = 0;
 }
 
-int vtkp_gather_extents(const struct vtkp_team *team, const vtkp_dataset *piece,
+int vtkp_gather_extents(const struct vtkp_group *group, const vtkp_dataset *piece,
                         struct vtkp_buffer *extents)
 {
     int64_t extent[6];
     vtkp_extent_of(piece, extent);
-    return vtkp_gather(team, extent, sizeof extent, extents);
+    return vtkp_gather(group, extent, sizeof extent, extents);
 }
 
-int vtkp_check_extents(const struct vtkp_team *team, const vtkp_dataset *piece,
+int vtkp_check_extents(const struct vtkp_group *group, const vtkp_dataset *piece,
                        const int64_t *extents, int64_t whole[6])
 {
-    vtkp_context *context = team->context;
-    VTKP_TRY(vtkp_check_coverage(extents, team->size, whole, &context->allocator, &context->error));
+    vtkp_context *context = group->context;
+    VTKP_TRY(
+        vtkp_check_coverage(extents, group->size, whole, &context->allocator, &context->error));
     /* The ghost layers of a second piece may well reach back to the start. */
     bool has_ghosts = piece->ghost_layers > 0 ||
                       vtkp_array_called(piece, VTKP_CELL_DATA, VTKP_GHOST_NAME) ||
                       vtkp_array_called(piece, VTKP_POINT_DATA, VTKP_GHOST_NAME);
     return has_ghosts || !(piece->kind->flags & VTKP_HAS_EXTENT)
                ? VTKP_OK
-               : vtkp_check_placed(extents, team->size, whole, &context->error);
+               : vtkp_check_placed(extents, group->size, whole, &context->error);
 }

@@ -1,42 +1,48 @@
-#include "block/background.h"
+#include "context/background.h"
 
 #include "base/process.h"
-#include "parallel/pool.h"
 
-/* Enough for a step of several files, and few enough that a growing mesh leaves little behind. */
+/* This is enough for a step of several files, and a growing mesh leaves little behind. */
 enum { MOST_SPARES = 8 };
 
 struct vtkp_background {
-    /* For the submitter alone. */
+    /* Only the submitter touches these. */
     long process;
-    vtkp_context *writer; /* lent to the thread */
     vtkp_thread thread;
     bool has_thread;
     struct vtkp_cpu_set cpus;
-    struct vtkp_task *spares; /* newest first */
-    int64_t collected;        /* tasks whose outcome has been passed on */
+    struct vtkp_task *spares; /* The newest comes first. */
+    int64_t collected;        /* It counts the tasks whose outcome has been passed on. */
 
-    /* Under the monitor. The tasks are one list: those that have ended, and then `current`. */
+    /* The monitor guards these. The list has the tasks that have ended, and then `current`. */
     struct vtkp_monitor monitor;
     struct vtkp_task *first, *current, **end;
-    int64_t submitted, ended, held; /* the last in bytes, by the tasks that have not ended */
+    int64_t submitted, ended;
+    int64_t held; /* The bytes of the tasks that have not ended. */
     int64_t failures;
     struct vtkp_error first_failure;
     bool must_stop;
 
-    int64_t sound_run; /* for the thread alone: the tasks since the last that failed */
+    /* Only the background thread touches these. */
+    const struct vtkp_allocator *allocator;
+    struct vtkp_error error;
+    struct vtkp_workspace workspace;
+    int64_t successes; /* It counts the tasks since the last that failed. */
 };
 
 static int run_task(struct vtkp_background *background, struct vtkp_task *task)
 {
-    vtkp_context *writer = background->writer;
-    writer->options = task->options;
-    writer->progress = task->progress;
-    writer->progress_user = task->progress_user;
-    task->is_doomed = task->depends_on > background->sound_run;
-    int status = task->run(task, writer);
-    /* A doomed task does not doom the next, or one failure could hold up all later steps. */
-    background->sound_run = status == VTKP_OK || task->is_doomed ? background->sound_run + 1 : 0;
+    const struct vtkp_call call = {
+        background->allocator, &background->error,
+        &task->options,        &background->workspace,
+        task->progress,        (int)vtkp_option(&task->options, VTKP_OPT_BACKGROUND_THREADS),
+        VTKP_MODE_SYNC,        true
+    };
+    task->has_failed_dependency = task->depends_on > background->successes;
+    int status = task->run(task, &call);
+    /* A failed dependency is not passed on, or one failure could hold up all later steps. */
+    bool counts = status == VTKP_OK || task->has_failed_dependency;
+    background->successes = counts ? background->successes + 1 : 0;
     return status;
 }
 
@@ -54,7 +60,7 @@ static void *serve(void *state)
         int status = run_task(background, task);
         vtkp_lock(&background->monitor);
         if (status != VTKP_OK && background->failures++ == 0)
-            background->first_failure = background->writer->error;
+            background->first_failure = background->error;
         background->current = task->next;
         background->held -= task->size;
         background->ended++;
@@ -64,7 +70,7 @@ static void *serve(void *state)
     return NULL;
 }
 
-/* Under the monitor: takes the reports of ended tasks, and makes spares of them. */
+/* Takes the reports of ended tasks, and makes spares of them. The caller holds the monitor. */
 static void clear_ended(vtkp_context *context)
 {
     struct vtkp_background *background = context->background;
@@ -136,26 +142,18 @@ static void stop_thread(struct vtkp_background *background)
 
 static int create_background(vtkp_context *context)
 {
-    const struct vtkp_allocator *allocator = &context->allocator;
-    struct vtkp_background *made = vtkp_allocate(allocator, sizeof *made);
-    vtkp_context *writer = NULL;
-    if (made)
-        vtkp_context_create_with_allocator(allocator->allocate, allocator->release, allocator->user,
-                                           &writer);
-    if (!writer) {
-        vtkp_release(allocator, made);
+    struct vtkp_background *made = vtkp_allocate(&context->allocator, sizeof *made);
+    if (!made)
         return VTKP_OUT_OF_MEMORY(&context->error);
-    }
-    writer->is_writer = true;
-    *made = (struct vtkp_background){ vtkp_process_id(), writer, .monitor = VTKP_NEW_MONITOR,
-                                      .end = &made->first };
+    *made = (struct vtkp_background){ vtkp_process_id(), .monitor = VTKP_NEW_MONITOR,
+                                      .end = &made->first, .allocator = &context->allocator };
     context->background = made;
     return VTKP_OK;
 }
 
-int vtkp_take_turn(vtkp_context *context)
+int vtkp_begin_write(vtkp_context *context, int mode)
 {
-    if (!vtkp_writes_in_background(context))
+    if (mode == VTKP_MODE_SYNC)
         return collect(context, true);
     if (!background_of(context))
         VTKP_TRY(create_background(context));
@@ -182,12 +180,12 @@ int64_t vtkp_open_tasks(const vtkp_context *context)
 }
 
 /* Destroys the oldest until the rest fit. */
-static void trim_spares(struct vtkp_background *background, int64_t room, int most)
+static void trim_spares(struct vtkp_background *background, int64_t budget, int most)
 {
     for (struct vtkp_task **link = &background->spares; *link;) {
         struct vtkp_task *spare = *link;
-        if (spare->size <= room && most-- > 0) {
-            room -= spare->size;
+        if (spare->size <= budget && most-- > 0) {
+            budget -= spare->size;
             link = &spare->next;
         } else {
             *link = spare->next;
@@ -196,7 +194,7 @@ static void trim_spares(struct vtkp_background *background, int64_t room, int mo
     }
 }
 
-struct vtkp_task *vtkp_make_room(vtkp_context *context, int64_t size)
+struct vtkp_task *vtkp_await_memory(vtkp_context *context, int64_t size)
 {
     struct vtkp_background *background = context->background;
     int64_t cap = vtkp_option(&context->options, VTKP_OPT_BACKGROUND_MEMORY);
@@ -204,7 +202,7 @@ struct vtkp_task *vtkp_make_room(vtkp_context *context, int64_t size)
     while (background->held > 0 && size > cap - background->held)
         vtkp_await_change(&background->monitor);
     clear_ended(context);
-    int64_t room = cap - background->held - size;
+    int64_t budget = cap - background->held - size;
     vtkp_unlock(&background->monitor);
 
     struct vtkp_task **link = &background->spares;
@@ -213,7 +211,7 @@ struct vtkp_task *vtkp_make_room(vtkp_context *context, int64_t size)
     struct vtkp_task *spare = *link;
     if (spare)
         *link = spare->next;
-    trim_spares(background, room, spare ? INT32_MAX : MOST_SPARES);
+    trim_spares(background, budget, spare ? INT32_MAX : MOST_SPARES);
     return spare;
 }
 
@@ -223,7 +221,6 @@ void vtkp_submit(vtkp_context *context, struct vtkp_task *task)
     task->next = NULL;
     task->options = context->options;
     task->progress = context->progress;
-    task->progress_user = context->progress_user;
     task->report.rows.size = task->report.texts.size = 0;
     vtkp_lock(&background->monitor);
     *background->end = task;
@@ -244,6 +241,6 @@ void vtkp_end_background(vtkp_context *context)
     stop_thread(background);
     trim_spares(background, 0, 0);
     vtkp_free_monitor(&background->monitor);
-    vtkp_free_context(background->writer);
+    vtkp_workspace_free(&background->workspace, &context->allocator);
     vtkp_release(&context->allocator, background);
 }

@@ -1,7 +1,7 @@
 /* The public calls for one block at a time. */
 #include "array/view.h"
-#include "block/context.h"
 #include "block/plan.h"
+#include "context/context.h"
 
 static int check_values(int type, int64_t size, struct vtkp_error *error)
 {
@@ -20,10 +20,10 @@ int vtkp_plan_blocks(vtkp_context *context, int type, int64_t size, int64_t *blo
     if (!block_size || !block_count)
         return VTKP_REFUSE(&context->error, "a place for the plan is NULL");
     VTKP_TRY(check_values(type, size, &context->error));
-    struct vtkp_plan plan =
-        vtkp_plan(size, vtkp_type_size(type), vtkp_option(&context->options, VTKP_OPT_BLOCK_SIZE));
-    *block_size = plan.block_size;
-    *block_count = plan.blocks;
+    struct vtkp_blocks blocks = vtkp_cut_blocks(
+        size, vtkp_type_size(type), vtkp_option(&context->options, VTKP_OPT_BLOCK_SIZE));
+    *block_size = blocks.size;
+    *block_count = blocks.count;
     return VTKP_OK;
 }
 
@@ -31,9 +31,8 @@ static int settings_for_block(vtkp_context *context, int64_t size, struct vtkp_s
 {
     if (!context)
         return VTKP_ERROR_ARGUMENT;
-    struct vtkp_options options = context->options;
-    options.is_given[VTKP_OPT_ENCODING] = false; /* or ascii would turn the codec off */
-    VTKP_TRY(vtkp_resolve_settings(&options, settings, &context->error));
+    const struct vtkp_call call = vtkp_call_of(context);
+    VTKP_TRY(vtkp_resolve_settings(&call, settings));
     if (size < 0 || size > settings->method.codec->largest_block)
         return VTKP_REFUSE(
             &context->error, "codec '%s' takes blocks of 0 to %" PRId64 " bytes, not %" PRId64,

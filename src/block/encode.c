@@ -1,0 +1,114 @@
+#include "block/encode.h"
+
+#include "base/process.h"
+#include "codec/ascii.h"
+#include "codec/shuffle.h"
+
+/* Each codec's state takes about this much at any block size. */
+enum { CODEC_STATE = 1 << 20 };
+
+static size_t base64_bound(size_t size)
+{
+    return (size_t)vtkp_base64_length((int64_t)(size + sizeof(struct vtkp_carry)));
+}
+
+int64_t vtkp_worker_need(const struct vtkp_settings *settings, const struct vtkp_array_plan *plan)
+{
+    if (!vtkp_is_compressed(settings))
+        return 0;
+    int copies = 1 + settings->container->shuffles + settings->method.codec->state_per_byte;
+    return CODEC_STATE + copies * vtkp_block_size(&plan->blocks, 0);
+}
+
+int64_t vtkp_slot_need(const struct vtkp_array_plan *plan)
+{
+    int type = plan->source.type;
+    size_t binary = vtkp_block_room(plan->method.codec, (size_t)vtkp_block_size(&plan->blocks, 0));
+    size_t text = plan->form == VTKP_AS_BASE64 ? base64_bound(binary) : 0;
+    if (plan->form == VTKP_AS_DIGITS)
+        text = vtkp_ascii_room(type, binary / (size_t)vtkp_type_size(type));
+    return (int64_t)(binary + text);
+}
+
+static int fetch(const struct vtkp_array_plan *plan, int64_t block, struct vtkp_buffer *buffer,
+                 struct vtkp_slot *slot)
+{
+    const struct vtkp_source *source = &plan->source;
+    int value_size = vtkp_type_size(source->type);
+    slot->size = (size_t)vtkp_block_size(&plan->blocks, block);
+    uint8_t *scratch = vtkp_buffer_reuse(buffer, slot->size);
+    slot->bytes = scratch;
+    if (!scratch)
+        return VTKP_ERROR_MEMORY;
+    if (slot->size > 0)
+        slot->bytes = source->fetch(source, block * plan->blocks.size / value_size,
+                                    (int64_t)slot->size / value_size, scratch);
+    if (!slot->bytes)
+        return VTKP_ERROR_DATA;
+    if (VTKP_BIG_ENDIAN && plan->form != VTKP_AS_DIGITS) {
+        vtkp_swap_bytes(scratch, slot->bytes, slot->size, (size_t)value_size);
+        slot->bytes = scratch;
+    }
+    return VTKP_OK;
+}
+
+static int compress(const struct vtkp_array_plan *plan, bool shuffles, struct vtkp_worker *worker,
+                    struct vtkp_slot *slot)
+{
+    const struct vtkp_method *method = &plan->method;
+    int size = vtkp_type_size(plan->source.type);
+    struct vtkp_value_shape shape = { size, plan->source.components, 1 };
+    if (shuffles && size > 1) {
+        uint8_t *planes = vtkp_buffer_reuse(&worker->shuffled, slot->size);
+        if (!planes)
+            return VTKP_ERROR_MEMORY;
+        vtkp_shuffle(method->cpu, size, slot->bytes, slot->size / (size_t)size, planes);
+        slot->bytes = planes;
+        shape = (struct vtkp_value_shape){ 1, shape.components, size };
+    }
+    uint8_t *out = vtkp_buffer_reuse(&slot->binary, vtkp_block_room(method->codec, slot->size));
+    if (!out || !vtkp_compress(&worker->compressor, method, shape, slot->bytes, slot->size, out,
+                               &slot->size))
+        return VTKP_ERROR_MEMORY;
+    slot->bytes = out;
+    return VTKP_OK;
+}
+
+static int format_digits(const struct vtkp_array_plan *plan, int64_t block, struct vtkp_slot *slot)
+{
+    int value_size = vtkp_type_size(plan->source.type);
+    size_t count = slot->size / (size_t)value_size;
+    uint8_t *text = vtkp_buffer_reuse(&slot->text, vtkp_ascii_room(plan->source.type, count));
+    if (!text)
+        return VTKP_ERROR_MEMORY;
+    slot->size = vtkp_ascii(&plan->source, block * plan->blocks.size / value_size, count,
+                            slot->bytes, (char *)text);
+    slot->bytes = text;
+    return VTKP_OK;
+}
+
+void vtkp_encode_block(const struct vtkp_settings *settings, const struct vtkp_array_plan *plan,
+                       int64_t block, struct vtkp_worker *worker, struct vtkp_slot *slot)
+{
+    bool is_compressed = vtkp_is_compressed(settings);
+    int64_t start = vtkp_nanoseconds();
+    slot->status = fetch(plan, block, is_compressed ? &worker->gathered : &slot->binary, slot);
+    if (slot->status == VTKP_OK && is_compressed)
+        slot->status = compress(plan, settings->container->shuffles, worker, slot);
+    if (slot->status == VTKP_OK && plan->form == VTKP_AS_DIGITS)
+        slot->status = format_digits(plan, block, slot);
+    slot->binary_size = slot->size;
+    slot->nanoseconds = vtkp_nanoseconds() - start;
+}
+
+void vtkp_block_to_base64(const struct vtkp_array_plan *plan, int64_t block, struct vtkp_slot *slot)
+{
+    uint8_t *text = vtkp_buffer_reuse(&slot->text, base64_bound(slot->size));
+    if (!text) {
+        slot->status = VTKP_ERROR_MEMORY;
+        return;
+    }
+    slot->size = vtkp_base64(plan->method.cpu, slot->carry, slot->bytes, slot->size,
+                             block + 1 == plan->blocks.count, text);
+    slot->bytes = text;
+}

@@ -1,0 +1,27 @@
+/* What a user's context holds from call to call. */
+#ifndef VTKP_CONTEXT_CONTEXT_H
+#define VTKP_CONTEXT_CONTEXT_H
+
+#include "block/report.h"
+
+struct vtkp_context {
+    struct vtkp_allocator allocator;
+    struct vtkp_options options;
+    struct vtkp_error error;
+    /* Why the latest object could not be created, for the calls that then receive NULL. */
+    struct vtkp_error creation_error;
+    struct vtkp_progress_hook progress;
+    struct vtkp_workspace workspace;
+    struct vtkp_report report;
+    struct vtkp_background *background; /* It is NULL until a write needs it. */
+    int64_t holders; /* The user is one, as is each series, reader and section. */
+};
+
+/* Whatever needs a context holds it, so that users may destroy things in any order. */
+vtkp_context *vtkp_hold_context(vtkp_context *context);
+void vtkp_drop_context(vtkp_context *context);
+
+/* Returns the state for a call that starts now. */
+struct vtkp_call vtkp_call_of(vtkp_context *context);
+
+#endif

@@ -1,0 +1,54 @@
+/* The ranks of one collective call, and all that passes between them.
+ *
+ * No rank may leave a call alone. So whatever can fail on one goes through vtkp_agree() before the
+ * next collective step, and a function that takes a group returns the same status on all. */
+#ifndef VTKP_MPI_GROUP_H
+#define VTKP_MPI_GROUP_H
+
+#include <vtkpress/mpi.h>
+
+#include "context/context.h"
+
+struct vtkp_group {
+    vtkp_context *context;
+    MPI_Comm comm;
+    int rank, size;
+    int callers_rank;      /* Messages name this, also in a part of the caller's communicator. */
+    int64_t *sizes;        /* The latest scan or gather has left each rank's size here. */
+    struct vtkp_call call; /* It is synchronous, and has this rank's share of the threads. */
+};
+
+/* Leave the group only if this has succeeded. */
+int vtkp_open_group(struct vtkp_group *group, vtkp_context *context, MPI_Comm comm);
+
+/* Returns `status`, and puts rank 0's path before the message unless that is NULL. */
+int vtkp_leave_group(struct vtkp_group *group, int status, const char *path);
+
+/* Makes a part of the ranks that give the same number. The part borrows from `group`. */
+int vtkp_split_group(const struct vtkp_group *group, int number, struct vtkp_group *part);
+void vtkp_free_group(struct vtkp_group *part);
+
+/* Gives all ranks the status and message of the first that has failed. */
+int vtkp_agree(const struct vtkp_group *group, int status);
+
+int vtkp_allreduce(const struct vtkp_group *group, int64_t *values, int64_t count,
+                   MPI_Op operation);
+
+/* Both send from rank 0. The second leaves a NUL after the end, and fails if rank 0's buffer has.
+ */
+int vtkp_broadcast(const struct vtkp_group *group, void *bytes, int size);
+int vtkp_broadcast_buffer(const struct vtkp_group *group, struct vtkp_buffer *buffer);
+
+/* Replaces what rank 0 has in `all` by the bytes of each rank in turn. */
+int vtkp_gather(const struct vtkp_group *group, const void *bytes, size_t size,
+                struct vtkp_buffer *all);
+
+/* Adds up the sizes of the ranks before this one, and of all. One negative size makes the total -1.
+ */
+int vtkp_exclusive_scan(const struct vtkp_group *group, int64_t size, int64_t *before,
+                        int64_t *total);
+
+/* Turns what an MPI function has returned into a status and a message. */
+int vtkp_check_mpi(int result, const char *action, struct vtkp_error *error);
+
+#endif
