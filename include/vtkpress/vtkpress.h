@@ -480,8 +480,8 @@ VTKP_API int vtkp_wait(vtkp_context *context);
 VTKP_API int vtkp_estimate_size(vtkp_context *context, const vtkp_dataset *dataset, int place,
                                 const char *name, int64_t *size);
 
-/* What happened to each array of the latest write. Of background writes, that is the latest which
- * had ended by the last call that starts one or waits. */
+/* What happened to each array of the latest file that was written or converted. Of background
+ * writes, that is the latest which had ended by the last call that starts one or waits. */
 enum vtkp_report_fact {
     /* For vtkp_report_int() */
     VTKP_REPORT_ARRAYS = 1001, /* their number; the index is 0 */

@@ -128,7 +128,7 @@ static int try_methods(const struct trials *trials, int64_t *gain)
 int vtkp_choose_methods(const struct vtkp_call *call, const struct vtkp_contents *contents,
                         int64_t *gain)
 {
-    if (contents->settings.sink_cost == 0)
+    if (contents->settings.sink_cost == 0 || !vtkp_is_compressed(&contents->settings))
         return VTKP_OK;
     struct trials trials = { call, contents, *contents, NULL };
     trials.copies.entries = vtkp_allocate_zeros(call->allocator, contents->count,

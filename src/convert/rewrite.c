@@ -18,27 +18,18 @@ struct output {
     struct vtkp_settings settings;
     struct vtkp_sink sink;
     struct vtkp_xml xml;
-    struct vtkp_buffer arrays; /* It has the node of each mark. */
+    struct vtkp_buffer nodes, entries; /* Each has one for every array, in the file's order. */
     int64_t next_part;
     bool has_failed_to_read;
     /* Only one array is in memory at a time. */
     struct vtkp_buffer values;
     struct vtkp_view view;
-    struct vtkp_entry entry;
     int64_t length;
 };
 
 static bool is_among(const char *names, const char *name)
 {
     return vtkp_find_word(names, name, strlen(name)) >= 0;
-}
-
-static int blame_array(struct output *output, const struct vtkp_node *array, int status)
-{
-    const char *name = vtkp_attribute(array, "Name");
-    output->has_failed_to_read = status != VTKP_OK;
-    return vtkp_blame(output->call.error, status, "%s: array '%s'",
-                      output->rewrite->reader->file->name, name ? name : array->parent->text);
 }
 
 static struct vtkp_rounding rounding_for(const struct output *output, const struct vtkp_node *node)
@@ -52,7 +43,44 @@ static bool loses_again(const struct output *output, const struct vtkp_node *nod
            (rounding_for(output, node).mode || vtkp_is_narrowed(&output->settings, node));
 }
 
-static int load_array(struct output *output, const struct vtkp_node *array)
+static int64_t count_arrays(const struct output *output)
+{
+    return (int64_t)(output->nodes.size / sizeof(void *));
+}
+
+static const struct vtkp_node *node_at(const struct output *output, int64_t index)
+{
+    return ((const struct vtkp_node **)(void *)output->nodes.bytes)[index];
+}
+
+static struct vtkp_contents contents_at(const struct output *output, int64_t index, int64_t count)
+{
+    return (struct vtkp_contents){ output->settings,
+                                   (struct vtkp_entry *)(void *)output->entries.bytes + index,
+                                   count, NULL };
+}
+
+static int place_of(const struct vtkp_node *array)
+{
+    const char *parent = array->parent->text;
+    int place = vtkp_find_word("PointData|CellData|FieldData", parent, strlen(parent));
+    return place < 0 ? VTKP_GEOMETRY : place;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void list_arrays(struct output *output, const struct vtkp_node *node)
+{
+    if (node->is_array) {
+        vtkp_append(&output->nodes, &node, sizeof(void *));
+        vtkp_append(&output->entries, &(struct vtkp_entry){ .plan.cost = 0 },
+                    sizeof(struct vtkp_entry));
+    }
+    for (const struct vtkp_node *child = node->child; child; child = child->next)
+        list_arrays(output, child);
+}
+
+static int read_input(struct output *output, const struct vtkp_node *array,
+                      struct vtkp_array_input *input)
 {
     struct vtkp_stored stored;
     int64_t components = 1, blocks;
@@ -71,28 +99,54 @@ static int load_array(struct output *output, const struct vtkp_node *array)
     output->view = (struct vtkp_view){ vtkp_packed(type, output->values.bytes, count / components,
                                                    (int)components),
                                        count / components, true, NULL };
-    output->entry =
-        (struct vtkp_entry){ .input = {
-                                 vtkp_view_source(&output->view,
-                                                  vtkp_is_narrowed(&output->settings, array)
-                                                      ? VTKP_FLOAT32
-                                                      : type,
-                                                  (int)components),
-                                 "array", vtkp_attribute(array, "Name"),
-                                 .earlier_loss = vtkp_get_rounding(array),
-                                 .is_binary =
-                                     given_type ==
-                                     VTKP_BIT /* As digits, eight bits would become one number. */
-                             } };
-    output->entry.input.source.rounding = rounding_for(output, array);
-    struct vtkp_contents contents = { output->settings, &output->entry, .count = 1 };
-    return vtkp_prepare(&output->call, &contents, NULL);
+    const char *name = vtkp_attribute(array, "Name");
+    type = vtkp_is_narrowed(&output->settings, array) ? VTKP_FLOAT32 : type;
+    *input = (struct vtkp_array_input){ vtkp_view_source(&output->view, type, (int)components),
+                                        "array", name ? name : array->parent->text, place_of(array),
+                                        .earlier_loss = vtkp_get_rounding(array) };
+    input->is_binary = given_type == VTKP_BIT; /* As digits, eight bits would become one number. */
+    input->source.rounding = rounding_for(output, array);
+    return VTKP_OK;
 }
 
-static int write_loaded_array(struct output *output)
+/* Reads an array and prepares it, as the only one of `contents`. */
+static int load_array(struct output *output, int64_t index, const struct vtkp_agreement *agreement,
+                      struct vtkp_contents *contents)
 {
-    const struct vtkp_contents contents = { output->settings, &output->entry, .count = 1 };
-    VTKP_TRY(vtkp_write_framed(&output->call, &contents, NULL, &output->sink));
+    const struct vtkp_node *array = node_at(output, index);
+    const char *name = vtkp_attribute(array, "Name");
+    *contents = contents_at(output, index, 1);
+    int status =
+        vtkp_blame(output->call.error, read_input(output, array, &contents->entries->input),
+                   "array '%s'", name ? name : array->parent->text);
+    if (status == VTKP_OK)
+        status = vtkp_prepare(&output->call, contents, agreement);
+    output->has_failed_to_read = status != VTKP_OK;
+    return vtkp_blame(output->call.error, status, "%s", output->rewrite->reader->file->name);
+}
+
+static int add_gain(void *sum, int status, int64_t *gain)
+{
+    *gain = *(int64_t *)sum += *gain;
+    return status;
+}
+
+/* The compressor is printed first, so under sink-speed all arrays are sampled beforehand. The last
+ * preparation sees the gain of them all. */
+static int choose_compressor(struct output *output)
+{
+    struct vtkp_contents last = contents_at(output, 0, 0);
+    int64_t gain = 0;
+    for (int64_t i = 0; last.settings.sink_cost > 0 && i < count_arrays(output); i++)
+        VTKP_TRY(load_array(output, i, &(struct vtkp_agreement){ NULL, add_gain, &gain }, &last));
+    output->settings = last.settings;
+    output->settings.may_go_plain = false;
+    return VTKP_OK;
+}
+
+static int write_array(struct output *output, const struct vtkp_contents *contents)
+{
+    VTKP_TRY(vtkp_write_framed(&output->call, contents, NULL, &output->sink));
     return output->rewrite->note_progress(output->rewrite->user, output->length);
 }
 
@@ -139,19 +193,18 @@ static int print_array(struct output *output, const struct vtkp_node *array)
     struct vtkp_rounding rounding = rounding_for(output, array);
     bool is_inline = !vtkp_is_appended(&output->settings),
          is_second_loss = loses_again(output, array);
+    struct vtkp_contents contents = contents_at(output, vtkp_mark_count(&output->xml), 1);
     if (is_inline || is_second_loss || rounding.mode == VTKP_OPT_REL_ERROR) {
-        VTKP_TRY(blame_array(output, array, load_array(output, array)));
+        VTKP_TRY(load_array(output, vtkp_mark_count(&output->xml), NULL, &contents));
         if (is_second_loss || rounding.mode)
-            rounding = vtkp_total_rounding(&output->entry);
+            rounding = vtkp_total_rounding(contents.entries);
     }
     vtkp_print_rounding(&output->xml.text, &rounding);
-    vtkp_print_format(&output->xml, &output->settings, output->entry.plan.form);
-    vtkp_append(&output->arrays, &array, sizeof(void *));
-    VTKP_TRY(vtkp_buffer_status(&output->arrays, output->call.error));
+    vtkp_print_format(&output->xml, &output->settings, contents.entries->plan.form);
     if (!is_inline)
-        return VTKP_OK;
+        return vtkp_xml_status(&output->xml, output->call.error);
     VTKP_TRY(flush_text(output));
-    return write_loaded_array(output);
+    return write_array(output, &contents);
 }
 
 static void print_leaf(struct vtkp_buffer *xml, const struct vtkp_node *node)
@@ -216,12 +269,12 @@ static int print_node(struct output *output, const struct vtkp_node *node, int d
 static int append_arrays(void *state, struct vtkp_sink *sink)
 {
     struct output *output = state;
-    const struct vtkp_node **arrays = (void *)output->arrays.bytes;
+    struct vtkp_contents contents;
     int64_t start = vtkp_sink_position(sink);
     for (int64_t i = vtkp_mark_count(&output->xml); i-- > 0;) {
-        VTKP_TRY(blame_array(output, arrays[i], load_array(output, arrays[i])));
+        VTKP_TRY(load_array(output, i, NULL, &contents));
         vtkp_mark_at(&output->xml, i)->offset = vtkp_sink_position(sink) - start;
-        VTKP_TRY(write_loaded_array(output));
+        VTKP_TRY(write_array(output, &contents));
     }
     return VTKP_OK;
 }
@@ -238,8 +291,8 @@ static int print_file(struct output *output)
         }
     VTKP_TRY(print_node(output, file->root, 0));
     vtkp_print(&output->xml.text, "\n");
-    if (vtkp_is_appended(&output->settings) && output->arrays.size > 0) {
-        const struct vtkp_contents contents = { .settings = output->settings };
+    if (vtkp_is_appended(&output->settings) && count_arrays(output) > 0) {
+        const struct vtkp_contents contents = contents_at(output, 0, 0);
         VTKP_TRY(vtkp_write_appended(
             &output->call,
             &(struct vtkp_appended){ &contents, &output->xml, append_arrays, output },
@@ -253,30 +306,38 @@ static int print_file(struct output *output)
 static int write_output(struct output *output, const char *path)
 {
     const struct vtkp_call *call = &output->call;
+    const vtkp_reader *reader = output->rewrite->reader;
+    list_arrays(output, reader->file->root);
+    if (output->nodes.has_failed || output->entries.has_failed)
+        return VTKP_OUT_OF_MEMORY(call->error);
+    VTKP_TRY(choose_compressor(output));
     struct vtkp_file file;
-    VTKP_TRY(vtkp_file_begin(&file, path, output->rewrite->reader->file->input.size,
-                             call->allocator, call->error));
+    VTKP_TRY(vtkp_file_begin(&file, path, reader->file->input.size, call->allocator, call->error));
     output->sink = vtkp_open_sink(call, vtkp_file_target(&file), 0);
-    return vtkp_file_finish(&file, vtkp_close_sink(&output->sink, print_file(output)),
-                            vtkp_wants_sync(call->options));
+    int status = vtkp_close_sink(&output->sink, print_file(output));
+    const struct vtkp_contents contents = contents_at(output, 0, count_arrays(output));
+    if (status == VTKP_OK && reader->form == VTKP_SERIAL)
+        status = vtkp_make_report(&reader->context->report, &contents, path, call->error);
+    return vtkp_file_finish(&file, status, vtkp_wants_sync(call->options));
 }
 
 int vtkp_rewrite_file(const struct vtkp_rewrite *rewrite, const char *path)
 {
     vtkp_context *context = rewrite->reader->context;
     const struct vtkp_buffer empty = { .allocator = &context->allocator };
-    struct output output = { rewrite, vtkp_call_of(context),
-                             .xml = vtkp_empty_xml(&context->allocator), .arrays = empty,
-                             .values = empty };
+    struct output output = {
+        rewrite,        vtkp_call_of(context), .xml = vtkp_empty_xml(&context->allocator),
+        .nodes = empty, .entries = empty,      .values = empty
+    };
     output.call.progress.callback = NULL;
-    int64_t encoding = vtkp_option(&context->options, VTKP_OPT_ENCODING);
-    VTKP_TRY(vtkp_xml_settings(
-        &output.call, rewrite->reader->form == VTKP_SERIAL ? encoding : VTKP_ENCODING_ASCII,
-        &output.settings));
-    output.settings.may_go_plain = false;
+    int64_t encoding = rewrite->reader->form == VTKP_SERIAL
+                           ? vtkp_option(&context->options, VTKP_OPT_ENCODING)
+                           : VTKP_ENCODING_ASCII;
+    VTKP_TRY(vtkp_xml_settings(&output.call, encoding, &output.settings));
     int status = write_output(&output, path);
     vtkp_free_xml(&output.xml);
-    vtkp_buffer_free(&output.arrays);
+    vtkp_buffer_free(&output.nodes);
+    vtkp_buffer_free(&output.entries);
     vtkp_buffer_free(&output.values);
     return output.has_failed_to_read ? status : vtkp_blame(&context->error, status, "%s", path);
 }

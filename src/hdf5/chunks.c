@@ -20,6 +20,7 @@ int vtkp_adapt_to_hdf5(const struct vtkp_call *call, struct vtkp_settings *setti
     if (vtkp_option(call->options, VTKP_OPT_ENCODING) != VTKP_ENCODING_RAW)
         return VTKP_REFUSE(error, "HDF5 is binary, so option 'encoding' must be raw");
     settings->container = &container;
+    settings->may_go_plain = true;
     return VTKP_OK;
 }
 

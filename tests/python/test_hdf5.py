@@ -74,3 +74,20 @@ def test_pack_and_convert_write_shuffled_and_deflated_chunks(tmp_path):
     assert b"SHUFFLE" in header and b"DEFLATE" in header
     assert (tmp_path / "raw").read_bytes() == values.tobytes()
     assert b"HDF5" in run(COMMAND, "info", "a.vtkhdf", status=1, cwd=tmp_path).stderr
+
+
+@pytest.mark.parametrize("name", ["b.vti", "b.vtkhdf"])
+def test_no_writer_compresses_noise_for_a_fast_sink(tmp_path, name):
+    values = np.random.default_rng(1).integers(0, 256, 64**3, dtype="uint8")
+    pack = [COMMAND, "pack", "-", "--type=u8", "--dims=64,64,64"]
+    run(*pack, tmp_path / "a.vti", input=values.tobytes())
+    run(*pack, tmp_path / name, "--codec=none", input=values.tobytes())
+    plain = (tmp_path / name).read_bytes()
+    run(*pack, tmp_path / name, "--sink-speed=50000", input=values.tobytes())
+    assert (tmp_path / name).read_bytes() == plain
+    run(COMMAND, "convert", "a.vti", name, "--codec=none", cwd=tmp_path)
+    plain = (tmp_path / name).read_bytes()
+    run(COMMAND, "convert", "a.vti", name, "--sink-speed=50000", cwd=tmp_path)
+    assert (tmp_path / name).read_bytes() == plain
+    if name.endswith("hdf"):
+        assert_vtkhdf_read("vtk", {tmp_path / name: {"point": {"values": values}}})

@@ -107,6 +107,42 @@ TEST(each_array_gets_its_own_method_and_report)
                 !vtkp_report_text(context, VTKP_REPORT_NAME, -1));
 }
 
+TEST(converting_chooses_and_reports_as_writing_does)
+{
+    static const char *const forms[] = { "sink-speed=50000", "sink-speed=200",
+                                         "sink-speed=200 encoding=inline",
+                                         "sink-speed=50000 encoding=inline",
+                                         "sink-speed=50000 header-type=uint32" };
+    static const int facts[] = { VTKP_REPORT_PLACE, VTKP_REPORT_RAW_BYTES, VTKP_REPORT_STORED_BYTES,
+                                 VTKP_REPORT_BLOCKS, VTKP_REPORT_PLAIN_BLOCKS };
+    if (!VTKP_HAVE_EXPAT) {
+        print_message("skipped: converting needs libexpat1-dev\n");
+        skip();
+    }
+    /* Only the middle array gains, so neither the first nor the last may decide alone. */
+    vtkp_dataset *image = image_of(vtkp_packed(VTKP_UINT8, pattern_of(NOISE, 1, SIZE), SIZE, 1));
+    vtkp_add_point_array(image, "zeros", VIEW(vtkp_packed(VTKP_INT8, test_memory(SIZE), SIZE, 1)));
+    vtkp_add_cell_array(image, "noise",
+                        VIEW(vtkp_packed(VTKP_INT8, pattern_of(NOISE, 1, SIZE), SIZE - 1, 1)));
+    ASSERT_OK(vtkp_write(context, image, "in.vti"));
+    for (size_t form = 0; form < VTKP_COUNT_OF(forms); form++) {
+        ASSERT_OK(vtkp_set_options(context, forms[form]));
+        ASSERT_OK(vtkp_write(context, image, "written.vti"));
+        int64_t numbers[3][VTKP_COUNT_OF(facts)];
+        for (int array = 0; array < 3; array++)
+            for (size_t i = 0; i < VTKP_COUNT_OF(facts); i++)
+                numbers[array][i] = vtkp_report_int(context, facts[i], array);
+        ASSERT_OK(vtkp_convert(context, "in.vti", "out.vti"));
+        assert_int_equal(count_in(contents_of("out.vti"), "compressor="), form != 0 && form != 3);
+        assert_string_equal(vtkp_report_text(context, VTKP_REPORT_FILE, 0), "out.vti");
+        assert_string_equal(vtkp_report_text(context, VTKP_REPORT_NAME, 1), "zeros");
+        assert_int_equal(reported(VTKP_REPORT_ARRAYS), 3);
+        for (int array = 0; array < 3; array++)
+            for (size_t i = 0; i < VTKP_COUNT_OF(facts); i++)
+                assert_int_equal(vtkp_report_int(context, facts[i], array), numbers[array][i]);
+    }
+}
+
 static int64_t stored_in(int place)
 {
     int64_t size = 0;
@@ -142,4 +178,5 @@ TEST(estimates_are_close_and_the_same_for_any_threads)
 RUN_TESTS(LISTED(only_what_would_not_shrink_is_stored), LISTED(the_least_saving_is_the_callers),
           LISTED(a_slower_sink_gets_a_stronger_method),
           LISTED(each_array_gets_its_own_method_and_report),
+          LISTED(converting_chooses_and_reports_as_writing_does),
           LISTED(estimates_are_close_and_the_same_for_any_threads))
