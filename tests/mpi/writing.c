@@ -6,6 +6,9 @@
 #ifdef _OPENMP
 #include <omp.h>
 #endif
+#if VTKP_HAVE_HDF5
+#include <hdf5.h>
+#endif
 
 #include "mpi/group.h"
 #include "mpi/order.h"
@@ -57,26 +60,63 @@ static vtkp_dataset *make_piece(void)
     return piece;
 }
 
-static void check_values(const char *path)
+static void assert_array_is_right(int array, const int32_t *values, int64_t count)
+{
+    int64_t at = 0, wrong = 0;
+    for (int owner = 0; owner < ranks; owner++)
+        for (int64_t i = 0; i < points_of(owner); i++, at++)
+            wrong += at >= count || values[at] != value_of(owner, array, i);
+    assert_int_equal(count, at);
+    assert_int_equal(wrong, 0);
+}
+
+static void check_xml_values(const char *path)
 {
     vtkp_reader *reader;
-    if (!VTKP_HAVE_EXPAT || rank != ranks - 1 || strstr(path, "vtkhdf"))
-        return;
     ASSERT_OK(vtkp_reader_open(context, path, &reader));
     for (int array = 0; array < ARRAYS; array++) {
+        const char name[] = { (char)('a' + array), 0 };
         void *bytes;
-        int64_t size, at = 0, wrong = 0;
-        ASSERT_OK(vtkp_read_all(
-            reader,
-            vtkp_find_array(reader, VTKP_POINT_DATA, (const char[]){ (char)('a' + array), 0 }),
-            &bytes, &size));
-        for (int owner = 0; owner < ranks; owner++)
-            for (int64_t i = 0; i < points_of(owner); i++, at++)
-                wrong += 4 * at >= size || ((int32_t *)bytes)[at] != value_of(owner, array, i);
-        assert_true(wrong == 0 && 4 * at == size);
+        int64_t size;
+        ASSERT_OK(
+            vtkp_read_all(reader, vtkp_find_array(reader, VTKP_POINT_DATA, name), &bytes, &size));
+        assert_array_is_right(array, bytes, size / (int64_t)sizeof(int32_t));
         vtkp_free(context, bytes);
     }
     vtkp_reader_close(reader);
+}
+
+#if VTKP_HAVE_HDF5
+static void check_hdf5_values(const char *path)
+{
+    hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    for (int array = 0; array < ARRAYS; array++) {
+        char name[32];
+        (void)snprintf(name, sizeof name, "/VTKHDF/PointData/%c", 'a' + array);
+        hid_t dataset = H5Dopen2(file, name, H5P_DEFAULT), space = H5Dget_space(dataset);
+        int64_t count = H5Sget_simple_extent_npoints(space);
+        assert_true(count > 0);
+        int32_t *values = test_memory((size_t)count * sizeof *values);
+        assert_true(H5Dread(dataset, H5T_NATIVE_INT32, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0);
+        assert_array_is_right(array, values, count);
+        assert_true(H5Sclose(space) >= 0 && H5Dclose(dataset) >= 0);
+    }
+    assert_true(H5Fclose(file) >= 0);
+}
+#endif
+
+static void check_values(const char *path)
+{
+    if (rank != ranks - 1)
+        return;
+#if VTKP_HAVE_HDF5
+    if (strstr(path, ".vtkhdf")) {
+        check_hdf5_values(path);
+        return;
+    }
+#endif
+    if (VTKP_HAVE_EXPAT)
+        check_xml_values(path);
 }
 
 static int count_overflows(void)
