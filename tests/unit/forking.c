@@ -8,7 +8,7 @@ TEST(a_child_can_write_after_its_parent_used_openmp)
 {
     vtkp_dataset *mesh = owned(make_scene(context, UNSTRUCTURED, 30));
     ASSERT_OK(vtkp_set_options(context, "threads=4"));
-    struct bytes expected = written(mesh);
+    struct expectation expected = expectation_for(mesh);
     pid_t child = fork();
     if (child == 0) {
         alarm(60);

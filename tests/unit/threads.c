@@ -12,7 +12,7 @@ enum { WORKERS = 4, SIDE = 24 };
 struct worker {
     pthread_t thread;
     const vtkp_dataset *mesh;
-    struct bytes expected;
+    struct expectation expected;
     int number;
     bool is_right;
 };
@@ -27,7 +27,7 @@ static void *work(void *argument)
 TEST(each_thread_may_have_a_context)
 {
     vtkp_dataset *mesh = owned(make_scene(context, UNSTRUCTURED, SIDE));
-    const struct bytes expected = written(mesh);
+    const struct expectation expected = expectation_for(mesh);
     struct worker workers[WORKERS];
     for (int i = 0; i < WORKERS; i++) {
         workers[i] = (struct worker){ .mesh = mesh, .expected = expected, .number = i };
@@ -44,7 +44,7 @@ TEST(each_thread_may_have_a_context)
 TEST(so_may_those_of_a_parallel_region)
 {
     vtkp_dataset *mesh = owned(make_scene(context, UNSTRUCTURED, SIDE));
-    struct bytes expected = written(mesh);
+    struct expectation expected = expectation_for(mesh);
     int threads = omp_get_max_threads();
     _Atomic int failures = 0;
     for (int levels = 2; levels >= 1; levels--) {
