@@ -86,6 +86,11 @@ TEST(the_closing_tags_do_not_pass_for_lost_values)
 #define PAIR "0 1 0 0 0 0"
 #define HUGE_EXTENT "0 99999 0 99999 0 99999"
 
+static void assert_text_fails(const char *text, int status, const char *words)
+{
+    ASSERT_FAILS(digest_of(text, strlen(text), &(uint64_t){ 0 }), status, words);
+}
+
 /* The sizes here would take terabytes, so an attempt to allocate them would show. */
 TEST(each_fault_is_named)
 {
@@ -94,9 +99,7 @@ TEST(each_fault_is_named)
         { "# vtk DataFile Version 3.0", "not a VTK XML file" },
         { "<html/>", "not a VTK XML file" },
         { "<VTKFile type='ImageData'/>", "no such element" },
-        { "<VTKFile type='Table'><Table/></VTKFile>", "type Table cannot be read" },
         { "<VTKFile type='ImageData'>\n<a></b>", "line 2, column 6: mismatched tag" },
-        { "<!DOCTYPE a [<!ENTITY b 'bb'>]><VTKFile/>", "declares entities" },
         { IMAGE_WITH("compressor='gzip'", PAIR, ""), "compressor=\"gzip\"" },
         { IMAGE_WITH("", "0 1 0 0", ""), "is not 6 whole numbers" },
         { IMAGE_WITH("", "0 2000000000 0 2000000000 0 2000000000", ""), "overflows" },
@@ -128,11 +131,16 @@ TEST(each_fault_is_named)
                                   "9999'/></ImageData></VTKFile>",
           "gap" },
     };
-    for (size_t i = 0; i < VTKP_COUNT_OF(cases); i++) {
-        int status = digest_of(cases[i][0], strlen(cases[i][0]), &(uint64_t){ 0 });
-        ASSERT_FAILS(status, status == VTKP_ERROR_UNSUPPORTED ? status : VTKP_ERROR_DATA,
-                     cases[i][1]);
-    }
+    for (size_t i = 0; i < VTKP_COUNT_OF(cases); i++)
+        assert_text_fails(cases[i][0], VTKP_ERROR_DATA, cases[i][1]);
+}
+
+TEST(what_is_beyond_the_reader_is_not_called_damage)
+{
+    assert_text_fails("<VTKFile type='Table'><Table/></VTKFile>", VTKP_ERROR_UNSUPPORTED,
+                      "type Table cannot be read");
+    assert_text_fails("<!DOCTYPE a [<!ENTITY b 'bb'>]><VTKFile/>", VTKP_ERROR_UNSUPPORTED,
+                      "declares entities");
 }
 
 static struct bytes repeated(const char *start, const char *middle, size_t count, const char *end)
@@ -177,23 +185,27 @@ TEST(indexes_that_loop_multiply_or_would_hang_are_refused)
     save_index("many.pvti", "PImageData", "<Piece Source='leaf.vti'/>", 30000);
     save_index("empty.vtm", "vtkMultiBlockDataSet", "<DataSet/>", 1000);
     save_index("many.pvd", "Collection", "<DataSet file='empty.vtm'/>", 1000);
-    static const char *const cases[][2] = {
-        { "self.vtm", "includes itself" },
-        { "self.pvti", "includes itself" },
-        { "a.pvd", "a Collection cannot be part of a vtkMultiBlockDataSet" },
-        { "mixed.pvtu", "ImageData cannot be part of a PUnstructuredGrid" },
-        { "hang.pvd", "not a regular file" },
-        { "many.pvti", "again and again" },
-        { "many.pvd", "again and again" },
+    static const struct {
+        const char *path;
+        int status;
+        const char *words;
+    } cases[] = {
+        { "self.vtm", VTKP_ERROR_DATA, "includes itself" },
+        { "self.pvti", VTKP_ERROR_DATA, "includes itself" },
+        { "a.pvd", VTKP_ERROR_DATA, "a Collection cannot be part of a vtkMultiBlockDataSet" },
+        { "mixed.pvtu", VTKP_ERROR_DATA, "ImageData cannot be part of a PUnstructuredGrid" },
+        { "hang.pvd", VTKP_ERROR_IO, "not a regular file" },
+        { "many.pvti", VTKP_ERROR_UNSUPPORTED, "again and again" },
+        { "many.pvd", VTKP_ERROR_UNSUPPORTED, "again and again" },
     };
-    for (size_t i = 0; i < VTKP_COUNT_OF(cases); i++) {
-        int status = vtkp_convert(context, cases[i][0], cases[i][0]);
-        ASSERT_FAILS(status, status != VTKP_OK ? status : VTKP_ERROR_DATA, cases[i][1]);
-    }
+    for (size_t i = 0; i < VTKP_COUNT_OF(cases); i++)
+        ASSERT_FAILS(vtkp_convert(context, cases[i].path, cases[i].path), cases[i].status,
+                     cases[i].words);
 }
 
 RUN_TESTS(LISTED(a_cut_anywhere_gives_an_error_or_the_right_values),
           LISTED(damage_to_compressed_data_gives_an_error_or_the_right_values),
           LISTED(the_closing_tags_do_not_pass_for_lost_values), LISTED(each_fault_is_named),
+          LISTED(what_is_beyond_the_reader_is_not_called_damage),
           LISTED(xml_beyond_the_limits_is_refused),
           LISTED(indexes_that_loop_multiply_or_would_hang_are_refused))
