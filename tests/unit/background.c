@@ -1,5 +1,6 @@
 /* Writes that another thread finishes. A gate in the progress callback holds that thread still. */
 #define _GNU_SOURCE /* affinity */
+#include "ledger.h"
 #include "scenes.h"
 
 #include <pthread.h>
@@ -16,7 +17,7 @@
 static const char *const modes[] = { "mode=async", "mode=hybrid", "mode=borrow" };
 enum { MODES = VTKP_COUNT_OF(modes), COPYING_MODES = 2, COUNT = 100000 };
 
-static atomic_bool is_open;
+static atomic_bool is_open, is_writer_at_gate;
 
 static void pause_ms(long milliseconds)
 {
@@ -28,6 +29,7 @@ static int wait_at_gate(void *user, int64_t done, int64_t total)
     (void)user;
     (void)done;
     (void)total;
+    is_writer_at_gate = true;
     while (!is_open)
         pause_ms(1);
     return 0;
@@ -36,6 +38,7 @@ static int wait_at_gate(void *user, int64_t done, int64_t total)
 static void close_gate(const char *options)
 {
     is_open = false;
+    is_writer_at_gate = false;
     ASSERT_OK(vtkp_set_progress(context, wait_at_gate, NULL));
     ASSERT_OK(vtkp_set_options(context, options));
 }
@@ -96,6 +99,37 @@ TEST(steps_land_in_order_with_the_values_of_their_time)
             assert_int_equal(remove(path), 0);
         }
     }
+}
+
+/* Returns the memory that a write holds while it waits behind another. */
+static int64_t held_while_queued(const vtkp_dataset *image, const char *mode)
+{
+    assert_int_equal(vtkp_context_destroy(context), VTKP_OK);
+    assert_int_equal(create_counted_context(&context), VTKP_OK);
+    ASSERT_OK(vtkp_set_options(context, "threads=1"));
+    struct bytes expected = written(image); /* This also allocates the context's scratch memory. */
+    close_gate(mode);
+    ASSERT_OK(vtkp_write(context, image_over(test_memory(sizeof(int32_t[COUNT]))), "earlier"));
+    while (!is_writer_at_gate)
+        pause_ms(1);
+    int64_t before = ledger.held;
+    ASSERT_OK(vtkp_write(context, image, "queued"));
+    int64_t held = ledger.held - before;
+    is_open = true;
+    ASSERT_OK(vtkp_wait(context));
+    assert_same(contents_of("queued"), expected);
+    return held;
+}
+
+TEST(async_holds_a_copy_hybrid_the_compressed_bytes_and_borrow_neither)
+{
+    enum { SIZE = 4 << 20, NOISY_PART = SIZE / 8 };
+    uint8_t *values = test_memory(SIZE);
+    fill_pattern(NOISE, 1, 1, values, NOISY_PART);
+    const vtkp_dataset *image = image_of(vtkp_packed(VTKP_UINT8, values, SIZE, 1));
+    assert_in_range(held_while_queued(image, "mode=async"), SIZE, 2 * SIZE);
+    assert_in_range(held_while_queued(image, "mode=hybrid"), NOISY_PART, SIZE / 2);
+    assert_in_range(held_while_queued(image, "mode=borrow"), 0, NOISY_PART / 4);
 }
 
 static void *open_gate_soon(void *unused)
@@ -245,6 +279,7 @@ TEST(a_forked_child_leaves_the_queue_to_its_parent)
 
 RUN_TESTS(LISTED(every_mode_gives_the_same_bytes_and_outlives_its_dataset),
           LISTED(steps_land_in_order_with_the_values_of_their_time),
+          LISTED(async_holds_a_copy_hybrid_the_compressed_bytes_and_borrow_neither),
           LISTED(a_write_waits_until_it_fits),
           LISTED(a_failure_is_told_once_and_spares_the_other_writes),
           LISTED(a_step_that_fails_is_not_listed), LISTED(an_idle_writer_sleeps),
