@@ -63,8 +63,24 @@ def bare_build(tmp_path_factory):
     return folder
 
 
-def test_a_build_with_only_zlib_and_no_openmp_gives_the_same_files(bare_build):
-    command = bare_build / "bin/vtkpress"
+@pytest.fixture(scope="module")
+def bare_command(bare_build, tmp_path_factory):
+    """A copy of the command, since serial_hdf5_build goes on to change the build."""
+    return Path(shutil.copy(bare_build / "bin/vtkpress", tmp_path_factory.mktemp("command")))
+
+
+@pytest.fixture(scope="module")
+def serial_hdf5_build(bare_build, bare_command):
+    """The bare build with HDF5 added. It asks for bare_command so that the copy is made first."""
+    need_programs("h5cc")
+    need_function("hdf5_write", "libhdf5-dev")
+    run("cmake", bare_build, "-DVTKP_WITH_HDF5=ON")
+    run("cmake", "--build", bare_build, "-j2", "--target", "vtkpress_command")
+    return bare_build
+
+
+def test_a_build_with_only_zlib_and_no_openmp_gives_the_same_files(bare_command, tmp_path):
+    command = bare_command
     assert b"omp_get" not in command.read_bytes()
     pack = ["pack", "-", "/dev/stdout", "--type=i16", "--dims=100,100,100", "--threads=3"]
     values = (numbers("int16", 1000000) >> 9).tobytes()
@@ -76,21 +92,17 @@ def test_a_build_with_only_zlib_and_no_openmp_gives_the_same_files(bare_build):
         assert is_same, options
     assert b"install libexpat1-dev" in run(command, "info", ROOT / "README.md", status=1).stderr
     assert b"install liblz4-dev" in run(command, *pack, "--codec=lz4", status=1).stderr
-    pack[2] = bare_build / "a.vtkhdf"
+    pack[2] = tmp_path / "a.vtkhdf"
     assert b"install libhdf5-dev" in run(command, *pack, status=1, input=values).stderr
 
 
-def test_a_serial_hdf5_gives_the_same_file(bare_build):
-    need_programs("h5cc")
-    need_function("hdf5_write", "libhdf5-dev")
-    run("cmake", bare_build, "-DVTKP_WITH_HDF5=ON")
-    run("cmake", "--build", bare_build, "-j2", "--target", "vtkpress_command")
-    assert b"mpi" not in run("ldd", bare_build / "bin/vtkpress-hdf5").stdout
+def test_a_serial_hdf5_gives_the_same_file(serial_hdf5_build, tmp_path):
+    assert b"mpi" not in run("ldd", serial_hdf5_build / "bin/vtkpress-hdf5").stdout
     values = (numbers("int16", 1000000) >> 9).tobytes()
-    for name, build in [("serial", bare_build), ("usual", BUILD)]:
-        out = bare_build / f"{name}.vtkhdf"
+    for name, build in [("serial", serial_hdf5_build), ("usual", BUILD)]:
+        out = tmp_path / f"{name}.vtkhdf"
         run(build / "bin/vtkpress", "pack", "-", out, "--type=i16", "--dims=1000000", input=values)
-    assert (bare_build / "serial.vtkhdf").read_bytes() == out.read_bytes()
+    assert (tmp_path / "serial.vtkhdf").read_bytes() == out.read_bytes()
 
 
 def test_packages_that_are_installed_after_a_first_configuring_are_found(tmp_path):
