@@ -1,6 +1,9 @@
-/* libFuzzer target: no file crashes the reader, and what it loads can be written and read again. */
+/* libFuzzer target: no file crashes the reader, and what it loads keeps its values when it is
+ * written and read again. */
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "digest.h"
 
@@ -24,21 +27,70 @@ static void ask_everything(vtkp_reader *reader)
     }
 }
 
-static void write_and_read_again(vtkp_context *context, const vtkp_dataset *dataset)
+static void require(bool is_right, const char *what, const char *detail)
+{
+    if (is_right)
+        return;
+    (void)fprintf(stderr, "%s: %s\n", what, detail);
+    abort();
+}
+
+/* Loading may widen the types of the cells, so those are compared as 64-bit integers. */
+static uint64_t digest_of(vtkp_context *context, vtkp_reader *reader, int64_t array, bool is_cells)
+{
+    int64_t components = vtkp_query_int(reader, VTKP_QUERY_ARRAY_COMPONENTS, array);
+    int64_t tuples = vtkp_query_int(reader, VTKP_QUERY_ARRAY_TUPLES, array);
+    uint64_t digest = 0;
+    if (!is_cells) {
+        require(digest_array(context, reader, array, &digest) == VTKP_OK, "reading again",
+                vtkp_message(context));
+        return digest;
+    }
+    int64_t size = tuples * components * (int64_t)sizeof(int64_t);
+    void *values = malloc((size_t)size + 1);
+    const vtkp_array view = vtkp_packed(VTKP_INT64, values, tuples, (int)components);
+    require(vtkp_read_array(reader, array, &view) == VTKP_OK, "reading the cells again",
+            vtkp_message(context));
+    digest_bytes(&digest, values, size);
+    free(values);
+    return digest;
+}
+
+/* The copy may list its arrays in another order, and may add or drop empty ones. */
+static void compare_arrays(vtkp_context *context, vtkp_reader *original, vtkp_reader *copy)
+{
+    for (int64_t array = 0; array < vtkp_query_int(original, VTKP_QUERY_ARRAY_COUNT, 0); array++) {
+        const char *name = vtkp_query_text(original, VTKP_QUERY_ARRAY_NAME, array);
+        int place = (int)vtkp_query_int(original, VTKP_QUERY_ARRAY_PLACE, array);
+        int64_t twin = vtkp_find_array(copy, place, name);
+        if (twin < 0 && vtkp_query_int(original, VTKP_QUERY_ARRAY_TUPLES, array) == 0)
+            continue;
+        require(twin >= 0, "the copy lacks an array", name);
+        bool is_points = place == VTKP_GEOMETRY && strcmp(name, "points") == 0;
+        if (is_points && vtkp_query_int(original, VTKP_QUERY_ARRAY_COMPONENTS, array) < 3)
+            continue; /* Writing pads such points with zeros. */
+        /* The other arrays of a geometry are "x", "y" and "z". */
+        bool is_cells = place == VTKP_GEOMETRY && !is_points && strlen(name) > 1;
+        require(digest_of(context, original, array, is_cells) ==
+                    digest_of(context, copy, twin, is_cells),
+                "the copy has other values", name);
+    }
+}
+
+static void write_and_compare(vtkp_context *context, vtkp_reader *original,
+                              const vtkp_dataset *dataset)
 {
     void *bytes;
     int64_t size;
-    vtkp_reader *reader;
-    uint64_t digest;
+    vtkp_reader *copy;
     int status = vtkp_write_memory(context, dataset, &bytes, &size);
-    if (status == VTKP_ERROR_DATA) /* the cells are wrong */
+    if (status == VTKP_ERROR_DATA) /* The cells are wrong. */
         return;
-    if (status != VTKP_OK || vtkp_reader_open_memory(context, bytes, size, &reader) != VTKP_OK ||
-        digest_arrays(context, reader, &digest) != VTKP_OK) {
-        (void)fprintf(stderr, "%s\n", vtkp_message(context));
-        abort();
-    }
-    vtkp_reader_close(reader);
+    require(status == VTKP_OK, "writing", vtkp_message(context));
+    status = vtkp_reader_open_memory(context, bytes, size, &copy);
+    require(status == VTKP_OK, "opening the copy", vtkp_message(context));
+    compare_arrays(context, original, copy);
+    vtkp_reader_close(copy);
     vtkp_free(context, bytes);
 }
 
@@ -57,7 +109,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
         digest_arrays(context, part, &digest);
     vtkp_reader_close(part);
     if (vtkp_read_dataset(reader, &dataset) == VTKP_OK)
-        write_and_read_again(context, dataset);
+        write_and_compare(context, reader, dataset);
     vtkp_dataset_destroy(dataset);
     vtkp_reader_close(reader);
     return 0;

@@ -20,6 +20,8 @@
 #define lzma_version_string() "missing"
 #endif
 
+#include "digest.h"
+
 enum { LINE_SIZE = 256 };
 
 static struct {
@@ -32,10 +34,8 @@ static struct {
 
 void hash_bytes(struct hash *hash, const void *bytes, size_t size)
 {
-    uint64_t value = hash->value;
-    for (size_t at = 0; at < size; at++)
-        value = (value ^ value >> 29 ^ ((const uint8_t *)bytes)[at]) * 0x9E3779B97F4A7C15U + 1;
-    *hash = (struct hash){ hash->size + size, value };
+    digest_bytes(&hash->value, bytes, (int64_t)size);
+    hash->size += size;
 }
 
 void hash_number(struct hash *hash, int64_t number)
