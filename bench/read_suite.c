@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "read/reader.h"
-#include "read/stored.h"
 #include "write_case.h"
 
 enum { RUNS = 9, LARGE_VALUES = 250000000 };
@@ -96,15 +95,22 @@ static void run_bare_loop(void *state)
     const struct vtkp_stored *stored = &loop->stored;
     int failures = 0;
 #ifdef _OPENMP
-#pragma omp parallel for schedule(dynamic) num_threads(options.threads) reduction(+ : failures)
+#pragma omp parallel num_threads(options.threads) reduction(+ : failures)
 #endif
-    for (int64_t block = 0; block < stored->blocks; block++)
-        failures += stored->codec->expand(
-                        &stored->context->allocator, loop->blocks + stored->block_starts[block],
-                        (size_t)(stored->block_starts[block + 1] - stored->block_starts[block]),
-                        loop->destination + block * stored->block_size,
-                        (size_t)VTKP_MIN(stored->block_size,
-                                         stored->size - block * stored->block_size)) != VTKP_OK;
+    {
+        struct vtkp_expander expander = { .allocator = stored->held.allocator };
+#ifdef _OPENMP
+#pragma omp for schedule(dynamic)
+#endif
+        for (int64_t block = 0; block < stored->blocks; block++)
+            failures +=
+                vtkp_expand(&expander, stored->codec, loop->blocks + stored->block_starts[block],
+                            (size_t)(stored->block_starts[block + 1] - stored->block_starts[block]),
+                            loop->destination + block * stored->block_size,
+                            (size_t)VTKP_MIN(stored->block_size,
+                                             stored->size - block * stored->block_size)) != VTKP_OK;
+        vtkp_expander_free(&expander);
+    }
     if (failures > 0)
         die("the bare loop failed");
 }
@@ -117,11 +123,14 @@ static void compare_with_bare_loop(const struct sample *cube)
     struct vtkp_buffer blocks = { .allocator = &read.context->allocator };
     vtkp_reader *reader;
     check(read.context, vtkp_reader_open(read.context, read.path, &reader));
+    const struct vtkp_call call = vtkp_call_of(read.context);
     check(read.context,
-          vtkp_open_stored(reader->file, vtkp_item_at(reader, 0)->declared, &loop.stored));
+          vtkp_open_array(&call, reader->file, vtkp_item_at(reader, 0)->declared->handle, false,
+                          &loop.stored));
     if (!loop.stored.codec ||
-        vtkp_fetch_stored(&loop.stored, 0, (size_t)loop.stored.block_starts[loop.stored.blocks],
-                          &blocks, &loop.blocks) != 0)
+        vtkp_fetch_stored(&call, &loop.stored, 0,
+                          (size_t)loop.stored.block_starts[loop.stored.blocks], &blocks,
+                          &loop.blocks) != 0)
         die("%s: its first array must be compressed", read.path);
 
     struct contender runs[] = { { run_bare_loop, NULL, &loop, 0 },
@@ -135,7 +144,7 @@ static void compare_with_bare_loop(const struct sample *cube)
         print_row("%s,%.1f,%.2f", names[i], 1e3 * runs[i].seconds,
                   runs[i].seconds / runs[0].seconds);
     vtkp_buffer_free(&blocks);
-    vtkp_close_stored(&loop.stored);
+    vtkp_close_stored(&call, &loop.stored);
     vtkp_reader_close(reader);
     finish(&read);
 }

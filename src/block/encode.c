@@ -23,10 +23,10 @@ int64_t vtkp_worker_need(const struct vtkp_settings *settings, const struct vtkp
 int64_t vtkp_slot_need(const struct vtkp_array_plan *plan)
 {
     int type = plan->source.type;
-    size_t binary = vtkp_block_room(plan->method.codec, (size_t)vtkp_block_size(&plan->blocks, 0));
+    size_t binary = vtkp_block_bound(plan->method.codec, (size_t)vtkp_block_size(&plan->blocks, 0));
     size_t text = plan->form == VTKP_AS_BASE64 ? base64_bound(binary) : 0;
     if (plan->form == VTKP_AS_DIGITS)
-        text = vtkp_ascii_room(type, binary / (size_t)vtkp_type_size(type));
+        text = vtkp_ascii_bound(type, binary / (size_t)vtkp_type_size(type));
     return (int64_t)(binary + text);
 }
 
@@ -66,7 +66,7 @@ static int compress(const struct vtkp_array_plan *plan, bool shuffles, struct vt
         slot->bytes = planes;
         shape = (struct vtkp_value_shape){ 1, shape.components, size };
     }
-    uint8_t *out = vtkp_buffer_reuse(&slot->binary, vtkp_block_room(method->codec, slot->size));
+    uint8_t *out = vtkp_buffer_reuse(&slot->binary, vtkp_block_bound(method->codec, slot->size));
     if (!out || !vtkp_compress(&worker->compressor, method, shape, slot->bytes, slot->size, out,
                                &slot->size))
         return VTKP_ERROR_MEMORY;
@@ -78,7 +78,7 @@ static int format_digits(const struct vtkp_array_plan *plan, int64_t block, stru
 {
     int value_size = vtkp_type_size(plan->source.type);
     size_t count = slot->size / (size_t)value_size;
-    uint8_t *text = vtkp_buffer_reuse(&slot->text, vtkp_ascii_room(plan->source.type, count));
+    uint8_t *text = vtkp_buffer_reuse(&slot->text, vtkp_ascii_bound(plan->source.type, count));
     if (!text)
         return VTKP_ERROR_MEMORY;
     slot->size = vtkp_ascii(&plan->source, block * plan->blocks.size / value_size, count,

@@ -2,7 +2,7 @@
 #include "cli/contents.h"
 #include "cli/escape.h"
 #include "cli/progress.h"
-#include "read/load.h"
+#include "read/reader.h"
 
 static int check_arrays(vtkp_context *context, vtkp_reader *reader)
 {

@@ -34,14 +34,14 @@ bool vtkp_survives_ascii(const struct vtkp_source *source)
     return all_survive;
 }
 
-size_t vtkp_ascii_room(int type, size_t count)
+size_t vtkp_ascii_bound(int type, size_t count)
 {
     /* By size: "-128 ", "-32768 ", "-1234567800000000 " and "-1.2345678901234567e-308 ". */
     static const uint8_t longest[] = { [1] = 5, [2] = 7, [4] = 18, [8] = 25 };
     return count * longest[vtkp_type_size(type)] + VTKP_NUMBER_ROOM;
 }
 
-static size_t spell(int type, const uint8_t *value, char *text)
+static size_t format_value(int type, const uint8_t *value, char *text)
 {
     if (type == VTKP_FLOAT64)
         return vtkp_format_real(text, VTKP_LOAD_AS(double, value), false);
@@ -59,7 +59,7 @@ size_t vtkp_ascii(const struct vtkp_source *source, int64_t first, size_t count,
     int64_t line = (int64_t)source->components * VTKP_MAX(VALUES_PER_LINE / source->components, 1);
     size_t length = 0;
     for (size_t i = 0; i < count; i++, values += vtkp_type_size(source->type)) {
-        length += spell(source->type, values, text + length);
+        length += format_value(source->type, values, text + length);
         text[length++] = ++first % line == 0 ? '\n' : ' ';
     }
     return length;

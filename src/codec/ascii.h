@@ -8,9 +8,9 @@
  * payload. */
 bool vtkp_survives_ascii(const struct vtkp_source *source);
 
-size_t vtkp_ascii_room(int type, size_t count);
+size_t vtkp_ascii_bound(int type, size_t count);
 
-/* Spells values `first` to `first + count` of the source, each followed by white space. */
+/* Formats values `first` to `first + count` of the source, each followed by white space. */
 size_t vtkp_ascii(const struct vtkp_source *source, int64_t first, size_t count,
                   const uint8_t *values, char *text);
 

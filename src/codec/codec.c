@@ -47,9 +47,9 @@ void vtkp_compressor_free(struct vtkp_compressor *compressor)
     compressor->scratch = NULL;
 }
 
-size_t vtkp_block_room(const struct vtkp_codec_info *codec, size_t size)
+size_t vtkp_block_bound(const struct vtkp_codec_info *codec, size_t size)
 {
-    return VTKP_MAX(codec->room(size), codec->is_screened ? vtkp_codec_stored.room(size) : 0);
+    return VTKP_MAX(codec->bound(size), codec->is_screened ? vtkp_codec_stored.bound(size) : 0);
 }
 
 bool vtkp_compress(struct vtkp_compressor *compressor, const struct vtkp_method *method,
@@ -73,4 +73,20 @@ bool vtkp_compress(struct vtkp_compressor *compressor, const struct vtkp_method 
     }
     *out_size = vtkp_deflate_store(method->cpu, data, size, out);
     return true;
+}
+
+void vtkp_expander_free(struct vtkp_expander *expander)
+{
+    if (expander->state)
+        expander->codec->free_expander(expander);
+    expander->state = NULL;
+}
+
+int vtkp_expand(struct vtkp_expander *expander, const struct vtkp_codec_info *codec,
+                const uint8_t *data, size_t size, uint8_t *out, size_t out_size)
+{
+    if (expander->codec != codec)
+        vtkp_expander_free(expander);
+    expander->codec = codec;
+    return codec->expand(expander, data, size, out, out_size);
 }

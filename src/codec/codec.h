@@ -7,25 +7,27 @@
 #include "deflate/deflate.h"
 
 struct vtkp_compressor;
+struct vtkp_expander;
 
 struct vtkp_codec_info {
     const char *name;
-    const char *vtk_name; /* NULL for `none` */
-    const char *package;  /* what a build without this codec lacks */
+    const char *vtk_name; /* It is NULL for `none`. */
+    const char *package;  /* A build without this codec lacks this package. */
     int usual_level, highest_level;
     int64_t largest_block;
-    int most_expansion; /* no sound block grows by a greater factor */
-    bool is_screened;   /* a block that would not pay is stored without being tried */
-    int state_per_byte; /* working memory that grows with the block */
+    int most_expansion; /* No sound block grows by a greater factor. */
+    bool is_screened;   /* A block that would not pay is stored without being tried. */
+    int state_per_byte; /* Its working memory grows by this much with each byte of a block. */
 
-    size_t (*room)(size_t size);
+    size_t (*bound)(size_t size);
     /* Returns false if memory runs out. Makes the compressor's state on first use. */
     bool (*compress)(struct vtkp_compressor *compressor, struct vtkp_value_shape shape,
                      const uint8_t *data, size_t size, uint8_t *out, size_t *out_size);
     void (*free_state)(struct vtkp_compressor *compressor);
-    /* Returns VTKP_ERROR_DATA unless the block is sound and gives exactly `out_size` bytes. */
-    int (*expand)(const struct vtkp_allocator *allocator, const uint8_t *data, size_t size,
-                  uint8_t *out, size_t out_size);
+    /* Does the work of vtkp_expand(). Makes the expander's state on first use, if it needs one. */
+    int (*expand)(struct vtkp_expander *expander, const uint8_t *data, size_t size, uint8_t *out,
+                  size_t out_size);
+    void (*free_expander)(struct vtkp_expander *expander);
 };
 
 struct vtkp_method {
@@ -34,15 +36,21 @@ struct vtkp_method {
     uint32_t min_saving;
 };
 
-/* What one thread keeps from block to block. */
+/* One thread keeps these two from block to block. */
 struct vtkp_compressor {
     struct vtkp_method method;
     const struct vtkp_allocator *allocator;
     void *state;
-    void *scratch; /* of `fast`, which also judges blocks for the others */
+    void *scratch; /* It belongs to `fast`, which also judges blocks for the others. */
 };
 
-/* The zlib calls count in 32 bits; this leaves room for a block that grows. */
+struct vtkp_expander {
+    const struct vtkp_codec_info *codec;
+    const struct vtkp_allocator *allocator;
+    void *state;
+};
+
+/* The zlib calls count in 32 bits; this leaves a margin for a block that grows. */
 #define VTKP_LARGEST_BLOCK 0x7E000000
 
 /* The functions are NULL in a codec that is not built in. */
@@ -54,12 +62,12 @@ extern const struct vtkp_codec_info vtkp_codec_stored;
 
 int vtkp_check_built_in(const struct vtkp_codec_info *codec, struct vtkp_error *error);
 
-/* From the two options, either of which may be left to its default. */
+/* Resolves the options `codec` and `level`, either of which may be left to its default. */
 int vtkp_choose_codec(int number, int given_level, const struct vtkp_codec_info **codec, int *level,
                       struct vtkp_error *error);
 
-/* With room for stored blocks too. */
-size_t vtkp_block_room(const struct vtkp_codec_info *codec, size_t size);
+/* Gives the most bytes that a block can take, whether it is compressed or stored. */
+size_t vtkp_block_bound(const struct vtkp_codec_info *codec, size_t size);
 
 /* Returns false if memory runs out. Keeps the compressor's state while it serves. */
 bool vtkp_compress(struct vtkp_compressor *compressor, const struct vtkp_method *method,
@@ -70,9 +78,18 @@ void vtkp_compressor_free(struct vtkp_compressor *compressor);
 /* Its scratch is NULL if memory runs out. */
 struct vtkp_deflater vtkp_deflater_of(struct vtkp_compressor *compressor);
 
-/* Inflates for all three codecs that write zlib streams. */
-int vtkp_inflate(const struct vtkp_allocator *allocator, const uint8_t *data, size_t size,
-                 uint8_t *out, size_t out_size);
+/* Returns VTKP_ERROR_DATA unless the block is sound and gives exactly `out_size` bytes. */
+int vtkp_expand(struct vtkp_expander *expander, const struct vtkp_codec_info *codec,
+                const uint8_t *data, size_t size, uint8_t *out, size_t out_size);
+void vtkp_expander_free(struct vtkp_expander *expander);
+
+/* All codecs that write zlib streams expand them alike, and have these members in common. */
+int vtkp_inflate(struct vtkp_expander *expander, const uint8_t *data, size_t size, uint8_t *out,
+                 size_t out_size);
+void vtkp_free_inflater(struct vtkp_expander *expander);
+#define VTKP_ZLIB_STREAM                                                                           \
+    .vtk_name = VTKP_ZLIB_COMPRESSOR, .largest_block = VTKP_LARGEST_BLOCK, .expand = vtkp_inflate, \
+    .free_expander = vtkp_free_inflater
 
 #define VTKP_ZLIB_COMPRESSOR "vtkZLibDataCompressor"
 

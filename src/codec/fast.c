@@ -29,18 +29,14 @@ static bool store(struct vtkp_compressor *compressor, struct vtkp_value_shape sh
 
 const struct vtkp_codec_info vtkp_codec_fast = {
     .name = "fast",
-    .vtk_name = VTKP_ZLIB_COMPRESSOR,
-    .largest_block = VTKP_LARGEST_BLOCK,
-    .room = vtkp_deflate_room,
+    VTKP_ZLIB_STREAM,
+    .bound = vtkp_deflate_bound,
     .compress = compress,
-    .expand = vtkp_inflate,
 };
 
 const struct vtkp_codec_info vtkp_codec_stored = {
     .name = "stored",
-    .vtk_name = VTKP_ZLIB_COMPRESSOR,
-    .largest_block = VTKP_LARGEST_BLOCK,
-    .room = vtkp_deflate_room,
+    VTKP_ZLIB_STREAM,
+    .bound = vtkp_deflate_bound,
     .compress = store,
-    .expand = vtkp_inflate,
 };

@@ -4,7 +4,7 @@
 #if VTKP_HAVE_LIBDEFLATE
 #include <libdeflate.h>
 
-static size_t room(size_t size)
+static size_t bound(size_t size)
 {
     return libdeflate_zlib_compress_bound(NULL, size);
 }
@@ -17,7 +17,7 @@ static bool compress(struct vtkp_compressor *compressor, struct vtkp_value_shape
         compressor->state = libdeflate_alloc_compressor(compressor->method.level);
     if (!compressor->state)
         return false;
-    *out_size = libdeflate_zlib_compress(compressor->state, data, size, out, room(size));
+    *out_size = libdeflate_zlib_compress(compressor->state, data, size, out, bound(size));
     return *out_size > 0;
 }
 
@@ -26,32 +26,34 @@ static void free_state(struct vtkp_compressor *compressor)
     libdeflate_free_compressor(compressor->state);
 }
 
-int vtkp_inflate(const struct vtkp_allocator *allocator, const uint8_t *data, size_t size,
-                 uint8_t *out, size_t out_size)
+int vtkp_inflate(struct vtkp_expander *expander, const uint8_t *data, size_t size, uint8_t *out,
+                 size_t out_size)
 {
-    (void)allocator;
-    struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
-    if (!decompressor)
+    if (!expander->state)
+        expander->state = libdeflate_alloc_decompressor();
+    if (!expander->state)
         return VTKP_ERROR_MEMORY;
     enum libdeflate_result result =
-        libdeflate_zlib_decompress(decompressor, data, size, out, out_size, NULL);
-    libdeflate_free_decompressor(decompressor);
+        libdeflate_zlib_decompress(expander->state, data, size, out, out_size, NULL);
     return result == LIBDEFLATE_SUCCESS ? VTKP_OK : VTKP_ERROR_DATA;
+}
+
+void vtkp_free_inflater(struct vtkp_expander *expander)
+{
+    libdeflate_free_decompressor(expander->state);
 }
 #endif
 
 const struct vtkp_codec_info vtkp_codec_libdeflate = {
     .name = "libdeflate",
-    .vtk_name = VTKP_ZLIB_COMPRESSOR,
+    VTKP_ZLIB_STREAM,
     .package = "libdeflate-dev",
     .usual_level = 6,
     .highest_level = 12,
-    .largest_block = VTKP_LARGEST_BLOCK,
     .is_screened = true,
 #if VTKP_HAVE_LIBDEFLATE
-    .room = room,
+    .bound = bound,
     .compress = compress,
     .free_state = free_state,
-    .expand = vtkp_inflate,
 #endif
 };

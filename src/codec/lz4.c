@@ -5,7 +5,7 @@
 
 _Static_assert(VTKP_LARGEST_BLOCK <= LZ4_MAX_INPUT_SIZE, "LZ4 takes every block");
 
-static size_t room(size_t size)
+static size_t bound(size_t size)
 {
     return (size_t)LZ4_compressBound((int)size);
 }
@@ -21,14 +21,14 @@ static bool compress(struct vtkp_compressor *compressor, struct vtkp_value_shape
     int acceleration = 10 - compressor->method.level; /* as in VTK */
     *out_size =
         (size_t)LZ4_compress_fast_extState(compressor->state, (const char *)data, (char *)out,
-                                           (int)size, (int)room(size), acceleration);
+                                           (int)size, (int)bound(size), acceleration);
     return *out_size > 0;
 }
 
-static int expand(const struct vtkp_allocator *allocator, const uint8_t *data, size_t size,
-                  uint8_t *out, size_t out_size)
+static int expand(struct vtkp_expander *expander, const uint8_t *data, size_t size, uint8_t *out,
+                  size_t out_size)
 {
-    (void)allocator;
+    (void)expander;
     int expanded = LZ4_decompress_safe((const char *)data, (char *)out, (int)size, (int)out_size);
     return expanded == (int)out_size ? VTKP_OK : VTKP_ERROR_DATA;
 }
@@ -43,7 +43,7 @@ const struct vtkp_codec_info vtkp_codec_lz4 = {
     .largest_block = VTKP_LARGEST_BLOCK,
     .most_expansion = 255,
 #if VTKP_HAVE_LZ4
-    .room = room,
+    .bound = bound,
     .compress = compress,
     .expand = expand,
 #endif

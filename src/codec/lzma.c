@@ -13,7 +13,7 @@ static void release(void *allocator, void *memory)
     vtkp_release(allocator, memory);
 }
 
-static size_t room(size_t size)
+static size_t bound(size_t size)
 {
     return lzma_stream_buffer_bound(size);
 }
@@ -33,13 +33,14 @@ static bool compress(struct vtkp_compressor *compressor, struct vtkp_value_shape
     lzma_filter filters[] = { { LZMA_FILTER_LZMA2, &options }, { LZMA_VLI_UNKNOWN, NULL } };
     *out_size = 0;
     return lzma_stream_buffer_encode(filters, LZMA_CHECK_CRC32, &hooks, data, size, out, out_size,
-                                     room(size)) == LZMA_OK;
+                                     bound(size)) == LZMA_OK;
 }
 
-static int expand(const struct vtkp_allocator *allocator, const uint8_t *data, size_t size,
-                  uint8_t *out, size_t out_size)
+/* It keeps no state, since a stream's dictionary is too large to hold between calls. */
+static int expand(struct vtkp_expander *expander, const uint8_t *data, size_t size, uint8_t *out,
+                  size_t out_size)
 {
-    const lzma_allocator hooks = { allocate, release, (void *)allocator };
+    const lzma_allocator hooks = { allocate, release, (void *)expander->allocator };
     /* The stream names its dictionary's size. The largest preset has 64 MiB. */
     uint64_t memory_limit = 2 * (uint64_t)out_size + (128 << 20);
     size_t used = 0, expanded = 0;
@@ -61,7 +62,7 @@ const struct vtkp_codec_info vtkp_codec_lzma = {
     .most_expansion = 8192, /* zeros reach about 7000 */
     .state_per_byte = 12,   /* the match finder's binary tree */
 #if VTKP_HAVE_LZMA
-    .room = room,
+    .bound = bound,
     .compress = compress,
     .expand = expand,
 #endif

@@ -1,7 +1,7 @@
 /* Copies. Files never pass through it; it completes the table for the one-block calls. */
 #include "codec/codec.h"
 
-static size_t room(size_t size)
+static size_t bound(size_t size)
 {
     return size;
 }
@@ -16,10 +16,10 @@ static bool compress(struct vtkp_compressor *compressor, struct vtkp_value_shape
     return true;
 }
 
-static int expand(const struct vtkp_allocator *allocator, const uint8_t *data, size_t size,
-                  uint8_t *out, size_t out_size)
+static int expand(struct vtkp_expander *expander, const uint8_t *data, size_t size, uint8_t *out,
+                  size_t out_size)
 {
-    (void)allocator;
+    (void)expander;
     if (size != out_size)
         return VTKP_ERROR_DATA;
     memcpy(out, data, size);
@@ -29,7 +29,7 @@ static int expand(const struct vtkp_allocator *allocator, const uint8_t *data, s
 const struct vtkp_codec_info vtkp_codec_none = {
     .name = "none",
     .largest_block = PTRDIFF_MAX,
-    .room = room,
+    .bound = bound,
     .compress = compress,
     .expand = expand,
 };

@@ -1,7 +1,7 @@
 #include "codec/speed.h"
 
-/* MB/s on a 3 GHz core with AVX2, from `vtkpress-bench insitu`; docs/insitu.md has the table. Time
- * grows in a line from constant data to data that shrinks to a quarter. */
+/* MB/s on a 3 GHz core with AVX2, from `vtkpress-bench insitu`; docs/insitu.md has the table. For
+ * ratios between the first two columns, the time is interpolated linearly. */
 static const struct speed {
     const struct vtkp_codec_info *codec;
     int up_to_level, constant, usual, noise;

@@ -7,7 +7,7 @@
 /* A compressed size is given in parts of this many of the raw size. */
 enum { VTKP_WHOLE_SIZE = 1024 };
 
-/* In picoseconds per raw byte, on one core. */
+/* Gives picoseconds per raw byte, on one core. */
 int64_t vtkp_compression_cost(const struct vtkp_method *method, int64_t compressed_size);
 
 #endif

@@ -13,33 +13,29 @@ static void release(void *allocator, void *memory)
     vtkp_release(allocator, memory);
 }
 
-static z_stream new_stream(const struct vtkp_allocator *allocator)
-{
-    return (z_stream){ .zalloc = allocate, .zfree = release, .opaque = (void *)allocator };
-}
-
-static void aim(z_stream *stream, const uint8_t *data, size_t size, uint8_t *out, size_t room)
+static void aim(z_stream *stream, const uint8_t *data, size_t size, uint8_t *out, size_t bound)
 {
     stream->next_in = data;
     stream->avail_in = (uInt)size;
     stream->next_out = out;
-    stream->avail_out = (uInt)room;
+    stream->avail_out = (uInt)bound;
 }
 
-static size_t room(size_t size)
+static size_t bound(size_t size)
 {
     return compressBound((uLong)size);
 }
 
-static z_stream *open_stream(const struct vtkp_compressor *compressor)
+/* A level of 0 opens a stream that inflates. Returns NULL if memory runs out. */
+static z_stream *open_stream(const struct vtkp_allocator *allocator, int level)
 {
-    z_stream *stream = vtkp_allocate(compressor->allocator, sizeof *stream);
+    z_stream *stream = vtkp_allocate(allocator, sizeof *stream);
     if (!stream)
         return NULL;
-    *stream = new_stream(compressor->allocator);
-    if (deflateInit(stream, compressor->method.level) == Z_OK)
+    *stream = (z_stream){ .zalloc = allocate, .zfree = release, .opaque = (void *)allocator };
+    if ((level > 0 ? deflateInit(stream, level) : inflateInit(stream)) == Z_OK)
         return stream;
-    vtkp_release(compressor->allocator, stream);
+    vtkp_release(allocator, stream);
     return NULL;
 }
 
@@ -48,11 +44,11 @@ static bool deflate_block(struct vtkp_compressor *compressor, struct vtkp_value_
 {
     (void)shape;
     if (!compressor->state)
-        compressor->state = open_stream(compressor);
+        compressor->state = open_stream(compressor->allocator, compressor->method.level);
     z_stream *stream = compressor->state;
     if (!stream || deflateReset(stream) != Z_OK)
         return false;
-    aim(stream, data, size, out, room(size));
+    aim(stream, data, size, out, bound(size));
     int result = deflate(stream, Z_FINISH);
     *out_size = stream->total_out;
     return result == Z_STREAM_END;
@@ -65,31 +61,36 @@ static void free_state(struct vtkp_compressor *compressor)
 }
 
 #if !VTKP_HAVE_LIBDEFLATE
-int vtkp_inflate(const struct vtkp_allocator *allocator, const uint8_t *data, size_t size,
-                 uint8_t *out, size_t out_size)
+int vtkp_inflate(struct vtkp_expander *expander, const uint8_t *data, size_t size, uint8_t *out,
+                 size_t out_size)
 {
-    z_stream stream = new_stream(allocator);
-    if (inflateInit(&stream) != Z_OK)
+    if (!expander->state)
+        expander->state = open_stream(expander->allocator, 0);
+    z_stream *stream = expander->state;
+    if (!stream || inflateReset(stream) != Z_OK)
         return VTKP_ERROR_MEMORY;
-    aim(&stream, data, size, out, out_size);
-    int result = inflate(&stream, Z_FINISH);
-    inflateEnd(&stream);
+    aim(stream, data, size, out, out_size);
+    int result = inflate(stream, Z_FINISH);
     if (result == Z_MEM_ERROR)
         return VTKP_ERROR_MEMORY;
-    return result == Z_STREAM_END && stream.avail_out == 0 ? VTKP_OK : VTKP_ERROR_DATA;
+    return result == Z_STREAM_END && stream->avail_out == 0 ? VTKP_OK : VTKP_ERROR_DATA;
+}
+
+void vtkp_free_inflater(struct vtkp_expander *expander)
+{
+    inflateEnd(expander->state);
+    vtkp_release(expander->allocator, expander->state);
 }
 #endif
 
 const struct vtkp_codec_info vtkp_codec_zlib = {
     .name = "zlib",
-    .vtk_name = VTKP_ZLIB_COMPRESSOR,
+    VTKP_ZLIB_STREAM,
     .usual_level = 6,
     .highest_level = 9,
-    .largest_block = VTKP_LARGEST_BLOCK,
     .is_screened = true,
     .most_expansion = 1032, /* 258 bytes from two bits */
-    .room = room,
+    .bound = bound,
     .compress = deflate_block,
     .free_state = free_state,
-    .expand = vtkp_inflate,
 };

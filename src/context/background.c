@@ -36,7 +36,7 @@ static int run_task(struct vtkp_background *background, struct vtkp_task *task)
         background->allocator, &background->error,
         &task->options,        &background->workspace,
         task->progress,        (int)vtkp_option(&task->options, VTKP_OPT_BACKGROUND_THREADS),
-        VTKP_MODE_SYNC,        true
+        VTKP_MODE_SYNC,        .is_background = true
     };
     task->has_failed_dependency = task->depends_on > background->successes;
     int status = task->run(task, &call);

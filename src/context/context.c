@@ -82,7 +82,7 @@ struct vtkp_call vtkp_call_of(vtkp_context *context)
                                context->progress,
                                (int)vtkp_option(&context->options, VTKP_OPT_THREADS),
                                (int)vtkp_option(&context->options, VTKP_OPT_MODE),
-                               false };
+                               .is_background = false };
 }
 
 /* Whether a level suits the codec is left to the write, so the two can be set in any order. */

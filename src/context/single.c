@@ -45,7 +45,7 @@ int64_t vtkp_compress_bound(vtkp_context *context, int64_t size)
     struct vtkp_settings settings;
     if (settings_for_block(context, size, &settings) != VTKP_OK)
         return -1;
-    return (int64_t)vtkp_block_room(settings.method.codec, (size_t)size);
+    return (int64_t)vtkp_block_bound(settings.method.codec, (size_t)size);
 }
 
 int vtkp_compress_block(vtkp_context *context, int type, int components, const void *data,
@@ -60,7 +60,7 @@ int vtkp_compress_block(vtkp_context *context, int type, int components, const v
     if ((!data && size > 0) || !out || !out_size)
         return VTKP_REFUSE(error,
                            "the block, the room for its result or the place for its size is NULL");
-    int64_t needed = (int64_t)vtkp_block_room(settings.method.codec, (size_t)size);
+    int64_t needed = (int64_t)vtkp_block_bound(settings.method.codec, (size_t)size);
     if (room < needed)
         return VTKP_REFUSE(error, "the result needs room for %" PRId64 " bytes, not %" PRId64,
                            needed, room);
@@ -86,8 +86,10 @@ int vtkp_expand_block(vtkp_context *context, const void *data, int64_t size, voi
     if (size < 0 || (vtkp_is_compressed(&settings) && size > INT32_MAX))
         return VTKP_REFUSE(error, "%" PRId64 " bytes are no size for a compressed block", size);
     uint8_t nothing;
-    int status = settings.method.codec->expand(&context->allocator, data ? data : "", (size_t)size,
-                                               out ? out : &nothing, (size_t)out_size);
+    VTKP_TRY(vtkp_workspace_prepare(&context->workspace, 1, 0, &context->allocator, error));
+    int status =
+        vtkp_expand(&context->workspace.workers[0].expander, settings.method.codec,
+                    data ? data : "", (size_t)size, out ? out : &nothing, (size_t)out_size);
     if (status == VTKP_ERROR_DATA)
         return VTKP_FAIL(
             error, status,

@@ -25,7 +25,7 @@ static const char *prefix_of(const vtkp_reader *reader)
 
 static bool lists_new_file(const vtkp_reader *reader, int64_t part)
 {
-    return vtkp_part_at(reader, part)->path != NULL && !vtkp_repeats_file(reader, part);
+    return reader->parts[part].path != NULL && !vtkp_repeats_file(reader, part);
 }
 
 /* Opens everything and checks its sizes before anything is written. Each level of the recursion is
@@ -39,8 +39,8 @@ static int survey(struct conversion *conversion, vtkp_reader *reader)
     VTKP_TRY(vtkp_set_add(&conversion->sources, input->identity, &conversion->context->error));
     for (int64_t i = 0; !is_known && reader->form == VTKP_SERIAL && i < vtkp_item_total(reader);
          i++)
-        VTKP_TRY(vtkp_vouch_for(reader, vtkp_item_at(reader, i)));
-    for (int64_t i = 0; i < vtkp_part_total(reader); i++) {
+        VTKP_TRY(vtkp_validate_sizes(reader, vtkp_item_at(reader, i)));
+    for (int64_t i = 0; i < reader->part_count; i++) {
         if (!lists_new_file(reader, i))
             continue;
         vtkp_reader *part;
@@ -81,7 +81,7 @@ static int convert_in_place(struct conversion *conversion, vtkp_reader *reader, 
     vtkp_context *context = conversion->context;
     if (vtkp_set_has(&conversion->finished, reader->file->input.identity))
         return VTKP_OK;
-    for (int64_t i = 0; i < vtkp_part_total(reader); i++) {
+    for (int64_t i = 0; i < reader->part_count; i++) {
         if (!lists_new_file(reader, i))
             continue;
         vtkp_reader *part;
@@ -146,9 +146,9 @@ static int copy_tree(struct conversion *conversion, vtkp_reader *reader, const c
     const struct vtkp_allocator *allocator = &conversion->context->allocator;
     struct copy copy = { path, .names.allocator = allocator, .part_path.allocator = allocator };
     copy.part_paths =
-        vtkp_arena_take(&copy.names, (size_t)vtkp_part_total(reader) * sizeof *copy.part_paths);
+        vtkp_arena_take(&copy.names, (size_t)reader->part_count * sizeof *copy.part_paths);
     int status = copy.part_paths ? VTKP_OK : VTKP_OUT_OF_MEMORY(&conversion->context->error);
-    for (int64_t i = 0; status == VTKP_OK && i < vtkp_part_total(reader); i++) {
+    for (int64_t i = 0; status == VTKP_OK && i < reader->part_count; i++) {
         vtkp_reader *part = NULL;
         if (lists_new_file(reader, i))
             status = vtkp_reader_open_part(reader, i, &part);

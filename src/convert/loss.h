@@ -3,7 +3,7 @@
 #define VTKP_CONVERT_LOSS_H
 
 #include "block/settings.h"
-#include "read/node.h"
+#include "read/xml/node.h"
 
 /* Both heed the context's options only for the floats of point and cell data. */
 bool vtkp_is_narrowed(const struct vtkp_settings *settings, const struct vtkp_node *node);

@@ -7,7 +7,8 @@
 #include "block/ranges.h"
 #include "convert/loss.h"
 #include "io/file.h"
-#include "read/expand.h"
+#include "read/queue.h"
+#include "read/xml/file.h"
 #include "write/elements.h"
 #include "xml/appended.h"
 #include "xml/framing.h"
@@ -83,14 +84,15 @@ static int read_input(struct output *output, const struct vtkp_node *array,
                       struct vtkp_array_input *input)
 {
     struct vtkp_stored stored;
-    int64_t components = 1, blocks;
-    int status = vtkp_open_stored(output->rewrite->reader->file, array, &stored);
+    const struct vtkp_call *call = &output->call;
+    int64_t components = 1;
+    int status = vtkp_open_array(call, output->rewrite->reader->file, array, false, &stored);
     if (status == VTKP_OK)
-        status = vtkp_expand_all(&stored, &output->values);
+        status = vtkp_read_stored(call, &stored, &output->values);
     int given_type = stored.type, type = vtkp_unit_type(stored.type);
-    vtkp_close_stored(&stored);
+    output->length = stored.length;
+    vtkp_close_stored(call, &stored);
     VTKP_TRY(status);
-    VTKP_TRY(vtkp_measure_stored(output->rewrite->reader->file, array, &output->length, &blocks));
     VTKP_TRY(vtkp_get_count(array, "NumberOfComponents", &components, output->call.error));
 
     int64_t count = (int64_t)output->values.size / vtkp_type_size(type);
@@ -163,24 +165,24 @@ static void print_attributes(struct output *output, const struct vtkp_node *node
     const struct vtkp_rewrite *rewrite = output->rewrite;
     const vtkp_reader *reader = rewrite->reader;
     const char *path = NULL, *replaced = node->is_array ? "format|offset" : "";
-    if (node == reader->file->root)
+    if (node == vtkp_xml_of(reader->file)->root)
         replaced = "byte_order|header_type|compressor";
     else if (loses_again(output, node) || rounding_for(output, node).mode)
         replaced = "format|offset|" VTKP_MODE_ATTRIBUTE "|" VTKP_BOUND_ATTRIBUTE
                    "|" VTKP_MAX_ERROR_ATTRIBUTE;
-    if (rewrite->part_paths && output->next_part < vtkp_part_total(reader) &&
-        vtkp_part_at(reader, output->next_part)->node == node)
+    if (rewrite->part_paths && output->next_part < reader->part_count &&
+        reader->parts[output->next_part].handle == node)
         path = rewrite->part_paths[output->next_part++];
     for (const char **pair = node->attributes; *pair; pair += 2) {
         const char *value = pair[1];
-        if (path && strcmp(*pair, vtkp_path_attribute(reader)) == 0)
+        if (path && strcmp(*pair, vtkp_path_attribute(reader->form)) == 0)
             value = path;
         if (strcmp(*pair, "type") == 0 && vtkp_is_narrowed(&output->settings, node))
             value = vtkp_type_name(VTKP_FLOAT32);
         if (!is_among(replaced, *pair))
             vtkp_text_attribute(&output->xml.text, *pair, value);
     }
-    if (node == reader->file->root) {
+    if (node == vtkp_xml_of(reader->file)->root) {
         vtkp_print(&output->xml.text, " ");
         vtkp_print_settings(&output->xml.text, &output->settings);
     }
@@ -234,7 +236,7 @@ static bool has_text(const struct vtkp_node *element)
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static int print_node(struct output *output, const struct vtkp_node *node, int depth)
 {
-    const struct vtkp_xml_file *file = output->rewrite->reader->file;
+    const struct vtkp_xml_file *file = vtkp_xml_of(output->rewrite->reader->file);
     struct vtkp_buffer *xml = &output->xml.text;
     if (node->kind != VTKP_ELEMENT) {
         print_leaf(xml, node);
@@ -244,7 +246,7 @@ static int print_node(struct output *output, const struct vtkp_node *node, int d
         output->has_failed_to_read = true;
         return VTKP_FAIL(output->call.error, VTKP_ERROR_UNSUPPORTED,
                          "%s: cannot keep the appended data of <%.40s>, which is no array",
-                         file->name, node->text);
+                         output->rewrite->reader->file->name, node->text);
     }
     vtkp_print(xml, "<%s", node->text);
     print_attributes(output, node);
@@ -282,7 +284,7 @@ static int append_arrays(void *state, struct vtkp_sink *sink)
 /* Comments from after the root come before it too, since meshio takes nothing after it. */
 static int print_file(struct output *output)
 {
-    const struct vtkp_xml_file *file = output->rewrite->reader->file;
+    const struct vtkp_xml_file *file = vtkp_xml_of(output->rewrite->reader->file);
     vtkp_print(&output->xml.text, VTKP_XML_DECLARATION);
     for (const struct vtkp_node *node = file->tree.top.child; node; node = node->next)
         if (node != file->root) {
@@ -307,7 +309,7 @@ static int write_output(struct output *output, const char *path)
 {
     const struct vtkp_call *call = &output->call;
     const vtkp_reader *reader = output->rewrite->reader;
-    list_arrays(output, reader->file->root);
+    list_arrays(output, vtkp_xml_of(reader->file)->root);
     if (output->nodes.has_failed || output->entries.has_failed)
         return VTKP_OUT_OF_MEMORY(call->error);
     VTKP_TRY(choose_compressor(output));

@@ -74,7 +74,7 @@ size_t vtkp_deflate_longest(size_t size)
     return size + stored_blocks * STORED_FRAMING + ZLIB_FRAMING;
 }
 
-size_t vtkp_deflate_room(size_t size)
+size_t vtkp_deflate_bound(size_t size)
 {
     return vtkp_deflate_longest(size) + VTKP_LONGEST_HEADER + VTKP_EMIT_OVERRUN;
 }

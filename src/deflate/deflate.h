@@ -24,7 +24,7 @@ size_t vtkp_deflate_longest(size_t size);
 
 /* The room that vtkp_deflate needs in `out`. It exceeds the longest stream, because the kernels
  * store whole vectors and a poor guess is noticed only after a batch of them. */
-size_t vtkp_deflate_room(size_t size);
+size_t vtkp_deflate_bound(size_t size);
 
 /* Savings are counted in parts of this. */
 enum { VTKP_WHOLE_SAVING = 1 << 16 };

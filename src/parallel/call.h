@@ -20,6 +20,8 @@ struct vtkp_call {
     struct vtkp_progress_hook progress;
     int threads, mode;  /* These start as the options say, and count instead of them. */
     bool is_background; /* The call runs on a context's background thread. */
+    int worker;         /* Within vtkp_run_tasks(), it numbers the thread. */
+    bool is_concurrent; /* Other tasks of the same call run at the same time. */
 };
 
 VTKP_INLINE bool vtkp_wants_sync(const struct vtkp_options *chosen)

@@ -17,6 +17,7 @@ int vtkp_workspace_prepare(struct vtkp_workspace *workspace, int workers, int sl
         while (workspace->worker_count < workers)
             more[workspace->worker_count++] =
                 (struct vtkp_worker){ .compressor.allocator = allocator,
+                                      .expander.allocator = allocator,
                                       .gathered.allocator = allocator,
                                       .shuffled.allocator = allocator };
     }
@@ -61,8 +62,10 @@ void vtkp_workspace_free(struct vtkp_workspace *workspace, const struct vtkp_all
 {
     visit_buffers(workspace, vtkp_buffer_free);
     vtkp_buffer_free(&workspace->sink_buffer);
-    for (int i = 0; i < workspace->worker_count; i++)
+    for (int i = 0; i < workspace->worker_count; i++) {
         vtkp_compressor_free(&workspace->workers[i].compressor);
+        vtkp_expander_free(&workspace->workers[i].expander);
+    }
     vtkp_release(allocator, workspace->workers);
     vtkp_release(allocator, workspace->slots);
 }

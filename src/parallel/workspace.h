@@ -10,6 +10,7 @@
 
 struct vtkp_worker {
     struct vtkp_compressor compressor;
+    struct vtkp_expander expander;
     struct vtkp_buffer gathered, shuffled;
 };
 

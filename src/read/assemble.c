@@ -1,147 +1,165 @@
 #include "read/assemble.h"
 
 #include "dataset/validate.h"
+#include "parallel/tasks.h"
 #include "read/catalog.h"
-#include "read/cells.h"
 #include "read/pieces.h"
-#include "read/placement.h"
+#include "read/queue.h"
 #include "read/share.h"
 
-/* Goes through the pieces, adding up what comes before each. */
-struct walk {
-    vtkp_reader *reader;
-    struct vtkp_share share;
-    int64_t tuples; /* of the share */
-    int64_t first_tuple, first_id, first_of_list[VTKP_MOST_CELL_LISTS];
-    const struct vtkp_destination *destination;
-};
-
-static struct vtkp_placement list_placement(const struct walk *walk, int64_t begin, int64_t count,
-                                            int64_t first_in_whole)
+static int count_piece(void *state, const struct vtkp_call *call, int64_t index)
 {
-    const struct vtkp_item *item = walk->share.item;
-    int64_t shift = item->span == VTKP_OF_IDS       ? walk->share.first_point
-                    : item->span == VTKP_OF_OFFSETS ? walk->first_id
-                                                    : 0;
-    return (struct vtkp_placement){ { walk->tuples, 1, 1 },  { begin, 0, 0 },
-                                    { begin + count, 1, 1 }, { first_in_whole - begin, 0, 0 },
-                                    { item->tuples, 1, 1 },  shift };
+    const struct vtkp_share *share = state;
+    struct vtkp_piece *piece = share->item->pieces + index;
+    return vtkp_blame_piece(call->error, piece, vtkp_count_share(call, share, piece));
 }
 
-static struct vtkp_placement box_placement(const struct walk *walk)
+static int validate_piece(void *state, const struct vtkp_call *call, int64_t index)
 {
-    const struct vtkp_item *item = walk->share.item;
-    const int64_t *extent = walk->share.piece->extent, *used = walk->share.piece->used,
-                  *whole = walk->reader->whole;
+    const struct vtkp_share *share = state;
+    struct vtkp_piece *piece = share->item->pieces + index;
+    struct vtkp_stored stored = { 0 };
+    int status = vtkp_share_tuples(share->item, piece) > 0
+                     ? vtkp_open_share(call, share, piece, &stored)
+                     : VTKP_OK;
+    vtkp_close_stored(call, &stored);
+    return vtkp_blame_piece(call->error, piece, status);
+}
+
+static int for_each_piece(vtkp_reader *reader, struct vtkp_item *item,
+                          int (*run)(void *state, const struct vtkp_call *call, int64_t index))
+{
+    const struct vtkp_call call = vtkp_call_of(reader->context);
+    struct vtkp_share share = { item, NULL };
+    return vtkp_run_tasks(
+        &call, &(struct vtkp_tasks){ item->piece_count, VTKP_MOST_OPENERS, &share, run, NULL });
+}
+
+static int count_item(vtkp_reader *reader, struct vtkp_item *item)
+{
+    /* The offsets of a piece are shifted by the ids of those before it. */
+    if (item->is_counted || (item->tuples != VTKP_UNKNOWN &&
+                             (item->domain != VTKP_OF_OFFSETS || item->piece_count == 1)))
+        return VTKP_OK;
+    VTKP_TRY(for_each_piece(reader, item, count_piece));
+    int64_t tuples = 0, ids = 0;
+    for (int64_t i = 0; i < item->piece_count; i++) {
+        tuples += vtkp_share_tuples(item, item->pieces + i);
+        ids += item->pieces[i].ids[item->list];
+        if (VTKP_MAX(tuples, ids) > VTKP_LARGEST_ARRAY / 8)
+            return VTKP_FAIL(&reader->context->error, VTKP_ERROR_DATA, "its size overflows");
+    }
+    item->tuples = tuples;
+    item->is_counted = true;
+    return VTKP_OK;
+}
+
+int vtkp_count_tuples(vtkp_reader *reader, struct vtkp_item *item)
+{
+    return vtkp_blame_item(reader, item, count_item(reader, item));
+}
+
+int vtkp_validate_sizes(vtkp_reader *reader, struct vtkp_item *item)
+{
+    VTKP_TRY(vtkp_count_tuples(reader, item));
+    int status = item->domain == VTKP_OF_FIELD ? VTKP_OK : vtkp_check_covered(reader);
+    return vtkp_blame_item(
+        reader, item, status == VTKP_OK ? for_each_piece(reader, item, validate_piece) : status);
+}
+
+/* Places `count` tuples of the piece's share, from `begin` on, at `first_in_whole`. */
+static struct vtkp_placement list_placement(const struct vtkp_item *item,
+                                            const struct vtkp_piece *piece, int64_t begin,
+                                            int64_t count, int64_t first_in_whole)
+{
+    return (struct vtkp_placement){ { vtkp_share_tuples(item, piece), 1, 1 },
+                                    { begin, 0, 0 },
+                                    { begin + count, 1, 1 },
+                                    { first_in_whole - begin, 0, 0 },
+                                    { item->tuples, 1, 1 },
+                                    item->domain == VTKP_OF_IDS ? piece->first_point : 0 };
+}
+
+static struct vtkp_placement box_placement(const struct vtkp_item *item,
+                                           const struct vtkp_piece *piece, const int64_t *whole)
+{
+    const int64_t *extent = piece->part->extent, *used = piece->used;
     struct vtkp_placement box = { .shift = 0 };
+    bool is_of_cells = item->domain == VTKP_OF_CELLS, is_used = true;
     for (int64_t axis = 0; axis < 3; axis++) {
         int64_t whole_points = vtkp_points_along(whole, axis),
                 points = vtkp_points_along(extent, axis);
-        bool is_of_cells = item->span == VTKP_OF_CELLS;
         box.dims[axis] = points - (is_of_cells && points > 1);
         box.whole[axis] = whole_points - (is_of_cells && whole_points > 1);
         box.low[axis] = used[2 * axis] - extent[2 * axis];
         box.high[axis] =
             box.low[axis] + vtkp_points_along(used, axis) - (is_of_cells && whole_points > 1);
         box.origin[axis] = extent[2 * axis] - whole[2 * axis];
+        is_used &= vtkp_points_along(used, axis) > 0;
     }
-    if (item->span != VTKP_OF_AXIS)
+    if (item->domain != VTKP_OF_AXIS)
         return box;
     int axis = item->list;
-    bool is_used = vtkp_points_along(used, 0) > 0 && vtkp_points_along(used, 1) > 0 &&
-                   vtkp_points_along(used, 2) > 0;
-    return list_placement(walk, box.low[axis], is_used ? box.high[axis] - box.low[axis] : 0,
+    return list_placement(item, piece, box.low[axis], is_used ? box.high[axis] - box.low[axis] : 0,
                           box.origin[axis] + box.low[axis]);
 }
 
-/* The cell data of PolyData runs through each list of all pieces before the next list. */
-static int list_placements(const struct walk *walk, struct vtkp_placement *boxes)
+static int queue_boxes(vtkp_reader *reader, const struct vtkp_item *item, struct vtkp_queue *queue)
 {
-    const struct vtkp_piece *piece = walk->share.piece;
-    if (piece && walk->reader->kind->flags & VTKP_HAS_EXTENT) {
-        boxes[0] = box_placement(walk);
-        return 1;
-    }
-    if (!piece || walk->share.item->span != VTKP_OF_CELLS || vtkp_piece_total(walk->reader) == 1) {
-        boxes[0] = list_placement(walk, 0, walk->tuples, walk->first_tuple);
-        return 1;
-    }
-    for (int64_t list = 0, begin = 0; list < VTKP_MOST_CELL_LISTS;
-         begin += piece->list_cells[list++])
-        boxes[list] =
-            list_placement(walk, begin, piece->list_cells[list], walk->first_of_list[list]);
-    return VTKP_MOST_CELL_LISTS;
-}
-
-static int read_share(struct walk *walk)
-{
-    struct vtkp_placement boxes[VTKP_MOST_CELL_LISTS];
-    int count = walk->destination ? list_placements(walk, boxes) : 0;
-    bool is_wanted = !walk->destination;
-    for (int i = 0; i < count; i++)
-        is_wanted |= vtkp_is_wanted(boxes[i], walk->destination);
-    if (!is_wanted)
-        return VTKP_OK;
-    struct vtkp_stored stored;
-    int status = vtkp_open_share(walk->reader, &walk->share, walk->tuples, &stored);
-    for (int i = 0; i < count && status == VTKP_OK; i++)
-        status = vtkp_place(&stored, boxes[i], walk->destination);
-    vtkp_close_stored(&stored);
-    return status;
-}
-
-static int visit_share(struct walk *walk, int (*visit)(struct walk *))
-{
-    const struct vtkp_item *item = walk->share.item;
-    struct vtkp_piece *piece = walk->share.piece;
-    VTKP_TRY(vtkp_count_share(walk->reader, &walk->share, &walk->tuples));
-    if (visit && walk->tuples > 0)
-        VTKP_TRY(visit(walk));
-    walk->first_tuple += walk->tuples;
-    if (piece && item->span == VTKP_OF_OFFSETS && vtkp_piece_total(walk->reader) > 1) {
-        VTKP_TRY(vtkp_count_ids(walk->reader, piece, item->list));
-        walk->first_id += piece->ids[item->list];
-    }
-    if (VTKP_MAX(walk->first_tuple, walk->first_id) > VTKP_LARGEST_ARRAY / 8)
-        return VTKP_FAIL(&walk->reader->context->error, VTKP_ERROR_DATA, "its size overflows");
-    walk->share.first_point += piece ? piece->points : 0;
-    for (int list = 0; piece && list < VTKP_MOST_CELL_LISTS; list++)
-        walk->first_of_list[list] += piece->list_cells[list];
-    return VTKP_OK;
-}
-
-/* `visit` may be NULL. */
-static int walk_pieces(struct walk *walk, int (*visit)(struct walk *))
-{
-    vtkp_reader *reader = walk->reader;
-    if (walk->share.item->span == VTKP_OF_NOTHING)
-        return visit_share(walk, visit);
     VTKP_TRY(vtkp_check_covered(reader));
-    for (int64_t i = 0; i < vtkp_piece_total(reader); i++)
-        for (int64_t list = 1, before = 0; list < VTKP_MOST_CELL_LISTS; list++)
-            walk->first_of_list[list] += before += vtkp_piece_at(reader, i)->list_cells[list - 1];
-    for (int64_t i = 0; i < vtkp_piece_total(reader); i++) {
-        walk->share.piece = vtkp_piece_at(reader, i);
-        VTKP_TRY(vtkp_blame_piece(reader, walk->share.piece, visit_share(walk, visit)));
+    queue->may_overlap = true;
+    for (int64_t i = 0; i < item->piece_count; i++) {
+        struct vtkp_piece *piece = item->pieces + i;
+        VTKP_TRY(
+            vtkp_queue_box(queue, box_placement(item, piece, reader->whole), piece, piece->label));
     }
     return VTKP_OK;
 }
 
-int vtkp_count_tuples(vtkp_reader *reader, struct vtkp_item *item)
+/* The cell data of PolyData runs through each list of all pieces before the next list. */
+static int queue_lists(const vtkp_reader *reader, const struct vtkp_item *item,
+                       struct vtkp_queue *queue)
 {
-    struct walk walk = { reader, .share.item = item };
-    if (item->tuples != VTKP_UNKNOWN)
-        return VTKP_OK;
-    VTKP_TRY(vtkp_blame_item(reader, item, walk_pieces(&walk, NULL)));
-    item->tuples = walk.first_tuple;
+    int lists =
+        item->domain == VTKP_OF_CELLS && item->piece_count > 1 ? reader->kind->cell_lists : 1;
+    int64_t first_in_whole[VTKP_MOST_CELL_LISTS] = { 0 }, first_id = 0;
+    for (int list = 1; list < lists; list++)
+        first_in_whole[list] = first_in_whole[list - 1] + reader->list_cells[list - 1];
+    for (int64_t i = 0; i < item->piece_count; i++) {
+        struct vtkp_piece *piece = item->pieces + i;
+        for (int64_t list = 0, begin = 0; list < lists; list++) {
+            int64_t count =
+                lists > 1 ? piece->part->list_cells[list] : vtkp_share_tuples(item, piece);
+            struct vtkp_placement box =
+                list_placement(item, piece, begin, count, first_in_whole[list]);
+            box.shift += first_id;
+            VTKP_TRY(vtkp_queue_box(queue, box, piece, piece->label));
+            begin += count;
+            first_in_whole[list] += count;
+        }
+        first_id += item->domain == VTKP_OF_OFFSETS ? piece->ids[item->list] : 0;
+    }
     return VTKP_OK;
 }
 
-int vtkp_vouch_for(vtkp_reader *reader, struct vtkp_item *item)
+static int open_share(void *share, const struct vtkp_call *call, void *piece,
+                      struct vtkp_stored *stored)
 {
-    VTKP_TRY(vtkp_count_tuples(reader, item));
-    return vtkp_blame_item(reader, item,
-                           walk_pieces(&(struct walk){ reader, .share.item = item }, read_share));
+    return vtkp_open_share(call, share, piece, stored);
+}
+
+static int read_range(vtkp_reader *reader, struct vtkp_item *item,
+                      struct vtkp_destination destination, struct vtkp_buffer *text)
+{
+    if (destination.view.tuples == 0)
+        return VTKP_OK;
+    const struct vtkp_call call = vtkp_call_of(reader->context);
+    struct vtkp_share share = { item, text };
+    struct vtkp_queue queue = { &call, destination, open_share, &share,
+                                .opens_in_order = text != NULL };
+    return vtkp_finish_queue(&queue, vtkp_is_structured(reader) && item->domain != VTKP_OF_FIELD
+                                         ? queue_boxes(reader, item, &queue)
+                                         : queue_lists(reader, item, &queue));
 }
 
 static int check_destination(const struct vtkp_item *item,
@@ -163,17 +181,6 @@ static int check_destination(const struct vtkp_item *item,
     return VTKP_OK;
 }
 
-static int read_range(vtkp_reader *reader, const struct vtkp_item *item,
-                      struct vtkp_destination destination, struct vtkp_buffer *text)
-{
-    int value_size = vtkp_type_size(destination.view.array.type);
-    struct vtkp_progress progress = { 0, vtkp_view_values(&destination.view) * value_size,
-                                      value_size };
-    destination.progress = &progress;
-    struct walk walk = { reader, { item, .text = text }, .destination = &destination };
-    return destination.view.tuples > 0 ? walk_pieces(&walk, read_share) : VTKP_OK;
-}
-
 static int check_whole(const vtkp_reader *reader, const struct vtkp_item *item,
                        const vtkp_array *array, int64_t tuples)
 {
@@ -181,7 +188,7 @@ static int check_whole(const vtkp_reader *reader, const struct vtkp_item *item,
     if (tuples != item->tuples)
         return VTKP_REFUSE(error, "it has %" PRId64 " tuples, but the destination has %" PRId64,
                            item->tuples, tuples);
-    if (!reader->kind || !(reader->kind->flags & VTKP_HAS_EXTENT) || item->span == VTKP_OF_AXIS)
+    if (!vtkp_is_structured(reader) || item->domain == VTKP_OF_AXIS)
         return VTKP_OK;
     const int64_t dims[3] = { vtkp_points_along(reader->whole, 0),
                               vtkp_points_along(reader->whole, 1),
@@ -222,7 +229,7 @@ int vtkp_read_range(vtkp_reader *reader, int64_t array, int64_t first_tuple,
     return read_into(reader, array, &first_tuple, destination);
 }
 
-static int read_packed(vtkp_reader *reader, const struct vtkp_item *item, int type,
+static int read_packed(vtkp_reader *reader, struct vtkp_item *item, int type,
                        struct vtkp_buffer *text, struct vtkp_view *view)
 {
     int64_t size = 0;
@@ -237,7 +244,7 @@ static int read_packed(vtkp_reader *reader, const struct vtkp_item *item, int ty
     return read_range(reader, item, (struct vtkp_destination){ .view = *view }, text);
 }
 
-static int read_text(vtkp_reader *reader, const struct vtkp_item *item, struct vtkp_view *view)
+static int read_text(vtkp_reader *reader, struct vtkp_item *item, struct vtkp_view *view)
 {
     const struct vtkp_allocator *allocator = &reader->context->allocator;
     struct vtkp_buffer as_stored = { .allocator = allocator }, in_order = as_stored;
@@ -261,9 +268,9 @@ int vtkp_read_whole(vtkp_reader *reader, struct vtkp_item *item, int type, struc
 {
     *view = (struct vtkp_view){ .tuples = 0 };
     VTKP_TRY(vtkp_count_tuples(reader, item));
-    /* No more than the file's own size needs no proof, which spares parsing ascii twice. */
-    if (item->tuples > reader->file->input.size / item->components)
-        VTKP_TRY(vtkp_vouch_for(reader, item));
+    /* An array no larger than its files needs no proof, which spares parsing ascii twice. */
+    if (item->tuples > reader->disk_size / item->components)
+        VTKP_TRY(vtkp_validate_sizes(reader, item));
     int status = item->type == VTKP_STRING
                      ? read_text(reader, item, view)
                      : read_packed(reader, item, vtkp_unit_type(type), NULL, view);

@@ -4,16 +4,13 @@
 
 #include "read/reader.h"
 
-/* All name the array in a failure. */
-
-/* Makes item->tuples known. */
+/* Makes item->tuples known. Like the functions below, it names the array in a failure. */
 int vtkp_count_tuples(vtkp_reader *reader, struct vtkp_item *item);
 
-/* Fails unless the files' headers hold that many, so that memory for them is not asked for in vain.
- */
-int vtkp_vouch_for(vtkp_reader *reader, struct vtkp_item *item);
+/* Fails unless the files' headers hold all its tuples, so that no memory is taken in vain. */
+int vtkp_validate_sizes(vtkp_reader *reader, struct vtkp_item *item);
 
-/* All its tuples, packed in memory that the view owns. Strings are bytes, each ending in a NUL. */
+/* Reads all its tuples into packed memory that the view owns. Each string ends in a NUL. */
 int vtkp_read_whole(vtkp_reader *reader, struct vtkp_item *item, int type, struct vtkp_view *view);
 
 #endif

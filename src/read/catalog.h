@@ -1,4 +1,4 @@
-/* The arrays of the whole dataset, and where each piece keeps its part of one. */
+/* The arrays of the whole dataset, and where each piece keeps its share of one. */
 #ifndef VTKP_READ_CATALOG_H
 #define VTKP_READ_CATALOG_H
 
@@ -6,21 +6,17 @@
 
 int vtkp_list_items(vtkp_reader *reader);
 
-/* The element that holds a list of a piece's cells, or NULL. */
-const struct vtkp_node *vtkp_cells_element(const vtkp_reader *reader,
-                                           const struct vtkp_piece *piece, int list);
+/* Fails unless there is such an array. */
+int vtkp_check_item(const vtkp_reader *reader, int64_t array);
 
-/* NULL if the piece lacks it. */
-const struct vtkp_node *vtkp_find_in_piece(const vtkp_reader *reader, const struct vtkp_item *item,
-                                           const struct vtkp_piece *piece);
+/* Returns NULL if the piece lacks the array. */
+const struct vtkp_declaration *vtkp_find_in_piece(const struct vtkp_item *item,
+                                                  const struct vtkp_piece *piece);
 
-/* Below version 2.0, VTK takes ghost levels for ghost flags. */
-bool vtkp_is_ghost_levels(const struct vtkp_xml_file *file, const struct vtkp_node *array);
-
-/* Puts the file and the array before the message. */
+/* Puts the names of the file and the array before the message. */
 int vtkp_blame_item(const vtkp_reader *reader, const struct vtkp_item *item, int status);
 
-/* Of the piece with the largest error, since ranks that write alone may differ in their ranges. */
-struct vtkp_rounding vtkp_recorded_loss(const vtkp_reader *reader, const struct vtkp_item *item);
+/* Gives the largest error that a piece records, since ranks may differ in their ranges. */
+struct vtkp_rounding vtkp_recorded_loss(const struct vtkp_item *item);
 
 #endif

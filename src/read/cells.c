@@ -1,7 +1,6 @@
 #include "read/cells.h"
 
-#include "read/catalog.h"
-#include "read/expand.h"
+#include "read/queue.h"
 
 enum { ALL = -1, HIGHEST_DEGREE = 1 << 20 };
 
@@ -10,57 +9,55 @@ struct integers {
     int64_t count;
 };
 
-static int load_stored(struct vtkp_stored *stored, int64_t first, int64_t count,
-                       struct integers *integers)
+static int load_stored(const struct vtkp_call *call, const struct vtkp_stored *stored,
+                       int64_t first, int64_t count, struct integers *integers)
 {
+    if (!vtkp_is_type(stored->type))
+        return VTKP_DAMAGED(call, "it must hold numbers, not be of type %s",
+                            vtkp_type_name(stored->type));
     count = count == ALL ? stored->values : count;
-    VTKP_TRY(vtkp_need_values(stored, first + count));
-    integers->at = vtkp_allocate_zeros(&stored->context->allocator, count, sizeof *integers->at);
-    if (!integers->at)
-        return VTKP_OUT_OF_MEMORY(&stored->context->error);
-    integers->count = count;
-    return vtkp_expand_integers(stored, first, count, integers->at);
+    VTKP_TRY(vtkp_need_values(call, stored, first + count));
+    *integers =
+        (struct integers){ vtkp_allocate_zeros(call->allocator, count, sizeof(int64_t)), count };
+    return integers->at ? vtkp_read_values(call, stored, first, count, VTKP_INT64, integers->at)
+                        : VTKP_OUT_OF_MEMORY(call->error);
 }
 
-/* Release the integers whatever the status. */
-static int load(const struct vtkp_piece *piece, const struct vtkp_node *element, const char *name,
-                int64_t first, int64_t count, struct integers *integers)
+/* The caller releases the integers whatever the status. */
+static int load(const struct vtkp_call *call, const struct vtkp_piece *piece, int place,
+                const char *name, int64_t first, int64_t count, struct integers *integers)
 {
-    struct vtkp_error *error = &piece->file->context->error;
-    const struct vtkp_node *array = vtkp_array_named(element, name);
+    const struct vtkp_declaration *array = vtkp_declared(piece->part, place, name);
     if (!array)
-        return VTKP_FAIL(error, VTKP_ERROR_DATA, "the array '%s' is missing", name);
+        return VTKP_DAMAGED(call, "the array '%s' is missing", name);
     struct vtkp_stored stored;
-    int status = vtkp_open_stored(piece->file, array, &stored);
+    int status = vtkp_open_array(call, piece->file, array->handle, false, &stored);
     if (status == VTKP_OK)
-        status = load_stored(&stored, first, count, integers);
-    vtkp_close_stored(&stored);
-    vtkp_blame(error, status, "'%s'", name);
+        status = load_stored(call, &stored, first, count, integers);
+    vtkp_close_stored(call, &stored);
+    vtkp_blame(call->error, status, "'%s'", name);
     return status;
 }
 
-static void release(const vtkp_reader *reader, struct integers *lists, size_t count)
+static int release(const struct vtkp_call *call, struct integers *lists, size_t count, int status)
 {
     for (size_t i = 0; i < count; i++)
-        vtkp_release(&reader->context->allocator, lists[i].at);
+        vtkp_release(call->allocator, lists[i].at);
+    return status;
 }
 
-int vtkp_count_ids(const vtkp_reader *reader, struct vtkp_piece *piece, int list)
+int vtkp_count_ids(const struct vtkp_call *call, struct vtkp_piece *piece, int list)
 {
-    if (piece->list_cells[list] == 0)
-        piece->ids[list] = 0;
     if (piece->ids[list] != VTKP_UNKNOWN)
         return VTKP_OK;
     struct integers last = { NULL, 0 };
-    int status = load(piece, vtkp_cells_element(reader, piece, list), "offsets",
-                      piece->list_cells[list] - 1, 1, &last);
+    int status = load(call, piece, VTKP_CELL_LIST + list, "offsets",
+                      piece->part->list_cells[list] - 1, 1, &last);
     if (status == VTKP_OK && (last.at[0] < 0 || last.at[0] > VTKP_LARGEST_ARRAY / 8))
-        status = VTKP_FAIL(&reader->context->error, VTKP_ERROR_DATA, "the last offset is %" PRId64,
-                           last.at[0]);
+        status = VTKP_DAMAGED(call, "the last offset is %" PRId64, last.at[0]);
     if (status == VTKP_OK)
         piece->ids[list] = last.at[0];
-    release(reader, &last, 1);
-    return status;
+    return release(call, &last, 1, status);
 }
 
 static void append_integer(struct vtkp_buffer *faces, int64_t value)
@@ -137,36 +134,38 @@ static bool has_type(const struct integers *types, int type, int other_type)
     return false;
 }
 
-static int load_faces(const vtkp_reader *reader, const struct vtkp_piece *piece, int64_t shift,
+static int load_faces(const struct vtkp_call *call, const struct vtkp_piece *piece,
                       struct integers *lists, struct vtkp_buffer *faces)
 {
     static const char *const old_names[] = { "faceoffsets", "faces", NULL };
     static const char *const new_names[] = { "polyhedron_offsets", "face_connectivity",
                                              "face_offsets", "polyhedron_to_faces", NULL };
-    const struct vtkp_node *element = vtkp_cells_element(reader, piece, 0);
-    VTKP_TRY(load(piece, element, "types", 0, piece->cells, lists));
+    VTKP_TRY(load(call, piece, VTKP_CELL_LIST, "types", 0, piece->cells, lists));
     if (!has_type(lists, VTKP_POLYHEDRON, VTKP_POLYHEDRON))
         return VTKP_OK;
-    bool is_new = vtkp_array_named(element, "face_connectivity") &&
-                  (piece->file->version >= 203 || !vtkp_array_named(element, "faces"));
+    bool is_new =
+        vtkp_declared(piece->part, VTKP_CELL_LIST, "face_connectivity") &&
+        !(piece->file->prefers_old_faces && vtkp_declared(piece->part, VTKP_CELL_LIST, "faces"));
     for (int i = 0; (is_new ? new_names : old_names)[i]; i++)
-        VTKP_TRY(load(piece, element, (is_new ? new_names : old_names)[i], 0,
+        VTKP_TRY(load(call, piece, VTKP_CELL_LIST, (is_new ? new_names : old_names)[i], 0,
                       i == 0 ? piece->cells : ALL, lists + 1 + i));
-    int64_t cell = is_new ? convert_new_faces(lists, shift, faces)
-                          : copy_old_faces(lists, lists + 1, lists + 2, shift, faces);
-    if (cell < piece->cells)
-        return VTKP_FAIL(&reader->context->error, VTKP_ERROR_DATA,
-                         "the faces of cell %" PRId64 " are damaged", cell);
-    return vtkp_buffer_status(faces, &reader->context->error);
+    int64_t cell = is_new ? convert_new_faces(lists, piece->first_point, faces)
+                          : copy_old_faces(lists, lists + 1, lists + 2, piece->first_point, faces);
+    return cell < piece->cells
+               ? VTKP_DAMAGED(call, "the faces of cell %" PRId64 " are damaged", cell)
+               : VTKP_OK;
 }
 
-int vtkp_gather_faces(const vtkp_reader *reader, const struct vtkp_piece *piece, int64_t shift,
-                      struct vtkp_buffer *faces)
+int vtkp_open_faces(const struct vtkp_call *call, const struct vtkp_piece *piece,
+                    struct vtkp_stored *faces)
 {
     struct integers lists[5] = { { NULL, 0 } };
-    int status = piece->cells > 0 ? load_faces(reader, piece, shift, lists, faces) : VTKP_OK;
-    release(reader, lists, VTKP_COUNT_OF(lists));
-    return status;
+    struct vtkp_buffer values = { .allocator = call->allocator };
+    int status = piece->cells > 0 ? load_faces(call, piece, lists, &values) : VTKP_OK;
+    if (status == VTKP_OK)
+        status = vtkp_replace_stored(call, faces, VTKP_INT64, &values);
+    vtkp_buffer_free(&values);
+    return release(call, lists, VTKP_COUNT_OF(lists), status);
 }
 
 /* Returns false if the degrees do not fit the nodes. */
@@ -190,45 +189,42 @@ static bool swap_last_edges(int64_t *nodes, int64_t count, const int64_t *given)
     return true;
 }
 
-static int reorder(const vtkp_reader *reader, struct vtkp_piece *piece, struct integers *lists,
+static int reorder(const struct vtkp_call *call, struct vtkp_piece *piece, struct integers *lists,
                    struct vtkp_stored *connectivity)
 {
     struct integers *types = lists, *ends = lists + 1, *ids = lists + 2, *degrees = lists + 3;
-    const struct vtkp_node *element = vtkp_cells_element(reader, piece, 0),
-                           *cell_data = vtkp_child(piece->node, "CellData");
-    const char *degrees_name = vtkp_attribute(cell_data, "HigherOrderDegrees");
-    VTKP_TRY(load(piece, element, "types", 0, piece->cells, types));
+    VTKP_TRY(load(call, piece, VTKP_CELL_LIST, "types", 0, piece->cells, types));
     piece->has_old_hexahedra = has_type(types, VTKP_LAGRANGE_HEXAHEDRON, VTKP_BEZIER_HEXAHEDRON);
     if (!piece->has_old_hexahedra)
         return VTKP_OK;
-    VTKP_TRY(load(piece, element, "offsets", 0, piece->cells, ends));
-    VTKP_TRY(load_stored(connectivity, 0, piece->ids[0], ids));
-    if (degrees_name && vtkp_array_named(cell_data, degrees_name))
-        VTKP_TRY(load(piece, cell_data, degrees_name, 0, 3 * piece->cells, degrees));
+    VTKP_TRY(load(call, piece, VTKP_CELL_LIST, "offsets", 0, piece->cells, ends));
+    VTKP_TRY(load_stored(call, connectivity, 0, piece->ids[0], ids));
+    for (const struct vtkp_map_entry *at = piece->part->arrays.first; at && !degrees->at;
+         at = at->next)
+        if (at->number == VTKP_CELL_DATA &&
+            ((struct vtkp_declaration *)at->value)->roles >> VTKP_ROLE_HIGHER_ORDER_DEGREES & 1)
+            VTKP_TRY(load(call, piece, VTKP_CELL_DATA, at->name, 0, 3 * piece->cells, degrees));
     for (int64_t cell = 0, at = 0; cell < piece->cells; at = ends->at[cell++]) {
         bool is_hexahedron = types->at[cell] == VTKP_LAGRANGE_HEXAHEDRON ||
                              types->at[cell] == VTKP_BEZIER_HEXAHEDRON;
         if (!is_range(at, ends->at[cell], ids) ||
             (is_hexahedron && !swap_last_edges(ids->at + at, ends->at[cell] - at,
                                                degrees->at ? degrees->at + 3 * cell : NULL)))
-            return VTKP_FAIL(
-                &reader->context->error, VTKP_ERROR_DATA,
-                "the nodes of cell %" PRId64 " fit no hexahedron, or its offset is wrong", cell);
+            return VTKP_DAMAGED(
+                call, "the nodes of cell %" PRId64 " fit no hexahedron, or its offset is wrong",
+                cell);
     }
     size_t size = (size_t)ids->count * sizeof *ids->at;
-    struct vtkp_buffer reordered = { &reader->context->allocator, (uint8_t *)ids->at, size, size,
-                                     false };
+    struct vtkp_buffer reordered = { call->allocator, (uint8_t *)ids->at, size, size, false };
     ids->at = NULL;
-    return vtkp_replace_stored(connectivity, VTKP_INT64, &reordered);
+    return vtkp_replace_stored(call, connectivity, VTKP_INT64, &reordered);
 }
 
-int vtkp_modernise_hexahedra(const vtkp_reader *reader, struct vtkp_piece *piece,
+int vtkp_modernise_hexahedra(const struct vtkp_call *call, struct vtkp_piece *piece,
                              struct vtkp_stored *connectivity)
 {
-    if (piece->file->version >= 201 || reader->kind->cell_lists != 1 || !piece->has_old_hexahedra)
+    if (!piece->file->has_old_node_order || !piece->has_old_hexahedra)
         return VTKP_OK;
     struct integers lists[4] = { { NULL, 0 } };
-    int status = reorder(reader, piece, lists, connectivity);
-    release(reader, lists, VTKP_COUNT_OF(lists));
-    return status;
+    return release(call, lists, VTKP_COUNT_OF(lists), reorder(call, piece, lists, connectivity));
 }

@@ -3,19 +3,17 @@
 #define VTKP_READ_CELLS_H
 
 #include "read/reader.h"
-#include "read/stored.h"
 
 /* Sets piece->ids[list], which is the last offset. */
-int vtkp_count_ids(const vtkp_reader *reader, struct vtkp_piece *piece, int list);
+int vtkp_count_ids(const struct vtkp_call *call, struct vtkp_piece *piece, int list);
 
-/* Gives Int64 values as vtkp_set_faces() takes them, from either layout, with `shift` added to ids.
- */
-int vtkp_gather_faces(const vtkp_reader *reader, const struct vtkp_piece *piece, int64_t shift,
-                      struct vtkp_buffer *faces);
+/* Gives Int64 values as vtkp_set_faces() takes them, from either layout, with ids of the whole. */
+int vtkp_open_faces(const struct vtkp_call *call, const struct vtkp_piece *piece,
+                    struct vtkp_stored *faces);
 
-/* Below version 2.1, higher-order hexahedra have two edges the other way round. If the piece has
- * such, replaces its connectivity by one in today's order. */
-int vtkp_modernise_hexahedra(const vtkp_reader *reader, struct vtkp_piece *piece,
+/* If the piece has higher-order hexahedra in the old order, replaces its connectivity by one in
+ * today's order. */
+int vtkp_modernise_hexahedra(const struct vtkp_call *call, struct vtkp_piece *piece,
                              struct vtkp_stored *connectivity);
 
 #endif

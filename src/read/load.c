@@ -1,8 +1,4 @@
 /* Turns an open file into a dataset that the writers take. */
-#include "read/load.h"
-
-#include <stdlib.h>
-
 #include "dataset/topology.h"
 #include "read/assemble.h"
 #include "read/catalog.h"
@@ -23,7 +19,7 @@ static int dataset_status(const struct loader *loader)
                       loader->reader->file->name);
 }
 
-/* Shapes alone; the arrays follow. */
+/* Creates a dataset of the right shape, whose arrays are filled in afterwards. */
 static int create_dataset(struct loader *loader)
 {
     static const float nothing = 0;
@@ -38,8 +34,8 @@ static int create_dataset(struct loader *loader)
         axes[axis] = vtkp_member(VTKP_FLOAT32, &nothing, dims[axis], 1, 0);
     }
     int status =
-        flags & VTKP_HAS_SPACING
-            ? vtkp_image_create(context, dims, reader->origin, reader->spacing, &loader->dataset)
+        flags & VTKP_HAS_SPACING ? vtkp_image_create(context, dims, reader->file->origin,
+                                                     reader->file->spacing, &loader->dataset)
         : flags & VTKP_HAS_COORDINATES
             ? vtkp_rectilinear_create(context, axes, axes + 1, axes + 2, &loader->dataset)
         : flags & VTKP_HAS_EXTENT ? vtkp_structured_create(context, dims, &points, &loader->dataset)
@@ -50,15 +46,14 @@ static int create_dataset(struct loader *loader)
     if (flags & VTKP_HAS_EXTENT)
         vtkp_set_first_index(loader->dataset, first);
     if (flags & VTKP_HAS_SPACING)
-        vtkp_set_direction(loader->dataset, reader->direction);
+        vtkp_set_direction(loader->dataset, reader->file->direction);
     return dataset_status(loader);
 }
 
-static void recall_loss(const struct loader *loader, const struct vtkp_item *item,
-                        struct vtkp_named_array *array)
+static void recall_loss(const struct vtkp_item *item, struct vtkp_named_array *array)
 {
     if (!vtkp_is_integer_type(array->view.array.type))
-        array->earlier_loss = vtkp_recorded_loss(loader->reader, item);
+        array->earlier_loss = vtkp_recorded_loss(item);
 }
 
 static int load_geometry(const struct loader *loader, struct vtkp_item *item)
@@ -69,18 +64,19 @@ static int load_geometry(const struct loader *loader, struct vtkp_item *item)
         [VTKP_OF_IDS] = VTKP_CONNECTIVITY, VTKP_OFFSETS, VTKP_TYPES, VTKP_FACES
     };
     vtkp_dataset *dataset = loader->dataset;
-    bool is_of_cells = item->span >= VTKP_OF_IDS;
+    bool is_of_cells = item->domain >= VTKP_OF_IDS;
     /* Cells take integers, and their ids those of 32 or 64 bits. */
-    bool widens = is_of_cells && (!vtkp_is_integer_type(item->type) ||
-                                  (item->span != VTKP_OF_TYPES && vtkp_type_size(item->type) < 4));
+    bool widens =
+        is_of_cells && (!vtkp_is_integer_type(item->type) ||
+                        (item->domain != VTKP_OF_TYPES && vtkp_type_size(item->type) < 4));
     struct vtkp_view view;
     VTKP_TRY(vtkp_read_whole(loader->reader, item, widens ? VTKP_INT64 : item->type, &view));
     struct vtkp_named_array *array = is_of_cells
-                                         ? vtkp_cell_part(dataset, item->list, parts[item->span])
+                                         ? vtkp_cell_part(dataset, item->list, parts[item->domain])
                                          : vtkp_array_at(dataset, VTKP_GEOMETRY, item->list);
     vtkp_replace_view(dataset, array, view);
-    recall_loss(loader, item, array);
-    if (item->span == VTKP_OF_OFFSETS)
+    recall_loss(item, array);
+    if (item->domain == VTKP_OF_OFFSETS)
         dataset->cell_lists[item->list] = (struct vtkp_cell_list){
             .type = dataset->kind->cell_lists == 1 ? VTKP_MIXED_CELLS : list_types[item->list],
             .count = item->tuples,
@@ -95,15 +91,12 @@ static int decorate(const struct loader *loader, const struct vtkp_item *item)
 {
     vtkp_dataset *dataset = loader->dataset;
     for (int role = 0; role < VTKP_ROLES && item->place != VTKP_FIELD_DATA; role++)
-        if (item->roles >> role & 1 &&
+        if (item->declared->roles >> role & 1 &&
             vtkp_set_role(dataset, item->place, item->name, role) != VTKP_OK)
             vtkp_dataset_clear_error(dataset);
-    for (const char **pair = item->declared->attributes; *pair && item->tuples > 0; pair += 2) {
-        const size_t prefix = strlen("ComponentName");
-        if (strncmp(*pair, "ComponentName", prefix) != 0)
-            continue;
-        int component = (int)VTKP_MIN(strtoul(*pair + prefix, NULL, 10), (unsigned long)INT32_MAX);
-        if (vtkp_set_component_name(dataset, item->place, item->name, component, pair[1]) ==
+    for (const struct vtkp_map_entry *name = item->declared->component_names.first;
+         name && item->tuples > 0; name = name->next) {
+        if (vtkp_set_component_name(dataset, item->place, item->name, name->number, name->value) ==
             VTKP_ERROR_MEMORY)
             return dataset_status(loader);
         vtkp_dataset_clear_error(dataset);
@@ -127,7 +120,7 @@ static int load_named(const struct loader *loader, struct vtkp_item *item)
         vtkp_array_at(dataset, item->place, vtkp_array_count(dataset, item->place) - 1);
     array->is_text = is_text;
     array->strings = item->tuples * item->components;
-    recall_loss(loader, item, array);
+    recall_loss(item, array);
     return decorate(loader, item);
 }
 
@@ -141,8 +134,8 @@ static int fill(struct loader *loader)
     VTKP_TRY(create_dataset(loader));
     for (int64_t i = 0; i < vtkp_item_total(reader); i++) {
         struct vtkp_item *item = vtkp_item_at(reader, i);
-        if (!loader->only_cells || item->span >= VTKP_OF_IDS ||
-            item->roles >> VTKP_ROLE_HIGHER_ORDER_DEGREES & 1)
+        if (!loader->only_cells || item->domain >= VTKP_OF_IDS ||
+            item->declared->roles >> VTKP_ROLE_HIGHER_ORDER_DEGREES & 1)
             VTKP_TRY(item->place == VTKP_GEOMETRY ? load_geometry(loader, item)
                                                   : load_named(loader, item));
     }

@@ -4,11 +4,11 @@
 
 #include "read/reader.h"
 
-/* `listing` is the piece's element in a parallel index, or NULL. */
-int vtkp_add_piece(vtkp_reader *reader, const struct vtkp_xml_file *file,
-                   const struct vtkp_node *node, const struct vtkp_node *listing);
+/* `listing` is the piece's entry in a parallel index, or NULL. */
+int vtkp_add_piece(vtkp_reader *reader, const struct vtkp_input_file *file,
+                   const struct vtkp_part *part, const struct vtkp_part *listing);
 
-/* After the last piece. */
+/* Works out the whole, after the last piece has been added. */
 int vtkp_join_pieces(vtkp_reader *reader);
 
 /* Fails if structured pieces leave a gap, where VTK would show arbitrary values. */
@@ -17,6 +17,12 @@ int vtkp_check_covered(vtkp_reader *reader);
 VTKP_INLINE int64_t vtkp_points_along(const int64_t extent[6], int64_t axis)
 {
     return VTKP_MAX(extent[2 * axis + 1] - extent[2 * axis] + 1, 0);
+}
+
+VTKP_INLINE int vtkp_blame_piece(struct vtkp_error *error, const struct vtkp_piece *piece,
+                                 int status)
+{
+    return piece->label ? vtkp_blame(error, status, "%s", piece->label) : status;
 }
 
 #endif

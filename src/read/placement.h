@@ -1,29 +1,36 @@
-/* Moves a box of a piece's tuples to its place in a destination. */
+/* Where a box of a piece's tuples goes in the destination. */
 #ifndef VTKP_READ_PLACEMENT_H
 #define VTKP_READ_PLACEMENT_H
 
-#include "read/expand.h"
+#include "array/scatter.h"
+#include "read/stored.h"
 
-/* Tuples `first` and on of the whole array go into the view. */
+/* The view takes the tuples of the whole array from `first` on. */
 struct vtkp_destination {
     struct vtkp_view view;
     int64_t first;
-    struct vtkp_progress *progress; /* or NULL */
 };
 
 /* A list of tuples is a box with one row. */
 struct vtkp_placement {
-    int64_t dims[3];         /* of the stored array */
-    int64_t low[3], high[3]; /* the box within it, upper bounds excluded */
-    int64_t origin[3];       /* the index in the whole of its tuple 0 */
+    int64_t dims[3];         /* These are the dimensions of the stored array, */
+    int64_t low[3], high[3]; /* and this is the box within it, with its upper bounds excluded. */
+    int64_t origin[3];       /* The stored array's first tuple has this index in the whole. */
     int64_t whole[3];
-    int64_t shift; /* added to each value */
+    int64_t shift; /* It is added to each value. */
 };
 
-/* Whether the destination may want any of it. */
-bool vtkp_is_wanted(struct vtkp_placement placement, const struct vtkp_destination *destination);
+/* Narrows the box to the destination: exactly if it is one row, or else to whole rows or slices.
+ * Returns the stored values from its first to its last, which may be none. */
+struct vtkp_interval vtkp_narrow(struct vtkp_placement *box,
+                                 const struct vtkp_destination *destination);
 
-int vtkp_place(struct vtkp_stored *stored, struct vtkp_placement placement,
-               const struct vtkp_destination *destination);
+/* Gives the address in the destination of a stored value, or NULL unless all can just be copied. */
+uint8_t *vtkp_home_of(const struct vtkp_placement *box, const struct vtkp_destination *destination,
+                      int type, int64_t value);
+
+/* Takes stored values from index `first` on. Returns false if one does not fit the view's type. */
+bool vtkp_place(const struct vtkp_placement *box, const struct vtkp_destination *destination,
+                int64_t first, struct vtkp_values values);
 
 #endif

@@ -1,42 +1,64 @@
 /* Opens files, and the files that they list. */
 #include "read/reader.h"
 
-#include "base/words.h"
 #include "io/path.h"
+#include "parallel/tasks.h"
 #include "read/catalog.h"
-#include "read/parts.h"
 #include "read/pieces.h"
+#include "read/queue.h"
+#include "read/xml/file.h"
+
+/* The first back end whose signature fits reads a file. XML has none, so it comes last. */
+static const struct vtkp_backend *const backends[] = { &vtkp_xml_backend };
 
 /* Real indexes list an index twice only now and then. A few small ones that list each other a
  * thousand times over would keep a reader busy for days. */
-enum { MOST_REPEATED = 100000 };
+enum { MOST_REPEATED = 100000, LONGEST_SIGNATURE = 32 };
 
-static int classify(const struct vtkp_xml_file *file, enum vtkp_file_form *form,
-                    const struct vtkp_kind **kind)
+static int open_input(const struct vtkp_call *call, const char *path, struct vtkp_input_file *file)
 {
-    const char *type = file->body->text;
-    int index = vtkp_find_word("vtkMultiBlockDataSet|Collection", type, strlen(type));
-    *kind = vtkp_find_kind(type);
-    *form = *kind ? VTKP_SERIAL : VTKP_PARALLEL;
-    if (index >= 0)
-        *form = index == 0 ? VTKP_MULTIBLOCK : VTKP_COLLECTION;
-    if (*form == VTKP_PARALLEL && type[0] == 'P')
-        *kind = vtkp_find_kind(type + 1);
-    if (*form == VTKP_PARALLEL && !*kind)
-        return VTKP_FAIL(&file->context->error, VTKP_ERROR_UNSUPPORTED,
-                         "files of type %.60s cannot be read", type);
-    return VTKP_OK;
+    VTKP_TRY(vtkp_open_input(&file->input, path, call->error));
+    struct vtkp_buffer absolute = { .allocator = call->allocator };
+    if (vtkp_absolute_path(path, &absolute, call->error) == VTKP_OK)
+        file->absolute = vtkp_arena_string(&file->arena, vtkp_text_of(&absolute));
+    vtkp_buffer_free(&absolute);
+    return file->absolute ? VTKP_OK : VTKP_OUT_OF_MEMORY(call->error);
 }
 
-static int new_file(vtkp_reader *reader, struct vtkp_xml_file **file)
+/* Reads `memory` if the path is NULL. The caller closes the result whatever the status. */
+static int open_file(const struct vtkp_call *call, const char *name, const char *path,
+                     struct vtkp_input memory, struct vtkp_input_file **result)
 {
-    void *room = vtkp_buffer_room(&reader->files, sizeof(void *));
-    *file = room ? vtkp_allocate_zeros(&reader->context->allocator, 1, sizeof **file) : NULL;
-    if (!*file)
-        return VTKP_OUT_OF_MEMORY(&reader->context->error);
-    (*file)->input.descriptor = -1;
-    vtkp_append(&reader->files, file, sizeof(void *));
-    return VTKP_OK;
+    struct vtkp_input_file *file = *result = vtkp_allocate(call->allocator, sizeof *file);
+    if (!file)
+        return VTKP_OUT_OF_MEMORY(call->error);
+    *file = (struct vtkp_input_file){ .arena.allocator = call->allocator,
+                                      .input = memory,
+                                      .parts.allocator = call->allocator,
+                                      .spacing = { 1, 1, 1 },
+                                      .direction = { 1, 0, 0, 0, 1, 0, 0, 0, 1 } };
+    file->name = vtkp_arena_string(&file->arena, name);
+    if (!file->name)
+        return VTKP_OUT_OF_MEMORY(call->error);
+    if (path)
+        VTKP_TRY(open_input(call, path, file));
+    char start[LONGEST_SIGNATURE] = "";
+    size_t size = (size_t)VTKP_MIN(file->input.size, LONGEST_SIGNATURE);
+    VTKP_TRY(vtkp_input_status(vtkp_read_input(&file->input, 0, size, start), call->error));
+    for (size_t i = VTKP_COUNT_OF(backends); i-- > 0;)
+        if (strncmp(start, backends[i]->signature, strlen(backends[i]->signature)) == 0)
+            file->backend = backends[i];
+    return file->backend->describe(call, file);
+}
+
+static void close_file(struct vtkp_input_file *file)
+{
+    if (!file)
+        return;
+    vtkp_close_input(&file->input);
+    vtkp_buffer_free(&file->parts);
+    vtkp_arena_free(&file->arena);
+    vtkp_release(file->arena.allocator, file);
 }
 
 static void join_path(struct vtkp_buffer *joined, const char *index, const char *path,
@@ -50,51 +72,47 @@ static void join_path(struct vtkp_buffer *joined, const char *index, const char 
         joined->bytes[at] = joined->bytes[at] == '\\' ? '/' : joined->bytes[at];
 }
 
-/* `owner` gets the file. A failure names it. */
-static int open_listed_file(const vtkp_reader *index, const char *listed, vtkp_reader *owner,
-                            struct vtkp_xml_file **file)
+static int check_listed(const struct vtkp_call *call, const struct vtkp_input_file *index,
+                        const struct vtkp_input_file *file)
 {
-    vtkp_context *context = index->context;
-    if (!index->file->absolute)
-        return VTKP_REFUSE(&context->error, "an index in memory has no folder in which to find %s",
+    if (vtkp_is_same_file(file->input.identity, index->input.identity))
+        return VTKP_DAMAGED(call, "the index includes itself");
+    if (file->form >= index->form || (index->kind && file->kind != index->kind))
+        return VTKP_DAMAGED(call, "a %.40s cannot be part of a %.40s", file->type_name,
+                            index->type_name);
+    return VTKP_OK;
+}
+
+/* A failure names the file. */
+static int open_listed(const struct vtkp_call *call, const struct vtkp_input_file *index,
+                       const char *listed, struct vtkp_input_file **file)
+{
+    if (!index->absolute)
+        return VTKP_REFUSE(call->error, "an index in memory has no folder in which to find %s",
                            listed);
-    struct vtkp_buffer name = { .allocator = &context->allocator }, path = name;
-    join_path(&path, index->file->absolute, listed, false);
+    struct vtkp_buffer name = { .allocator = call->allocator }, path = name;
+    join_path(&path, index->absolute, listed, false);
     bool is_from_windows =
         strchr(listed, '\\') && !path.has_failed && vtkp_identify(vtkp_text_of(&path)).inode == 0;
-    join_path(&path, index->file->absolute, listed, is_from_windows);
-    join_path(&name, index->file->name, listed, is_from_windows);
-    int status = name.has_failed || path.has_failed ? VTKP_OUT_OF_MEMORY(&context->error)
-                                                    : new_file(owner, file);
-    if (status == VTKP_OK)
-        status = vtkp_blame(
-            &context->error,
-            vtkp_open_xml_file(*file, context, vtkp_text_of(&name), vtkp_text_of(&path), NULL, 0),
-            "%s", vtkp_text_of(&name));
+    join_path(&path, index->absolute, listed, is_from_windows);
+    join_path(&name, index->name, listed, is_from_windows);
+    int status = name.has_failed || path.has_failed
+                     ? VTKP_OUT_OF_MEMORY(call->error)
+                     : open_file(call, vtkp_text_of(&name), vtkp_text_of(&path),
+                                 vtkp_memory_input(NULL, 0), file);
+    status = vtkp_blame(call->error, status == VTKP_OK ? check_listed(call, index, *file) : status,
+                        "%s", name.has_failed ? listed : vtkp_text_of(&name));
     vtkp_buffer_free(&name);
     vtkp_buffer_free(&path);
     return status;
 }
 
-static int check_listed(const vtkp_reader *index, const struct vtkp_xml_file *file,
-                        enum vtkp_file_form *form, const struct vtkp_kind **kind)
+static int count_visit(struct vtkp_visits *visits, const struct vtkp_input_file *file,
+                       struct vtkp_error *error)
 {
-    struct vtkp_error *error = &index->context->error;
-    if (vtkp_is_same_file(file->input.identity, index->file->input.identity))
-        return VTKP_FAIL(error, VTKP_ERROR_DATA, "the index includes itself");
-    VTKP_TRY(classify(file, form, kind));
-    if (*form >= index->form || (index->kind && *kind != index->kind))
-        return VTKP_FAIL(error, VTKP_ERROR_DATA, "a %.40s cannot be part of a %.40s",
-                         file->body->text, index->file->body->text);
-    return VTKP_OK;
-}
-
-static int count_visit(struct vtkp_visits *visits, const struct vtkp_xml_file *file)
-{
-    struct vtkp_error *error = &file->context->error;
     if (!visits)
         return VTKP_OK;
-    visits->repeated += vtkp_set_has(&visits->files, file->input.identity) ? file->tree.nodes : 0;
+    visits->repeated += vtkp_set_has(&visits->files, file->input.identity) ? file->elements : 0;
     if (visits->repeated > MOST_REPEATED)
         return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED,
                          "files that are listed again and again add up to over %d elements",
@@ -104,55 +122,101 @@ static int count_visit(struct vtkp_visits *visits, const struct vtkp_xml_file *f
 
 bool vtkp_repeats_file(const vtkp_reader *reader, int64_t part)
 {
-    if (reader->form != VTKP_PARALLEL || part < 1 || part >= vtkp_part_total(reader))
-        return false;
-    return strcmp(vtkp_part_at(reader, part)->path, vtkp_part_at(reader, part - 1)->path) == 0;
+    return reader->form == VTKP_PARALLEL && part >= 1 && part < reader->part_count &&
+           strcmp(reader->parts[part].path, reader->parts[part - 1].path) == 0;
 }
 
-static bool is_listed_by(const struct vtkp_node *piece, const struct vtkp_part *part)
+int vtkp_check_part(const vtkp_reader *reader, int64_t part)
 {
-    const char *own = vtkp_attribute(piece, "Extent"),
-               *listed = vtkp_attribute(part->node, "Extent");
-    return own && listed && strcmp(own, listed) == 0;
+    if (part < 0 || part >= reader->part_count)
+        return VTKP_REFUSE(&reader->context->error, "no part %" PRId64 " among %" PRId64, part,
+                           reader->part_count);
+    return VTKP_OK;
 }
 
-static int add_piece_file(vtkp_reader *reader, int64_t index, struct vtkp_visits *visits)
+static struct vtkp_part *parts_of(const struct vtkp_input_file *file, int64_t *count)
 {
-    const struct vtkp_part *part = vtkp_part_at(reader, index);
-    if (vtkp_repeats_file(reader, index) && vtkp_piece_total(reader) > 0) {
-        const struct vtkp_piece *last = vtkp_piece_at(reader, vtkp_piece_total(reader) - 1);
-        const struct vtkp_node *next = vtkp_sibling(last->node, "Piece");
-        if (is_listed_by(next, part))
-            return vtkp_add_piece(reader, last->file, next, part->node);
-    }
-    struct vtkp_xml_file *file;
-    enum vtkp_file_form form;
-    const struct vtkp_kind *kind;
-    VTKP_TRY(open_listed_file(reader, part->path, reader, &file));
-    vtkp_close_input(&file->input);
-    int status = check_listed(reader, file, &form, &kind);
-    if (status == VTKP_OK)
-        status = count_visit(visits, file);
-    const struct vtkp_node *node = vtkp_child(file->body, "Piece");
-    bool takes_first_only = vtkp_repeats_file(reader, index + 1) && is_listed_by(node, part);
-    for (; node && status == VTKP_OK; node = takes_first_only ? NULL : vtkp_sibling(node, "Piece"))
-        status = vtkp_add_piece(reader, file, node, part->node);
+    *count = (int64_t)(file->parts.size / sizeof(struct vtkp_part));
+    return (struct vtkp_part *)(void *)file->parts.bytes;
+}
+
+static bool has_same_extent(const struct vtkp_part *a, const struct vtkp_part *b)
+{
+    return a->has_extent && b->has_extent && memcmp(a->extent, b->extent, sizeof a->extent) == 0;
+}
+
+/* The files of a parallel index are described on all threads, and join the dataset in order. */
+struct joining {
+    vtkp_reader *reader;
+    const struct vtkp_input_file *file; /* This is the latest to join, */
+    int64_t next;                       /* and this is the first of its pieces that has not. */
+    struct vtkp_visits visits;
+};
+
+static int open_piece_file(void *state, const struct vtkp_call *call, int64_t part)
+{
+    const vtkp_reader *reader = ((struct joining *)state)->reader;
+    struct vtkp_input_file **file = &reader->piece_files[part];
+    if (vtkp_repeats_file(reader, part))
+        return VTKP_OK;
+    int status = open_listed(call, reader->file, reader->parts[part].path, file);
+    if (*file)
+        vtkp_close_input(&(*file)->input);
+    return status;
+}
+
+static int join_piece_file(void *state, int64_t part)
+{
+    struct joining *joining = state;
+    vtkp_reader *reader = joining->reader;
+    const struct vtkp_part *listing = reader->parts + part;
+    const struct vtkp_input_file *opened = reader->piece_files[part],
+                                 *file = joining->file = opened ? opened : joining->file;
+    int64_t count;
+    const struct vtkp_part *pieces = parts_of(file, &count);
+    if (!opened && joining->next < count && has_same_extent(pieces + joining->next, listing))
+        return vtkp_add_piece(reader, file, pieces + joining->next++, listing);
+    if (count > 0 && vtkp_repeats_file(reader, part + 1) && has_same_extent(pieces, listing))
+        count = 1;
+    reader->disk_size += opened ? file->input.size : 0;
+    int status = count_visit(&joining->visits, file, &reader->context->error);
+    for (joining->next = 0; joining->next < count && status == VTKP_OK; joining->next++)
+        status = vtkp_add_piece(reader, file, pieces + joining->next, listing);
     return vtkp_blame(&reader->context->error, status, "%s", file->name);
 }
 
-static int describe(vtkp_reader *reader)
+static int add_piece_files(vtkp_reader *reader)
 {
-    VTKP_TRY(vtkp_list_parts(reader));
-    struct vtkp_visits visits = { .files.allocator = &reader->context->allocator };
-    int status = VTKP_OK;
-    for (int64_t i = 0; reader->kind && status == VTKP_OK && i < vtkp_part_total(reader); i++)
-        status = reader->form == VTKP_PARALLEL
-                     ? add_piece_file(reader, i, &visits)
-                     : vtkp_add_piece(reader, reader->file, vtkp_part_at(reader, i)->node, NULL);
-    vtkp_set_free(&visits.files);
-    VTKP_TRY(status);
-    if (reader->kind)
-        VTKP_TRY(vtkp_join_pieces(reader));
+    const struct vtkp_call call = vtkp_call_of(reader->context);
+    struct joining joining = { reader, .visits.files.allocator = call.allocator };
+    reader->piece_files =
+        vtkp_arena_take(&reader->arena, (size_t)reader->part_count * sizeof(void *));
+    if (!reader->piece_files)
+        return VTKP_OUT_OF_MEMORY(call.error);
+    int status =
+        vtkp_run_tasks(&call, &(struct vtkp_tasks){ reader->part_count, VTKP_MOST_OPENERS, &joining,
+                                                    open_piece_file, join_piece_file });
+    vtkp_set_free(&joining.visits.files);
+    return status;
+}
+
+/* Makes the reader one of the whole file, or else of its `only` piece. */
+static int take_file(vtkp_reader *reader, const struct vtkp_input_file *file,
+                     struct vtkp_part *only)
+{
+    reader->file = file;
+    reader->form = file->form;
+    reader->kind = file->kind;
+    reader->disk_size = file->input.size;
+    reader->part_count = 1;
+    reader->parts = only ? only : parts_of(file, &reader->part_count);
+    if (file->fault)
+        return VTKP_FAIL(&reader->context->error, VTKP_ERROR_DATA, "%s", file->fault);
+    if (reader->form == VTKP_PARALLEL)
+        VTKP_TRY(add_piece_files(reader));
+    for (int64_t i = 0; reader->form == VTKP_SERIAL && i < reader->part_count; i++)
+        VTKP_TRY(vtkp_add_piece(reader, file, reader->parts + i, NULL));
+    VTKP_TRY(vtkp_join_pieces(reader));
     return vtkp_list_items(reader);
 }
 
@@ -169,9 +233,8 @@ static int new_reader(vtkp_context *context, vtkp_reader **reader)
         return VTKP_OUT_OF_MEMORY(&context->error);
     made->context = vtkp_hold_context(context);
     made->holders = 1;
-    made->files.allocator = made->parts.allocator = made->pieces.allocator = made->items.allocator =
-        &context->allocator;
-    made->own_visits.files.allocator = &context->allocator;
+    made->arena.allocator = made->pieces.allocator = made->items.allocator =
+        made->own_visits.files.allocator = &context->allocator;
     return VTKP_OK;
 }
 
@@ -184,16 +247,13 @@ static int keep_if_sound(vtkp_reader **reader, int status)
     return status;
 }
 
-static int open_top(vtkp_reader *reader, const char *name, const char *path, const void *bytes,
-                    int64_t size)
+static int open_top(vtkp_reader *reader, const char *path, const void *bytes, int64_t size)
 {
-    struct vtkp_xml_file *file;
-    VTKP_TRY(new_file(reader, &file));
-    VTKP_TRY(vtkp_open_xml_file(file, reader->context, name, path, bytes, size));
-    reader->file = file;
+    const struct vtkp_call call = vtkp_call_of(reader->context);
     reader->visits = &reader->own_visits;
-    VTKP_TRY(classify(file, &reader->form, &reader->kind));
-    return describe(reader);
+    VTKP_TRY(open_file(&call, path ? path : "memory", path, vtkp_memory_input(bytes, size),
+                       &reader->own_file));
+    return take_file(reader, reader->own_file, NULL);
 }
 
 int vtkp_reader_open(vtkp_context *context, const char *path, vtkp_reader **reader)
@@ -202,8 +262,8 @@ int vtkp_reader_open(vtkp_context *context, const char *path, vtkp_reader **read
     if (!path || !*path)
         return keep_if_sound(
             reader, VTKP_REFUSE(&context->error, "the path is %s", path ? "empty" : "NULL"));
-    return keep_if_sound(
-        reader, vtkp_blame(&context->error, open_top(*reader, path, path, NULL, 0), "%s", path));
+    return keep_if_sound(reader,
+                         vtkp_blame(&context->error, open_top(*reader, path, NULL, 0), "%s", path));
 }
 
 int vtkp_reader_open_memory(vtkp_context *context, const void *bytes, int64_t size,
@@ -214,35 +274,26 @@ int vtkp_reader_open_memory(vtkp_context *context, const void *bytes, int64_t si
         return keep_if_sound(
             reader,
             VTKP_REFUSE(&context->error, "the bytes are NULL, or their number is negative"));
-    return keep_if_sound(reader, open_top(*reader, "memory", NULL, bytes, size));
+    return keep_if_sound(reader, open_top(*reader, NULL, bytes, size));
 }
 
-static int open_own_piece(const vtkp_reader *whole, const struct vtkp_part *part,
-                          vtkp_reader *reader)
+static int open_part(const vtkp_reader *index, int64_t number, vtkp_reader *reader)
 {
-    reader->file = whole->file;
-    reader->kind = whole->kind;
-    vtkp_append(&reader->parts, part, sizeof *part);
-    VTKP_TRY(vtkp_buffer_status(&reader->parts, &reader->context->error));
-    VTKP_TRY(vtkp_add_piece(reader, reader->file, part->node, NULL));
-    VTKP_TRY(vtkp_join_pieces(reader));
-    return vtkp_list_items(reader);
-}
-
-static int open_listed(const vtkp_reader *index, struct vtkp_part *part, vtkp_reader *reader)
-{
-    struct vtkp_xml_file *file;
+    const struct vtkp_call call = vtkp_call_of(reader->context);
+    VTKP_TRY(vtkp_check_part(index, number));
+    struct vtkp_part *part = index->parts + number;
+    if (index->form == VTKP_SERIAL)
+        return take_file(reader, index->file, part);
     if (!part->path)
-        return VTKP_REFUSE(&reader->context->error, "that part has no file");
-    VTKP_TRY(open_listed_file(index, part->path, reader, &file));
-    reader->file = file;
+        return VTKP_REFUSE(call.error, "that part has no file");
+    VTKP_TRY(open_listed(&call, index->file, part->path, &reader->own_file));
+    const struct vtkp_input_file *file = reader->own_file;
     /* A program may go back to a step as often as it likes. */
     reader->visits = part->was_opened ? NULL : index->visits;
     part->was_opened = true;
-    int status = check_listed(index, file, &reader->form, &reader->kind);
-    if (status == VTKP_OK && reader->form != VTKP_SERIAL)
-        status = count_visit(reader->visits, file);
-    return vtkp_blame(&reader->context->error, status == VTKP_OK ? describe(reader) : status, "%s",
+    int status =
+        file->form == VTKP_SERIAL ? VTKP_OK : count_visit(reader->visits, file, call.error);
+    return vtkp_blame(call.error, status == VTKP_OK ? take_file(reader, file, NULL) : status, "%s",
                       file->name);
 }
 
@@ -251,38 +302,25 @@ int vtkp_reader_open_part(vtkp_reader *reader, int64_t part, vtkp_reader **part_
     VTKP_TRY(new_reader(reader ? reader->context : NULL, part_reader));
     (*part_reader)->parent = reader;
     reader->holders++;
-    int status = vtkp_check_part(reader, part);
-    if (status == VTKP_OK)
-        status = reader->form == VTKP_SERIAL
-                     ? open_own_piece(reader, vtkp_part_at(reader, part), *part_reader)
-                     : open_listed(reader, vtkp_part_at(reader, part), *part_reader);
     return keep_if_sound(part_reader,
-                         vtkp_blame(&reader->context->error, status, "%s", reader->file->name));
-}
-
-static void free_reader(vtkp_reader *reader)
-{
-    vtkp_context *context = reader->context;
-    const struct vtkp_allocator *allocator = &context->allocator;
-    struct vtkp_xml_file **files = (void *)reader->files.bytes;
-    for (size_t i = 0; i < reader->files.size / sizeof(void *); i++) {
-        vtkp_close_xml_file(files[i]);
-        vtkp_release(allocator, files[i]);
-    }
-    vtkp_buffer_free(&reader->files);
-    vtkp_buffer_free(&reader->parts);
-    vtkp_buffer_free(&reader->pieces);
-    vtkp_buffer_free(&reader->items);
-    vtkp_set_free(&reader->own_visits.files);
-    vtkp_release(allocator, reader);
-    vtkp_drop_context(context);
+                         vtkp_blame(&reader->context->error, open_part(reader, part, *part_reader),
+                                    "%s", reader->file->name));
 }
 
 void vtkp_reader_close(vtkp_reader *reader)
 {
     while (reader && --reader->holders == 0) {
         vtkp_reader *parent = reader->parent;
-        free_reader(reader);
+        vtkp_context *context = reader->context;
+        for (int64_t i = 0; reader->piece_files && i < reader->part_count; i++)
+            close_file(reader->piece_files[i]);
+        close_file(reader->own_file);
+        vtkp_arena_free(&reader->arena);
+        vtkp_buffer_free(&reader->pieces);
+        vtkp_buffer_free(&reader->items);
+        vtkp_set_free(&reader->own_visits.files);
+        vtkp_release(&context->allocator, reader);
+        vtkp_drop_context(context);
         reader = parent;
     }
 }

@@ -2,31 +2,27 @@
 #ifndef VTKP_READ_READER_H
 #define VTKP_READ_READER_H
 
-#include "dataset/dataset.h"
+#include "context/context.h"
 #include "io/file_set.h"
-#include "read/xml_file.h"
+#include "read/backend.h"
 
-/* A file may list only those of an earlier form, so no index can include itself. */
-enum vtkp_file_form { VTKP_SERIAL, VTKP_PARALLEL, VTKP_MULTIBLOCK, VTKP_COLLECTION };
-
-enum { VTKP_UNKNOWN = -1 };
-
+/* A part of a serial file, as a member of the whole dataset. */
 struct vtkp_piece {
-    const struct vtkp_xml_file *file;
-    const struct vtkp_node *node;
-    int64_t extent[6]; /* that its arrays cover */
-    int64_t used[6];   /* the part of it that belongs to the whole */
-    int64_t points, cells, list_cells[VTKP_MOST_CELL_LISTS];
-    /* These take reading data, so they are VTKP_UNKNOWN until needed. */
+    const struct vtkp_input_file *file;
+    const struct vtkp_part *part;
+    const char *label; /* It names the piece in messages, and is NULL for the only one. */
+    int64_t used[6];   /* This much of its extent belongs to the whole. */
+    int64_t points, cells, first_point;
+    /* These take reading data, so they are VTKP_UNKNOWN until they are needed. */
     int64_t ids[VTKP_MOST_CELL_LISTS], face_values;
     int has_old_hexahedra;
 };
 
-/* What an array has a tuple for, and so how the pieces' parts join. */
-enum vtkp_span_of {
+/* What an array has a tuple for, which decides how the pieces' shares of it join. */
+enum vtkp_domain {
     VTKP_OF_POINTS,
     VTKP_OF_CELLS,
-    VTKP_OF_NOTHING, /* field data */
+    VTKP_OF_FIELD,
     VTKP_OF_AXIS,
     VTKP_OF_IDS,
     VTKP_OF_OFFSETS,
@@ -36,22 +32,16 @@ enum vtkp_span_of {
 
 /* An array of the whole dataset. */
 struct vtkp_item {
-    const char *name;
-    int place, type, components;
-    enum vtkp_span_of span;
-    int list; /* of cells; or the axis */
-    unsigned roles;
-    int64_t tuples;                   /* may be VTKP_UNKNOWN */
-    const struct vtkp_node *declared; /* in `file`; may be NULL for cells */
-    const struct vtkp_xml_file *file;
-};
-
-struct vtkp_part {
-    const struct vtkp_node *node;
-    const char *path; /* as the index spells it, or NULL */
-    int depth;
-    double time;
-    bool was_opened;
+    const char *name, *stored_name;
+    int place;
+    enum vtkp_domain domain;
+    int list;       /* This is the list of cells, or the axis. */
+    int64_t tuples; /* It may be VTKP_UNKNOWN until the item is counted. */
+    int type, components;
+    bool is_counted;
+    const struct vtkp_declaration *declared;
+    struct vtkp_piece *pieces; /* Field data has one, which stands for the file that holds it. */
+    int64_t piece_count;
 };
 
 /* What an index and all below it have opened, to refuse lists that multiply without bound. */
@@ -62,19 +52,24 @@ struct vtkp_visits {
 
 struct vtkp_reader {
     vtkp_context *context;
-    vtkp_reader *parent;       /* of a part */
-    int64_t holders;           /* its user, and each of its parts that is open */
-    struct vtkp_error missing; /* why the latest search gave -1, for the call that receives that */
-    const struct vtkp_xml_file *file;
+    vtkp_reader *parent;       /* It is NULL unless this reader is a part. */
+    int64_t holders;           /* Its user holds it, and so does each of its open parts. */
+    struct vtkp_error missing; /* This says why the latest search gave -1. */
+    struct vtkp_arena arena;
+    const struct vtkp_input_file *file;
+    struct vtkp_input_file *own_file, **piece_files; /* The second has an entry for each part. */
     enum vtkp_file_form form;
-    const struct vtkp_kind *kind; /* NULL unless it is a dataset */
-    struct vtkp_buffer files;     /* pointers to those that it owns */
-    struct vtkp_buffer parts, pieces, items;
-    struct vtkp_visits own_visits, *visits; /* NULL if they are not counted */
+    const struct vtkp_kind *kind; /* It is NULL unless the file is a dataset. */
+    struct vtkp_part *parts;
+    int64_t part_count;
+    struct vtkp_buffer pieces, items;
+    struct vtkp_piece field_pieces[2]; /* These are the file itself, and its first piece's file. */
+    struct vtkp_map item_names;
+    struct vtkp_visits own_visits, *visits; /* The pointer is NULL if visits are not counted. */
 
-    int64_t whole[6], points, cells;
-    double origin[3], spacing[3], direction[9];
-    bool is_covered; /* checked at the first read */
+    int64_t whole[6], points, cells, list_cells[VTKP_MOST_CELL_LISTS];
+    int64_t disk_size; /* This is the size of its files. */
+    bool is_covered;   /* The first read checks that the pieces leave no gap. */
 };
 
 #define VTKP_LIST_OF(type, name, buffer)                                                           \
@@ -87,21 +82,22 @@ struct vtkp_reader {
         return (type *)(void *)reader->buffer.bytes + index;                                       \
     }
 
-VTKP_LIST_OF(struct vtkp_part, part, parts)
 VTKP_LIST_OF(struct vtkp_piece, piece, pieces)
 VTKP_LIST_OF(struct vtkp_item, item, items)
 
-/* The attribute by which a part of this reader names its file. */
-VTKP_INLINE const char *vtkp_path_attribute(const vtkp_reader *reader)
+VTKP_INLINE bool vtkp_is_structured(const vtkp_reader *reader)
 {
-    return reader->form == VTKP_PARALLEL ? "Source" : "file";
+    return reader->kind && reader->kind->flags & VTKP_HAS_EXTENT;
 }
 
-/* An index lists a file once for each of its pieces, if those do not form a box. */
+/* Tells whether a part names the same file as the one before. An index lists a file once for each
+ * of its pieces if those do not form a box. */
 bool vtkp_repeats_file(const vtkp_reader *reader, int64_t part);
 
-/* Fail unless there is such a part, or array. */
+/* Fails unless there is such a part. */
 int vtkp_check_part(const vtkp_reader *reader, int64_t part);
-int vtkp_check_item(const vtkp_reader *reader, int64_t array);
+
+/* Reads a mesh's cells, and fails with the first that is wrong. */
+int vtkp_check_cells(vtkp_reader *reader);
 
 #endif

@@ -3,24 +3,23 @@
 #define VTKP_READ_SHARE_H
 
 #include "read/reader.h"
-#include "read/stored.h"
 
 struct vtkp_share {
-    const struct vtkp_item *item;
-    struct vtkp_piece *piece; /* NULL for field data */
-    int64_t first_point;      /* of the piece, within the whole */
-    /* Strings are appended here, and the values are where each starts, as Int64. */
+    struct vtkp_item *item;
+    /* Strings are appended here, if it is not NULL, and the values are where each starts. */
     struct vtkp_buffer *text;
 };
 
-/* May read data, for cells and for field data that does not state its length. */
-int vtkp_count_share(const vtkp_reader *reader, const struct vtkp_share *share, int64_t *tuples);
+/* Reads what it takes to know the share's length and place: the last offset, the faces, or field
+ * data that does not state its length. */
+int vtkp_count_share(const struct vtkp_call *call, const struct vtkp_share *share,
+                     struct vtkp_piece *piece);
 
-/* Fails unless the file has all its `tuples`. Close it whatever the status. */
-int vtkp_open_share(const vtkp_reader *reader, const struct vtkp_share *share, int64_t tuples,
-                    struct vtkp_stored *stored);
+/* The share must have been counted. */
+int64_t vtkp_share_tuples(const struct vtkp_item *item, const struct vtkp_piece *piece);
 
-/* Names the piece, unless it is the only one. */
-int vtkp_blame_piece(const vtkp_reader *reader, const struct vtkp_piece *piece, int status);
+/* Fails unless the file has all its tuples. The caller closes `stored` whatever the status. */
+int vtkp_open_share(const struct vtkp_call *call, const struct vtkp_share *share,
+                    struct vtkp_piece *piece, struct vtkp_stored *stored);
 
 #endif

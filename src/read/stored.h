@@ -1,59 +1,72 @@
-/* One array as a file stores it: where its blocks are, checked against the file. */
+/* One open array as a file stores it, and how a range of its values gets into memory. */
 #ifndef VTKP_READ_STORED_H
 #define VTKP_READ_STORED_H
 
 #include "array/type.h"
-#include "read/xml_file.h"
+#include "io/direct.h"
+#include "parallel/call.h"
+
+#define VTKP_DAMAGED(call, ...) VTKP_FAIL((call)->error, VTKP_ERROR_DATA, __VA_ARGS__)
+
+/* The end is excluded. */
+struct vtkp_interval {
+    int64_t begin, end;
+};
 
 struct vtkp_stored {
-    vtkp_context *context;
-    int type;             /* as in the XML, so also VTKP_STRING or VTKP_BIT */
-    int64_t size, values; /* expanded */
-    int64_t length;       /* in the file */
+    int type;             /* It may also be VTKP_STRING or VTKP_BIT. */
+    int64_t size, values; /* These count the expanded data. */
+    int64_t length;       /* This counts its bytes in the file. */
 
-    /* The file, or else `held`: text that had to be parsed or joined, or values made from others.
-     */
+    /* The input is the file, or else `held`, which has values that were parsed or derived. */
     struct vtkp_input input;
     struct vtkp_buffer held;
     bool has_own_descriptor, is_base64, needs_swap;
-    int64_t start,
-        skip; /* where the data's bytes or base64 start, and the bytes before the values */
+    int64_t start, skip; /* The data begins `skip` decoded bytes after this position. */
 
-    const struct vtkp_codec_info *codec; /* NULL if it is not compressed */
+    const struct vtkp_codec_info *codec; /* It is NULL if the data is not compressed. */
     int64_t blocks, block_size;
-    int64_t *block_starts; /* one more than blocks, in decoded bytes */
+    int64_t *block_starts; /* It has one more entry than there are blocks, in decoded bytes. */
+
+    /* A back end whose data is not one run of the input replaces vtkp_load_range(), and keeps what
+     * it needs for that in `held`. */
+    int (*load)(const struct vtkp_call *call, const struct vtkp_stored *stored,
+                struct vtkp_interval range, uint8_t *home, const uint8_t **values);
+
+    /* The queue sets these. A borrowed copy leaves the input and the memory to its original. */
+    bool is_borrowed;
+    int64_t read_ahead_end;
+    struct vtkp_direct direct;
 };
 
-/* Strings and bits come as bytes. */
+/* Strings and bits are stored as bytes. */
 VTKP_INLINE int vtkp_unit_type(int type)
 {
     return vtkp_is_type(type) ? type : VTKP_UINT8;
 }
 
-/* Reads the header; ascii is parsed whole. Close it whatever the status. */
-int vtkp_open_stored(const struct vtkp_xml_file *file, const struct vtkp_node *array,
-                     struct vtkp_stored *stored);
-void vtkp_close_stored(struct vtkp_stored *stored);
+/* Starts an array in the input, which is opened again at `path` if it is closed. */
+int vtkp_begin_stored(const struct vtkp_call *call, const struct vtkp_input *input,
+                      const char *path, struct vtkp_stored *stored);
+void vtkp_close_stored(const struct vtkp_call *call, struct vtkp_stored *stored);
 
-/* Makes it an array of the values in `buffer`, which it takes over. */
-int vtkp_replace_stored(struct vtkp_stored *stored, int type, struct vtkp_buffer *buffer);
+/* Replaces the array by the values in `buffer`, which it takes over. */
+int vtkp_replace_stored(const struct vtkp_call *call, struct vtkp_stored *stored, int type,
+                        struct vtkp_buffer *buffer);
 
-/* The length in the file and the number of compressed blocks, without parsing ascii. */
-int vtkp_measure_stored(const struct vtkp_xml_file *file, const struct vtkp_node *array,
-                        int64_t *length, int64_t *blocks);
+/* Fails unless the array has at least that many values. */
+int vtkp_need_values(const struct vtkp_call *call, const struct vtkp_stored *stored, int64_t count);
 
-/* What fetching gives besides the results of vtkp_fetch_input(). */
-enum { VTKP_NOT_BASE64 = -2 };
-int vtkp_fetch_status(int result, struct vtkp_error *error);
+/* Points `bytes` at a part of the data, with base64 decoded but blocks not expanded. */
+int vtkp_fetch_stored(const struct vtkp_call *call, const struct vtkp_stored *stored, int64_t at,
+                      size_t size, struct vtkp_buffer *scratch, const uint8_t **bytes);
 
-/* The position in the input of a byte of the data, whose base64 may start a little earlier. */
-VTKP_INLINE int64_t vtkp_stored_position(const struct vtkp_stored *stored, int64_t at)
-{
-    return stored->start + (stored->is_base64 ? (stored->skip + at) / 3 * 4 : stored->skip + at);
-}
+/* Has the system start to read the data of a range of expanded bytes. */
+void vtkp_read_range_ahead(const struct vtkp_stored *stored, struct vtkp_interval range);
 
-/* Decodes base64, but does not expand. Runs on many threads at once. */
-int vtkp_fetch_stored(const struct vtkp_stored *stored, int64_t at, size_t size,
-                      struct vtkp_buffer *scratch, const uint8_t **bytes);
+/* Points `values` at a range of expanded bytes, in the host's byte order. They are at `home` if
+ * that is given and saves a copy, or else in the first worker or slot of the workspace. */
+int vtkp_load_range(const struct vtkp_call *call, const struct vtkp_stored *stored,
+                    struct vtkp_interval range, uint8_t *home, const uint8_t **values);
 
 #endif

@@ -41,7 +41,7 @@ const char *check_round_trip(struct vtkp_value_shape shape, const uint8_t *data,
 {
     /* One scratch serves all calls, so that anything carried over would make the paths differ. */
     struct vtkp_deflate_scratch *scratch = lasting_scratch();
-    uint8_t *stream = malloc(vtkp_deflate_room(size)), *other = malloc(vtkp_deflate_room(size));
+    uint8_t *stream = malloc(vtkp_deflate_bound(size)), *other = malloc(vtkp_deflate_bound(size));
     if (!scratch || !stream || !other)
         abort();
 

@@ -1,4 +1,4 @@
-#include "read/inline_text.h"
+#include "read/xml/text.h"
 
 #include "base/number.h"
 #include "base/words.h"

@@ -1,4 +1,4 @@
-#include "read/xml_tree.h"
+#include "read/xml/tree.h"
 
 #if VTKP_HAVE_EXPAT
 #include <expat.h>
@@ -6,10 +6,10 @@
 #include "base/words.h"
 
 enum {
-    /* Both far above real files: VTK nests under ten deep, and a .vtm adds its own depth. */
+    /* Both are far above real files: VTK nests under ten deep, and a .vtm adds its own depth. */
     DEEPEST = 128,
     MOST_NODES = 4000000,
-    /* Small, as the last one reaches into the appended data. */
+    /* A chunk is small, since the last one reaches into the appended data in vain. */
     CHUNK = 32 * 1024,
 };
 
@@ -21,7 +21,7 @@ struct builder {
     int status, depth;
     struct vtkp_node *open, *last_child;
     struct vtkp_buffer text;
-    int64_t text_end; /* where text must start to continue the last span; -1 if it cannot */
+    int64_t text_end; /* Text that starts here continues the last span; -1 means none can. */
 };
 
 static bool has_stopped(const struct builder *builder)
@@ -67,7 +67,7 @@ static void adopt(struct builder *builder, struct vtkp_node *node)
     }
 }
 
-/* Called before each piece of markup. Returns whether to go on. */
+/* Runs before each piece of markup, and returns whether to go on. */
 static bool end_text(struct builder *builder)
 {
     const char *text = vtkp_text_of(&builder->text);
@@ -120,15 +120,7 @@ static void XMLCALL end_element(void *user, const char *name)
     (void)name;
     if (!end_text(builder))
         return;
-    /* The spans were put in front of each other. */
     struct vtkp_node *node = builder->open;
-    struct vtkp_span *reversed = node->spans;
-    for (node->spans = NULL; reversed;) {
-        struct vtkp_span *span = reversed;
-        reversed = span->next;
-        span->next = node->spans;
-        node->spans = span;
-    }
     builder->last_child = node;
     builder->open = node->parent;
     builder->depth--;
@@ -152,16 +144,17 @@ static void note_array_text(struct builder *builder, const char *text, size_t le
         return;
     }
     int64_t begin = position + (word.text - text);
-    array->has_gaps = array->has_gaps || (array->spans && array->spans->end != begin) ||
+    array->has_gaps = array->has_gaps || (array->spans && array->last_span->end != begin) ||
                       memchr(word.text, ' ', word.length) || memchr(word.text, '\t', word.length);
     if (!continues || !array->spans) {
         struct vtkp_span *span = checked(builder, vtkp_arena_take(builder->arena, sizeof *span));
         if (!span)
             return;
-        *span = (struct vtkp_span){ begin, begin, array->spans };
-        array->spans = span;
+        *span = (struct vtkp_span){ begin, begin, NULL };
+        *(array->spans ? &array->last_span->next : &array->spans) = span;
+        array->last_span = span;
     }
-    array->spans->end = begin + (int64_t)word.length;
+    array->last_span->end = begin + (int64_t)word.length;
 }
 
 static void XMLCALL take_text(void *user, const char *text, int length)
@@ -231,10 +224,10 @@ static int feed(struct builder *builder, const struct vtkp_input *input)
     for (int64_t position = 0;; position += CHUNK) {
         int size = (int)VTKP_MIN(input->size - position, CHUNK);
         bool is_last = position + size == input->size;
-        void *room = XML_GetBuffer(builder->parser, CHUNK);
-        if (!room)
+        void *chunk = XML_GetBuffer(builder->parser, CHUNK);
+        if (!chunk)
             return VTKP_OUT_OF_MEMORY(builder->error);
-        VTKP_TRY(vtkp_input_status(vtkp_read_input(input, position, (size_t)size, room),
+        VTKP_TRY(vtkp_input_status(vtkp_read_input(input, position, (size_t)size, chunk),
                                    builder->error));
         if (XML_ParseBuffer(builder->parser, size, is_last) != XML_STATUS_OK)
             return has_stopped(builder) ? builder->status : explain(builder, is_last);

@@ -1,4 +1,4 @@
-#include "read/node.h"
+#include "read/xml/node.h"
 
 #include "array/view.h"
 #include "base/number.h"
@@ -66,8 +66,7 @@ int vtkp_get_numbers(const struct vtkp_node *node, const char *name, int type, i
         text += length;
     }
     vtkp_leave_default_arithmetic(&host);
-    /* VTK ignores further numbers in a list. After a single one they may be a part of it: "1 000".
-     */
+    /* VTK ignores further numbers in a list, but a single one may go on, as in "1 000". */
     if (text && count == 1 && text[strspn(text, VTKP_BLANKS)])
         is_sound = false;
     return is_sound ? VTKP_OK : refuse_value(node, name, amounts[count], error);

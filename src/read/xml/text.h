@@ -1,10 +1,10 @@
 /* The text between an array's tags. */
-#ifndef VTKP_READ_INLINE_TEXT_H
-#define VTKP_READ_INLINE_TEXT_H
+#ifndef VTKP_READ_XML_TEXT_H
+#define VTKP_READ_XML_TEXT_H
 
-#include "read/xml_tree.h"
+#include "read/xml/tree.h"
 
-/* Appends it without white space and comments. */
+/* Appends the text without white space and comments. */
 int vtkp_join_text(const struct vtkp_input *input, const struct vtkp_node *array,
                    struct vtkp_buffer *joined, struct vtkp_error *error);
 

@@ -1,12 +1,10 @@
-#include "read/xml_file.h"
+#include "read/xml/file.h"
 
 #include <stdlib.h>
 
 #include "base/words.h"
-#include "io/file.h"
-#include "io/path.h"
 
-/* Enough for the closing tags with any usual indentation. */
+/* This holds the closing tags with any usual indentation. */
 enum { WINDOW = 256 };
 
 static int read_version(const char *text)
@@ -49,12 +47,13 @@ static int read_root(struct vtkp_xml_file *file, struct vtkp_error *error)
     return VTKP_OK;
 }
 
-static int find_appended_begin(struct vtkp_xml_file *file, struct vtkp_error *error)
+static int find_appended_begin(const struct vtkp_input *input, struct vtkp_xml_file *file,
+                               struct vtkp_error *error)
 {
-    for (int64_t position = file->tree.after_appended; position < file->input.size;) {
+    for (int64_t position = file->tree.after_appended; position < input->size;) {
         char text[WINDOW + 1] = { 0 };
-        size_t size = (size_t)VTKP_MIN(file->input.size - position, WINDOW);
-        VTKP_TRY(vtkp_input_status(vtkp_read_input(&file->input, position, size, text), error));
+        size_t size = (size_t)VTKP_MIN(input->size - position, WINDOW);
+        VTKP_TRY(vtkp_input_status(vtkp_read_input(input, position, size, text), error));
         size_t blanks = strspn(text, VTKP_BLANKS);
         position += (int64_t)blanks;
         if (blanks == size)
@@ -78,53 +77,31 @@ static size_t without_ending(const char *text, size_t length, const char *tag)
 }
 
 /* The closing tags must not pass for the end of an array that has lost bytes. */
-static int find_appended_end(struct vtkp_xml_file *file, struct vtkp_error *error)
+static int find_appended_end(const struct vtkp_input *input, struct vtkp_xml_file *file,
+                             struct vtkp_error *error)
 {
     char text[WINDOW];
-    size_t size = (size_t)VTKP_MIN(file->input.size - file->appended_begin, WINDOW);
-    int64_t position = file->input.size - (int64_t)size;
-    VTKP_TRY(vtkp_input_status(vtkp_read_input(&file->input, position, size, text), error));
+    size_t size = (size_t)VTKP_MIN(input->size - file->appended_begin, WINDOW);
+    int64_t position = input->size - (int64_t)size;
+    VTKP_TRY(vtkp_input_status(vtkp_read_input(input, position, size, text), error));
     file->appended_end =
         position +
         (int64_t)without_ending(text, without_ending(text, size, "</VTKFile>"), "</AppendedData>");
     return VTKP_OK;
 }
 
-static int open_path(struct vtkp_xml_file *file, const char *path, struct vtkp_error *error)
+int vtkp_parse_xml_file(struct vtkp_input_file *document, struct vtkp_error *error)
 {
-    VTKP_TRY(vtkp_open_input(&file->input, path, error));
-    struct vtkp_buffer absolute = { .allocator = file->arena.allocator };
-    if (vtkp_absolute_path(path, &absolute, error) == VTKP_OK)
-        file->absolute = vtkp_arena_string(&file->arena, vtkp_text_of(&absolute));
-    vtkp_buffer_free(&absolute);
-    return file->absolute ? VTKP_OK : VTKP_OUT_OF_MEMORY(error);
-}
-
-int vtkp_open_xml_file(struct vtkp_xml_file *file, vtkp_context *context, const char *name,
-                       const char *path, const void *bytes, int64_t size)
-{
-    struct vtkp_error *error = &context->error;
-    *file = (struct vtkp_xml_file){ context,
-                                    { &context->allocator, NULL, 0, 0 },
-                                    .input = vtkp_memory_input(bytes, size) };
-    file->name = vtkp_arena_string(&file->arena, name);
-    if (!file->name)
+    struct vtkp_xml_file *file = document->state = vtkp_arena_take(&document->arena, sizeof *file);
+    if (!file)
         return VTKP_OUT_OF_MEMORY(error);
-    if (path)
-        VTKP_TRY(open_path(file, path, error));
-    VTKP_TRY(vtkp_parse_xml(&file->input, &file->arena, &file->tree, error));
+    VTKP_TRY(vtkp_parse_xml(&document->input, &document->arena, &file->tree, error));
     VTKP_TRY(read_root(file, error));
     if (!file->tree.appended)
         return VTKP_OK;
-    int is_base64 = 1; /* as VTK assumes */
+    int is_base64 = 1; /* VTK assumes so too. */
     VTKP_TRY(vtkp_get_choice(file->tree.appended, "encoding", "raw|base64", &is_base64, error));
     file->is_appended_as_base64 = is_base64;
-    VTKP_TRY(find_appended_begin(file, error));
-    return find_appended_end(file, error);
-}
-
-void vtkp_close_xml_file(struct vtkp_xml_file *file)
-{
-    vtkp_close_input(&file->input);
-    vtkp_arena_free(&file->arena);
+    VTKP_TRY(find_appended_begin(&document->input, file, error));
+    return find_appended_end(&document->input, file, error);
 }

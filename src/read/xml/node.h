@@ -1,20 +1,20 @@
 /* Finds elements in the tree, and reads their attributes. A NULL node has nothing. */
-#ifndef VTKP_READ_NODE_H
-#define VTKP_READ_NODE_H
+#ifndef VTKP_READ_XML_NODE_H
+#define VTKP_READ_XML_NODE_H
 
 #include "array/rounding.h"
-#include "read/xml_tree.h"
+#include "read/xml/tree.h"
 
-/* `names` is like "Block|DataSet". The first child or the next sibling of such a name, or NULL. */
+/* These give the first child or the next sibling named as in a list like "Block|Piece", or NULL. */
 const struct vtkp_node *vtkp_child(const struct vtkp_node *node, const char *names);
 const struct vtkp_node *vtkp_sibling(const struct vtkp_node *node, const char *names);
 
 #define VTKP_ARRAY_ELEMENTS "DataArray|Array|PDataArray|PArray"
 
-/* The first array of that name among the children, or NULL. */
+/* Gives the first array of that name among the children, or NULL. */
 const struct vtkp_node *vtkp_array_named(const struct vtkp_node *node, const char *name);
 
-/* NULL if it is absent. */
+/* Returns NULL if it is absent. */
 const char *vtkp_attribute(const struct vtkp_node *node, const char *name);
 
 /* These leave their result as it is if the attribute is absent. */
@@ -25,10 +25,10 @@ int vtkp_get_count(const struct vtkp_node *node, const char *name, int64_t *coun
 int vtkp_get_choice(const struct vtkp_node *node, const char *name, const char *choices,
                     int *choice, struct vtkp_error *error);
 
-/* A vtkp_type, or VTKP_STRING or VTKP_BIT. */
+/* Gives a vtkp_type, or VTKP_STRING or VTKP_BIT. */
 int vtkp_get_type(const struct vtkp_node *array, int *type, struct vtkp_error *error);
 
-/* The mode, bound and largest error that it records. What is not understood counts as no record. */
+/* Gives the rounding that an array records. What is not understood counts as no record. */
 struct vtkp_rounding vtkp_get_rounding(const struct vtkp_node *array);
 
 #endif

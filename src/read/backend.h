@@ -1,0 +1,86 @@
+/* What a back end does for the reader: it describes a file in terms that fit every format, and it
+ * opens an array as blocks. */
+#ifndef VTKP_READ_BACKEND_H
+#define VTKP_READ_BACKEND_H
+
+#include "dataset/dataset.h"
+#include "read/map.h"
+#include "read/stored.h"
+
+/* A file may list only those of an earlier form, so no index can include itself. */
+enum vtkp_file_form { VTKP_SERIAL, VTKP_PARALLEL, VTKP_MULTIBLOCK, VTKP_COLLECTION };
+
+enum { VTKP_UNKNOWN = -1, VTKP_CELL_LIST = VTKP_PLACES };
+
+/* What a file says about one array. */
+struct vtkp_declaration {
+    int type;
+    int64_t components, tuples; /* Only field data states its tuples, and it need not. */
+    unsigned roles;
+    bool holds_ghost_levels; /* Its values other than 0 mark ghosts. */
+    struct vtkp_rounding rounding;
+    struct vtkp_map component_names; /* The key is the component and "". */
+    const char *fault;               /* If it is set, any use of the array fails with this text. */
+    const void *handle;              /* The back end finds the values by it. */
+};
+
+/* A piece that a serial file holds, or an entry of an index. */
+struct vtkp_part {
+    const char *path, *name; /* Either may be NULL. The path is as the index gives it. */
+    int depth;
+    double time;
+    bool has_extent, was_opened;
+    int64_t extent[6], points, list_cells[VTKP_MOST_CELL_LISTS];
+    /* The key of a declaration is its place and name. The geometry has "points", or "x", "y" and
+     * "z". The arrays of cells have their names in XML, and VTKP_CELL_LIST + list as place. */
+    struct vtkp_map arrays;
+    const void *handle;
+};
+
+/* One open file. The reader fills in the members down to `input`, and the back end the others. */
+struct vtkp_input_file {
+    const struct vtkp_backend *backend;
+    struct vtkp_arena arena;     /* It holds all that the description points to. */
+    const char *name, *absolute; /* The first is for messages, and the second NULL for memory. */
+    struct vtkp_input input;
+
+    void *state;
+    enum vtkp_file_form form;
+    const struct vtkp_kind *kind; /* It is NULL unless the file is a dataset. */
+    const char *type_name, *compressor;
+    struct vtkp_part whole; /* It has the whole extent, field data and what an index declares. */
+    struct vtkp_buffer parts;
+    double origin[3], spacing[3], direction[9];
+    const char *fault;       /* It says what is wrong with those three or with the whole extent. */
+    bool has_old_node_order; /* Higher-order hexahedra have two edges the other way round. */
+    bool prefers_old_faces;  /* This decides if a piece has both layouts of polyhedra. */
+    int64_t elements;
+};
+
+/* Both functions may run on several threads at once. */
+struct vtkp_backend {
+    const char *signature; /* Its files start with this text. */
+    int (*describe)(const struct vtkp_call *call, struct vtkp_input_file *file);
+    /* Fills in `stored`, whose input is open. With `only_measures`, it need set only the length and
+     * the number of blocks. */
+    int (*open_array)(const struct vtkp_call *call, const struct vtkp_input_file *file,
+                      const void *handle, bool only_measures, struct vtkp_stored *stored);
+};
+
+/* Returns NULL if the part has no such array. */
+VTKP_INLINE struct vtkp_declaration *vtkp_declared(const struct vtkp_part *part, int place,
+                                                   const char *name)
+{
+    const struct vtkp_map_entry *entry = vtkp_map_find(&part->arrays, place, name);
+    return entry ? entry->value : NULL;
+}
+
+/* Opens an array of the file. The caller closes `stored` whatever the status. */
+VTKP_INLINE int vtkp_open_array(const struct vtkp_call *call, const struct vtkp_input_file *file,
+                                const void *handle, bool only_measures, struct vtkp_stored *stored)
+{
+    VTKP_TRY(vtkp_begin_stored(call, &file->input, file->absolute, stored));
+    return file->backend->open_array(call, file, handle, only_measures, stored);
+}
+
+#endif

@@ -1,0 +1,208 @@
+/* Turns the tree of an XML file into the description that the reader works with. */
+#include <stdio.h>
+
+#include "base/words.h"
+#include "codec/ascii.h"
+#include "read/xml/file.h"
+
+/* Keeps the message of a failure that matters only if the thing is used. */
+static int defer(struct vtkp_input_file *file, int status, const struct vtkp_error *cause,
+                 const char **fault, struct vtkp_error *error)
+{
+    *fault = status == VTKP_OK ? NULL : vtkp_arena_string(&file->arena, cause->message);
+    return status == VTKP_OK || *fault ? VTKP_OK : VTKP_OUT_OF_MEMORY(error);
+}
+
+static int read_shape(const struct vtkp_node *node, int place, struct vtkp_declaration *array,
+                      struct vtkp_error *error)
+{
+    VTKP_TRY(vtkp_get_type(node, &array->type, error));
+    if (place < VTKP_CELL_LIST)
+        VTKP_TRY(vtkp_get_count(node, "NumberOfComponents", &array->components, error));
+    array->components = VTKP_MAX(array->components, 1); /* VTK takes 0 for 1 too. */
+    return place == VTKP_FIELD_DATA ? vtkp_get_count(node, "NumberOfTuples", &array->tuples, error)
+                                    : VTKP_OK;
+}
+
+static int name_components(struct vtkp_input_file *file, const struct vtkp_node *node,
+                           struct vtkp_map *names, struct vtkp_error *error)
+{
+    const size_t prefix = strlen("ComponentName");
+    for (const char **pair = node->attributes; *pair; pair += 2) {
+        int32_t component;
+        const char *digits = strncmp(*pair, "ComponentName", prefix) == 0 ? *pair + prefix : "";
+        if (digits[strspn(digits, "0123456789")] ||
+            !vtkp_parse_value(VTKP_INT32, digits, strlen(digits), (uint8_t *)&component))
+            continue;
+        struct vtkp_map_entry *entry = vtkp_map_add(names, &file->arena, component, "");
+        if (!entry)
+            return VTKP_OUT_OF_MEMORY(error);
+        entry->value = (void *)pair[1];
+    }
+    return VTKP_OK;
+}
+
+/* Of arrays with the same place and name, the first counts. */
+static int declare(struct vtkp_input_file *file, struct vtkp_part *part, int place,
+                   const char *name, const struct vtkp_node *node, struct vtkp_error *error)
+{
+    struct vtkp_map_entry *entry = vtkp_map_add(&part->arrays, &file->arena, place, name);
+    if (entry && entry->value)
+        return VTKP_OK;
+    struct vtkp_declaration *array = entry ? vtkp_arena_take(&file->arena, sizeof *array) : NULL;
+    if (!array)
+        return VTKP_OUT_OF_MEMORY(error);
+    entry->value = array;
+    *array = (struct vtkp_declaration){ .tuples = VTKP_UNKNOWN,
+                                        .rounding = vtkp_get_rounding(node),
+                                        .handle = node };
+    struct vtkp_error cause;
+    VTKP_TRY(defer(file, read_shape(node, place, array, &cause), &cause, &array->fault, error));
+    /* Below version 2.0, VTK takes ghost levels for ghost flags. */
+    array->holds_ghost_levels = vtkp_xml_of(file)->version < 200 && place <= VTKP_CELL_DATA &&
+                                array->type == VTKP_UINT8 && strcmp(name, "vtkGhostLevels") == 0;
+    return name_components(file, node, &array->component_names, error);
+}
+
+static int declare_named(struct vtkp_input_file *file, struct vtkp_part *part, int place,
+                         const struct vtkp_node *element, struct vtkp_error *error)
+{
+    for (const struct vtkp_node *node = vtkp_child(element, VTKP_ARRAY_ELEMENTS); node;
+         node = vtkp_sibling(node, VTKP_ARRAY_ELEMENTS)) {
+        const char *name = vtkp_attribute(node, "Name");
+        VTKP_TRY(declare(file, part, place, name && *name ? name : "unnamed", node, error));
+    }
+    for (int role = 0; role < VTKP_ROLES; role++) {
+        const char *name = vtkp_attribute(element, vtkp_role_names[role]);
+        struct vtkp_declaration *active = name ? vtkp_declared(part, place, name) : NULL;
+        if (active)
+            active->roles |= 1U << role;
+    }
+    return VTKP_OK;
+}
+
+static int describe_piece(struct vtkp_input_file *file, struct vtkp_part *piece,
+                          struct vtkp_error *error)
+{
+    static const char *const axes[] = { "x", "y", "z" };
+    const struct vtkp_node *node = piece->handle;
+    const char *size = file->kind->flags & VTKP_HAS_EXTENT ? "Extent" : "NumberOfPoints";
+    if (!vtkp_attribute(node, size))
+        return VTKP_FAIL(error, VTKP_ERROR_DATA, "a piece has no %s", size);
+    if (!piece->has_extent)
+        VTKP_TRY(vtkp_get_count(node, size, &piece->points, error));
+    for (int place = VTKP_POINT_DATA; place <= VTKP_CELL_DATA; place++)
+        VTKP_TRY(
+            declare_named(file, piece, place, vtkp_child(node, vtkp_place_elements[place]), error));
+    bool has_axes = file->kind->flags & VTKP_HAS_COORDINATES;
+    const struct vtkp_node *array =
+        vtkp_child(vtkp_child(node, has_axes ? "Coordinates" : "Points"), VTKP_ARRAY_ELEMENTS);
+    for (int i = 0; array && i < (has_axes ? 3 : 1);
+         i++, array = vtkp_sibling(array, VTKP_ARRAY_ELEMENTS))
+        VTKP_TRY(declare(file, piece, VTKP_GEOMETRY, has_axes ? axes[i] : "points", array, error));
+    for (int list = 0; list < file->kind->cell_lists; list++) {
+        char name[32];
+        (void)snprintf(name, sizeof name, "NumberOf%s", file->kind->list_names[list]);
+        VTKP_TRY(vtkp_get_count(node, name, &piece->list_cells[list], error));
+        VTKP_TRY(declare_named(file, piece, VTKP_CELL_LIST + list,
+                               vtkp_child(node, file->kind->list_names[list]), error));
+    }
+    return VTKP_OK;
+}
+
+static int read_extent(const struct vtkp_input_file *file, const char *name, struct vtkp_part *part,
+                       struct vtkp_error *error)
+{
+    int32_t bounds[6] = { 0 };
+    part->has_extent =
+        file->kind && file->kind->flags & VTKP_HAS_EXTENT && vtkp_attribute(part->handle, name);
+    if (part->has_extent)
+        VTKP_TRY(vtkp_get_numbers(part->handle, name, VTKP_INT32, 6, bounds, error));
+    for (int bound = 0; bound < 6; bound++)
+        part->extent[bound] = bounds[bound];
+    return VTKP_OK;
+}
+
+static int add_part(struct vtkp_input_file *file, const struct vtkp_node *node, int depth,
+                    struct vtkp_error *error)
+{
+    const char *path = vtkp_attribute(node, vtkp_path_attribute(file->form));
+    struct vtkp_part part = { file->form != VTKP_SERIAL && path && *path ? path : NULL,
+                              vtkp_attribute(node, "name"), depth, (double)NAN, .handle = node };
+    if (file->form == VTKP_PARALLEL && !part.path)
+        return VTKP_FAIL(error, VTKP_ERROR_DATA, "piece %zu has no Source",
+                         file->parts.size / sizeof part);
+    if (file->form == VTKP_COLLECTION)
+        VTKP_TRY(vtkp_get_numbers(node, "timestep", VTKP_FLOAT64, 1, &part.time, error));
+    VTKP_TRY(read_extent(file, "Extent", &part, error));
+    if (file->kind && file->form == VTKP_SERIAL)
+        VTKP_TRY(describe_piece(file, &part, error));
+    vtkp_append(&file->parts, &part, sizeof part);
+    return vtkp_buffer_status(&file->parts, error);
+}
+
+/* The recursion is as deep as the XML, which the parser limits. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static int add_parts(struct vtkp_input_file *file, const struct vtkp_node *parent, int depth,
+                     struct vtkp_error *error)
+{
+    bool nests = file->form == VTKP_MULTIBLOCK;
+    const char *names = file->kind ? "Piece" : nests ? "Block|Piece|DataSet" : "DataSet";
+    for (const struct vtkp_node *node = vtkp_child(parent, names); node;
+         node = vtkp_sibling(node, names)) {
+        VTKP_TRY(add_part(file, node, depth, error));
+        if (nests)
+            VTKP_TRY(add_parts(file, node, depth + 1, error));
+    }
+    return VTKP_OK;
+}
+
+static int read_grid(struct vtkp_input_file *file, struct vtkp_error *error)
+{
+    const struct vtkp_node *body = file->whole.handle;
+    VTKP_TRY(read_extent(file, "WholeExtent", &file->whole, error));
+    if (!file->kind || !(file->kind->flags & VTKP_HAS_SPACING))
+        return VTKP_OK;
+    VTKP_TRY(vtkp_get_numbers(body, "Origin", VTKP_FLOAT64, 3, file->origin, error));
+    VTKP_TRY(vtkp_get_numbers(body, "Spacing", VTKP_FLOAT64, 3, file->spacing, error));
+    return vtkp_get_numbers(body, "Direction", VTKP_FLOAT64, 9, file->direction, error);
+}
+
+static int classify(struct vtkp_input_file *file, const char *type, struct vtkp_error *error)
+{
+    int index = vtkp_find_word("vtkMultiBlockDataSet|Collection", type, strlen(type));
+    file->type_name = type;
+    file->kind = vtkp_find_kind(type);
+    file->form = file->kind ? VTKP_SERIAL : VTKP_PARALLEL;
+    if (index >= 0)
+        file->form = index == 0 ? VTKP_MULTIBLOCK : VTKP_COLLECTION;
+    if (file->form == VTKP_PARALLEL && type[0] == 'P')
+        file->kind = vtkp_find_kind(type + 1);
+    if (file->form == VTKP_PARALLEL && !file->kind)
+        return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED, "files of type %.60s cannot be read", type);
+    return VTKP_OK;
+}
+
+static int describe(const struct vtkp_call *call, struct vtkp_input_file *file)
+{
+    struct vtkp_error *error = call->error, cause;
+    VTKP_TRY(vtkp_parse_xml_file(file, error));
+    const struct vtkp_xml_file *xml = vtkp_xml_of(file);
+    VTKP_TRY(classify(file, xml->body->text, error));
+    file->compressor = xml->codec->name;
+    file->has_old_node_order = xml->version < 201;
+    file->prefers_old_faces = xml->version < 203;
+    file->elements = xml->tree.nodes;
+    file->whole.handle = xml->body;
+    VTKP_TRY(defer(file, read_grid(file, &cause), &cause, &file->fault, error));
+    const struct vtkp_node *elements[] = {
+        vtkp_child(xml->body, "PPointData"), vtkp_child(xml->body, "PCellData"),
+        vtkp_child(file->kind ? xml->body : xml->root, "FieldData")
+    };
+    for (int place = file->form == VTKP_PARALLEL ? 0 : VTKP_FIELD_DATA; place <= VTKP_FIELD_DATA;
+         place++)
+        VTKP_TRY(declare_named(file, &file->whole, place, elements[place], error));
+    return add_parts(file, xml->body, 0, error);
+}
+
+const struct vtkp_backend vtkp_xml_backend = { "", describe, vtkp_open_xml_array };
