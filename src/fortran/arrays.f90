@@ -9,97 +9,7 @@ module vtkpress_arrays
     public :: vtkp_rebind_array, vtkp_remove_array, vtkp_copy_array, vtkp_set_array_int
     public :: vtkp_set_array_real, vtkp_set_array_options, vtkp_set_component_name, vtkp_set_role
 
-    interface
-        integer(c_int) function c_add_point_array(dataset, name, array) bind(c, &
-            name='vtkp_add_point_array')
-            import
-            type(c_ptr), value :: dataset, array
-            character(kind=c_char), intent(in) :: name(*)
-        end function
-
-        integer(c_int) function c_add_cell_array(dataset, name, array) bind(c, &
-            name='vtkp_add_cell_array')
-            import
-            type(c_ptr), value :: dataset, array
-            character(kind=c_char), intent(in) :: name(*)
-        end function
-
-        integer(c_int) function c_add_field_array(dataset, name, array) bind(c, &
-            name='vtkp_add_field_array')
-            import
-            type(c_ptr), value :: dataset, array
-            character(kind=c_char), intent(in) :: name(*)
-        end function
-
-        integer(c_int) function c_add_strings(dataset, place, name, strings, count) bind(c, &
-            name='vtkp_add_strings')
-            import
-            type(c_ptr), value :: dataset, strings
-            integer(c_int), value :: place
-            character(kind=c_char), intent(in) :: name(*)
-            integer(c_int64_t), value :: count
-        end function
-
-        integer(c_int) function c_rebind_array(dataset, place, name, array) bind(c, &
-            name='vtkp_rebind_array')
-            import
-            type(c_ptr), value :: dataset, array
-            integer(c_int), value :: place
-            character(kind=c_char), intent(in) :: name(*)
-        end function
-
-        integer(c_int) function c_remove_array(dataset, place, name) bind(c, &
-            name='vtkp_remove_array')
-            import
-            type(c_ptr), value :: dataset
-            integer(c_int), value :: place
-            character(kind=c_char), intent(in) :: name(*)
-        end function
-
-        integer(c_int) function c_copy_array(dataset, place, name) bind(c, name='vtkp_copy_array')
-            import
-            type(c_ptr), value :: dataset, name
-            integer(c_int), value :: place
-        end function
-
-        integer(c_int) function c_set_array_int(dataset, place, name, key, value) bind(c, &
-            name='vtkp_set_array_int')
-            import
-            type(c_ptr), value :: dataset, name
-            integer(c_int), value :: place, key
-            integer(c_int64_t), value :: value
-        end function
-
-        integer(c_int) function c_set_array_real(dataset, place, name, key, value) bind(c, &
-            name='vtkp_set_array_real')
-            import
-            type(c_ptr), value :: dataset, name
-            integer(c_int), value :: place, key
-            real(c_double), value :: value
-        end function
-
-        integer(c_int) function c_set_array_options(dataset, place, name, text) bind(c, &
-            name='vtkp_set_array_options')
-            import
-            type(c_ptr), value :: dataset, name
-            integer(c_int), value :: place
-            character(kind=c_char), intent(in) :: text(*)
-        end function
-
-        integer(c_int) function c_set_component_name(dataset, place, name, component, &
-            component_name) bind(c, name='vtkp_set_component_name')
-            import
-            type(c_ptr), value :: dataset
-            integer(c_int), value :: place, component
-            character(kind=c_char), intent(in) :: name(*), component_name(*)
-        end function
-
-        integer(c_int) function c_set_role(dataset, place, name, role) bind(c, name='vtkp_set_role')
-            import
-            type(c_ptr), value :: dataset, name
-            integer(c_int), value :: place, role
-        end function
-    end interface
+    include 'arrays.inc'
 
 contains
 
@@ -165,8 +75,9 @@ contains
         integer(c_int), intent(in) :: place
         character(*), intent(in), optional :: name
         integer(c_int), intent(out), optional :: status
-        character(:, c_char), allocatable, target :: held
-        call tell(c_copy_array(dataset%handle, place, text_address(name, held)), status)
+        character(:, c_char), allocatable :: held
+        if (present(name)) held = c_text(name)
+        call tell(c_copy_array(dataset%handle, place, held), status)
     end subroutine
 
     subroutine vtkp_set_array_int(dataset, place, name, key, value, status)
@@ -174,9 +85,9 @@ contains
         integer(c_int), intent(in) :: place, key, value
         character(*), intent(in), optional :: name
         integer(c_int), intent(out), optional :: status
-        character(:, c_char), allocatable, target :: held
-        call tell(c_set_array_int(dataset%handle, place, text_address(name, held), key, &
-            int(value, c_int64_t)), status)
+        character(:, c_char), allocatable :: held
+        if (present(name)) held = c_text(name)
+        call tell(c_set_array_int(dataset%handle, place, held, key, int(value, c_int64_t)), status)
     end subroutine
 
     subroutine vtkp_set_array_real(dataset, place, name, key, value, status)
@@ -185,9 +96,9 @@ contains
         character(*), intent(in), optional :: name
         real(c_double), intent(in) :: value
         integer(c_int), intent(out), optional :: status
-        character(:, c_char), allocatable, target :: held
-        call tell(c_set_array_real(dataset%handle, place, text_address(name, held), key, value), &
-            status)
+        character(:, c_char), allocatable :: held
+        if (present(name)) held = c_text(name)
+        call tell(c_set_array_real(dataset%handle, place, held, key, value), status)
     end subroutine
 
     subroutine vtkp_set_array_options(dataset, place, name, text, status)
@@ -196,9 +107,9 @@ contains
         character(*), intent(in), optional :: name
         character(*), intent(in) :: text
         integer(c_int), intent(out), optional :: status
-        character(:, c_char), allocatable, target :: held
-        call tell(c_set_array_options(dataset%handle, place, text_address(name, held), &
-            c_text(text)), status)
+        character(:, c_char), allocatable :: held
+        if (present(name)) held = c_text(name)
+        call tell(c_set_array_options(dataset%handle, place, held, c_text(text)), status)
     end subroutine
 
     subroutine vtkp_set_component_name(dataset, place, name, component, component_name, status)
@@ -215,7 +126,8 @@ contains
         integer(c_int), intent(in) :: place, role
         character(*), intent(in), optional :: name
         integer(c_int), intent(out), optional :: status
-        character(:, c_char), allocatable, target :: held
-        call tell(c_set_role(dataset%handle, place, text_address(name, held), role), status)
+        character(:, c_char), allocatable :: held
+        if (present(name)) held = c_text(name)
+        call tell(c_set_role(dataset%handle, place, held, role), status)
     end subroutine
 end module

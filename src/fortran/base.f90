@@ -4,9 +4,9 @@ module vtkpress_base
     implicit none
     private
     public :: vtkp_context, vtkp_dataset, vtkp_series, vtkp_reader, string_list
-    public :: tell, c_text, length_at, copy_text, text_address, list_address, from_zero
+    public :: tell, c_text, length_at, copy_text, list_address, from_zero
 
-    ! The build makes this from vtkpress.h.
+    ! The build makes this from vtkpress.h, and likewise the interfaces that other modules include.
     include 'constants.inc'
 
     ! Each holds C's pointer, so that a program in both languages can share it.
@@ -72,18 +72,7 @@ contains
         end do
     end subroutine
 
-    ! What C takes for an optional string. It lasts as long as `held`.
-    function text_address(text, held) result(address)
-        character(*), intent(in), optional :: text
-        character(:, c_char), allocatable, intent(out), target :: held
-        type(c_ptr) :: address
-        address = c_null_ptr
-        if (.not. present(text)) return
-        held = c_text(text)
-        address = c_loc(held)
-    end function
-
-    ! The same for a list.
+    ! What C takes for an optional list of strings. It lasts as long as `held`.
     function list_address(strings, blank_is_null, held) result(address)
         character(*), intent(in), optional :: strings(:)
         logical, intent(in) :: blank_is_null

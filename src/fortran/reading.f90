@@ -18,99 +18,7 @@ module vtkpress_reading
         module procedure vtkp_query_text_at, vtkp_query_text_whole
     end interface
 
-    interface
-        integer(c_int) function c_reader_open(context, path, reader) bind(c, &
-            name='vtkp_reader_open')
-            import
-            type(c_ptr), value :: context
-            character(kind=c_char), intent(in) :: path(*)
-            type(c_ptr), intent(out) :: reader
-        end function
-
-        integer(c_int) function c_reader_open_part(reader, part, part_reader) bind(c, &
-            name='vtkp_reader_open_part')
-            import
-            type(c_ptr), value :: reader
-            integer(c_int64_t), value :: part
-            type(c_ptr), intent(out) :: part_reader
-        end function
-
-        subroutine c_reader_close(reader) bind(c, name='vtkp_reader_close')
-            import
-            type(c_ptr), value :: reader
-        end subroutine
-
-        integer(c_int64_t) function c_query_int(reader, fact, index) bind(c, name='vtkp_query_int')
-            import
-            type(c_ptr), value :: reader
-            integer(c_int), value :: fact
-            integer(c_int64_t), value :: index
-        end function
-
-        real(c_double) function c_query_real(reader, fact, index) bind(c, name='vtkp_query_real')
-            import
-            type(c_ptr), value :: reader
-            integer(c_int), value :: fact
-            integer(c_int64_t), value :: index
-        end function
-
-        pure type(c_ptr) function c_query_text(reader, fact, index) bind(c, name='vtkp_query_text')
-            import
-            type(c_ptr), value :: reader
-            integer(c_int), value :: fact
-            integer(c_int64_t), value :: index
-        end function
-
-        pure type(c_ptr) function c_query_component_name(reader, array, component) bind(c, &
-            name='vtkp_query_component_name')
-            import
-            type(c_ptr), value :: reader
-            integer(c_int64_t), value :: array
-            integer(c_int), value :: component
-        end function
-
-        integer(c_int64_t) function c_find_array(reader, place, name) bind(c, &
-            name='vtkp_find_array')
-            import
-            type(c_ptr), value :: reader
-            integer(c_int), value :: place
-            character(kind=c_char), intent(in) :: name(*)
-        end function
-
-        integer(c_int) function c_read_array(reader, array, destination) bind(c, &
-            name='vtkp_read_array')
-            import
-            type(c_ptr), value :: reader, destination
-            integer(c_int64_t), value :: array
-        end function
-
-        integer(c_int) function c_read_range(reader, array, first_tuple, destination) bind(c, &
-            name='vtkp_read_range')
-            import
-            type(c_ptr), value :: reader, destination
-            integer(c_int64_t), value :: array, first_tuple
-        end function
-
-        integer(c_int) function c_read_strings(reader, array, strings, count, length) &
-            bind(c, name='vtkp_read_padded_strings')
-            import
-            type(c_ptr), value :: reader
-            integer(c_int64_t), value :: array, count, length
-            character(kind=c_char), intent(out) :: strings(*)
-        end function
-
-        integer(c_int) function c_read_dataset(reader, dataset) bind(c, name='vtkp_read_dataset')
-            import
-            type(c_ptr), value :: reader
-            type(c_ptr), intent(out) :: dataset
-        end function
-
-        integer(c_int) function c_convert(context, in, out) bind(c, name='vtkp_convert')
-            import
-            type(c_ptr), value :: context
-            character(kind=c_char), intent(in) :: in(*), out(*)
-        end function
-    end interface
+    include 'reading.inc'
 
 contains
 
@@ -217,7 +125,7 @@ contains
         integer(c_int), intent(in) :: array
         character(*), intent(out), contiguous :: strings(:)
         integer(c_int), intent(out) :: status
-        status = c_read_strings(reader%handle, from_zero(array), strings, &
+        status = c_read_padded_strings(reader%handle, from_zero(array), strings, &
             size(strings, kind=c_int64_t), len(strings, kind=c_int64_t))
     end subroutine
 

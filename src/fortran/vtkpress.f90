@@ -9,6 +9,5 @@ module vtkpress
     use vtkpress_writing
     use vtkpress_reading
     implicit none
-    private :: string_list, tell, c_text, length_at, copy_text, text_address, list_address
-    private :: from_zero, address_of
+    private :: string_list, tell, c_text, length_at, copy_text, list_address, from_zero, address_of
 end module

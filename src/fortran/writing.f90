@@ -8,76 +8,7 @@ module vtkpress_writing
     public :: vtkp_series_create, vtkp_series_restart, vtkp_series_write, vtkp_series_add
     public :: vtkp_series_close
 
-    interface
-        integer(c_int) function c_write(context, dataset, path) bind(c, name='vtkp_write')
-            import
-            type(c_ptr), value :: context, dataset
-            character(kind=c_char), intent(in) :: path(*)
-        end function
-
-        integer(c_int) function c_estimate_size(context, dataset, place, name, size) bind(c, &
-            name='vtkp_estimate_size')
-            import
-            type(c_ptr), value :: context, dataset, name
-            integer(c_int), value :: place
-            integer(c_int64_t), intent(out) :: size
-        end function
-
-        integer(c_int) function c_write_piece_index(context, model, count, files, extents, &
-            path) bind(c, name='vtkp_write_piece_index')
-            import
-            type(c_ptr), value :: context, model, files
-            integer(c_int64_t), value :: count
-            integer(c_int64_t), intent(in), optional :: extents(*)
-            character(kind=c_char), intent(in) :: path(*)
-        end function
-
-        integer(c_int) function c_write_multiblock(context, count, files, names, depths, time, &
-            path) bind(c, name='vtkp_write_multiblock')
-            import
-            type(c_ptr), value :: context, files, names
-            integer(c_int64_t), value :: count
-            integer(c_int32_t), intent(in), optional :: depths(*)
-            real(c_double), intent(in), optional :: time
-            character(kind=c_char), intent(in) :: path(*)
-        end function
-
-        integer(c_int) function c_series_create(context, path, series) bind(c, &
-            name='vtkp_series_create')
-            import
-            type(c_ptr), value :: context
-            character(kind=c_char), intent(in) :: path(*)
-            type(c_ptr), intent(out) :: series
-        end function
-
-        integer(c_int) function c_series_restart(context, path, time, series) bind(c, &
-            name='vtkp_series_restart')
-            import
-            type(c_ptr), value :: context
-            character(kind=c_char), intent(in) :: path(*)
-            real(c_double), value :: time
-            type(c_ptr), intent(out) :: series
-        end function
-
-        integer(c_int) function c_series_write(series, dataset, time) bind(c, &
-            name='vtkp_series_write')
-            import
-            type(c_ptr), value :: series, dataset
-            real(c_double), value :: time
-        end function
-
-        integer(c_int) function c_series_add(series, file, time) bind(c, name='vtkp_series_add')
-            import
-            type(c_ptr), value :: series
-            character(kind=c_char), intent(in) :: file(*)
-            real(c_double), value :: time
-        end function
-
-        integer(c_int) function c_series_close(series) bind(c, name='vtkp_series_close')
-            import
-            type(c_ptr), value :: series
-        end function
-    end interface
+    include 'writing.inc'
 
 contains
 
@@ -96,9 +27,9 @@ contains
         character(*), intent(in), optional :: name
         integer(c_int64_t), intent(out) :: size
         integer(c_int), intent(out) :: status
-        character(:, c_char), allocatable, target :: held
-        status = c_estimate_size(context%handle, dataset%handle, place, text_address(name, &
-            held), size)
+        character(:, c_char), allocatable :: held
+        if (present(name)) held = c_text(name)
+        status = c_estimate_size(context%handle, dataset%handle, place, held, size)
     end subroutine
 
     subroutine vtkp_write_piece_index(context, model, files, path, status, extents)
@@ -123,9 +54,11 @@ contains
         integer(c_int), intent(in), optional :: depths(size(files))
         real(c_double), intent(in), optional :: time
         type(string_list), target :: held(2)
+        real(c_double), allocatable :: times(:)
+        if (present(time)) times = [time]
         status = c_write_multiblock(context%handle, size(files, kind=c_int64_t), &
             list_address(files, .true., held(1)), list_address(names, .true., held(2)), depths, &
-            time, c_text(path))
+            times, c_text(path))
     end subroutine
 
     subroutine vtkp_series_create(context, path, series, status)

@@ -11,46 +11,7 @@ module vtkpress_mpi
         type(c_ptr) :: handle = c_null_ptr
     end type
 
-    interface
-        integer(c_int) function c_mpi_write(context, comm, piece, path) bind(c, &
-            name='vtkp_fortran_mpi_write')
-            import
-            type(c_ptr), value :: context, piece
-            integer(c_int), value :: comm
-            character(kind=c_char), intent(in) :: path(*)
-        end function
-
-        integer(c_int) function c_mpi_series_create(context, comm, path, series) bind(c, &
-            name='vtkp_fortran_mpi_series_create')
-            import
-            type(c_ptr), value :: context
-            integer(c_int), value :: comm
-            character(kind=c_char), intent(in) :: path(*)
-            type(c_ptr), intent(out) :: series
-        end function
-
-        integer(c_int) function c_mpi_series_restart(context, comm, path, time, series) bind(c, &
-            name='vtkp_fortran_mpi_series_restart')
-            import
-            type(c_ptr), value :: context
-            integer(c_int), value :: comm
-            character(kind=c_char), intent(in) :: path(*)
-            real(c_double), value :: time
-            type(c_ptr), intent(out) :: series
-        end function
-
-        integer(c_int) function c_mpi_series_write(series, piece, time) bind(c, &
-            name='vtkp_mpi_series_write')
-            import
-            type(c_ptr), value :: series, piece
-            real(c_double), value :: time
-        end function
-
-        integer(c_int) function c_mpi_series_close(series) bind(c, name='vtkp_mpi_series_close')
-            import
-            type(c_ptr), value :: series
-        end function
-    end interface
+    include 'vtkpress_mpi.inc'
 
 contains
 
@@ -60,7 +21,7 @@ contains
         type(vtkp_dataset), intent(in) :: piece
         character(*), intent(in) :: path
         integer(c_int), intent(out) :: status
-        status = c_mpi_write(context%handle, comm, piece%handle, c_text(path))
+        status = c_fortran_mpi_write(context%handle, comm, piece%handle, c_text(path))
     end subroutine
 
     subroutine vtkp_mpi_series_create(context, comm, path, series, status)
@@ -69,7 +30,7 @@ contains
         character(*), intent(in) :: path
         type(vtkp_mpi_series), intent(out) :: series
         integer(c_int), intent(out) :: status
-        status = c_mpi_series_create(context%handle, comm, c_text(path), series%handle)
+        status = c_fortran_mpi_series_create(context%handle, comm, c_text(path), series%handle)
     end subroutine
 
     subroutine vtkp_mpi_series_restart(context, comm, path, time, series, status)
@@ -79,7 +40,8 @@ contains
         real(c_double), intent(in) :: time
         type(vtkp_mpi_series), intent(out) :: series
         integer(c_int), intent(out) :: status
-        status = c_mpi_series_restart(context%handle, comm, c_text(path), time, series%handle)
+        status = c_fortran_mpi_series_restart(context%handle, comm, c_text(path), time, &
+            series%handle)
     end subroutine
 
     subroutine vtkp_mpi_series_write(series, piece, time, status)
