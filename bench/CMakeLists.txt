@@ -19,6 +19,10 @@ foreach(peer ISAL ZFP)
   endif()
 endforeach()
 
+add_executable(vtkpress-bench-pieces read_pieces.c)
+vtkp_inside_target(vtkpress-bench-pieces)
+target_link_libraries(vtkpress-bench-pieces PRIVATE vtkpress_bench_support)
+
 if(VTKP_HAVE_MPI)
   add_executable(vtkpress-bench-mpi mpi/main.c mpi/writers.c mpi/throttle.c mpi/pieces.c)
   vtkp_inside_target(vtkpress-bench-mpi)

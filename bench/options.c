@@ -1,4 +1,4 @@
-/* The flags that both programs take. */
+/* The flags that all benchmark programs take. */
 #include <stdio.h>
 #include <stdlib.h>
 

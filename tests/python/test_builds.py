@@ -3,6 +3,7 @@ import graphlib
 import platform
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -176,6 +177,21 @@ def test_only_io_and_base_call_posix():
     ]
     used = set(re.findall(r" U ([a-z]\w+)", run("nm", "-u", *objects).stdout.decode()))
     assert "strlen" in used and used & offered - set(re.findall(r"\w+", standard)) == set()
+
+
+def test_a_build_is_timed_against_another(tmp_path):
+    script = [sys.executable, ROOT / "scripts/bench_against.py", BUILD, "--build", BUILD]
+    lines = run(*script, "--quick", "--rounds=1", "--only", "read", "pieces", "--dir", tmp_path)
+    times = r" +[0-9.]+ +[0-9.]+ +([0-9.]+) +\1$"
+    for case in ["read cube: vtkpress", "read pieces: open and read"]:
+        assert re.search(f"^{case}{times}", lines.stdout.decode(), re.M)
+    assert not list(tmp_path.iterdir())
+
+
+def test_builds_with_other_flags_are_not_compared(tmp_path):
+    (tmp_path / "CMakeCache.txt").write_text("CMAKE_BUILD_TYPE:STRING=Other\n")
+    script = [sys.executable, ROOT / "scripts/bench_against.py", tmp_path, "--build", BUILD]
+    assert b"has CMAKE_BUILD_TYPE='Other'" in run(*script, status=1).stderr
 
 
 @pytest.mark.parametrize(
