@@ -54,15 +54,10 @@ VTKP_INLINE void vtkp_swap_bytes(uint8_t *to, const uint8_t *from, size_t size, 
     }
 }
 
-/* The three scans need a word that is not zero. */
+/* Both scans need a word that is not zero. */
 VTKP_INLINE uint32_t vtkp_trailing_zeros(uint64_t word)
 {
     return (uint32_t)__builtin_ctzll(word);
-}
-
-VTKP_INLINE uint32_t vtkp_leading_zeros(uint64_t word)
-{
-    return (uint32_t)__builtin_clzll(word);
 }
 
 VTKP_INLINE uint32_t vtkp_floor_log2(uint32_t word)

@@ -2,8 +2,12 @@
 
 #include "base/number.h"
 
-/* This is enough for the default max-memory in blocks of the usual size. */
-enum { MOST_SLOTS = 1 << 14 };
+enum {
+    /* While the calling thread compresses one block and writes a few, the others need slots. */
+    SLOTS_PER_WORKER = 3,
+    /* This is enough for the default max-memory in blocks of the usual size. */
+    MOST_SLOTS = 1 << 14,
+};
 
 struct run {
     const struct vtkp_call *call;
@@ -73,15 +77,22 @@ static int collect(void *state, int64_t task)
     return run->sweep->collect ? run->sweep->collect(&part) : VTKP_OK;
 }
 
-/* Adds slots for the lead as far as memory allows, and a worker that stands in for the caller. */
-static void allow_lead(const struct run *run, struct vtkp_job *job)
+/* Gives the job as many workers and slots as its tasks can use and max-memory allows. A lead takes
+ * more slots, and an extra worker that does the caller's share. */
+static void size_job(const struct vtkp_call *call, const struct vtkp_sweep *sweep,
+                     struct vtkp_job *job)
 {
-    const struct vtkp_sweep *sweep = run->sweep;
-    int64_t memory = vtkp_option(run->call->options, VTKP_OPT_MAX_MEMORY);
-    int64_t slots = (memory - job->workers * sweep->per_worker) / VTKP_MAX(sweep->per_slot, 1);
-    slots = VTKP_MIN(VTKP_MIN(slots, sweep->lead), VTKP_MIN(job->tasks, (int64_t)MOST_SLOTS));
-    job->slots = (int)VTKP_MAX(slots, job->slots);
-    job->has_extra_worker = job->slots > 1;
+    int64_t memory = vtkp_option(call->options, VTKP_OPT_MAX_MEMORY);
+    int64_t per_slot = VTKP_MAX(sweep->per_slot, 1);
+    job->avoids_openmp = call->is_background;
+    job->threads = call->is_background ? call->threads : vtkp_team_size(call->threads);
+    int64_t workers = VTKP_MIN(job->tasks, memory / (sweep->per_worker + per_slot));
+    job->workers = (int)VTKP_MAX(VTKP_MIN(workers, job->threads), 1);
+    int64_t usual = job->workers == 1 ? 1 : job->workers * SLOTS_PER_WORKER;
+    int64_t ahead = VTKP_MIN(VTKP_MIN(sweep->lead, job->tasks), (int64_t)MOST_SLOTS);
+    int64_t affordable = VTKP_MAX((memory - job->workers * sweep->per_worker) / per_slot, 1);
+    job->slots = (int)VTKP_MIN(VTKP_MAX(usual, ahead), affordable);
+    job->has_extra_worker = sweep->lead > 0 && job->slots > 1;
 }
 
 int vtkp_sweep(const struct vtkp_call *call, const struct vtkp_contents *contents,
@@ -100,11 +111,13 @@ int vtkp_sweep(const struct vtkp_call *call, const struct vtkp_contents *content
         run.first_tasks[turn] = job.tasks;
         job.tasks += sweep->count_parts(vtkp_stored_entry(contents, turn), sweep->state);
     }
-    vtkp_size_job(call, sweep->per_worker, sweep->per_slot, &job);
-    if (sweep->lead > 0)
-        allow_lead(&run, &job);
+    size_job(call, sweep, &job);
     run.slots = job.slots;
-    int status = vtkp_run_in_workspace(call, &job);
+    int status = vtkp_workspace_prepare(call->workspace, job.workers, job.slots, call->allocator,
+                                        call->error);
+    if (status == VTKP_OK && job.tasks > 0)
+        status = vtkp_run_job(&job, call->allocator, call->error);
+    vtkp_workspace_trim(call->workspace);
     vtkp_release(call->allocator, run.first_tasks);
     return status;
 }

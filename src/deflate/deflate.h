@@ -4,9 +4,6 @@
 
 #include "base/bits.h"
 
-/* Positions within a block are 32-bit. */
-#define VTKP_DEFLATE_MAX_SIZE INT32_MAX
-
 /* What the encoder is told about the bytes. A wrong shape costs size, never correctness. */
 struct vtkp_value_shape {
     int value_size; /* 1, 2, 4 or 8 */

@@ -32,14 +32,6 @@ VTKP_INLINE bool vtkp_wants_sync(const struct vtkp_options *chosen)
 /* Fails if the callback cancels. */
 int vtkp_report_progress(const struct vtkp_call *call, int64_t done, int64_t total);
 
-/* Gives the job as many workers and slots as its tasks can use and max-memory allows. The two sizes
- * are the bytes that one worker and one slot take. */
-void vtkp_size_job(const struct vtkp_call *call, int64_t per_worker, int64_t per_slot,
-                   struct vtkp_job *job);
-
-/* Runs a job whose workers and slots are those of the call's workspace. */
-int vtkp_run_in_workspace(const struct vtkp_call *call, const struct vtkp_job *job);
-
 /* Returns a sink that uses the workspace's buffer. Its first byte goes to `position`. */
 struct vtkp_sink vtkp_open_sink(const struct vtkp_call *call, struct vtkp_target target,
                                 int64_t position);
