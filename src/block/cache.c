@@ -35,7 +35,7 @@ struct vtkp_cache_key vtkp_key_of(const struct vtkp_settings *settings,
 static int begin_array(void *error, struct vtkp_entry *entry)
 {
     struct vtkp_cache *cache = entry->plan.cache;
-    size_t size = (size_t)entry->plan.blocks.count * sizeof(struct vtkp_cached_block);
+    size_t size = (size_t)entry->plan.blocks.count * sizeof(size_t);
     return vtkp_buffer_reuse(&cache->blocks, size) && vtkp_buffer_reuse(&cache->bytes, 0)
                ? VTKP_OK
                : VTKP_OUT_OF_MEMORY(error);
@@ -44,8 +44,7 @@ static int begin_array(void *error, struct vtkp_entry *entry)
 static int add_block(void *error, struct vtkp_entry *entry, const struct vtkp_block *block)
 {
     struct vtkp_cache *cache = entry->plan.cache;
-    vtkp_append(&cache->blocks, &(struct vtkp_cached_block){ block->size, block->binary_size },
-                sizeof(struct vtkp_cached_block));
+    vtkp_append(&cache->blocks, &block->binary_size, sizeof(size_t));
     vtkp_append(&cache->bytes, block->bytes, block->size);
     return vtkp_buffer_status(&cache->bytes, error);
 }
@@ -66,13 +65,7 @@ struct vtkp_consumer vtkp_cache_filler(struct vtkp_error *error)
 int vtkp_replay_cache(struct vtkp_entry *entry, const struct vtkp_consumer *consumer)
 {
     const struct vtkp_cache *cache = entry->plan.cache;
-    const uint8_t *bytes = cache->bytes.bytes;
     entry->result.plain_blocks = cache->plain_blocks;
-    for (int64_t i = 0; i < entry->plan.blocks.count; i++) {
-        struct vtkp_cached_block block = vtkp_cached_block(cache, i);
-        VTKP_TRY(vtkp_feed(consumer, entry,
-                           &(struct vtkp_block){ i, bytes, block.size, block.binary_size }));
-        bytes += block.size;
-    }
-    return VTKP_OK;
+    return vtkp_feed(consumer, entry,
+                     &(struct vtkp_block){ 0, true, cache->bytes.bytes, cache->bytes.size, 0 });
 }

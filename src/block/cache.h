@@ -11,13 +11,9 @@ struct vtkp_cache_key {
     int64_t sink_cost, model_threads;
 };
 
-struct vtkp_cached_block {
-    size_t size, binary_size;
-};
-
 struct vtkp_cache {
     struct vtkp_buffer bytes;  /* The encoded blocks lie here end to end. */
-    struct vtkp_buffer blocks; /* It has a vtkp_cached_block for each. */
+    struct vtkp_buffer blocks; /* It has the size of each before base64, as a size_t. */
     int64_t plain_blocks;
     bool has_blocks, has_range, has_method;
     struct vtkp_cache_key key_of_blocks, key_of_method;
@@ -38,12 +34,6 @@ struct vtkp_cache_key vtkp_key_of(const struct vtkp_settings *settings,
 
 /* Returns the consumer that puts each array's blocks into the cache of its plan. */
 struct vtkp_consumer vtkp_cache_filler(struct vtkp_error *error);
-
-VTKP_INLINE struct vtkp_cached_block vtkp_cached_block(const struct vtkp_cache *cache,
-                                                       int64_t index)
-{
-    return ((const struct vtkp_cached_block *)(const void *)cache->blocks.bytes)[index];
-}
 
 /* Feeds a cached array to a consumer as if its blocks had just been encoded. */
 int vtkp_replay_cache(struct vtkp_entry *entry, const struct vtkp_consumer *consumer);

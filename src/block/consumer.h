@@ -4,8 +4,10 @@
 
 #include "block/entry.h"
 
+/* A cached array comes in one piece, so that it takes one write. Its cache then has the sizes. */
 struct vtkp_block {
     int64_t index;
+    bool is_last;
     const uint8_t *bytes; /* They last only for the call. */
     size_t size;
     size_t binary_size; /* The size before base64. */
@@ -23,11 +25,6 @@ struct vtkp_consumer {
     int64_t lead;
 };
 
-VTKP_INLINE bool vtkp_is_last_block(const struct vtkp_entry *entry, const struct vtkp_block *block)
-{
-    return block->index + 1 == entry->plan.blocks.count;
-}
-
 /* Hands over one block, and begins or ends its array where that is due. */
 VTKP_INLINE int vtkp_feed(const struct vtkp_consumer *consumer, struct vtkp_entry *entry,
                           const struct vtkp_block *block)
@@ -35,9 +32,8 @@ VTKP_INLINE int vtkp_feed(const struct vtkp_consumer *consumer, struct vtkp_entr
     if (block->index == 0 && consumer->begin_array)
         VTKP_TRY(consumer->begin_array(consumer->state, entry));
     VTKP_TRY(consumer->block(consumer->state, entry, block));
-    return vtkp_is_last_block(entry, block) && consumer->end_array
-               ? consumer->end_array(consumer->state, entry)
-               : VTKP_OK;
+    return block->is_last && consumer->end_array ? consumer->end_array(consumer->state, entry)
+                                                 : VTKP_OK;
 }
 
 #endif

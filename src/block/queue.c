@@ -69,7 +69,8 @@ static int feed_consumers(struct queue *queue, const struct vtkp_array_part *par
     entry->result.compressing += slot->nanoseconds;
     entry->result.plain_blocks +=
         vtkp_is_compressed(&part->contents->settings) && (int64_t)slot->binary_size >= raw_size;
-    const struct vtkp_block block = { part->index, slot->bytes, slot->size, slot->binary_size };
+    const struct vtkp_block block = { part->index, part->index + 1 == entry->plan.blocks.count,
+                                      slot->bytes, slot->size, slot->binary_size };
     const struct vtkp_consumer filler = vtkp_cache_filler(queue->call->error);
     if (entry->plan.cache)
         VTKP_TRY(vtkp_feed(&filler, entry, &block));

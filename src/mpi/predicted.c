@@ -30,15 +30,14 @@ static int place_block(void *state, struct vtkp_entry *entry, const struct vtkp_
     VTKP_TRY(vtkp_assemble(placement, entry, block, &array));
     const int64_t index = entry - placement->contents->entries;
     const int64_t position = placement->start + reservations->offsets[index];
-    bool is_last = vtkp_is_last_block(entry, block);
     bool fits = (int64_t)array->size <= reservations->sizes[index];
     size_t written = reservations->written = block->index == 0 ? 0 : reservations->written;
-    if (fits && (is_last || array->size - written >= LEAST_WRITE)) {
+    if (fits && (block->is_last || array->size - written >= LEAST_WRITE)) {
         VTKP_TRY(vtkp_shared_put(placement->file, array->bytes + written, array->size - written,
                                  position + (int64_t)written));
         reservations->written = array->size;
     }
-    if (!is_last)
+    if (!block->is_last)
         return VTKP_OK;
     entry->result.reserved_bytes = reservations->sizes[index];
     entry->result.offset =

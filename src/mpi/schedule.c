@@ -67,7 +67,7 @@ static int place_whole_array(void *state, struct vtkp_entry *entry, const struct
     struct rounds *rounds = state;
     const struct vtkp_buffer *array;
     VTKP_TRY(vtkp_assemble(rounds->placement, entry, block, &array));
-    if (!vtkp_is_last_block(entry, block))
+    if (!block->is_last)
         return VTKP_OK;
     VTKP_TRY(play_round(rounds, (int64_t)array->size, &entry->result.offset));
     return vtkp_shared_put(rounds->placement->file, array->bytes, array->size,

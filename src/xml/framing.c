@@ -22,7 +22,7 @@ static int start_header(struct vtkp_framer *framer, const struct vtkp_array_plan
     set_word(framer, 2, plan->blocks.last_size);
     for (int64_t i = 0; plan->is_cached && i < plan->blocks.count; i++)
         set_word(framer, VTKP_LEADING_WORDS + i,
-                 (int64_t)vtkp_cached_block(plan->cache, i).binary_size);
+                 (int64_t)((const size_t *)(void *)plan->cache->blocks.bytes)[i]);
     return VTKP_OK;
 }
 
@@ -69,7 +69,8 @@ static int write_block(void *state, struct vtkp_entry *entry, const struct vtkp_
 {
     struct vtkp_framer *framer = state;
     if (vtkp_is_compressed(framer->settings)) {
-        set_word(framer, VTKP_LEADING_WORDS + block->index, (int64_t)block->binary_size);
+        if (!entry->plan.is_cached)
+            set_word(framer, VTKP_LEADING_WORDS + block->index, (int64_t)block->binary_size);
         if (block->index == 0)
             VTKP_TRY(vtkp_sink_write(framer->sink, encode_header(framer, &entry->plan),
                                      (size_t)vtkp_overhead(framer->settings, entry)));
