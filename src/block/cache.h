@@ -4,9 +4,9 @@
 
 #include "block/consumer.h"
 
-/* All that decides a result besides the values. It has words alone, so that memcmp() serves. */
+/* All that decides a result besides the values. It has no padding, so memcmp() serves. */
 struct vtkp_cache_key {
-    int64_t codec, level, min_saving, type, block_size, form, overhead, prefix;
+    int64_t codec, level, min_saving, type, block_size, form, overhead, prefix, shuffles;
     int64_t error_mode, predicts, bound, max_error, fill;
     int64_t sink_cost, model_threads;
 };

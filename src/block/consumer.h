@@ -22,7 +22,7 @@ struct vtkp_consumer {
     int (*end_array)(void *state, struct vtkp_entry *entry);
     void *state;
     /* If the consumer mostly waits, compressing goes on meanwhile for up to this many arrays. */
-    int64_t lead;
+    int64_t arrays_ahead;
 };
 
 /* Hands over one block, and begins or ends its array where that is due. */

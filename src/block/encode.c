@@ -16,7 +16,7 @@ int64_t vtkp_worker_need(const struct vtkp_settings *settings, const struct vtkp
 {
     if (!vtkp_is_compressed(settings))
         return 0;
-    int copies = 1 + settings->container->shuffles + settings->method.codec->state_per_byte;
+    int copies = 1 + settings->container.shuffles + settings->method.codec->state_per_byte;
     return CODEC_STATE + copies * vtkp_block_size(&plan->blocks, 0);
 }
 
@@ -94,7 +94,7 @@ void vtkp_encode_block(const struct vtkp_settings *settings, const struct vtkp_a
     int64_t start = vtkp_nanoseconds();
     slot->status = fetch(plan, block, is_compressed ? &worker->gathered : &slot->binary, slot);
     if (slot->status == VTKP_OK && is_compressed)
-        slot->status = compress(plan, settings->container->shuffles, worker, slot);
+        slot->status = compress(plan, settings->container.shuffles, worker, slot);
     if (slot->status == VTKP_OK && plan->form == VTKP_AS_DIGITS)
         slot->status = format_digits(plan, block, slot);
     slot->binary_size = slot->size;

@@ -10,13 +10,13 @@ int64_t vtkp_raw_size(const struct vtkp_contents *contents)
 
 int64_t vtkp_overhead(const struct vtkp_settings *settings, const struct vtkp_entry *entry)
 {
-    return settings->container->overhead ? settings->container->overhead(settings, entry) : 0;
+    return settings->container.overhead ? settings->container.overhead(settings, entry) : 0;
 }
 
 struct vtkp_carry vtkp_prefix(const struct vtkp_settings *settings, const struct vtkp_entry *entry)
 {
-    return settings->container->prefix ? settings->container->prefix(settings, entry)
-                                       : (struct vtkp_carry){ .count = 0 };
+    return settings->container.prefix ? settings->container.prefix(settings, entry)
+                                      : (struct vtkp_carry){ .count = 0 };
 }
 
 int vtkp_blame_entry(struct vtkp_error *error, int status, const struct vtkp_contents *contents,

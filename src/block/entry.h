@@ -58,8 +58,8 @@ VTKP_INLINE struct vtkp_entry *vtkp_stored_entry(const struct vtkp_contents *con
 {
     if (contents->order)
         return &contents->entries[contents->order[turn]];
-    return &contents->entries[contents->settings.container->is_reversed ? contents->count - 1 - turn
-                                                                        : turn];
+    return &contents->entries[contents->settings.container.is_reversed ? contents->count - 1 - turn
+                                                                       : turn];
 }
 
 VTKP_INLINE int64_t vtkp_wanted_block(const struct vtkp_settings *settings,

@@ -78,13 +78,13 @@ static int64_t count_blocks(const struct vtkp_entry *entry, void *state)
     return entry->plan.blocks.count;
 }
 
-static void encode(const struct vtkp_array_part *part, struct vtkp_worker *worker)
+static void encode(const struct vtkp_sweep_part *part, struct vtkp_worker *worker)
 {
     vtkp_encode_block(&part->contents->settings, &part->entry->plan, part->index, worker,
                       part->slot);
 }
 
-static int add_up(const struct vtkp_array_part *part)
+static int add_up(const struct vtkp_sweep_part *part)
 {
     part->entry->result.stored_bytes += (int64_t)part->slot->size;
     return VTKP_OK;

@@ -41,6 +41,6 @@ int vtkp_cut_array(const struct vtkp_settings *settings, int64_t size, int value
                          "codec '%s' takes blocks of up to %" PRId64 " bytes, not %" PRId64
                          "; set a smaller block-size",
                          codec->name, codec->largest_block, blocks->size);
-    return settings->container->check_size ? settings->container->check_size(settings, size, error)
-                                           : VTKP_OK;
+    return settings->container.check_size ? settings->container.check_size(settings, size, error)
+                                          : VTKP_OK;
 }

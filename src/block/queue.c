@@ -25,21 +25,21 @@ static int64_t count_tasks(const struct vtkp_entry *entry, void *state)
     return queue->consumer || entry->plan.cache ? entry->plan.blocks.count : 0;
 }
 
-static void encode(const struct vtkp_array_part *part, struct vtkp_worker *worker)
+static void encode(const struct vtkp_sweep_part *part, struct vtkp_worker *worker)
 {
     if (!part->entry->plan.is_cached)
         vtkp_encode_block(&part->contents->settings, &part->entry->plan, part->index, worker,
                           part->slot);
 }
 
-static bool awaits_base64(const struct vtkp_array_part *part)
+static bool awaits_base64(const struct vtkp_sweep_part *part)
 {
     const struct vtkp_array_plan *plan = &part->entry->plan;
     return !plan->is_cached && plan->form == VTKP_AS_BASE64 && part->slot->status == VTKP_OK;
 }
 
 /* An array is one run of base64, so a block takes over the odd bytes of the one before. */
-static void pass_carry(const struct vtkp_array_part *part)
+static void pass_carry(const struct vtkp_sweep_part *part)
 {
     struct queue *queue = part->state;
     if (!awaits_base64(part))
@@ -50,13 +50,13 @@ static void pass_carry(const struct vtkp_array_part *part)
     queue->carry = vtkp_carry_after(queue->carry, part->slot->bytes, part->slot->size);
 }
 
-static void to_base64(const struct vtkp_array_part *part)
+static void to_base64(const struct vtkp_sweep_part *part)
 {
     if (awaits_base64(part))
         vtkp_block_to_base64(&part->entry->plan, part->index, part->slot);
 }
 
-static int feed_consumers(struct queue *queue, const struct vtkp_array_part *part)
+static int feed_consumers(struct queue *queue, const struct vtkp_sweep_part *part)
 {
     struct vtkp_entry *entry = part->entry;
     const struct vtkp_slot *slot = part->slot;
@@ -77,7 +77,7 @@ static int feed_consumers(struct queue *queue, const struct vtkp_array_part *par
     return queue->consumer ? vtkp_feed(queue->consumer, entry, &block) : VTKP_OK;
 }
 
-static int consume(const struct vtkp_array_part *part)
+static int consume(const struct vtkp_sweep_part *part)
 {
     struct queue *queue = part->state;
     int64_t start = vtkp_nanoseconds();
@@ -114,7 +114,7 @@ int vtkp_run_queue(const struct vtkp_call *call, const struct vtkp_contents *con
             sweep.finish = to_base64;
     }
     if (consumer && queue.total >= LEAST_OVERLAPPED &&
-        !vtkp_multiply(consumer->lead, most_blocks, &sweep.lead))
-        sweep.lead = INT64_MAX;
+        !vtkp_multiply(consumer->arrays_ahead, most_blocks, &sweep.tasks_ahead))
+        sweep.tasks_ahead = INT64_MAX;
     return vtkp_sweep(call, contents, &sweep);
 }

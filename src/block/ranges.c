@@ -44,7 +44,7 @@ static int64_t count_parts(const struct vtkp_entry *entry, void *state)
                                                   : 0;
 }
 
-static void measure(const struct vtkp_array_part *part, struct vtkp_worker *worker)
+static void measure(const struct vtkp_sweep_part *part, struct vtkp_worker *worker)
 {
     (void)worker;
     const struct vtkp_view *view = vtkp_view_behind(&part->entry->input.source);
@@ -61,7 +61,7 @@ static void measure(const struct vtkp_array_part *part, struct vtkp_worker *work
     }
 }
 
-static int join(const struct vtkp_array_part *part)
+static int join(const struct vtkp_sweep_part *part)
 {
     struct vtkp_range *range = &part->entry->plan.range, more = part->slot->range;
     range->low = vtkp_is_before(more.low, range->low) ? more.low : range->low;

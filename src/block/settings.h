@@ -16,6 +16,7 @@ enum vtkp_form { VTKP_AS_BYTES, VTKP_AS_BASE64, VTKP_AS_DIGITS };
 struct vtkp_container {
     bool is_reversed; /* The arrays are stored last to first. */
     bool shuffles;    /* The bytes of the values are split into planes before compression. */
+    int size_width;   /* Each size in an array's header takes this many bytes. */
     /* Returns the number of bytes that are stored with an array besides its blocks. */
     int64_t (*overhead)(const struct vtkp_settings *settings, const struct vtkp_entry *entry);
     /* Returns the bytes that share one run of base64 with the blocks, and come before them. */
@@ -26,7 +27,7 @@ struct vtkp_container {
 };
 
 struct vtkp_settings {
-    const struct vtkp_container *container;
+    struct vtkp_container container;
     enum vtkp_form form;
     struct vtkp_method method; /* It decides the file's compressor; an array may get another. */
     struct vtkp_method strong; /* sink-speed may choose it besides `fast`, if it has a codec. */

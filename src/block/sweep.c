@@ -17,14 +17,14 @@ struct run {
     int slots;
 };
 
-static struct vtkp_array_part find_part(const struct run *run, int64_t task)
+static struct vtkp_sweep_part find_part(const struct run *run, int64_t task)
 {
     int64_t low = 0;
     for (int64_t high = run->contents->count; high - low > 1;) {
         int64_t middle = low + (high - low) / 2;
         *(run->first_tasks[middle] <= task ? &low : &high) = middle;
     }
-    return (struct vtkp_array_part){ run->contents, vtkp_stored_entry(run->contents, low),
+    return (struct vtkp_sweep_part){ run->contents, vtkp_stored_entry(run->contents, low),
                                      task - run->first_tasks[low],
                                      &run->call->workspace->slots[task % run->slots],
                                      run->sweep->state };
@@ -33,7 +33,7 @@ static struct vtkp_array_part find_part(const struct run *run, int64_t task)
 static void work(void *state, int64_t task, int worker)
 {
     const struct run *run = state;
-    const struct vtkp_array_part part = find_part(run, task);
+    const struct vtkp_sweep_part part = find_part(run, task);
     fenv_t host;
     vtkp_enter_default_arithmetic(&host);
     part.slot->status = VTKP_OK;
@@ -44,19 +44,19 @@ static void work(void *state, int64_t task, int worker)
 static void link_part(void *state, int64_t task)
 {
     const struct run *run = state;
-    const struct vtkp_array_part part = find_part(run, task);
+    const struct vtkp_sweep_part part = find_part(run, task);
     run->sweep->link(&part);
 }
 
 static void finish_part(void *state, int64_t task)
 {
     const struct run *run = state;
-    const struct vtkp_array_part part = find_part(run, task);
+    const struct vtkp_sweep_part part = find_part(run, task);
     run->sweep->finish(&part);
 }
 
 /* Workers share no message, so theirs is made here. */
-static int explain_failure(struct vtkp_error *error, const struct vtkp_array_part *part)
+static int explain_failure(struct vtkp_error *error, const struct vtkp_sweep_part *part)
 {
     if (part->slot->status == VTKP_ERROR_MEMORY)
         return VTKP_OUT_OF_MEMORY(error);
@@ -70,15 +70,15 @@ static int explain_failure(struct vtkp_error *error, const struct vtkp_array_par
 static int collect(void *state, int64_t task)
 {
     const struct run *run = state;
-    const struct vtkp_array_part part = find_part(run, task);
+    const struct vtkp_sweep_part part = find_part(run, task);
     struct vtkp_error *error = run->call->error;
     if (part.slot->status != VTKP_OK)
         return vtkp_blame_entry(error, explain_failure(error, &part), run->contents, part.entry);
     return run->sweep->collect ? run->sweep->collect(&part) : VTKP_OK;
 }
 
-/* Gives the job as many workers and slots as its tasks can use and max-memory allows. A lead takes
- * more slots, and an extra worker that does the caller's share. */
+/* Gives the job as many workers and slots as its tasks can use and max-memory allows. Working ahead
+ * takes more slots, and an extra worker that does the caller's share. */
 static void size_job(const struct vtkp_call *call, const struct vtkp_sweep *sweep,
                      struct vtkp_job *job)
 {
@@ -89,10 +89,10 @@ static void size_job(const struct vtkp_call *call, const struct vtkp_sweep *swee
     int64_t workers = VTKP_MIN(job->tasks, memory / (sweep->per_worker + per_slot));
     job->workers = (int)VTKP_MAX(VTKP_MIN(workers, job->threads), 1);
     int64_t usual = job->workers == 1 ? 1 : job->workers * SLOTS_PER_WORKER;
-    int64_t ahead = VTKP_MIN(VTKP_MIN(sweep->lead, job->tasks), (int64_t)MOST_SLOTS);
+    int64_t ahead = VTKP_MIN(VTKP_MIN(sweep->tasks_ahead, job->tasks), (int64_t)MOST_SLOTS);
     int64_t affordable = VTKP_MAX((memory - job->workers * sweep->per_worker) / per_slot, 1);
     job->slots = (int)VTKP_MIN(VTKP_MAX(usual, ahead), affordable);
-    job->has_extra_worker = sweep->lead > 0 && job->slots > 1;
+    job->has_extra_worker = sweep->tasks_ahead > 0 && job->slots > 1;
 }
 
 int vtkp_sweep(const struct vtkp_call *call, const struct vtkp_contents *contents,

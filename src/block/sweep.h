@@ -4,7 +4,7 @@
 
 #include "block/entry.h"
 
-struct vtkp_array_part {
+struct vtkp_sweep_part {
     const struct vtkp_contents *contents;
     struct vtkp_entry *entry;
     int64_t index; /* It counts the parts of this entry. */
@@ -15,14 +15,14 @@ struct vtkp_array_part {
 struct vtkp_sweep {
     int64_t (*count_parts)(const struct vtkp_entry *entry, void *state);
     /* It runs on any thread, in the default arithmetic, and sets the slot's status if it fails. */
-    void (*work)(const struct vtkp_array_part *part, struct vtkp_worker *worker);
+    void (*work)(const struct vtkp_sweep_part *part, struct vtkp_worker *worker);
     /* The rest may be NULL. `collect` runs on the calling thread, in the stored order. */
-    int (*collect)(const struct vtkp_array_part *part);
+    int (*collect)(const struct vtkp_sweep_part *part);
     void *state;
-    void (*link)(const struct vtkp_array_part *part); /* Both are the stages of a vtkp_job. */
-    void (*finish)(const struct vtkp_array_part *part);
+    void (*link)(const struct vtkp_sweep_part *part); /* Both are the stages of a vtkp_job. */
+    void (*finish)(const struct vtkp_sweep_part *part);
     int64_t per_worker, per_slot; /* The bytes that each takes. */
-    int64_t lead;                 /* How many parts may be worked on while `collect` waits. */
+    int64_t tasks_ahead;          /* How many parts may be worked on while `collect` waits. */
 };
 
 int vtkp_sweep(const struct vtkp_call *call, const struct vtkp_contents *contents,

@@ -22,8 +22,8 @@ struct vtkp_task {
     struct vtkp_progress_hook progress;
 };
 
-/* Every write starts here, and learns of the failure of any earlier one. In mode `sync` it waits
- * for them; in the other modes it gets the background thread ready. */
+/* A write that `mode` applies to starts here, and learns of any earlier failure. In mode `sync` it
+ * waits for them; in the other modes it gets the background thread ready. */
 int vtkp_begin_write(vtkp_context *context, int mode);
 
 /* Counts the tasks that had not ended when that was last called, and those submitted since. */

@@ -268,9 +268,10 @@ static int print_node(struct output *output, const struct vtkp_node *node, int d
 }
 
 /* They go last to first, as the container of appended data says. */
-static int append_arrays(void *state, struct vtkp_sink *sink)
+static int append_arrays(struct output *output)
 {
-    struct output *output = state;
+    struct vtkp_sink *sink = &output->sink;
+    VTKP_TRY(vtkp_begin_appended(&output->settings, &output->xml, sink));
     struct vtkp_contents contents;
     int64_t start = vtkp_sink_position(sink);
     for (int64_t i = vtkp_mark_count(&output->xml); i-- > 0;) {
@@ -278,7 +279,7 @@ static int append_arrays(void *state, struct vtkp_sink *sink)
         vtkp_mark_at(&output->xml, i)->offset = vtkp_sink_position(sink) - start;
         VTKP_TRY(write_array(output, &contents));
     }
-    return VTKP_OK;
+    return vtkp_end_appended(&output->xml, sink);
 }
 
 /* Comments from after the root come before it too, since meshio takes nothing after it. */
@@ -294,11 +295,7 @@ static int print_file(struct output *output)
     VTKP_TRY(print_node(output, file->root, 0));
     vtkp_print(&output->xml.text, "\n");
     if (vtkp_is_appended(&output->settings) && count_arrays(output) > 0) {
-        const struct vtkp_contents contents = contents_at(output, 0, 0);
-        VTKP_TRY(vtkp_write_appended(
-            &output->call,
-            &(struct vtkp_appended){ &contents, &output->xml, append_arrays, output },
-            &output->sink));
+        VTKP_TRY(append_arrays(output));
         output->xml.text.size = 0;
     }
     vtkp_print(&output->xml.text, "</%s>\n", file->root->text);

@@ -10,7 +10,6 @@ enum {
 
 int vtkp_adapt_to_hdf5(const struct vtkp_call *call, struct vtkp_settings *settings)
 {
-    static const struct vtkp_container container = { .is_reversed = true, .shuffles = true };
     struct vtkp_error *error = call->error;
     const struct vtkp_codec_info *codec = settings->method.codec;
     if (codec->vtk_name && strcmp(codec->vtk_name, VTKP_ZLIB_COMPRESSOR) != 0)
@@ -19,7 +18,7 @@ int vtkp_adapt_to_hdf5(const struct vtkp_call *call, struct vtkp_settings *setti
                          codec->name);
     if (vtkp_option(call->options, VTKP_OPT_ENCODING) != VTKP_ENCODING_RAW)
         return VTKP_REFUSE(error, "HDF5 is binary, so option 'encoding' must be raw");
-    settings->container = &container;
+    settings->container = (struct vtkp_container){ .is_reversed = true, .shuffles = true };
     settings->may_go_plain = true;
     return VTKP_OK;
 }

@@ -117,9 +117,9 @@ static int write_piece(struct start *start)
         VTKP_TRY(write_shared(start));
     VTKP_TRY(vtkp_begin_write(context, start->request->mode));
     if (output->is_own_file)
-        VTKP_TRY(vtkp_write_document(&start->document,
-                                     (struct vtkp_destination){ vtkp_text_of(&output->piece_path),
-                                                                .staged = &output->file.staged }));
+        VTKP_TRY(vtkp_write_document(
+            &start->document, (struct vtkp_write_destination){ vtkp_text_of(&output->piece_path),
+                                                               .staged = &output->file.staged }));
     else if (is_later)
         vtkp_submit(context, &output->file.task);
     if (is_later)
@@ -136,7 +136,7 @@ static int write_pieces(struct start *start)
     int64_t any_has_faces = topology->faces != NULL;
     VTKP_TRY(vtkp_allreduce(group, &any_has_faces, 1, MPI_MAX));
     if (any_has_faces && start->spread.files > 1 && !topology->faces && topology->cells.count > 0)
-        vtkp_add_token_faces(&start->document);
+        vtkp_add_placeholder_faces(&start->document);
     VTKP_TRY(vtkp_agree(group, start->file_group.size > 1
                                    ? vtkp_adapt_to_shared_xml(&start->file_group, &start->document)
                                    : VTKP_OK));

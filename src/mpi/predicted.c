@@ -8,11 +8,11 @@
 enum { LEAST_WRITE = 1 << 20 };
 
 struct reservations {
-    struct vtkp_placement *placement;
+    struct vtkp_shared_layout *layout;
     int64_t *estimates, *sizes, *offsets, *order; /* Each has one for every entry. */
     struct vtkp_turn *turns;
-    size_t written; /* This much of the current array is in the file. */
-    struct vtkp_buffer overflow;
+    size_t written;              /* This much of the current array is in the file. */
+    struct vtkp_buffer overflow; /* An array that waits here has its offset in this buffer. */
 };
 
 static bool has_overflowed(const struct vtkp_array_result *result)
@@ -25,41 +25,42 @@ static bool has_overflowed(const struct vtkp_array_result *result)
 static int place_block(void *state, struct vtkp_entry *entry, const struct vtkp_block *block)
 {
     struct reservations *reservations = state;
-    struct vtkp_placement *placement = reservations->placement;
+    struct vtkp_shared_layout *layout = reservations->layout;
     const struct vtkp_buffer *array;
-    VTKP_TRY(vtkp_assemble(placement, entry, block, &array));
-    const int64_t index = entry - placement->contents->entries;
-    const int64_t position = placement->start + reservations->offsets[index];
+    VTKP_TRY(vtkp_assemble(layout, entry, block, &array));
+    const int64_t index = entry - layout->contents->entries;
+    const int64_t position = layout->start + reservations->offsets[index];
     bool fits = (int64_t)array->size <= reservations->sizes[index];
-    size_t written = reservations->written = block->index == 0 ? 0 : reservations->written;
+    if (block->index == 0)
+        reservations->written = 0;
+    const size_t written = reservations->written; /* It does not count this block. */
     if (fits && (block->is_last || array->size - written >= LEAST_WRITE)) {
-        VTKP_TRY(vtkp_shared_put(placement->file, array->bytes + written, array->size - written,
+        VTKP_TRY(vtkp_shared_put(layout->file, array->bytes + written, array->size - written,
                                  position + (int64_t)written));
         reservations->written = array->size;
     }
     if (!block->is_last)
         return VTKP_OK;
     entry->result.reserved_bytes = reservations->sizes[index];
-    entry->result.offset =
-        fits ? reservations->offsets[index] : (int64_t)reservations->overflow.size;
+    entry->result.offset = reservations->offsets[index];
     if (fits) { /* A header that went out early lacked the sizes of the later blocks. */
-        size_t header = (size_t)vtkp_overhead(&placement->contents->settings, entry);
-        return vtkp_shared_put(placement->file, array->bytes, VTKP_MIN(header, written), position);
+        size_t header = (size_t)vtkp_overhead(&layout->contents->settings, entry);
+        return vtkp_shared_put(layout->file, array->bytes, VTKP_MIN(header, written), position);
     }
+    reservations->offsets[index] = (int64_t)reservations->overflow.size;
     vtkp_append(&reservations->overflow, array->bytes, array->size);
-    return vtkp_buffer_status(&reservations->overflow, placement->group->call.error);
+    return vtkp_buffer_status(&reservations->overflow, layout->group->call.error);
 }
 
 static int reserve(struct reservations *reservations)
 {
     enum { PARTS = 4096 }; /* The extra space counts in these, so that integers decide the file. */
-    struct vtkp_placement *placement = reservations->placement;
-    const struct vtkp_contents *contents = placement->contents;
+    struct vtkp_shared_layout *layout = reservations->layout;
+    const struct vtkp_contents *contents = layout->contents;
     fenv_t host;
     vtkp_enter_default_arithmetic(&host);
     volatile int64_t extra =
-        (int64_t)(vtkp_real_option(placement->group->call.options, VTKP_OPT_MPI_EXTRA_SPACE) *
-                  PARTS);
+        (int64_t)(vtkp_real_option(layout->group->call.options, VTKP_OPT_MPI_EXTRA_SPACE) * PARTS);
     vtkp_leave_default_arithmetic(&host);
     int64_t size = 0, before;
     for (int64_t turn = 0; turn < contents->count; turn++) {
@@ -70,7 +71,7 @@ static int reserve(struct reservations *reservations)
         reservations->offsets[i] = size;
         size += reservations->sizes[i];
     }
-    VTKP_TRY(vtkp_exclusive_scan(placement->group, size, &before, &placement->size));
+    VTKP_TRY(vtkp_exclusive_scan(layout->group, size, &before, &layout->size));
     for (int64_t i = 0; i < contents->count; i++)
         reservations->offsets[i] += before;
     return VTKP_OK;
@@ -78,11 +79,11 @@ static int reserve(struct reservations *reservations)
 
 static int fill_reservations(struct reservations *reservations)
 {
-    const struct vtkp_call *call = &reservations->placement->group->call;
-    struct vtkp_contents contents = *reservations->placement->contents;
+    const struct vtkp_call *call = &reservations->layout->group->call;
+    struct vtkp_contents contents = *reservations->layout->contents;
     struct vtkp_consumer schedule = { .block = place_block,
                                       .state = reservations,
-                                      .lead = VTKP_USUAL_LEAD };
+                                      .arrays_ahead = VTKP_ARRAYS_AHEAD };
     if (vtkp_option(call->options, VTKP_OPT_MPI_REORDER)) {
         vtkp_expect_times(&contents, reservations->estimates, vtkp_team_size(call->threads),
                           reservations->turns);
@@ -90,25 +91,26 @@ static int fill_reservations(struct reservations *reservations)
         for (int64_t i = 0; i < contents.count; i++)
             reservations->order[i] = reservations->turns[i].entry;
         contents.order = reservations->order;
-        schedule.lead = contents.count; /* That order builds up a backlog on purpose. */
+        schedule.arrays_ahead = contents.count; /* That order builds up a backlog on purpose. */
     }
-    return vtkp_run_schedule(reservations->placement, &contents, schedule);
+    return vtkp_run_schedule(reservations->layout, &contents, schedule);
 }
 
 static int place_overflow(struct reservations *reservations)
 {
-    struct vtkp_placement *placement = reservations->placement;
+    struct vtkp_shared_layout *layout = reservations->layout;
     const struct vtkp_buffer *overflow = &reservations->overflow;
     int64_t offset, total;
-    VTKP_TRY(vtkp_exclusive_scan(placement->group, (int64_t)overflow->size, &offset, &total));
-    offset += placement->size;
-    placement->size += total;
-    for (int64_t turn = 0; turn < placement->contents->count; turn++) {
-        struct vtkp_array_result *result = &vtkp_stored_entry(placement->contents, turn)->result;
+    VTKP_TRY(vtkp_exclusive_scan(layout->group, (int64_t)overflow->size, &offset, &total));
+    offset += layout->size;
+    layout->size += total;
+    for (int64_t turn = 0; turn < layout->contents->count; turn++) {
+        int64_t i = vtkp_stored_entry(layout->contents, turn) - layout->contents->entries;
+        struct vtkp_array_result *result = &layout->contents->entries[i].result;
         if (!has_overflowed(result))
             continue;
-        VTKP_TRY(vtkp_shared_put(placement->file, overflow->bytes + result->offset,
-                                 (size_t)result->stored_bytes, placement->start + offset));
+        VTKP_TRY(vtkp_shared_put(layout->file, overflow->bytes + reservations->offsets[i],
+                                 (size_t)result->stored_bytes, layout->start + offset));
         result->offset = offset;
         offset += result->stored_bytes;
     }
@@ -117,8 +119,8 @@ static int place_overflow(struct reservations *reservations)
 
 static int place(struct reservations *reservations)
 {
-    const struct vtkp_group *group = reservations->placement->group;
-    const struct vtkp_contents *contents = reservations->placement->contents;
+    const struct vtkp_group *group = reservations->layout->group;
+    const struct vtkp_contents *contents = reservations->layout->contents;
     if (!reservations->estimates || !reservations->turns)
         return vtkp_agree(group, VTKP_OUT_OF_MEMORY(group->call.error));
     reservations->sizes = reservations->estimates + contents->count;
@@ -131,12 +133,12 @@ static int place(struct reservations *reservations)
     return vtkp_agree(group, place_overflow(reservations));
 }
 
-int vtkp_place_predicted(struct vtkp_placement *placement)
+int vtkp_place_predicted(struct vtkp_shared_layout *layout)
 {
-    const struct vtkp_allocator *allocator = placement->group->call.allocator;
-    int64_t count = placement->contents->count;
+    const struct vtkp_allocator *allocator = layout->group->call.allocator;
+    int64_t count = layout->contents->count;
     struct reservations reservations = {
-        placement, vtkp_allocate_zeros(allocator, count, 4 * sizeof(int64_t)),
+        layout, vtkp_allocate_zeros(allocator, count, 4 * sizeof(int64_t)),
         .turns = vtkp_allocate_zeros(allocator, count, sizeof(struct vtkp_turn)),
         .overflow.allocator = allocator
     };

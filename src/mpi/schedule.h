@@ -2,8 +2,8 @@
 #ifndef VTKP_MPI_SCHEDULE_H
 #define VTKP_MPI_SCHEDULE_H
 
-#include "mpi/placement.h"
+#include "mpi/layout.h"
 
-int vtkp_place_entries(struct vtkp_placement *placement);
+int vtkp_place_entries(struct vtkp_shared_layout *layout);
 
 #endif

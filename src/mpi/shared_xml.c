@@ -58,13 +58,12 @@ int vtkp_adapt_to_shared_xml(const struct vtkp_group *group, struct vtkp_documen
 }
 
 struct shared_xml {
-    struct vtkp_placement placement;
+    struct vtkp_shared_layout layout;
     struct vtkp_document *document;
     struct vtkp_xml joined; /* Rank 0 has the text and the marks of all ranks here. */
     int64_t own_start;      /* This rank's text starts there in the order of the ranks. */
     int64_t head_size;
-    int64_t opener, opener_start, opener_size; /* This rank's piece moves to just after the head. */
-    bool has_begun_arrays;
+    int64_t opener, opener_start, opener_size; /* That rank's piece moves to the front. */
 };
 
 /* VTK takes the first cells that it meets in each list to use the file's first points. So where
@@ -118,13 +117,14 @@ static int64_t moved_position(const struct shared_xml *shared, int64_t position)
 
 static int print_own_text(struct shared_xml *shared)
 {
-    const struct vtkp_group *group = shared->placement.group;
+    const struct vtkp_group *group = shared->layout.group;
     struct vtkp_document *document = shared->document;
     struct vtkp_buffer *extents = &shared->joined.text; /* It is free until the text is joined. */
     int64_t whole[6] = { 0, -1, 0, -1, 0, -1 }, is_new = document->needs_new_version;
     VTKP_TRY(vtkp_allreduce(group, &is_new, 1, MPI_MAX));
     document->needs_new_version = is_new != 0;
-    VTKP_TRY(vtkp_gather_extents(group, document->dataset, extents));
+    if (document->dataset->kind->flags & VTKP_HAS_EXTENT)
+        VTKP_TRY(vtkp_gather_extents(group, document->dataset, extents));
     for (size_t at = 0; at < extents->size; at += sizeof whole)
         vtkp_enclose(whole, (const void *)(extents->bytes + at));
     if (group->rank == 0)
@@ -137,7 +137,7 @@ static int print_own_text(struct shared_xml *shared)
 /* Gives the first rank all that comes before the arrays, so that the file system sees one write. */
 static int join_text(struct shared_xml *shared)
 {
-    const struct vtkp_group *group = shared->placement.group;
+    const struct vtkp_group *group = shared->layout.group;
     const struct vtkp_buffer *own = &shared->document->xml.text;
     VTKP_TRY(vtkp_gather(group, own->bytes, own->size, &shared->joined.text));
     for (int rank = 0; rank < group->size; rank++) {
@@ -158,7 +158,7 @@ static int join_marks(struct shared_xml *shared)
     vtkp_copy_offsets(&shared->document->contents, own);
     for (int64_t i = 0; i < vtkp_mark_count(own); i++)
         vtkp_mark_at(own, i)->position += shared->own_start;
-    VTKP_TRY(vtkp_gather(shared->placement.group, own->marks.bytes, own->marks.size,
+    VTKP_TRY(vtkp_gather(shared->layout.group, own->marks.bytes, own->marks.size,
                          &shared->joined.marks));
     for (int64_t i = 0; i < vtkp_mark_count(joined); i++)
         vtkp_mark_at(joined, i)->position =
@@ -166,19 +166,16 @@ static int join_marks(struct shared_xml *shared)
     return VTKP_OK;
 }
 
-/* All ranks meet here. The arrays go straight to the file, past the sink that has the text. */
-static int write_arrays(void *state, struct vtkp_sink *text)
+/* The arrays go straight to the file, after as much text as rank 0 has. */
+static int write_arrays(struct shared_xml *shared, int64_t text_size)
 {
-    struct shared_xml *shared = state;
-    struct vtkp_placement *placement = &shared->placement;
-    shared->has_begun_arrays = true;
-    placement->start = vtkp_sink_position(text);
-    VTKP_TRY(vtkp_agree(placement->group, VTKP_OK));
-    VTKP_TRY(vtkp_broadcast(placement->group, &placement->start, sizeof placement->start));
-    struct vtkp_framer framer = { &placement->contents->settings, &placement->sink,
-                                  .header.allocator = placement->group->call.allocator };
-    placement->format = vtkp_framing(&framer);
-    int status = vtkp_place_entries(placement);
+    struct vtkp_shared_layout *layout = &shared->layout;
+    layout->start = text_size;
+    VTKP_TRY(vtkp_broadcast(layout->group, &layout->start, sizeof layout->start));
+    struct vtkp_framer framer = { &layout->contents->settings, &layout->sink,
+                                  .header.allocator = layout->group->call.allocator };
+    layout->format = vtkp_framing(&framer);
+    int status = vtkp_place_entries(layout);
     vtkp_buffer_free(&framer.header);
     return status == VTKP_OK ? join_marks(shared) : status;
 }
@@ -186,23 +183,24 @@ static int write_arrays(void *state, struct vtkp_sink *text)
 /* `around` receives the text before the arrays and the text after them. */
 static int write_file(struct shared_xml *shared, struct vtkp_buffer *around)
 {
-    const struct vtkp_placement *placement = &shared->placement;
-    const struct vtkp_group *group = placement->group;
+    const struct vtkp_shared_layout *layout = &shared->layout;
+    const struct vtkp_group *group = layout->group;
     struct vtkp_sink sink = { .waiting = around, .error = group->call.error };
     VTKP_TRY(choose_opening(group, shared->document->dataset, &shared->opener));
     VTKP_TRY(print_own_text(shared));
     VTKP_TRY(join_text(shared));
+    VTKP_TRY(vtkp_agree(group, group->rank > 0 ? VTKP_OK
+                                               : vtkp_begin_appended(&layout->contents->settings,
+                                                                     &shared->joined, &sink)));
+    VTKP_TRY(write_arrays(shared, vtkp_sink_position(&sink)));
     if (group->rank > 0)
-        return write_arrays(shared, &sink);
-    const struct vtkp_appended appended = { placement->contents, &shared->joined, write_arrays,
-                                            shared };
-    int status = vtkp_write_appended(&group->call, &appended, &sink);
-    VTKP_TRY(shared->has_begun_arrays ? status : vtkp_agree(group, status));
+        return VTKP_OK;
+    VTKP_TRY(vtkp_end_appended(&shared->joined, &sink));
     VTKP_TRY(vtkp_sink_text(&sink, "</VTKFile>\n"));
-    size_t before = (size_t)placement->start;
-    VTKP_TRY(vtkp_shared_put(placement->file, around->bytes, before, 0));
-    return vtkp_shared_put(placement->file, around->bytes + before, around->size - before,
-                           placement->start + placement->size);
+    size_t before = (size_t)layout->start;
+    VTKP_TRY(vtkp_shared_put(layout->file, around->bytes, before, 0));
+    return vtkp_shared_put(layout->file, around->bytes + before, around->size - before,
+                           layout->start + layout->size);
 }
 
 int vtkp_write_shared_xml(const struct vtkp_group *group, struct vtkp_document *document,

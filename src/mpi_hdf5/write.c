@@ -50,13 +50,12 @@ static int write_file(struct shared_write *write, const vtkp_dataset *dataset, c
     VTKP_TRY(vtkp_agree(group, vtkp_chunk_h5_piece(piece)));
     VTKP_TRY(vtkp_prepare_together(group, &piece->document));
     VTKP_TRY(vtkp_shared_begin(group, &write->file, vtkp_text_of(&write->gathered)));
-    struct vtkp_placement placement = { group, &piece->document.contents, &write->file,
-                                        VTKP_H5_HEAD,
-                                        .format = vtkp_chunk_writer(&placement.sink) };
-    VTKP_TRY(vtkp_place_entries(&placement));
-    VTKP_TRY(vtkp_agree(group, vtkp_record_h5_piece(piece, placement.start, path)));
+    struct vtkp_shared_layout layout = { group, &piece->document.contents, &write->file,
+                                         VTKP_H5_HEAD, .format = vtkp_chunk_writer(&layout.sink) };
+    VTKP_TRY(vtkp_place_entries(&layout));
+    VTKP_TRY(vtkp_agree(group, vtkp_record_h5_piece(piece, layout.start, path)));
     VTKP_TRY(vtkp_gather(group, piece->record.bytes, piece->record.size, &write->gathered));
-    return group->rank == 0 ? put_skeleton(write, placement.start + placement.size) : VTKP_OK;
+    return group->rank == 0 ? put_skeleton(write, layout.start + layout.size) : VTKP_OK;
 }
 
 int vtkp_mpi_hdf5_write(vtkp_context *context, MPI_Comm comm, const vtkp_dataset *piece,

@@ -1,5 +1,5 @@
-/* No thread holds a lock or waits while it owns a task, so a team of any size makes progress, down
- * to the calling thread alone. */
+/* Tasks start in order, and one may wait only for those before it. So a team of any size makes
+ * progress, down to the calling thread alone. */
 #include "parallel/pool.h"
 
 #include <stdatomic.h>

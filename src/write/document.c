@@ -45,7 +45,7 @@ static void add_cell_parts(struct vtkp_document *document, int list, int first)
                   vtkp_cell_part(document->dataset, list, part), vtkp_cell_source(topology, part));
 }
 
-void vtkp_add_token_faces(struct vtkp_document *document)
+void vtkp_add_placeholder_faces(struct vtkp_document *document)
 {
     document->topologies[0].has_token_faces = true;
     add_cell_parts(document, 0, VTKP_FACES);
@@ -89,8 +89,8 @@ int vtkp_open_document(struct vtkp_document *document, vtkp_context *context, st
     return VTKP_OK;
 }
 
-/* Before the entries are planned, a sample may be taken of any. Afterwards those that are not
- * cached will be read. */
+/* Indexes the faces if they will be read: before planning for the samples of sink-speed, and
+ * afterwards unless they are cached. */
 static int index_faces(struct vtkp_document *document, bool is_planned)
 {
     struct vtkp_topology *topology = &document->topologies[0];
@@ -110,7 +110,7 @@ static int index_faces(struct vtkp_document *document, bool is_planned)
 int vtkp_prepare_document(struct vtkp_document *document, const struct vtkp_agreement *agreement)
 {
     int status = index_faces(document, false);
-    if (status != VTKP_OK && agreement) /* The others are waiting in the first hook. */
+    if (status != VTKP_OK && agreement) /* The other ranks wait in that hook for our status. */
         return agreement->join_ranges(agreement->state, status, &document->contents);
     VTKP_TRY(status);
     VTKP_TRY(vtkp_prepare(&document->call, &document->contents, agreement));

@@ -26,7 +26,7 @@ int vtkp_open_document(struct vtkp_document *document, vtkp_context *context, st
                        const vtkp_dataset *dataset, const double *time);
 
 /* Adds arrays of faces to an unstructured grid that has cells but no polyhedra. */
-void vtkp_add_token_faces(struct vtkp_document *document);
+void vtkp_add_placeholder_faces(struct vtkp_document *document);
 
 /* Runs vtkp_prepare(), and indexes the faces of polyhedra if they will be read. */
 int vtkp_prepare_document(struct vtkp_document *document, const struct vtkp_agreement *agreement);

@@ -9,8 +9,7 @@ int vtkp_write_to_sink(const struct vtkp_call *call, const struct vtkp_write_req
     const struct vtkp_contents *contents = &request->contents;
     /* meshio cannot read an appended section without arrays. */
     if (vtkp_is_appended(&contents->settings) && contents->count > 0)
-        VTKP_TRY(vtkp_write_appended(call, &(struct vtkp_appended){ contents, .xml = request->xml },
-                                     sink));
+        VTKP_TRY(vtkp_write_appended(call, contents, request->xml, sink));
     else
         VTKP_TRY(vtkp_write_framed(call, contents, request->xml, sink));
     VTKP_TRY(vtkp_sink_text(sink, "</VTKFile>\n"));
@@ -26,7 +25,7 @@ static int write_to_target(const struct vtkp_call *call, const struct vtkp_write
 
 int vtkp_run_request(const struct vtkp_call *call, const struct vtkp_write_request *request)
 {
-    const struct vtkp_destination *destination = &request->destination;
+    const struct vtkp_write_destination *destination = &request->destination;
     if (!destination->path)
         return write_to_target(call, request, destination->target);
     /* This is enough for base64, and for the framing of raw data. */

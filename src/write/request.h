@@ -6,7 +6,7 @@
 #include "io/file.h"
 #include "xml/markup.h"
 
-struct vtkp_destination {
+struct vtkp_write_destination {
     const char *path; /* If it is NULL, the file goes to the target. */
     struct vtkp_target target;
     /* If not NULL, the file is left here without being put in place. After a success,
@@ -17,7 +17,7 @@ struct vtkp_destination {
 struct vtkp_write_request {
     struct vtkp_contents contents;
     struct vtkp_xml *xml; /* The text stops after the dataset's element. */
-    struct vtkp_destination destination;
+    struct vtkp_write_destination destination;
     struct vtkp_report *report;
 };
 

@@ -220,7 +220,7 @@ static int64_t count_stretches(const struct vtkp_entry *entry, void *state)
     return VTKP_MIN(vtkp_divide_up(size, LEAST_COPY), copying->threads);
 }
 
-static void copy_stretch(const struct vtkp_array_part *part, struct vtkp_worker *worker)
+static void copy_stretch(const struct vtkp_sweep_part *part, struct vtkp_worker *worker)
 {
     (void)worker;
     const struct held_array *array = array_of(part->state, part->entry);

@@ -7,7 +7,7 @@
 #include "write/snapshot.h"
 #include "write/text.h"
 
-int vtkp_write_document(struct vtkp_document *document, struct vtkp_destination destination)
+int vtkp_write_document(struct vtkp_document *document, struct vtkp_write_destination destination)
 {
     VTKP_TRY(vtkp_print_document(document));
     const struct vtkp_write_request request = { document->contents, &document->xml, destination,
@@ -25,7 +25,7 @@ static int open_and_prepare(struct vtkp_document *document, vtkp_context *contex
 }
 
 static int write_dataset(vtkp_context *context, const vtkp_dataset *dataset, const double *time,
-                         struct vtkp_destination destination)
+                         struct vtkp_write_destination destination)
 {
     struct vtkp_document document;
     int status = open_and_prepare(&document, context, dataset, time);
@@ -40,7 +40,8 @@ int vtkp_write_at_time(vtkp_context *context, const vtkp_dataset *dataset, const
     if (dataset || !path)
         VTKP_TRY(
             vtkp_check_path(path, "", dataset ? dataset->kind->extension : "", &context->error));
-    int status = write_dataset(context, dataset, time, (struct vtkp_destination){ .path = path });
+    int status =
+        write_dataset(context, dataset, time, (struct vtkp_write_destination){ .path = path });
     return vtkp_blame(&context->error, status, "%s", path);
 }
 
@@ -61,7 +62,7 @@ int vtkp_write_callback(vtkp_context *context, const vtkp_dataset *dataset, vtkp
         return VTKP_REFUSE(&context->error, "the write callback is NULL");
     VTKP_TRY(vtkp_begin_write(context, vtkp_call_of(context).mode));
     return write_dataset(context, dataset, NULL,
-                         (struct vtkp_destination){ .target = { write, write_at, user } });
+                         (struct vtkp_write_destination){ .target = { write, write_at, user } });
 }
 
 int vtkp_write_memory(vtkp_context *context, const vtkp_dataset *dataset, void **bytes,

@@ -11,6 +11,6 @@ int vtkp_write_at_time(vtkp_context *context, const vtkp_dataset *dataset, const
                        const char *path);
 
 /* The document must be prepared. */
-int vtkp_write_document(struct vtkp_document *document, struct vtkp_destination destination);
+int vtkp_write_document(struct vtkp_document *document, struct vtkp_write_destination destination);
 
 #endif

@@ -5,6 +5,8 @@
 #include "block/estimate.h"
 #include "xml/framing.h"
 
+#define CLOSING_TAG "\n  </AppendedData>\n"
+
 /* VTK feeds expat 4096 bytes at a time. With expat 2.6 or later, older versions of VTK notice the
  * opening tag only if such a boundary falls about this far into it. */
 enum { PARSER_CHUNK = 4096, BOUNDARY_IN_TAG = 18 };
@@ -62,8 +64,12 @@ static void pad_after_long_tags(struct vtkp_buffer *xml)
         vtkp_print(xml, "%*s\n", PARSER_CHUNK - 1, "");
 }
 
-static int open_element(const struct vtkp_settings *settings, struct vtkp_sink *sink)
+static int open_element(const struct vtkp_settings *settings, struct vtkp_xml *xml,
+                        struct vtkp_sink *sink)
 {
+    pad_after_long_tags(&xml->text);
+    VTKP_TRY(vtkp_xml_status(xml, sink->error));
+    VTKP_TRY(vtkp_sink_write(sink, xml->text.bytes, xml->text.size));
     char spaces[PARSER_CHUNK];
     memset(spaces, ' ', sizeof spaces);
     int64_t into_chunk = (vtkp_sink_position(sink) + BOUNDARY_IN_TAG) % PARSER_CHUNK;
@@ -76,35 +82,34 @@ static int open_element(const struct vtkp_settings *settings, struct vtkp_sink *
     return vtkp_sink_text(sink, "_");
 }
 
-int vtkp_write_appended(const struct vtkp_call *call, const struct vtkp_appended *appended,
+int vtkp_begin_appended(const struct vtkp_settings *settings, struct vtkp_xml *xml,
                         struct vtkp_sink *sink)
 {
-    const struct vtkp_contents *contents = appended->contents;
-    struct vtkp_buffer *text = &appended->xml->text;
-    pad_after_long_tags(text);
-    VTKP_TRY(vtkp_xml_status(appended->xml, call->error));
-    /* With the offsets known, a target that cannot seek gets the file as it is made. */
-    bool is_final =
-        text->size > 0 && !appended->write_arrays && vtkp_predict_offsets(contents, appended->xml);
-    bool corrects_text = text->size > 0 && !is_final;
-    if (is_final)
-        VTKP_TRY(fill_in_offsets(appended->xml, sink));
-    if (corrects_text)
+    if (xml->text.size > 0)
         vtkp_sink_hold(sink);
-    VTKP_TRY(vtkp_sink_write(sink, text->bytes, text->size));
-    VTKP_TRY(open_element(&contents->settings, sink));
-    if (appended->write_arrays) {
-        VTKP_TRY(appended->write_arrays(appended->state, sink));
-    } else {
-        VTKP_TRY(vtkp_write_framed(call, contents, NULL, sink));
-        vtkp_copy_offsets(contents, appended->xml);
-    }
-    VTKP_TRY(vtkp_sink_text(sink, "\n  </AppendedData>\n"));
-    if (!is_final)
-        VTKP_TRY(fill_in_offsets(appended->xml, sink));
-    if (corrects_text) {
-        VTKP_TRY(vtkp_sink_correct(sink, text->bytes, text->size, 0));
-        vtkp_sink_let_go(sink);
-    }
-    return VTKP_OK;
+    return open_element(settings, xml, sink);
+}
+
+int vtkp_end_appended(const struct vtkp_xml *xml, struct vtkp_sink *sink)
+{
+    VTKP_TRY(vtkp_sink_text(sink, CLOSING_TAG));
+    VTKP_TRY(fill_in_offsets(xml, sink));
+    if (xml->text.size == 0)
+        return VTKP_OK;
+    vtkp_sink_let_go(sink);
+    return vtkp_sink_correct(sink, xml->text.bytes, xml->text.size, 0);
+}
+
+int vtkp_write_appended(const struct vtkp_call *call, const struct vtkp_contents *contents,
+                        struct vtkp_xml *xml, struct vtkp_sink *sink)
+{
+    VTKP_TRY(vtkp_xml_status(xml, call->error));
+    /* With the offsets known, a target that cannot seek gets the file as it is made. */
+    bool is_final = xml->text.size > 0 && vtkp_predict_offsets(contents, xml);
+    if (is_final)
+        VTKP_TRY(fill_in_offsets(xml, sink));
+    VTKP_TRY((is_final ? open_element : vtkp_begin_appended)(&contents->settings, xml, sink));
+    VTKP_TRY(vtkp_write_framed(call, contents, NULL, sink));
+    vtkp_copy_offsets(contents, xml);
+    return is_final ? vtkp_sink_text(sink, CLOSING_TAG) : vtkp_end_appended(xml, sink);
 }

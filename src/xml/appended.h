@@ -4,20 +4,16 @@
 
 #include "xml/markup.h"
 
-struct vtkp_appended {
-    const struct vtkp_contents *contents;
-    /* Its text is all that comes before the element. If that is empty, the sink's target has the
-     * text already, and the marks are positions there. */
-    struct vtkp_xml *xml;
-    /* Writes the arrays and gives each mark its offset. If it is NULL, the prepared entries of
-     * `contents` are written. Otherwise only their settings count. */
-    int (*write_arrays)(void *state, struct vtkp_sink *sink);
-    void *state;
-};
+/* Writes the text, which is all that comes before the element, and the element with the prepared
+ * entries. If the text is empty, the sink's target has it already, and marks are positions there.
+ */
+int vtkp_write_appended(const struct vtkp_call *call, const struct vtkp_contents *contents,
+                        struct vtkp_xml *xml, struct vtkp_sink *sink);
 
-/* Writes the text and the element, and fills in the offsets. */
-int vtkp_write_appended(const struct vtkp_call *call, const struct vtkp_appended *appended,
+/* These are its two ends, for a caller that writes the arrays and sets the offsets in between. */
+int vtkp_begin_appended(const struct vtkp_settings *settings, struct vtkp_xml *xml,
                         struct vtkp_sink *sink);
+int vtkp_end_appended(const struct vtkp_xml *xml, struct vtkp_sink *sink);
 
 /* Gives each mark its offset and returns true, if the stored size of every entry is known. */
 bool vtkp_predict_offsets(const struct vtkp_contents *contents, const struct vtkp_xml *xml);

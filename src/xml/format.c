@@ -3,14 +3,14 @@
 struct vtkp_carry vtkp_plain_header(const struct vtkp_settings *settings,
                                     const struct vtkp_entry *entry)
 {
-    struct vtkp_carry header = { .count = (size_t)vtkp_header_word(settings) };
+    struct vtkp_carry header = { .count = (size_t)settings->container.size_width };
     vtkp_store_le(header.bytes, (uint64_t)vtkp_source_size(&entry->plan.source), (int)header.count);
     return header;
 }
 
 static int64_t overhead(const struct vtkp_settings *settings, const struct vtkp_entry *entry)
 {
-    int64_t word = vtkp_header_word(settings);
+    int64_t word = settings->container.size_width;
     if (!vtkp_is_compressed(settings))
         return entry->plan.form == VTKP_AS_BYTES ? word : 0;
     int64_t size = (VTKP_LEADING_WORDS + entry->plan.blocks.count) * word;
@@ -36,25 +36,16 @@ static int check_narrow(const struct vtkp_settings *settings, int64_t size,
     return VTKP_OK;
 }
 
-/* Appended arrays are stored last to first, which keeps meshio from mixing up their offsets. */
-static const struct xml_container {
-    struct vtkp_container container;
-    bool is_appended;
-    int header_word;
-} containers[] = {
-    { { false, false, overhead, prefix, NULL }, false, 8 },
-    { { true, false, overhead, prefix, NULL }, true, 8 },
-    { { false, false, overhead, prefix, check_narrow }, false, 4 },
-    { { true, false, overhead, prefix, check_narrow }, true, 4 },
-};
-
 int vtkp_xml_settings(const struct vtkp_call *call, int64_t encoding,
                       struct vtkp_settings *settings)
 {
     VTKP_TRY(vtkp_resolve_settings(call, settings));
     bool is_appended = encoding == VTKP_ENCODING_RAW || encoding == VTKP_ENCODING_BASE64;
     bool is_narrow = vtkp_option(call->options, VTKP_OPT_HEADER_TYPE) == VTKP_HEADER_UINT32;
-    settings->container = &containers[2 * is_narrow + is_appended].container;
+    /* Appended arrays are stored last to first, which keeps meshio from mixing up their offsets. */
+    settings->container =
+        (struct vtkp_container){ is_appended, false,  is_narrow ? 4 : 8,
+                                 overhead,    prefix, is_narrow ? check_narrow : NULL };
     settings->may_go_plain = !is_narrow; /* A plain array may not fit a narrow header. */
     settings->form = encoding == VTKP_ENCODING_RAW ? VTKP_AS_BYTES : VTKP_AS_BASE64;
     if (encoding == VTKP_ENCODING_ASCII) {
@@ -65,20 +56,10 @@ int vtkp_xml_settings(const struct vtkp_call *call, int64_t encoding,
     return VTKP_OK;
 }
 
-bool vtkp_is_appended(const struct vtkp_settings *settings)
-{
-    return ((const struct xml_container *)settings->container)->is_appended;
-}
-
-int vtkp_header_word(const struct vtkp_settings *settings)
-{
-    return ((const struct xml_container *)settings->container)->header_word;
-}
-
 void vtkp_print_settings(struct vtkp_buffer *text, const struct vtkp_settings *settings)
 {
     vtkp_print(text, "byte_order=\"LittleEndian\" header_type=\"UInt%d\"",
-               8 * vtkp_header_word(settings));
+               8 * settings->container.size_width);
     if (vtkp_is_compressed(settings))
         vtkp_print(text, " compressor=\"%s\"", settings->method.codec->vtk_name);
 }

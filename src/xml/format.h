@@ -12,9 +12,10 @@ enum { VTKP_LEADING_WORDS = 3 };
 int vtkp_xml_settings(const struct vtkp_call *call, int64_t encoding,
                       struct vtkp_settings *settings);
 
-/* These take settings that come from that function. A word is measured in bytes. */
-bool vtkp_is_appended(const struct vtkp_settings *settings);
-int vtkp_header_word(const struct vtkp_settings *settings);
+VTKP_INLINE bool vtkp_is_appended(const struct vtkp_settings *settings)
+{
+    return settings->container.is_reversed;
+}
 
 /* Returns an uncompressed array's header, which is its size. */
 struct vtkp_carry vtkp_plain_header(const struct vtkp_settings *settings,

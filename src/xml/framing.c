@@ -5,14 +5,15 @@
 
 static void set_word(struct vtkp_framer *framer, int64_t index, int64_t value)
 {
-    int width = vtkp_header_word(framer->settings);
+    int width = framer->settings->container.size_width;
     vtkp_store_le(framer->header.bytes + index * width, (uint64_t)value, width);
 }
 
 /* The header's buffer has capacity for its base64 behind it. */
 static int start_header(struct vtkp_framer *framer, const struct vtkp_array_plan *plan)
 {
-    int64_t size = (VTKP_LEADING_WORDS + plan->blocks.count) * vtkp_header_word(framer->settings);
+    int64_t size =
+        (VTKP_LEADING_WORDS + plan->blocks.count) * framer->settings->container.size_width;
     if (!vtkp_buffer_reuse(&framer->header, (size_t)(size + vtkp_base64_length(size))))
         return VTKP_OUT_OF_MEMORY(framer->sink->error);
     framer->header.size = (size_t)size;

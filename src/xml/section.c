@@ -253,8 +253,7 @@ static int emit(const struct vtkp_call *call, vtkp_section *section, struct vtkp
     struct vtkp_contents contents = contents_of(section);
     if (!section->is_compressed)
         VTKP_TRY(vtkp_prepare(call, &contents, NULL));
-    VTKP_TRY(vtkp_write_appended(call, &(struct vtkp_appended){ &contents, .xml = &section->xml },
-                                 sink));
+    VTKP_TRY(vtkp_write_appended(call, &contents, &section->xml, sink));
     return vtkp_make_report(&section->context->report, &contents, NULL, call->error);
 }
 
