@@ -1,11 +1,11 @@
 # Each module includes only from those before it.
 set(sources)
-foreach(module base array io deflate codec parallel block context dataset xml write read series
-        convert)
+foreach(module base array io deflate codec filter parallel block context dataset xml write read
+        series convert)
   file(GLOB_RECURSE module_sources CONFIGURE_DEPENDS "${module}/*.c")
   list(APPEND sources ${module_sources})
 endforeach()
-list(FILTER sources EXCLUDE REGEX "/base/program.c$")
+list(FILTER sources EXCLUDE REGEX "/(base/program|base/loader|filter/plugin).c$")
 
 add_library(vtkpress_objects OBJECT ${sources})
 vtkp_inside_target(vtkpress_objects)
@@ -54,6 +54,21 @@ if(BUILD_SHARED_LIBS)
 endif()
 add_library(vtkpress::vtkpress ALIAS vtkpress_${vtkp_default_linkage})
 set(vtkp_default_linkage ${vtkp_default_linkage} PARENT_SCOPE)
+
+# HDF5 opens every library in a folder of plugins, so this one has a folder to itself. It takes from
+# the core only the functions that it reaches, and exports none of them.
+add_library(vtkpress_plugin MODULE filter/plugin.c base/loader.c)
+vtkp_inside_target(vtkpress_plugin)
+set_target_properties(vtkpress_plugin PROPERTIES OUTPUT_NAME vtkpress_delta C_VISIBILITY_PRESET hidden
+                      LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/hdf5/plugin")
+target_link_libraries(vtkpress_plugin PRIVATE vtkpress_static ${CMAKE_DL_LIBS})
+if(APPLE)
+  target_link_options(vtkpress_plugin PRIVATE
+                      "LINKER:-dead_strip,-dead_strip_dylibs,-exported_symbol,_H5PL*")
+elseif(NOT WIN32)
+  target_compile_options(vtkpress_objects PRIVATE -ffunction-sections -fdata-sections)
+  target_link_options(vtkpress_plugin PRIVATE LINKER:--gc-sections,--as-needed,--exclude-libs,ALL)
+endif()
 
 # These use the inside of the core, and an MPI, HDF5 or compiler of one site, so they are static.
 set(vtkp_add_ons)

@@ -133,7 +133,7 @@ def test_modules_depend_one_way():
         ["array", "io"],
         ["deflate"],
         ["codec"],
-        ["parallel"],
+        ["filter", "parallel"],
         ["block"],
         ["context"],
         ["dataset"],
