@@ -1,5 +1,4 @@
 vtkp_find_library(ISAL isa-l/igzip_lib.h isal libisal-dev)
-vtkp_find_library(ZFP zfp.h zfp libzfp-dev)
 
 add_library(vtkpress_bench_support OBJECT harness.c options.c samples.c write_case.c)
 vtkp_inside_target(vtkpress_bench_support)
@@ -11,13 +10,11 @@ add_executable(vtkpress-bench main.c parts.c codec_suite.c read_suite.c hdf5_sui
 vtkp_inside_target(vtkpress-bench)
 target_link_libraries(vtkpress-bench PRIVATE vtkpress_bench_support
                       $<TARGET_NAME_IF_EXISTS:vtkpress_hdf5>)
-foreach(peer ISAL ZFP)
-  target_compile_definitions(vtkpress-bench PRIVATE VTKP_HAVE_${peer}=${VTKP_HAVE_${peer}})
-  if(VTKP_HAVE_${peer})
-    target_include_directories(vtkpress-bench SYSTEM PRIVATE ${VTKP_${peer}_INCLUDE_DIR})
-    target_link_libraries(vtkpress-bench PRIVATE ${VTKP_${peer}_LIBRARY})
-  endif()
-endforeach()
+target_compile_definitions(vtkpress-bench PRIVATE VTKP_HAVE_ISAL=${VTKP_HAVE_ISAL})
+if(VTKP_HAVE_ISAL)
+  target_include_directories(vtkpress-bench SYSTEM PRIVATE ${VTKP_ISAL_INCLUDE_DIR})
+  target_link_libraries(vtkpress-bench PRIVATE ${VTKP_ISAL_LIBRARY})
+endif()
 
 add_executable(vtkpress-bench-pieces read_pieces.c)
 vtkp_inside_target(vtkpress-bench-pieces)

@@ -176,7 +176,10 @@ enum vtkp_codec {
     VTKP_CODEC_ZLIB = 3,
     VTKP_CODEC_LIBDEFLATE = 4,
     VTKP_CODEC_LZ4 = 5,
-    VTKP_CODEC_LZMA = 6
+    VTKP_CODEC_LZMA = 6,
+    /* These two are for HDF5 only, and a reader needs their plugin. */
+    VTKP_CODEC_DELTA = 7,
+    VTKP_CODEC_ZFP = 8
 };
 
 enum vtkp_cpu {
@@ -476,7 +479,8 @@ VTKP_API int vtkp_stdio_write_at(void *file, const void *bytes, int64_t size, in
 VTKP_API int vtkp_wait(vtkp_context *context);
 
 /* Predicts the bytes that an array takes in a file, from about a twelfth of its values. A NULL name
- * means all arrays of the place. The result is the same for any number of threads. */
+ * means all arrays of the place. The file is XML, or VTKHDF if the codec is delta or zfp. The
+ * result is the same for any number of threads. */
 VTKP_API int vtkp_estimate_size(vtkp_context *context, const vtkp_dataset *dataset, int place,
                                 const char *name, int64_t *size);
 

@@ -136,6 +136,37 @@ VTKP_INLINE bool round_batch(const struct vtkp_rounding *rounding,
     return true;
 }
 
+/* Errors are not negative, so their bits have their order, and those vectorise. */
+VTKP_INLINE bool narrow_within(const struct vtkp_rounding *rounding, const uint8_t *from,
+                               int64_t count, uint8_t *to, int64_t *worst_bits)
+{
+    const double bound = rounding->max_error, wide_fill = rounding->fill;
+    const float fill = (float)wide_fill;
+    float narrow[VTKP_ROUNDING_BATCH];
+    int64_t doubts = 0, worst = *worst_bits;
+    for (int64_t i = 0; i < count; i++) {
+        double x = VTKP_LOAD_AS(double, from + 8 * i);
+        narrow[i] = (float)x;
+        double error = fabs((double)narrow[i] - x);
+        bool is_plain = (error <= bound) & (narrow[i] != fill);
+        int64_t bits = VTKP_LOAD_AS(int64_t, &error) & -(int64_t)is_plain;
+        worst = VTKP_MAX(worst, bits);
+        doubts += !is_plain;
+    }
+    for (int64_t i = 0; doubts > 0 && i < count; i++) {
+        double x = VTKP_LOAD_AS(double, from + 8 * i);
+        if (fabs((double)narrow[i] - x) <= bound && narrow[i] != fill)
+            continue;
+        if (!narrow_with_care(rounding, x, &narrow[i]))
+            return false;
+        double error = isfinite(x) && x != wide_fill ? fabs((double)narrow[i] - x) : 0;
+        worst = VTKP_MAX(worst, VTKP_LOAD_AS(int64_t, &error));
+    }
+    memcpy(to, narrow, (size_t)count * sizeof *narrow);
+    *worst_bits = worst;
+    return true;
+}
+
 VTKP_INLINE void widen_range(double fill, int type, const uint8_t *values, int64_t count,
                              struct vtkp_range *range)
 {
@@ -152,6 +183,13 @@ VTKP_TARGET_AVX2 static bool round_batch_avx2(const struct vtkp_rounding *roundi
     return round_batch(rounding, batch);
 }
 
+VTKP_TARGET_AVX2 static bool narrow_within_avx2(const struct vtkp_rounding *rounding,
+                                                const uint8_t *from, int64_t count, uint8_t *to,
+                                                int64_t *worst_bits)
+{
+    return narrow_within(rounding, from, count, to, worst_bits);
+}
+
 VTKP_TARGET_AVX2 static void widen_range_avx2(double fill, int type, const uint8_t *values,
                                               int64_t count, struct vtkp_range *range)
 {
@@ -166,6 +204,32 @@ bool vtkp_round(const struct vtkp_rounding *rounding, const struct vtkp_rounding
         return round_batch_avx2(rounding, batch);
 #endif
     return round_batch(rounding, batch);
+}
+
+static bool narrow_batch(const struct vtkp_rounding *rounding, const uint8_t *from, int64_t count,
+                         uint8_t *to, int64_t *worst_bits)
+{
+#if VTKP_HAVE_X86
+    if (rounding->cpu != VTKP_CPU_PORTABLE)
+        return narrow_within_avx2(rounding, from, count, to, worst_bits);
+#endif
+    return narrow_within(rounding, from, count, to, worst_bits);
+}
+
+bool vtkp_narrow_within(const struct vtkp_rounding *rounding, const uint8_t *from, int64_t count,
+                        uint8_t *to, double *error_left)
+{
+    int64_t worst_bits = 0;
+    for (int64_t done = 0; done < count; done += VTKP_ROUNDING_BATCH)
+        if (!narrow_batch(rounding, from + 8 * done,
+                          VTKP_MIN(count - done, (int64_t)VTKP_ROUNDING_BATCH), to + 4 * done,
+                          &worst_bits))
+            return false;
+    /* Both differences may have been rounded, so each goes a step to the safe side. */
+    double worst = nextafter(VTKP_LOAD_AS(double, &worst_bits), (double)INFINITY);
+    *error_left = worst_bits == 0 ? rounding->max_error
+                                  : nextafter(fmax(rounding->max_error - worst, 0.0), 0.0);
+    return true;
 }
 
 void vtkp_widen_range(const struct vtkp_rounding *rounding, int type, const uint8_t *values,

@@ -54,4 +54,9 @@ struct vtkp_rounding_batch {
 /* Returns false if a value has no Float32 within the bound. */
 bool vtkp_round(const struct vtkp_rounding *rounding, const struct vtkp_rounding_batch *batch);
 
+/* Turns Float64 values into the nearest Float32 that an absolute or relative bound allows, or
+ * returns false. Sets what is left of the bound for a further step. `to` may be `from`. */
+bool vtkp_narrow_within(const struct vtkp_rounding *rounding, const uint8_t *from, int64_t count,
+                        uint8_t *to, double *error_left);
+
 #endif

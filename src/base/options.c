@@ -24,10 +24,11 @@ struct option {
 /* clang-format off */
 static const struct option table[VTKP_OPTION_END] = {
     [VTKP_OPT_CODEC] = { "codec", CHOICE, VTKP_ON_CONTEXT,
-        "auto|none|fast|zlib|libdeflate|lz4|lzma", 0, VTKP_CODEC_LZMA, 0, "auto",
-        "The compressor. auto is fast, or zlib when a level is set." },
+        "auto|none|fast|zlib|libdeflate|lz4|lzma|delta|zfp", 0, VTKP_CODEC_ZFP, 0, "auto",
+        "The compressor. auto is fast, or zlib when a level is set. delta and zfp are for HDF5, "
+        "and readers need their plugin." },
     [VTKP_OPT_LEVEL] = { "level", COUNT, VTKP_ON_CONTEXT, "N", -1, 12, -1, "-1",
-        "1 to 9, or to 12 for libdeflate; fast ignores it. 0 turns compression off. "
+        "1 to 9, or to 12 for libdeflate; fast, delta and zfp ignore it. 0 turns compression off. "
         "-1 is the codec's usual level." },
     [VTKP_OPT_THREADS] = { "threads", COUNT, VTKP_ON_CONTEXT, "N", 0, MOST_THREADS, 0, "0",
         "Threads that compress or expand. 0 is OpenMP's number. Never changes the file." },
@@ -52,10 +53,10 @@ static const struct option table[VTKP_OPTION_END] = {
     [VTKP_OPT_STATIC] = { "static", FLAG, VTKP_ON_ARRAY, "off|on", 0, 1, 0, "off",
         "The values do not change, so compress them once and reuse the bytes." },
     [VTKP_OPT_MIN_SAVING] = { "min-saving", REAL, VTKP_ON_CONTEXT, "FRACTION", 0, 1, 0.02, "0.02",
-        "A block that would shrink by less is stored as it is. Not for lz4 and lzma." },
+        "A block that would shrink by less is stored as it is. Only for fast, zlib and libdeflate." },
     [VTKP_OPT_SINK_SPEED] = { "sink-speed", REAL, VTKP_ON_CONTEXT, "MBPS", 0, 1000000, 0, "0",
         "The speed of the disk in MB/s. Each array is then stored or compressed, whichever is "
-        "sooner written. 0 always compresses." },
+        "sooner written. 0 always compresses, as do lz4, lzma, delta and zfp." },
     [VTKP_OPT_MODEL_THREADS] = { "model-threads", COUNT, VTKP_ON_CONTEXT, "N", 1, MOST_THREADS, 1, "1",
         "The threads that sink-speed reckons with." },
     [VTKP_OPT_ABS_ERROR] = { "abs-error", REAL, ON_BOTH, "E", 0, INT64_MAX, 0, "0",
@@ -68,7 +69,8 @@ static const struct option table[VTKP_OPTION_END] = {
         "Marks missing data. Lossy output keeps it, makes no more of it, and leaves it out of the "
         "range." },
     [VTKP_OPT_PREDICT] = { "predict", FLAG, ON_BOTH, "off|on", 0, 1, 1, "on",
-        "Within abs-error or rel-error, prefer the value before to the nearest one." },
+        "Within abs-error or rel-error, prefer the value before to the nearest one. Not for delta "
+        "and zfp." },
     [VTKP_OPT_MODE] = { "mode", CHOICE, VTKP_ON_CONTEXT,
         "sync|async|borrow|hybrid", 0, VTKP_MODE_HYBRID, 0, "sync",
         "A write returns when the file is in place, the values are copied, at once, or when they "

@@ -1,6 +1,7 @@
 #include "block/encode.h"
 
 #include "base/process.h"
+#include "block/box.h"
 #include "codec/ascii.h"
 #include "codec/shuffle.h"
 
@@ -87,16 +88,34 @@ static int format_digits(const struct vtkp_array_plan *plan, int64_t block, stru
     return VTKP_OK;
 }
 
+static int encode_run(const struct vtkp_settings *settings, const struct vtkp_array_plan *plan,
+                      int64_t block, struct vtkp_worker *worker, struct vtkp_slot *slot)
+{
+    bool is_compressed = vtkp_is_compressed(settings);
+    VTKP_TRY(fetch(plan, block, is_compressed ? &worker->gathered : &slot->binary, slot));
+    if (is_compressed)
+        VTKP_TRY(compress(plan, settings->container.shuffles, worker, slot));
+    return plan->form == VTKP_AS_DIGITS ? format_digits(plan, block, slot) : VTKP_OK;
+}
+
+static int encode_box(const struct vtkp_array_plan *plan, int64_t block, struct vtkp_worker *worker,
+                      struct vtkp_slot *slot)
+{
+    struct vtkp_box box = { .scratch = &worker->shuffled, .out = &slot->binary };
+    VTKP_TRY(vtkp_gather_box(plan, block, &worker->gathered, &box));
+    int status = vtkp_compress_box(&worker->compressor, &plan->method, &box);
+    slot->bytes = slot->binary.bytes;
+    slot->size = slot->binary.size;
+    slot->refusal = box.refusal;
+    return status;
+}
+
 void vtkp_encode_block(const struct vtkp_settings *settings, const struct vtkp_array_plan *plan,
                        int64_t block, struct vtkp_worker *worker, struct vtkp_slot *slot)
 {
-    bool is_compressed = vtkp_is_compressed(settings);
     int64_t start = vtkp_nanoseconds();
-    slot->status = fetch(plan, block, is_compressed ? &worker->gathered : &slot->binary, slot);
-    if (slot->status == VTKP_OK && is_compressed)
-        slot->status = compress(plan, settings->container.shuffles, worker, slot);
-    if (slot->status == VTKP_OK && plan->form == VTKP_AS_DIGITS)
-        slot->status = format_digits(plan, block, slot);
+    slot->status = plan->shape ? encode_box(plan, block, worker, slot)
+                               : encode_run(settings, plan, block, worker, slot);
     slot->binary_size = slot->size;
     slot->nanoseconds = vtkp_nanoseconds() - start;
 }

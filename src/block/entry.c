@@ -1,5 +1,12 @@
 #include "block/entry.h"
 
+int64_t vtkp_raw_block_size(const struct vtkp_array_plan *plan, int64_t block)
+{
+    return plan->shape
+               ? vtkp_chunk_region(plan->shape, block).values * vtkp_type_size(plan->source.type)
+               : vtkp_block_size(&plan->blocks, block);
+}
+
 int64_t vtkp_raw_size(const struct vtkp_contents *contents)
 {
     int64_t size = 0;

@@ -4,8 +4,10 @@
 
 #include "array/source.h"
 #include "block/plan.h"
+#include "block/shape.h"
 
 struct vtkp_cache;
+struct vtkp_chunked;
 
 /* What a writer asks for. The pipeline only reads it. */
 struct vtkp_array_input {
@@ -16,9 +18,7 @@ struct vtkp_array_input {
     struct vtkp_rounding earlier_loss; /* It has a mode if the values come from a lossy file. */
     int64_t block_size;                /* If not 0, it replaces the option. */
     bool is_binary;                    /* The array must not be written as digits. */
-    /* A format that stores whole chunks gives the values again, padded to fill them. */
-    const struct vtkp_source *padded;
-    int64_t chunk_size;
+    struct vtkp_chunked *chunked;      /* It is NULL unless the format stores chunks. */
 };
 
 /* What the preparation has decided. */
@@ -28,6 +28,7 @@ struct vtkp_array_plan {
     struct vtkp_method method;
     int64_t cost; /* Under sink-speed, the picoseconds per byte that the method should take. */
     struct vtkp_blocks blocks;
+    const struct vtkp_shape *shape; /* It is NULL unless the blocks are boxes, with padding. */
     enum vtkp_form form;
     struct vtkp_cache *cache; /* It is NULL if the blocks are not to be cached. */
     bool is_cached;           /* The cache has all blocks, so no value is read. */
@@ -67,6 +68,9 @@ VTKP_INLINE int64_t vtkp_wanted_block(const struct vtkp_settings *settings,
 {
     return entry->input.block_size ? entry->input.block_size : settings->block_size;
 }
+
+/* Returns the size of the values that the plan's source gives for a block. */
+int64_t vtkp_raw_block_size(const struct vtkp_array_plan *plan, int64_t block);
 
 /* Returns the size of all values, but stops counting at about that of the largest array. */
 int64_t vtkp_raw_size(const struct vtkp_contents *contents);

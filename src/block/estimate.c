@@ -17,17 +17,25 @@ enum { SHORTEST_SLICE = 2048, LONGEST_BLOCK = 128 << 10, SAMPLE_MEMORY = 2 << 20
 
 struct sample {
     const struct vtkp_source *whole;
-    int64_t unit;           /* It is a tuple, unless that is longer than a slice. */
-    int64_t slice, spacing; /* Both count values. */
+    int64_t unit;            /* It is a tuple, unless that is longer than a slice. */
+    int64_t slice, spacing;  /* Both count values. */
+    struct vtkp_shape shape; /* Boxes are sampled from a cut of their own. */
+    int64_t values_seen;
 };
 
-/* Each slice lies at another place in its stretch, so that no row length falls into step. */
-static int64_t slice_start(const struct sample *sample, int64_t slice)
+/* Returns a place below `play`. It is another in each turn, so that no row length falls into step.
+ */
+static int64_t scatter(int64_t turn, int64_t play)
 {
     enum { FRACTION_BITS = 12 };
-    int64_t golden_fraction = (uint32_t)(slice + 1) * 0x9E3779B9U >> (32 - FRACTION_BITS);
+    int64_t golden_fraction = (uint32_t)(turn + 1) * 0x9E3779B9U >> (32 - FRACTION_BITS);
+    return play * golden_fraction >> FRACTION_BITS;
+}
+
+static int64_t slice_start(const struct sample *sample, int64_t slice)
+{
     int64_t play = (sample->spacing - sample->slice) / sample->unit;
-    return slice * sample->spacing + (play * golden_fraction >> FRACTION_BITS) * sample->unit;
+    return slice * sample->spacing + scatter(slice, play) * sample->unit;
 }
 
 static const uint8_t *fetch_slices(const struct vtkp_source *source, int64_t first, int64_t count,
@@ -72,6 +80,27 @@ static void take_sample(enum vtkp_care care, struct vtkp_array_plan *plan, struc
     plan->blocks = vtkp_cut_blocks(bytes, (int)size, VTKP_MIN(block, plan->blocks.size));
 }
 
+/* Narrows the plan to some small boxes, one from each of as many stretches of the array. */
+static void take_boxes(enum vtkp_care care, struct vtkp_array_plan *plan, struct sample *sample)
+{
+    sample->shape = *plan->shape;
+    plan->shape = &sample->shape;
+    vtkp_cut_boxes(&sample->shape, plan->method.codec->boxes, plan->blocks.size / 8);
+    int64_t size = vtkp_chunk_bytes(&sample->shape), chunks = sample->shape.chunks;
+    int64_t count = VTKP_MIN(VTKP_MAX(chunks / sampling[care].share, 4), chunks);
+    plan->blocks = (struct vtkp_blocks){ size, VTKP_MIN(count, sampling[care].slices), size };
+}
+
+static int64_t block_of(const struct vtkp_sweep_part *part)
+{
+    const struct vtkp_array_plan *plan = &part->entry->plan;
+    if (!plan->shape)
+        return part->index;
+    int64_t first = part->index * plan->shape->chunks / plan->blocks.count;
+    int64_t end = (part->index + 1) * plan->shape->chunks / plan->blocks.count;
+    return first + scatter(part->index, end - first);
+}
+
 static int64_t count_blocks(const struct vtkp_entry *entry, void *state)
 {
     (void)state;
@@ -80,12 +109,16 @@ static int64_t count_blocks(const struct vtkp_entry *entry, void *state)
 
 static void encode(const struct vtkp_sweep_part *part, struct vtkp_worker *worker)
 {
-    vtkp_encode_block(&part->contents->settings, &part->entry->plan, part->index, worker,
+    vtkp_encode_block(&part->contents->settings, &part->entry->plan, block_of(part), worker,
                       part->slot);
 }
 
 static int add_up(const struct vtkp_sweep_part *part)
 {
+    const struct vtkp_array_plan *plan = &part->entry->plan;
+    struct sample *samples = part->state;
+    samples[part->entry - part->contents->entries].values_seen +=
+        vtkp_raw_block_size(plan, block_of(part)) / vtkp_type_size(plan->source.type);
     part->entry->result.stored_bytes += (int64_t)part->slot->size;
     return VTKP_OK;
 }
@@ -99,9 +132,9 @@ static int64_t stored_size(const struct vtkp_settings *settings, const struct vt
     return vtkp_overhead(settings, entry) + size;
 }
 
-static int64_t scale_up(const struct vtkp_entry *entry, const struct vtkp_entry *sampled)
+static int64_t scale_up(const struct vtkp_entry *entry, int64_t values_seen, int64_t size)
 {
-    int64_t seen = VTKP_MAX(sampled->plan.source.values, 1), size = sampled->result.stored_bytes;
+    int64_t seen = VTKP_MAX(values_seen, 1);
     int64_t all = VTKP_MAX(entry->plan.source.values, 1);
     return all / seen * size + all % seen * size / seen;
 }
@@ -124,21 +157,27 @@ int vtkp_sample_sizes(const struct vtkp_call *call, const struct vtkp_contents *
     if (!sampled.entries)
         return VTKP_OUT_OF_MEMORY(call->error);
     struct sample *samples = (void *)(sampled.entries + contents->count);
+    struct vtkp_sweep sweep = { count_blocks, encode, add_up, samples, .per_slot = SAMPLE_MEMORY };
     for (int64_t i = 0; i < contents->count; i++) {
         const struct vtkp_entry *entry = &contents->entries[i];
         if (sizes[i] != VTKP_UNKNOWN_SIZE)
             continue;
         sampled.entries[i] = (struct vtkp_entry){ entry->input, .plan = entry->plan };
         samples[i].whole = &entry->plan.source;
-        take_sample(care, &sampled.entries[i].plan, &samples[i]);
+        struct vtkp_array_plan *plan = &sampled.entries[i].plan;
+        (plan->shape ? take_boxes : take_sample)(care, plan, &samples[i]);
+        if (plan->shape) {
+            sweep.per_worker =
+                VTKP_MAX(sweep.per_worker, vtkp_worker_need(&contents->settings, plan));
+            sweep.per_slot = VTKP_MAX(sweep.per_slot, vtkp_slot_need(plan));
+        }
     }
-    int status =
-        vtkp_sweep(call, &sampled,
-                   &(struct vtkp_sweep){ count_blocks, encode, add_up, .per_slot = SAMPLE_MEMORY });
+    int status = vtkp_sweep(call, &sampled, &sweep);
     for (int64_t i = 0; i < contents->count; i++)
         if (samples[i].whole)
             sizes[i] = stored_size(&contents->settings, &contents->entries[i],
-                                   scale_up(&contents->entries[i], &sampled.entries[i]));
+                                   scale_up(&contents->entries[i], samples[i].values_seen,
+                                            sampled.entries[i].result.stored_bytes));
     vtkp_release(call->allocator, sampled.entries);
     return status;
 }

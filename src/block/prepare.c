@@ -2,6 +2,7 @@
 
 #include "block/cache.h"
 #include "block/choice.h"
+#include "block/chunks.h"
 #include "block/queue.h"
 #include "block/ranges.h"
 #include "codec/ascii.h"
@@ -22,21 +23,37 @@ static void look_up_blocks(const struct vtkp_settings *settings, struct vtkp_ent
     entry->plan.is_cached = cache->has_blocks;
 }
 
+static int plan_chunks(const struct vtkp_settings *settings, const struct vtkp_chunked *chunked,
+                       struct vtkp_array_plan *plan, struct vtkp_error *error)
+{
+    const struct vtkp_shape *shape = &chunked->shape;
+    const struct vtkp_rounding rounding = plan->source.rounding;
+    const int64_t size = vtkp_chunk_bytes(shape);
+    plan->source = chunked->blocked;
+    plan->source.rounding = rounding;
+    if (shape->has_boxes) {
+        plan->shape = shape;
+        plan->blocks = (struct vtkp_blocks){ size, shape->chunks, size };
+        return VTKP_OK;
+    }
+    if (plan->method.codec->boxes)
+        plan->method.codec = &vtkp_codec_fast;
+    return vtkp_cut_array(settings, vtkp_source_size(&plan->source),
+                          vtkp_type_size(plan->source.type), size, &plan->blocks, error);
+}
+
 static int plan_blocks(const struct vtkp_settings *settings, struct vtkp_entry *entry,
                        struct vtkp_error *error)
 {
     const struct vtkp_array_input *input = &entry->input;
     struct vtkp_array_plan *plan = &entry->plan;
-    const struct vtkp_rounding rounding = plan->source.rounding;
-    if (input->padded)
-        plan->source = *input->padded;
-    plan->source.rounding = rounding;
     if (!vtkp_is_compressed(settings))
         plan->method = settings->method;
-    VTKP_TRY(vtkp_cut_array(settings, vtkp_source_size(&plan->source),
-                            vtkp_type_size(plan->source.type),
-                            input->padded ? input->chunk_size : vtkp_wanted_block(settings, entry),
-                            &plan->blocks, error));
+    VTKP_TRY(input->chunked
+                 ? plan_chunks(settings, input->chunked, plan, error)
+                 : vtkp_cut_array(settings, vtkp_source_size(&plan->source),
+                                  vtkp_type_size(plan->source.type),
+                                  vtkp_wanted_block(settings, entry), &plan->blocks, error));
     plan->form = settings->form;
     if (plan->form == VTKP_AS_DIGITS && (input->is_binary || !vtkp_survives_ascii(&plan->source)))
         plan->form = VTKP_AS_BASE64;

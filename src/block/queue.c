@@ -64,7 +64,7 @@ static int feed_consumers(struct queue *queue, const struct vtkp_sweep_part *par
         queue->done += vtkp_source_size(&entry->plan.source);
         return vtkp_replay_cache(entry, queue->consumer);
     }
-    int64_t raw_size = vtkp_block_size(&entry->plan.blocks, part->index);
+    int64_t raw_size = vtkp_raw_block_size(&entry->plan, part->index);
     queue->done += raw_size;
     entry->result.compressing += slot->nanoseconds;
     entry->result.plain_blocks +=

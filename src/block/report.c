@@ -19,8 +19,8 @@ int vtkp_make_report(struct vtkp_report *report, const struct vtkp_contents *con
         const struct vtkp_entry *entry = &contents->entries[i];
         const struct vtkp_array_plan *plan = &entry->plan;
         const struct vtkp_array_result *result = &entry->result;
-        bool is_compressed = plan->method.codec->vtk_name != NULL;
-        bool has_blocks = is_compressed && (!entry->input.padded || plan->source.values > 0);
+        bool is_compressed = plan->method.codec != &vtkp_codec_none;
+        bool has_blocks = is_compressed && (!entry->input.chunked || plan->source.values > 0);
         const struct vtkp_rounding *rounding = &plan->source.rounding;
         const struct vtkp_report_row row = {
             { entry->input.name ? entry->input.place : VTKP_NO_ANSWER,

@@ -42,7 +42,7 @@ int vtkp_resolve_settings(const struct vtkp_call *call, struct vtkp_settings *se
 
 VTKP_INLINE bool vtkp_is_compressed(const struct vtkp_settings *settings)
 {
-    return settings->method.codec->vtk_name != NULL;
+    return settings->method.codec != &vtkp_codec_none;
 }
 
 #endif

@@ -37,6 +37,7 @@ static void work(void *state, int64_t task, int worker)
     fenv_t host;
     vtkp_enter_default_arithmetic(&host);
     part.slot->status = VTKP_OK;
+    part.slot->refusal = NULL;
     run->sweep->work(&part, &run->call->workspace->workers[worker]);
     vtkp_leave_default_arithmetic(&host);
 }
@@ -60,6 +61,8 @@ static int explain_failure(struct vtkp_error *error, const struct vtkp_sweep_par
 {
     if (part->slot->status == VTKP_ERROR_MEMORY)
         return VTKP_OUT_OF_MEMORY(error);
+    if (part->slot->refusal)
+        return VTKP_FAIL(error, part->slot->status, "%s", part->slot->refusal);
     return VTKP_FAIL(error, part->slot->status, "%s",
                      part->entry->input.source.rounding.mode
                          ? "a value has no Float32 within the error bound; widen the bound, or set "

@@ -1,17 +1,29 @@
 #include "codec/codec.h"
 
 static const struct vtkp_codec_info *const codecs[] = {
-    [VTKP_CODEC_NONE] = &vtkp_codec_none, [VTKP_CODEC_FAST] = &vtkp_codec_fast,
-    [VTKP_CODEC_ZLIB] = &vtkp_codec_zlib, [VTKP_CODEC_LIBDEFLATE] = &vtkp_codec_libdeflate,
-    [VTKP_CODEC_LZ4] = &vtkp_codec_lz4,   [VTKP_CODEC_LZMA] = &vtkp_codec_lzma,
+    [VTKP_CODEC_NONE] = &vtkp_codec_none,   [VTKP_CODEC_FAST] = &vtkp_codec_fast,
+    [VTKP_CODEC_ZLIB] = &vtkp_codec_zlib,   [VTKP_CODEC_LIBDEFLATE] = &vtkp_codec_libdeflate,
+    [VTKP_CODEC_LZ4] = &vtkp_codec_lz4,     [VTKP_CODEC_LZMA] = &vtkp_codec_lzma,
+    [VTKP_CODEC_DELTA] = &vtkp_codec_delta, [VTKP_CODEC_ZFP] = &vtkp_codec_zfp,
 };
 
 int vtkp_check_built_in(const struct vtkp_codec_info *codec, struct vtkp_error *error)
 {
-    if (!codec->compress)
+    if (!codec->compress && !codec->boxes)
         return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED,
                          "codec '%s' is not built in; install %s and build vtkpress again",
                          codec->name, codec->package);
+    return VTKP_OK;
+}
+
+int vtkp_check_takes_bytes(const struct vtkp_codec_info *codec, const char *reason,
+                           struct vtkp_error *error)
+{
+    if (codec->boxes)
+        return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED,
+                         "codec '%s' is only for HDF5, since %s; write a .vtkhdf file, or set "
+                         "codec=fast",
+                         codec->name, reason);
     return VTKP_OK;
 }
 
@@ -52,13 +64,25 @@ size_t vtkp_block_bound(const struct vtkp_codec_info *codec, size_t size)
     return VTKP_MAX(codec->bound(size), codec->is_screened ? vtkp_codec_stored.bound(size) : 0);
 }
 
-bool vtkp_compress(struct vtkp_compressor *compressor, const struct vtkp_method *method,
-                   struct vtkp_value_shape shape, const uint8_t *data, size_t size, uint8_t *out,
-                   size_t *out_size)
+static void adopt_method(struct vtkp_compressor *compressor, const struct vtkp_method *method)
 {
     if (compressor->method.codec != method->codec || compressor->method.level != method->level)
         free_state(compressor);
     compressor->method = *method;
+}
+
+int vtkp_compress_box(struct vtkp_compressor *compressor, const struct vtkp_method *method,
+                      struct vtkp_box *box)
+{
+    adopt_method(compressor, method);
+    return method->codec->boxes->compress(compressor, box);
+}
+
+bool vtkp_compress(struct vtkp_compressor *compressor, const struct vtkp_method *method,
+                   struct vtkp_value_shape shape, const uint8_t *data, size_t size, uint8_t *out,
+                   size_t *out_size)
+{
+    adopt_method(compressor, method);
     if (!method->codec->is_screened || method->min_saving == 0 || size == 0)
         return method->codec->compress(compressor, shape, data, size, out, out_size);
 

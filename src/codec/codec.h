@@ -2,16 +2,37 @@
 #ifndef VTKP_CODEC_CODEC_H
 #define VTKP_CODEC_CODEC_H
 
-#include "base/error.h"
-#include "base/memory.h"
+#include "base/buffer.h"
+#include "codec/chunk.h"
 #include "deflate/deflate.h"
 
 struct vtkp_compressor;
 struct vtkp_expander;
 
+/* A longer tuple counts as an axis of the box. */
+enum { VTKP_MOST_BOX_COMPONENTS = 16 };
+
+/* One box on its way through a codec. */
+struct vtkp_box {
+    struct vtkp_chunk chunk;
+    double array_error;    /* The chunk's max_error is less if narrowing has used some of it. */
+    const uint8_t *values; /* They are packed and little-endian. */
+    struct vtkp_buffer *scratch, *out;
+    const char *refusal; /* It says why the codec has failed with VTKP_ERROR_DATA. */
+};
+
+/* A codec that needs the shape of a grid, and keeps the error bound by itself. */
+struct vtkp_box_codec {
+    bool takes_integers;
+    bool takes_tuples; /* Otherwise each component has boxes of its own. */
+    int tile;          /* An axis is cut at multiples of this. */
+    int64_t least_tuples, most_tuples;
+    int (*compress)(struct vtkp_compressor *compressor, struct vtkp_box *box);
+};
+
 struct vtkp_codec_info {
     const char *name;
-    const char *vtk_name; /* It is NULL for `none`. */
+    const char *vtk_name; /* It is NULL for `none`, and if XML cannot have the codec. */
     const char *package;  /* A build without this codec lacks this package. */
     int usual_level, highest_level;
     int64_t largest_block;
@@ -23,6 +44,7 @@ struct vtkp_codec_info {
     /* Returns false if memory runs out. Makes the compressor's state on first use. */
     bool (*compress)(struct vtkp_compressor *compressor, struct vtkp_value_shape shape,
                      const uint8_t *data, size_t size, uint8_t *out, size_t *out_size);
+    const struct vtkp_box_codec *boxes; /* A codec has either this or `compress`. */
     void (*free_state)(struct vtkp_compressor *compressor);
     /* Does the work of vtkp_expand(). Makes the expander's state on first use, if it needs one. */
     int (*expand)(struct vtkp_expander *expander, const uint8_t *data, size_t size, uint8_t *out,
@@ -55,12 +77,16 @@ struct vtkp_expander {
 
 /* The functions are NULL in a codec that is not built in. */
 extern const struct vtkp_codec_info vtkp_codec_none, vtkp_codec_fast, vtkp_codec_zlib,
-    vtkp_codec_libdeflate, vtkp_codec_lz4, vtkp_codec_lzma;
+    vtkp_codec_libdeflate, vtkp_codec_lz4, vtkp_codec_lzma, vtkp_codec_delta, vtkp_codec_zfp;
 
 /* A zlib stream that compresses nothing, for an array in a file whose others are compressed. */
 extern const struct vtkp_codec_info vtkp_codec_stored;
 
 int vtkp_check_built_in(const struct vtkp_codec_info *codec, struct vtkp_error *error);
+
+/* Refuses a codec that takes boxes, and gives the reason in the message. */
+int vtkp_check_takes_bytes(const struct vtkp_codec_info *codec, const char *reason,
+                           struct vtkp_error *error);
 
 /* Resolves the options `codec` and `level`, either of which may be left to its default. */
 int vtkp_choose_codec(int number, int given_level, const struct vtkp_codec_info **codec, int *level,
@@ -73,6 +99,8 @@ size_t vtkp_block_bound(const struct vtkp_codec_info *codec, size_t size);
 bool vtkp_compress(struct vtkp_compressor *compressor, const struct vtkp_method *method,
                    struct vtkp_value_shape shape, const uint8_t *data, size_t size, uint8_t *out,
                    size_t *out_size);
+int vtkp_compress_box(struct vtkp_compressor *compressor, const struct vtkp_method *method,
+                      struct vtkp_box *box);
 void vtkp_compressor_free(struct vtkp_compressor *compressor);
 
 /* Its scratch is NULL if memory runs out. */

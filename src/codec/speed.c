@@ -11,7 +11,8 @@ static const struct speed {
     { &vtkp_codec_libdeflate, 9, 150, 15, 40 },  { &vtkp_codec_libdeflate, 12, 20, 4, 8 },
     { &vtkp_codec_zlib, 3, 300, 40, 25 },        { &vtkp_codec_zlib, 6, 120, 15, 20 },
     { &vtkp_codec_zlib, 9, 100, 5, 20 },         { &vtkp_codec_lz4, 9, 5000, 500, 2000 },
-    { &vtkp_codec_lzma, 9, 30, 3, 3 },           { NULL, 0, 1000000, 1000000, 1000000 },
+    { &vtkp_codec_lzma, 9, 30, 3, 3 },           { &vtkp_codec_delta, 0, 3000, 1000, 600 },
+    { &vtkp_codec_zfp, 0, 400, 100, 50 },        { NULL, 0, 1000000, 1000000, 1000000 },
 };
 
 /* Of a larger result, little comes from matches. */

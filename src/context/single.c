@@ -33,6 +33,8 @@ static int settings_for_block(vtkp_context *context, int64_t size, struct vtkp_s
         return VTKP_ERROR_ARGUMENT;
     const struct vtkp_call call = vtkp_call_of(context);
     VTKP_TRY(vtkp_resolve_settings(&call, settings));
+    VTKP_TRY(
+        vtkp_check_takes_bytes(settings->method.codec, "a single block has no shape", call.error));
     if (size < 0 || size > settings->method.codec->largest_block)
         return VTKP_REFUSE(
             &context->error, "codec '%s' takes blocks of 0 to %" PRId64 " bytes, not %" PRId64,

@@ -1,7 +1,9 @@
 /* Writes one array into the caller's own HDF5 file. */
+#include "block/chunks.h"
 #include "block/prepare.h"
 #include "block/queue.h"
 #include "context/context.h"
+#include "hdf5/filters.h"
 #include "hdf5/objects.h"
 
 struct array_write {
@@ -36,6 +38,15 @@ static int take_shape(struct vtkp_shape *shape, int axes, const int64_t *lengths
     return VTKP_OK;
 }
 
+/* A view of scalars may well hold vectors. Then the last axis is very short, or is one too many. */
+static bool ends_in_components(const struct vtkp_shape *shape, int components)
+{
+    enum { LONGEST_VECTOR = 4 };
+    int64_t last = shape->lengths[shape->axes - 1];
+    return shape->axes > 1 &&
+           (last == components || last <= LONGEST_VECTOR || shape->axes > VTKP_CHUNK_AXES);
+}
+
 static int prepare(struct array_write *write, int axes, const int64_t *shape)
 {
     const struct vtkp_call *call = &write->call;
@@ -43,14 +54,16 @@ static int prepare(struct array_write *write, int axes, const int64_t *shape)
     const vtkp_array *array = &write->view.array;
     VTKP_TRY(take_shape(&write->chunked.shape, axes, shape, vtkp_view_values(&write->view),
                         call->error));
-    VTKP_TRY(vtkp_resolve_settings(call, settings));
-    VTKP_TRY(vtkp_adapt_to_hdf5(call, settings));
+    VTKP_TRY(vtkp_chunk_settings(call, settings));
+    VTKP_TRY(vtkp_h5_check_settings(call, settings));
     struct vtkp_source *source = &write->entry.input.source;
     *source = vtkp_view_source(&write->view, vtkp_stored_type(array->type, settings->store),
                                array->components);
     if (!vtkp_is_integer_type(array->type))
         source->rounding = vtkp_rounding_from(call->options, NULL, settings->method.cpu);
     write->chunked.shape.type = source->type;
+    write->chunked.shape.has_components =
+        ends_in_components(&write->chunked.shape, array->components);
     vtkp_cut_chunks(settings, &write->entry.input, &write->chunked);
     return vtkp_prepare(call, &write->contents, NULL);
 }
@@ -72,7 +85,7 @@ static int put_block(void *state, struct vtkp_entry *entry, const struct vtkp_bl
         return put_chunk(write, block->bytes, block->size);
     /* Without a codec, a chunk may take several blocks, and end within one. */
     struct vtkp_buffer *partial = &write->partial;
-    size_t size = (size_t)entry->input.chunk_size,
+    size_t size = (size_t)vtkp_chunk_bytes(&write->chunked.shape),
            taken = VTKP_MIN(size - partial->size, block->size);
     vtkp_append(partial, block->bytes, taken);
     if (partial->size == size) {
@@ -105,8 +118,8 @@ static int write_dataset(vtkp_context *context, struct array_write *write, hid_t
 {
     struct vtkp_h5 *h5 = &write->h5;
     VTKP_TRY(refuse_parallel_file(h5, location));
-    write->dataset =
-        vtkp_h5_chunked(h5, location, name, &write->chunked.shape, &write->contents.settings);
+    write->dataset = vtkp_h5_chunked(h5, location, name, &write->chunked.shape,
+                                     &write->contents.settings, &write->entry.plan.source.rounding);
     if (write->dataset < 0)
         return h5->status;
     vtkp_h5_rounding(h5, write->dataset, &write->entry.plan.source.rounding);

@@ -1,6 +1,7 @@
 #include "hdf5/filters.h"
 
 #include "base/loader.h"
+#include "codec/zfp_header.h"
 #include "filter/filter.h"
 
 static const struct vtkp_filter_calls linked = {
@@ -26,7 +27,10 @@ static size_t apply(unsigned flags, size_t count, const unsigned parameters[], s
     return cause ? 0 : size;
 }
 
-herr_t vtkp_h5_declare_delta(hid_t properties)
+/* The filter is registered, so the file does not depend on HDF5_PLUGIN_PATH, and the host can read
+ * what it wrote. It takes its parameters from the dataset. They ask for exact values, so that a
+ * later write or copy adds no error to the one that is recorded. */
+static herr_t declare_delta(hid_t properties)
 {
     static const H5Z_class2_t filter = {
         H5Z_CLASS_T_VERS, VTKP_FILTER_NUMBER, 1, 1, VTKP_FILTER_NAME, NULL, set_local, apply,
@@ -34,4 +38,38 @@ herr_t vtkp_h5_declare_delta(hid_t properties)
     if (H5Zregister(&filter) < 0)
         return -1;
     return H5Pset_filter(properties, VTKP_FILTER_NUMBER, H5Z_FLAG_OPTIONAL, 0, NULL);
+}
+
+/* A plugin that is loaded leaves finished parameters as they are, as it must for h5repack. */
+static herr_t declare_zfp(hid_t properties, const struct vtkp_shape *shape, double max_error)
+{
+    struct vtkp_chunk chunk = vtkp_describe_box(shape, 0);
+    chunk.max_error = max_error;
+    unsigned parameters[VTKP_ZFP_MOST_PARAMETERS];
+    size_t count = vtkp_zfp_parameters(&chunk, parameters);
+    return count ? H5Pset_filter(properties, VTKP_ZFP_FILTER, H5Z_FLAG_OPTIONAL, count, parameters)
+                 : -1;
+}
+
+herr_t vtkp_h5_declare_filters(hid_t properties, const struct vtkp_method *method,
+                               const struct vtkp_shape *shape, double max_error)
+{
+    if (shape->has_boxes)
+        return method->codec == &vtkp_codec_zfp ? declare_zfp(properties, shape, max_error)
+                                                : declare_delta(properties);
+    /* The level serves only those who write into the dataset later. */
+    unsigned level = (unsigned)VTKP_MIN(VTKP_MAX(method->level, 1), 9);
+    return H5Pset_shuffle(properties) < 0 ? -1 : H5Pset_deflate(properties, level);
+}
+
+int vtkp_h5_check_settings(const struct vtkp_call *call, const struct vtkp_settings *settings)
+{
+    const struct vtkp_codec_info *codec = settings->method.codec;
+    if (codec->vtk_name && strcmp(codec->vtk_name, VTKP_ZLIB_COMPRESSOR) != 0)
+        return VTKP_FAIL(call->error, VTKP_ERROR_UNSUPPORTED,
+                         "HDF5 reads codec '%s' only with a plugin; use fast, zlib or libdeflate",
+                         codec->name);
+    if (vtkp_option(call->options, VTKP_OPT_ENCODING) != VTKP_ENCODING_RAW)
+        return VTKP_REFUSE(call->error, "HDF5 is binary, so option 'encoding' must be raw");
+    return VTKP_OK;
 }

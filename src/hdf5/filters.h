@@ -4,10 +4,14 @@
 
 #include <vtkpress/hdf5.h>
 
-/* Registers the delta filter with HDF5, and adds it to the properties of a new dataset. So the file
- * does not depend on HDF5_PLUGIN_PATH, and the host can read what it wrote. The filter takes its
- * parameters from the dataset. They ask for exact values, so that a later write or copy adds no
- * error to the one that is recorded. Returns a negative number if HDF5 fails. */
-herr_t vtkp_h5_declare_delta(hid_t properties);
+#include "block/entry.h"
+
+/* Refuses options that HDF5 cannot follow. */
+int vtkp_h5_check_settings(const struct vtkp_call *call, const struct vtkp_settings *settings);
+
+/* Adds the filters that decode the shape's chunks to the properties of a new dataset. `max_error`
+ * is 0 for an array without an absolute or relative bound. Returns a negative number on failure. */
+herr_t vtkp_h5_declare_filters(hid_t properties, const struct vtkp_method *method,
+                               const struct vtkp_shape *shape, double max_error);
 
 #endif

@@ -1,5 +1,7 @@
 #include "hdf5/objects.h"
 
+#include "hdf5/filters.h"
+
 struct vtkp_h5 vtkp_enter_h5(struct vtkp_error *error)
 {
     struct vtkp_h5 h5 = { error, VTKP_OK, NULL, NULL };
@@ -94,21 +96,17 @@ hid_t vtkp_h5_dataset(struct vtkp_h5 *h5, hid_t parent, const char *name, hid_t 
 }
 
 hid_t vtkp_h5_chunked(struct vtkp_h5 *h5, hid_t parent, const char *name,
-                      const struct vtkp_shape *shape, const struct vtkp_settings *settings)
+                      const struct vtkp_shape *shape, const struct vtkp_settings *settings,
+                      const struct vtkp_rounding *rounding)
 {
     hid_t properties = vtkp_h5_properties(h5);
     hsize_t chunk[VTKP_MOST_AXES];
-    as_sizes(shape->axes, shape->lengths, chunk);
-    for (int64_t axis = 0; axis <= shape->cut_axis; axis++)
-        chunk[axis] = axis < shape->cut_axis ? 1 : (hsize_t)shape->thickness;
+    as_sizes(shape->axes, shape->chunk_lengths, chunk);
     if (shape->chunks > 0)
         vtkp_h5_check(h5, H5Pset_chunk(properties, (int)shape->axes, chunk));
-    if (shape->chunks > 0 && vtkp_is_compressed(settings)) {
-        /* The level serves only those who write into the dataset later. */
-        unsigned level = (unsigned)VTKP_MIN(VTKP_MAX(settings->method.level, 1), 9);
-        vtkp_h5_check(h5, H5Pset_shuffle(properties));
-        vtkp_h5_check(h5, H5Pset_deflate(properties, level));
-    }
+    if (shape->chunks > 0 && vtkp_is_compressed(settings))
+        vtkp_h5_check(
+            h5, vtkp_h5_declare_filters(properties, &settings->method, shape, rounding->max_error));
     return vtkp_h5_dataset(h5, parent, name, vtkp_h5_stored_type((int)shape->type),
                            vtkp_h5_space(h5, shape->axes, shape->lengths), properties);
 }
@@ -116,11 +114,10 @@ hid_t vtkp_h5_chunked(struct vtkp_h5 *h5, hid_t parent, const char *name,
 void vtkp_h5_put_chunk(struct vtkp_h5 *h5, hid_t dataset, const struct vtkp_shape *shape,
                        int64_t chunk, const void *bytes, size_t size)
 {
-    int64_t start[VTKP_MOST_AXES];
     hsize_t sizes[VTKP_MOST_AXES];
-    vtkp_chunk_start(shape, chunk, start);
-    vtkp_h5_check(h5, H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, as_sizes(shape->axes, start, sizes),
-                                     size, bytes));
+    const struct vtkp_region region = vtkp_chunk_region(shape, chunk);
+    vtkp_h5_check(h5, H5Dwrite_chunk(dataset, H5P_DEFAULT, 0,
+                                     as_sizes(shape->axes, region.start, sizes), size, bytes));
 }
 
 static void attach(struct vtkp_h5 *h5, hid_t owner, const char *name, hid_t stored, hid_t native,

@@ -4,7 +4,7 @@
 
 #include <vtkpress/hdf5.h>
 
-#include "hdf5/chunks.h"
+#include "block/entry.h"
 
 /* Keeps the first failure of a run of calls, so that one check after them is enough. A call with an
  * invalid id fails in turn, and does no harm. */
@@ -37,7 +37,8 @@ hid_t vtkp_h5_properties(struct vtkp_h5 *h5);
 hid_t vtkp_h5_dataset(struct vtkp_h5 *h5, hid_t parent, const char *name, hid_t type, hid_t space,
                       hid_t properties);
 hid_t vtkp_h5_chunked(struct vtkp_h5 *h5, hid_t parent, const char *name,
-                      const struct vtkp_shape *shape, const struct vtkp_settings *settings);
+                      const struct vtkp_shape *shape, const struct vtkp_settings *settings,
+                      const struct vtkp_rounding *rounding);
 
 void vtkp_h5_put_chunk(struct vtkp_h5 *h5, hid_t dataset, const struct vtkp_shape *shape,
                        int64_t chunk, const void *bytes, size_t size);

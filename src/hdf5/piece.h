@@ -3,8 +3,8 @@
 #ifndef VTKP_HDF5_PIECE_H
 #define VTKP_HDF5_PIECE_H
 
-#include "hdf5/chunks.h"
-#include "write/document.h"
+#include "block/consumer.h"
+#include "write/shapes.h"
 
 /* A record is this, and then for each entry a vtkp_array_record. All of it is words. */
 struct vtkp_piece_record {
@@ -25,7 +25,6 @@ VTKP_INLINE size_t vtkp_array_record_size(const struct vtkp_shape *shape)
 
 struct vtkp_h5_piece {
     struct vtkp_document document;
-    struct vtkp_chunked *chunked; /* It has one for each entry. */
     struct vtkp_buffer record;
 };
 
@@ -45,8 +44,5 @@ int vtkp_record_h5_piece(struct vtkp_h5_piece *piece, int64_t start, const char 
 
 /* Frees all but the document. */
 void vtkp_free_h5_piece(struct vtkp_h5_piece *piece);
-
-/* Sets the axes of an image's array in VTKHDF, slowest first. VTK wants none for a flat end. */
-void vtkp_shape_of_image(const int64_t dims[3], int place, struct vtkp_shape *shape);
 
 #endif

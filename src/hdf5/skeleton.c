@@ -52,11 +52,12 @@ static void find_parts(struct skeleton *skeleton, const uint8_t *records)
 }
 
 static hid_t list_chunks(struct skeleton *skeleton, hid_t parent, const char *name,
-                         const struct vtkp_array_record *array)
+                         const struct vtkp_entry *entry, const struct vtkp_array_record *array)
 {
     struct vtkp_h5 *h5 = &skeleton->h5;
     hid_t dataset =
-        vtkp_h5_chunked(h5, parent, name, &array->shape, &skeleton->document->contents.settings);
+        vtkp_h5_chunked(h5, parent, name, &array->shape, &skeleton->document->contents.settings,
+                        &entry->plan.source.rounding);
     int64_t position = array->position;
     for (int64_t chunk = 0; chunk < array->shape.chunks && h5->status == VTKP_OK; chunk++) {
         vtkp_list_chunk(h5, skeleton->driver, dataset, &array->shape, chunk, position,
@@ -117,7 +118,7 @@ static hid_t join_parts(struct skeleton *skeleton, int64_t index, const char *na
         if (select_part(skeleton, &skeleton->parts[i], entry->input.place, &joined, rows, space)) {
             char path[NAME_CAPACITY];
             (void)snprintf(path, sizeof path, "/Pieces/array%" PRId64 "_rank%" PRId64, index, i);
-            vtkp_h5_close(h5, list_chunks(skeleton, skeleton->piece_group, path, array));
+            vtkp_h5_close(h5, list_chunks(skeleton, skeleton->piece_group, path, entry, array));
             hid_t own = vtkp_h5_space(h5, array->shape.axes, array->shape.lengths);
             vtkp_h5_check(h5, H5Pset_virtual(properties, space, ".", path, own));
             vtkp_h5_close(h5, own);
@@ -198,7 +199,7 @@ static void add_array(struct skeleton *skeleton, int64_t index)
                         ? write_strings(skeleton, document->arrays[index])
                     : holders > 1 ? join_parts(skeleton, index, name)
                                   : list_chunks(skeleton, skeleton->groups[entry->input.place],
-                                                name, skeleton->parts[0].array);
+                                                name, entry, skeleton->parts[0].array);
     describe_array(skeleton, index, dataset);
     vtkp_h5_close(&skeleton->h5, dataset);
     for (int64_t i = 0; i < holders; i++)

@@ -18,7 +18,8 @@ static void describe_options(struct vtkp_buffer *text, const struct vtkp_group *
 {
     static const int keys[] = { VTKP_OPT_ENCODING, VTKP_OPT_HEADER_TYPE, VTKP_OPT_MODE,
                                 VTKP_OPT_MPI_FILES, VTKP_OPT_MPI_SCHEDULE };
-    const char *stream = settings->method.codec->vtk_name;
+    const struct vtkp_codec_info *codec = settings->method.codec;
+    const char *stream = codec->boxes ? codec->name : codec->vtk_name;
     vtkp_print(text, "a codec for %s\n%s sink-speed\n", stream ? stream : "plain data",
                settings->sink_cost ? "a" : "no");
     for (size_t i = 0; i < VTKP_COUNT_OF(keys); i++)

@@ -17,6 +17,7 @@ struct vtkp_worker {
 struct vtkp_slot {
     struct vtkp_buffer binary, text;
     int status;
+    const char *refusal;  /* the codec's reason for that status, or NULL */
     const uint8_t *bytes; /* the block at its latest stage: in a buffer, or in the caller's array */
     size_t size;
     size_t binary_size; /* what the header lists */

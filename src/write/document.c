@@ -1,5 +1,6 @@
 #include "write/document.h"
 
+#include "block/chunks.h"
 #include "dataset/faces.h"
 #include "dataset/validate.h"
 #include "write/elements.h"
@@ -67,14 +68,18 @@ static void add_all(struct vtkp_document *document)
     }
 }
 
-int vtkp_open_document(struct vtkp_document *document, vtkp_context *context, struct vtkp_call call,
-                       const vtkp_dataset *dataset, const double *time)
+static int begin_document(struct vtkp_document *document, vtkp_context *context,
+                          struct vtkp_call call, const vtkp_dataset *dataset)
 {
     *document =
         (struct vtkp_document){ context, call, dataset, .xml = vtkp_empty_xml(call.allocator) };
-    VTKP_TRY(vtkp_check_writable(context, dataset));
-    VTKP_TRY(vtkp_xml_settings(&call, vtkp_option(call.options, VTKP_OPT_ENCODING),
-                               &document->contents.settings));
+    return vtkp_check_writable(context, dataset);
+}
+
+static int list_entries(struct vtkp_document *document, const double *time)
+{
+    vtkp_context *context = document->context;
+    const vtkp_dataset *dataset = document->dataset;
     int64_t arrays = 0;
     for (int place = 0; place < VTKP_PLACES; place++)
         arrays += vtkp_array_count(dataset, place);
@@ -87,6 +92,23 @@ int vtkp_open_document(struct vtkp_document *document, vtkp_context *context, st
     add_all(document);
     document->needs_new_version = vtkp_has_higher_order_hexahedra(&document->topologies[0]);
     return VTKP_OK;
+}
+
+int vtkp_open_document(struct vtkp_document *document, vtkp_context *context, struct vtkp_call call,
+                       const vtkp_dataset *dataset, const double *time)
+{
+    VTKP_TRY(begin_document(document, context, call, dataset));
+    VTKP_TRY(vtkp_xml_settings(&call, vtkp_option(call.options, VTKP_OPT_ENCODING),
+                               &document->contents.settings));
+    return list_entries(document, time);
+}
+
+int vtkp_open_chunked_document(struct vtkp_document *document, vtkp_context *context,
+                               struct vtkp_call call, const vtkp_dataset *dataset)
+{
+    VTKP_TRY(begin_document(document, context, call, dataset));
+    VTKP_TRY(vtkp_chunk_settings(&call, &document->contents.settings));
+    return list_entries(document, NULL);
 }
 
 /* Indexes the faces if they will be read: before planning for the samples of sink-speed, and
@@ -130,6 +152,7 @@ int vtkp_close_document(struct vtkp_document *document, int status)
         }
     vtkp_release(&context->allocator, document->contents.entries);
     vtkp_release(&context->allocator, document->arrays);
+    vtkp_release(&context->allocator, document->chunked);
     vtkp_release(&context->allocator, document->topologies[0].face_marks);
     vtkp_free_xml(&document->xml);
     return status;

@@ -13,6 +13,7 @@ struct vtkp_document {
     const vtkp_dataset *dataset;
     struct vtkp_contents contents;
     struct vtkp_named_array **arrays; /* It has the dataset's array for each entry. */
+    struct vtkp_chunked *chunked;     /* It is NULL, or has one for each entry. */
     int64_t field_count;              /* The entries of the field data come first. */
     const double *time;
     bool needs_new_version; /* Lagrange and Bezier hexahedra do. */
@@ -24,6 +25,10 @@ struct vtkp_document {
  * dataset's unless it is NULL. Close the document whatever the status. */
 int vtkp_open_document(struct vtkp_document *document, vtkp_context *context, struct vtkp_call call,
                        const vtkp_dataset *dataset, const double *time);
+
+/* Does the same with the settings of a file that stores chunks. */
+int vtkp_open_chunked_document(struct vtkp_document *document, vtkp_context *context,
+                               struct vtkp_call call, const vtkp_dataset *dataset);
 
 /* Adds arrays of faces to an unstructured grid that has cells but no polyhedra. */
 void vtkp_add_placeholder_faces(struct vtkp_document *document);

@@ -4,6 +4,7 @@
 #include "block/estimate.h"
 #include "context/background.h"
 #include "write/elements.h"
+#include "write/shapes.h"
 #include "write/snapshot.h"
 #include "write/text.h"
 
@@ -111,6 +112,10 @@ static int keep_only(struct vtkp_document *document, int place, const char *name
 static int estimate(struct vtkp_document *document, int place, const char *name, int64_t *size)
 {
     const struct vtkp_contents *contents = &document->contents;
+    if (contents->settings.method.codec->boxes) {
+        VTKP_TRY(vtkp_check_fits_vtkhdf(document));
+        VTKP_TRY(vtkp_chunk_document(document));
+    }
     VTKP_TRY(keep_only(document, place, name));
     VTKP_TRY(vtkp_prepare_document(document, NULL));
     int64_t *sizes = vtkp_allocate_zeros(document->call.allocator, contents->count, sizeof *sizes);
@@ -132,7 +137,12 @@ int vtkp_estimate_size(vtkp_context *context, const vtkp_dataset *dataset, int p
         return VTKP_REFUSE(&context->error, "the place for the size is NULL");
     *size = 0;
     struct vtkp_document document;
-    int status = vtkp_open_document(&document, context, vtkp_call_of(context), dataset, NULL);
+    const struct vtkp_call call = vtkp_call_of(context);
+    struct vtkp_settings settings;
+    VTKP_TRY(vtkp_resolve_settings(&call, &settings));
+    int status = settings.method.codec->boxes
+                     ? vtkp_open_chunked_document(&document, context, call, dataset)
+                     : vtkp_open_document(&document, context, call, dataset, NULL);
     if (status == VTKP_OK)
         status = estimate(&document, place, name, size);
     return vtkp_close_document(&document, status);

@@ -40,6 +40,9 @@ int vtkp_xml_settings(const struct vtkp_call *call, int64_t encoding,
                       struct vtkp_settings *settings)
 {
     VTKP_TRY(vtkp_resolve_settings(call, settings));
+    VTKP_TRY(vtkp_check_takes_bytes(settings->method.codec,
+                                    "VTK's XML readers cannot load a plugin to decode it",
+                                    call->error));
     bool is_appended = encoding == VTKP_ENCODING_RAW || encoding == VTKP_ENCODING_BASE64;
     bool is_narrow = vtkp_option(call->options, VTKP_OPT_HEADER_TYPE) == VTKP_HEADER_UINT32;
     /* Appended arrays are stored last to first, which keeps meshio from mixing up their offsets. */

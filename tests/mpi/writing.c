@@ -26,6 +26,8 @@ static const struct {
 #if VTKP_HAVE_HDF5
     { "out.vtkhdf", "encoding=raw" },
     { "out.vtkhdf", "mpi-schedule=predicted" },
+    { "out.vtkhdf", "codec=delta mpi-schedule=exact" },
+    { "out.vtkhdf", "mpi-schedule=predicted block-size=64K" },
 #endif
 };
 

@@ -18,7 +18,7 @@ ENCODER = [
     ROOT / "tests/cross/digests.c",
     ROOT / "tests/support/patterns.c",
 ]
-OPTIONAL = ["OPENMP", "LIBDEFLATE", "LZ4", "LZMA", "EXPAT", "MPI", "HDF5", "FORTRAN"]
+OPTIONAL = ["OPENMP", "LIBDEFLATE", "LZ4", "LZMA", "ZFP", "EXPAT", "MPI", "HDF5", "FORTRAN"]
 FLAGS = ["-std=c11", "-O2", *(f"-I{ROOT / name}" for name in ["include", "src", "tests/support"])]
 
 

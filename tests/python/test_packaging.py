@@ -10,7 +10,7 @@ from readers import assert_has, read
 MINIMAL = ROOT / "examples/minimal.c"
 LINKAGES = ["vtkpress", "static", "shared"]
 FIND = "find_package(vtkpress 1.0 REQUIRED)\n"
-ONLY_ZLIB = [f"-DVTKP_WITH_{name}=OFF" for name in ["LIBDEFLATE", "LZ4", "LZMA", "EXPAT"]]
+ONLY_ZLIB = [f"-DVTKP_WITH_{name}=OFF" for name in ["LIBDEFLATE", "LZ4", "LZMA", "ZFP", "EXPAT"]]
 
 
 @pytest.fixture(scope="module")

@@ -104,7 +104,8 @@ TEST(what_is_not_built_in_is_an_error)
         const char *package;
     } codecs[] = { { VTKP_CODEC_LIBDEFLATE, VTKP_HAVE_LIBDEFLATE, "libdeflate-dev" },
                    { VTKP_CODEC_LZ4, VTKP_HAVE_LZ4, "liblz4-dev" },
-                   { VTKP_CODEC_LZMA, VTKP_HAVE_LZMA, "liblzma-dev" } };
+                   { VTKP_CODEC_LZMA, VTKP_HAVE_LZMA, "liblzma-dev" },
+                   { VTKP_CODEC_ZFP, VTKP_HAVE_ZFP, "libzfp-dev" } };
     for (size_t i = 0; i < VTKP_COUNT_OF(codecs); i++)
         ASSERT_FAILS(vtkp_set_int(context, VTKP_OPT_CODEC, codecs[i].codec),
                      codecs[i].is_built ? VTKP_OK : VTKP_ERROR_UNSUPPORTED,

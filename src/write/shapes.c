@@ -1,0 +1,67 @@
+#include "write/shapes.h"
+
+int vtkp_check_fits_vtkhdf(const struct vtkp_document *document)
+{
+    const vtkp_dataset *dataset = document->dataset;
+    struct vtkp_error *error = document->call.error;
+    if (!(dataset->kind->flags & VTKP_HAS_SPACING) && dataset->kind->cell_lists != 1)
+        return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED,
+                         "VTKHDF 1.0 holds ImageData and UnstructuredGrid, but not %s",
+                         dataset->kind->name);
+    if (document->topologies[0].faces)
+        return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED, "VTKHDF 1.0 cannot hold polyhedra");
+    return VTKP_OK;
+}
+
+void vtkp_shape_of_image(const int64_t dims[3], int place, struct vtkp_shape *shape)
+{
+    shape->axes = dims[2] != 1 ? 3 : dims[1] != 1 ? 2 : 1;
+    for (int64_t axis = 0; axis < shape->axes; axis++)
+        shape->lengths[shape->axes - 1 - axis] =
+            dims[axis] - (place == VTKP_CELL_DATA && dims[axis] > 1);
+}
+
+static struct vtkp_chunked shape_entry(const struct vtkp_document *document, int64_t index)
+{
+    const struct vtkp_contents *contents = &document->contents;
+    const struct vtkp_entry *entry = &contents->entries[index];
+    const struct vtkp_source *source = &entry->input.source;
+    struct vtkp_chunked chunked = {
+        .shape = { source->type, 1, .lengths = { source->values / source->components } }
+    };
+    struct vtkp_shape *shape = &chunked.shape;
+    if (document->arrays[index]->is_text) /* strings go with the metadata */
+        shape->lengths[0] = 0;
+    if (document->dataset->kind->flags & VTKP_HAS_EXTENT && entry->input.place != VTKP_FIELD_DATA)
+        vtkp_shape_of_image(document->dataset->dims, entry->input.place, shape);
+    shape->has_components = source->components > 1;
+    if (shape->has_components)
+        shape->lengths[shape->axes++] = source->components;
+
+    /* VTK wants ids and offsets of one signed type, and the offsets to start with 0. */
+    const struct vtkp_entry *cells = contents->entries + contents->count - VTKP_FACES;
+    int64_t part =
+        document->dataset->kind->cell_lists ? index - (contents->count - VTKP_FACES) : -1;
+    if (part == VTKP_CONNECTIVITY || part == VTKP_OFFSETS)
+        shape->type = cells[VTKP_CONNECTIVITY].input.source.type == VTKP_INT32 &&
+                              cells[VTKP_OFFSETS].input.source.type == VTKP_INT32
+                          ? VTKP_INT32
+                          : VTKP_INT64;
+    chunked.leading_zeros = part == VTKP_OFFSETS;
+    shape->lengths[0] += chunked.leading_zeros;
+    return chunked;
+}
+
+int vtkp_chunk_document(struct vtkp_document *document)
+{
+    const struct vtkp_contents *contents = &document->contents;
+    document->chunked =
+        vtkp_allocate_zeros(document->call.allocator, contents->count, sizeof *document->chunked);
+    if (!document->chunked)
+        return VTKP_OUT_OF_MEMORY(document->call.error);
+    for (int64_t i = 0; i < contents->count; i++) {
+        document->chunked[i] = shape_entry(document, i);
+        vtkp_cut_chunks(&contents->settings, &contents->entries[i].input, &document->chunked[i]);
+    }
+    return VTKP_OK;
+}
