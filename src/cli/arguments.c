@@ -3,8 +3,10 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "block/settings.h"
 #include "cli/escape.h"
 #include "cli/progress.h"
+#include "context/context.h"
 
 int complain(int status, const char *format, ...)
 {
@@ -126,8 +128,9 @@ int parse_arguments(const struct command *command, char **words, vtkp_context *c
     arguments->operands[operands] = NULL;
     if (operands < command->operand_count)
         return complain(WRONG_USAGE, "usage: vtkpress %s %s", command->name, command->usage);
-    /* Asking for a bound brings out a level that the codec lacks. */
-    return vtkp_compress_bound(context, 0) >= 0
+    /* Resolving the options brings out a level that the codec lacks. */
+    const struct vtkp_call call = vtkp_call_of(context);
+    return vtkp_resolve_settings(&call, &(struct vtkp_settings){ 0 }) == VTKP_OK
                ? SUCCEEDED
                : complain(WRONG_USAGE, "%s", vtkp_message(context));
 }

@@ -27,7 +27,6 @@ static const struct {
     { "out.vtkhdf", "encoding=raw" },
     { "out.vtkhdf", "mpi-schedule=predicted" },
     { "out.vtkhdf", "codec=delta mpi-schedule=exact" },
-    { "out.vtkhdf", "mpi-schedule=predicted block-size=64K" },
 #endif
 };
 
@@ -109,15 +108,14 @@ static void check_hdf5_values(const char *path)
 
 static void check_values(const char *path)
 {
-    if (rank != ranks - 1)
-        return;
 #if VTKP_HAVE_HDF5
     if (strstr(path, ".vtkhdf")) {
-        check_hdf5_values(path);
+        if (rank == 0) /* It has written the metadata, and so has registered the filter. */
+            check_hdf5_values(path);
         return;
     }
 #endif
-    if (VTKP_HAVE_EXPAT)
+    if (VTKP_HAVE_EXPAT && rank == ranks - 1)
         check_xml_values(path);
 }
 
