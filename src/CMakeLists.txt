@@ -16,7 +16,8 @@ target_compile_options(vtkpress_objects PRIVATE -fno-fast-math $<$<NOT:$<CONFIG:
 # Each operation must round once, and Clang would fuse some.
 target_compile_options(vtkpress_objects PRIVATE -ffp-contract=off)
 # These loops run with traps off. Told so, compilers turn their choices into vector blends.
-set_source_files_properties(array/rounding.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+set_source_files_properties(array/rounding.c codec/delta/exceptions.c codec/delta/kernels.c PROPERTIES
+                            COMPILE_OPTIONS -fno-trapping-math)
 # GCC for Windows does not align the stack for wide vectors.
 if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
   target_compile_options(vtkpress_objects PRIVATE -Wa,-muse-unaligned-vector-move)

@@ -43,6 +43,7 @@ struct stream {
     uint32_t chosen_for; /* the expected size of the segment for which the strategy was chosen */
     uint32_t uses_left;
     uint32_t min_saving;
+    bool keeps_strategy;
 };
 
 static const struct vtkp_kernels *kernels_for(int cpu)
@@ -104,6 +105,8 @@ static bool is_same_strategy(const struct vtkp_strategy *a, const struct vtkp_st
 /* Returns whether it has changed. `has_searched` says that the tables already hold this segment. */
 static bool update_strategy(struct stream *stream, uint32_t begin, uint32_t end, bool has_searched)
 {
+    if (stream->keeps_strategy)
+        return false;
     struct vtkp_probe *probe = &stream->probe;
     struct vtkp_probe trial_probe = *probe;
     trial_probe.tables = stream->scratch->trial_tables;
@@ -230,21 +233,40 @@ static size_t close_stream(struct vtkp_bit_writer *writer, uint32_t adler, const
     return (size_t)(writer->next - out);
 }
 
+static size_t encode_stream(struct stream *stream, uint8_t *out)
+{
+    const uint8_t *data = stream->probe.data;
+    const size_t size = stream->probe.size;
+    uint32_t adler = 1;
+    stream->writer.next = out;
+    vtkp_put_bits(&stream->writer, ZLIB_HEADER, 16);
+    for (size_t begin = 0, segment = segment_size(size, stream->shape); begin < size;
+         begin += segment) {
+        size_t end = VTKP_MIN(begin + segment, size);
+        adler = stream->kernels->adler32(adler, data + begin, end - begin);
+        encode_segment(stream, (uint32_t)begin, (uint32_t)end);
+    }
+    if (stream->written < size || size == 0)
+        write_stored(&stream->writer, data + stream->written, (uint32_t)size - stream->written,
+                     true);
+    return close_stream(&stream->writer, adler, out);
+}
+
 size_t vtkp_deflate(const struct vtkp_deflater *deflater, struct vtkp_value_shape shape,
                     const uint8_t *data, size_t size, uint8_t *out)
 {
     struct stream stream = open_stream(deflater, shape, data, size);
-    uint32_t adler = 1;
-    stream.writer.next = out;
-    vtkp_put_bits(&stream.writer, ZLIB_HEADER, 16);
-    for (size_t begin = 0, segment = segment_size(size, shape); begin < size; begin += segment) {
-        size_t end = VTKP_MIN(begin + segment, size);
-        adler = stream.kernels->adler32(adler, data + begin, end - begin);
-        encode_segment(&stream, (uint32_t)begin, (uint32_t)end);
-    }
-    if (stream.written < size || size == 0)
-        write_stored(&stream.writer, data + stream.written, (uint32_t)size - stream.written, true);
-    return close_stream(&stream.writer, adler, out);
+    return encode_stream(&stream, out);
+}
+
+size_t vtkp_deflate_runs(const struct vtkp_deflater *deflater, const uint8_t *data, size_t size,
+                         uint8_t *out)
+{
+    struct stream stream = open_stream(deflater, (struct vtkp_value_shape){ 1, 1, 1 }, data, size);
+    /* Four bytes is the longest distance that costs no extra bits. */
+    stream.probe.strategy = (struct vtkp_strategy){ 4, VTKP_LONG_RUN, .near_mask = UINT64_MAX };
+    stream.keeps_strategy = true;
+    return encode_stream(&stream, out);
 }
 
 size_t vtkp_deflate_store(int cpu, const uint8_t *data, size_t size, uint8_t *out)

@@ -41,6 +41,10 @@ struct vtkp_deflater {
 size_t vtkp_deflate(const struct vtkp_deflater *deflater, struct vtkp_value_shape shape,
                     const uint8_t *data, size_t size, uint8_t *out);
 
+/* Does the same for bytes in which nothing but long runs is worth a search. */
+size_t vtkp_deflate_runs(const struct vtkp_deflater *deflater, const uint8_t *data, size_t size,
+                         uint8_t *out);
+
 /* Whether a deflate encoder can be expected to make the saving. It errs towards yes. */
 bool vtkp_deflate_pays(const struct vtkp_deflater *deflater, struct vtkp_value_shape shape,
                        const uint8_t *data, size_t size);

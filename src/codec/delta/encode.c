@@ -1,0 +1,100 @@
+/* Chooses the method of a chunk, and frames it. */
+#include "base/number.h"
+#include "codec/delta/components.h"
+#include "codec/delta/delta.h"
+#include "codec/delta/exact.h"
+#include "codec/delta/quantised.h"
+#include "codec/delta/streams.h"
+#include "codec/delta/tune.h"
+
+size_t vtkp_delta_bound(size_t size)
+{
+    /* A stream may start where the chunk is about to be given up, and be as long as its values. */
+    return 2 * VTKP_DELTA_LONGEST_HEADER + size + vtkp_deflate_bound(size);
+}
+
+/* Returns whether any value has changed. */
+static bool put_components(struct vtkp_delta_encoder *encoder, const struct vtkp_chunk *chunk,
+                           const uint8_t *tuples)
+{
+    bool is_lossy = false;
+    for (int64_t i = 0; i < chunk->components && !vtkp_is_full(&encoder->writer); i++) {
+        const uint8_t *component = tuples + i * vtkp_type_size(chunk->type);
+        struct vtkp_quantiser quantiser;
+        if (vtkp_choose_quantiser(chunk, component, &quantiser)) {
+            vtkp_put_number(&encoder->writer, VTKP_COMPONENT_QUANTISED);
+            vtkp_put_quantised(encoder, chunk, &quantiser, component);
+            is_lossy = true;
+        } else {
+            vtkp_put_number(&encoder->writer, VTKP_COMPONENT_EXACT);
+            vtkp_put_exact(encoder, chunk->type, chunk->lengths,
+                           vtkp_extract_values(chunk, component, 0, vtkp_box_tuples(chunk->lengths),
+                                               encoder->buffers.values));
+        }
+    }
+    return is_lossy;
+}
+
+static struct vtkp_value_shape shape_of(const struct vtkp_chunk *chunk)
+{
+    return (struct vtkp_value_shape){ vtkp_type_size(chunk->type), (int)chunk->components, 1 };
+}
+
+/* Labels, and meshes with symmetries, repeat whole values, which prediction hides from deflate. The
+ * trial is written after what the chunk has so far. */
+static bool could_deflate_win(const struct vtkp_delta_encoder *encoder,
+                              const struct vtkp_chunk *chunk, const uint8_t *tuples, size_t rival)
+{
+    const size_t size = vtkp_box_bytes(chunk, chunk->lengths);
+    const size_t trial = VTKP_MIN(size, (size_t)T(15, 32) << 10), start = (size - trial) / 16 * 8;
+    uint64_t length = vtkp_deflate(&encoder->deflater, shape_of(chunk), tuples + start, trial,
+                                   encoder->writer.next);
+    return length * size / trial * (uint64_t)T(16, 100) / 100 < rival;
+}
+
+/* Writes the method and what follows it. */
+static void put_body(struct vtkp_delta_encoder *encoder, const struct vtkp_chunk *chunk,
+                     const uint8_t *tuples)
+{
+    struct vtkp_chunk_writer *writer = &encoder->writer;
+    const size_t size = vtkp_box_bytes(chunk, chunk->lengths);
+    uint8_t *start = writer->next;
+    writer->limit = start + size;
+    vtkp_put_number(writer, VTKP_CHUNK_PREDICTED);
+    const bool is_lossy = put_components(encoder, chunk, tuples);
+    const size_t predicted = vtkp_is_full(writer) ? SIZE_MAX : (size_t)(writer->next - start);
+    if (predicted == SIZE_MAX)
+        writer->next = start;
+    else if (is_lossy || !could_deflate_win(encoder, chunk, tuples, predicted))
+        return;
+
+    const struct vtkp_value_shape shape = shape_of(chunk);
+    uint8_t *rival = writer->next;
+    writer->limit = rival + size;
+    vtkp_put_number(writer, VTKP_CHUNK_DEFLATED);
+    vtkp_put_stream(encoder, &shape, tuples, size);
+    const size_t deflated = (size_t)(writer->next - rival);
+    if (deflated < predicted)
+        memmove(start, rival, deflated);
+    writer->next = start + VTKP_MIN(deflated, predicted);
+}
+
+bool vtkp_delta_encode(struct vtkp_compressor *compressor, const struct vtkp_chunk *chunk,
+                       const uint8_t *values, uint8_t *out, size_t *out_size)
+{
+    struct vtkp_delta_encoder encoder = { .deflater = vtkp_deflater_of(compressor),
+                                          .writer = { out, out + VTKP_DELTA_LONGEST_HEADER } };
+    if (!encoder.deflater.scratch ||
+        !vtkp_find_buffers(compressor->allocator, &compressor->state, chunk, &encoder.buffers))
+        return false;
+    encoder.deflater.min_saving = VTKP_WHOLE_SAVING / 64;
+    fenv_t host;
+    vtkp_enter_default_arithmetic(&host);
+    vtkp_put_header(&encoder.writer, chunk);
+    put_body(&encoder, chunk, values);
+    vtkp_leave_default_arithmetic(&host);
+    const size_t size = (size_t)(encoder.writer.next - out);
+    vtkp_store_le(out + size, vtkp_chunk_checksum(out, size), VTKP_CHECKSUM_SIZE);
+    *out_size = size + VTKP_CHECKSUM_SIZE;
+    return true;
+}

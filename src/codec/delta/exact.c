@@ -1,0 +1,30 @@
+#include "codec/delta/exact.h"
+
+#include "codec/delta/choice.h"
+#include "codec/delta/field.h"
+
+void vtkp_put_exact(struct vtkp_delta_encoder *encoder, int type,
+                    const int64_t lengths[VTKP_CHUNK_AXES], const uint8_t *values)
+{
+    const int cpu = encoder->deflater.cpu, size = vtkp_type_size(type);
+    const uint64_t joined = vtkp_word_kernels(cpu, vtkp_word_size(type))
+                                ->join_bits(type, values, vtkp_box_tuples(lengths));
+    const int shift = joined ? (int)vtkp_trailing_zeros(joined) : 0;
+    /* Most ids of 64 bits, and floats that keep few bits, fit the words that are twice as quick. */
+    const int word_size = size == 8 && joined >> shift > INT32_MAX ? 8 : 4;
+    const struct vtkp_field field = vtkp_field_of(cpu, word_size, lengths);
+    field.kernels->from_bits(type, shift, values, field.count, encoder->buffers.words);
+    vtkp_put_number(&encoder->writer, (uint64_t)shift);
+    vtkp_put_field(encoder, &field,
+                   vtkp_choose_predictor(&field, encoder->buffers.words, 0, false));
+}
+
+void vtkp_take_exact(struct vtkp_delta_decoder *decoder, int type,
+                     const int64_t lengths[VTKP_CHUNK_AXES], uint8_t *values)
+{
+    const int shift =
+        (int)vtkp_take_number(&decoder->reader, 8 * (uint64_t)vtkp_type_size(type) - 1);
+    const struct vtkp_field field = vtkp_take_field(decoder, type, lengths);
+    if (decoder->reader.status == VTKP_OK)
+        field.kernels->to_bits(type, shift, decoder->buffers.words, field.count, values);
+}

@@ -1,0 +1,16 @@
+/* A field in a chunk: its predictor, and then its residuals. */
+#ifndef VTKP_CODEC_DELTA_FIELD_H
+#define VTKP_CODEC_DELTA_FIELD_H
+
+#include "codec/delta/coder.h"
+
+/* Writes the words. It sets the predictor's base. Afterwards
+ * the words are those that a decoder gets. */
+void vtkp_put_field(struct vtkp_delta_encoder *encoder, const struct vtkp_field *field,
+                    struct vtkp_predictor predictor);
+
+/* Reads a box into the words. They may be as wide as `type` needs. */
+struct vtkp_field vtkp_take_field(struct vtkp_delta_decoder *decoder, int type,
+                                  const int64_t lengths[VTKP_CHUNK_AXES]);
+
+#endif

@@ -1,0 +1,27 @@
+/* Chooses the lattice on which one component of a chunk is quantised. */
+#ifndef VTKP_CODEC_DELTA_LATTICE_H
+#define VTKP_CODEC_DELTA_LATTICE_H
+
+#include "codec/delta/coder.h"
+
+/* Interpolation works on a lattice that is finer than the bound needs, by this many bits. With
+ * fewer, rounding its predictions adds noise; more gain nothing and narrow the range. */
+enum { VTKP_FINE_BITS = 4 };
+
+struct vtkp_quantiser {
+    struct vtkp_lattice fine;
+    double max_error, fill; /* Both are exact in the type. */
+    int word_size;
+    /* The bound is so near the precision of the type that the fine lattice is not in it. */
+    bool is_tight;
+};
+
+/* Returns false if the values are better kept exact. It needs the default arithmetic. */
+bool vtkp_choose_quantiser(const struct vtkp_chunk *chunk, const uint8_t *component,
+                           struct vtkp_quantiser *quantiser);
+
+/* Returns whether values whose fine words lie in the range must all keep the bound and miss the
+ * fill value, so that none has to be checked. */
+bool vtkp_is_safe(const struct vtkp_quantiser *quantiser, int type, struct vtkp_word_range range);
+
+#endif
