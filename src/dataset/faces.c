@@ -113,17 +113,16 @@ const uint8_t *vtkp_fetch_face_offsets(const struct vtkp_source *source, int64_t
 const uint8_t *vtkp_fetch_token_faces(const struct vtkp_source *source, int64_t first,
                                       int64_t count, uint8_t *scratch)
 {
-    (void)source;
     (void)first;
-    return memset(scratch, 0, (size_t)count * sizeof(int32_t));
+    return memset(scratch, 0, (size_t)(count * vtkp_type_size(source->type)));
 }
 
 const uint8_t *vtkp_fetch_token_face_offsets(const struct vtkp_source *source, int64_t first,
                                              int64_t count, uint8_t *scratch)
 {
-    (void)source;
-    memset(scratch, -1, (size_t)count * sizeof(int32_t));
+    int size = vtkp_type_size(source->type);
+    memset(scratch, -1, (size_t)(count * size));
     if (first == 0)
-        vtkp_store_integer(scratch, sizeof(int32_t), 1);
+        vtkp_store_integer(scratch, size, 1);
     return scratch;
 }

@@ -87,6 +87,20 @@ VTKP_INLINE bool check_wide_ids(const uint8_t *ids, uint8_t *to, int64_t count, 
     return signs >> 63 == 0;
 }
 
+/* The ids of a mesh that is too large for the caller's 32 bits. */
+static const uint8_t *fetch_widened_ids(const struct vtkp_topology *topology, int64_t first,
+                                        int64_t count, uint8_t *scratch)
+{
+    for (int64_t done = 0; done < count; done += BATCH) {
+        int64_t ids[BATCH], batch = VTKP_MIN(count - done, (int64_t)BATCH);
+        vtkp_view_integers(topology->connectivity, first + done, batch, ids);
+        if (!check_wide_ids((const uint8_t *)ids, scratch + 8 * done, batch,
+                            (uint64_t)topology->cells.first_id, (uint64_t)topology->points))
+            return NULL;
+    }
+    return scratch;
+}
+
 static const uint8_t *fetch_connectivity(const struct vtkp_source *source, int64_t first,
                                          int64_t count, uint8_t *scratch)
 {
@@ -97,14 +111,12 @@ static const uint8_t *fetch_connectivity(const struct vtkp_source *source, int64
         return scratch;
     }
     const vtkp_array *given = &topology->connectivity->array;
+    if (size > vtkp_type_size(given->type))
+        return fetch_widened_ids(topology, first, count, scratch);
     const struct vtkp_source values =
         vtkp_view_source(topology->connectivity, given->type, given->components);
     const uint8_t *ids = values.fetch(&values, first, count, scratch);
     uint64_t end = (uint64_t)topology->points;
-    if (size == 4) /* or a negative id could pass for a large one */
-        end = VTKP_MIN(end, given->type == VTKP_INT32
-                                ? (1U << 31) - (uint32_t)topology->cells.first_id
-                                : UINT32_MAX);
     if (topology->cells.first_id == 0)
         return (size == 4 ? check_narrow_ids(ids, NULL, count, 0, (uint32_t)end)
                           : check_wide_ids(ids, NULL, count, 0, end))
@@ -212,37 +224,35 @@ static const uint8_t *fetch_types(const struct vtkp_source *source, int64_t firs
     return scratch;
 }
 
-/* The caller's width is kept unless `largest` needs more. Signed types spare VTK a conversion. */
-static int index_type(const struct vtkp_view *like, int64_t largest)
+/* VTK 9.0 and ParaView 5.8 need the ids and offsets of a list to be of one type. It has the width
+ * of the caller's ids, unless the mesh is too large for that. Signed types spare VTK a conversion.
+ */
+static int index_type(const struct vtkp_topology *topology)
 {
-    bool is_wide = like->tuples > 0 && vtkp_type_size(like->array.type) == 8;
+    const struct vtkp_view *ids = topology->connectivity;
+    int64_t largest = VTKP_MAX(topology->points, topology->ids);
+    if (topology->faces)
+        largest = VTKP_MAX(largest, vtkp_view_values(topology->faces));
+    bool is_wide = ids->tuples > 0 && vtkp_type_size(ids->array.type) == 8;
     return is_wide || largest > INT32_MAX ? VTKP_INT64 : VTKP_INT32;
 }
 
 struct vtkp_source vtkp_cell_source(const struct vtkp_topology *topology, int part)
 {
-    const struct vtkp_cell_list *cells = &topology->cells;
-    struct vtkp_source source = { VTKP_UINT8, 1, cells->count, topology, .fetch = fetch_types };
+    struct vtkp_source source = { index_type(topology), 1, topology->cells.count, topology,
+                                  .fetch = fetch_offsets };
+    bool is_token = topology->has_token_faces;
     if (part == VTKP_CONNECTIVITY) {
-        source.type = index_type(topology->connectivity, topology->points);
-        if (topology->connectivity->tuples > 0 &&
-            vtkp_type_size(source.type) > vtkp_type_size(topology->connectivity->array.type))
-            source.type = VTKP_UINT32;
         source.values = topology->ids;
         source.fetch = fetch_connectivity;
-    } else if (part == VTKP_OFFSETS) {
-        source.type = index_type(cells->has_offsets ? topology->offsets : topology->connectivity,
-                                 topology->ids);
-        source.fetch = fetch_offsets;
-    } else if (part != VTKP_TYPES && topology->has_token_faces) {
-        source.type = VTKP_INT32;
-        source.values = part == VTKP_FACES ? 1 : cells->count;
-        source.fetch = part == VTKP_FACES ? vtkp_fetch_token_faces : vtkp_fetch_token_face_offsets;
-    } else if (part != VTKP_TYPES) {
-        int64_t length = vtkp_view_values(topology->faces);
-        source.type = index_type(topology->faces, VTKP_MAX(length, topology->points));
-        source.values = part == VTKP_FACES ? length : cells->count;
-        source.fetch = part == VTKP_FACES ? vtkp_fetch_faces : vtkp_fetch_face_offsets;
+    } else if (part == VTKP_TYPES) {
+        source.type = VTKP_UINT8;
+        source.fetch = fetch_types;
+    } else if (part == VTKP_FACES) {
+        source.values = is_token ? 1 : vtkp_view_values(topology->faces);
+        source.fetch = is_token ? vtkp_fetch_token_faces : vtkp_fetch_faces;
+    } else if (part == VTKP_FACE_OFFSETS) {
+        source.fetch = is_token ? vtkp_fetch_token_face_offsets : vtkp_fetch_face_offsets;
     }
     return source;
 }

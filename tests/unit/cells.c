@@ -1,6 +1,8 @@
 /* Meshes that would crash or mislead a reader are refused, with the first cell at fault. */
 #include "harness.h"
 
+#include "dataset/topology.h"
+
 #define IDS(...) VIEW(vtkp_packed(VTKP_INT64, DIMS(__VA_ARGS__), sizeof(DIMS(__VA_ARGS__)) / 8, 1))
 
 static vtkp_dataset *mesh_of(int64_t points)
@@ -137,6 +139,36 @@ TEST(degrees_by_axis_must_fit_the_nodes)
     assert_invalid(mesh, "cell 0: 6 nodes do not fit");
 }
 
+/* Such meshes are too large to write in a test, so one block of their ids is fetched. */
+TEST(narrow_ids_are_widened_when_the_points_or_the_offsets_need_it)
+{
+    enum { COUNT = 1500 };
+    static uint32_t ids[COUNT];
+    static int64_t scratch[COUNT];
+    const int64_t many = (int64_t)3 << 30;
+    for (uint32_t i = 0; i < COUNT; i++)
+        ids[i] = (uint32_t)many - i;
+    const vtkp_array one_id_again = vtkp_member(VTKP_INT32, (int32_t[]){ 7 }, many, 1, 0);
+    const struct {
+        int64_t points;
+        vtkp_array ids;
+        int64_t last_id; /* or -1 if the ids are out of range */
+    } cases[] = { { many, vtkp_packed(VTKP_UINT32, ids, COUNT, 1), many - COUNT },
+                  { many - 2, vtkp_packed(VTKP_UINT32, ids, COUNT, 1), -1 },
+                  { 2 * many, vtkp_packed(VTKP_INT32, ids, COUNT, 1), -1 },
+                  { 7, one_id_again, 6 } };
+    for (size_t i = 0; i < VTKP_COUNT_OF(cases); i++) {
+        vtkp_dataset *mesh = mesh_of(cases[i].points);
+        ASSERT_OK(vtkp_set_cells_of_type(mesh, VTKP_TRIANGLE, &cases[i].ids, NULL, 1));
+        const struct vtkp_topology topology = vtkp_topology_of(mesh, 0);
+        const struct vtkp_source source = vtkp_cell_source(&topology, VTKP_CONNECTIVITY);
+        assert_int_equal(source.type, VTKP_INT64);
+        assert_int_equal(vtkp_cell_source(&topology, VTKP_OFFSETS).type, VTKP_INT64);
+        bool is_sound = source.fetch(&source, 1, COUNT - 1, (uint8_t *)scratch) != NULL;
+        assert_int_equal(is_sound ? scratch[COUNT - 2] : -1, cases[i].last_id);
+    }
+}
+
 TEST(polydata_names_the_list_at_fault)
 {
     vtkp_dataset *surface;
@@ -178,5 +210,6 @@ TEST(descriptions_that_cannot_be_right_are_refused_at_once)
 RUN_TESTS(LISTED(every_way_to_describe_the_same_cells_gives_the_same_file),
           LISTED(each_kind_of_fault_is_named), LISTED(a_fault_is_found_at_any_cell_in_any_block),
           LISTED(wrong_faces_are_named), LISTED(degrees_by_axis_must_fit_the_nodes),
+          LISTED(narrow_ids_are_widened_when_the_points_or_the_offsets_need_it),
           LISTED(polydata_names_the_list_at_fault),
           LISTED(descriptions_that_cannot_be_right_are_refused_at_once))
