@@ -61,7 +61,7 @@ target_include_directories(vtkpress_test_support SYSTEM PUBLIC ${VTKP_CMOCKA_INC
 target_link_libraries(vtkpress_test_support INTERFACE ${VTKP_CMOCKA_LIBRARY})
 
 set(units allocations blocks cells datasets deflate determinism files forking host huffman indexes
-          lossy memory misuse options pool section series text threads views worth)
+          lossy memory misuse names options pool section series text threads views worth)
 if(VTKP_HAVE_EXPAT)
   list(APPEND units damage reading)
 endif()

@@ -53,9 +53,24 @@ static int find_unless_all(struct call *call, int last_place)
     return call->name ? find(call, last_place) : check_place(call, last_place);
 }
 
-static bool is_meant(const struct call *call, const struct vtkp_named_array *array)
+/* The geometry has a few arrays, and those of the cells share one name. Elsewhere a name is unique.
+ */
+static bool means_one_array(const struct call *call)
 {
-    return !call->name || strcmp(array->name, call->name) == 0;
+    return call->array && call->place != VTKP_GEOMETRY;
+}
+
+/* Goes through the arrays that the call is about, and then gives NULL. Start `next` at 0. */
+static struct vtkp_named_array *next_meant(const struct call *call, int64_t *next)
+{
+    if (means_one_array(call))
+        return (*next)++ == 0 ? call->array : NULL;
+    while (*next < vtkp_array_count(call->dataset, call->place)) {
+        struct vtkp_named_array *array = vtkp_array_at(call->dataset, call->place, (*next)++);
+        if (!call->name || strcmp(array->name, call->name) == 0)
+            return array;
+    }
+    return NULL;
 }
 
 static int check_new_name(struct call *call)
@@ -112,9 +127,12 @@ static int check_view(struct call *call, const struct vtkp_view *view)
     vtkp_dataset *dataset = call->dataset;
     if (call->array)
         VTKP_TRY(check_bound(&call->array->options, view->array.type, &call->error));
-    if (call->place == VTKP_GEOMETRY)
-        return vtkp_check_geometry_view(
-            dataset, call->array - vtkp_array_at(dataset, VTKP_GEOMETRY, 0), view, &call->error);
+    if (call->place == VTKP_GEOMETRY) {
+        int64_t index = 0;
+        while (vtkp_array_at(dataset, VTKP_GEOMETRY, index) != call->array)
+            index++;
+        return vtkp_check_geometry_view(dataset, index, view, &call->error);
+    }
     if (call->place != VTKP_FIELD_DATA && strcmp(call->name, VTKP_GHOST_NAME) == 0 &&
         (view->array.type != VTKP_UINT8 || view->array.components != 1))
         return VTKP_REFUSE(&call->error, "VTK honours ghost flags only as one UInt8 component");
@@ -224,36 +242,34 @@ int vtkp_remove_array(vtkp_dataset *dataset, int place, const char *name)
 {
     struct call call = { dataset, place, name, .array = NULL };
     int status = find(&call, VTKP_FIELD_DATA);
-    if (status != VTKP_OK)
-        return conclude(&call, status);
-    struct vtkp_buffer *list = &dataset->arrays[place];
-    vtkp_free_array(dataset, call.array);
-    list->size -= sizeof *call.array;
-    memmove(call.array, call.array + 1, (size_t)(list->bytes + list->size - (uint8_t *)call.array));
+    if (status == VTKP_OK)
+        vtkp_delete_array(dataset, place, call.array);
+    return conclude(&call, status);
+}
+
+static int copy_values(struct call *call)
+{
+    VTKP_TRY(find_unless_all(call, VTKP_GEOMETRY));
+    int64_t next = 0;
+    for (struct vtkp_named_array *array; (array = next_meant(call, &next));)
+        VTKP_TRY(vtkp_view_keep_copy(&array->view, &call->dataset->allocator, &call->error));
     return VTKP_OK;
 }
 
 int vtkp_copy_array(vtkp_dataset *dataset, int place, const char *name)
 {
     struct call call = { dataset, place, name, .array = NULL };
-    int status = find_unless_all(&call, VTKP_GEOMETRY);
-    for (int64_t i = 0; status == VTKP_OK && i < vtkp_array_count(dataset, place); i++)
-        if (is_meant(&call, vtkp_array_at(dataset, place, i)))
-            status = vtkp_view_keep_copy(&vtkp_array_at(dataset, place, i)->view,
-                                         &dataset->allocator, &call.error);
-    return conclude(&call, status);
+    return conclude(&call, copy_values(&call));
 }
 
 static int check_changes(struct call *call, const struct vtkp_options *changes)
 {
     VTKP_TRY(find_unless_all(call, VTKP_GEOMETRY));
-    for (int64_t i = 0; i < vtkp_array_count(call->dataset, call->place); i++) {
-        const struct vtkp_named_array *array = vtkp_array_at(call->dataset, call->place, i);
+    int64_t next = 0;
+    for (const struct vtkp_named_array *array; (array = next_meant(call, &next));) {
         struct vtkp_options changed = array->options;
         vtkp_options_merge(&changed, changes);
-        int status = is_meant(call, array)
-                         ? check_bound(&changed, array->view.array.type, &call->error)
-                         : VTKP_OK;
+        int status = check_bound(&changed, array->view.array.type, &call->error);
         if (status != VTKP_OK) {
             call->name = array->name;
             return status;
@@ -266,13 +282,10 @@ static int apply_options(struct call *call, int status, const struct vtkp_option
 {
     if (status == VTKP_OK)
         status = check_changes(call, changes);
-    for (int64_t i = 0; status == VTKP_OK && i < vtkp_array_count(call->dataset, call->place);
-         i++) {
-        struct vtkp_named_array *array = vtkp_array_at(call->dataset, call->place, i);
-        if (is_meant(call, array)) {
-            vtkp_options_merge(&array->options, changes);
-            vtkp_clear_cache(&array->cache);
-        }
+    int64_t next = 0;
+    for (struct vtkp_named_array *array; status == VTKP_OK && (array = next_meant(call, &next));) {
+        vtkp_options_merge(&array->options, changes);
+        vtkp_clear_cache(&array->cache);
     }
     return conclude(call, status);
 }
@@ -342,6 +355,7 @@ static int activate(struct call *call, int role)
         earlier->roles &= ~(1U << role);
     if (array)
         array->roles |= 1U << role;
+    call->dataset->active[call->place][role] = array;
     return VTKP_OK;
 }
 

@@ -12,18 +12,12 @@ const char *const vtkp_role_names[VTKP_ROLES] = {
 
 struct vtkp_named_array *vtkp_array_called(const vtkp_dataset *dataset, int place, const char *name)
 {
-    for (int64_t i = 0; i < vtkp_array_count(dataset, place); i++)
-        if (strcmp(vtkp_array_at(dataset, place, i)->name, name) == 0)
-            return vtkp_array_at(dataset, place, i);
-    return NULL;
+    return vtkp_name_list_find(&dataset->arrays[place], name);
 }
 
 struct vtkp_named_array *vtkp_active_array(const vtkp_dataset *dataset, int place, int role)
 {
-    for (int64_t i = 0; i < vtkp_array_count(dataset, place); i++)
-        if (vtkp_array_at(dataset, place, i)->roles >> role & 1)
-            return vtkp_array_at(dataset, place, i);
-    return NULL;
+    return dataset->active[place][role];
 }
 
 int64_t vtkp_point_count(const vtkp_dataset *dataset)
@@ -79,16 +73,16 @@ struct vtkp_rounding vtkp_rounding_of(const struct vtkp_named_array *array, int 
 int vtkp_append_array(vtkp_dataset *dataset, int place, const char *name, struct vtkp_view view,
                       struct vtkp_error *error)
 {
-    struct vtkp_buffer *list = &dataset->arrays[place];
-    struct vtkp_named_array array = { .view = view,
-                                      .cache = vtkp_empty_cache(&dataset->allocator) };
-    array.name = vtkp_copy_string(&dataset->allocator, name);
-    if (array.name)
-        vtkp_append(list, &array, sizeof array);
-    if (array.name && !list->has_failed)
-        return VTKP_OK;
-    list->has_failed = false;
-    vtkp_free_array(dataset, &array);
+    size_t name_size = strlen(name) + 1;
+    struct vtkp_named_array *array = vtkp_allocate(&dataset->allocator, sizeof *array + name_size);
+    if (array) {
+        *array = (struct vtkp_named_array){ memcpy(array + 1, name, name_size), view,
+                                            .cache = vtkp_empty_cache(&dataset->allocator) };
+        if (vtkp_name_list_add(&dataset->arrays[place], array->name, array, &dataset->allocator))
+            return VTKP_OK;
+    }
+    vtkp_release(&dataset->allocator, array);
+    vtkp_view_free(&view, &dataset->allocator);
     return VTKP_OUT_OF_MEMORY(error);
 }
 
@@ -106,10 +100,19 @@ void vtkp_replace_view(vtkp_dataset *dataset, struct vtkp_named_array *array, st
     array->earlier_loss = (struct vtkp_rounding){ .mode = 0 };
 }
 
-void vtkp_free_array(vtkp_dataset *dataset, struct vtkp_named_array *array)
+static void free_array(vtkp_dataset *dataset, struct vtkp_named_array *array)
 {
     vtkp_replace_view(dataset, array, (struct vtkp_view){ .tuples = 0 });
-    vtkp_release(&dataset->allocator, array->name);
+    vtkp_release(&dataset->allocator, array);
+}
+
+void vtkp_delete_array(vtkp_dataset *dataset, int place, struct vtkp_named_array *array)
+{
+    for (int role = 0; role < VTKP_ROLES; role++)
+        if (dataset->active[place][role] == array)
+            dataset->active[place][role] = NULL;
+    vtkp_name_list_remove(&dataset->arrays[place], array->name);
+    free_array(dataset, array);
 }
 
 void vtkp_dataset_destroy(vtkp_dataset *dataset)
@@ -118,8 +121,8 @@ void vtkp_dataset_destroy(vtkp_dataset *dataset)
         return;
     for (int place = 0; place < VTKP_PLACES; place++) {
         for (int64_t i = 0; i < vtkp_array_count(dataset, place); i++)
-            vtkp_free_array(dataset, vtkp_array_at(dataset, place, i));
-        vtkp_buffer_free(&dataset->arrays[place]);
+            free_array(dataset, vtkp_array_at(dataset, place, i));
+        vtkp_name_list_free(&dataset->arrays[place], &dataset->allocator);
     }
     const struct vtkp_allocator allocator = dataset->allocator;
     vtkp_release(&allocator, dataset);

@@ -2,6 +2,7 @@
 #ifndef VTKP_DATASET_DATASET_H
 #define VTKP_DATASET_DATASET_H
 
+#include "base/name_list.h"
 #include "block/cache.h"
 #include "context/context.h"
 
@@ -38,7 +39,7 @@ struct vtkp_kind {
 };
 
 struct vtkp_named_array {
-    char *name;
+    char *name;            /* shares the allocation of this struct */
     struct vtkp_view view; /* for strings, their bytes; for a generated part of the cells, empty */
     bool is_text;
     int64_t strings;
@@ -73,7 +74,8 @@ struct vtkp_dataset {
     int ghost_layers;
     /* Of struct vtkp_named_array. The geometry has the points or coordinates, and then every part
      * of every cell list, all named "cells"; so copying and options need no special case. */
-    struct vtkp_buffer arrays[VTKP_PLACES];
+    struct vtkp_name_list arrays[VTKP_PLACES];
+    struct vtkp_named_array *active[VTKP_PLACES][VTKP_ROLES]; /* which array has each role */
     struct vtkp_cell_list cell_lists[VTKP_MOST_CELL_LISTS];
 };
 
@@ -90,14 +92,14 @@ extern const char *const vtkp_role_names[VTKP_ROLES];
 
 VTKP_INLINE int64_t vtkp_array_count(const vtkp_dataset *dataset, int place)
 {
-    return (int64_t)(dataset->arrays[place].size / sizeof(struct vtkp_named_array));
+    return (int64_t)dataset->arrays[place].count;
 }
 
 /* The result is not const, since writing fills the caches of static arrays. */
 VTKP_INLINE struct vtkp_named_array *vtkp_array_at(const vtkp_dataset *dataset, int place,
                                                    int64_t index)
 {
-    return (struct vtkp_named_array *)(void *)dataset->arrays[place].bytes + index;
+    return vtkp_name_list_at(&dataset->arrays[place], (size_t)index);
 }
 
 VTKP_INLINE struct vtkp_named_array *vtkp_cell_part(const vtkp_dataset *dataset, int list, int part)
@@ -127,7 +129,7 @@ int vtkp_append_array(vtkp_dataset *dataset, int place, const char *name, struct
                       struct vtkp_error *error);
 void vtkp_replace_view(vtkp_dataset *dataset, struct vtkp_named_array *array,
                        struct vtkp_view view);
-void vtkp_free_array(vtkp_dataset *dataset, struct vtkp_named_array *array);
+void vtkp_delete_array(vtkp_dataset *dataset, int place, struct vtkp_named_array *array);
 
 /* Keeps `error` in the dataset if it is the first failure. Returns `status`. */
 int vtkp_keep_error(vtkp_dataset *dataset, int status, const struct vtkp_error *error);

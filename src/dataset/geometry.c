@@ -106,8 +106,6 @@ static int build(vtkp_context *context, const struct description *given, vtkp_da
         return VTKP_OUT_OF_MEMORY(&context->error);
     made->allocator = context->allocator;
     made->kind = &kinds[given->kind];
-    for (int place = 0; place < VTKP_PLACES; place++)
-        made->arrays[place].allocator = &made->allocator;
     int status = describe(made, given, &context->error);
     if (status == VTKP_OK)
         *dataset = made;
