@@ -7,6 +7,7 @@
 #include "cli/progress.h"
 #include "io/file.h"
 #include "io/path.h"
+#include "read/reader.h"
 
 enum { PLACE, PART };
 
@@ -100,14 +101,58 @@ static int descend(vtkp_context *context, vtkp_reader *reader, const char *parts
     return status;
 }
 
+/* This spares a search through a long series when RAW is only the result of an earlier run. The
+ * name counts too, since a step may be damaged. */
+static bool may_be_listed(vtkp_context *context, const char *raw)
+{
+    struct vtkp_file_facts facts;
+    if (vtkp_os_examine(raw, &facts) != 0 || facts.kind != VTKP_REGULAR_FILE)
+        return false;
+    vtkp_reader *reader;
+    bool opens = vtkp_reader_open(context, raw, &reader) == VTKP_OK;
+    vtkp_reader_close(reader);
+    return opens ||
+           vtkp_has_extension(
+               raw, "vti|vtr|vts|vtu|vtp|pvti|pvtr|pvts|pvtu|pvtp|vtm|vtk|" VTKP_HDF5_EXTENSIONS);
+}
+
+/* Each level of the recursion is of an earlier form of file. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static int refuse_if_listed(vtkp_context *context, vtkp_reader *index, const char *raw)
+{
+    for (int64_t i = 0; i < vtkp_query_int(index, VTKP_QUERY_PART_COUNT, 0); i++) {
+        if (!vtkp_query_text(index, VTKP_QUERY_PART_FILE, i) || vtkp_repeats_file(index, i))
+            continue;
+        vtkp_reader *part;
+        if (vtkp_reader_open_part(index, i, &part) != VTKP_OK)
+            return complain(WRONG_USAGE,
+                            "%s: RAW may be one of the files that FILE lists, and not all of those "
+                            "open (%s); choose another name",
+                            raw, vtkp_message(context));
+        int status =
+            vtkp_is_same_file(part->file->input.identity, vtkp_identify(raw))
+                ? complain(WRONG_USAGE,
+                           "%s: RAW is one of the files that FILE lists; choose another name", raw)
+                : refuse_if_listed(context, part, raw);
+        vtkp_reader_close(part);
+        VTKP_TRY(status);
+    }
+    return SUCCEEDED;
+}
+
 static int extract(vtkp_context *context, const struct arguments *arguments)
 {
-    const char *path = arguments->operands[0], *parts = arguments->flags[PART];
-    if (vtkp_is_same_file(vtkp_identify(path), vtkp_identify(arguments->operands[2])))
+    const char *path = arguments->operands[0], *raw = arguments->operands[2],
+               *parts = arguments->flags[PART];
+    bool is_to_file = strcmp(raw, "-") != 0;
+    if (is_to_file && vtkp_is_same_file(vtkp_identify(path), vtkp_identify(raw)))
         return complain(WRONG_USAGE, "%s: FILE and RAW are the same file", path);
     vtkp_reader *reader;
     VTKP_TRY(outcome_of(context, vtkp_reader_open(context, path, &reader)));
-    int status = descend(context, reader, parts ? parts : "", arguments);
+    int status = is_to_file && may_be_listed(context, raw) ? refuse_if_listed(context, reader, raw)
+                                                           : SUCCEEDED;
+    if (status == SUCCEEDED)
+        status = descend(context, reader, parts ? parts : "", arguments);
     vtkp_reader_close(reader);
     return status;
 }

@@ -115,6 +115,39 @@ def test_extract_asks_where_it_cannot_know(folder):
     assert "the same file" in tool("extract", "a.vti", "p", "./a.vti", status=2)
 
 
+def test_extract_overwrites_no_file_of_its_input(folder):
+    lib = library("")
+    expected = write_series(lib, folder)
+    (folder / "sub").mkdir()
+    (folder / "sub/odd.raw").write_bytes((folder / "step1-0.vtu").read_bytes())
+    (folder / "all.vtm").write_text(
+        '<VTKFile type="vtkMultiBlockDataSet" version="1.0"><vtkMultiBlockDataSet><Block>'
+        '<DataSet file="sub\\odd.raw"/></Block></vtkMultiBlockDataSet></VTKFile>'
+    )
+    index = (folder / "run.pvd").read_text()
+    (folder / "run.pvd").write_text(
+        index.replace("</Coll", '<DataSet timestep="1" file="all.vtm"/></Coll')
+    )
+    os.symlink("step1-1.vtu", "link.raw")
+    before = everything_in(folder)
+    for path in before:
+        assert "RAW" in tool("extract", "run.pvd", "zone", path, "--part", "0", status=2)
+    assert "FILE lists" in tool("extract", "step0.pvtu", "zone", "step0-1.vtu", status=2)
+    assert everything_in(folder) == before
+
+    # Files that it does not list are replaced, whatever they hold.
+    (folder / "other.vtu").write_bytes(before[folder / "step0-0.vtu"])
+    for name in ["other.vtu", "other.vtu", "out.raw", "out.raw"]:
+        tool("extract", "run.pvd", "zone", name, "--part", "1")
+        assert (folder / name).read_bytes() == expected["cell"]["zone"].tobytes()
+
+    # A damaged step protects its files too, and is no obstacle otherwise.
+    (folder / "step0-0.vtu").write_text("damaged")
+    for name in ["step0-0.vtu", "step0-1.vtu", "step0.pvtu"]:
+        assert "FILE lists" in tool("extract", "run.pvd", "zone", name, "--part", "1", status=2)
+    tool("extract", "run.pvd", "zone", "out.raw", "--part", "1")
+
+
 @pytest.mark.parametrize(
     "arrays, difference",
     [
