@@ -21,11 +21,12 @@ int vtkp_decode_character(const uint8_t *text, uint32_t *character)
     return *character < least[length] || *character > 0x10FFFF || is_surrogate ? 0 : length;
 }
 
-static bool is_allowed_in_xml(uint32_t character)
+bool vtkp_is_xml_character(uint32_t character)
 {
     if (character < ' ')
         return character == '\t' || character == '\n' || character == '\r';
-    return character != 0xFFFE && character != 0xFFFF;
+    return character < 0xD800 || (character > 0xDFFF && character < 0xFFFE) ||
+           (character > 0xFFFF && character <= 0x10FFFF);
 }
 
 int vtkp_check_name(const char *name, const char *what, struct vtkp_error *error)
@@ -37,7 +38,7 @@ int vtkp_check_name(const char *name, const char *what, struct vtkp_error *error
         int length = vtkp_decode_character((const uint8_t *)name + at, &character);
         if (length == 0)
             return VTKP_REFUSE(error, "%s is not valid UTF-8 at byte %zu", what, at);
-        if (!is_allowed_in_xml(character))
+        if (!vtkp_is_xml_character(character))
             return VTKP_REFUSE(
                 error, "%s has the character U+%04" PRIX32 " at byte %zu, which XML cannot hold",
                 what, character, at);

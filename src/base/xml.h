@@ -6,6 +6,8 @@
 
 #define VTKP_XML_DECLARATION "<?xml version=\"1.0\"?>\n"
 
+bool vtkp_is_xml_character(uint32_t character);
+
 /* Refuses NULL, "", and whatever XML cannot carry. `what` is the subject of the message. */
 int vtkp_check_name(const char *name, const char *what, struct vtkp_error *error);
 

@@ -6,7 +6,6 @@
 #include "io/temporary.h"
 
 enum {
-    MOST_LINKS = 40, /* as in Linux */
     MOST_NAME_ATTEMPTS = 10000,
     /* Smaller files gain less from reserving space than the three calls cost. */
     LEAST_RESERVED = 1 << 20,
@@ -14,32 +13,20 @@ enum {
     RESERVE_STEP = 64 << 20,
 };
 
-/* Renaming must replace what a link points to, and not the link. */
-static int follow_links(struct vtkp_file *file, const char *path)
-{
-    vtkp_print(&file->path, "%s", path);
-    for (int links = 0; links <= MOST_LINKS; links++) {
-        VTKP_TRY(vtkp_buffer_status(&file->path, file->error));
-        char target[VTKP_LONGEST_PATH];
-        if (!vtkp_os_link_target(vtkp_text_of(&file->path), target))
-            return VTKP_OK;
-        file->path.size = vtkp_base_length(vtkp_text_of(&file->path), target);
-        vtkp_print(&file->path, "%s", target);
-    }
-    return VTKP_FAIL_SYSTEM(file->error, ELOOP, "create the file");
-}
-
 /* Creates, or links the unnamed file as, a temporary beside the final path. */
-static int name_temporary(struct vtkp_file *file)
+static int name_temporary(struct vtkp_file *file, bool creates_replacement)
 {
     int number = EEXIST;
     for (uint32_t attempt = 0; number == EEXIST && attempt <= MOST_NAME_ATTEMPTS; attempt++) {
         vtkp_name_temporary(&file->temporary, vtkp_text_of(&file->path), attempt);
         VTKP_TRY(vtkp_buffer_status(&file->temporary, file->error));
         const char *name = vtkp_text_of(&file->temporary);
-        number = file->staging == VTKP_UNNAMED
-                     ? vtkp_os_give_name(file->descriptor, name)
-                     : vtkp_os_open(name, VTKP_TO_CREATE, &file->descriptor);
+        if (file->staging == VTKP_UNNAMED)
+            number = vtkp_os_give_name(file->descriptor, name);
+        else if (creates_replacement)
+            number = vtkp_os_create_replacement(name, vtkp_text_of(&file->path), &file->descriptor);
+        else
+            number = vtkp_os_open(name, VTKP_TO_CREATE, &file->descriptor);
     }
     VTKP_TRY(vtkp_check_system(file->error, number, "create the file"));
     file->staging = VTKP_NAMED;
@@ -52,7 +39,8 @@ static int open_file(struct vtkp_file *file, const char *path, bool is_shared)
     int number = vtkp_os_examine(path, &old);
     bool exists = number == 0;
     VTKP_TRY(vtkp_check_system(file->error, number == ENOENT ? 0 : number, "create the file"));
-    VTKP_TRY(follow_links(file, path));
+    /* Renaming must replace what a link points to, and not the link. */
+    VTKP_TRY(vtkp_follow_links(path, &file->path, file->error));
     const char *place = vtkp_text_of(&file->path);
     /* A link such as /dev/stdout may lead to a file that has no such name. */
     if (exists &&
@@ -68,13 +56,14 @@ static int open_file(struct vtkp_file *file, const char *path, bool is_shared)
     if (exists)
         VTKP_TRY(vtkp_check_system(file->error, vtkp_os_check_writable(path), "replace the file"));
     char folder[VTKP_LONGEST_PATH];
-    if (!is_shared && vtkp_os_open_unnamed(vtkp_folder_of(place, folder), &file->descriptor))
+    if (!is_shared &&
+        vtkp_os_open_unnamed(vtkp_folder_of(place, folder), exists, &file->descriptor))
         file->staging = VTKP_UNNAMED;
     else
-        VTKP_TRY(name_temporary(file));
-    if (exists)
-        vtkp_os_set_permissions(file->descriptor, old.permissions);
-    return VTKP_OK;
+        VTKP_TRY(name_temporary(file, exists));
+    number = exists ? vtkp_os_copy_access(file->descriptor, place, &old, file->path.allocator) : 0;
+    return number == ENOMEM ? VTKP_OUT_OF_MEMORY(file->error)
+                            : vtkp_check_system(file->error, number, "keep the file's attributes");
 }
 
 static void reserve_ahead(struct vtkp_file *file, int64_t needed)
@@ -175,7 +164,7 @@ int vtkp_file_complete(struct vtkp_file *file, bool sync)
     if (sync)
         VTKP_TRY(flush_to_disk(file->descriptor, file->error));
     if (file->staging == VTKP_UNNAMED)
-        VTKP_TRY(name_temporary(file));
+        VTKP_TRY(name_temporary(file, false));
     int status = close_written(file->descriptor, VTKP_OK, file->error);
     file->descriptor = -1;
     return status;

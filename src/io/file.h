@@ -1,4 +1,4 @@
-/* A file that appears whole or not at all. */
+/* A file that appears whole or not at all. If it replaces another, it takes over who may use it. */
 #ifndef VTKP_IO_FILE_H
 #define VTKP_IO_FILE_H
 

@@ -12,10 +12,10 @@
 
 #define DESCRIPTOR_FOLDER "/proc/self/fd"
 
-bool vtkp_os_open_unnamed(const char *folder, int *descriptor)
+bool vtkp_os_open_unnamed(const char *folder, bool is_replacement, int *descriptor)
 {
     *descriptor = access(DESCRIPTOR_FOLDER, X_OK) == 0
-                      ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)
+                      ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, is_replacement ? 0600 : 0666)
                       : -1;
     return *descriptor >= 0;
 }
@@ -49,7 +49,8 @@ bool vtkp_os_reserve(int descriptor, int64_t position, int64_t size)
     return fallocate(descriptor, FALLOC_FL_KEEP_SIZE, position, size) == 0;
 }
 #else
-bool vtkp_os_open_unnamed(const char *folder VTKP_UNUSED, int *descriptor)
+bool vtkp_os_open_unnamed(const char *folder VTKP_UNUSED, bool is_replacement VTKP_UNUSED,
+                          int *descriptor)
 {
     *descriptor = -1;
     return false;

@@ -48,6 +48,21 @@ int vtkp_absolute_path(const char *path, struct vtkp_buffer *absolute, struct vt
     return vtkp_buffer_status(absolute, error);
 }
 
+int vtkp_follow_links(const char *path, struct vtkp_buffer *place, struct vtkp_error *error)
+{
+    enum { MOST_LINKS = 40 }; /* as in Linux */
+    vtkp_print(place, "%s", path);
+    for (int links = 0; links <= MOST_LINKS; links++) {
+        VTKP_TRY(vtkp_buffer_status(place, error));
+        char target[VTKP_LONGEST_PATH];
+        if (!vtkp_os_link_target(vtkp_text_of(place), target))
+            return VTKP_OK;
+        place->size = vtkp_base_length(vtkp_text_of(place), target);
+        vtkp_print(place, "%s", target);
+    }
+    return VTKP_FAIL_SYSTEM(error, ELOOP, "create the file");
+}
+
 struct vtkp_identity vtkp_identify(const char *path)
 {
     struct vtkp_file_facts facts;

@@ -20,6 +20,10 @@ const char *vtkp_folder_of(const char *path, char folder[VTKP_LONGEST_PATH]);
 /* Gives a path that still names the same file after the host changes its working folder. */
 int vtkp_absolute_path(const char *path, struct vtkp_buffer *absolute, struct vtkp_error *error);
 
+/* Fills an empty buffer with the path at which a file is written, after any symbolic links in its
+ * last part. The file need not exist. */
+int vtkp_follow_links(const char *path, struct vtkp_buffer *place, struct vtkp_error *error);
+
 struct vtkp_identity vtkp_identify(const char *path);
 int vtkp_check_exists(const char *path, struct vtkp_error *error);
 

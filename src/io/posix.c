@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/linux_access.h"
+
 static int outcome(int result)
 {
     return result < 0 ? errno : 0;
@@ -25,7 +27,9 @@ static int take_facts(int result, const struct stat *status, struct vtkp_file_fa
                                        { (uint64_t)status->st_dev, status->st_ino },
                                        status->st_size,
                                        status->st_mtime,
-                                       status->st_mode & 0777 };
+                                       status->st_mode & 0777,
+                                       status->st_uid,
+                                       status->st_gid };
     return 0;
 }
 
@@ -113,10 +117,43 @@ int vtkp_os_open(const char *path, enum vtkp_opening opening, int *descriptor)
     return outcome(*descriptor);
 }
 
-/* Not every file system has modes, so a failure does not count. */
-void vtkp_os_set_permissions(int descriptor, unsigned permissions)
+int vtkp_os_create_replacement(const char *path, const char *model VTKP_UNUSED, int *descriptor)
 {
-    (void)fchmod(descriptor, (mode_t)permissions);
+    *descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    return outcome(*descriptor);
+}
+
+/* The members of the new group were others, and those of the old group become others. So both
+ * classes get only what both had. */
+static mode_t mode_for_another_group(mode_t mode)
+{
+    mode_t common = mode >> 3 & mode & S_IRWXO;
+    return (mode & S_IRWXU) | common << 3 | common;
+}
+
+/* The group comes first, so that its rights never go to another. The owner comes last, as only the
+ * owner may set the rest. Not every file system has modes, so a failure to set one is no error. */
+int vtkp_os_copy_access(int descriptor, const char *model, const struct vtkp_file_facts *facts,
+                        const struct vtkp_allocator *allocator)
+{
+    struct stat made;
+    if (fstat(descriptor, &made) != 0)
+        return errno;
+    bool has_same_group =
+        made.st_gid == facts->group || fchown(descriptor, (uid_t)-1, facts->group) == 0;
+    bool may_set_mode;
+    int number = vtkp_copy_attributes(descriptor, model, has_same_group, allocator, &may_set_mode);
+    if (number != 0)
+        return number;
+    mode_t mode = (mode_t)facts->permissions;
+    if (may_set_mode)
+        (void)fchmod(descriptor, has_same_group ? mode : mode_for_another_group(mode));
+    bool has_same_owner =
+        made.st_uid == facts->owner || fchown(descriptor, facts->owner, (gid_t)-1) == 0;
+    /* This user could write the old file, and must not lose that right by becoming the owner. */
+    if (!has_same_owner && !(mode & S_IWUSR) && fstat(descriptor, &made) == 0)
+        (void)fchmod(descriptor, (made.st_mode & 0777) | S_IWUSR);
+    return 0;
 }
 
 bool vtkp_os_can_seek(int descriptor)

@@ -1,11 +1,13 @@
-/* The operating system's files, as posix.c, linux.c and windows.c provide them. Paths are UTF-8,
+/* The operating system's files, as posix*.c, linux*.c and windows.c provide them. Paths are UTF-8,
  * and an `int` result is 0 or an errno value. */
 #ifndef VTKP_IO_SYSTEM_H
 #define VTKP_IO_SYSTEM_H
 
+#include <errno.h>
 #include <stdio.h>
 
 #include "base/bits.h"
+#include "base/memory.h"
 
 enum {
     VTKP_LONGEST_PATH = 4096,
@@ -27,8 +29,18 @@ struct vtkp_file_facts {
     enum { VTKP_REGULAR_FILE, VTKP_FOLDER, VTKP_STREAM } kind;
     struct vtkp_identity identity;
     int64_t size, modified;
-    unsigned permissions;
+    unsigned permissions; /* without the set-id and sticky bits */
+    uint32_t owner, group;
 };
+
+VTKP_INLINE bool vtkp_is_disk_full(int number)
+{
+#ifdef EDQUOT
+    if (number == EDQUOT)
+        return true;
+#endif
+    return number == ENOSPC;
+}
 
 /* ---- Paths. Symbolic links are followed, except by renaming and removing. ---- */
 
@@ -65,12 +77,20 @@ enum vtkp_opening {
 
 int vtkp_os_open(const char *path, enum vtkp_opening opening, int *descriptor);
 
+/* Creates a file that is to replace the one at `model`. Until vtkp_os_copy_access() is called, it
+ * is open to nobody to whom the model is closed. EEXIST if it is there. */
+int vtkp_os_create_replacement(const char *path, const char *model, int *descriptor);
+
+/* Gives such a file the model's owner, group, mode, ACL and extended attributes, as far as the
+ * process may. What it cannot keep never leaves anybody with more access. */
+int vtkp_os_copy_access(int descriptor, const char *model, const struct vtkp_file_facts *facts,
+                        const struct vtkp_allocator *allocator);
+
 /* A file that vanishes with the process until it is given a name. Few systems have them. */
-bool vtkp_os_open_unnamed(const char *folder, int *descriptor);
+bool vtkp_os_open_unnamed(const char *folder, bool is_replacement, int *descriptor);
 int vtkp_os_give_name(int descriptor, const char *path);
 
 int vtkp_os_examine_open(int descriptor, struct vtkp_file_facts *facts);
-void vtkp_os_set_permissions(int descriptor, unsigned permissions);
 bool vtkp_os_can_seek(int descriptor);
 
 /* Both may move fewer bytes than `size`. A negative position appends, and no other position moves
@@ -95,5 +115,20 @@ void vtkp_os_unmap(void *bytes, size_t size);
 
 /* Writing past this size would raise SIGXFSZ, which ends most programs. */
 int64_t vtkp_os_size_limit(void);
+
+/* ---- Lock files ---- */
+
+struct vtkp_os_lock {
+    int descriptor;
+    void *mapping; /* if it is not NULL, it holds the lock in place of the descriptor */
+    struct vtkp_identity file;
+};
+
+/* Creates the file, and holds it against all others until the process ends or starts another
+ * program. EBUSY if another holds it, and ENOLCK if the file system has no locks. */
+int vtkp_os_lock(const char *path, struct vtkp_os_lock *lock);
+
+/* Also removes the file. */
+void vtkp_os_unlock(const char *path, const struct vtkp_os_lock *lock);
 
 #endif

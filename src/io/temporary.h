@@ -1,8 +1,12 @@
-/* The names of files that are not yet in place: .vtkpress-PROCESS-NUMBER-NAME.tmp, beside NAME. */
+/* The names of our hidden files beside NAME: .vtkpress-PROCESS-NUMBER-NAME.tmp while it is not yet
+ * in place, and .vtkpress-NAME.lock while it has a sole writer. */
 #ifndef VTKP_IO_TEMPORARY_H
 #define VTKP_IO_TEMPORARY_H
 
 #include "base/buffer.h"
+
+/* Fills an empty buffer. */
+void vtkp_name_lock_file(struct vtkp_buffer *lock_path, const char *path);
 
 /* Replaces the text of `temporary` by a path, which differs from attempt to attempt. */
 void vtkp_name_temporary(struct vtkp_buffer *temporary, const char *path, uint32_t attempt);

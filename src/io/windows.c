@@ -7,6 +7,8 @@
 #include <wchar.h>
 #include <windows.h>
 
+#include <aclapi.h>
+
 struct wide_path {
     wchar_t text[VTKP_LONGEST_PATH];
 };
@@ -53,13 +55,8 @@ static HANDLE handle_of(int descriptor)
     return (HANDLE)_get_osfhandle(descriptor); /* NOLINT(performance-no-int-to-ptr) */
 }
 
-/* Others may go on reading, writing and replacing the file, as under POSIX. */
-static int open_as(const char *path, DWORD access, DWORD disposition, int *descriptor)
+static int take_handle(HANDLE handle, int *descriptor)
 {
-    struct wide_path wide;
-    HANDLE handle = CreateFileW(widen(path, &wide), access,
-                                FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
-                                disposition, FILE_FLAG_BACKUP_SEMANTICS /* folders too */, NULL);
     *descriptor = -1;
     if ((intptr_t)handle == -1)
         return outcome(false);
@@ -68,6 +65,21 @@ static int open_as(const char *path, DWORD access, DWORD disposition, int *descr
         return 0;
     CloseHandle(handle);
     return EMFILE;
+}
+
+/* Others may go on reading, writing and replacing the file, as under POSIX. */
+static HANDLE open_handle(const char *path, DWORD access, DWORD disposition,
+                          SECURITY_ATTRIBUTES *security)
+{
+    struct wide_path wide;
+    return CreateFileW(widen(path, &wide), access,
+                       FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, security,
+                       disposition, FILE_FLAG_BACKUP_SEMANTICS /* folders too */, NULL);
+}
+
+static int open_as(const char *path, DWORD access, DWORD disposition, int *descriptor)
+{
+    return take_handle(open_handle(path, access, disposition, NULL), descriptor);
 }
 
 int vtkp_os_open(const char *path, enum vtkp_opening opening, int *descriptor)
@@ -195,9 +207,38 @@ FILE *vtkp_os_read_stream(const char *path)
     return _wfopen(widen(path, &wide), L"rb");
 }
 
-/* A new file takes its permissions from its folder. */
-void vtkp_os_set_permissions(int descriptor VTKP_UNUSED, unsigned permissions VTKP_UNUSED)
+/* The file is created with the model's ACL, and with its owner and group if the process may. */
+int vtkp_os_create_replacement(const char *path, const char *model, int *descriptor)
 {
+    struct wide_path wide;
+    SECURITY_ATTRIBUTES security = { sizeof security, NULL, FALSE };
+    DWORD code = GetNamedSecurityInfoW(widen(model, &wide), SE_FILE_OBJECT,
+                                       OWNER_SECURITY_INFORMATION | GROUP_SECURITY_INFORMATION |
+                                           DACL_SECURITY_INFORMATION,
+                                       NULL, NULL, NULL, NULL, &security.lpSecurityDescriptor);
+    if (code == ERROR_ACCESS_DENIED)
+        return EACCES;
+    /* A file system without ACLs gives no descriptor, and needs none. */
+    HANDLE handle = open_handle(path, GENERIC_WRITE, CREATE_NEW, &security);
+    if ((intptr_t)handle == -1 &&
+        (GetLastError() == ERROR_INVALID_OWNER || GetLastError() == ERROR_INVALID_PRIMARY_GROUP)) {
+        LocalFree(security.lpSecurityDescriptor);
+        if (GetNamedSecurityInfoW(wide.text, SE_FILE_OBJECT, DACL_SECURITY_INFORMATION, NULL, NULL,
+                                  NULL, NULL, &security.lpSecurityDescriptor) != ERROR_SUCCESS)
+            return EACCES;
+        handle = open_handle(path, GENERIC_WRITE, CREATE_NEW, &security);
+    }
+    int number = take_handle(handle, descriptor);
+    LocalFree(security.lpSecurityDescriptor);
+    return number;
+}
+
+/* Creating the file has done this. */
+int vtkp_os_copy_access(int descriptor VTKP_UNUSED, const char *model VTKP_UNUSED,
+                        const struct vtkp_file_facts *facts VTKP_UNUSED,
+                        const struct vtkp_allocator *allocator VTKP_UNUSED)
+{
+    return 0;
 }
 
 bool vtkp_os_can_seek(int descriptor)
@@ -267,5 +308,20 @@ void vtkp_os_unmap(void *bytes, size_t size VTKP_UNUSED)
 int64_t vtkp_os_size_limit(void)
 {
     return INT64_MAX;
+}
+
+/* A file that is not shared cannot be opened again, and the system removes it even after a kill. */
+int vtkp_os_lock(const char *path, struct vtkp_os_lock *lock)
+{
+    struct wide_path wide;
+    *lock = (struct vtkp_os_lock){ .descriptor = -1 };
+    return take_handle(CreateFileW(widen(path, &wide), GENERIC_WRITE, 0, NULL, OPEN_ALWAYS,
+                                   FILE_ATTRIBUTE_HIDDEN | FILE_FLAG_DELETE_ON_CLOSE, NULL),
+                       &lock->descriptor);
+}
+
+void vtkp_os_unlock(const char *path VTKP_UNUSED, const struct vtkp_os_lock *lock)
+{
+    (void)_close(lock->descriptor);
 }
 #endif

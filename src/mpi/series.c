@@ -76,6 +76,8 @@ static int finish_step(const struct vtkp_group *group, vtkp_mpi_series *series, 
 {
     const char *path = vtkp_text_of(&series->path);
     series->is_unfinished = false;
+    if (status == VTKP_OK && group->rank == 0)
+        status = vtkp_check_sole_writer(series->index, &group->context->error);
     VTKP_TRY(vtkp_blame(&group->context->error, vtkp_finish_output(group, &series->output, status),
                         "%s", path));
     if (group->rank == 0)

@@ -75,23 +75,64 @@ static int write_index(struct vtkp_pvd *pvd, const struct rewrite *how, struct v
     return vtkp_sink_flush(sink);
 }
 
+/* A target that passes its bytes on to a file. */
+struct summing_target {
+    struct vtkp_target file;
+    int64_t size;
+    uint64_t checksum;
+};
+
+static int sum_and_write(void *user, const void *bytes, int64_t size)
+{
+    struct summing_target *target = user;
+    target->checksum += vtkp_index_checksum(bytes, (size_t)size, target->size);
+    target->size += size;
+    return target->file.write(target->file.user, bytes, size);
+}
+
+/* After a failure the file may or may not have changed, so the next step must not write into it. */
+static void note_failure(struct vtkp_pvd *pvd)
+{
+    pvd->used = pvd->room_end;
+    vtkp_reread_index(&pvd->guard, pvd->path);
+}
+
 static int rewrite(struct vtkp_pvd *pvd, struct rewrite how, bool sync)
 {
     struct vtkp_file file;
     VTKP_TRY(vtkp_file_begin(&file, pvd->path, 0, pvd->allocator, pvd->error));
     struct vtkp_buffer waiting = { .allocator = pvd->allocator };
-    struct vtkp_sink sink = { .target = vtkp_file_target(&file),
+    struct summing_target target = { vtkp_file_target(&file), 0, 0 };
+    struct vtkp_sink sink = { .target = { sum_and_write, NULL, &target },
                               .waiting = &waiting,
                               .error = pvd->error };
     struct vtkp_pvd rewritten = *pvd;
     int status = vtkp_file_finish(&file, write_index(&rewritten, &how, &sink), sync);
     vtkp_buffer_free(&waiting);
-    /* After a failure either file may be in place, so the next step must not write into it. */
-    if (status == VTKP_OK)
+    if (status == VTKP_OK) {
         *pvd = rewritten;
-    else
-        pvd->used = pvd->room_end;
+        vtkp_note_index(&pvd->guard, pvd->path, target.checksum);
+    } else {
+        note_failure(pvd);
+    }
     return status;
+}
+
+int vtkp_pvd_claim(struct vtkp_pvd *pvd, const char *path, const struct vtkp_allocator *allocator,
+                   struct vtkp_error *error)
+{
+    *pvd = (struct vtkp_pvd){ path, allocator, error, .guard.lock.path.allocator = allocator };
+    return vtkp_claim_index(&pvd->guard, path, error);
+}
+
+void vtkp_pvd_free(struct vtkp_pvd *pvd)
+{
+    vtkp_free_lock(&pvd->guard.lock);
+}
+
+int vtkp_pvd_check(struct vtkp_pvd *pvd)
+{
+    return vtkp_check_index(&pvd->guard, pvd->path, pvd->used, pvd->room_end, pvd->error);
 }
 
 int vtkp_pvd_start(struct vtkp_pvd *pvd, vtkp_step_filter keep, void *user, bool sync)
@@ -104,11 +145,15 @@ int vtkp_pvd_start(struct vtkp_pvd *pvd, vtkp_step_filter keep, void *user, bool
 
 int vtkp_pvd_trim(struct vtkp_pvd *pvd, bool sync)
 {
+    if (vtkp_is_parents_index(&pvd->guard))
+        return VTKP_OK;
+    VTKP_TRY(vtkp_pvd_check(pvd));
     return rewrite(pvd, (struct rewrite){ .most_kept = pvd->steps }, sync);
 }
 
 static int place_step(struct vtkp_pvd *pvd, const struct vtkp_buffer *step, bool sync)
 {
+    VTKP_TRY(vtkp_pvd_check(pvd));
     int64_t size = (int64_t)step->size, position = pvd->used;
     if (position % SECTOR + size > SECTOR)
         position += SECTOR - position % SECTOR;
@@ -117,7 +162,14 @@ static int place_step(struct vtkp_pvd *pvd, const struct vtkp_buffer *step, bool
             pvd, (struct rewrite){ .most_kept = pvd->steps, .leaves_room = true, .new_step = step },
             sync);
     int status = vtkp_overwrite(pvd->path, step->bytes, step->size, position, sync, pvd->error);
-    pvd->used = status == VTKP_OK ? position + size : pvd->room_end;
+    if (status == VTKP_OK && pvd->guard.is_watching)
+        vtkp_note_index(&pvd->guard, pvd->path,
+                        pvd->guard.checksum +
+                            vtkp_index_checksum(step->bytes, step->size, position));
+    if (status == VTKP_OK)
+        pvd->used = position + size;
+    else
+        note_failure(pvd);
     return status;
 }
 

@@ -6,6 +6,7 @@
 #ifndef VTKP_SERIES_PVD_H
 #define VTKP_SERIES_PVD_H
 
+#include "series/pvd_guard.h"
 #include "series/pvd_scanner.h"
 
 struct vtkp_pvd {
@@ -14,7 +15,18 @@ struct vtkp_pvd {
     struct vtkp_error *error;
     int64_t used, room_end; /* positions in the file */
     int64_t steps; /* any beyond these in the file were reported as failed, and are dropped */
+    struct vtkp_pvd_guard guard;
 };
+
+/* Becomes the only writer of the index, or fails before it has changed anything. The path is
+ * borrowed. vtkp_pvd_free() must follow in either case. */
+int vtkp_pvd_claim(struct vtkp_pvd *pvd, const char *path, const struct vtkp_allocator *allocator,
+                   struct vtkp_error *error);
+void vtkp_pvd_free(struct vtkp_pvd *pvd);
+
+/* Fails if another writer has changed the index, and so may own the next step's file. Appending and
+ * trimming check this themselves. */
+int vtkp_pvd_check(struct vtkp_pvd *pvd);
 
 /* Decides whether a step stays. */
 typedef bool (*vtkp_step_filter)(void *user, const struct vtkp_pvd_step *step);

@@ -1,5 +1,6 @@
 /* Goes through the steps of a .pvd, one in memory at a time. A restart must work in a build without
- * an XML library, and this much of XML is all that it needs. */
+ * an XML library, and this much of XML is all that it needs. The text of each step that it
+ * gives is well-formed, so that it can be copied into a new index. */
 #ifndef VTKP_SERIES_PVD_SCANNER_H
 #define VTKP_SERIES_PVD_SCANNER_H
 
@@ -11,11 +12,11 @@ struct vtkp_pvd_scanner {
     FILE *file;
     struct vtkp_buffer tag;
     struct vtkp_error *error;
-    bool has_collection, has_ended;
+    bool is_latin1, has_collection, has_ended;
     int64_t steps;
 };
 
-/* The texts are as in the file, and last until the next step. */
+/* The texts are as in the file, but in UTF-8, and last until the next step. */
 struct vtkp_pvd_step {
     const char *attributes; /* NULL after the last step */
     const char *file;

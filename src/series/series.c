@@ -56,6 +56,7 @@ static bool is_before_restart(void *user, const struct vtkp_pvd_step *step)
 
 static void free_series(vtkp_series *series)
 {
+    vtkp_pvd_free(&series->pvd);
     vtkp_buffer_free(&series->path);
     vtkp_buffer_free(&series->step_path);
     vtkp_context *context = series->context;
@@ -70,13 +71,11 @@ static int start(vtkp_series *series, const char *path, const double *restart_ti
     if (restart_time && vtkp_is_nan(*restart_time))
         return VTKP_REFUSE(&context->error, "the time to restart from is NaN");
     VTKP_TRY(vtkp_absolute_path(path, &series->path, &context->error));
-    series->pvd = (struct vtkp_pvd){
-        vtkp_text_of(&series->path), &context->allocator, &context->error, 0, 0, 0
-    };
+    VTKP_TRY(vtkp_pvd_claim(&series->pvd, vtkp_text_of(&series->path), &context->allocator,
+                            &context->error));
     if (restart_time)
         series->restart_time = *restart_time;
-    /* First, since they may be what has filled the disk. The steps in the index are not known yet.
-     */
+    /* Leftovers go first, since they may be what fills the disk. The steps are not known yet. */
     vtkp_clear_leftovers(series->pvd.path, INT64_MAX);
     VTKP_TRY(vtkp_pvd_start(&series->pvd, restart_time ? is_before_restart : NULL, series,
                             vtkp_wants_sync(&context->options)));
@@ -182,14 +181,16 @@ static void destroy_listing(struct vtkp_task *task)
 static struct listing *new_listing(vtkp_series *series, size_t file, double time)
 {
     const struct vtkp_buffer *path = &series->step_path;
-    struct listing *listing = path->has_failed ? NULL
-                                               : vtkp_allocate(&series->context->allocator,
-                                                               sizeof *listing + path->size + 1);
+    size_t size = sizeof(struct listing) + path->size + 1;
+    struct listing *listing =
+        path->has_failed ? NULL : vtkp_allocate(&series->context->allocator, size);
     if (!listing) {
         blame_index(series, VTKP_OUT_OF_MEMORY(&series->context->error));
         return NULL;
     }
-    *listing = (struct listing){ { run_listing, destroy_listing, .size = 0 }, series, time, file };
+    *listing = (struct listing){
+        { run_listing, destroy_listing, .size = 0 }, series, time, file
+    };
     memcpy(listing->path, path->bytes, path->size + 1);
     return listing;
 }
@@ -226,6 +227,17 @@ int vtkp_name_step(vtkp_series *series, const char *extension, double time, cons
     return blame_index(series, vtkp_buffer_status(&series->step_path, &series->context->error));
 }
 
+int vtkp_check_sole_writer(vtkp_series *series, struct vtkp_error *error)
+{
+    series->pvd.error = error;
+    return vtkp_blame(error, vtkp_pvd_check(&series->pvd), "%s", series->pvd.path);
+}
+
+static int approve_step(void *series, struct vtkp_error *error)
+{
+    return vtkp_check_sole_writer(series, error);
+}
+
 int vtkp_series_write(vtkp_series *series, const vtkp_dataset *dataset, double time)
 {
     if (!series)
@@ -240,7 +252,9 @@ int vtkp_series_write(vtkp_series *series, const vtkp_dataset *dataset, double t
     if (!listing)
         return VTKP_ERROR_MEMORY;
     listing->task.depends_on = 1;
-    int status = vtkp_write_at_time(context, dataset, &time, listing->path);
+    const struct vtkp_write_destination destination = { listing->path, .approve = approve_step,
+                                                        .approver = series };
+    int status = vtkp_write_at_time(context, dataset, &time, destination);
     if (status == VTKP_OK)
         return list_step(&call, series, listing);
     destroy_listing(&listing->task);

@@ -36,5 +36,7 @@ int vtkp_run_request(const struct vtkp_call *call, const struct vtkp_write_reque
     int status = write_to_target(call, request, vtkp_file_target(file));
     if (status == VTKP_OK && destination->staged)
         return VTKP_OK;
+    if (status == VTKP_OK && destination->approve)
+        status = destination->approve(destination->approver, call->error);
     return vtkp_file_finish(file, status, vtkp_wants_sync(call->options));
 }

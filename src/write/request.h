@@ -12,6 +12,9 @@ struct vtkp_write_destination {
     /* If not NULL, the file is left here without being put in place. After a success,
      * vtkp_file_finish() must follow. */
     struct vtkp_file *staged;
+    /* If not NULL, this is called just before the file is put in place, and a failure drops it. */
+    int (*approve)(void *approver, struct vtkp_error *error);
+    void *approver;
 };
 
 struct vtkp_write_request {

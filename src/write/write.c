@@ -35,13 +35,13 @@ static int write_dataset(vtkp_context *context, const vtkp_dataset *dataset, con
 }
 
 int vtkp_write_at_time(vtkp_context *context, const vtkp_dataset *dataset, const double *time,
-                       const char *path)
+                       struct vtkp_write_destination destination)
 {
+    const char *path = destination.path;
     if (dataset || !path)
         VTKP_TRY(
             vtkp_check_path(path, "", dataset ? dataset->kind->extension : "", &context->error));
-    int status =
-        write_dataset(context, dataset, time, (struct vtkp_write_destination){ .path = path });
+    int status = write_dataset(context, dataset, time, destination);
     return vtkp_blame(&context->error, status, "%s", path);
 }
 
@@ -50,7 +50,8 @@ int vtkp_write(vtkp_context *context, const vtkp_dataset *dataset, const char *p
     if (!context)
         return VTKP_ERROR_ARGUMENT;
     VTKP_TRY(vtkp_begin_write(context, vtkp_call_of(context).mode));
-    return vtkp_write_at_time(context, dataset, NULL, path);
+    return vtkp_write_at_time(context, dataset, NULL,
+                              (struct vtkp_write_destination){ .path = path });
 }
 
 int vtkp_write_callback(vtkp_context *context, const vtkp_dataset *dataset, vtkp_write_fn write,

@@ -8,7 +8,7 @@
 
 /* This is vtkp_write() with a time that overrides the dataset's, unless it is NULL. */
 int vtkp_write_at_time(vtkp_context *context, const vtkp_dataset *dataset, const double *time,
-                       const char *path);
+                       struct vtkp_write_destination destination);
 
 /* The document must be prepared. */
 int vtkp_write_document(struct vtkp_document *document, struct vtkp_write_destination destination);

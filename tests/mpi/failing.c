@@ -265,6 +265,32 @@ TEST(a_background_step_replaces_nothing_unless_all_of_it_succeeds)
     }
 }
 
+TEST(a_series_has_one_writer_and_a_displaced_one_replaces_nothing)
+{
+    static const char *const changes[] = { "mpi-files=1", "mpi-files=100", "mode=async",
+                                           "mpi-files=1" };
+    for (size_t i = 0; i < VTKP_COUNT_OF(changes); i++) {
+        vtkp_mpi_series *series, *second;
+        ASSERT_OK(vtkp_set_options(context, changes[i]));
+        ASSERT_OK(unanimous(vtkp_mpi_series_create(context, WORLD, "run.pvd", &series)));
+        ASSERT_OK(unanimous(vtkp_mpi_series_write(series, line_to(1, "old", VTKP_INT8, 1), 0)));
+        ASSERT_FAILS(unanimous(vtkp_mpi_series_restart(context, WORLD, "run.pvd", 0, &second)),
+                     VTKP_ERROR_IO, "another writer has this series open");
+        ASSERT_OK(unanimous(vtkp_mpi_series_close(series)));
+
+        ASSERT_OK(unanimous(vtkp_mpi_series_create(context, WORLD, "run.pvd", &series)));
+        if (rank == 0)
+            save("run.pvd", "of a writer that takes no lock");
+        assert_true(rank > 0 || remove(".vtkpress-run.pvd.lock") == 0);
+        const uint64_t before = digest_of_folder();
+        int status = unanimous(vtkp_mpi_series_write(series, line_to(1, "new", VTKP_INT8, 1), 0));
+        assert_int_equal(status, i < 2 ? VTKP_ERROR_IO : VTKP_OK);
+        ASSERT_FAILS(unanimous(vtkp_mpi_series_close(series)), VTKP_ERROR_IO,
+                     "another writer has changed the index");
+        assert_int_equal(digest_of_folder(), before);
+    }
+}
+
 TEST(the_failure_of_another_write_is_told_and_spares_the_step)
 {
     for (int files = 1; files <= 100; files *= 100) {
@@ -297,6 +323,7 @@ TEST(what_vtk_would_misread_is_refused)
 }
 
 RUN_TOGETHER(TOGETHER(a_background_step_replaces_nothing_unless_all_of_it_succeeds),
+             TOGETHER(a_series_has_one_writer_and_a_displaced_one_replaces_nothing),
              TOGETHER(the_failure_of_another_write_is_told_and_spares_the_step),
              TOGETHER(what_vtk_would_misread_is_refused), TOGETHER(ranks_must_agree),
              TOGETHER(pieces_must_be_placed), TOGETHER(neighbours_must_share_their_boundary),

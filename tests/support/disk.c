@@ -88,6 +88,14 @@ WRAPPED(int, rename, (const char *from, const char *to))
     return strikes(RENAMING) ? -1 : real_rename(from, to);
 }
 
+WRAPPED(int, fcntl64, (int file, int command, void *argument))
+{
+    if (command != F_OFD_SETLK || disk.lock_error == 0)
+        return real_fcntl64(file, command, argument);
+    errno = disk.lock_error;
+    return -1;
+}
+
 int count_descriptors(void)
 {
     int count = 0;

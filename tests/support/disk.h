@@ -18,6 +18,7 @@ extern struct disk {
     int calls_left; /* the fault comes when this reaches 0 */
     enum fault fault;
     bool lacks_unnamed_files;
+    int lock_error; /* what taking a lock fails with, or 0 */
     bool is_full;
     int faults[CALLS];
     int64_t bytes_written;

@@ -76,6 +76,20 @@ TEST(the_index_of_another_writer_is_continued_without_overwriting_its_steps)
     assert_int_equal(count_in(index, "run_000008.vti"), 1);
 }
 
+TEST(steps_are_found_among_free_text_and_latin_1_becomes_utf_8)
+{
+    save("run.pvd", "<?xml version='1.0' encoding='iso-8859-1'?><!DOCTYPE VTKFile>"
+                    "<VTKFile type='Collection'><Collection><?note it's > <DataSet ?>"
+                    "<![CDATA[ \" > <DataSet timestep='0' file='no'/> ]]>"
+                    "<DataSet timestep='1' file='\xE9&#xe9;.vti'/></Collection></VTKFile>");
+    run(2, 2, 2);
+    assert_int_equal(steps_listed(), 2);
+    assert_int_equal(count_in(contents_of("run.pvd"), "file='\xC3\xA9&#xe9;.vti'"), 1);
+}
+
+#define INDEX_OF(attributes)                                                                       \
+    "<VTKFile type='Collection'><Collection><DataSet " attributes "/></Collection></VTKFile>"
+
 TEST(an_index_that_cannot_be_understood_is_left_alone)
 {
     static const char *const texts[] = {
@@ -83,6 +97,13 @@ TEST(an_index_that_cannot_be_understood_is_left_alone)
         "<VTKFile type=\"ImageData\"><ImageData/></VTKFile>",
         "<VTKFile type=\"Collection\"><Collection><DataSet timestep=\"0\" file=\"a.vti\"/><Data",
         "<VTKFile type='Collection'><Collection><DataSet timestep='0,5' file='a'/></Collection>",
+        INDEX_OF("timestep='0' file='a&b'"),
+        INDEX_OF("timestep='0' file='a<b'"),
+        INDEX_OF("timestep='0' file='&#0;'"),
+        INDEX_OF("timestep='0' file='a' file='b'"),
+        INDEX_OF("timestep='0'file='a'"),
+        INDEX_OF("timestep='0' file='a' part=1"),
+        "<!DOCTYPE VTKFile [<!ATTLIST DataSet part CDATA '1'>]>" INDEX_OF("timestep='0' file='a'"),
     };
     for (size_t i = 0; i < VTKP_COUNT_OF(texts); i++) {
         vtkp_series *series;
@@ -110,5 +131,6 @@ TEST(a_series_stays_in_its_folder_when_the_program_moves)
 RUN_TESTS(LISTED(a_restart_keeps_the_steps_before_its_time), LISTED(creating_starts_afresh),
           LISTED(close_times_stay_apart_and_must_rise),
           LISTED(the_index_of_another_writer_is_continued_without_overwriting_its_steps),
+          LISTED(steps_are_found_among_free_text_and_latin_1_becomes_utf_8),
           LISTED(an_index_that_cannot_be_understood_is_left_alone),
           LISTED(a_series_stays_in_its_folder_when_the_program_moves))
