@@ -6,8 +6,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-/* The encoder's stages keep about 100 KiB on the stack; some C libraries give a thread 128. */
-enum { STACK_SIZE = 2 << 20 };
+#include "base/stack.h"
 
 int vtkp_count_cpus(const struct vtkp_cpu_set *set)
 {
@@ -77,7 +76,7 @@ int vtkp_start_thread(vtkp_thread *thread, void *(*run)(void *), void *argument,
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) != 0)
         return VTKP_OUT_OF_MEMORY(error);
-    (void)pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    (void)pthread_attr_setstacksize(&attributes, vtkp_own_stack_size());
     bool is_confined = vtkp_count_cpus(cpus) > 0;
     int number = is_confined ? confine(&attributes, cpus) : 0;
     if (number == 0)

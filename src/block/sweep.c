@@ -1,6 +1,7 @@
 #include "block/sweep.h"
 
 #include "base/number.h"
+#include "base/stack.h"
 
 enum {
     /* While the calling thread compresses one block and writes a few, the others need slots. */
@@ -85,7 +86,8 @@ static void size_job(const struct vtkp_call *call, const struct vtkp_sweep *swee
     int64_t memory = vtkp_option(call->options, VTKP_OPT_MAX_MEMORY);
     int64_t per_slot = VTKP_MAX(sweep->per_slot, 1);
     job->avoids_openmp = call->is_background;
-    job->threads = call->is_background ? call->threads : vtkp_team_size(call->threads);
+    job->threads = call->is_background ? vtkp_affordable_threads(call->threads)
+                                       : vtkp_team_size(call->threads);
     int64_t workers = VTKP_MIN(job->tasks, memory / (sweep->per_worker + per_slot));
     job->workers = (int)VTKP_MAX(VTKP_MIN(workers, job->threads), 1);
     int64_t usual = job->workers == 1 ? 1 : job->workers * SLOTS_PER_WORKER;

@@ -8,6 +8,7 @@
 #endif
 
 #include "base/process.h"
+#include "base/stack.h"
 
 /* Each has a cache line to itself. */
 struct counter {
@@ -123,18 +124,21 @@ static void *run_follower(void *state)
     return NULL;
 }
 
-static bool start_follower(struct follower *follower, struct pool *pool, int worker)
+static const struct vtkp_cpu_set inherited_cpus;
+
+static bool start_follower(struct follower *follower, struct pool *pool, int worker,
+                           const struct vtkp_cpu_set *cpus)
 {
     struct vtkp_error ignored;
     *follower = (struct follower){ pool, .worker = worker };
-    return vtkp_start_thread(&follower->thread, run_follower, follower,
-                             &(struct vtkp_cpu_set){ { 0 } }, &ignored) == VTKP_OK;
+    return vtkp_start_thread(&follower->thread, run_follower, follower, cpus, &ignored) == VTKP_OK;
 }
 
 static int lead(struct pool *pool)
 {
     struct follower extra_worker;
-    bool has_extra_worker = pool->job->has_extra_worker && start_follower(&extra_worker, pool, 0);
+    bool has_extra_worker =
+        pool->job->has_extra_worker && start_follower(&extra_worker, pool, 0, &inherited_cpus);
     int status = consume_all(pool, !has_extra_worker);
     if (has_extra_worker)
         vtkp_join_thread(extra_worker.thread);
@@ -144,8 +148,11 @@ static int lead(struct pool *pool)
 /* A thread that cannot be had only makes the team smaller. */
 static int run_on_own_threads(struct pool *pool, struct follower *followers)
 {
+    /* A background thread has its cores already, but OpenMP may have bound the host's to one. */
+    const struct vtkp_cpu_set cpus = pool->job->avoids_openmp ? inherited_cpus : vtkp_team_cpus();
     int started = 1;
-    while (started < pool->job->workers && start_follower(&followers[started], pool, started))
+    while (started < pool->job->workers &&
+           start_follower(&followers[started], pool, started, &cpus))
         started++;
     int status = lead(pool);
     while (--started > 0)
@@ -175,7 +182,27 @@ int vtkp_team_size(int wanted)
     /* libgomp's threads do not survive a fork, and it would wait for them for ever. */
     if (vtkp_is_forked_child())
         return 1;
-    return wanted > 0 ? wanted : omp_get_max_threads();
+    /* More threads than processors help only while some of them wait for a disk. */
+    enum { MOST_PER_PROCESSOR = 4 };
+    int hosts = omp_get_max_threads(), size = wanted > 0 ? wanted : hosts;
+    if (size > hosts)
+        size = VTKP_MIN(size, VTKP_MAX(hosts, MOST_PER_PROCESSOR * omp_get_num_procs()));
+    /* libgomp ends the process if it cannot start a thread. */
+    return vtkp_affordable_threads(size);
+}
+
+/* Under a limit on memory, OpenMP is asked for no more threads than it would start for the host. */
+static bool suits_openmp(const struct vtkp_job *job)
+{
+    return vtkp_openmp_stacks_suffice() &&
+           (job->workers <= omp_get_max_threads() || omp_in_parallel() || !vtkp_has_memory_limit());
+}
+
+/* The team keeps the host's size even for few tasks: a smaller one would make libgomp end threads
+ * that the host's next region has to create again. It grows beyond that only for workers. */
+static int size_of_team(const struct vtkp_job *job)
+{
+    return VTKP_MAX(job->workers, VTKP_MIN(job->threads, omp_get_max_threads()));
 }
 
 static int run(struct pool *pool)
@@ -183,9 +210,7 @@ static int run(struct pool *pool)
     if (pool->job->workers == 1)
         return lead(pool);
     int status = VTKP_OK;
-    /* The team keeps its full size even for few tasks: a smaller one would make libgomp end
-     * threads that the host's next region has to create again. */
-#pragma omp parallel num_threads(pool->job->threads) default(none) shared(pool, status)
+#pragma omp parallel num_threads(size_of_team(pool->job)) default(none) shared(pool, status)
     {
         int worker = omp_get_thread_num();
         if (worker == 0)
@@ -207,6 +232,11 @@ int vtkp_team_size(int wanted)
     return 1;
 }
 
+static bool suits_openmp(const struct vtkp_job *job VTKP_UNUSED)
+{
+    return true;
+}
+
 static int run(struct pool *pool)
 {
     return lead(pool);
@@ -218,11 +248,12 @@ int vtkp_run_job(const struct vtkp_job *job, const struct vtkp_allocator *alloca
 {
     struct pool pool = { .job = job };
     pool.stages = vtkp_allocate_zeros(allocator, job->slots, sizeof *pool.stages);
+    bool has_own_threads = job->avoids_openmp || !suits_openmp(job);
     struct follower *followers =
-        job->avoids_openmp ? vtkp_allocate_zeros(allocator, job->workers, sizeof *followers) : NULL;
-    int status = !pool.stages || (job->avoids_openmp && !followers) ? VTKP_OUT_OF_MEMORY(error)
-                 : job->avoids_openmp ? run_on_own_threads(&pool, followers)
-                                      : run(&pool);
+        has_own_threads ? vtkp_allocate_zeros(allocator, job->workers, sizeof *followers) : NULL;
+    int status = !pool.stages || (has_own_threads && !followers) ? VTKP_OUT_OF_MEMORY(error)
+                 : has_own_threads ? run_on_own_threads(&pool, followers)
+                                   : run(&pool);
     vtkp_release(allocator, followers);
     vtkp_release(allocator, pool.stages);
     return status;

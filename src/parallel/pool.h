@@ -8,7 +8,7 @@
 /* Task n may use slot n % slots from its start until it is consumed. */
 struct vtkp_job {
     int64_t tasks;
-    int threads; /* the size of the team */
+    int threads; /* the most that the team may have */
     int workers; /* how many of them take tasks */
     int slots;
     /* OpenMP would bind a background writer's team to the solver's cores, and may let it spin. */
@@ -27,7 +27,7 @@ struct vtkp_job {
     int (*consume)(void *state, int64_t task);
 };
 
-/* Turns the threads option into the size of a team that is safe to open here. */
+/* Turns the threads option into the size of a team that is of use and safe to open here. */
 int vtkp_team_size(int wanted);
 
 /* Where OpenMP binds its threads; none if it does not. */
