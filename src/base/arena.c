@@ -2,9 +2,6 @@
 
 #include "base/bits.h"
 
-/* The XML of a usual file fits one, and thousands of pieces still take little. */
-enum { CHUNK = 4096 };
-
 struct vtkp_arena_chunk {
     struct vtkp_arena_chunk *earlier;
     uint64_t words[];
@@ -14,7 +11,7 @@ void *vtkp_arena_take(struct vtkp_arena *arena, size_t size)
 {
     size_t words = size / sizeof(uint64_t) + 1;
     if (words > arena->room - arena->used) {
-        size_t room = VTKP_MAX(words, CHUNK / sizeof(uint64_t));
+        size_t room = VTKP_MAX(words, VTKP_ARENA_CHUNK / sizeof(uint64_t));
         struct vtkp_arena_chunk *chunk =
             vtkp_allocate_zeros(arena->allocator, (int64_t)room + 1, sizeof(uint64_t));
         if (!chunk)

@@ -4,6 +4,10 @@
 
 #include "base/memory.h"
 
+/* An arena takes at least this much at a time. The XML of a usual file fits, and thousands of
+ * pieces still take little. */
+enum { VTKP_ARENA_CHUNK = 4096 };
+
 struct vtkp_arena {
     const struct vtkp_allocator *allocator;
     struct vtkp_arena_chunk *latest;

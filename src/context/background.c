@@ -2,8 +2,15 @@
 
 #include "base/process.h"
 
-/* This is enough for a step of several files, and a growing mesh leaves little behind. */
-enum { MOST_SPARES = 8 };
+enum {
+    /* These are kept if none fits. It is enough for a step of several files, and a growing mesh
+     * leaves little behind. */
+    MOST_UNFIT_SPARES = 8,
+    /* Each write goes through the spares, so their number must not grow with the queue. */
+    MOST_SPARES = 256,
+    /* The small tasks that follow a write must not wait for it, even if it takes all the memory. */
+    SHORT_QUEUE = 64,
+};
 
 struct vtkp_background {
     /* Only the submitter touches these. */
@@ -82,7 +89,7 @@ static void clear_ended(vtkp_context *context)
             context->report = task->report;
             task->report = older;
         }
-        if (task->size > 0) {
+        if (task->is_reusable) {
             task->next = background->spares;
             background->spares = task;
         } else if (task->destroy) {
@@ -211,7 +218,7 @@ struct vtkp_task *vtkp_await_memory(vtkp_context *context, int64_t size)
     struct vtkp_task *spare = *link;
     if (spare)
         *link = spare->next;
-    trim_spares(background, budget, spare ? INT32_MAX : MOST_SPARES);
+    trim_spares(background, budget, spare ? MOST_SPARES : MOST_UNFIT_SPARES);
     return spare;
 }
 
@@ -222,7 +229,10 @@ void vtkp_submit(vtkp_context *context, struct vtkp_task *task)
     task->options = context->options;
     task->progress = context->progress;
     task->report.rows.size = task->report.texts.size = 0;
+    int64_t cap = vtkp_option(&context->options, VTKP_OPT_BACKGROUND_MEMORY);
     vtkp_lock(&background->monitor);
+    while (background->held > cap && background->submitted - background->ended > SHORT_QUEUE)
+        vtkp_await_change(&background->monitor);
     *background->end = task;
     background->end = &task->next;
     if (!background->current)

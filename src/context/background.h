@@ -9,8 +9,8 @@ struct vtkp_task {
     /* It runs on the background thread, in a call with the options that the submitter had. */
     int (*run)(struct vtkp_task *task, const struct vtkp_call *call);
     void (*destroy)(struct vtkp_task *task); /* It runs on the submitter's thread, or is NULL. */
-    /* The memory that it holds. If that is not 0, the ended task is a spare, to be filled again. */
-    int64_t size;
+    int64_t size;                            /* The memory that it holds. */
+    bool is_reusable; /* Once it has ended, it is a spare, to be filled again. */
     /* Of the tasks just before it, this many must succeed; otherwise the flag is set as it runs. */
     int64_t depends_on;
     bool has_failed_dependency;
@@ -32,6 +32,7 @@ int64_t vtkp_open_tasks(const vtkp_context *context);
 /* Waits until `size` more bytes fit. Returns a spare task of about that size, or NULL. */
 struct vtkp_task *vtkp_await_memory(vtkp_context *context, int64_t size);
 
+/* It waits only if the memory is used up and the queue is long. */
 void vtkp_submit(vtkp_context *context, struct vtkp_task *task);
 
 /* Ends the thread and frees the queue, which vtkp_wait() must have emptied. */

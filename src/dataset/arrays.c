@@ -53,8 +53,7 @@ static int find_unless_all(struct call *call, int last_place)
     return call->name ? find(call, last_place) : check_place(call, last_place);
 }
 
-/* The geometry has a few arrays, and those of the cells share one name. Elsewhere a name is unique.
- */
+/* A name is unique, except among the few arrays of the geometry, where the cells share one. */
 static bool means_one_array(const struct call *call)
 {
     return call->array && call->place != VTKP_GEOMETRY;

@@ -189,7 +189,7 @@ static struct listing *new_listing(vtkp_series *series, size_t file, double time
         return NULL;
     }
     *listing = (struct listing){
-        { run_listing, destroy_listing, .size = 0 }, series, time, file
+        { run_listing, destroy_listing, .size = (int64_t)size }, series, time, file
     };
     memcpy(listing->path, path->bytes, path->size + 1);
     return listing;

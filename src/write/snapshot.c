@@ -61,7 +61,8 @@ static struct snapshot *new_snapshot(const struct vtkp_allocator *allocator)
 {
     struct snapshot *snapshot = vtkp_allocate(allocator, sizeof *snapshot);
     if (snapshot)
-        *snapshot = (struct snapshot){ { run, destroy, .report = vtkp_empty_report(allocator) },
+        *snapshot = (struct snapshot){ { run, destroy, .is_reusable = true,
+                                         .report = vtkp_empty_report(allocator) },
                                        allocator,
                                        .xml = vtkp_empty_xml(allocator),
                                        .path.allocator = allocator,
@@ -78,15 +79,23 @@ static bool is_borrowed(int mode, const struct vtkp_array_plan *plan)
            (!view->owned || view->owned != view->array.data);
 }
 
-/* An array that is yet to be compressed counts in full. */
+/* For a tiny file, the bookkeeping is far larger than the values. A path and a name are held twice,
+ * as the report has them too. An array that is yet to be compressed counts in full. */
 static int64_t size_to_hold(int mode, const struct vtkp_write_request *request)
 {
+    /* These cover the allocator's headers, and the room that buffers have to spare. */
+    enum { SLACK = 1024, SLACK_PER_ARRAY = 256 };
     const struct vtkp_contents *contents = &request->contents;
-    int64_t size = (int64_t)(sizeof(struct snapshot) + request->xml->text.size);
+    const char *path = request->destination.path;
+    int64_t size =
+        (int64_t)(sizeof(struct snapshot) + VTKP_ARENA_CHUNK + SLACK + request->xml->text.size +
+                  request->xml->marks.size + (path ? 2 * strlen(path) : 0));
     for (int64_t i = 0; i < contents->count && size < VTKP_LARGEST_ARRAY; i++) {
         const struct vtkp_array_plan *plan = &contents->entries[i].plan;
         const struct vtkp_source exact = vtkp_exact_source(&plan->source);
-        size += (int64_t)(sizeof(struct vtkp_entry) + sizeof(struct held_array));
+        size += (int64_t)(sizeof(struct vtkp_entry) + sizeof(struct held_array) +
+                          sizeof(struct vtkp_report_row) + SLACK_PER_ARRAY +
+                          2 * strlen(contents->entries[i].input.name));
         size += plan->is_cached           ? (int64_t)plan->cache->bytes.size
                 : is_borrowed(mode, plan) ? 0
                                           : vtkp_source_size(&exact);

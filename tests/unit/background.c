@@ -159,6 +159,59 @@ TEST(a_write_waits_until_it_fits)
     assert_same(contents_of("4"), contents_of("1"));
 }
 
+/* Returns the most memory that tiny steps hold, of which far more are given than fit. */
+static int64_t held_by_tiny_steps(const char *mode, int arrays, bool are_only_listed)
+{
+    assert_int_equal(vtkp_context_destroy(context), VTKP_OK);
+    assert_int_equal(create_counted_context(&context), VTKP_OK);
+    vtkp_dataset *image = image_of(vtkp_packed(VTKP_INT8, "abc", 3, 1));
+    for (char name[] = "A"; name[0] < 'A' + arrays - 1; name[0]++)
+        vtkp_add_point_array(image, name, VIEW(vtkp_packed(VTKP_INT8, "abc", 3, 1)));
+    vtkp_series *series;
+    is_open = true;
+    ASSERT_OK(vtkp_set_options(context, "threads=1 background-memory=256K"));
+    ASSERT_OK(vtkp_set_options(context, mode));
+    ASSERT_OK(vtkp_series_create(context, "run.pvd", &series));
+    ASSERT_OK(vtkp_write(context, image, "a.vti")); /* This allocates the scratch memory. */
+    ASSERT_OK(vtkp_wait(context));
+    const int64_t before = ledger.held;
+    ledger.most_held = before;
+    const int steps = are_only_listed ? 2000 : 200;
+    close_gate("");
+    ASSERT_OK(vtkp_write(context, image, "a.vti"));
+    pthread_t opener;
+    assert_int_equal(pthread_create(&opener, NULL, open_gate_soon, NULL), 0);
+    for (int step = 0; step < steps; step++)
+        ASSERT_OK(are_only_listed ? vtkp_series_add(series, "a.vti", step)
+                                  : vtkp_series_write(series, image, step));
+    assert_int_equal(pthread_join(opener, NULL), 0);
+    ASSERT_OK(vtkp_series_close(series));
+    assert_int_equal(count_in(contents_of("run.pvd"), "<DataSet"), steps);
+    return ledger.most_held - before;
+}
+
+TEST(tiny_steps_count_with_all_that_they_hold)
+{
+    /* A step is prepared, and the index copied, beside the queue. */
+    enum { MOST = (256 + 32) << 10 };
+    for (int mode = 0; mode < MODES; mode++) {
+        assert_in_range(held_by_tiny_steps(modes[mode], 1, false), 0, MOST);
+        assert_in_range(held_by_tiny_steps(modes[mode], 12, false), 0, MOST);
+    }
+    assert_in_range(held_by_tiny_steps("mode=async", 1, true), 0, MOST);
+}
+
+TEST(a_step_that_takes_all_the_memory_still_returns_at_once)
+{
+    vtkp_series *series;
+    ASSERT_OK(vtkp_series_create(context, "run.pvd", &series));
+    close_gate("mode=async background-memory=1K");
+    ASSERT_OK(vtkp_series_write(series, image_over(test_memory(sizeof(int32_t[COUNT]))), 0));
+    assert_int_equal(count_in(contents_of("run.pvd"), "<DataSet"), 0);
+    is_open = true;
+    ASSERT_OK(vtkp_series_close(series));
+}
+
 TEST(a_failure_is_told_once_and_spares_the_other_writes)
 {
     vtkp_dataset *image = image_over(test_memory(sizeof(int32_t[COUNT])));
@@ -280,7 +333,8 @@ TEST(a_forked_child_leaves_the_queue_to_its_parent)
 RUN_TESTS(LISTED(every_mode_gives_the_same_bytes_and_outlives_its_dataset),
           LISTED(steps_land_in_order_with_the_values_of_their_time),
           LISTED(async_holds_a_copy_hybrid_the_compressed_bytes_and_borrow_neither),
-          LISTED(a_write_waits_until_it_fits),
+          LISTED(a_write_waits_until_it_fits), LISTED(tiny_steps_count_with_all_that_they_hold),
+          LISTED(a_step_that_takes_all_the_memory_still_returns_at_once),
           LISTED(a_failure_is_told_once_and_spares_the_other_writes),
           LISTED(a_step_that_fails_is_not_listed), LISTED(an_idle_writer_sleeps),
           LISTED(the_writer_is_not_tied_to_the_core_of_the_solver),
