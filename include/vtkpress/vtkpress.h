@@ -531,7 +531,8 @@ VTKP_API int vtkp_write_multiblock(vtkp_context *context, int64_t count, const c
                                    const double *time, const char *path);
 
 /* A .pvd index, which is valid at every moment and lists only whole files. It uses its context for
- * options and messages. */
+ * options and messages. It has one writer: until it is closed or its process ends, creating or
+ * restarting it again fails with IO. */
 typedef struct vtkp_series vtkp_series;
 
 /* Starts an empty series, replacing any index at `path`. */
@@ -681,7 +682,8 @@ VTKP_API int vtkp_section_reserve(vtkp_section *section, int64_t index, int64_t 
 VTKP_API int vtkp_section_emit(vtkp_section *section, int64_t position, vtkp_write_fn write,
                                vtkp_write_at_fn write_at, void *user);
 
-/* Writes the text of one DataArray with format="binary", without adding it to the section. */
+/* Writes the text of one DataArray with format="binary", without adding it to the section. The
+ * view should have the values' real type, since plain bytes compress worse. */
 VTKP_API int vtkp_section_emit_inline(vtkp_section *section, const vtkp_array *array, int store,
                                       vtkp_write_fn write, void *user);
 
