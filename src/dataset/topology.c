@@ -225,8 +225,8 @@ static const uint8_t *fetch_types(const struct vtkp_source *source, int64_t firs
 }
 
 /* VTK 9.0 and ParaView 5.8 need the ids and offsets of a list to be of one type. It has the width
- * of the caller's ids, unless the mesh is too large for that. Signed types spare VTK a conversion.
- */
+ * of the caller's ids, unless the mesh is too large for that. It is signed, which spares VTK a
+ * conversion. */
 static int index_type(const struct vtkp_topology *topology)
 {
     const struct vtkp_view *ids = topology->connectivity;
@@ -239,19 +239,22 @@ static int index_type(const struct vtkp_topology *topology)
 
 struct vtkp_source vtkp_cell_source(const struct vtkp_topology *topology, int part)
 {
-    struct vtkp_source source = { index_type(topology), 1, topology->cells.count, topology,
-                                  .fetch = fetch_offsets };
+    struct vtkp_source source = { VTKP_UINT8, 1, topology->cells.count, topology,
+                                  .fetch = fetch_types };
+    /* The types are also asked of structured datasets, which have no ids. */
+    if (part == VTKP_TYPES)
+        return source;
+    source.type = index_type(topology);
     bool is_token = topology->has_token_faces;
     if (part == VTKP_CONNECTIVITY) {
         source.values = topology->ids;
         source.fetch = fetch_connectivity;
-    } else if (part == VTKP_TYPES) {
-        source.type = VTKP_UINT8;
-        source.fetch = fetch_types;
+    } else if (part == VTKP_OFFSETS) {
+        source.fetch = fetch_offsets;
     } else if (part == VTKP_FACES) {
         source.values = is_token ? 1 : vtkp_view_values(topology->faces);
         source.fetch = is_token ? vtkp_fetch_token_faces : vtkp_fetch_faces;
-    } else if (part == VTKP_FACE_OFFSETS) {
+    } else {
         source.fetch = is_token ? vtkp_fetch_token_face_offsets : vtkp_fetch_face_offsets;
     }
     return source;
