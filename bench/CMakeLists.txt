@@ -23,12 +23,14 @@ add_executable(vtkpress-bench-pieces read_pieces.c)
 vtkp_inside_target(vtkpress-bench-pieces)
 target_link_libraries(vtkpress-bench-pieces PRIVATE vtkpress_bench_support)
 
-if(VTKP_HAVE_MPI)
+# Its throttle wraps a call of glibc.
+if(VTKP_HAVE_MPI AND VTKP_HAS_GLIBC)
   add_executable(vtkpress-bench-mpi mpi/main.c mpi/writers.c mpi/throttle.c mpi/pieces.c)
   vtkp_inside_target(vtkpress-bench-mpi)
   target_include_directories(vtkpress-bench-mpi PRIVATE .)
   # HDF5 must find the throttled MPI functions too.
   set_target_properties(vtkpress-bench-mpi PROPERTIES ENABLE_EXPORTS ON)
+  target_link_options(vtkpress-bench-mpi PRIVATE LINKER:--wrap=pwrite64)
   target_link_libraries(vtkpress-bench-mpi PRIVATE vtkpress_bench_support vtkpress::mpi
                         $<TARGET_NAME_IF_EXISTS:vtkpress_mpi_hdf5>)
 endif()

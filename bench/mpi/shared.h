@@ -17,7 +17,7 @@
 
 extern int rank, ranks;
 
-/* Slows all of MPI-IO down to this many MB/s over all ranks; 0 leaves the disk as it is. */
+/* Slows all writing down to this many MB/s over all ranks; 0 leaves the disk as it is. */
 void set_sink_speed(double speed);
 
 /* The arrays of one rank. */

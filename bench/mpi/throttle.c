@@ -1,6 +1,9 @@
-/* Takes the place of MPI's two writing functions, through its profiling interface. The bytes still
- * go to the file, and each rank then sleeps until its share of the sink would have taken them. */
+/* Takes the place of the calls that write a shared file: of pwrite() for vtkpress, through the
+ * linker, and of MPI-IO for HDF5, through its profiling interface. The bytes still go to the file,
+ * and each rank then sleeps until its share of the sink would have taken them. */
 #include "shared.h"
+
+#include <sys/types.h>
 
 static struct throttle throttle;
 
@@ -9,13 +12,32 @@ void set_sink_speed(double speed)
     throttle = (struct throttle){ speed / ranks, 0 };
 }
 
+static void slow_down(double start, int64_t size)
+{
+    throttle.overslept += now() - start;
+    if (throttle.speed > 0)
+        pass_throttle(&throttle, size);
+}
+
+ssize_t real_pwrite(int file, const void *bytes, size_t size,
+                    off_t position) __asm__("__real_pwrite64");
+ssize_t slow_pwrite(int file, const void *bytes, size_t size,
+                    off_t position) __asm__("__wrap_pwrite64");
+
+ssize_t slow_pwrite(int file, const void *bytes, size_t size, off_t position)
+{
+    double start = now();
+    ssize_t written = real_pwrite(file, bytes, size, position);
+    if (written > 0)
+        slow_down(start, written);
+    return written;
+}
+
 static int slowed(int result, double start, int count, MPI_Datatype type)
 {
     MPI_Count size;
     MPI_Type_size_x(type, &size);
-    throttle.overslept += now() - start;
-    if (throttle.speed > 0)
-        pass_throttle(&throttle, count * size);
+    slow_down(start, count * size);
     return result;
 }
 

@@ -8,7 +8,7 @@
 long vtkp_process_id(void);
 bool vtkp_is_forked_child(void);
 
-/* From a fixed moment. For reports only: it must never decide a byte. */
+/* From a fixed moment. It must never decide a byte of a file. */
 int64_t vtkp_nanoseconds(void);
 
 /* Waits a moment, longer each time. Set `rounds` to 0 whenever there was work to do. */

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "base/process.h"
 #include "io/path.h"
 #include "io/temporary.h"
 
@@ -18,7 +19,7 @@ static int name_temporary(struct vtkp_file *file, bool creates_replacement)
 {
     int number = EEXIST;
     for (uint32_t attempt = 0; number == EEXIST && attempt <= MOST_NAME_ATTEMPTS; attempt++) {
-        vtkp_name_temporary(&file->temporary, vtkp_text_of(&file->path), attempt);
+        vtkp_name_temporary(&file->temporary, vtkp_text_of(&file->path), file->name_seed + attempt);
         VTKP_TRY(vtkp_buffer_status(&file->temporary, file->error));
         const char *name = vtkp_text_of(&file->temporary);
         if (file->staging == VTKP_UNNAMED)
@@ -84,6 +85,7 @@ static int begin(struct vtkp_file *file, const char *path, bool is_shared,
                                 .path.allocator = allocator,
                                 .temporary.allocator = allocator,
                                 .size_limit = INT64_MAX,
+                                .name_seed = is_shared ? (uint32_t)vtkp_nanoseconds() : 0,
                                 .error = error };
     int status = open_file(file, path, is_shared);
     return status == VTKP_OK ? status : vtkp_file_finish(file, status, false);
@@ -107,8 +109,7 @@ int vtkp_file_begin(struct vtkp_file *file, const char *path, int64_t expected,
     return VTKP_OK;
 }
 
-/* A negative position appends. Returns an errno value. */
-static int write_all(int descriptor, const uint8_t *bytes, int64_t size, int64_t position)
+int vtkp_write_all(int descriptor, const uint8_t *bytes, int64_t size, int64_t position)
 {
     for (int64_t done = 0; done < size;) {
         size_t written, piece = (size_t)VTKP_MIN(size - done, (int64_t)VTKP_LARGEST_TRANSFER);
@@ -128,12 +129,12 @@ static int append_to_file(void *user, const void *bytes, int64_t size)
         return EFBIG;
     file->size += size;
     reserve_ahead(file, file->size);
-    return write_all(file->descriptor, bytes, size, -1);
+    return vtkp_write_all(file->descriptor, bytes, size, -1);
 }
 
 static int write_into_file(void *user, const void *bytes, int64_t size, int64_t position)
 {
-    return write_all(((struct vtkp_file *)user)->descriptor, bytes, size, position);
+    return vtkp_write_all(((struct vtkp_file *)user)->descriptor, bytes, size, position);
 }
 
 struct vtkp_target vtkp_file_target(struct vtkp_file *file)
@@ -147,9 +148,10 @@ static int flush_to_disk(int descriptor, struct vtkp_error *error)
     return vtkp_check_system(error, vtkp_os_flush(descriptor), "flush to the disk");
 }
 
-/* Network file systems report a full disk as late as this. */
-static int close_written(int descriptor, int status, struct vtkp_error *error)
+int vtkp_close_written(int descriptor, int status, bool sync, struct vtkp_error *error)
 {
+    if (status == VTKP_OK && sync)
+        status = flush_to_disk(descriptor, error);
     int number = vtkp_os_close(descriptor);
     return status == VTKP_OK ? vtkp_check_system(error, number, "write") : status;
 }
@@ -165,7 +167,7 @@ int vtkp_file_complete(struct vtkp_file *file, bool sync)
         VTKP_TRY(flush_to_disk(file->descriptor, file->error));
     if (file->staging == VTKP_UNNAMED)
         VTKP_TRY(name_temporary(file, false));
-    int status = close_written(file->descriptor, VTKP_OK, file->error);
+    int status = vtkp_close_written(file->descriptor, VTKP_OK, false, file->error);
     file->descriptor = -1;
     return status;
 }
@@ -224,9 +226,6 @@ int vtkp_overwrite(const char *path, const void *bytes, size_t size, int64_t pos
         vtkp_check_system(error, vtkp_os_open(path, VTKP_TO_UPDATE, &descriptor), "open the file"));
     int number = (int64_t)size > vtkp_os_size_limit() - position
                      ? EFBIG
-                     : write_all(descriptor, bytes, (int64_t)size, position);
-    int status = vtkp_check_system(error, number, "write");
-    if (status == VTKP_OK && sync)
-        status = flush_to_disk(descriptor, error);
-    return close_written(descriptor, status, error);
+                     : vtkp_write_all(descriptor, bytes, (int64_t)size, position);
+    return vtkp_close_written(descriptor, vtkp_check_system(error, number, "write"), sync, error);
 }

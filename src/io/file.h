@@ -8,6 +8,7 @@ struct vtkp_file {
     int descriptor;
     enum { VTKP_WRITTEN_THROUGH, VTKP_UNNAMED, VTKP_NAMED } staging;
     struct vtkp_buffer path, temporary;
+    uint32_t name_seed; /* It varies the temporary's name. */
     int64_t size, size_limit;
     int64_t expected, reserved; /* disk space is reserved ahead until `expected` bytes */
     struct vtkp_error *error;
@@ -17,7 +18,8 @@ struct vtkp_file {
 int vtkp_file_begin(struct vtkp_file *file, const char *path, int64_t expected,
                     const struct vtkp_allocator *allocator, struct vtkp_error *error);
 
-/* The same for a file that other processes fill, under the name in `temporary`. */
+/* The same for a file that other processes fill, under the name in `temporary`. That is new each
+ * time, since another node's cache may still lead from an earlier name to the earlier file. */
 int vtkp_file_begin_shared(struct vtkp_file *file, const char *path,
                            const struct vtkp_allocator *allocator, struct vtkp_error *error);
 
@@ -39,5 +41,13 @@ int vtkp_save_text(const char *path, const struct vtkp_buffer *text, bool sync,
 /* Replaces bytes within an existing file, by one system call. */
 int vtkp_overwrite(const char *path, const void *bytes, size_t size, int64_t position, bool sync,
                    struct vtkp_error *error);
+
+/* Goes on after a short or interrupted write. A negative position appends. Returns an errno value.
+ */
+int vtkp_write_all(int descriptor, const uint8_t *bytes, int64_t size, int64_t position);
+
+/* Takes the status so far, and returns the outcome: network file systems report a full disk as late
+ * as this. */
+int vtkp_close_written(int descriptor, int status, bool sync, struct vtkp_error *error);
 
 #endif

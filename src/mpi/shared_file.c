@@ -4,28 +4,25 @@
 
 #include "io/system.h"
 
-/* MPI counts in an int. */
-enum { LARGEST_WRITE = 1 << 30 };
-
 /* Its bytes follow it in the buffer. */
 struct deferred_write {
-    int64_t position;
-    size_t size;
+    int64_t position, size;
 };
 
 static int write_deferred(struct vtkp_task *task, const struct vtkp_call *call)
 {
     const struct vtkp_shared_file *file = (struct vtkp_shared_file *)task;
-    for (size_t at = 0; at < file->deferred.size;) {
+    struct vtkp_range_writer writer;
+    VTKP_TRY(vtkp_open_range_writer(&writer, vtkp_text_of(&file->name), call->error));
+    int status = VTKP_OK;
+    for (size_t at = 0; status == VTKP_OK && at < file->deferred.size;) {
         struct deferred_write write;
         memcpy(&write, file->deferred.bytes + at, sizeof write);
-        const uint8_t *bytes = file->deferred.bytes + at + sizeof write;
-        at += sizeof write + write.size;
-        VTKP_TRY(vtkp_overwrite(vtkp_text_of(&file->name), bytes, write.size, write.position,
-                                at == file->deferred.size && vtkp_wants_sync(call->options),
-                                call->error));
+        at += sizeof write;
+        status = vtkp_write_range(&writer, file->deferred.bytes + at, write.size, write.position);
+        at += (size_t)write.size;
     }
-    return VTKP_OK;
+    return vtkp_close_range_writer(&writer, status, vtkp_wants_sync(call->options));
 }
 
 struct vtkp_shared_file vtkp_new_shared_file(vtkp_context *context)
@@ -60,62 +57,28 @@ int vtkp_shared_begin(const struct vtkp_group *group, struct vtkp_shared_file *f
     VTKP_TRY(vtkp_broadcast_buffer(group, &file->name));
     if (file->defers)
         return VTKP_OK;
-    /* Each rank opens it alone, since a collective open can hang when only some ranks fail. */
-    status = vtkp_check_mpi(MPI_File_open(MPI_COMM_SELF, vtkp_text_of(&file->name), MPI_MODE_WRONLY,
-                                          MPI_INFO_NULL, &file->handle),
-                            "open the file that the first rank has created", &context->error);
-    file->is_open = status == VTKP_OK;
-    return vtkp_agree(group, status);
-}
-
-/* Open MPI tells of a failure only by the count. Its cause is still in errno. */
-static int write_some(struct vtkp_shared_file *file, const void *bytes, int size, int64_t position,
-                      int *written)
-{
-    struct vtkp_error *error = &file->context->error;
-    MPI_Status outcome;
-    errno = 0;
-    int result = MPI_File_write_at(file->handle, position, bytes, size, MPI_BYTE, &outcome);
-    int number = errno;
-    if (result == MPI_SUCCESS && MPI_Get_count(&outcome, MPI_BYTE, written) == MPI_SUCCESS &&
-        *written > 0 && *written <= size)
-        return VTKP_OK;
-    if (number == 0)
-        VTKP_TRY(vtkp_check_mpi(result, "write", error));
-    return VTKP_FAIL_SYSTEM(error, number ? number : EIO, "write");
+    return vtkp_agree(
+        group, vtkp_open_range_writer(&file->writer, vtkp_text_of(&file->name), &context->error));
 }
 
 int vtkp_shared_put(struct vtkp_shared_file *file, const void *bytes, size_t size, int64_t position)
 {
     struct vtkp_error *error = &file->context->error;
-    if (size > 0 && (int64_t)size > file->size_limit - position)
+    const struct deferred_write write = { position, (int64_t)size };
+    if (size == 0)
+        return VTKP_OK;
+    if (write.size > file->size_limit - position)
         return VTKP_FAIL_SYSTEM(error, EFBIG, "write");
-    if (size > 0 && file->defers) {
-        vtkp_append(&file->deferred, &(struct deferred_write){ position, size },
-                    sizeof(struct deferred_write));
-        vtkp_append(&file->deferred, bytes, size);
-        return vtkp_buffer_status(&file->deferred, error);
-    }
-    for (size_t done = 0; done < size;) {
-        int written = 0;
-        VTKP_TRY(write_some(file, (const char *)bytes + done,
-                            (int)VTKP_MIN(size - done, (size_t)LARGEST_WRITE),
-                            position + (int64_t)done, &written));
-        done += (size_t)written;
-    }
-    return VTKP_OK;
+    if (!file->defers)
+        return vtkp_write_range(&file->writer, bytes, write.size, position);
+    vtkp_append(&file->deferred, &write, sizeof write);
+    vtkp_append(&file->deferred, bytes, size);
+    return vtkp_buffer_status(&file->deferred, error);
 }
 
 int vtkp_shared_close(struct vtkp_shared_file *file, int status)
 {
-    struct vtkp_error *error = &file->context->error;
-    if (!file->is_open)
-        return status;
-    file->is_open = false;
-    if (status == VTKP_OK && vtkp_wants_sync(&file->context->options))
-        status = vtkp_check_mpi(MPI_File_sync(file->handle), "flush to the disk", error);
-    int result = MPI_File_close(&file->handle);
-    return status == VTKP_OK ? vtkp_check_mpi(result, "close the file", error) : status;
+    return vtkp_close_range_writer(&file->writer, status, vtkp_wants_sync(&file->context->options));
 }
 
 int vtkp_shared_finish(const struct vtkp_group *group, struct vtkp_shared_file *file, int status)

@@ -1,18 +1,22 @@
-/* A file that several ranks fill, and that appears whole or not at all. */
+/* A file that several ranks fill, and that appears whole or not at all.
+ *
+ * Each rank writes through a descriptor of its own, at once or in the background. MPI-IO would add
+ * nothing to such independent writes, and Open MPI's drops the error of closing a file. */
 #ifndef VTKP_MPI_SHARED_FILE_H
 #define VTKP_MPI_SHARED_FILE_H
 
 #include "context/background.h"
 #include "io/file.h"
+#include "io/range_writer.h"
 #include "mpi/group.h"
 
 struct vtkp_shared_file {
     struct vtkp_task task; /* writes what is deferred, without MPI */
     vtkp_context *context;
-    struct vtkp_buffer name; /* of the temporary */
-    struct vtkp_file staged; /* on the first rank */
-    MPI_File handle;
-    bool is_staged, is_open;
+    struct vtkp_buffer name;         /* of the temporary */
+    struct vtkp_file staged;         /* on the first rank */
+    struct vtkp_range_writer writer; /* for what is not deferred */
+    bool is_staged;
     bool defers; /* bytes are only collected, for the task */
     struct vtkp_buffer deferred;
     int64_t size_limit;

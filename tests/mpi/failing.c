@@ -153,31 +153,6 @@ TEST(a_bad_cell_a_cancel_or_a_limit_stops_all)
     }
 }
 
-/* Whether the fault has struck on the culprit. */
-static bool has_struck(int countdown, int culprit)
-{
-    MPI_Bcast(&countdown, 1, MPI_INT, culprit, WORLD);
-    return countdown <= 0;
-}
-
-TEST(any_write_may_find_the_disk_full)
-{
-    int failures = 0;
-    for (size_t i = 0; i < 2 * VTKP_COUNT_OF(layouts); i++) {
-        uint64_t older = write_older_files(i / 2);
-        for (int call = 1, culprit = i % 2 ? 0 : ranks - 1;; call++, failures++) {
-            writes_until_failure = rank == culprit ? call : 0;
-            int status = write_together(sound_piece(), layouts[i / 2].path);
-            if (!has_struck(writes_until_failure, culprit))
-                break;
-            ASSERT_FAILS(status, VTKP_ERROR_IO, "No space left");
-            assert_int_equal(digest_of_folder(), older);
-        }
-        writes_until_failure = 0;
-    }
-    assert_true(failures > 0 || (ranks == 1 && !VTKP_HAVE_HDF5));
-}
-
 static atomic_int allocations_left, allocated;
 
 static void *allocate(void *user, size_t size)
@@ -327,6 +302,5 @@ RUN_TOGETHER(TOGETHER(a_background_step_replaces_nothing_unless_all_of_it_succee
              TOGETHER(the_failure_of_another_write_is_told_and_spares_the_step),
              TOGETHER(what_vtk_would_misread_is_refused), TOGETHER(ranks_must_agree),
              TOGETHER(pieces_must_be_placed), TOGETHER(neighbours_must_share_their_boundary),
-             TOGETHER(a_bad_cell_a_cancel_or_a_limit_stops_all),
-             TOGETHER(any_write_may_find_the_disk_full), TOGETHER(any_allocation_may_fail),
+             TOGETHER(a_bad_cell_a_cancel_or_a_limit_stops_all), TOGETHER(any_allocation_may_fail),
              TOGETHER(a_step_that_fails_in_the_background_is_not_listed))

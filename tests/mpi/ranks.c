@@ -1,6 +1,5 @@
 #include "ranks.h"
 
-#include <errno.h>
 #include <glob.h>
 #include <pthread.h>
 #include <sys/stat.h>
@@ -11,38 +10,16 @@
 
 #include "io/path.h"
 
-int rank, ranks, writes_until_failure;
+int rank, ranks;
 _Atomic int calls_off_the_main_thread;
 
 static pthread_t main_thread;
 static char own_folder[4096];
 
-static void note_call(void)
-{
-    calls_off_the_main_thread += !pthread_equal(pthread_self(), main_thread);
-}
-
-/* These take the place of MPI's, through its profiling interface. */
-int MPI_File_write_at(MPI_File fh, MPI_Offset offset, const void *buf, int count,
-                      MPI_Datatype datatype, MPI_Status *status)
-{
-    note_call();
-    if (writes_until_failure == 0 || --writes_until_failure > 0)
-        return PMPI_File_write_at(fh, offset, buf, count, datatype, status);
-    MPI_Status_set_elements(status, datatype, 0);
-    errno = ENOSPC;
-    return MPI_SUCCESS;
-}
-
-int MPI_File_close(MPI_File *fh)
-{
-    note_call();
-    return PMPI_File_close(fh);
-}
-
+/* This takes the place of MPI's, through its profiling interface. */
 int MPI_Wait(MPI_Request *request, MPI_Status *status)
 {
-    note_call();
+    calls_off_the_main_thread += !pthread_equal(pthread_self(), main_thread);
     return PMPI_Wait(request, status);
 }
 
@@ -107,6 +84,38 @@ int write_together(const vtkp_dataset *piece, const char *path)
         return unanimous(vtkp_mpi_hdf5_write(context, WORLD, piece, path));
 #endif
     return unanimous(vtkp_mpi_write(context, WORLD, piece, path));
+}
+
+int write_or_add_step(const vtkp_dataset *piece, const char *path)
+{
+    if (!vtkp_has_extension(path, "pvd"))
+        return write_together(piece, path);
+    vtkp_mpi_series *series;
+    VTKP_TRY(unanimous(vtkp_mpi_series_create(context, WORLD, path, &series)));
+    int status = unanimous(vtkp_mpi_series_write(series, piece, 0));
+    int closed = unanimous(vtkp_mpi_series_close(series));
+    return status == VTKP_OK ? closed : status;
+}
+
+vtkp_dataset *noisy_piece(int points, const char *name)
+{
+    uint64_t seed = (uint64_t)rank + 1;
+    int32_t *values = test_memory(sizeof *values * (size_t)points);
+    for (int i = 0; i < points; i++)
+        values[i] = (int32_t)random_below(&seed, 1000);
+    vtkp_dataset *piece;
+    ASSERT_OK(vtkp_unstructured_create(
+        context, VIEW(vtkp_packed(VTKP_FLOAT32, test_memory(4 * (size_t)points), points, 1)),
+        &piece));
+    ASSERT_OK(
+        vtkp_add_point_array(owned(piece), name, VIEW(vtkp_packed(VTKP_INT32, values, points, 1))));
+    return piece;
+}
+
+bool has_struck(int countdown, int culprit)
+{
+    MPI_Bcast(&countdown, 1, MPI_INT, culprit, WORLD);
+    return countdown <= 0;
 }
 
 static uint64_t mixed_in(uint64_t digest, struct bytes text)

@@ -10,8 +10,6 @@
 
 extern int rank, ranks;
 
-/* If it is not 0, the MPI_File_write_at() that counts it down finds the disk full. */
-extern int writes_until_failure;
 extern _Atomic int calls_off_the_main_thread;
 
 int start_ranks(void **state);
@@ -32,6 +30,15 @@ int unanimous(int status);
 
 /* vtkp_mpi_write(), or its twin for a .vtkhdf, checked in that way. */
 int write_together(const vtkp_dataset *piece, const char *path);
+
+/* The same, but a .pvd becomes a new series with the piece as its only step. */
+int write_or_add_step(const vtkp_dataset *piece, const char *path);
+
+/* Points with one array, whose values differ from rank to rank. */
+vtkp_dataset *noisy_piece(int points, const char *name);
+
+/* Tells all ranks whether the culprit's countdown to a fault has ended. */
+bool has_struck(int countdown, int culprit);
 
 /* Of every file here and a folder deeper, with its name. */
 uint64_t digest_of_folder(void);

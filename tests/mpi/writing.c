@@ -165,6 +165,36 @@ TEST(the_exact_schedule_leaves_no_gap_and_room_prevents_overflow)
     check_values("out.vtu");
 }
 
+static struct bytes first_piece_of(const char *path)
+{
+    char piece[1024];
+    const char *ending = strrchr(path, '.');
+    int stem = (int)(ending - path);
+    if (strcmp(ending, ".pvtu") == 0)
+        (void)snprintf(piece, sizeof piece, "%.*s/%.*s_0.vtu", stem, path, stem, path);
+    else
+        (void)snprintf(piece, sizeof piece, "%.*s%s", stem, path,
+                       strcmp(ending, ".pvd") == 0 ? "_000000.vtu" : ending);
+    return contents_of(piece);
+}
+
+/* MPI-IO limits the length of a path, and takes what comes before a colon for a file system. */
+TEST(a_path_may_be_long_and_have_colons)
+{
+    static const char *const endings[] = { "vtu", "pvtu", "pvd", "vtkhdf" };
+    const vtkp_dataset *piece = noisy_piece(100, "a");
+    ASSERT_OK(vtkp_set_options(context, "mpi-files=1 mode=async"));
+    for (int length = 1; length <= 231; length += 115)
+        for (int i = 0; i < 3 + VTKP_HAVE_HDF5; i++) {
+            char path[256], plain[16];
+            (void)snprintf(path, sizeof path, "nfs:%0*d:.%s", length, 0, endings[i]);
+            (void)snprintf(plain, sizeof plain, "plain.%s", endings[i]);
+            ASSERT_OK(write_or_add_step(piece, path));
+            ASSERT_OK(write_or_add_step(piece, plain));
+            assert_same(first_piece_of(path), first_piece_of(plain));
+        }
+}
+
 TEST(a_relative_bound_spans_all_ranks)
 {
     const double values[] = { -1.0 * rank, 3.0 * rank + 4, (double)NAN };
@@ -266,6 +296,7 @@ TEST(no_order_ends_sooner)
 
 RUN_TOGETHER(TOGETHER(every_layout_holds_all_values_in_the_same_bytes_for_any_threads),
              TOGETHER(the_exact_schedule_leaves_no_gap_and_room_prevents_overflow),
+             TOGETHER(a_path_may_be_long_and_have_colons),
              TOGETHER(a_relative_bound_spans_all_ranks),
              TOGETHER(a_series_restarts_and_is_the_same_from_the_background),
              TOGETHER(ranks_that_share_cores_divide_them), TOGETHER(no_order_ends_sooner))

@@ -6,6 +6,8 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "wrapped.h"
+
 struct disk disk;
 
 static bool strikes(enum call call)
@@ -16,7 +18,7 @@ static bool strikes(enum call call)
     if (disk.fault == KILL)
         (void)raise(SIGKILL);
     disk.faults[call]++;
-    errno = disk.fault == INTERRUPTED ? EINTR : ENOSPC;
+    errno = disk.fault == INTERRUPTED ? EINTR : disk.has_quota ? EDQUOT : ENOSPC;
     return true;
 }
 
@@ -37,11 +39,6 @@ static bool admits(size_t *size)
     disk.bytes_written += (int64_t)*size;
     return true;
 }
-
-#define WRAPPED(type, name, parameters)                                                            \
-    type real_##name parameters __asm__("__real_" #name);                                          \
-    type wrapped_##name parameters __asm__("__wrap_" #name);                                       \
-    type wrapped_##name parameters
 
 WRAPPED(int, open64, (const char *path, int flags, mode_t mode))
 {

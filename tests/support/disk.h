@@ -20,6 +20,7 @@ extern struct disk {
     bool lacks_unnamed_files;
     int lock_error; /* what taking a lock fails with, or 0 */
     bool is_full;
+    bool has_quota; /* FULL then gives EDQUOT */
     int faults[CALLS];
     int64_t bytes_written;
 } disk;
