@@ -165,6 +165,19 @@ static hid_t write_strings(struct skeleton *skeleton, const struct vtkp_named_ar
     return dataset;
 }
 
+/* The group names the array of every role, as in XML, but VTK obeys only the dataset's attribute.
+ * That holds one role. It gets the last, since the last ones decide the shape of the cells. */
+static void describe_roles(struct vtkp_h5 *h5, hid_t group, hid_t dataset,
+                           const struct vtkp_named_array *array)
+{
+    for (int role = 0; role < VTKP_ROLES; role++) {
+        if (array->roles >> role & 1)
+            vtkp_h5_text(h5, group, vtkp_role_names[role], array->name);
+        if (array->roles >> role == 1)
+            vtkp_h5_text(h5, dataset, "Attribute", vtkp_role_names[role]);
+    }
+}
+
 static void describe_array(struct skeleton *skeleton, int64_t index, hid_t dataset)
 {
     struct vtkp_h5 *h5 = &skeleton->h5;
@@ -172,10 +185,7 @@ static void describe_array(struct skeleton *skeleton, int64_t index, hid_t datas
     const struct vtkp_named_array *array = skeleton->document->arrays[index];
     const struct vtkp_rounding rounding = vtkp_total_rounding(entry);
     vtkp_h5_rounding(h5, dataset, &rounding);
-    for (int role = 0; role < VTKP_ROLES; role++)
-        if (array->roles >> role & 1)
-            vtkp_h5_text(h5, skeleton->groups[entry->input.place], vtkp_role_names[role],
-                         array->name);
+    describe_roles(h5, skeleton->groups[entry->input.place], dataset, array);
     for (int c = 0; array->component_names && c < array->view.array.components; c++) {
         char name[NAME_CAPACITY];
         (void)snprintf(name, sizeof name, "ComponentName%d", c);

@@ -178,6 +178,11 @@ def read_with_h5py(path):
         found = {name.lower(): root.attrs[name].tolist() for name in root.attrs if name != "Type"}
         found["extent"] = found["wholeextent"]
         axes = 3 if found["extent"][5] else 2 if found["extent"][3] else 1
+    found["active"] = {
+        f"{place} {role}": name.decode()
+        for place in ["point", "cell"]
+        for role, name in root[f"{place.title()}Data"].attrs.items()
+    }
     for place in ["point", "cell", "field"]:
         first = 1 if place == "field" else axes
         found[place] = {

@@ -8,6 +8,7 @@ import sys
 import numpy as np
 
 from binding import CONSTANTS, LIBRARY, Library
+from environment import ROOT, run
 from models import numbers
 
 FIRST, DIMS = np.array([-2, 3, 1]), np.array([13, 9, 11])
@@ -124,6 +125,22 @@ def solid_piece(lib, rank):
     return dataset
 
 
+def curved_piece(lib, height):
+    """A quarter of a ring, with the degrees 2 along it and 1 across, between its two arcs."""
+    arc = np.array([[1.0, 0], [0, 1], [1, 1]])
+    dataset = lib.unstructured_create(np.c_[np.vstack([arc, 2 * arc]), np.full(6, height)])
+    types = [CONSTANTS[f"BEZIER_{name}"] for name in ["CURVE", "QUADRILATERAL", "CURVE"]]
+    ids = [0, 1, 2, *[0, 1, 4, 3, 2, 5], 3, 4, 5]
+    lib.set_cells(dataset, np.array(types), np.array(ids), np.array([3, 9, 12]), 0)
+    lib.add_point_array(dataset, "weights", np.array([1, 1, 0.5**0.5] * 2))
+    lib.add_cell_array(dataset, "degrees", np.array([[2, 0, 0], [2, 1, 0], [2, 0, 0]], "int32"))
+    for role in ["RATIONAL_WEIGHTS", "SCALARS"]:
+        lib.set_role(dataset, "POINT_DATA", "weights", f"ROLE_{role}")
+    for role in ["VECTORS", "HIGHER_ORDER_DEGREES"]:
+        lib.set_role(dataset, "CELL_DATA", "degrees", f"ROLE_{role}")
+    return dataset
+
+
 def sparse_piece(lib, kind, types, rank):
     """Three points that tell the rank, and one cell of each type."""
     points = np.arange(3.0) + 10 * rank
@@ -168,11 +185,18 @@ def make_piece(lib, job, rank, ranks):
         return patchy_piece(lib, rank, ranks)
     if "types" in job:
         return sparse_piece(lib, job["kind"], job["types"][rank], rank)
+    if job["kind"] == "curved":
+        return curved_piece(lib, rank)
     if job["kind"] == "solids":
         return solid_piece(lib, rank)
     if job["kind"] in ("vtu", "vtp"):
         return mesh_piece(lib, job["kind"], rank, job["counts"])
     return grid_piece(lib, job["kind"], BOXES[ranks][rank])
+
+
+def launch(folder, ranks, jobs):
+    (folder / "job").write_text(json.dumps(jobs))
+    run(ROOT / "scripts/mpirun", ranks, sys.executable, __file__, "job", cwd=folder)
 
 
 def main(jobs):

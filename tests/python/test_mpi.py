@@ -1,13 +1,12 @@
 """Files from 1, 2, 3 and 8 ranks, read value for value by VTK, ParaView and h5py."""
 import json
-import sys
 
 import numpy as np
 import pytest
 
 from binding import need_function
-from environment import COMMAND, ROOT, run
-from pieces import FIRST, ORIGIN, SPACING, TETRA_FACES, patches, whole_grid, whole_mesh
+from environment import COMMAND, run
+from pieces import FIRST, ORIGIN, SPACING, TETRA_FACES, launch, patches, whole_grid, whole_mesh
 from readers import VTK_READERS, assert_has, assert_read, assert_vtkhdf_read, read
 
 LAYOUTS = [
@@ -19,12 +18,6 @@ LAYOUTS = [
     ("p", "mpi-files=2 mpi-schedule=predicted"),
 ]
 COUNTS = {1: [700], 2: [0, 1500], 3: [0, 1, 0], 8: [5, 0, 1300, 2, 0, 0, 40, 0]}
-
-
-def launch(folder, ranks, jobs):
-    (folder / "job").write_text(json.dumps(jobs))
-    script = ROOT / "tests/python/pieces.py"
-    run(ROOT / "scripts/mpirun", ranks, sys.executable, script, "job", cwd=folder)
 
 
 def cases_of(ranks):
