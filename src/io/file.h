@@ -42,8 +42,7 @@ int vtkp_save_text(const char *path, const struct vtkp_buffer *text, bool sync,
 int vtkp_overwrite(const char *path, const void *bytes, size_t size, int64_t position, bool sync,
                    struct vtkp_error *error);
 
-/* Goes on after a short or interrupted write. A negative position appends. Returns an errno value.
- */
+/* Resumes a short or interrupted write. A negative position appends. Returns an errno value. */
 int vtkp_write_all(int descriptor, const uint8_t *bytes, int64_t size, int64_t position);
 
 /* Takes the status so far, and returns the outcome: network file systems report a full disk as late

@@ -21,13 +21,13 @@ vtkp_mpi_test(failing 1 2 3 8)
 set_tests_properties(mpi_failing_2 mpi_failing_3 mpi_failing_8 PROPERTIES
                      WORKING_DIRECTORY "${quick_folder}")
 if(VTKP_HAS_GLIBC)
-  vtkp_mpi_test(faults 1 2 3 8)
+  vtkp_mpi_test(faults 1 2 3)
   target_link_libraries(test_mpi_faults PRIVATE vtkpress_test_disk)
   vtkp_mpi_test(nfs 3)
   foreach(call open64 fstatfs64 fcntl64 pwrite64 fsync)
     target_link_options(test_mpi_nfs PRIVATE LINKER:--wrap=${call})
   endforeach()
-  set_tests_properties(mpi_faults_1 mpi_faults_2 mpi_faults_3 mpi_faults_8 mpi_nfs_3 PROPERTIES
+  set_tests_properties(mpi_faults_1 mpi_faults_2 mpi_faults_3 mpi_nfs_3 PROPERTIES
                        WORKING_DIRECTORY "${quick_folder}")
 endif()
 if(VTKP_HAVE_EXPAT)

@@ -1,5 +1,6 @@
 /* Lets Python, which loads the add-ons through this module, be a rank. */
 #include <mpi.h>
+#include <stddef.h>
 #include <stdint.h>
 
 intptr_t join_world(int *rank, int *ranks);

@@ -81,7 +81,12 @@ static void hash_chunks(struct walk *walk, hid_t dataset, hid_t properties)
         hsize_t size;
         assert_true(H5Dget_chunk_info(dataset, space, chunk, start, NULL, &address, &size) >= 0);
         void *bytes = malloc(size);
+#if H5_VERSION_GE(2, 0, 0)
+        assert_true(H5Dread_chunk(dataset, H5P_DEFAULT, start, &skipped_filters, bytes,
+                                  &(size_t){ size }) >= 0);
+#else
         assert_true(H5Dread_chunk(dataset, H5P_DEFAULT, start, &skipped_filters, bytes) >= 0);
+#endif
         hash_bytes(&walk->hash, bytes, size);
         hash_number(&walk->hash, skipped_filters);
         hash_number(&walk->hash, walk->hashes_addresses ? (int64_t)address : 0);
