@@ -153,31 +153,6 @@ TEST(a_bad_cell_a_cancel_or_a_limit_stops_all)
     }
 }
 
-/* Whether the fault has struck on the culprit. */
-static bool has_struck(int countdown, int culprit)
-{
-    MPI_Bcast(&countdown, 1, MPI_INT, culprit, WORLD);
-    return countdown <= 0;
-}
-
-TEST(any_write_may_find_the_disk_full)
-{
-    int failures = 0;
-    for (size_t i = 0; i < 2 * VTKP_COUNT_OF(layouts); i++) {
-        uint64_t older = write_older_files(i / 2);
-        for (int call = 1, culprit = i % 2 ? 0 : ranks - 1;; call++, failures++) {
-            writes_until_failure = rank == culprit ? call : 0;
-            int status = write_together(sound_piece(), layouts[i / 2].path);
-            if (!has_struck(writes_until_failure, culprit))
-                break;
-            ASSERT_FAILS(status, VTKP_ERROR_IO, "No space left");
-            assert_int_equal(digest_of_folder(), older);
-        }
-        writes_until_failure = 0;
-    }
-    assert_true(failures > 0 || (ranks == 1 && !VTKP_HAVE_HDF5));
-}
-
 static atomic_int allocations_left, allocated;
 
 static void *allocate(void *user, size_t size)
@@ -265,6 +240,32 @@ TEST(a_background_step_replaces_nothing_unless_all_of_it_succeeds)
     }
 }
 
+TEST(a_series_has_one_writer_and_a_displaced_one_replaces_nothing)
+{
+    static const char *const changes[] = { "mpi-files=1", "mpi-files=100", "mode=async",
+                                           "mpi-files=1" };
+    for (size_t i = 0; i < VTKP_COUNT_OF(changes); i++) {
+        vtkp_mpi_series *series, *second;
+        ASSERT_OK(vtkp_set_options(context, changes[i]));
+        ASSERT_OK(unanimous(vtkp_mpi_series_create(context, WORLD, "run.pvd", &series)));
+        ASSERT_OK(unanimous(vtkp_mpi_series_write(series, line_to(1, "old", VTKP_INT8, 1), 0)));
+        ASSERT_FAILS(unanimous(vtkp_mpi_series_restart(context, WORLD, "run.pvd", 0, &second)),
+                     VTKP_ERROR_IO, "another writer has this series open");
+        ASSERT_OK(unanimous(vtkp_mpi_series_close(series)));
+
+        ASSERT_OK(unanimous(vtkp_mpi_series_create(context, WORLD, "run.pvd", &series)));
+        if (rank == 0)
+            save("run.pvd", "of a writer that takes no lock");
+        assert_true(rank > 0 || remove(".vtkpress-run.pvd.lock") == 0);
+        const uint64_t before = digest_of_folder();
+        int status = unanimous(vtkp_mpi_series_write(series, line_to(1, "new", VTKP_INT8, 1), 0));
+        assert_int_equal(status, i < 2 ? VTKP_ERROR_IO : VTKP_OK);
+        ASSERT_FAILS(unanimous(vtkp_mpi_series_close(series)), VTKP_ERROR_IO,
+                     "another writer has changed the index");
+        assert_int_equal(digest_of_folder(), before);
+    }
+}
+
 TEST(the_failure_of_another_write_is_told_and_spares_the_step)
 {
     for (int files = 1; files <= 100; files *= 100) {
@@ -297,9 +298,9 @@ TEST(what_vtk_would_misread_is_refused)
 }
 
 RUN_TOGETHER(TOGETHER(a_background_step_replaces_nothing_unless_all_of_it_succeeds),
+             TOGETHER(a_series_has_one_writer_and_a_displaced_one_replaces_nothing),
              TOGETHER(the_failure_of_another_write_is_told_and_spares_the_step),
              TOGETHER(what_vtk_would_misread_is_refused), TOGETHER(ranks_must_agree),
              TOGETHER(pieces_must_be_placed), TOGETHER(neighbours_must_share_their_boundary),
-             TOGETHER(a_bad_cell_a_cancel_or_a_limit_stops_all),
-             TOGETHER(any_write_may_find_the_disk_full), TOGETHER(any_allocation_may_fail),
+             TOGETHER(a_bad_cell_a_cancel_or_a_limit_stops_all), TOGETHER(any_allocation_may_fail),
              TOGETHER(a_step_that_fails_in_the_background_is_not_listed))

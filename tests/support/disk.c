@@ -6,6 +6,8 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "wrapped.h"
+
 struct disk disk;
 
 static bool strikes(enum call call)
@@ -16,7 +18,7 @@ static bool strikes(enum call call)
     if (disk.fault == KILL)
         (void)raise(SIGKILL);
     disk.faults[call]++;
-    errno = disk.fault == INTERRUPTED ? EINTR : ENOSPC;
+    errno = disk.fault == INTERRUPTED ? EINTR : disk.has_quota ? EDQUOT : ENOSPC;
     return true;
 }
 
@@ -37,11 +39,6 @@ static bool admits(size_t *size)
     disk.bytes_written += (int64_t)*size;
     return true;
 }
-
-#define WRAPPED(type, name, parameters)                                                            \
-    type real_##name parameters __asm__("__real_" #name);                                          \
-    type wrapped_##name parameters __asm__("__wrap_" #name);                                       \
-    type wrapped_##name parameters
 
 WRAPPED(int, open64, (const char *path, int flags, mode_t mode))
 {
@@ -86,6 +83,14 @@ WRAPPED(int, close, (int file))
 WRAPPED(int, rename, (const char *from, const char *to))
 {
     return strikes(RENAMING) ? -1 : real_rename(from, to);
+}
+
+WRAPPED(int, fcntl64, (int file, int command, void *argument))
+{
+    if (command != F_OFD_SETLK || disk.lock_error == 0)
+        return real_fcntl64(file, command, argument);
+    errno = disk.lock_error;
+    return -1;
 }
 
 int count_descriptors(void)
