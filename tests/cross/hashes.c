@@ -1,12 +1,14 @@
-/* Prints the size and a hash of what `fast` makes of generated arrays, as blocks and as whole
- * files. On every platform that must be hashes.txt. It works in the current folder, and needs no
- * CMocka. */
+/* Prints the size and a hash of what `fast` and `delta` make of generated arrays, as blocks and as
+ * whole files. On every platform that must be hashes.txt. It works in the current folder, and needs
+ * no CMocka. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <vtkpress/vtkpress.h>
 
 #include "base/bits.h"
+#include "base/cpu.h"
+#include "chunks.h"
 #include "patterns.h"
 
 enum { BLOCK = 300000, SIDE = 30, POINTS = SIDE * SIDE * SIDE, ROOM = 8 << 20 };
@@ -43,6 +45,32 @@ static void print_blocks(void)
             printf("pattern %d of %d bits", pattern, 8 << width);
             print_hash((size_t)size);
         }
+}
+
+/* Each line covers many chunks, and the values that they decode to. */
+static void print_chunks(void)
+{
+    enum { LINES = 8, CHUNKS = 25, MOST_TUPLES = 3000 };
+    const int cpu = vtkp_cpu_resolve(VTKP_CPU_AUTO);
+    for (int line = 0; line < LINES; line++) {
+        size_t size = 0, encoded_size = 0;
+        for (int i = 0; i < CHUNKS; i++) {
+            struct vtkp_chunk chunk;
+            struct chunk_bytes bytes[3] = { make_chunk((uint64_t)line * CHUNKS + (uint64_t)i,
+                                                       MOST_TUPLES, &chunk) };
+            bytes[1] = encode_chunk(cpu, &chunk, bytes[0].data);
+            check(decode_chunk(cpu, bytes[1], vtkp_box_bytes(&chunk, chunk.padded), &bytes[2]) ==
+                  VTKP_OK);
+            encoded_size += bytes[1].size;
+            for (int k = 0; k < 3; size += bytes[k++].size) {
+                check(size + bytes[k].size < ROOM);
+                memcpy(out + size, bytes[k].data, bytes[k].size);
+                free(bytes[k].data);
+            }
+        }
+        printf("delta chunks of %zu bytes", encoded_size);
+        print_hash(size);
+    }
 }
 
 static void print_file(const char *path)
@@ -118,6 +146,7 @@ int main(void)
     };
     check(vtkp_context_create(&context) == VTKP_OK);
     print_blocks();
+    print_chunks();
     vtkp_dataset *mesh = make_mesh();
     for (size_t i = 0; i < VTKP_COUNT_OF(forms); i++)
         print_series(mesh, forms[i]);

@@ -85,7 +85,7 @@ void vtkp_take_exceptions(struct vtkp_delta_decoder *decoder, const struct vtkp_
     if (count == 0)
         return;
     const struct vtkp_field mask = vtkp_take_field(decoder, VTKP_UINT8, chunk->lengths);
-    if (reader->status != VTKP_OK)
+    if (!vtkp_expect(reader, mask.kernels->size == 4))
         return;
     mask.kernels->to_bits(VTKP_UINT8, 0, decoder->buffers.words, mask.count, marks);
     uint32_t marked = 0;

@@ -51,7 +51,8 @@ struct vtkp_word_range {
 struct vtkp_word_kernels {
     int size;
 
-    /* Exact values. The first returns all bits that any of their magnitudes has. */
+    /* Exact values, for words of 4 bytes, or of 8 if the type has as many. The first returns all
+     * bits that any of their magnitudes has. */
     uint64_t (*join_bits)(int type, const uint8_t *values, int64_t count);
     void (*from_bits)(int type, int shift, const uint8_t *values, int64_t count, void *words);
     void (*to_bits)(int type, int shift, const void *words, int64_t count, uint8_t *values);
@@ -96,7 +97,6 @@ struct vtkp_word_kernels {
      * residuals. Returns the list's length, and adds the bits that occur in it to `joined`. */
     int64_t (*split)(const void *residuals, int64_t count, int bits, uint8_t *heads,
                      void *overflows, uint64_t *joined);
-    int64_t (*count_escapes)(const uint8_t *heads, int64_t count, int bits);
     void (*join)(const uint8_t *heads, const void *overflows, int64_t count, int bits,
                  void *residuals);
     /* Plane k has byte k of every word, and starts at `count` times k. */

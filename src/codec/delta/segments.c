@@ -45,8 +45,9 @@ static void put_segment(struct vtkp_delta_encoder *encoder, const struct vtkp_fi
                         (size_t)vtkp_head_bytes(count, bits));
     field->kernels->to_planes(residuals, overflows, planes, buffers->spare);
     for (int plane = 0; plane < planes; plane++)
-        vtkp_put_stream(encoder, bits == 0 || bits > T(18, 4) ? &symbols : NULL,
-                        buffers->spare + plane * overflows, (size_t)overflows);
+        vtkp_put_stream(
+            encoder, (bits == 0 || bits > T(18, 4)) && plane >= planes - T(19, 8) ? &symbols : NULL,
+            buffers->spare + plane * overflows, (size_t)overflows);
 }
 
 void vtkp_put_segments(struct vtkp_delta_encoder *encoder, const struct vtkp_field *field,
@@ -63,8 +64,7 @@ void vtkp_put_segments(struct vtkp_delta_encoder *encoder, const struct vtkp_fie
 }
 
 /* Returns the number of escapes. */
-static int64_t take_heads(struct vtkp_delta_decoder *decoder, const struct vtkp_field *field,
-                          int64_t count, int bits)
+static int64_t take_heads(struct vtkp_delta_decoder *decoder, int64_t count, int bits)
 {
     uint8_t *heads = decoder->buffers.heads;
     const int64_t size = vtkp_head_bytes(count, bits);
@@ -74,7 +74,7 @@ static int64_t take_heads(struct vtkp_delta_decoder *decoder, const struct vtkp_
     if (decoder->reader.status != VTKP_OK ||
         !vtkp_expect(&decoder->reader, heads[count * bits / 8] >> count * bits % 8 == 0))
         return 0;
-    return field->kernels->count_escapes(heads, count, bits);
+    return vtkp_count_escapes(decoder->cpu, heads, count, bits);
 }
 
 void vtkp_take_segments(struct vtkp_delta_decoder *decoder, const struct vtkp_field *field,
@@ -88,7 +88,7 @@ void vtkp_take_segments(struct vtkp_delta_decoder *decoder, const struct vtkp_fi
         int planes = (int)vtkp_take_number(reader, (uint64_t)kernels->size);
         if (!vtkp_expect(reader, length > 0 && (bits & (bits - 1)) == 0))
             return;
-        int64_t overflows = bits > 0 ? take_heads(decoder, field, length, bits) : length;
+        int64_t overflows = bits > 0 ? take_heads(decoder, length, bits) : length;
         for (int plane = 0; plane < planes; plane++)
             vtkp_take_stream(decoder, decoder->buffers.spare + plane * overflows,
                              (size_t)overflows);

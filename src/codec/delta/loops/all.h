@@ -18,6 +18,7 @@
 #define WIDE uint32_t
 #define SIGNED_WIDE int32_t
 #endif
+#define CPU (HAS_AVX2 ? VTKP_CPU_AVX2 : VTKP_CPU_PORTABLE)
 #define TOP_BIT ((WORD)1 << (WORD_BITS - 1))
 
 /* Zigzag numbers 0, -1, 1, -2 as 0, 1, 2, 3. */
@@ -37,12 +38,12 @@ VTKP_INLINE WORD NAMED(round_off)(WIDE word, int shift)
     return (WORD)((SIGNED)(word + (WORD)((WIDE)1 << shift >> 1)) >> (shift & (WORD_BITS - 1)));
 }
 
-#include "codec/delta/loops/bits.h"
 #include "codec/delta/loops/differences.h"
 #include "codec/delta/loops/interpolation.h"
 #include "codec/delta/loops/residuals.h"
 #include "codec/delta/loops/restore.h"
 #if WORD_BITS > 16
+#include "codec/delta/loops/bits.h"
 #include "codec/delta/loops/prices.h"
 #include "codec/delta/loops/quantise.h"
 #endif
@@ -51,13 +52,13 @@ static const struct vtkp_word_kernels NAMED(kernels) = {
     .size = sizeof(WORD),
 #if WORD_BITS > 16
     .join_bits = NAMED(join_bits),
+    .from_bits = NAMED(from_bits),
+    .to_bits = NAMED(to_bits),
     .quantise = NAMED(quantise),
     .fill_holes = NAMED(fill_holes),
     .price_differences = NAMED(price_differences),
     .price_interpolation = NAMED(price_interpolation),
 #endif
-    .from_bits = NAMED(from_bits),
-    .to_bits = NAMED(to_bits),
     .coarsen = NAMED(coarsen),
     .restore = NAMED(restore),
     .subtract = NAMED(subtract),
@@ -68,7 +69,6 @@ static const struct vtkp_word_kernels NAMED(kernels) = {
     .encode_run = NAMED(encode_run),
     .decode_run = NAMED(decode_run),
     .split = NAMED(split),
-    .count_escapes = NAMED(count_escapes),
     .join = NAMED(join),
     .to_planes = NAMED(to_planes),
     .from_planes = NAMED(from_planes),
@@ -77,6 +77,7 @@ static const struct vtkp_word_kernels NAMED(kernels) = {
 #undef WORD_BITS
 #undef WORD
 #undef SIGNED
+#undef CPU
 #undef TOP_BIT
 #undef NAMED
 #undef WIDE

@@ -2,6 +2,11 @@
  * bits, all inverted if its sign is set. Each leaves out `shift` low bits, which are zero. */
 
 /* Calls `function` with the type as a constant, so that each type gets a loop of its own. */
+#if WORD_BITS == 64
+#define FOR_TYPE(type, function, ...)                                                              \
+    ((type) == VTKP_FLOAT64 ? function(VTKP_FLOAT64, __VA_ARGS__)                                  \
+                            : function(VTKP_INT64, __VA_ARGS__))
+#else
 #define FOR_TYPE(type, function, ...)                                                              \
     ((type) == VTKP_INT8      ? function(VTKP_INT8, __VA_ARGS__)                                   \
      : (type) == VTKP_UINT8   ? function(VTKP_UINT8, __VA_ARGS__)                                  \
@@ -11,8 +16,8 @@
      : (type) <= VTKP_UINT64  ? function(VTKP_INT64, __VA_ARGS__)                                  \
      : (type) == VTKP_FLOAT32 ? function(VTKP_FLOAT32, __VA_ARGS__)                                \
                               : function(VTKP_FLOAT64, __VA_ARGS__))
+#endif
 
-#if WORD_BITS > 16
 VTKP_INLINE uint64_t NAMED(join_bits_of)(int type, const uint8_t *values, int64_t count)
 {
     const int size = vtkp_type_size(type);
@@ -30,7 +35,6 @@ TARGET static uint64_t NAMED(join_bits)(int type, const uint8_t *values, int64_t
 {
     return FOR_TYPE(type, NAMED(join_bits_of), values, count);
 }
-#endif
 
 VTKP_INLINE void NAMED(from_bits_of)(int type, int shift, const uint8_t *values, int64_t count,
                                      WORD *restrict words)
@@ -61,7 +65,7 @@ VTKP_INLINE void NAMED(to_bits_of)(int type, int shift, const SIGNED *words, int
 {
     const int size = vtkp_type_size(type);
     for (int64_t i = 0; i < count; i++) {
-        SIGNED_WIDE sign = vtkp_is_integer_type(type) ? 0 : words[i] >> (WORD_BITS - 1);
+        SIGNED sign = vtkp_is_integer_type(type) ? 0 : words[i] >> (WORD_BITS - 1);
         if (size == 8)
             vtkp_store_integer(values + i * size, size,
                                (uint64_t)(words[i] ^ sign) << shift | (uint64_t)sign << 63);

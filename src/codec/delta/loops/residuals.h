@@ -29,28 +29,12 @@ TARGET static int64_t NAMED(split)(const void *in, int64_t count, int bits, uint
             for (uint64_t found = NAMED(find_escapes)(loose + i, bits); found; found &= found - 1)
                 all |= overflows[listed++] =
                     (WORD)(residuals[i + vtkp_trailing_zeros(found)] - escape);
-        vtkp_pack_heads(loose, batch, bits, heads);
+        vtkp_pack_heads(CPU, loose, batch, bits, heads);
         residuals += batch;
         heads += vtkp_head_bytes(batch, bits);
     }
     *joined |= all;
     return listed;
-}
-
-VTKP_INLINE int64_t NAMED(count_escapes_of)(const uint8_t *heads, int64_t count, int bits)
-{
-    int64_t escapes = 0;
-    for (int64_t at = 0; at < vtkp_head_bytes(count, bits); at += 8)
-        escapes += __builtin_popcountll(vtkp_escapes_in(heads + at, bits));
-    return escapes;
-}
-
-TARGET static int64_t NAMED(count_escapes)(const uint8_t *heads, int64_t count, int bits)
-{
-    return bits == 1   ? NAMED(count_escapes_of)(heads, count, 1)
-           : bits == 2 ? NAMED(count_escapes_of)(heads, count, 2)
-           : bits == 4 ? NAMED(count_escapes_of)(heads, count, 4)
-                       : NAMED(count_escapes_of)(heads, count, 8);
 }
 
 TARGET static void NAMED(join)(const uint8_t *heads, const void *in, int64_t count, int bits,
@@ -61,7 +45,7 @@ TARGET static void NAMED(join)(const uint8_t *heads, const void *in, int64_t cou
     WORD *restrict residuals = out;
     for (int64_t left = count; left > 0; left -= VTKP_HEAD_BATCH) {
         const int64_t batch = VTKP_MIN(left, VTKP_HEAD_BATCH);
-        const uint8_t *loose = vtkp_unpack_heads(heads, batch, bits, buffer);
+        const uint8_t *loose = vtkp_unpack_heads(CPU, heads, batch, bits, buffer);
         memset(buffer + batch, 0, VTKP_HEAD_GROUP);
         for (int64_t i = 0; i < batch; i++)
             residuals[i] = loose[i];
@@ -79,8 +63,7 @@ TARGET static void NAMED(to_planes)(const void *in, int64_t count, int planes,
     const WORD *words = in;
     /* For more planes it is quicker to split all bytes at once. */
     if (planes > 2 && !VTKP_BIG_ENDIAN) {
-        vtkp_shuffle(HAS_AVX2 ? VTKP_CPU_AVX2 : VTKP_CPU_PORTABLE, sizeof(WORD), in, (size_t)count,
-                     out);
+        vtkp_shuffle(CPU, sizeof(WORD), in, (size_t)count, out);
         return;
     }
     for (int plane = 0; plane < planes; plane++)
