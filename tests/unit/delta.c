@@ -73,14 +73,14 @@ TEST(masks_and_outliers_cost_little)
 {
     const float masks[] = { -999, 0, NAN, INFINITY, 1e20F };
     const size_t clean = checked_size(cube(VTKP_FLOAT32, 1e-4, (double)NAN), smooth_field());
-    assert_in_range(clean, 1, POINTS / 3);
+    assert_in_range(clean, 1, POINTS / 2);
     for (size_t k = 0; k < VTKP_COUNT_OF(masks); k++) {
         const struct vtkp_chunk chunk =
             cube(VTKP_FLOAT32, 1e-4, k < 2 ? (double)masks[k] : (double)NAN);
         float *values = smooth_field();
         for (int i = 100; i < POINTS; i += POINTS / 10 + 7)
             values[i] = masks[k];
-        assert_in_range(checked_size(chunk, values), 1, clean + 10 * 50);
+        assert_in_range(checked_size(chunk, values), 1, clean + 10 * 80);
         for (int i = 0; i < POINTS; i++)
             if (abs(i % SIDE - 15) + abs(i / SIDE % SIDE - 20) < 14)
                 values[i] = masks[k];

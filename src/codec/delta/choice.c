@@ -101,7 +101,7 @@ static int64_t choose_interpolation(const struct sample *sample, int64_t rival,
 {
     const struct vtkp_field *field = sample->field;
     int64_t totals[2] = { 0, 0 }, costs[2] = { rival, rival }, left = field->count;
-    for (int step = 0; left > field->count / T(7, 64) + 1; step++) {
+    for (int step = 0; left > field->count / T(7, 32) + 1; step++) {
         const int level = step / VTKP_CHUNK_AXES, axis = step % VTKP_CHUNK_AXES;
         const int64_t added = left - vtkp_known_words(field, level, axis + 1);
         if (added > 0)

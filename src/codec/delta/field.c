@@ -10,7 +10,7 @@ static void put_levels(struct vtkp_delta_encoder *encoder, const struct vtkp_fie
                        int64_t end)
 {
     int64_t start = end;
-    for (; end - start < T(13, 16384) && start > 0; step++)
+    for (; end - start < T(13, 65536) && start > 0; step++)
         start = vtkp_known_words(field, step / VTKP_CHUNK_AXES, step % VTKP_CHUNK_AXES + 1) - 1;
     if (start < T(14, 2048))
         start = 0;

@@ -11,7 +11,7 @@ static const struct vtkp_value_shape symbols = { 1, 1, 1 };
 /* Narrow heads are smaller and quicker, until too many residuals escape, one at a time. */
 static int choose_head_bits(const struct vtkp_field *field, const uint8_t *residuals, int64_t count)
 {
-    const int most_escapes[] = { T(0, 24), T(1, 32), T(2, 40), T(3, 128) };
+    const int most_escapes[] = { T(0, 24), T(1, 40), T(2, 40), T(3, 96) };
     int escapes[VTKP_COUNT_OF(most_escapes)] = { 0 };
     for (int64_t i = 0; i < SAMPLES; i++) {
         uint64_t residual =
@@ -46,7 +46,7 @@ static void put_segment(struct vtkp_delta_encoder *encoder, const struct vtkp_fi
     field->kernels->to_planes(residuals, overflows, planes, buffers->spare);
     for (int plane = 0; plane < planes; plane++)
         vtkp_put_stream(
-            encoder, (bits == 0 || bits > T(18, 4)) && plane >= planes - T(19, 8) ? &symbols : NULL,
+            encoder, (bits == 0 || bits > T(18, 4)) && plane >= planes - T(19, 2) ? &symbols : NULL,
             buffers->spare + plane * overflows, (size_t)overflows);
 }
 
