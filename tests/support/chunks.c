@@ -107,7 +107,7 @@ static double fill_with_waves(uint64_t *seed, const struct vtkp_chunk *chunk,
 struct chunk_bytes make_chunk(uint64_t seed, int64_t most_tuples, struct vtkp_chunk *chunk)
 {
     const double fills[] = { (double)NAN, (double)NAN, (double)NAN, 0, 0.5, -999, 1e20 };
-    const int components[] = { 1, 1, 1, 2, 3, 9 };
+    const int components[] = { 1, 1, 1, 2, 3, 11 };
     const size_t types =
         random_below(&seed, 2) ? 2 : VTKP_FLOAT64; /* Floats have more ways to go. */
     *chunk = (struct vtkp_chunk){ .type = VTKP_FLOAT64 - (int)random_below(&seed, types) };

@@ -24,13 +24,14 @@ bool vtkp_find_buffers(const struct vtkp_allocator *allocator, void **memory,
                        const struct vtkp_chunk *chunk, struct vtkp_delta_buffers *buffers)
 {
     const int64_t tuples = vtkp_box_tuples(chunk->lengths);
-    if ((uint64_t)tuples > SIZE_MAX / 64)
+    if ((uint64_t)tuples > SIZE_MAX / 128)
         return false;
     const size_t words = buffer_size(tuples, vtkp_word_size(chunk->type));
     const size_t bytes = buffer_size(tuples, 1);
     const size_t values = buffer_size(tuples, vtkp_type_size(chunk->type));
+    const size_t group = vtkp_is_integer_type(chunk->type) ? 0 : (size_t)VTKP_MIN(chunk->components, VTKP_COMPONENT_GROUP);
     /* The allocation starts with its own size. */
-    const size_t size = sizeof size + VTKP_CACHE_LINE + values + 3 * words + 2 * bytes;
+    const size_t size = sizeof size + VTKP_CACHE_LINE + values + (3 + group) * words + 2 * bytes;
     if (!*memory || *(size_t *)*memory < size) {
         vtkp_release(allocator, *memory);
         *memory = vtkp_allocate(allocator, size);
@@ -45,5 +46,7 @@ bool vtkp_find_buffers(const struct vtkp_allocator *allocator, void **memory,
     buffers->spare = buffers->residuals + words;
     buffers->marks = buffers->spare + words;
     buffers->heads = buffers->marks + bytes;
+    for (size_t i = 0; i < group; i++)
+        buffers->waiting[i] = buffers->heads + bytes + i * words;
     return true;
 }

@@ -13,26 +13,28 @@ size_t vtkp_delta_bound(size_t size)
     return 2 * VTKP_DELTA_LONGEST_HEADER + size + vtkp_deflate_bound(size);
 }
 
-/* Returns whether any value has changed. */
-static bool put_components(struct vtkp_delta_encoder *encoder, const struct vtkp_chunk *chunk,
-                           const uint8_t *tuples)
+/* Writes the components from `first` on that form a group. Returns whether any value has changed. */
+static bool put_group(struct vtkp_delta_encoder *encoder, const struct vtkp_chunk *chunk, const uint8_t *first, int64_t components)
 {
-    bool is_lossy = false;
-    for (int64_t i = 0; i < chunk->components && !vtkp_is_full(&encoder->writer); i++) {
-        const uint8_t *component = tuples + i * vtkp_type_size(chunk->type);
-        struct vtkp_quantiser quantiser;
-        if (vtkp_choose_quantiser(chunk, component, &quantiser)) {
-            vtkp_put_number(&encoder->writer, VTKP_COMPONENT_QUANTISED);
-            vtkp_put_quantised(encoder, chunk, &quantiser, component);
-            is_lossy = true;
-        } else {
-            vtkp_put_number(&encoder->writer, VTKP_COMPONENT_EXACT);
-            vtkp_put_exact(encoder, chunk->type, chunk->lengths,
-                           vtkp_extract_values(chunk, component, 0, vtkp_box_tuples(chunk->lengths),
-                                               encoder->buffers.values));
-        }
+    const int64_t size = vtkp_type_size(chunk->type);
+    const uint8_t *end = first + components * size;
+    struct vtkp_quantised_input group[VTKP_COMPONENT_GROUP];
+    int quantised = 0, next = 0;
+    for (const uint8_t *component = first; component < end; component += size) {
+        group[quantised] = (struct vtkp_quantised_input){ component, .fine_words = encoder->buffers.waiting[quantised] };
+        quantised += vtkp_choose_quantiser(chunk, component, &group[quantised].quantiser);
     }
-    return is_lossy;
+    vtkp_quantise_group(encoder->deflater.cpu, chunk, group, quantised);
+    for (const uint8_t *component = first; component < end; component += size) {
+        const bool is_quantised = next < quantised && group[next].component == component;
+        vtkp_put_number(&encoder->writer, is_quantised ? VTKP_COMPONENT_QUANTISED : VTKP_COMPONENT_EXACT);
+        if (is_quantised)
+            vtkp_put_quantised(encoder, chunk, &group[next++]);
+        else
+            vtkp_put_exact(encoder, chunk->type, chunk->lengths,
+                           vtkp_extract_values(chunk, component, 0, vtkp_box_tuples(chunk->lengths), encoder->buffers.values));
+    }
+    return quantised > 0;
 }
 
 static struct vtkp_value_shape shape_of(const struct vtkp_chunk *chunk)
@@ -61,7 +63,9 @@ static void put_body(struct vtkp_delta_encoder *encoder, const struct vtkp_chunk
     uint8_t *start = writer->next;
     writer->limit = start + size;
     vtkp_put_number(writer, VTKP_CHUNK_PREDICTED);
-    const bool is_lossy = put_components(encoder, chunk, tuples);
+    bool is_lossy = false;
+    for (int64_t i = 0; i < chunk->components && !vtkp_is_full(writer); i += VTKP_COMPONENT_GROUP)
+        is_lossy |= put_group(encoder, chunk, tuples + i * vtkp_type_size(chunk->type), VTKP_MIN(chunk->components - i, VTKP_COMPONENT_GROUP));
     const size_t predicted = vtkp_is_full(writer) ? SIZE_MAX : (size_t)(writer->next - start);
     if (predicted == SIZE_MAX)
         writer->next = start;

@@ -24,7 +24,7 @@ void vtkp_take_exact(struct vtkp_delta_decoder *decoder, int type,
 {
     const int shift =
         (int)vtkp_take_number(&decoder->reader, 8 * (uint64_t)vtkp_type_size(type) - 1);
-    const struct vtkp_field field = vtkp_take_field(decoder, type, lengths);
+    const struct vtkp_field field = vtkp_take_field(decoder, type, lengths, decoder->buffers.words);
     if (vtkp_expect(&decoder->reader, field.kernels->size >= 4))
         field.kernels->to_bits(type, shift, decoder->buffers.words, field.count, values);
 }

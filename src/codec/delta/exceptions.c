@@ -63,9 +63,6 @@ void vtkp_put_exceptions(struct vtkp_delta_encoder *encoder, const struct vtkp_c
                          int64_t count)
 {
     const struct vtkp_delta_buffers *buffers = &encoder->buffers;
-    vtkp_put_number(&encoder->writer, (uint64_t)count);
-    if (count == 0)
-        return;
     const struct vtkp_field mask = vtkp_field_of(encoder->deflater.cpu, 4, chunk->lengths);
     mask.kernels->from_bits(VTKP_UINT8, 0, buffers->marks, mask.count, buffers->words);
     vtkp_put_field(encoder, &mask,
@@ -75,16 +72,11 @@ void vtkp_put_exceptions(struct vtkp_delta_encoder *encoder, const struct vtkp_c
     vtkp_put_exact(encoder, chunk->type, (const int64_t[]){ 1, 1, count }, buffers->values);
 }
 
-void vtkp_take_exceptions(struct vtkp_delta_decoder *decoder, const struct vtkp_chunk *chunk,
-                          uint8_t *component)
+void vtkp_take_exceptions(struct vtkp_delta_decoder *decoder, const struct vtkp_chunk *chunk, int64_t count, uint8_t *component)
 {
     struct vtkp_chunk_reader *reader = &decoder->reader;
     uint8_t *marks = decoder->buffers.marks, *list = decoder->buffers.values;
-    const int64_t count =
-        (int64_t)vtkp_take_number(reader, (uint64_t)vtkp_box_tuples(chunk->lengths));
-    if (count == 0)
-        return;
-    const struct vtkp_field mask = vtkp_take_field(decoder, VTKP_UINT8, chunk->lengths);
+    const struct vtkp_field mask = vtkp_take_field(decoder, VTKP_UINT8, chunk->lengths, decoder->buffers.words);
     if (!vtkp_expect(reader, mask.kernels->size == 4))
         return;
     mask.kernels->to_bits(VTKP_UINT8, 0, decoder->buffers.words, mask.count, marks);

@@ -44,10 +44,11 @@ void vtkp_put_field(struct vtkp_delta_encoder *encoder, const struct vtkp_field 
 }
 
 struct vtkp_field vtkp_take_field(struct vtkp_delta_decoder *decoder, int type,
-                                  const int64_t lengths[VTKP_CHUNK_AXES])
+                                  const int64_t lengths[VTKP_CHUNK_AXES], uint8_t *words)
 {
     struct vtkp_chunk_reader *reader = &decoder->reader;
-    const struct vtkp_delta_buffers *buffers = &decoder->buffers;
+    struct vtkp_delta_buffers buffers = decoder->buffers;
+    buffers.words = words;
     const int size = (int)vtkp_take_number(reader, (uint64_t)vtkp_word_size(type));
     const struct vtkp_field field = vtkp_field_of(decoder->cpu, size, lengths);
     struct vtkp_predictor predictor = { .base = vtkp_take_signed(reader) };
@@ -57,15 +58,15 @@ struct vtkp_field vtkp_take_field(struct vtkp_delta_decoder *decoder, int type,
     if (predictor.kind == VTKP_DIFFERENCES) {
         for (int axis = 0; axis < VTKP_CHUNK_AXES; axis++)
             predictor.orders[axis] = (int)vtkp_take_number(reader, VTKP_HIGHEST_ORDER);
-        vtkp_take_segments(decoder, &field, field.count, buffers->words, buffers->residuals);
+        vtkp_take_segments(decoder, &field, field.count, buffers.words, buffers.residuals);
         if (reader->status == VTKP_OK)
-            vtkp_sum_differences(&field, &predictor, buffers->words);
+            vtkp_sum_differences(&field, &predictor, buffers.words);
     } else {
         for (int level = 0; level < VTKP_LEVEL_SHIFTS; level++)
             predictor.shifts[level] = (int)vtkp_take_number(reader, 8 * (uint64_t)size - 1);
-        vtkp_take_segments(decoder, &field, field.count - 1, buffers->residuals, buffers->words);
+        vtkp_take_segments(decoder, &field, field.count - 1, buffers.residuals, buffers.words);
         if (reader->status == VTKP_OK)
-            vtkp_decode_levels(&field, &predictor, buffers);
+            vtkp_decode_levels(&field, &predictor, &buffers);
     }
     return field;
 }

@@ -9,8 +9,8 @@
 void vtkp_put_field(struct vtkp_delta_encoder *encoder, const struct vtkp_field *field,
                     struct vtkp_predictor predictor);
 
-/* Reads a box into the words. They may be as wide as `type` needs. */
+/* Reads a box into `words`, which may be as wide as `type` needs. */
 struct vtkp_field vtkp_take_field(struct vtkp_delta_decoder *decoder, int type,
-                                  const int64_t lengths[VTKP_CHUNK_AXES]);
+                                  const int64_t lengths[VTKP_CHUNK_AXES], uint8_t *words);
 
 #endif

@@ -23,21 +23,21 @@ static double take_real(struct vtkp_chunk_reader *reader, int type)
     return real;
 }
 
-static struct vtkp_word_range quantise(const struct vtkp_chunk *chunk,
-                                       const struct vtkp_quantiser *quantiser,
-                                       const uint8_t *component, const struct vtkp_field *fine,
-                                       uint8_t *words)
+void vtkp_quantise_group(int cpu, const struct vtkp_chunk *chunk, struct vtkp_quantised_input *group, int count)
 {
     _Alignas(VTKP_CACHE_LINE) uint8_t buffer[VTKP_VALUE_BATCH * sizeof(double)];
-    struct vtkp_word_range range = { INT64_MAX, INT64_MIN };
-    for (int64_t first = 0, count; first < fine->count; first += count) {
-        count = vtkp_is_one_component(chunk) ? fine->count
-                                             : VTKP_MIN(fine->count - first, VTKP_VALUE_BATCH);
-        fine->kernels->quantise(chunk->type, &quantiser->fine, quantiser->fill,
-                                vtkp_extract_values(chunk, component, first, count, buffer), count,
-                                words + first * fine->kernels->size, &range);
+    const int64_t tuples = vtkp_box_tuples(chunk->lengths);
+    for (int i = 0; i < count; i++)
+        group[i].range = (struct vtkp_word_range){ INT64_MAX, INT64_MIN };
+    for (int64_t first = 0, batch; first < tuples; first += batch) {
+        batch = vtkp_is_one_component(chunk) ? tuples : VTKP_MIN(tuples - first, VTKP_VALUE_BATCH);
+        for (struct vtkp_quantised_input *input = group; input < group + count; input++) {
+            const struct vtkp_quantiser *quantiser = &input->quantiser;
+            vtkp_word_kernels(cpu, quantiser->word_size)->quantise(chunk->type, &quantiser->fine, quantiser->fill,
+                vtkp_extract_values(chunk, input->component, first, batch, buffer), batch,
+                input->fine_words + first * quantiser->word_size, &input->range);
+        }
     }
-    return range;
 }
 
 /* Most fields fit words of 2 bytes around an origin, which are twice as quick. */
@@ -51,12 +51,13 @@ static bool fits_short_words(const struct vtkp_field *fine, const struct vtkp_pr
 }
 
 void vtkp_put_quantised(struct vtkp_delta_encoder *encoder, const struct vtkp_chunk *chunk,
-                        const struct vtkp_quantiser *quantiser, const uint8_t *component)
+                        const struct vtkp_quantised_input *input)
 {
     const int cpu = encoder->deflater.cpu;
-    uint8_t *fine_words = encoder->buffers.residuals;
+    const struct vtkp_quantiser *quantiser = &input->quantiser;
+    uint8_t *fine_words = input->fine_words;
     const struct vtkp_field fine = vtkp_field_of(cpu, quantiser->word_size, chunk->lengths);
-    struct vtkp_word_range range = quantise(chunk, quantiser, component, &fine, fine_words);
+    struct vtkp_word_range range = input->range;
     const bool is_safe = vtkp_is_safe(quantiser, chunk->type, range);
     if (range.low == (quantiser->word_size == 4 ? INT32_MIN : INT64_MIN))
         range = fine.kernels->fill_holes(fine_words, fine.lengths);
@@ -79,32 +80,42 @@ void vtkp_put_quantised(struct vtkp_delta_encoder *encoder, const struct vtkp_ch
     vtkp_put_signed(&encoder->writer, lattice.origin);
     put_real(&encoder->writer, chunk->type, lattice.step);
     put_real(&encoder->writer, chunk->type, lattice.offset);
-    vtkp_put_exceptions(encoder, chunk,
-                        is_safe ? 0
-                                : vtkp_find_exceptions(chunk, quantiser, component, &field,
-                                                       &lattice, &encoder->buffers));
+    const int64_t exceptions = is_safe ? 0 : vtkp_find_exceptions(chunk, quantiser, input->component, &field, &lattice, &encoder->buffers);
+    vtkp_put_number(&encoder->writer, (uint64_t)exceptions);
+    if (exceptions > 0)
+        vtkp_put_exceptions(encoder, chunk, exceptions);
 }
 
-void vtkp_take_quantised(struct vtkp_delta_decoder *decoder, const struct vtkp_chunk *chunk,
-                         uint8_t *component)
+void vtkp_restore_group(const struct vtkp_chunk *chunk, const struct vtkp_quantised_output *group, int count)
 {
     _Alignas(VTKP_CACHE_LINE) uint8_t buffer[VTKP_VALUE_BATCH * sizeof(double)];
-    struct vtkp_chunk_reader *reader = &decoder->reader;
-    const struct vtkp_field field = vtkp_take_field(decoder, chunk->type, chunk->lengths);
-    struct vtkp_lattice lattice = { .origin = vtkp_take_signed(reader) };
-    lattice.step = take_real(reader, chunk->type);
-    lattice.offset = take_real(reader, chunk->type);
-    if (!vtkp_expect(reader, !vtkp_is_integer_type(chunk->type)))
-        return;
-    if (vtkp_is_one_component(chunk))
-        field.kernels->restore(chunk->type, &lattice, decoder->buffers.words, field.count,
-                               component);
-    for (int64_t first = 0; !vtkp_is_one_component(chunk) && first < field.count;
-         first += VTKP_VALUE_BATCH) {
-        const int64_t count = VTKP_MIN(field.count - first, VTKP_VALUE_BATCH);
-        field.kernels->restore(chunk->type, &lattice,
-                               decoder->buffers.words + first * field.kernels->size, count, buffer);
-        vtkp_insert_values(chunk, component, first, count, buffer);
+    const int64_t tuples = vtkp_box_tuples(chunk->lengths);
+    const bool is_in_place = vtkp_is_one_component(chunk);
+    for (int64_t first = 0, batch; first < tuples; first += batch) {
+        batch = is_in_place ? tuples : VTKP_MIN(tuples - first, VTKP_VALUE_BATCH);
+        for (const struct vtkp_quantised_output *output = group; output < group + count; output++) {
+            output->kernels->restore(chunk->type, &output->lattice, output->words + first * output->kernels->size, batch,
+                                     is_in_place ? output->component : buffer);
+            if (!is_in_place)
+                vtkp_insert_values(chunk, output->component, first, batch, buffer);
+        }
     }
-    vtkp_take_exceptions(decoder, chunk, component);
+}
+
+bool vtkp_take_quantised(struct vtkp_delta_decoder *decoder, const struct vtkp_chunk *chunk,
+                         struct vtkp_quantised_output *output)
+{
+    struct vtkp_chunk_reader *reader = &decoder->reader;
+    if (!vtkp_expect(reader, !vtkp_is_integer_type(chunk->type)))
+        return false;
+    output->kernels = vtkp_take_field(decoder, chunk->type, chunk->lengths, output->words).kernels;
+    output->lattice.origin = vtkp_take_signed(reader);
+    output->lattice.step = take_real(reader, chunk->type);
+    output->lattice.offset = take_real(reader, chunk->type);
+    const int64_t exceptions = (int64_t)vtkp_take_number(reader, (uint64_t)vtkp_box_tuples(chunk->lengths));
+    if (exceptions == 0)
+        return reader->status == VTKP_OK;
+    vtkp_restore_group(chunk, output, 1);
+    vtkp_take_exceptions(decoder, chunk, exceptions, output->component);
+    return false;
 }

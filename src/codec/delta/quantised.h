@@ -1,13 +1,32 @@
-/* A component whose floats may change within a bound. */
+/* Components whose floats may change within a bound. All of this needs the default arithmetic. */
 #ifndef VTKP_CODEC_DELTA_QUANTISED_H
 #define VTKP_CODEC_DELTA_QUANTISED_H
 
 #include "codec/delta/lattice.h"
 
-/* Both need the default arithmetic. */
+/* One on its way into a chunk. */
+struct vtkp_quantised_input {
+    const uint8_t *component;
+    struct vtkp_quantiser quantiser;
+    uint8_t *fine_words;
+    struct vtkp_word_range range;
+};
+
+/* Makes the fine words and the range of each. */
+void vtkp_quantise_group(int cpu, const struct vtkp_chunk *chunk, struct vtkp_quantised_input *group, int count);
 void vtkp_put_quantised(struct vtkp_delta_encoder *encoder, const struct vtkp_chunk *chunk,
-                        const struct vtkp_quantiser *quantiser, const uint8_t *component);
-void vtkp_take_quantised(struct vtkp_delta_decoder *decoder, const struct vtkp_chunk *chunk,
-                         uint8_t *component);
+                        const struct vtkp_quantised_input *input);
+
+/* One on its way out. */
+struct vtkp_quantised_output {
+    uint8_t *component, *words;
+    const struct vtkp_word_kernels *kernels;
+    struct vtkp_lattice lattice;
+};
+
+/* Returns whether its words still have to be restored. */
+bool vtkp_take_quantised(struct vtkp_delta_decoder *decoder, const struct vtkp_chunk *chunk,
+                         struct vtkp_quantised_output *output);
+void vtkp_restore_group(const struct vtkp_chunk *chunk, const struct vtkp_quantised_output *group, int count);
 
 #endif

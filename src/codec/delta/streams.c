@@ -1,4 +1,5 @@
 #include "codec/delta/streams.h"
+#include "codec/delta/tune.h"
 
 enum {
     /* The stream is made this far ahead, since the number before it is not yet known. */
@@ -14,7 +15,7 @@ void vtkp_put_stream(struct vtkp_delta_encoder *encoder, const struct vtkp_value
     if (vtkp_is_full(writer))
         return;
     uint8_t *deflated = writer->next + LONGEST_LENGTH;
-    size_t length = size < LEAST_DEFLATED ? size
+    size_t length = size < (size_t)T(20, LEAST_DEFLATED) ? size
                     : shape ? vtkp_deflate(&encoder->deflater, *shape, bytes, size, deflated)
                             : vtkp_deflate_runs(&encoder->deflater, bytes, size, deflated);
     vtkp_put_number(writer, VTKP_MIN(length, size));
