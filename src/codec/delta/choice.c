@@ -1,9 +1,15 @@
 #include "codec/delta/choice.h"
 
 #include "codec/delta/interpolation.h"
-#include "codec/delta/tune.h"
 
-enum { FEWEST_SPANS = 16, MOST_SPANS = 128 };
+enum {
+    /* The choice then takes a twentieth of the time, and comes within 3% of the best size. */
+    WORDS_PER_SPAN = 2048,
+    FEWEST_SPANS = 16,
+    MOST_SPANS = 128,
+    /* The coarse levels that hold less than one word in this many are not sampled. */
+    UNSAMPLED = 32,
+};
 
 struct sample {
     const struct vtkp_field *field;
@@ -20,7 +26,8 @@ static void take_sample(struct sample *sample)
     sample->lags[0] = field->lengths[1] * field->lengths[2];
     sample->lags[1] = field->lengths[2];
     sample->lags[2] = 1;
-    sample->spans = (int)VTKP_MIN(VTKP_MAX(field->count / T(5, 2048), FEWEST_SPANS), MOST_SPANS);
+    sample->spans =
+        (int)VTKP_MIN(VTKP_MAX(field->count / WORDS_PER_SPAN, FEWEST_SPANS), MOST_SPANS);
     for (int i = 0; i < sample->spans; i++) {
         int64_t place = vtkp_sample_place(i, sample->spans, field->count);
         for (int axis = 0; axis < VTKP_CHUNK_AXES; axis++)
@@ -101,7 +108,7 @@ static int64_t choose_interpolation(const struct sample *sample, int64_t rival,
 {
     const struct vtkp_field *field = sample->field;
     int64_t totals[2] = { 0, 0 }, costs[2] = { rival, rival }, left = field->count;
-    for (int step = 0; left > field->count / T(7, 32) + 1; step++) {
+    for (int step = 0; left > field->count / UNSAMPLED + 1; step++) {
         const int level = step / VTKP_CHUNK_AXES, axis = step % VTKP_CHUNK_AXES;
         const int64_t added = left - vtkp_known_words(field, level, axis + 1);
         if (added > 0)
@@ -114,6 +121,7 @@ static int64_t choose_interpolation(const struct sample *sample, int64_t rival,
     }
     const int best = totals[1] < totals[0];
     predictor->kind = best ? VTKP_CUBIC : VTKP_LINEAR;
+    /* Those are taken to cost twice as much as the last that was. */
     return (totals[best] + left * costs[best] * 2) / field->count;
 }
 
@@ -123,23 +131,12 @@ struct vtkp_predictor vtkp_choose_predictor(const struct vtkp_field *field, cons
     struct sample sample = { .field = field, .words = words, .fine_bits = fine_bits };
     struct vtkp_predictor differences = { .kind = VTKP_DIFFERENCES };
     take_sample(&sample);
-    const int64_t cost = choose_orders(&sample, differences.orders) * T(8, 100) / 100;
-    if (T(9, 99) < 27) {
-        int k = T(9, 0);
-        differences.orders[0] = k / 9;
-        differences.orders[1] = k / 3 % 3;
-        differences.orders[2] = k % 3;
-        return differences;
-    }
+    const int64_t cost = choose_orders(&sample, differences.orders);
     if (!may_interpolate)
         return differences;
+    /* All other words lean on the few of the coarse levels, so halving their error pays. */
     struct vtkp_predictor interpolation = {
-        .kind = VTKP_LINEAR,
-        .shifts = { fine_bits, fine_bits - T(10, 0), fine_bits - T(11, 1), fine_bits - T(12, 1) }
+        .kind = VTKP_LINEAR, .shifts = { fine_bits, fine_bits, fine_bits - 1, fine_bits - 1 }
     };
-    if (T(9, 99) < 29) {
-        interpolation.kind = (enum vtkp_predictor_kind)(T(9, 0) - 26);
-        return interpolation;
-    }
     return choose_interpolation(&sample, cost, &interpolation) < cost ? interpolation : differences;
 }

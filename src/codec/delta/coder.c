@@ -29,7 +29,9 @@ bool vtkp_find_buffers(const struct vtkp_allocator *allocator, void **memory,
     const size_t words = buffer_size(tuples, vtkp_word_size(chunk->type));
     const size_t bytes = buffer_size(tuples, 1);
     const size_t values = buffer_size(tuples, vtkp_type_size(chunk->type));
-    const size_t group = vtkp_is_integer_type(chunk->type) ? 0 : (size_t)VTKP_MIN(chunk->components, VTKP_COMPONENT_GROUP);
+    const size_t group = vtkp_is_integer_type(chunk->type)
+                             ? 0
+                             : (size_t)VTKP_MIN(chunk->components, VTKP_COMPONENT_GROUP);
     /* The allocation starts with its own size. */
     const size_t size = sizeof size + VTKP_CACHE_LINE + values + (3 + group) * words + 2 * bytes;
     if (!*memory || *(size_t *)*memory < size) {

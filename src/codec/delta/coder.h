@@ -5,8 +5,8 @@
 #include "codec/codec.h"
 #include "codec/delta/kernels.h"
 
-/* So many quantised components are taken from the tuples, or put there, in one pass. That is enough for
- * a tensor, and a pass for each would wait for memory. */
+/* So many quantised components are taken from the tuples, or put there, in one pass. That is enough
+ * for a tensor, and a pass for each would wait for memory. */
 enum { VTKP_COMPONENT_GROUP = 9 };
 
 /* Each has a place for every tuple of the chunk, and a margin. */
@@ -15,7 +15,8 @@ struct vtkp_delta_buffers {
         *values; /* They are those of one component that stay exact, in the host's byte order. */
     uint8_t *words, *residuals, *spare;
     uint8_t *marks, *heads; /* Their places are single bytes. */
-    uint8_t *waiting[VTKP_COMPONENT_GROUP]; /* Only floats have these, for each component of a group. */
+    uint8_t
+        *waiting[VTKP_COMPONENT_GROUP]; /* Only floats have these, for each component of a group. */
 };
 
 struct vtkp_delta_encoder {

@@ -33,7 +33,8 @@ static bool has_its_checksum(const uint8_t *data, size_t size)
     return memcmp(checksum, data + size - sizeof checksum, sizeof checksum) == 0;
 }
 
-static void take_exact_component(struct vtkp_delta_decoder *decoder, const struct vtkp_chunk *chunk, uint8_t *component)
+static void take_exact_component(struct vtkp_delta_decoder *decoder, const struct vtkp_chunk *chunk,
+                                 uint8_t *component)
 {
     uint8_t *values = vtkp_is_one_component(chunk) ? component : decoder->buffers.values;
     vtkp_take_exact(decoder, chunk->type, chunk->lengths, values);
@@ -41,7 +42,8 @@ static void take_exact_component(struct vtkp_delta_decoder *decoder, const struc
         vtkp_insert_values(chunk, component, 0, vtkp_box_tuples(chunk->lengths), values);
 }
 
-static void take_components(struct vtkp_delta_decoder *decoder, const struct vtkp_chunk *chunk, uint8_t *tuples)
+static void take_components(struct vtkp_delta_decoder *decoder, const struct vtkp_chunk *chunk,
+                            uint8_t *tuples)
 {
     struct vtkp_quantised_output group[VTKP_COMPONENT_GROUP];
     int waiting = 0;
@@ -49,7 +51,8 @@ static void take_components(struct vtkp_delta_decoder *decoder, const struct vtk
     vtkp_enter_default_arithmetic(&host);
     for (int64_t i = 0; i < chunk->components && decoder->reader.status == VTKP_OK; i++) {
         uint8_t *component = tuples + i * vtkp_type_size(chunk->type);
-        group[waiting] = (struct vtkp_quantised_output){ component, .words = decoder->buffers.waiting[waiting] };
+        group[waiting] =
+            (struct vtkp_quantised_output){ component, .words = decoder->buffers.waiting[waiting] };
         if (vtkp_take_number(&decoder->reader, VTKP_COMPONENT_QUANTISED) == VTKP_COMPONENT_EXACT)
             take_exact_component(decoder, chunk, component);
         else

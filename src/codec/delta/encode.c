@@ -5,7 +5,13 @@
 #include "codec/delta/exact.h"
 #include "codec/delta/quantised.h"
 #include "codec/delta/streams.h"
-#include "codec/delta/tune.h"
+
+enum {
+    /* A trial of deflate covers its window once. */
+    TRIAL = 32 << 10,
+    /* Planes of noise that would shrink by less are stored, which is many times as quick. */
+    LEAST_SAVING = VTKP_WHOLE_SAVING / 64,
+};
 
 size_t vtkp_delta_bound(size_t size)
 {
@@ -13,26 +19,32 @@ size_t vtkp_delta_bound(size_t size)
     return 2 * VTKP_DELTA_LONGEST_HEADER + size + vtkp_deflate_bound(size);
 }
 
-/* Writes the components from `first` on that form a group. Returns whether any value has changed. */
-static bool put_group(struct vtkp_delta_encoder *encoder, const struct vtkp_chunk *chunk, const uint8_t *first, int64_t components)
+/* Writes the components from `first` on that form a group. Returns whether any value has changed.
+ */
+static bool put_group(struct vtkp_delta_encoder *encoder, const struct vtkp_chunk *chunk,
+                      const uint8_t *first, int64_t components)
 {
     const int64_t size = vtkp_type_size(chunk->type);
     const uint8_t *end = first + components * size;
     struct vtkp_quantised_input group[VTKP_COMPONENT_GROUP];
     int quantised = 0, next = 0;
     for (const uint8_t *component = first; component < end; component += size) {
-        group[quantised] = (struct vtkp_quantised_input){ component, .fine_words = encoder->buffers.waiting[quantised] };
+        group[quantised] =
+            (struct vtkp_quantised_input){ component,
+                                           .fine_words = encoder->buffers.waiting[quantised] };
         quantised += vtkp_choose_quantiser(chunk, component, &group[quantised].quantiser);
     }
     vtkp_quantise_group(encoder->deflater.cpu, chunk, group, quantised);
     for (const uint8_t *component = first; component < end; component += size) {
         const bool is_quantised = next < quantised && group[next].component == component;
-        vtkp_put_number(&encoder->writer, is_quantised ? VTKP_COMPONENT_QUANTISED : VTKP_COMPONENT_EXACT);
+        vtkp_put_number(&encoder->writer,
+                        is_quantised ? VTKP_COMPONENT_QUANTISED : VTKP_COMPONENT_EXACT);
         if (is_quantised)
             vtkp_put_quantised(encoder, chunk, &group[next++]);
         else
             vtkp_put_exact(encoder, chunk->type, chunk->lengths,
-                           vtkp_extract_values(chunk, component, 0, vtkp_box_tuples(chunk->lengths), encoder->buffers.values));
+                           vtkp_extract_values(chunk, component, 0, vtkp_box_tuples(chunk->lengths),
+                                               encoder->buffers.values));
     }
     return quantised > 0;
 }
@@ -48,10 +60,10 @@ static bool could_deflate_win(const struct vtkp_delta_encoder *encoder,
                               const struct vtkp_chunk *chunk, const uint8_t *tuples, size_t rival)
 {
     const size_t size = vtkp_box_bytes(chunk, chunk->lengths);
-    const size_t trial = VTKP_MIN(size, (size_t)T(15, 32) << 10), start = (size - trial) / 16 * 8;
+    const size_t trial = VTKP_MIN(size, (size_t)TRIAL), start = (size - trial) / 16 * 8;
     uint64_t length = vtkp_deflate(&encoder->deflater, shape_of(chunk), tuples + start, trial,
                                    encoder->writer.next);
-    return length * size / trial * (uint64_t)T(16, 100) / 100 < rival;
+    return length * size / trial < rival;
 }
 
 /* Writes the method and what follows it. */
@@ -65,7 +77,8 @@ static void put_body(struct vtkp_delta_encoder *encoder, const struct vtkp_chunk
     vtkp_put_number(writer, VTKP_CHUNK_PREDICTED);
     bool is_lossy = false;
     for (int64_t i = 0; i < chunk->components && !vtkp_is_full(writer); i += VTKP_COMPONENT_GROUP)
-        is_lossy |= put_group(encoder, chunk, tuples + i * vtkp_type_size(chunk->type), VTKP_MIN(chunk->components - i, VTKP_COMPONENT_GROUP));
+        is_lossy |= put_group(encoder, chunk, tuples + i * vtkp_type_size(chunk->type),
+                              VTKP_MIN(chunk->components - i, VTKP_COMPONENT_GROUP));
     const size_t predicted = vtkp_is_full(writer) ? SIZE_MAX : (size_t)(writer->next - start);
     if (predicted == SIZE_MAX)
         writer->next = start;
@@ -91,7 +104,7 @@ bool vtkp_delta_encode(struct vtkp_compressor *compressor, const struct vtkp_chu
     if (!encoder.deflater.scratch ||
         !vtkp_find_buffers(compressor->allocator, &compressor->state, chunk, &encoder.buffers))
         return false;
-    encoder.deflater.min_saving = VTKP_WHOLE_SAVING / 64;
+    encoder.deflater.min_saving = LEAST_SAVING;
     fenv_t host;
     vtkp_enter_default_arithmetic(&host);
     vtkp_put_header(&encoder.writer, chunk);

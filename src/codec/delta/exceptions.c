@@ -72,11 +72,13 @@ void vtkp_put_exceptions(struct vtkp_delta_encoder *encoder, const struct vtkp_c
     vtkp_put_exact(encoder, chunk->type, (const int64_t[]){ 1, 1, count }, buffers->values);
 }
 
-void vtkp_take_exceptions(struct vtkp_delta_decoder *decoder, const struct vtkp_chunk *chunk, int64_t count, uint8_t *component)
+void vtkp_take_exceptions(struct vtkp_delta_decoder *decoder, const struct vtkp_chunk *chunk,
+                          int64_t count, uint8_t *component)
 {
     struct vtkp_chunk_reader *reader = &decoder->reader;
     uint8_t *marks = decoder->buffers.marks, *list = decoder->buffers.values;
-    const struct vtkp_field mask = vtkp_take_field(decoder, VTKP_UINT8, chunk->lengths, decoder->buffers.words);
+    const struct vtkp_field mask =
+        vtkp_take_field(decoder, VTKP_UINT8, chunk->lengths, decoder->buffers.words);
     if (!vtkp_expect(reader, mask.kernels->size == 4))
         return;
     mask.kernels->to_bits(VTKP_UINT8, 0, decoder->buffers.words, mask.count, marks);

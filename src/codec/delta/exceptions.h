@@ -14,6 +14,7 @@ int64_t vtkp_find_exceptions(const struct vtkp_chunk *chunk, const struct vtkp_q
 
 void vtkp_put_exceptions(struct vtkp_delta_encoder *encoder, const struct vtkp_chunk *chunk,
                          int64_t count);
-void vtkp_take_exceptions(struct vtkp_delta_decoder *decoder, const struct vtkp_chunk *chunk, int64_t count, uint8_t *component);
+void vtkp_take_exceptions(struct vtkp_delta_decoder *decoder, const struct vtkp_chunk *chunk,
+                          int64_t count, uint8_t *component);
 
 #endif

@@ -3,16 +3,19 @@
 #include "codec/delta/differences.h"
 #include "codec/delta/interpolation.h"
 #include "codec/delta/segments.h"
-#include "codec/delta/tune.h"
+
+/* Below these numbers of residuals, codes of their own cost more than they gain: for the last
+ * steps, and for the coarse levels that remain. */
+enum { LEAST_OWN_SEGMENT = 64 << 10, LEAST_REST = 2 << 10 };
 
 /* Residuals shrink from step to step, so the last steps get segments of their own. */
 static void put_levels(struct vtkp_delta_encoder *encoder, const struct vtkp_field *field, int step,
                        int64_t end)
 {
     int64_t start = end;
-    for (; end - start < T(13, 65536) && start > 0; step++)
+    for (; end - start < LEAST_OWN_SEGMENT && start > 0; step++)
         start = vtkp_known_words(field, step / VTKP_CHUNK_AXES, step % VTKP_CHUNK_AXES + 1) - 1;
-    if (start < T(14, 2048))
+    if (start < LEAST_REST)
         start = 0;
     else
         put_levels(encoder, field, step, start);

@@ -23,7 +23,8 @@ static double take_real(struct vtkp_chunk_reader *reader, int type)
     return real;
 }
 
-void vtkp_quantise_group(int cpu, const struct vtkp_chunk *chunk, struct vtkp_quantised_input *group, int count)
+void vtkp_quantise_group(int cpu, const struct vtkp_chunk *chunk,
+                         struct vtkp_quantised_input *group, int count)
 {
     _Alignas(VTKP_CACHE_LINE) uint8_t buffer[VTKP_VALUE_BATCH * sizeof(double)];
     const int64_t tuples = vtkp_box_tuples(chunk->lengths);
@@ -33,9 +34,10 @@ void vtkp_quantise_group(int cpu, const struct vtkp_chunk *chunk, struct vtkp_qu
         batch = vtkp_is_one_component(chunk) ? tuples : VTKP_MIN(tuples - first, VTKP_VALUE_BATCH);
         for (struct vtkp_quantised_input *input = group; input < group + count; input++) {
             const struct vtkp_quantiser *quantiser = &input->quantiser;
-            vtkp_word_kernels(cpu, quantiser->word_size)->quantise(chunk->type, &quantiser->fine, quantiser->fill,
-                vtkp_extract_values(chunk, input->component, first, batch, buffer), batch,
-                input->fine_words + first * quantiser->word_size, &input->range);
+            vtkp_word_kernels(cpu, quantiser->word_size)
+                ->quantise(chunk->type, &quantiser->fine, quantiser->fill,
+                           vtkp_extract_values(chunk, input->component, first, batch, buffer),
+                           batch, input->fine_words + first * quantiser->word_size, &input->range);
         }
     }
 }
@@ -80,13 +82,16 @@ void vtkp_put_quantised(struct vtkp_delta_encoder *encoder, const struct vtkp_ch
     vtkp_put_signed(&encoder->writer, lattice.origin);
     put_real(&encoder->writer, chunk->type, lattice.step);
     put_real(&encoder->writer, chunk->type, lattice.offset);
-    const int64_t exceptions = is_safe ? 0 : vtkp_find_exceptions(chunk, quantiser, input->component, &field, &lattice, &encoder->buffers);
+    const int64_t exceptions = is_safe ? 0
+                                       : vtkp_find_exceptions(chunk, quantiser, input->component,
+                                                              &field, &lattice, &encoder->buffers);
     vtkp_put_number(&encoder->writer, (uint64_t)exceptions);
     if (exceptions > 0)
         vtkp_put_exceptions(encoder, chunk, exceptions);
 }
 
-void vtkp_restore_group(const struct vtkp_chunk *chunk, const struct vtkp_quantised_output *group, int count)
+void vtkp_restore_group(const struct vtkp_chunk *chunk, const struct vtkp_quantised_output *group,
+                        int count)
 {
     _Alignas(VTKP_CACHE_LINE) uint8_t buffer[VTKP_VALUE_BATCH * sizeof(double)];
     const int64_t tuples = vtkp_box_tuples(chunk->lengths);
@@ -94,7 +99,8 @@ void vtkp_restore_group(const struct vtkp_chunk *chunk, const struct vtkp_quanti
     for (int64_t first = 0, batch; first < tuples; first += batch) {
         batch = is_in_place ? tuples : VTKP_MIN(tuples - first, VTKP_VALUE_BATCH);
         for (const struct vtkp_quantised_output *output = group; output < group + count; output++) {
-            output->kernels->restore(chunk->type, &output->lattice, output->words + first * output->kernels->size, batch,
+            output->kernels->restore(chunk->type, &output->lattice,
+                                     output->words + first * output->kernels->size, batch,
                                      is_in_place ? output->component : buffer);
             if (!is_in_place)
                 vtkp_insert_values(chunk, output->component, first, batch, buffer);
@@ -112,7 +118,8 @@ bool vtkp_take_quantised(struct vtkp_delta_decoder *decoder, const struct vtkp_c
     output->lattice.origin = vtkp_take_signed(reader);
     output->lattice.step = take_real(reader, chunk->type);
     output->lattice.offset = take_real(reader, chunk->type);
-    const int64_t exceptions = (int64_t)vtkp_take_number(reader, (uint64_t)vtkp_box_tuples(chunk->lengths));
+    const int64_t exceptions =
+        (int64_t)vtkp_take_number(reader, (uint64_t)vtkp_box_tuples(chunk->lengths));
     if (exceptions == 0)
         return reader->status == VTKP_OK;
     vtkp_restore_group(chunk, output, 1);

@@ -13,7 +13,8 @@ struct vtkp_quantised_input {
 };
 
 /* Makes the fine words and the range of each. */
-void vtkp_quantise_group(int cpu, const struct vtkp_chunk *chunk, struct vtkp_quantised_input *group, int count);
+void vtkp_quantise_group(int cpu, const struct vtkp_chunk *chunk,
+                         struct vtkp_quantised_input *group, int count);
 void vtkp_put_quantised(struct vtkp_delta_encoder *encoder, const struct vtkp_chunk *chunk,
                         const struct vtkp_quantised_input *input);
 
@@ -27,6 +28,7 @@ struct vtkp_quantised_output {
 /* Returns whether its words still have to be restored. */
 bool vtkp_take_quantised(struct vtkp_delta_decoder *decoder, const struct vtkp_chunk *chunk,
                          struct vtkp_quantised_output *output);
-void vtkp_restore_group(const struct vtkp_chunk *chunk, const struct vtkp_quantised_output *group, int count);
+void vtkp_restore_group(const struct vtkp_chunk *chunk, const struct vtkp_quantised_output *group,
+                        int count);
 
 #endif

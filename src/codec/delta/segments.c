@@ -2,16 +2,26 @@
 
 #include "codec/delta/heads.h"
 #include "codec/delta/streams.h"
-#include "codec/delta/tune.h"
 
-enum { WIDEST_HEAD = 8, SAMPLES = 256 };
+enum {
+    WIDEST_HEAD = 8,
+    SAMPLES = 256,
+    /* A segment's planes stay in L2, and each is about one segment of the deflate encoder. */
+    SEGMENT = 128 << 10,
+    /* Wider heads are mostly noise, where a search for matches gains about 1% and doubles the time.
+     */
+    WIDEST_MATCHED_HEAD = 2,
+    /* The same holds for the planes below these highest ones. */
+    MATCHED_PLANES = 3,
+};
 
 static const struct vtkp_value_shape symbols = { 1, 1, 1 };
 
 /* Narrow heads are smaller and quicker, until too many residuals escape, one at a time. */
 static int choose_head_bits(const struct vtkp_field *field, const uint8_t *residuals, int64_t count)
 {
-    const int most_escapes[] = { T(0, 24), T(1, 40), T(2, 40), T(3, 96) };
+    /* For 1, 2, 4 and 8 bits. Beyond these shares of the sample, the size hardly falls further. */
+    static const int most_escapes[] = { 24, 40, 40, 96 };
     int escapes[VTKP_COUNT_OF(most_escapes)] = { 0 };
     for (int64_t i = 0; i < SAMPLES; i++) {
         uint64_t residual =
@@ -41,19 +51,20 @@ static void put_segment(struct vtkp_delta_encoder *encoder, const struct vtkp_fi
     vtkp_put_number(&encoder->writer, (uint64_t)bits);
     vtkp_put_number(&encoder->writer, (uint64_t)planes);
     if (bits > 0)
-        vtkp_put_stream(encoder, bits <= T(17, 2) ? &symbols : NULL, buffers->heads,
+        vtkp_put_stream(encoder, bits <= WIDEST_MATCHED_HEAD ? &symbols : NULL, buffers->heads,
                         (size_t)vtkp_head_bytes(count, bits));
     field->kernels->to_planes(residuals, overflows, planes, buffers->spare);
-    for (int plane = 0; plane < planes; plane++)
-        vtkp_put_stream(
-            encoder, (bits == 0 || bits > T(18, 4)) && plane >= planes - T(19, 2) ? &symbols : NULL,
-            buffers->spare + plane * overflows, (size_t)overflows);
+    for (int plane = 0; plane < planes; plane++) {
+        const bool is_matched =
+            (bits == 0 || bits == WIDEST_HEAD) && plane >= planes - MATCHED_PLANES;
+        vtkp_put_stream(encoder, is_matched ? &symbols : NULL, buffers->spare + plane * overflows,
+                        (size_t)overflows);
+    }
 }
 
 void vtkp_put_segments(struct vtkp_delta_encoder *encoder, const struct vtkp_field *field,
                        int64_t first, int64_t count)
 {
-    const int64_t SEGMENT = T(4, 128) << 10;
     for (int64_t left = VTKP_MAX((count + SEGMENT / 2) / SEGMENT, 1); count > 0; left--) {
         int64_t length = count / left;
         put_segment(encoder, field, encoder->buffers.residuals + first * field->kernels->size,

@@ -1,11 +1,10 @@
 #include "codec/delta/streams.h"
-#include "codec/delta/tune.h"
 
 enum {
     /* The stream is made this far ahead, since the number before it is not yet known. */
     LONGEST_LENGTH = 5,
-    /* A zlib stream has six bytes of framing, and its codes take more. */
-    LEAST_DEFLATED = 24,
+    /* Building codes takes microseconds, and shorter streams gain nothing from them. */
+    LEAST_DEFLATED = 128,
 };
 
 void vtkp_put_stream(struct vtkp_delta_encoder *encoder, const struct vtkp_value_shape *shape,
@@ -15,7 +14,7 @@ void vtkp_put_stream(struct vtkp_delta_encoder *encoder, const struct vtkp_value
     if (vtkp_is_full(writer))
         return;
     uint8_t *deflated = writer->next + LONGEST_LENGTH;
-    size_t length = size < (size_t)T(20, LEAST_DEFLATED) ? size
+    size_t length = size < LEAST_DEFLATED ? size
                     : shape ? vtkp_deflate(&encoder->deflater, *shape, bytes, size, deflated)
                             : vtkp_deflate_runs(&encoder->deflater, bytes, size, deflated);
     vtkp_put_number(writer, VTKP_MIN(length, size));
