@@ -309,7 +309,7 @@ static int parse_value(const struct option *option, struct vtkp_word word, int64
             return VTKP_OK;
         expected = option->type == BYTES ? "a size such as 65536, 64K or 1M" : "a whole number";
     } else {
-        const char *list = option->type == FLAG ? "off|on|0|1|no|yes|false|true" : option->values;
+        const char *list = option->type == FLAG ? VTKP_FLAG_WORDS : option->values;
         int index = vtkp_find_word(list, word.text, word.length);
         *value = option->type == FLAG ? index % 2 : index;
         if (index >= 0)

@@ -6,6 +6,9 @@
 
 enum { VTKP_OPTION_END = VTKP_OPT_MPI_REORDER + 1, VTKP_ALL_BITS = 52 };
 
+/* These spell a flag. A word at an odd position turns it on. */
+#define VTKP_FLAG_WORDS "off|on|0|1|no|yes|false|true"
+
 enum vtkp_scope { VTKP_ON_CONTEXT = 1, VTKP_ON_ARRAY = 2 };
 
 /* All zeros means that nothing is given. */

@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "base/options.h"
+#include "base/words.h"
 #include "cli/escape.h"
 #include "cli/progress.h"
 
@@ -101,7 +103,11 @@ static int parse_flag(const struct command *command, char ***words, vtkp_context
         return complain(WRONG_USAGE, "%s needs a value", word);
     if (own < 0)
         return set_option(context, key, value);
-    arguments->flags[own] = value;
+    int word_index =
+        command->switches >> own & 1 ? vtkp_find_word(VTKP_FLAG_WORDS, value, strlen(value)) : 1;
+    if (word_index < 0)
+        return complain(WRONG_USAGE, "--%s takes off|on, not '%s'", command->flags[own], value);
+    arguments->flags[own] = word_index % 2 ? value : NULL;
     return SUCCEEDED;
 }
 

@@ -14,7 +14,7 @@ enum { MOST_FLAGS = 4 };
 
 struct arguments {
     char **operands;               /* and then NULL */
-    const char *flags[MOST_FLAGS]; /* as the command lists them; NULL if not given */
+    const char *flags[MOST_FLAGS]; /* as the command lists them; NULL if not given, or off */
 };
 
 struct command {
