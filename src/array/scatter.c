@@ -63,12 +63,26 @@ static bool convert_to_integers(struct vtkp_values values, int type, int64_t *wi
     return fits;
 }
 
+/* The upper half of UInt64 does not fit the int64_t that other conversions pass through. */
+static bool convert_reals_to_uint64(struct vtkp_values values, double *reals, uint8_t *to)
+{
+    load_reals(values, reals);
+    for (int64_t i = 0; i < values.count; i++) {
+        if (!(reals[i] >= 0 && reals[i] < 0x1p64) || (double)(uint64_t)reals[i] != reals[i])
+            return false;
+        vtkp_store_integer(to + 8 * i, 8, (uint64_t)reals[i]);
+    }
+    return true;
+}
+
 static bool convert(struct vtkp_values values, int type, uint8_t *to)
 {
     union {
         int64_t integers[BATCH];
         double reals[BATCH];
     } wide;
+    if (type == VTKP_UINT64 && !vtkp_is_integer_type(values.type))
+        return convert_reals_to_uint64(values, wide.reals, to);
     if (vtkp_is_integer_type(type))
         return convert_to_integers(values, type, wide.integers, to);
     int size = vtkp_type_size(type);

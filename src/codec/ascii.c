@@ -82,7 +82,27 @@ static bool parse_float(bool is_float32, const char *text, size_t length, uint8_
     return true;
 }
 
-/* Also takes "12.0" and "1e3", as far as a double holds every whole number. */
+/* A double is too coarse for a large integer. So the digits give the value, and `real` only says
+ * where their point stands. Returns false if the number is not whole, or overflows. */
+static bool parse_large(const char *text, size_t length, double real, uint64_t *magnitude)
+{
+    *magnitude = 0;
+    for (size_t at = 0; at < length && (text[at] == '.' || (text[at] >= '0' && text[at] <= '9'));
+         at++) {
+        bool is_fraction = (double)*magnitude > real / 2;
+        if (text[at] == '.' || (is_fraction && text[at] == '0'))
+            continue;
+        if (is_fraction || __builtin_mul_overflow(*magnitude, 10, magnitude) ||
+            __builtin_add_overflow(*magnitude, text[at] - '0', magnitude))
+            return false;
+    }
+    while ((double)*magnitude <= real / 2)
+        if (__builtin_mul_overflow(*magnitude, 10, magnitude))
+            return false;
+    return true;
+}
+
+/* Also takes "12.0" and "1e3". */
 static bool parse_magnitude(const char *text, size_t length, uint64_t *magnitude)
 {
     size_t at = 0;
@@ -93,8 +113,10 @@ static bool parse_magnitude(const char *text, size_t length, uint64_t *magnitude
     double real;
     if (at == length || at == 0)
         return at > 0;
-    if (!vtkp_parse_decimal(text, length, false, &real) || real >= 0x1p53)
+    if (!vtkp_parse_decimal(text, length, false, &real))
         return false;
+    if (real >= 0x1p53)
+        return parse_large(text, length, real, magnitude);
     *magnitude = (uint64_t)real;
     return (double)*magnitude == real;
 }
