@@ -6,11 +6,21 @@
 #include "cli/contents.h"
 #include "cli/escape.h"
 #include "cli/progress.h"
+#include "read/assemble.h"
+#include "read/walk.h"
+
+/* A window of ascii values or of faces costs as much as their whole array. So there are few
+ * windows, and only one for any array that does not far exceed its file. */
+enum { MOST_WINDOWS = 8, LEAST_WINDOW = 32 << 20, WINDOW_PER_BYTE = 8 };
 
 struct comparison {
     vtkp_context *context;
     char where[128]; /* the parts that lead here */
     int64_t differences;
+    struct vtkp_walk walks[2];
+    /* These are the pairs of repeated datasets that have been compared. A pair that differs has as
+     * its value where that was said. */
+    struct vtkp_map pairs;
 };
 
 VTKP_PRINTF(2, 3) static void note(struct comparison *comparison, const char *format, ...)
@@ -46,15 +56,23 @@ static bool compare_numbers(struct comparison *comparison, vtkp_reader *const *r
 }
 
 struct side {
+    vtkp_reader *reader;
+    int64_t array;
     struct array_facts facts;
     int type; /* of the bytes */
     uint8_t *bytes;
     int64_t size;
+    int64_t first; /* This is the index of the first value in the bytes. */
 };
+
+static const uint8_t *address_of(const struct side *side, int64_t index)
+{
+    return side->bytes + (index - side->first) * vtkp_type_size(side->type);
+}
 
 static long double value_at(const struct side *side, int64_t index)
 {
-    const uint8_t *value = side->bytes + index * vtkp_type_size(side->type);
+    const uint8_t *value = address_of(side, index);
     if (side->type == VTKP_UINT64)
         return (long double)VTKP_LOAD_AS(uint64_t, value);
     if (vtkp_is_integer_type(side->type))
@@ -63,59 +81,113 @@ static long double value_at(const struct side *side, int64_t index)
                                       : (long double)VTKP_LOAD_AS(double, value);
 }
 
-/* The peak is the range of the first array. Values that are not finite, or are the declared fill
- * value, do not count. */
-static double psnr_of(const struct side *sides, int64_t count, double fill)
+static bool has_same_bits(const struct side *a, const struct side *b, int64_t first, int64_t count)
 {
-    long double low = (long double)INFINITY, high = -low, squares = 0, counted = 0;
-    long double skipped =
-        sides[0].type == VTKP_FLOAT32 ? (long double)(float)fill : (long double)fill;
-    for (int64_t i = 0; i < count; i++) {
-        long double a = value_at(sides, i), b = value_at(sides + 1, i);
-        if (!isfinite(a) || !isfinite(b) || a == skipped)
-            continue;
-        low = VTKP_MIN(low, a);
-        high = VTKP_MAX(high, a);
-        squares += (a - b) * (a - b);
-        counted++;
-    }
-    return squares > 0 ? (double)(20 * log10l(high - low) - 10 * log10l(squares / counted))
-                       : (double)INFINITY;
+    return a->type == b->type && memcmp(address_of(a, first), address_of(b, first),
+                                        (size_t)(count * vtkp_type_size(a->type))) == 0;
 }
 
+struct tally {
+    int64_t end; /* The values before this one have been added. */
+    int64_t differing, first;
+    long double first_values[2], largest;
+    /* These give the PSNR, whose peak is the range of the first array. Values that are not finite,
+     * or are the declared fill value, do not count. */
+    long double fill, low, high, squares, counted;
+};
+
 /* Values of one type must agree in every bit. */
-static void compare_values(struct comparison *comparison, const char *subject,
-                           const struct side *sides)
+static void add_values(struct tally *tally, const struct side *left, const struct side *right,
+                       int64_t end)
 {
-    bool is_same_type = sides[0].type == sides[1].type;
-    if (is_same_type && sides[0].size == sides[1].size &&
-        memcmp(sides[0].bytes, sides[1].bytes, (size_t)sides[0].size) == 0)
-        return;
-    if (sides[0].facts.type == VTKP_STRING) {
-        note(comparison, "%s: the strings differ", subject);
-        return;
-    }
-    int64_t size = vtkp_type_size(sides[0].type), count = sides[0].size / size, differing = 0,
-            first = 0;
-    long double largest = 0;
-    for (int64_t i = count - 1; i >= 0; i--) {
-        long double a = value_at(sides, i), b = value_at(sides + 1, i);
-        if (is_same_type
-                ? memcmp(sides[0].bytes + i * size, sides[1].bytes + i * size, (size_t)size) == 0
-                : a == b || (isnan(a) && isnan(b)))
+    for (int64_t i = tally->end; i < end; i++) {
+        long double a = value_at(left, i), b = value_at(right, i);
+        if (isfinite(a) && isfinite(b) && a != tally->fill) {
+            tally->low = VTKP_MIN(tally->low, a);
+            tally->high = VTKP_MAX(tally->high, a);
+            tally->squares += (a - b) * (a - b);
+            tally->counted++;
+        }
+        if (left->type == right->type ? has_same_bits(left, right, i, 1)
+                                      : a == b || (isnan(a) && isnan(b)))
             continue;
-        differing++;
-        first = i;
-        largest = isnan(a) != isnan(b) ? (long double)INFINITY : fmaxl(largest, fabsl(a - b));
+        if (tally->differing++ == 0) {
+            tally->first = i;
+            tally->first_values[0] = a;
+            tally->first_values[1] = b;
+        }
+        tally->largest =
+            isnan(a) != isnan(b) ? (long double)INFINITY : fmaxl(tally->largest, fabsl(a - b));
     }
+    tally->end = end;
+}
+
+static double psnr_of(const struct tally *tally)
+{
+    return tally->squares > 0 ? (double)(20 * log10l(tally->high - tally->low) -
+                                         10 * log10l(tally->squares / tally->counted))
+                              : (double)INFINITY;
+}
+
+static int read_side(struct side *side)
+{
+    void *bytes;
+    int status = vtkp_read_all(side->reader, side->array, &bytes, &side->size);
+    side->bytes = bytes;
+    return status;
+}
+
+/* The second array is read in windows, so that the two together take little more than one. */
+static int add_windows(struct tally *tally, const struct side *left, struct side *right,
+                       int64_t count)
+{
+    vtkp_context *context = right->reader->context;
+    int size = vtkp_type_size(right->type);
+    int64_t least = VTKP_MAX(LEAST_WINDOW, WINDOW_PER_BYTE * right->reader->disk_size) / size;
+    int64_t window = VTKP_MIN(VTKP_MAX(vtkp_divide_up(count, MOST_WINDOWS), least), count);
+    right->bytes = (uint64_t)(window * size) <= SIZE_MAX
+                       ? vtkp_allocate(&context->allocator, (size_t)(window * size))
+                       : NULL;
+    if (!right->bytes)
+        return VTKP_OUT_OF_MEMORY(&context->error);
+    for (right->first = 0; right->first < count; right->first += window) {
+        int64_t length = VTKP_MIN(window, count - right->first);
+        VTKP_TRY(vtkp_read_item_values(right->reader, vtkp_item_at(right->reader, right->array),
+                                       right->first, length, right->bytes));
+        if (has_same_bits(left, right, right->first, length))
+            continue;
+        add_values(tally, left, left, right->first);
+        add_values(tally, left, right, right->first + length);
+    }
+    return VTKP_OK;
+}
+
+static int compare_values(struct comparison *comparison, const char *subject, struct side *sides)
+{
+    VTKP_TRY(read_side(sides));
+    if (sides[0].facts.type == VTKP_STRING) {
+        VTKP_TRY(read_side(sides + 1));
+        if (sides[0].size != sides[1].size || !has_same_bits(sides, sides + 1, 0, sides[0].size))
+            note(comparison, "%s: the strings differ", subject);
+        return VTKP_OK;
+    }
+    int64_t count = sides[0].size / vtkp_type_size(sides[0].type);
     double fill = (double)NAN;
     vtkp_get_real(comparison->context, VTKP_OPT_FILL_VALUE, &fill);
-    if (differing > 0)
-        note(comparison,
-             "%s: %" PRId64 " of %" PRId64 " values differ; maximum error %.9Lg, PSNR %.2f dB; "
-             "the first is in tuple %" PRId64 ": %.17Lg against %.17Lg",
-             subject, differing, count, largest, psnr_of(sides, count, fill),
-             first / sides[0].facts.components, value_at(sides, first), value_at(sides + 1, first));
+    struct tally tally = { .fill = sides[0].type == VTKP_FLOAT32 ? (long double)(float)fill
+                                                                 : (long double)fill,
+                           .low = (long double)INFINITY,
+                           .high = -(long double)INFINITY };
+    VTKP_TRY(add_windows(&tally, sides, sides + 1, count));
+    if (tally.differing == 0)
+        return VTKP_OK;
+    add_values(&tally, sides, sides, count);
+    note(comparison,
+         "%s: %" PRId64 " of %" PRId64 " values differ; maximum error %.9Lg, PSNR %.2f dB; "
+         "the first is in tuple %" PRId64 ": %.17Lg against %.17Lg",
+         subject, tally.differing, count, tally.largest, psnr_of(&tally),
+         tally.first / sides[0].facts.components, tally.first_values[0], tally.first_values[1]);
+    return VTKP_OK;
 }
 
 static void compare_labels(struct comparison *comparison, const char *subject,
@@ -125,10 +197,17 @@ static void compare_labels(struct comparison *comparison, const char *subject,
     if (vtkp_query_int(readers[0], VTKP_QUERY_ARRAY_ROLES, arrays[0]) !=
         vtkp_query_int(readers[1], VTKP_QUERY_ARRAY_ROLES, arrays[1]))
         note(comparison, "%s: it is active in other roles", subject);
-    for (int c = 0; c < facts.components && facts.tuples > 0; c++)
-        if (!is_same_text(vtkp_query_component_name(readers[0], arrays[0], c),
-                          vtkp_query_component_name(readers[1], arrays[1], c)))
-            note(comparison, "%s: component %d has another name", subject, c);
+    /* Only the components that have a name are visited, as there may be very many others. */
+    for (int side = 0; side < 2 && facts.tuples > 0; side++)
+        for (const struct vtkp_map_entry *name =
+                 vtkp_item_at(readers[side], arrays[side])->declared->component_names.first;
+             name; name = name->next) {
+            const char *other =
+                vtkp_query_component_name(readers[1 - side], arrays[1 - side], name->number);
+            if (name->number < facts.components && (side == 0 || !other) &&
+                !is_same_text(name->value, other))
+                note(comparison, "%s: component %d has another name", subject, name->number);
+        }
 }
 
 static int compare_array(struct comparison *comparison, vtkp_reader *const *readers,
@@ -136,7 +215,7 @@ static int compare_array(struct comparison *comparison, vtkp_reader *const *read
 {
     struct side sides[2];
     for (int i = 0; i < 2; i++) {
-        sides[i] = (struct side){ .facts = facts_of(readers[i], arrays[i]) };
+        sides[i] = (struct side){ readers[i], arrays[i], .facts = facts_of(readers[i], arrays[i]) };
         sides[i].type = vtkp_is_type(sides[i].facts.type) ? sides[i].facts.type : VTKP_UINT8;
         if (sides[i].facts.tuples < 0)
             return VTKP_ERROR_DATA;
@@ -152,17 +231,11 @@ static int compare_array(struct comparison *comparison, vtkp_reader *const *read
     if (!is_comparable || (a.type != b.type && type_matters))
         note(comparison, "%s: %" PRId64 " x %d %s against %" PRId64 " x %d %s", subject, a.tuples,
              a.components, vtkp_type_name(a.type), b.tuples, b.components, vtkp_type_name(b.type));
-    int status = VTKP_OK;
+    if (!is_comparable)
+        return VTKP_OK;
     name_progress(a.name);
-    for (int i = 0; i < 2 && is_comparable && status == VTKP_OK; i++) {
-        void *bytes;
-        status = vtkp_read_all(readers[i], arrays[i], &bytes, &sides[i].size);
-        sides[i].bytes = bytes;
-    }
-    if (is_comparable && status == VTKP_OK) {
-        compare_labels(comparison, subject, readers, arrays, a);
-        compare_values(comparison, subject, sides);
-    }
+    compare_labels(comparison, subject, readers, arrays, a);
+    int status = compare_values(comparison, subject, sides);
     vtkp_free(comparison->context, sides[0].bytes);
     vtkp_free(comparison->context, sides[1].bytes);
     return status;
@@ -187,6 +260,31 @@ static int compare_arrays(struct comparison *comparison, vtkp_reader *const *rea
 
 static int compare(struct comparison *comparison, vtkp_reader *const *readers);
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static int compare_once(struct comparison *comparison, vtkp_reader *const *readers)
+{
+    if (readers[0]->visits < 2 || readers[1]->visits < 2)
+        return compare(comparison, readers);
+    struct vtkp_arena *arena = &comparison->walks[0].arena;
+    char key[64];
+    (void)snprintf(key, sizeof key, "%p %p", (void *)readers[0], (void *)readers[1]);
+    struct vtkp_map_entry *pair = vtkp_map_find(&comparison->pairs, 0, key);
+    if (pair && pair->value)
+        note(comparison, "it differs as %s does", (const char *)pair->value);
+    if (pair)
+        return VTKP_OK;
+    int64_t before = comparison->differences;
+    VTKP_TRY(compare(comparison, readers));
+    const char *name = vtkp_arena_string(arena, key);
+    char *where =
+        vtkp_arena_copy(arena, comparison->where, strlen(comparison->where) - strlen(": "));
+    pair = name && where ? vtkp_map_add(&comparison->pairs, arena, 0, name) : NULL;
+    if (!pair)
+        return VTKP_OUT_OF_MEMORY(&comparison->context->error);
+    pair->value = comparison->differences > before ? where : NULL;
+    return VTKP_OK;
+}
+
 /* The reader limits how deep indexes nest. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static int compare_part(struct comparison *comparison, vtkp_reader *const *readers, int64_t part)
@@ -203,9 +301,9 @@ static int compare_part(struct comparison *comparison, vtkp_reader *const *reade
     vtkp_reader *contents[2] = { NULL, NULL };
     int status = VTKP_OK;
     for (int side = 0; side < 2 && files == 2 && status == VTKP_OK; side++)
-        status = vtkp_reader_open_part(readers[side], part, &contents[side]);
+        status = vtkp_walk_to_part(&comparison->walks[side], readers[side], part, &contents[side]);
     if (contents[1])
-        status = compare(comparison, contents);
+        status = compare_once(comparison, contents);
     vtkp_reader_close(contents[0]);
     vtkp_reader_close(contents[1]);
     return status;
@@ -244,8 +342,13 @@ static int diff(vtkp_context *context, const struct arguments *arguments)
     int status = vtkp_reader_open(context, arguments->operands[0], &readers[0]);
     if (status == VTKP_OK)
         status = vtkp_reader_open(context, arguments->operands[1], &readers[1]);
-    if (status == VTKP_OK)
+    if (status == VTKP_OK) {
+        for (int side = 0; side < 2; side++)
+            comparison.walks[side] = vtkp_begin_walk(readers[side]);
         status = compare(&comparison, readers);
+        for (int side = 0; side < 2; side++)
+            vtkp_end_walk(&comparison.walks[side]);
+    }
     vtkp_reader_close(readers[0]);
     vtkp_reader_close(readers[1]);
     return comparison.differences > 0 && status == VTKP_OK ? FAILED : outcome_of(context, status);

@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "cli/contents.h"
 #include "cli/escape.h"
+#include "read/walk.h"
 
 enum { JSON };
 enum { NAME_WIDTH = 28 };
@@ -13,6 +14,7 @@ struct report {
     vtkp_context *context;
     bool is_json;
     int status;
+    struct vtkp_walk walk;
 };
 
 struct row {
@@ -105,7 +107,7 @@ static void print_arrays(struct report *report, vtkp_reader *reader, int indent)
     else if (count > 0)
         printf("%*s%-9s%-*s %-8s %16s %7s %13s %8s\n", indent, "", "place", NAME_WIDTH, "name",
                "type", "shape", "blocks", "stored bytes", "ratio");
-    for (int64_t array = 0; array < count; array++) {
+    for (int64_t array = 0; array < count && vtkp_budget_left(reader->budget) >= 0; array++) {
         struct row row;
         if (!measure(report, reader, array, &row))
             continue;
@@ -182,14 +184,14 @@ static bool print_part(struct report *report, vtkp_reader *reader, int64_t part,
     print_text(report, "name", vtkp_query_text(reader, VTKP_QUERY_PART_NAME, part));
     print_text(report, "file", file);
     vtkp_reader *contents = NULL;
-    int status = file ? vtkp_reader_open_part(reader, part, &contents) : VTKP_OK;
+    int status = file ? vtkp_walk_to_part(&report->walk, reader, part, &contents) : VTKP_OK;
     if (contents)
         print_contents(report, contents, indent + (report->is_json ? 4 : 2));
     (void)fputs(report->is_json ? "}" : contents ? "" : "\n", stdout);
     vtkp_reader_close(contents);
     if (status != VTKP_OK)
         report->status = outcome_of(report->context, VTKP_ERROR_DATA);
-    return status != VTKP_ERROR_UNSUPPORTED;
+    return status != VTKP_ERROR_UNSUPPORTED && vtkp_budget_left(reader->budget) >= 0;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
@@ -209,11 +211,12 @@ static void print_contents(struct report *report, vtkp_reader *reader, int inden
 
 static int info(vtkp_context *context, const struct arguments *arguments)
 {
-    struct report report = { context, arguments->flags[JSON] != NULL, SUCCEEDED };
     vtkp_reader *reader;
     int status = vtkp_reader_open(context, arguments->operands[0], &reader);
     if (status != VTKP_OK)
         return outcome_of(context, status);
+    struct report report = { context, arguments->flags[JSON] != NULL, SUCCEEDED,
+                             vtkp_begin_walk(reader) };
     if (report.is_json) {
         printf("{\"file\": ");
         print_json_string(stdout, arguments->operands[0]);
@@ -222,6 +225,7 @@ static int info(vtkp_context *context, const struct arguments *arguments)
     }
     print_contents(&report, reader, 2);
     (void)fputs(report.is_json ? "}\n" : "", stdout);
+    vtkp_end_walk(&report.walk);
     vtkp_reader_close(reader);
     return report.status;
 }

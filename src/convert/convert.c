@@ -9,6 +9,7 @@
 struct conversion {
     vtkp_context *context;
     struct vtkp_file_set sources, finished;
+    struct vtkp_budget budget;
     bool is_in_place;
     int64_t done, total; /* in bytes of the sources */
 };
@@ -34,12 +35,15 @@ static bool lists_new_file(const vtkp_reader *reader, int64_t part)
 static int survey(struct conversion *conversion, vtkp_reader *reader)
 {
     const struct vtkp_input *input = &reader->file->input;
+    const struct vtkp_call call = vtkp_call_of(conversion->context);
     bool is_known = vtkp_set_has(&conversion->sources, input->identity);
     conversion->total += is_known && conversion->is_in_place ? 0 : input->size;
     VTKP_TRY(vtkp_set_add(&conversion->sources, input->identity, &conversion->context->error));
     for (int64_t i = 0; !is_known && reader->form == VTKP_SERIAL && i < vtkp_item_total(reader);
          i++)
         VTKP_TRY(vtkp_validate_sizes(reader, vtkp_item_at(reader, i)));
+    if (!is_known && reader->form == VTKP_SERIAL)
+        VTKP_TRY(vtkp_pay_for_file(&call, &conversion->budget, reader->file));
     for (int64_t i = 0; i < reader->part_count; i++) {
         if (!lists_new_file(reader, i))
             continue;
@@ -180,10 +184,11 @@ int vtkp_convert(vtkp_context *context, const char *in, const char *out)
     vtkp_reader *reader;
     VTKP_TRY(vtkp_reader_open(context, in, &reader));
     const struct vtkp_file_set empty = { .allocator = &context->allocator };
-    struct conversion conversion = { context, empty, empty, .done = 0 };
+    struct conversion conversion = { context, empty, empty, .budget.files = empty };
     int status = convert(&conversion, reader, out);
     vtkp_set_free(&conversion.sources);
     vtkp_set_free(&conversion.finished);
+    vtkp_set_free(&conversion.budget.files);
     vtkp_reader_close(reader);
     return status;
 }

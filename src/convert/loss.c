@@ -24,9 +24,10 @@ struct vtkp_rounding vtkp_rounding_for(const struct vtkp_options *options, int c
 {
     int type = vtkp_error_mode(options) ? type_within("PointData|CellData", node) : 0;
     bool is_covered = type == VTKP_FLOAT32 || type == VTKP_FLOAT64;
+    const char *name = is_covered ? vtkp_attribute(node, "Name") : NULL;
     for (int role = VTKP_FIRST_EXACT_ROLE; is_covered && role < VTKP_ROLES; role++) {
         const char *active = vtkp_attribute(node->parent, vtkp_role_names[role]);
-        is_covered = !active || vtkp_array_named(node->parent, active) != node;
+        is_covered = !active || !name || strcmp(name, active) != 0;
     }
     /* Without a bound, the range may still be measured, for an array that is narrowed. */
     return is_covered

@@ -93,7 +93,7 @@ static int read_input(struct output *output, const struct vtkp_node *array,
     output->length = stored.length;
     vtkp_close_stored(call, &stored);
     VTKP_TRY(status);
-    VTKP_TRY(vtkp_get_count(array, "NumberOfComponents", &components, output->call.error));
+    VTKP_TRY(vtkp_get_optional_count(array, "NumberOfComponents", &components, output->call.error));
 
     int64_t count = (int64_t)output->values.size / vtkp_type_size(type);
     if (components < 1 || components > INT32_MAX || count % components != 0)

@@ -1,9 +1,12 @@
 /* Space is cut along the pieces' own faces until each part lies within a piece, or within none. */
 #include "dataset/coverage.h"
 
+#include <stdlib.h>
+
 /* Of cells, the upper bounds excluded. Along a flat axis of the whole it is one layer thick. */
 struct box {
     int64_t low[3], high[3];
+    int64_t key; /* Boxes are sorted by it. */
 };
 
 static bool is_empty(const int64_t extent[6])
@@ -13,7 +16,7 @@ static bool is_empty(const int64_t extent[6])
 
 static struct box cells_of(const int64_t extent[6], const int64_t whole[6])
 {
-    struct box box;
+    struct box box = { .key = 0 };
     for (size_t axis = 0; axis < 3; axis++) {
         box.low[axis] = extent[2 * axis];
         box.high[axis] = extent[2 * axis + 1] + (whole[2 * axis] == whole[2 * axis + 1]);
@@ -50,11 +53,48 @@ static bool offer_cuts(const struct box *piece, const struct box *region, struct
     return has_cut;
 }
 
+static bool spans(const struct box *piece, const struct box *region, int axis)
+{
+    return piece->low[axis] <= region->low[axis] && piece->high[axis] >= region->high[axis];
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    int64_t first = ((const struct box *)a)->key, second = ((const struct box *)b)->key;
+    return (first > second) - (first < second);
+}
+
+/* Slabs span the region along the two other axes. Those that follow each other from its low end on
+ * are taken off it at once, as cuts across them would multiply. Reorders the pieces. */
+static void peel_slabs(struct box *region, int axis, struct box *pieces, int64_t count,
+                       int64_t *steps)
+{
+    int64_t slabs = 0;
+    for (int64_t i = 0; i < count; i++) {
+        struct box piece = pieces[i];
+        if (!spans(&piece, region, (axis + 1) % 3) || !spans(&piece, region, (axis + 2) % 3))
+            continue;
+        piece.key = piece.low[axis];
+        pieces[i] = pieces[slabs];
+        pieces[slabs++] = piece;
+    }
+    for (int64_t rest = slabs; rest > 0; rest /= 2)
+        *steps -= slabs;
+    qsort(pieces, (size_t)slabs, sizeof *pieces, compare_keys);
+    for (int64_t i = 0; i < slabs && pieces[i].key <= region->low[axis]; i++)
+        region->low[axis] = VTKP_MAX(region->low[axis], pieces[i].high[axis]);
+}
+
 /* Reorders the pieces. The recursion is shallow, as it follows only the smaller side of a cut. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static bool find_gap(struct box region, struct box *pieces, int64_t count, struct box *gap)
+static bool find_gap(struct box region, struct box *pieces, int64_t count, struct box *gap,
+                     int64_t *steps)
 {
-    for (;;) {
+    while ((*steps -= count) >= 0) {
+        for (int axis = 0; axis < 3; axis++)
+            peel_slabs(&region, axis, pieces, count, steps);
+        if (!overlaps(&region, &region))
+            return false;
         struct cut cut = { 0, 0, 0 };
         int64_t inside = 0;
         for (int64_t i = 0; i < count; i++) {
@@ -74,9 +114,10 @@ static bool find_gap(struct box region, struct box *pieces, int64_t count, struc
         bool is_low_smaller = cut.at - region.low[cut.axis] == cut.thinner_side;
         (is_low_smaller ? smaller.high : smaller.low)[cut.axis] = cut.at;
         (is_low_smaller ? region.low : region.high)[cut.axis] = cut.at;
-        if (find_gap(smaller, pieces, count, gap))
+        if (find_gap(smaller, pieces, count, gap, steps))
             return true;
     }
+    return false;
 }
 
 static int refuse_gap(const struct box *gap, const int64_t *extents, int64_t count,
@@ -125,8 +166,9 @@ static int enclose(const int64_t *extents, int64_t count, int64_t whole[6],
     return VTKP_OK;
 }
 
-int vtkp_check_coverage(const int64_t *extents, int64_t count, int64_t whole[6],
-                        const struct vtkp_allocator *allocator, struct vtkp_error *error)
+int vtkp_check_coverage_within(int64_t *steps, const int64_t *extents, int64_t count,
+                               int64_t whole[6], const struct vtkp_allocator *allocator,
+                               struct vtkp_error *error)
 {
     VTKP_TRY(enclose(extents, count, whole, error));
     if (is_empty(whole))
@@ -137,9 +179,16 @@ int vtkp_check_coverage(const int64_t *extents, int64_t count, int64_t whole[6],
     for (int64_t i = 0; i < count; i++)
         if (!is_empty(extents + 6 * i))
             pieces[i] = cells_of(extents + 6 * i, whole);
-    bool has_gap = find_gap(cells_of(whole, whole), pieces, count, &gap);
+    bool has_gap = find_gap(cells_of(whole, whole), pieces, count, &gap, steps);
     vtkp_release(allocator, pieces);
     return has_gap ? refuse_gap(&gap, extents, count, whole, error) : VTKP_OK;
+}
+
+int vtkp_check_coverage(const int64_t *extents, int64_t count, int64_t whole[6],
+                        const struct vtkp_allocator *allocator, struct vtkp_error *error)
+{
+    return vtkp_check_coverage_within(&(int64_t){ INT64_MAX }, extents, count, whole, allocator,
+                                      error);
 }
 
 int vtkp_check_placed(const int64_t *extents, int64_t count, const int64_t whole[6],

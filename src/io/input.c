@@ -2,6 +2,11 @@
 
 #include <errno.h>
 
+#include "base/process.h"
+
+/* These naps outlast a tick of the clock that dates files, which has 1 to 16 ms. */
+enum { MOST_NAPS = 50 };
+
 struct vtkp_input vtkp_memory_input(const void *bytes, int64_t size)
 {
     return (struct vtkp_input){ size > 0 ? bytes : "", size, .descriptor = -1 };
@@ -29,6 +34,14 @@ void vtkp_close_input(struct vtkp_input *input)
     if (input->descriptor >= 0)
         (void)vtkp_os_close(input->descriptor);
     input->descriptor = -1;
+}
+
+/* A new file may get the number of one that is gone, so only its time tells them apart. */
+void vtkp_set_input_aside(struct vtkp_input *input)
+{
+    for (int nap = 0; nap < MOST_NAPS && input->modified == vtkp_os_file_time(); nap++)
+        vtkp_nap();
+    vtkp_close_input(input);
 }
 
 int vtkp_reopen_input(struct vtkp_input *input, const char *path, struct vtkp_error *error)

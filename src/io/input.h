@@ -20,6 +20,9 @@ struct vtkp_input vtkp_memory_input(const void *bytes, int64_t size);
 int vtkp_open_input(struct vtkp_input *input, const char *path, struct vtkp_error *error);
 void vtkp_close_input(struct vtkp_input *input);
 
+/* Closes a file that is to be opened again, once any change to it will give it a later time. */
+void vtkp_set_input_aside(struct vtkp_input *input);
+
 /* Opens a closed file again, and fails if it is no longer what it was. */
 int vtkp_reopen_input(struct vtkp_input *input, const char *path, struct vtkp_error *error);
 

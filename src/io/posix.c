@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "io/linux_access.h"
@@ -14,6 +15,23 @@
 static int outcome(int result)
 {
     return result < 0 ? errno : 0;
+}
+
+/* Times are only compared for equality, so one beyond the year 2262 may wrap. */
+static int64_t nanoseconds_of(struct timespec time)
+{
+    return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
+}
+
+int64_t vtkp_os_file_time(void)
+{
+    struct timespec now = { 0 };
+#ifdef CLOCK_REALTIME_COARSE
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+#else
+    clock_gettime(CLOCK_REALTIME, &now);
+#endif
+    return nanoseconds_of(now);
 }
 
 static int take_facts(int result, const struct stat *status, struct vtkp_file_facts *facts)
@@ -26,7 +44,7 @@ static int take_facts(int result, const struct stat *status, struct vtkp_file_fa
                                                                   : VTKP_STREAM,
                                        { (uint64_t)status->st_dev, status->st_ino },
                                        status->st_size,
-                                       status->st_mtime,
+                                       nanoseconds_of(status->st_mtim),
                                        status->st_mode & 0777,
                                        status->st_uid,
                                        status->st_gid };

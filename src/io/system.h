@@ -33,6 +33,9 @@ struct vtkp_file_facts {
     uint32_t owner, group;
 };
 
+/* Gives what `modified` would be for a file that changed now. */
+int64_t vtkp_os_file_time(void);
+
 VTKP_INLINE bool vtkp_is_disk_full(int number)
 {
 #ifdef EDQUOT

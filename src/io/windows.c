@@ -94,6 +94,13 @@ static uint64_t joined(DWORD high, DWORD low)
     return (uint64_t)high << 32 | low;
 }
 
+int64_t vtkp_os_file_time(void)
+{
+    FILETIME now;
+    GetSystemTimeAsFileTime(&now);
+    return (int64_t)joined(now.dwHighDateTime, now.dwLowDateTime);
+}
+
 int vtkp_os_examine_open(int descriptor, struct vtkp_file_facts *facts)
 {
     BY_HANDLE_FILE_INFORMATION file;

@@ -62,7 +62,11 @@ int vtkp_count_tuples(vtkp_reader *reader, struct vtkp_item *item)
 int vtkp_validate_sizes(vtkp_reader *reader, struct vtkp_item *item)
 {
     VTKP_TRY(vtkp_count_tuples(reader, item));
-    int status = item->domain == VTKP_OF_FIELD ? VTKP_OK : vtkp_check_covered(reader);
+    if (item->domain == VTKP_OF_FACES) /* Counting them was proof enough. */
+        return VTKP_OK;
+    int status = item->domain == VTKP_OF_FIELD
+                     ? VTKP_OK
+                     : vtkp_check_covered(reader, item->domain == VTKP_OF_CELLS);
     return vtkp_blame_item(
         reader, item, status == VTKP_OK ? for_each_piece(reader, item, validate_piece) : status);
 }
@@ -104,14 +108,37 @@ static struct vtkp_placement box_placement(const struct vtkp_item *item,
                           box.origin[axis] + box.low[axis]);
 }
 
+/* Boxes that cover the whole overlap just if they add up to more than it. */
+static bool boxes_overlap(const vtkp_reader *reader, const struct vtkp_item *item)
+{
+    int64_t left = item->tuples;
+    for (int64_t i = 0; i < item->piece_count && left >= 0; i++) {
+        const struct vtkp_placement box = box_placement(item, item->pieces + i, reader->whole);
+        int64_t tuples = 1;
+        for (int axis = 0; axis < 3; axis++)
+            tuples *= VTKP_MAX(box.high[axis] - box.low[axis], 0);
+        left -= tuples;
+    }
+    return left < 0;
+}
+
+/* A destination with one component takes each value of a wider item as a tuple. */
+static int queue_box(struct vtkp_queue *queue, const struct vtkp_item *item,
+                     struct vtkp_placement box, struct vtkp_piece *piece)
+{
+    int64_t *const along_row[] = { box.dims, box.low, box.high, box.origin, box.whole };
+    for (size_t i = 0; i < VTKP_COUNT_OF(along_row); i++)
+        *along_row[i] *= item->components / queue->destination.view.array.components;
+    return vtkp_queue_box(queue, box, piece, piece->label);
+}
+
 static int queue_boxes(vtkp_reader *reader, const struct vtkp_item *item, struct vtkp_queue *queue)
 {
-    VTKP_TRY(vtkp_check_covered(reader));
-    queue->may_overlap = true;
+    VTKP_TRY(vtkp_check_covered(reader, item->domain == VTKP_OF_CELLS));
+    queue->may_overlap = !queue->only_expands && boxes_overlap(reader, item);
     for (int64_t i = 0; i < item->piece_count; i++) {
         struct vtkp_piece *piece = item->pieces + i;
-        VTKP_TRY(
-            vtkp_queue_box(queue, box_placement(item, piece, reader->whole), piece, piece->label));
+        VTKP_TRY(queue_box(queue, item, box_placement(item, piece, reader->whole), piece));
     }
     return VTKP_OK;
 }
@@ -133,7 +160,7 @@ static int queue_lists(const vtkp_reader *reader, const struct vtkp_item *item,
             struct vtkp_placement box =
                 list_placement(item, piece, begin, count, first_in_whole[list]);
             box.shift += first_id;
-            VTKP_TRY(vtkp_queue_box(queue, box, piece, piece->label));
+            VTKP_TRY(queue_box(queue, item, box, piece));
             begin += count;
             first_in_whole[list] += count;
         }
@@ -148,6 +175,7 @@ static int open_share(void *share, const struct vtkp_call *call, void *piece,
     return vtkp_open_share(call, share, piece, stored);
 }
 
+/* A destination without memory has the values expanded and dropped. */
 static int read_range(vtkp_reader *reader, struct vtkp_item *item,
                       struct vtkp_destination destination, struct vtkp_buffer *text)
 {
@@ -155,11 +183,34 @@ static int read_range(vtkp_reader *reader, struct vtkp_item *item,
         return VTKP_OK;
     const struct vtkp_call call = vtkp_call_of(reader->context);
     struct vtkp_share share = { item, text };
-    struct vtkp_queue queue = { &call, destination, open_share, &share,
+    struct vtkp_queue queue = { &call,
+                                destination,
+                                open_share,
+                                &share,
+                                .only_expands = !destination.view.array.data,
                                 .opens_in_order = text != NULL };
     return vtkp_finish_queue(&queue, vtkp_is_structured(reader) && item->domain != VTKP_OF_FIELD
                                          ? queue_boxes(reader, item, &queue)
                                          : queue_lists(reader, item, &queue));
+}
+
+int vtkp_expand_item(vtkp_reader *reader, struct vtkp_item *item)
+{
+    VTKP_TRY(vtkp_count_tuples(reader, item));
+    const struct vtkp_view nowhere = { vtkp_packed(vtkp_unit_type(item->type), NULL, item->tuples,
+                                                   item->components),
+                                       item->tuples, true, NULL };
+    return vtkp_blame_item(
+        reader, item, read_range(reader, item, (struct vtkp_destination){ .view = nowhere }, NULL));
+}
+
+int vtkp_read_item_values(vtkp_reader *reader, struct vtkp_item *item, int64_t first, int64_t count,
+                          void *memory)
+{
+    const struct vtkp_view view = { vtkp_packed(vtkp_unit_type(item->type), memory, count, 1),
+                                    count, true, NULL };
+    return vtkp_blame_item(
+        reader, item, read_range(reader, item, (struct vtkp_destination){ view, first }, NULL));
 }
 
 static int check_destination(const struct vtkp_item *item,

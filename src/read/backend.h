@@ -14,6 +14,7 @@ enum { VTKP_UNKNOWN = -1, VTKP_CELL_LIST = VTKP_PLACES };
 
 /* What a file says about one array. */
 struct vtkp_declaration {
+    int64_t number; /* It counts those of its part, and vtkp_declare() sets it. */
     int type;
     int64_t components, tuples; /* Only field data states its tuples, and it need not. */
     unsigned roles;
@@ -54,10 +55,10 @@ struct vtkp_input_file {
     const char *fault;       /* It says what is wrong with those three or with the whole extent. */
     bool has_old_node_order; /* Higher-order hexahedra have two edges the other way round. */
     bool prefers_old_faces;  /* This decides if a piece has both layouts of polyhedra. */
-    int64_t elements;
+    int64_t elements, parsed_size; /* They tell the budget what describing it has cost. */
 };
 
-/* Both functions may run on several threads at once. */
+/* The functions may run on several threads at once. */
 struct vtkp_backend {
     const char *signature; /* Its files start with this text. */
     int (*describe)(const struct vtkp_call *call, struct vtkp_input_file *file);
@@ -65,7 +66,22 @@ struct vtkp_backend {
      * the number of blocks. */
     int (*open_array)(const struct vtkp_call *call, const struct vtkp_input_file *file,
                       const void *handle, bool only_measures, struct vtkp_stored *stored);
+    /* Visits all arrays, also those that no part declares, until a visit fails. */
+    int (*visit_arrays)(const struct vtkp_input_file *file,
+                        int (*visit)(void *state, const void *handle), void *state);
 };
+
+/* Gives the part's declaration of that place and name, whose handle is NULL if it is new. Returns
+ * NULL if memory runs out. */
+VTKP_INLINE struct vtkp_declaration *
+vtkp_declare(struct vtkp_input_file *file, struct vtkp_part *part, int place, const char *name)
+{
+    struct vtkp_map_entry *entry = vtkp_map_add(&part->arrays, &file->arena, place, name);
+    if (entry && !entry->value &&
+        (entry->value = vtkp_arena_take(&file->arena, sizeof(struct vtkp_declaration))))
+        ((struct vtkp_declaration *)entry->value)->number = entry->position;
+    return entry ? entry->value : NULL;
+}
 
 /* Returns NULL if the part has no such array. */
 VTKP_INLINE struct vtkp_declaration *vtkp_declared(const struct vtkp_part *part, int place,

@@ -58,6 +58,7 @@ static int add_item(vtkp_reader *reader, struct vtkp_item item)
         item.pieces = (struct vtkp_piece *)(void *)reader->pieces.bytes;
         item.piece_count = vtkp_piece_total(reader);
     }
+    VTKP_TRY(vtkp_spend(reader->budget, item.piece_count, VTKP_PRICE_OF_LOOKUP, error));
     vtkp_append(&reader->items, &item, sizeof item);
     return vtkp_buffer_status(&reader->items, error);
 }
@@ -83,6 +84,7 @@ static int add_field_items(vtkp_reader *reader, const struct vtkp_input_file *fi
 {
     struct vtkp_piece *holder = &reader->field_pieces[file != reader->file];
     *holder = (struct vtkp_piece){ file, .part = &file->whole };
+    VTKP_TRY(vtkp_attach_budget(reader, holder));
     return add_named_items(reader, &file->whole, VTKP_FIELD_DATA, holder);
 }
 
@@ -96,9 +98,9 @@ static bool may_declare(const vtkp_reader *reader, int64_t piece)
 static int add_geometry_item(vtkp_reader *reader, const char *name, enum vtkp_domain domain,
                              int list, int64_t tuples)
 {
-    static const struct vtkp_declaration reals = { VTKP_FLOAT32, .components = 1 },
-                                         bytes = { VTKP_UINT8, .components = 1 },
-                                         ids = { VTKP_INT64, .components = 1 };
+    static const struct vtkp_declaration reals = { .type = VTKP_FLOAT32, .components = 1 },
+                                         bytes = { .type = VTKP_UINT8, .components = 1 },
+                                         ids = { .type = VTKP_INT64, .components = 1 };
     const char *slash = strchr(name, '/');
     struct vtkp_item item = { name, slash ? slash + 1 : name, VTKP_GEOMETRY, domain,
                               list, .tuples = tuples };

@@ -1,13 +1,12 @@
 /* Turns an open file into a dataset that the writers take. */
-#include "dataset/topology.h"
 #include "read/assemble.h"
 #include "read/catalog.h"
+#include "read/faces.h"
 #include "read/pieces.h"
 
 struct loader {
     vtkp_reader *reader;
     vtkp_dataset *dataset;
-    bool only_cells;
 };
 
 static int dataset_status(const struct loader *loader)
@@ -56,6 +55,19 @@ static void recall_loss(const struct vtkp_item *item, struct vtkp_named_array *a
         array->earlier_loss = vtkp_recorded_loss(item);
 }
 
+/* A writer would blame its own caller for faces that the file lacks. */
+static int check_polyhedra(const vtkp_reader *reader, const struct vtkp_view *types)
+{
+    bool has_faces = vtkp_map_find(&reader->item_names, VTKP_GEOMETRY, "faces");
+    for (int64_t cell = 0; !has_faces && cell < types->tuples; cell++)
+        if (vtkp_load_integer(types->array.type,
+                              (const uint8_t *)types->array.data + cell * types->array.stride[0]) ==
+            VTKP_POLYHEDRON)
+            return VTKP_FAIL(&reader->context->error, VTKP_ERROR_DATA,
+                             "%s: cell %" PRId64 ": " VTKP_LACKS_FACES, reader->file->name, cell);
+    return VTKP_OK;
+}
+
 static int load_geometry(const struct loader *loader, struct vtkp_item *item)
 {
     static const int list_types[] = { VTKP_POLY_VERTEX, VTKP_POLY_LINE, VTKP_POLYGON,
@@ -75,6 +87,8 @@ static int load_geometry(const struct loader *loader, struct vtkp_item *item)
                                          ? vtkp_cell_part(dataset, item->list, parts[item->domain])
                                          : vtkp_array_at(dataset, VTKP_GEOMETRY, item->list);
     vtkp_replace_view(dataset, array, view);
+    if (item->domain == VTKP_OF_TYPES)
+        VTKP_TRY(check_polyhedra(loader->reader, &view));
     recall_loss(item, array);
     if (item->domain == VTKP_OF_OFFSETS)
         dataset->cell_lists[item->list] = (struct vtkp_cell_list){
@@ -134,10 +148,8 @@ static int fill(struct loader *loader)
     VTKP_TRY(create_dataset(loader));
     for (int64_t i = 0; i < vtkp_item_total(reader); i++) {
         struct vtkp_item *item = vtkp_item_at(reader, i);
-        if (!loader->only_cells || item->domain >= VTKP_OF_IDS ||
-            item->declared->roles >> VTKP_ROLE_HIGHER_ORDER_DEGREES & 1)
-            VTKP_TRY(item->place == VTKP_GEOMETRY ? load_geometry(loader, item)
-                                                  : load_named(loader, item));
+        VTKP_TRY(item->place == VTKP_GEOMETRY ? load_geometry(loader, item)
+                                              : load_named(loader, item));
     }
     return VTKP_OK;
 }
@@ -150,7 +162,7 @@ int vtkp_read_dataset(vtkp_reader *reader, vtkp_dataset **dataset)
         return VTKP_ERROR_ARGUMENT;
     if (!dataset)
         return VTKP_REFUSE(&reader->context->error, "the place for the dataset is NULL");
-    struct loader loader = { reader, NULL, false };
+    struct loader loader = { reader, NULL };
     int status = fill(&loader);
     if (status == VTKP_OK) {
         *dataset = loader.dataset;
@@ -158,21 +170,5 @@ int vtkp_read_dataset(vtkp_reader *reader, vtkp_dataset **dataset)
         reader->context->creation_error = reader->context->error;
         vtkp_dataset_destroy(loader.dataset);
     }
-    return status;
-}
-
-int vtkp_check_cells(vtkp_reader *reader)
-{
-    if (!reader->kind || reader->kind->cell_lists == 0)
-        return VTKP_OK;
-    struct vtkp_error *error = &reader->context->error;
-    struct loader loader = { reader, NULL, true };
-    int status = fill(&loader);
-    for (int list = 0; status == VTKP_OK && list < reader->kind->cell_lists; list++) {
-        const struct vtkp_topology topology = vtkp_topology_of(loader.dataset, list);
-        status = vtkp_blame(error, vtkp_find_bad_cell(&topology, error), "%s: %s",
-                            reader->file->name, reader->kind->list_names[list]);
-    }
-    vtkp_dataset_destroy(loader.dataset);
     return status;
 }

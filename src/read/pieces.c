@@ -1,5 +1,6 @@
 #include "read/pieces.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 
 #include "dataset/coverage.h"
@@ -29,6 +30,24 @@ static int count_in_extent(const int64_t extent[6], int64_t *points, int64_t *ce
     return VTKP_OK;
 }
 
+int vtkp_attach_budget(vtkp_reader *reader, struct vtkp_piece *piece)
+{
+    const struct vtkp_map_entry *last = piece->part->arrays.last;
+    piece->budget = reader->budget;
+    piece->is_paid = vtkp_arena_take(&reader->arena, (size_t)(last ? last->position + 1 : 0) *
+                                                         sizeof *piece->is_paid);
+    return piece->is_paid ? VTKP_OK : VTKP_OUT_OF_MEMORY(&reader->context->error);
+}
+
+int vtkp_open_declared(const struct vtkp_call *call, const struct vtkp_piece *piece,
+                       const struct vtkp_declaration *array, struct vtkp_stored *stored)
+{
+    VTKP_TRY(vtkp_open_array(call, piece->file, array->handle, false, stored));
+    return atomic_exchange(&piece->is_paid[array->number], true)
+               ? vtkp_spend(piece->budget, 0, 1, call->error)
+               : vtkp_pay_for_array(piece->budget, stored, call->error);
+}
+
 int vtkp_add_piece(vtkp_reader *reader, const struct vtkp_input_file *file,
                    const struct vtkp_part *part, const struct vtkp_part *listing)
 {
@@ -40,6 +59,7 @@ int vtkp_add_piece(vtkp_reader *reader, const struct vtkp_input_file *file,
                                 .first_point = reader->points,
                                 .face_values = VTKP_UNKNOWN,
                                 .has_old_hexahedra = VTKP_UNKNOWN };
+    VTKP_TRY(vtkp_attach_budget(reader, &piece));
     char label[32];
     if (!listing && reader->part_count > 1) {
         (void)snprintf(label, sizeof label, "piece %td", part - reader->parts);
@@ -77,19 +97,42 @@ int vtkp_join_pieces(vtkp_reader *reader)
     return count_in_extent(reader->whole, &reader->points, &reader->cells, &reader->context->error);
 }
 
-int vtkp_check_covered(vtkp_reader *reader)
+/* Points cover the whole just if cells that reach one index further do. */
+static int search_for_gap(vtkp_reader *reader, bool among_points, struct vtkp_error *error)
 {
-    vtkp_context *context = reader->context;
+    const struct vtkp_allocator *allocator = &reader->context->allocator;
     int64_t count = vtkp_piece_total(reader), whole[6];
-    if (reader->is_covered || count < 2 || !vtkp_is_structured(reader))
-        return VTKP_OK;
-    int64_t *extents = vtkp_allocate_zeros(&context->allocator, count, sizeof whole);
+    int64_t *extents = vtkp_allocate_zeros(allocator, count, sizeof whole);
     if (!extents)
-        return VTKP_OUT_OF_MEMORY(&context->error);
-    for (int64_t i = 0; i < count; i++)
-        memcpy(extents + 6 * i, vtkp_piece_at(reader, i)->used, sizeof whole);
-    int status = vtkp_check_coverage(extents, count, whole, &context->allocator, &context->error);
-    vtkp_release(&context->allocator, extents);
+        return VTKP_OUT_OF_MEMORY(error);
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t *used = vtkp_piece_at(reader, i)->used;
+        bool grows = among_points && used[0] <= used[1] && used[2] <= used[3] && used[4] <= used[5];
+        for (int bound = 0; bound < 6; bound++)
+            extents[6 * i + bound] = used[bound] + (grows && bound % 2);
+    }
+    int64_t allowed = vtkp_budget_left(reader->budget) / VTKP_PRICE_OF_STEP, steps = allowed;
+    int status = vtkp_check_coverage_within(&steps, extents, count, whole, allocator, error);
+    vtkp_release(allocator, extents);
+    VTKP_TRY(vtkp_spend(reader->budget, allowed - steps, VTKP_PRICE_OF_STEP, error));
+    return status;
+}
+
+int vtkp_check_covered(vtkp_reader *reader, bool needs_cells)
+{
+    struct vtkp_error *error = &reader->context->error, among_cells;
+    if (reader->is_covered || (reader->has_all_points && !needs_cells) ||
+        vtkp_piece_total(reader) < 2 || !vtkp_is_structured(reader))
+        return VTKP_OK;
+    int status = search_for_gap(reader, false, &among_cells);
     reader->is_covered = status == VTKP_OK;
+    if (status == VTKP_ERROR_DATA && !needs_cells) {
+        status = search_for_gap(reader, true, error);
+        reader->has_all_points = status == VTKP_OK;
+        if (status != VTKP_ERROR_DATA)
+            return status;
+    }
+    if (status != VTKP_OK)
+        *error = among_cells;
     return status;
 }

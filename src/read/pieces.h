@@ -11,8 +11,17 @@ int vtkp_add_piece(vtkp_reader *reader, const struct vtkp_input_file *file,
 /* Works out the whole, after the last piece has been added. */
 int vtkp_join_pieces(vtkp_reader *reader);
 
-/* Fails if structured pieces leave a gap, where VTK would show arbitrary values. */
-int vtkp_check_covered(vtkp_reader *reader);
+/* Fails if structured pieces leave a gap, where VTK would show arbitrary values. Pieces that abut,
+ * as PETSc writes them, have all points but lack the cells between them. */
+int vtkp_check_covered(vtkp_reader *reader, bool needs_cells);
+
+/* Makes the piece pay into the reader's budget. */
+int vtkp_attach_budget(vtkp_reader *reader, struct vtkp_piece *piece);
+
+/* Opens an array of the piece, and pays for it the first time. The caller closes `stored` whatever
+ * the status. */
+int vtkp_open_declared(const struct vtkp_call *call, const struct vtkp_piece *piece,
+                       const struct vtkp_declaration *array, struct vtkp_stored *stored);
 
 VTKP_INLINE int64_t vtkp_points_along(const int64_t extent[6], int64_t axis)
 {

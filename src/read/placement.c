@@ -44,12 +44,17 @@ struct vtkp_interval vtkp_narrow(struct vtkp_placement *box,
                                                    (index_of(box, box->high, 1) + 1) * width };
 }
 
-uint8_t *vtkp_home_of(const struct vtkp_placement *box, const struct vtkp_destination *destination,
-                      int type, int64_t value)
+static bool can_copy(const struct vtkp_placement *box, const struct vtkp_view *view, int type)
+{
+    return view->is_packed && view->array.type == type && box->shift == 0;
+}
+
+uint8_t *vtkp_target_of(const struct vtkp_placement *box,
+                        const struct vtkp_destination *destination, int type, int64_t value)
 {
     const struct vtkp_view *view = &destination->view;
     bool is_one_row = box->dims[1] * box->dims[2] == 1 && box->whole[1] * box->whole[2] == 1;
-    if (!is_one_row || !view->is_packed || view->array.type != type || box->shift != 0)
+    if (!is_one_row || !can_copy(box, view, type))
         return NULL;
     return (uint8_t *)vtkp_view_address(view, value + (box->origin[0] - destination->first) *
                                                           view->array.components);
@@ -60,9 +65,15 @@ bool vtkp_place(const struct vtkp_placement *box, const struct vtkp_destination 
 {
     const struct vtkp_view *view = &destination->view;
     int64_t width = view->array.components, row_values = box->dims[0] * width,
-            end = first + values.count;
-    for (int64_t row = first / row_values; row * row_values < end; row++) {
-        int64_t j = row % box->dims[1], k = row / box->dims[1];
+            end = first + values.count, size = vtkp_type_size(values.type);
+    /* The rows of a thin piece are short, so a row must cost neither a division nor a scatter. */
+    bool only_copies = can_copy(box, view, values.type);
+    int64_t row = first / row_values, j = row % box->dims[1], k = row / box->dims[1];
+    for (; row * row_values < end; row++, j++) {
+        if (j == box->dims[1]) {
+            j = 0;
+            k++;
+        }
         if (j < box->low[1] || j >= box->high[1] || k < box->low[2] || k >= box->high[2])
             continue;
         int64_t whole_row = (k + box->origin[2]) * box->whole[1] + j + box->origin[1];
@@ -72,11 +83,14 @@ bool vtkp_place(const struct vtkp_placement *box, const struct vtkp_destination 
         int64_t begin = VTKP_MAX(VTKP_MAX(first, row * row_values + box->low[0] * width), -offset);
         int64_t stop = VTKP_MIN(VTKP_MIN(end, row * row_values + box->high[0] * width),
                                 vtkp_view_values(view) - offset);
-        if (begin < stop &&
-            !vtkp_scatter(
-                view, begin + offset,
-                (struct vtkp_values){ values.bytes + (begin - first) * vtkp_type_size(values.type),
-                                      values.type, stop - begin, box->shift }))
+        if (begin >= stop)
+            continue;
+        const struct vtkp_values run = { values.bytes + (begin - first) * size, values.type,
+                                         stop - begin, box->shift };
+        if (only_copies)
+            memcpy((uint8_t *)vtkp_view_address(view, begin + offset), run.bytes,
+                   (size_t)(run.count * size));
+        else if (!vtkp_scatter(view, begin + offset, run))
             return false;
     }
     return true;

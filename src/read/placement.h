@@ -26,8 +26,8 @@ struct vtkp_interval vtkp_narrow(struct vtkp_placement *box,
                                  const struct vtkp_destination *destination);
 
 /* Gives the address in the destination of a stored value, or NULL unless all can just be copied. */
-uint8_t *vtkp_home_of(const struct vtkp_placement *box, const struct vtkp_destination *destination,
-                      int type, int64_t value);
+uint8_t *vtkp_target_of(const struct vtkp_placement *box,
+                        const struct vtkp_destination *destination, int type, int64_t value);
 
 /* Takes stored values from index `first` on. Returns false if one does not fit the view's type. */
 bool vtkp_place(const struct vtkp_placement *box, const struct vtkp_destination *destination,

@@ -13,8 +13,11 @@ static int refuse_fact(const vtkp_reader *reader, int fact, int64_t index)
 }
 
 /* Adds up the stored bytes and the blocks over all pieces. */
-static int measure_item(const vtkp_reader *reader, const struct vtkp_item *item, int64_t sums[2])
+static int measure_item(const vtkp_reader *reader, struct vtkp_item *item)
 {
+    if (item->is_measured)
+        return VTKP_OK;
+    item->stored_bytes = item->blocks = 0;
     const struct vtkp_call call = vtkp_call_of(reader->context);
     for (int64_t i = 0; i < item->piece_count; i++) {
         const struct vtkp_piece *piece = item->pieces + i;
@@ -23,11 +26,14 @@ static int measure_item(const vtkp_reader *reader, const struct vtkp_item *item,
             continue;
         struct vtkp_stored stored;
         int status = vtkp_open_array(&call, piece->file, array->handle, true, &stored);
-        sums[0] += stored.length;
-        sums[1] += stored.blocks;
+        item->stored_bytes += stored.length;
+        item->blocks += stored.blocks;
+        int64_t steps = stored.block_starts ? stored.blocks : 0;
         vtkp_close_stored(&call, &stored);
+        VTKP_TRY(vtkp_spend(reader->budget, steps, VTKP_PRICE_OF_STEP, call.error));
         VTKP_TRY(vtkp_blame_piece(call.error, piece, status));
     }
+    item->is_measured = true;
     return VTKP_OK;
 }
 
@@ -35,13 +41,14 @@ static int array_int(vtkp_reader *reader, int fact, int64_t index, int64_t *valu
 {
     VTKP_TRY(vtkp_check_item(reader, index));
     struct vtkp_item *item = vtkp_item_at(reader, index);
-    int64_t sums[2] = { 0, 0 };
     if (fact == VTKP_QUERY_ARRAY_TUPLES)
         VTKP_TRY(vtkp_count_tuples(reader, item));
     if (fact == VTKP_QUERY_ARRAY_STORED_BYTES || fact == VTKP_QUERY_ARRAY_BLOCKS)
-        VTKP_TRY(vtkp_blame_item(reader, item, measure_item(reader, item, sums)));
-    const int64_t values[] = { item->place,           item->type, item->components, item->tuples,
-                               item->declared->roles, sums[0],    sums[1] };
+        VTKP_TRY(vtkp_blame_item(reader, item, measure_item(reader, item)));
+    const int64_t values[] = { item->place,           item->type,
+                               item->components,      item->tuples,
+                               item->declared->roles, item->stored_bytes,
+                               item->blocks };
     *value = values[fact - VTKP_QUERY_ARRAY_PLACE];
     return VTKP_OK;
 }

@@ -71,15 +71,19 @@ static int move_values(const struct vtkp_call *call, const struct vtkp_queue *qu
     struct vtkp_values values = { NULL, vtkp_unit_type(stored->type), task->values.end - first, 0 };
     int64_t unit = vtkp_type_size(values.type);
     const struct vtkp_interval range = { first * unit, task->values.end * unit };
-    uint8_t *home = vtkp_home_of(&transfer->box, &queue->destination, values.type, first);
+    uint8_t *target = queue->only_expands
+                          ? NULL
+                          : vtkp_target_of(&transfer->box, &queue->destination, values.type, first);
     vtkp_read_range_ahead(
         stored, (struct vtkp_interval){ range.begin + READ_AHEAD, range.end + READ_AHEAD });
     VTKP_TRY(
-        stored->load(call, stored, range, may_place(queue, task) ? home : NULL, &values.bytes));
+        stored->load(call, stored, range, may_place(queue, task) ? target : NULL, &values.bytes));
+    if (queue->only_expands)
+        return VTKP_OK;
     await_turn(queue, task);
-    if (home && values.bytes != home)
-        memcpy(home, values.bytes, (size_t)(values.count * unit));
-    if (home)
+    if (target && values.bytes != target)
+        memcpy(target, values.bytes, (size_t)(values.count * unit));
+    if (target)
         return VTKP_OK;
     fenv_t host;
     vtkp_enter_default_arithmetic(&host);

@@ -14,6 +14,7 @@ struct vtkp_queue {
     /* Opens the array of a piece, with at least the values that its box needs. */
     int (*open)(void *state, const struct vtkp_call *call, void *piece, struct vtkp_stored *stored);
     void *state;
+    bool only_expands;   /* The destination has no memory, and the values are dropped. */
     bool opens_in_order; /* Otherwise `open` may run on any thread. */
     bool may_overlap;    /* Where boxes do overlap, the one that was added later wins. */
 

@@ -11,9 +11,7 @@
 /* The first back end whose signature fits reads a file. XML has none, so it comes last. */
 static const struct vtkp_backend *const backends[] = { &vtkp_xml_backend };
 
-/* Real indexes list an index twice only now and then. A few small ones that list each other a
- * thousand times over would keep a reader busy for days. */
-enum { MOST_REPEATED = 100000, LONGEST_SIGNATURE = 32 };
+enum { LONGEST_SIGNATURE = 32 };
 
 static int open_input(const struct vtkp_call *call, const char *path, struct vtkp_input_file *file)
 {
@@ -72,6 +70,17 @@ static void join_path(struct vtkp_buffer *joined, const char *index, const char 
         joined->bytes[at] = joined->bytes[at] == '\\' ? '/' : joined->bytes[at];
 }
 
+int vtkp_find_listed(const struct vtkp_input_file *index, const char *listed,
+                     struct vtkp_buffer *name, struct vtkp_buffer *path, struct vtkp_error *error)
+{
+    join_path(path, index->absolute, listed, false);
+    VTKP_TRY(vtkp_buffer_status(path, error));
+    bool is_from_windows = strchr(listed, '\\') && vtkp_identify(vtkp_text_of(path)).inode == 0;
+    join_path(path, index->absolute, listed, is_from_windows);
+    join_path(name, index->name, listed, is_from_windows);
+    return name->has_failed || path->has_failed ? VTKP_OUT_OF_MEMORY(error) : VTKP_OK;
+}
+
 static int check_listed(const struct vtkp_call *call, const struct vtkp_input_file *index,
                         const struct vtkp_input_file *file)
 {
@@ -91,33 +100,15 @@ static int open_listed(const struct vtkp_call *call, const struct vtkp_input_fil
         return VTKP_REFUSE(call->error, "an index in memory has no folder in which to find %s",
                            listed);
     struct vtkp_buffer name = { .allocator = call->allocator }, path = name;
-    join_path(&path, index->absolute, listed, false);
-    bool is_from_windows =
-        strchr(listed, '\\') && !path.has_failed && vtkp_identify(vtkp_text_of(&path)).inode == 0;
-    join_path(&path, index->absolute, listed, is_from_windows);
-    join_path(&name, index->name, listed, is_from_windows);
-    int status = name.has_failed || path.has_failed
-                     ? VTKP_OUT_OF_MEMORY(call->error)
-                     : open_file(call, vtkp_text_of(&name), vtkp_text_of(&path),
-                                 vtkp_memory_input(NULL, 0), file);
+    int status = vtkp_find_listed(index, listed, &name, &path, call->error);
+    if (status == VTKP_OK)
+        status = open_file(call, vtkp_text_of(&name), vtkp_text_of(&path),
+                           vtkp_memory_input(NULL, 0), file);
     status = vtkp_blame(call->error, status == VTKP_OK ? check_listed(call, index, *file) : status,
-                        "%s", name.has_failed ? listed : vtkp_text_of(&name));
+                        "%s", name.has_failed || !name.bytes ? listed : vtkp_text_of(&name));
     vtkp_buffer_free(&name);
     vtkp_buffer_free(&path);
     return status;
-}
-
-static int count_visit(struct vtkp_visits *visits, const struct vtkp_input_file *file,
-                       struct vtkp_error *error)
-{
-    if (!visits)
-        return VTKP_OK;
-    visits->repeated += vtkp_set_has(&visits->files, file->input.identity) ? file->elements : 0;
-    if (visits->repeated > MOST_REPEATED)
-        return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED,
-                         "files that are listed again and again add up to over %d elements",
-                         MOST_REPEATED);
-    return vtkp_set_add(&visits->files, file->input.identity, error);
 }
 
 bool vtkp_repeats_file(const vtkp_reader *reader, int64_t part)
@@ -150,7 +141,6 @@ struct joining {
     vtkp_reader *reader;
     const struct vtkp_input_file *file; /* This is the latest to join, */
     int64_t next;                       /* and this is the first of its pieces that has not. */
-    struct vtkp_visits visits;
 };
 
 static int open_piece_file(void *state, const struct vtkp_call *call, int64_t part)
@@ -161,10 +151,12 @@ static int open_piece_file(void *state, const struct vtkp_call *call, int64_t pa
         return VTKP_OK;
     int status = open_listed(call, reader->file, reader->parts[part].path, file);
     if (*file)
-        vtkp_close_input(&(*file)->input);
+        vtkp_set_input_aside(&(*file)->input);
     return status;
 }
 
+/* An entry usually adds all pieces of its file. But where an index lists a file once for each of
+ * them, with that piece's extent, an entry adds only its own. */
 static int join_piece_file(void *state, int64_t part)
 {
     struct joining *joining = state;
@@ -174,30 +166,32 @@ static int join_piece_file(void *state, int64_t part)
                                  *file = joining->file = opened ? opened : joining->file;
     int64_t count;
     const struct vtkp_part *pieces = parts_of(file, &count);
+    /* This is a later entry of such a run, */
     if (!opened && joining->next < count && has_same_extent(pieces + joining->next, listing))
         return vtkp_add_piece(reader, file, pieces + joining->next++, listing);
+    /* and this is the first. */
     if (count > 0 && vtkp_repeats_file(reader, part + 1) && has_same_extent(pieces, listing))
         count = 1;
     reader->disk_size += opened ? file->input.size : 0;
-    int status = count_visit(&joining->visits, file, &reader->context->error);
+    struct vtkp_error *error = &reader->context->error;
+    int status = opened ? vtkp_admit_file(reader->budget, file, error)
+                        : vtkp_spend(reader->budget, file->elements, VTKP_PRICE_OF_ELEMENT, error);
     for (joining->next = 0; joining->next < count && status == VTKP_OK; joining->next++)
         status = vtkp_add_piece(reader, file, pieces + joining->next, listing);
-    return vtkp_blame(&reader->context->error, status, "%s", file->name);
+    return vtkp_blame(error, status, "%s", file->name);
 }
 
 static int add_piece_files(vtkp_reader *reader)
 {
     const struct vtkp_call call = vtkp_call_of(reader->context);
-    struct joining joining = { reader, .visits.files.allocator = call.allocator };
+    struct joining joining = { .reader = reader };
     reader->piece_files =
         vtkp_arena_take(&reader->arena, (size_t)reader->part_count * sizeof(void *));
     if (!reader->piece_files)
         return VTKP_OUT_OF_MEMORY(call.error);
-    int status =
-        vtkp_run_tasks(&call, &(struct vtkp_tasks){ reader->part_count, VTKP_MOST_OPENERS, &joining,
-                                                    open_piece_file, join_piece_file });
-    vtkp_set_free(&joining.visits.files);
-    return status;
+    return vtkp_run_tasks(&call,
+                          &(struct vtkp_tasks){ reader->part_count, VTKP_MOST_OPENERS, &joining,
+                                                open_piece_file, join_piece_file });
 }
 
 /* Makes the reader one of the whole file, or else of its `only` piece. */
@@ -210,6 +204,10 @@ static int take_file(vtkp_reader *reader, const struct vtkp_input_file *file,
     reader->disk_size = file->input.size;
     reader->part_count = 1;
     reader->parts = only ? only : parts_of(file, &reader->part_count);
+    if (!reader->budget) {
+        reader->budget = &reader->own_budget;
+        VTKP_TRY(vtkp_admit_file(reader->budget, file, &reader->context->error));
+    }
     if (file->fault)
         return VTKP_FAIL(&reader->context->error, VTKP_ERROR_DATA, "%s", file->fault);
     if (reader->form == VTKP_PARALLEL)
@@ -234,7 +232,7 @@ static int new_reader(vtkp_context *context, vtkp_reader **reader)
     made->context = vtkp_hold_context(context);
     made->holders = 1;
     made->arena.allocator = made->pieces.allocator = made->items.allocator =
-        made->own_visits.files.allocator = &context->allocator;
+        made->own_budget.files.allocator = &context->allocator;
     return VTKP_OK;
 }
 
@@ -250,7 +248,6 @@ static int keep_if_sound(vtkp_reader **reader, int status)
 static int open_top(vtkp_reader *reader, const char *path, const void *bytes, int64_t size)
 {
     const struct vtkp_call call = vtkp_call_of(reader->context);
-    reader->visits = &reader->own_visits;
     VTKP_TRY(open_file(&call, path ? path : "memory", path, vtkp_memory_input(bytes, size),
                        &reader->own_file));
     return take_file(reader, reader->own_file, NULL);
@@ -277,6 +274,20 @@ int vtkp_reader_open_memory(vtkp_context *context, const void *bytes, int64_t si
     return keep_if_sound(reader, open_top(*reader, NULL, bytes, size));
 }
 
+/* A program may open any step as often as it likes, so each dataset has a budget of its own. The
+ * index pays only for further indexes, which could multiply, unless its budget covers its parts. */
+static int charge_index(const vtkp_reader *index, vtkp_reader *reader)
+{
+    const struct vtkp_input_file *file = reader->own_file;
+    bool is_covered = index->budget->covers_parts;
+    if (is_covered || !file->kind)
+        reader->budget = index->budget;
+    /* A parallel index admitted its pieces when it was opened. */
+    return index->form != VTKP_PARALLEL && (is_covered || file->form != VTKP_SERIAL)
+               ? vtkp_admit_file(index->budget, file, &reader->context->error)
+               : VTKP_OK;
+}
+
 static int open_part(const vtkp_reader *index, int64_t number, vtkp_reader *reader)
 {
     const struct vtkp_call call = vtkp_call_of(reader->context);
@@ -288,11 +299,8 @@ static int open_part(const vtkp_reader *index, int64_t number, vtkp_reader *read
         return VTKP_REFUSE(call.error, "that part has no file");
     VTKP_TRY(open_listed(&call, index->file, part->path, &reader->own_file));
     const struct vtkp_input_file *file = reader->own_file;
-    /* A program may go back to a step as often as it likes. */
-    reader->visits = part->was_opened ? NULL : index->visits;
+    int status = part->was_opened ? VTKP_OK : charge_index(index, reader);
     part->was_opened = true;
-    int status =
-        file->form == VTKP_SERIAL ? VTKP_OK : count_visit(reader->visits, file, call.error);
     return vtkp_blame(call.error, status == VTKP_OK ? take_file(reader, file, NULL) : status, "%s",
                       file->name);
 }
@@ -318,7 +326,7 @@ void vtkp_reader_close(vtkp_reader *reader)
         vtkp_arena_free(&reader->arena);
         vtkp_buffer_free(&reader->pieces);
         vtkp_buffer_free(&reader->items);
-        vtkp_set_free(&reader->own_visits.files);
+        vtkp_set_free(&reader->own_budget.files);
         vtkp_release(&context->allocator, reader);
         vtkp_drop_context(context);
         reader = parent;

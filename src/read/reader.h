@@ -3,8 +3,7 @@
 #define VTKP_READ_READER_H
 
 #include "context/context.h"
-#include "io/file_set.h"
-#include "read/backend.h"
+#include "read/budget.h"
 
 /* A part of a serial file, as a member of the whole dataset. */
 struct vtkp_piece {
@@ -16,6 +15,8 @@ struct vtkp_piece {
     /* These take reading data, so they are VTKP_UNKNOWN until they are needed. */
     int64_t ids[VTKP_MOST_CELL_LISTS], face_values;
     int has_old_hexahedra;
+    struct vtkp_budget *budget;
+    _Atomic bool *is_paid; /* It has an entry for each declaration of the part. */
 };
 
 /* What an array has a tuple for, which decides how the pieces' shares of it join. */
@@ -38,16 +39,11 @@ struct vtkp_item {
     int list;       /* This is the list of cells, or the axis. */
     int64_t tuples; /* It may be VTKP_UNKNOWN until the item is counted. */
     int type, components;
-    bool is_counted;
+    bool is_counted, is_measured;
+    int64_t stored_bytes, blocks; /* These are summed over the pieces when it is measured. */
     const struct vtkp_declaration *declared;
     struct vtkp_piece *pieces; /* Field data has one, which stands for the file that holds it. */
     int64_t piece_count;
-};
-
-/* What an index and all below it have opened, to refuse lists that multiply without bound. */
-struct vtkp_visits {
-    struct vtkp_file_set files;
-    int64_t repeated;
 };
 
 struct vtkp_reader {
@@ -65,11 +61,13 @@ struct vtkp_reader {
     struct vtkp_buffer pieces, items;
     struct vtkp_piece field_pieces[2]; /* These are the file itself, and its first piece's file. */
     struct vtkp_map item_names;
-    struct vtkp_visits own_visits, *visits; /* The pointer is NULL if visits are not counted. */
+    struct vtkp_budget own_budget, *budget; /* The pointer may lead to that of an index. */
+    int64_t visits;                         /* A walk has reached this dataset so many times. */
 
     int64_t whole[6], points, cells, list_cells[VTKP_MOST_CELL_LISTS];
     int64_t disk_size; /* This is the size of its files. */
-    bool is_covered;   /* The first read checks that the pieces leave no gap. */
+    /* The first read checks that the pieces leave no gap among the cells, or among the points. */
+    bool is_covered, has_all_points;
 };
 
 #define VTKP_LIST_OF(type, name, buffer)                                                           \
@@ -90,14 +88,15 @@ VTKP_INLINE bool vtkp_is_structured(const vtkp_reader *reader)
     return reader->kind && reader->kind->flags & VTKP_HAS_EXTENT;
 }
 
+/* Fills two empty buffers with the name for messages and the absolute path of a listed file. */
+int vtkp_find_listed(const struct vtkp_input_file *index, const char *listed,
+                     struct vtkp_buffer *name, struct vtkp_buffer *path, struct vtkp_error *error);
+
 /* Tells whether a part names the same file as the one before. An index lists a file once for each
  * of its pieces if those do not form a box. */
 bool vtkp_repeats_file(const vtkp_reader *reader, int64_t part);
 
 /* Fails unless there is such a part. */
 int vtkp_check_part(const vtkp_reader *reader, int64_t part);
-
-/* Reads a mesh's cells, and fails with the first that is wrong. */
-int vtkp_check_cells(vtkp_reader *reader);
 
 #endif

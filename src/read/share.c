@@ -2,6 +2,7 @@
 
 #include "read/catalog.h"
 #include "read/cells.h"
+#include "read/faces.h"
 #include "read/pieces.h"
 #include "read/queue.h"
 
@@ -41,12 +42,14 @@ static int convert_to_numbers(const struct vtkp_call *call, struct vtkp_buffer *
                               struct vtkp_stored *stored)
 {
     struct vtkp_buffer bytes = { .allocator = call->allocator }, numbers = bytes;
+    int64_t stated_size = stored->stated_size;
     int status = vtkp_read_stored(call, stored, &bytes);
     if (status == VTKP_OK) {
         int type = stored->type == VTKP_STRING ? split_strings(&bytes, text, &numbers)
                    : stored->type == VTKP_BIT  ? unpack_bits(&bytes, stored->values, &numbers)
                                                : flag_ghosts(&bytes, &numbers);
         status = vtkp_replace_stored(call, stored, type, &numbers);
+        stored->stated_size = stated_size;
     }
     vtkp_buffer_free(&bytes);
     return status;
@@ -67,7 +70,7 @@ static int open_numbers(const struct vtkp_call *call, const struct vtkp_share *s
             call, "it has %" PRId64 " components of type %s here, but %d of %s in the whole",
             array->components, vtkp_type_name(array->type), item->components,
             vtkp_type_name(item->type));
-    VTKP_TRY(vtkp_open_array(call, piece->file, array->handle, false, stored));
+    VTKP_TRY(vtkp_open_declared(call, piece, array, stored));
     if (!vtkp_is_type(stored->type) || array->holds_ghost_levels)
         return convert_to_numbers(call, share->text, stored);
     return item->domain == VTKP_OF_IDS && piece->file->kind->cell_lists == 1
@@ -75,11 +78,22 @@ static int open_numbers(const struct vtkp_call *call, const struct vtkp_share *s
                : VTKP_OK;
 }
 
+/* GridFormat gives a flat axis no coordinate. */
+static int place_at_zero(const struct vtkp_call *call, struct vtkp_stored *stored)
+{
+    struct vtkp_buffer zero = { .allocator = call->allocator };
+    vtkp_append(&zero, &(uint8_t){ 0 }, 1);
+    return vtkp_replace_stored(call, stored, VTKP_UINT8, &zero);
+}
+
 int vtkp_open_share(const struct vtkp_call *call, const struct vtkp_share *share,
                     struct vtkp_piece *piece, struct vtkp_stored *stored)
 {
     int64_t tuples = vtkp_share_tuples(share->item, piece), values;
     VTKP_TRY(open_numbers(call, share, piece, stored));
+    if (share->item->domain == VTKP_OF_AXIS && tuples == 1 && stored->values == 0 &&
+        stored->stated_size == 0)
+        return place_at_zero(call, stored);
     return vtkp_need_values(
         call, stored, vtkp_multiply(tuples, share->item->components, &values) ? values : INT64_MAX);
 }
@@ -90,11 +104,15 @@ int vtkp_count_share(const struct vtkp_call *call, const struct vtkp_share *shar
     struct vtkp_item *item = share->item;
     if (item->domain == VTKP_OF_IDS || item->domain == VTKP_OF_OFFSETS)
         return vtkp_count_ids(call, piece, item->list);
+    if (item->domain == VTKP_OF_FACES)
+        return vtkp_count_faces(call, piece);
     struct vtkp_stored stored = { 0 };
     int status = open_numbers(call, share, piece, &stored);
+    /* Nothing but the header tells the length here, so that must be right. */
+    if (status == VTKP_OK && stored.stated_size > 0)
+        status = vtkp_need_values(call, &stored, INT64_MAX);
     if (status == VTKP_OK)
-        *(item->domain == VTKP_OF_FACES ? &piece->face_values : &item->tuples) =
-            stored.values / item->components;
+        item->tuples = stored.values / item->components;
     vtkp_close_stored(call, &stored);
     return status;
 }

@@ -39,6 +39,11 @@ int vtkp_replace_stored(const struct vtkp_call *call, struct vtkp_stored *stored
 
 int vtkp_need_values(const struct vtkp_call *call, const struct vtkp_stored *stored, int64_t count)
 {
+    if (stored->values < count && stored->stated_size > 0)
+        return VTKP_DAMAGED(call,
+                            "its data needs %" PRId64
+                            " bytes, but fewer are left; the file is cut short or damaged",
+                            stored->stated_size);
     if (stored->values < count)
         return VTKP_DAMAGED(call, "it has %" PRId64 " values, but the XML calls for %" PRId64,
                             stored->values, count);
@@ -90,7 +95,7 @@ void vtkp_read_range_ahead(const struct vtkp_stored *stored, struct vtkp_interva
 }
 
 static int expand_range(const struct vtkp_call *call, const struct vtkp_stored *stored,
-                        struct vtkp_interval range, uint8_t *home, const uint8_t **values)
+                        struct vtkp_interval range, uint8_t *target, const uint8_t **values)
 {
     VTKP_TRY(vtkp_check_built_in(stored->codec, call->error));
     struct vtkp_worker *worker = call->workspace->workers;
@@ -103,8 +108,8 @@ static int expand_range(const struct vtkp_call *call, const struct vtkp_stored *
                                    &call->workspace->slots->binary, &blocks);
     if (status != VTKP_OK)
         return vtkp_blame(call->error, status, "from block %" PRId64 " on", first);
-    uint8_t *out = home && first * step == range.begin && end == range.end
-                       ? home
+    uint8_t *out = target && first * step == range.begin && end == range.end
+                       ? target
                        : vtkp_buffer_reuse(&worker->gathered, (size_t)(end - first * step));
     for (int64_t block = first; out && status == VTKP_OK && block * step < end; block++) {
         status =
@@ -122,26 +127,26 @@ static int expand_range(const struct vtkp_call *call, const struct vtkp_stored *
 }
 
 int vtkp_load_range(const struct vtkp_call *call, const struct vtkp_stored *stored,
-                    struct vtkp_interval range, uint8_t *home, const uint8_t **values)
+                    struct vtkp_interval range, uint8_t *target, const uint8_t **values)
 {
     size_t size = (size_t)(range.end - range.begin);
     size_t unit = (size_t)vtkp_type_size(vtkp_unit_type(stored->type));
     int64_t position = position_of(stored, range.begin);
-    *values = home;
+    *values = target;
     if (stored->codec)
-        VTKP_TRY(expand_range(call, stored, range, home, values));
+        VTKP_TRY(expand_range(call, stored, range, target, values));
     else if (stored->direct.mapping)
         VTKP_TRY(vtkp_input_status(
             vtkp_fetch_direct(&stored->direct, call->worker, position, size, values), call->error));
-    else if (home && !stored->is_base64)
-        VTKP_TRY(
-            vtkp_input_status(vtkp_read_input(&stored->input, position, size, home), call->error));
+    else if (target && !stored->is_base64)
+        VTKP_TRY(vtkp_input_status(vtkp_read_input(&stored->input, position, size, target),
+                                   call->error));
     else
         VTKP_TRY(vtkp_fetch_stored(call, stored, range.begin, size, &call->workspace->slots->binary,
                                    values));
     if (!stored->needs_swap || unit == 1)
         return VTKP_OK;
-    uint8_t *swapped = home ? home
+    uint8_t *swapped = target ? target
                        : stored->codec
                            ? (uint8_t *)*values
                            : vtkp_buffer_reuse(&call->workspace->workers->gathered, size);

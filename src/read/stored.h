@@ -17,6 +17,7 @@ struct vtkp_stored {
     int type;             /* It may also be VTKP_STRING or VTKP_BIT. */
     int64_t size, values; /* These count the expanded data. */
     int64_t length;       /* This counts its bytes in the file. */
+    int64_t stated_size;  /* It is 0 unless the header states more bytes than there is room for. */
 
     /* The input is the file, or else `held`, which has values that were parsed or derived. */
     struct vtkp_input input;
@@ -31,7 +32,7 @@ struct vtkp_stored {
     /* A back end whose data is not one run of the input replaces vtkp_load_range(), and keeps what
      * it needs for that in `held`. */
     int (*load)(const struct vtkp_call *call, const struct vtkp_stored *stored,
-                struct vtkp_interval range, uint8_t *home, const uint8_t **values);
+                struct vtkp_interval range, uint8_t *target, const uint8_t **values);
 
     /* The queue sets these. A borrowed copy leaves the input and the memory to its original. */
     bool is_borrowed;
@@ -64,9 +65,10 @@ int vtkp_fetch_stored(const struct vtkp_call *call, const struct vtkp_stored *st
 /* Has the system start to read the data of a range of expanded bytes. */
 void vtkp_read_range_ahead(const struct vtkp_stored *stored, struct vtkp_interval range);
 
-/* Points `values` at a range of expanded bytes, in the host's byte order. They are at `home` if
- * that is given and saves a copy, or else in the first worker or slot of the workspace. */
+/* Points `values` at a range of expanded bytes, in the host's byte order. `target` is their place
+ * in the destination, or NULL. They are put there if that saves a copy, or else in the first worker
+ * or slot of the workspace. */
 int vtkp_load_range(const struct vtkp_call *call, const struct vtkp_stored *stored,
-                    struct vtkp_interval range, uint8_t *home, const uint8_t **values);
+                    struct vtkp_interval range, uint8_t *target, const uint8_t **values);
 
 #endif

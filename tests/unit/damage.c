@@ -182,7 +182,7 @@ TEST(indexes_that_loop_multiply_or_would_hang_are_refused)
     save_index("b.vtm", "vtkMultiBlockDataSet", "<DataSet file='a.pvd'/>", 1);
     save_index("mixed.pvtu", "PUnstructuredGrid", "<Piece Source='leaf.vti'/>", 1);
     save_index("hang.pvd", "Collection", "<DataSet file='pipe.vti'/>", 1);
-    save_index("many.pvti", "PImageData", "<Piece Source='leaf.vti'/>", 30000);
+    save_index("many.pvti", "PImageData", "<Piece Source='leaf.vti'/>", 100000);
     save_index("empty.vtm", "vtkMultiBlockDataSet", "<DataSet/>", 1000);
     save_index("many.pvd", "Collection", "<DataSet file='empty.vtm'/>", 1000);
     static const struct {

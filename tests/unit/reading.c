@@ -130,6 +130,29 @@ TEST(any_range_is_put_together_from_many_boxes)
     vtkp_reader_close(reader);
 }
 
+/* The second new file may get the number of the original, and all of them one tick of the clock. */
+TEST(a_piece_that_is_rewritten_at_once_is_noticed)
+{
+    int32_t value = 0, found;
+    const char *const files[] = { "piece.vti" };
+    vtkp_dataset *piece = image_of(vtkp_packed(VTKP_INT32, &value, 1, 1));
+    ASSERT_OK(vtkp_set_options(context, "encoding=ascii"));
+    ASSERT_OK(vtkp_write_piece_index(context, piece, 1, files, DIMS(0, 0, 0, 0, 0, 0), "all.pvti"));
+    for (int round = 0; round < 40; round++) {
+        vtkp_reader *reader;
+        ASSERT_OK(vtkp_write(context, piece, files[0]));
+        ASSERT_OK(vtkp_reader_open(context, "all.pvti", &reader));
+        for (value = 1; value <= 2; value++)
+            if (round % 2)
+                ASSERT_OK(vtkp_write(context, piece, files[0]));
+            else
+                save(files[0], written(piece).data);
+        ASSERT_FAILS(vtkp_read_array(reader, 0, VIEW(vtkp_packed(VTKP_INT32, &found, 1, 1))),
+                     VTKP_ERROR_IO, "piece.vti: the file has changed");
+        vtkp_reader_close(reader);
+    }
+}
+
 TEST(only_the_blocks_of_the_range_are_touched)
 {
     ASSERT_OK(vtkp_set_options(context, "block-size=1200"));
@@ -187,12 +210,22 @@ TEST(an_integer_destination_gets_exact_values_or_an_error)
         double value;
         int type;
         bool fits;
-    } cases[] = { { 127, VTKP_INT8, true },      { 128, VTKP_INT8, false },
-                  { -128, VTKP_INT8, true },     { -129, VTKP_INT8, false },
-                  { 65535, VTKP_UINT16, true },  { 65536, VTKP_UINT16, false },
-                  { -1, VTKP_UINT64, false },    { 0x1p31, VTKP_INT32, false },
-                  { 0x1p31, VTKP_UINT32, true }, { 0.5, VTKP_INT64, false },
-                  { 0x1p63, VTKP_INT64, false }, { (double)NAN, VTKP_INT32, false } };
+    } cases[] = { { 127, VTKP_INT8, true },
+                  { 128, VTKP_INT8, false },
+                  { -128, VTKP_INT8, true },
+                  { -129, VTKP_INT8, false },
+                  { 65535, VTKP_UINT16, true },
+                  { 65536, VTKP_UINT16, false },
+                  { -1, VTKP_UINT64, false },
+                  { 0x1p31, VTKP_INT32, false },
+                  { 0x1p31, VTKP_UINT32, true },
+                  { 0.5, VTKP_INT64, false },
+                  { 0x1p63, VTKP_INT64, false },
+                  { 1e19, VTKP_UINT64, true },
+                  { 0x1p64, VTKP_UINT64, false },
+                  { 0.5, VTKP_UINT64, false },
+                  { (double)NAN, VTKP_UINT64, false },
+                  { (double)NAN, VTKP_INT32, false } };
     for (size_t i = 0; i < VTKP_COUNT_OF(cases); i++) {
         uint64_t integer;
         double again = 0;
@@ -270,6 +303,7 @@ TEST(wrong_calls_are_refused)
 
 RUN_TESTS(LISTED(any_range_fills_any_layout_from_any_form),
           LISTED(any_range_is_put_together_from_many_boxes),
+          LISTED(a_piece_that_is_rewritten_at_once_is_noticed),
           LISTED(only_the_blocks_of_the_range_are_touched),
           LISTED(a_file_that_is_not_in_the_cache_reads_the_same),
           LISTED(an_integer_destination_gets_exact_values_or_an_error),

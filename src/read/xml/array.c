@@ -1,11 +1,17 @@
 /* Finds the data of an array element, and checks its header against the file. */
+#include "base/words.h"
 #include "read/xml/file.h"
 #include "read/xml/text.h"
+
+/* No more blanks and padding than this lie between the last array and the closing tags. */
+enum { LONGEST_TAIL = 64 };
 
 /* Reads the words of a header one stretch after another, and never beyond `end`. */
 struct header {
     const struct vtkp_call *call;
+    const struct vtkp_xml_file *file;
     struct vtkp_stored *stored;
+    bool is_appended;
     int64_t word, end;
     struct vtkp_buffer scratch;
 };
@@ -64,11 +70,64 @@ static int pass_header(struct header *header)
     return VTKP_OK;
 }
 
+/* Gives the position of the first appended array from `position` on, or else the data's end. */
+static int64_t next_array(const struct header *header, int64_t position)
+{
+    const struct vtkp_xml_file *file = header->file;
+    int64_t count = header->is_appended ? file->offset_count : 0, low = 0;
+    for (int64_t high = count; low < high;) {
+        int64_t middle = low + (high - low) / 2;
+        if (file->appended_begin + file->offsets[middle] < position)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < count ? VTKP_MIN(file->appended_begin + file->offsets[low], header->end)
+                       : header->end;
+}
+
+static int64_t end_of_data(const struct vtkp_stored *stored)
+{
+    int64_t data =
+        stored->skip + (stored->codec ? stored->block_starts[stored->blocks] : stored->size);
+    return stored->start + (stored->is_base64 ? vtkp_base64_length(data) : data);
+}
+
+/* Moves the end back over the padding of base64, and over the blanks after that. */
+static int drop_padding(struct header *header)
+{
+    char tail[LONGEST_TAIL];
+    int64_t size = VTKP_MIN(VTKP_MAX(header->end - header->stored->start, 0), LONGEST_TAIL);
+    VTKP_TRY(vtkp_input_status(
+        vtkp_read_input(&header->stored->input, header->end - size, (size_t)size, tail),
+        header->call->error));
+    while (size-- > 0 && (tail[size] == '=' || vtkp_is_blank(tail[size])))
+        header->end--;
+    return VTKP_OK;
+}
+
+/* VTK takes an array's length from the XML, so some writers get away with a byte count that is too
+ * large. Such an array ends with its room, and fails only if more than that is needed. */
 static int read_plain_header(struct header *header)
 {
-    VTKP_TRY(read_words(header, 1, &header->stored->size));
+    struct vtkp_stored *stored = header->stored;
+    int64_t next = next_array(header, stored->start + 1);
+    VTKP_TRY(read_words(header, 1, &stored->size));
     VTKP_TRY(pass_header(header));
-    return check_available(header, header->stored->size, "its data");
+    int64_t end = end_of_data(stored);
+    /* If it ends where another begins or near the end, the count is right and arrays overlap. */
+    if (stored->size <= bytes_left(header) &&
+        (next == header->end || end <= next || next_array(header, end) == end ||
+         header->end - end < LONGEST_TAIL))
+        return VTKP_OK;
+    if (header->is_appended && next == header->end && !header->file->has_closing_tags)
+        return check_available(header, stored->size, "its data");
+    header->end = next;
+    if (stored->is_base64)
+        VTKP_TRY(drop_padding(header));
+    stored->stated_size = stored->size;
+    stored->size = VTKP_MIN(VTKP_MAX(bytes_left(header), 0), stored->size);
+    return VTKP_OK;
 }
 
 /* Turns the blocks' lengths into their starts. */
@@ -123,10 +182,15 @@ static int read_compressed_header(struct header *header)
     return add_up_blocks(header, last_size);
 }
 
-static int read_header(const struct vtkp_call *call, const struct vtkp_xml_file *file, int64_t end,
-                       struct vtkp_stored *stored)
+static int read_header(const struct vtkp_call *call, const struct vtkp_xml_file *file,
+                       bool is_appended, int64_t end, struct vtkp_stored *stored)
 {
-    struct header header = { call, stored, file->header_word, end,
+    struct header header = { call,
+                             file,
+                             stored,
+                             is_appended,
+                             file->header_word,
+                             end,
                              .scratch.allocator = call->allocator };
     int64_t begin = stored->start;
     stored->needs_swap = file->is_big_endian != VTKP_BIG_ENDIAN;
@@ -134,9 +198,7 @@ static int read_header(const struct vtkp_call *call, const struct vtkp_xml_file 
     int status = stored->codec ? read_compressed_header(&header) : read_plain_header(&header);
     vtkp_buffer_free(&header.scratch);
     VTKP_TRY(status);
-    int64_t data =
-        stored->skip + (stored->codec ? stored->block_starts[stored->blocks] : stored->size);
-    stored->length = stored->start - begin + (stored->is_base64 ? vtkp_base64_length(data) : data);
+    stored->length = end_of_data(stored) - begin;
     stored->values = stored->type == VTKP_BIT
                          ? 8 * stored->size
                          : stored->size / vtkp_type_size(vtkp_unit_type(stored->type));
@@ -152,7 +214,7 @@ static int open_appended(const struct vtkp_call *call, const struct vtkp_xml_fil
         return VTKP_DAMAGED(call, "it has an offset, but the file has no appended data");
     stored->is_base64 = file->is_appended_as_base64;
     stored->start = file->appended_begin + offset;
-    return read_header(call, file, file->appended_end, stored);
+    return read_header(call, file, true, file->appended_end, stored);
 }
 
 /* Replaces the input by the values of ascii text, or by base64 without its gaps. */
@@ -178,7 +240,7 @@ static int open_base64(const struct vtkp_call *call, const struct vtkp_xml_file 
         VTKP_TRY(hold_text(call, array, false, stored));
     stored->is_base64 = true;
     stored->start = array->has_gaps ? 0 : array->spans->begin;
-    return read_header(call, file, array->has_gaps ? stored->input.size : array->spans->end,
+    return read_header(call, file, false, array->has_gaps ? stored->input.size : array->spans->end,
                        stored);
 }
 

@@ -18,10 +18,11 @@ static int read_shape(const struct vtkp_node *node, int place, struct vtkp_decla
 {
     VTKP_TRY(vtkp_get_type(node, &array->type, error));
     if (place < VTKP_CELL_LIST)
-        VTKP_TRY(vtkp_get_count(node, "NumberOfComponents", &array->components, error));
+        VTKP_TRY(vtkp_get_optional_count(node, "NumberOfComponents", &array->components, error));
     array->components = VTKP_MAX(array->components, 1); /* VTK takes 0 for 1 too. */
-    return place == VTKP_FIELD_DATA ? vtkp_get_count(node, "NumberOfTuples", &array->tuples, error)
-                                    : VTKP_OK;
+    return place == VTKP_FIELD_DATA
+               ? vtkp_get_optional_count(node, "NumberOfTuples", &array->tuples, error)
+               : VTKP_OK;
 }
 
 static int name_components(struct vtkp_input_file *file, const struct vtkp_node *node,
@@ -42,18 +43,20 @@ static int name_components(struct vtkp_input_file *file, const struct vtkp_node 
     return VTKP_OK;
 }
 
-/* Of arrays with the same place and name, the first counts. */
+/* Of arrays with the same name in one element, the first counts. Between two such elements VTK
+ * chooses the last, but for field data. */
 static int declare(struct vtkp_input_file *file, struct vtkp_part *part, int place,
                    const char *name, const struct vtkp_node *node, struct vtkp_error *error)
 {
-    struct vtkp_map_entry *entry = vtkp_map_add(&part->arrays, &file->arena, place, name);
-    if (entry && entry->value)
-        return VTKP_OK;
-    struct vtkp_declaration *array = entry ? vtkp_arena_take(&file->arena, sizeof *array) : NULL;
+    struct vtkp_declaration *array = vtkp_declare(file, part, place, name);
     if (!array)
         return VTKP_OUT_OF_MEMORY(error);
-    entry->value = array;
-    *array = (struct vtkp_declaration){ .tuples = VTKP_UNKNOWN,
+    const struct vtkp_node *earlier = array->handle;
+    if (earlier && (earlier->parent == node->parent || place == VTKP_FIELD_DATA))
+        return VTKP_OK;
+    *array = (struct vtkp_declaration){ .number = array->number,
+                                        .tuples = VTKP_UNKNOWN,
+                                        .roles = array->roles,
                                         .rounding = vtkp_get_rounding(node),
                                         .handle = node };
     struct vtkp_error cause;
@@ -64,19 +67,51 @@ static int declare(struct vtkp_input_file *file, struct vtkp_part *part, int pla
     return name_components(file, node, &array->component_names, error);
 }
 
+/* Takes the arrays of all the parent's elements of that name, as MFEM writes two of CellData. */
 static int declare_named(struct vtkp_input_file *file, struct vtkp_part *part, int place,
-                         const struct vtkp_node *element, struct vtkp_error *error)
+                         const struct vtkp_node *parent, const char *element_name,
+                         struct vtkp_error *error)
 {
-    for (const struct vtkp_node *node = vtkp_child(element, VTKP_ARRAY_ELEMENTS); node;
-         node = vtkp_sibling(node, VTKP_ARRAY_ELEMENTS)) {
-        const char *name = vtkp_attribute(node, "Name");
-        VTKP_TRY(declare(file, part, place, name && *name ? name : "unnamed", node, error));
+    const char *active_names[VTKP_ROLES] = { NULL };
+    for (const struct vtkp_node *element = vtkp_child(parent, element_name); element;
+         element = vtkp_sibling(element, element_name)) {
+        for (const struct vtkp_node *node = vtkp_child(element, VTKP_ARRAY_ELEMENTS); node;
+             node = vtkp_sibling(node, VTKP_ARRAY_ELEMENTS)) {
+            const char *name = vtkp_attribute(node, "Name");
+            VTKP_TRY(declare(file, part, place, name && *name ? name : "unnamed", node, error));
+        }
+        for (int role = 0; role < VTKP_ROLES; role++) {
+            const char *name = vtkp_attribute(element, vtkp_role_names[role]);
+            active_names[role] = name ? name : active_names[role];
+        }
     }
     for (int role = 0; role < VTKP_ROLES; role++) {
-        const char *name = vtkp_attribute(element, vtkp_role_names[role]);
-        struct vtkp_declaration *active = name ? vtkp_declared(part, place, name) : NULL;
+        struct vtkp_declaration *active =
+            active_names[role] ? vtkp_declared(part, place, active_names[role]) : NULL;
         if (active)
             active->roles |= 1U << role;
+    }
+    return VTKP_OK;
+}
+
+/* Declares the point data, the cell data and the geometry of a piece, or of a parallel index. */
+static int declare_arrays(struct vtkp_input_file *file, struct vtkp_part *part,
+                          struct vtkp_error *error)
+{
+    static const char *const axes[] = { "x", "y", "z" };
+    size_t prefix = file->form == VTKP_PARALLEL ? 0 : strlen("P");
+    VTKP_TRY(
+        declare_named(file, part, VTKP_POINT_DATA, part->handle, &"PPointData"[prefix], error));
+    VTKP_TRY(declare_named(file, part, VTKP_CELL_DATA, part->handle, &"PCellData"[prefix], error));
+    bool has_axes = file->kind->flags & VTKP_HAS_COORDINATES;
+    const char *name = (has_axes ? "PCoordinates" : "PPoints") + prefix;
+    for (const struct vtkp_node *element = vtkp_child(part->handle, name); element;
+         element = vtkp_sibling(element, name)) {
+        const struct vtkp_node *array = vtkp_child(element, VTKP_ARRAY_ELEMENTS);
+        for (int i = 0; array && i < (has_axes ? 3 : 1);
+             i++, array = vtkp_sibling(array, VTKP_ARRAY_ELEMENTS))
+            VTKP_TRY(
+                declare(file, part, VTKP_GEOMETRY, has_axes ? axes[i] : "points", array, error));
     }
     return VTKP_OK;
 }
@@ -84,28 +119,19 @@ static int declare_named(struct vtkp_input_file *file, struct vtkp_part *part, i
 static int describe_piece(struct vtkp_input_file *file, struct vtkp_part *piece,
                           struct vtkp_error *error)
 {
-    static const char *const axes[] = { "x", "y", "z" };
     const struct vtkp_node *node = piece->handle;
     const char *size = file->kind->flags & VTKP_HAS_EXTENT ? "Extent" : "NumberOfPoints";
     if (!vtkp_attribute(node, size))
         return VTKP_FAIL(error, VTKP_ERROR_DATA, "a piece has no %s", size);
     if (!piece->has_extent)
         VTKP_TRY(vtkp_get_count(node, size, &piece->points, error));
-    for (int place = VTKP_POINT_DATA; place <= VTKP_CELL_DATA; place++)
-        VTKP_TRY(
-            declare_named(file, piece, place, vtkp_child(node, vtkp_place_elements[place]), error));
-    bool has_axes = file->kind->flags & VTKP_HAS_COORDINATES;
-    const struct vtkp_node *array =
-        vtkp_child(vtkp_child(node, has_axes ? "Coordinates" : "Points"), VTKP_ARRAY_ELEMENTS);
-    for (int i = 0; array && i < (has_axes ? 3 : 1);
-         i++, array = vtkp_sibling(array, VTKP_ARRAY_ELEMENTS))
-        VTKP_TRY(declare(file, piece, VTKP_GEOMETRY, has_axes ? axes[i] : "points", array, error));
+    VTKP_TRY(declare_arrays(file, piece, error));
     for (int list = 0; list < file->kind->cell_lists; list++) {
         char name[32];
         (void)snprintf(name, sizeof name, "NumberOf%s", file->kind->list_names[list]);
         VTKP_TRY(vtkp_get_count(node, name, &piece->list_cells[list], error));
-        VTKP_TRY(declare_named(file, piece, VTKP_CELL_LIST + list,
-                               vtkp_child(node, file->kind->list_names[list]), error));
+        VTKP_TRY(declare_named(file, piece, VTKP_CELL_LIST + list, node,
+                               file->kind->list_names[list], error));
     }
     return VTKP_OK;
 }
@@ -193,16 +219,20 @@ static int describe(const struct vtkp_call *call, struct vtkp_input_file *file)
     file->has_old_node_order = xml->version < 201;
     file->prefers_old_faces = xml->version < 203;
     file->elements = xml->tree.nodes;
+    file->parsed_size = xml->tree.appended ? xml->tree.after_appended : file->input.size;
     file->whole.handle = xml->body;
     VTKP_TRY(defer(file, read_grid(file, &cause), &cause, &file->fault, error));
-    const struct vtkp_node *elements[] = {
-        vtkp_child(xml->body, "PPointData"), vtkp_child(xml->body, "PCellData"),
-        vtkp_child(file->kind ? xml->body : xml->root, "FieldData")
-    };
-    for (int place = file->form == VTKP_PARALLEL ? 0 : VTKP_FIELD_DATA; place <= VTKP_FIELD_DATA;
-         place++)
-        VTKP_TRY(declare_named(file, &file->whole, place, elements[place], error));
+    if (file->kind && file->form == VTKP_PARALLEL)
+        VTKP_TRY(declare_arrays(file, &file->whole, error));
+    VTKP_TRY(declare_named(file, &file->whole, VTKP_FIELD_DATA, file->kind ? xml->body : xml->root,
+                           "FieldData", error));
     return add_parts(file, xml->body, 0, error);
 }
 
-const struct vtkp_backend vtkp_xml_backend = { "", describe, vtkp_open_xml_array };
+static int visit_arrays(const struct vtkp_input_file *file,
+                        int (*visit)(void *state, const void *handle), void *state)
+{
+    return vtkp_visit_array_nodes(vtkp_xml_of(file)->root, visit, state);
+}
+
+const struct vtkp_backend vtkp_xml_backend = { "", describe, vtkp_open_xml_array, visit_arrays };

@@ -15,10 +15,24 @@ static int read_version(const char *text)
     return (int)(100 * VTKP_MIN(VTKP_MAX(major, 0), 99) + VTKP_MIN(VTKP_MAX(minor, 0), 99));
 }
 
-static int read_root(struct vtkp_xml_file *file, struct vtkp_error *error)
+static int find_codec(struct vtkp_xml_file *file, struct vtkp_error *error)
 {
     static const struct vtkp_codec_info *const codecs[] = { &vtkp_codec_none, &vtkp_codec_zlib,
                                                             &vtkp_codec_lz4, &vtkp_codec_lzma };
+    const char *given = vtkp_attribute(file->root, "compressor");
+    struct vtkp_word word = vtkp_trim(given ? given : "", given ? strlen(given) : 0);
+    for (size_t i = 0; i < VTKP_COUNT_OF(codecs); i++) {
+        file->codec = codecs[i];
+        if (vtkp_find_word(codecs[i]->vtk_name ? codecs[i]->vtk_name : "", word.text,
+                           word.length) == 0)
+            return VTKP_OK;
+    }
+    return VTKP_FAIL(error, VTKP_ERROR_DATA,
+                     "compressor=\"%.100s\" of <VTKFile> is none of those that VTK has", given);
+}
+
+static int read_root(struct vtkp_xml_file *file, struct vtkp_error *error)
+{
     const struct vtkp_node *root = file->root = vtkp_child(&file->tree.top, "VTKFile");
     const char *type = vtkp_attribute(root, "type");
     if (!type)
@@ -34,17 +48,13 @@ static int read_root(struct vtkp_xml_file *file, struct vtkp_error *error)
                          type);
 
     /* A file that does not say reads alike everywhere, and as nearly all machines wrote it. */
-    int is_wide = 0, is_big_endian = 0, codec = 0;
+    int is_wide = 0, is_big_endian = 0;
     VTKP_TRY(vtkp_get_choice(root, "header_type", "UInt32|UInt64", &is_wide, error));
     VTKP_TRY(vtkp_get_choice(root, "byte_order", "LittleEndian|BigEndian", &is_big_endian, error));
-    VTKP_TRY(vtkp_get_choice(root, "compressor",
-                             "|vtkZLibDataCompressor|vtkLZ4DataCompressor|vtkLZMADataCompressor",
-                             &codec, error));
     file->version = read_version(vtkp_attribute(root, "version"));
     file->header_word = is_wide ? 8 : 4;
     file->is_big_endian = is_big_endian;
-    file->codec = codecs[codec];
-    return VTKP_OK;
+    return find_codec(file, error);
 }
 
 static int find_appended_begin(const struct vtkp_input *input, struct vtkp_xml_file *file,
@@ -87,6 +97,35 @@ static int find_appended_end(const struct vtkp_input *input, struct vtkp_xml_fil
     file->appended_end =
         position +
         (int64_t)without_ending(text, without_ending(text, size, "</VTKFile>"), "</AppendedData>");
+    file->has_closing_tags = file->appended_end < input->size;
+    return VTKP_OK;
+}
+
+/* An offset that is no number fails when its array is opened. */
+static int note_offset(void *state, const void *array)
+{
+    struct vtkp_xml_file *file = state;
+    struct vtkp_error ignored;
+    int64_t offset = -1;
+    if (vtkp_get_count(array, "offset", &offset, &ignored) == VTKP_OK && offset >= 0)
+        file->offsets[file->offset_count++] = offset;
+    return VTKP_OK;
+}
+
+static int compare_offsets(const void *a, const void *b)
+{
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+static int list_offsets(struct vtkp_xml_file *file, struct vtkp_arena *arena,
+                        struct vtkp_error *error)
+{
+    file->offsets = vtkp_arena_take(arena, (size_t)file->tree.nodes * sizeof *file->offsets);
+    if (!file->offsets)
+        return VTKP_OUT_OF_MEMORY(error);
+    VTKP_TRY(vtkp_visit_array_nodes(file->root, note_offset, file));
+    qsort(file->offsets, (size_t)file->offset_count, sizeof *file->offsets, compare_offsets);
     return VTKP_OK;
 }
 
@@ -103,5 +142,6 @@ int vtkp_parse_xml_file(struct vtkp_input_file *document, struct vtkp_error *err
     VTKP_TRY(vtkp_get_choice(file->tree.appended, "encoding", "raw|base64", &is_base64, error));
     file->is_appended_as_base64 = is_base64;
     VTKP_TRY(find_appended_begin(&document->input, file, error));
-    return find_appended_end(&document->input, file, error);
+    VTKP_TRY(find_appended_end(&document->input, file, error));
+    return file->codec->vtk_name ? VTKP_OK : list_offsets(file, &document->arena, error);
 }

@@ -14,6 +14,9 @@ struct vtkp_xml_file {
     const struct vtkp_codec_info *codec;
     bool is_appended_as_base64;
     int64_t appended_begin, appended_end;
+    bool has_closing_tags;
+    /* These are the offsets of uncompressed appended arrays, in rising order. */
+    int64_t *offsets, offset_count;
 };
 
 extern const struct vtkp_backend vtkp_xml_backend;

@@ -23,14 +23,16 @@ const struct vtkp_node *vtkp_sibling(const struct vtkp_node *node, const char *n
     return node ? first_from(node->next, names) : NULL;
 }
 
-const struct vtkp_node *vtkp_array_named(const struct vtkp_node *node, const char *name)
+/* The recursion is as deep as the XML, which the parser limits. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+int vtkp_visit_array_nodes(const struct vtkp_node *node,
+                           int (*visit)(void *state, const void *array), void *state)
 {
-    for (node = node ? node->child : NULL; node; node = node->next) {
-        const char *found = node->is_array ? vtkp_attribute(node, "Name") : NULL;
-        if (found && strcmp(found, name) == 0)
-            break;
-    }
-    return node;
+    if (node->is_array)
+        VTKP_TRY(visit(state, node));
+    for (const struct vtkp_node *child = node->child; child; child = child->next)
+        VTKP_TRY(vtkp_visit_array_nodes(child, visit, state));
+    return VTKP_OK;
 }
 
 const char *vtkp_attribute(const struct vtkp_node *node, const char *name)
@@ -80,6 +82,14 @@ int vtkp_get_count(const struct vtkp_node *node, const char *name, int64_t *coun
          *count > VTKP_LARGEST_ARRAY / 8))
         return refuse_value(node, name, "a count", error);
     return VTKP_OK;
+}
+
+int vtkp_get_optional_count(const struct vtkp_node *node, const char *name, int64_t *count,
+                            struct vtkp_error *error)
+{
+    const char *text = vtkp_attribute(node, name);
+    return text && text[strspn(text, VTKP_BLANKS)] ? vtkp_get_count(node, name, count, error)
+                                                   : VTKP_OK;
 }
 
 int vtkp_get_choice(const struct vtkp_node *node, const char *name, const char *choices,

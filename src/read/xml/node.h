@@ -11,8 +11,9 @@ const struct vtkp_node *vtkp_sibling(const struct vtkp_node *node, const char *n
 
 #define VTKP_ARRAY_ELEMENTS "DataArray|Array|PDataArray|PArray"
 
-/* Gives the first array of that name among the children, or NULL. */
-const struct vtkp_node *vtkp_array_named(const struct vtkp_node *node, const char *name);
+/* Visits every array in or below the node, in the file's order, until a visit fails. */
+int vtkp_visit_array_nodes(const struct vtkp_node *node,
+                           int (*visit)(void *state, const void *array), void *state);
 
 /* Returns NULL if it is absent. */
 const char *vtkp_attribute(const struct vtkp_node *node, const char *name);
@@ -24,6 +25,10 @@ int vtkp_get_count(const struct vtkp_node *node, const char *name, int64_t *coun
                    struct vtkp_error *error);
 int vtkp_get_choice(const struct vtkp_node *node, const char *name, const char *choices,
                     int *choice, struct vtkp_error *error);
+
+/* This also takes a blank value for an absent one, as VTK does. */
+int vtkp_get_optional_count(const struct vtkp_node *node, const char *name, int64_t *count,
+                            struct vtkp_error *error);
 
 /* Gives a vtkp_type, or VTKP_STRING or VTKP_BIT. */
 int vtkp_get_type(const struct vtkp_node *array, int *type, struct vtkp_error *error);

@@ -7,6 +7,9 @@
 /* Any number fits many times over. */
 enum { WINDOW = 16 * 1024, LONGEST_QUOTE = 40 };
 
+/* Fortran prints an exponent that leaves no room for its letter as a sign and three digits. */
+enum { BARE_EXPONENT = 4 };
+
 struct words {
     int (*take)(struct words *words, const char *text, size_t length);
     bool may_be_split;
@@ -16,6 +19,38 @@ struct words {
     struct vtkp_error *error;
 };
 
+static bool is_sign(char c)
+{
+    return c == '-' || c == '+';
+}
+
+/* Tells whether the sign at `at` belongs to the exponent of the number that starts the text. */
+static bool signs_exponent(const char *text, size_t at, size_t size)
+{
+    if (vtkp_fold(text[at - 1]) == 'e' || vtkp_fold(text[at - 1]) == 'd')
+        return true;
+    size_t end = at + BARE_EXPONENT, points = 0;
+    if (end > size || (end < size && !vtkp_is_blank(text[end]) && !is_sign(text[end])))
+        return false;
+    for (size_t i = is_sign(*text); i < end; i++) {
+        if (i < at && text[i] == '.')
+            points++;
+        else if (i != at && (text[i] < '0' || text[i] > '9'))
+            return false;
+    }
+    return points == 1;
+}
+
+/* A number also ends at the sign of the next, as fixed formats may leave no blank before that. */
+static size_t word_length(const char *text, size_t size, bool is_number)
+{
+    size_t end = 0;
+    while (end < size && !vtkp_is_blank(text[end]) &&
+           !(is_sign(text[end]) && is_number && end > 0 && !signs_exponent(text, end, size)))
+        end++;
+    return end;
+}
+
 static int visit_span(const struct vtkp_input *input, const struct vtkp_span *span,
                       struct words *words)
 {
@@ -24,14 +59,14 @@ static int visit_span(const struct vtkp_input *input, const struct vtkp_span *sp
         size_t size = (size_t)VTKP_MIN(span->end - position, WINDOW), at = 0;
         bool goes_on = position + (int64_t)size < span->end;
         VTKP_TRY(vtkp_input_status(vtkp_read_input(input, position, size, text), words->error));
-        for (size_t end = 0; at < size; at = end + (end < size)) {
-            for (end = at; end < size && !vtkp_is_blank(text[end]);)
-                end++;
-            /* A word that the window cuts is read again with the next. */
-            if (end == size && goes_on && at > 0 && !words->may_be_split)
+        while (at < size) {
+            size_t length = word_length(text + at, size - at, !words->may_be_split);
+            /* A number that the window may have cut is read again with the next. */
+            if (at + length + BARE_EXPONENT >= size && goes_on && at > 0 && !words->may_be_split)
                 break;
-            if (end > at)
-                VTKP_TRY(words->take(words, text + at, end - at));
+            if (length > 0)
+                VTKP_TRY(words->take(words, text + at, length));
+            at += VTKP_MAX(length, (size_t)1);
         }
         position += (int64_t)at;
     }

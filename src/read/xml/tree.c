@@ -11,6 +11,8 @@ enum {
     MOST_NODES = 4000000,
     /* A chunk is small, since the last one reaches into the appended data in vain. */
     CHUNK = 32 * 1024,
+    /* Expat takes a chunk's size as an int, and adds what it still holds. */
+    LARGEST_CHUNK = 256 << 20,
 };
 
 struct builder {
@@ -219,12 +221,15 @@ static int explain(const struct builder *builder, bool is_at_end)
         (unsigned long)XML_GetCurrentColumnNumber(builder->parser) + 1, XML_ErrorString(code));
 }
 
+/* Expat scans an unfinished comment or tag anew with each chunk. The chunks double for as long as
+ * it does not advance, which keeps the time linear. */
 static int feed(struct builder *builder, const struct vtkp_input *input)
 {
-    for (int64_t position = 0;; position += CHUNK) {
-        int size = (int)VTKP_MIN(input->size - position, CHUNK);
+    XML_Index parsed = -1;
+    for (int64_t position = 0, wanted = CHUNK;;) {
+        int size = (int)VTKP_MIN(input->size - position, wanted);
         bool is_last = position + size == input->size;
-        void *chunk = XML_GetBuffer(builder->parser, CHUNK);
+        void *chunk = XML_GetBuffer(builder->parser, size);
         if (!chunk)
             return VTKP_OUT_OF_MEMORY(builder->error);
         VTKP_TRY(vtkp_input_status(vtkp_read_input(input, position, (size_t)size, chunk),
@@ -233,6 +238,10 @@ static int feed(struct builder *builder, const struct vtkp_input *input)
             return has_stopped(builder) ? builder->status : explain(builder, is_last);
         if (is_last)
             return builder->status;
+        position += size;
+        XML_Index now = XML_GetCurrentByteIndex(builder->parser);
+        wanted = now > parsed ? CHUNK : VTKP_MIN(2 * wanted, LARGEST_CHUNK);
+        parsed = VTKP_MAX(parsed, now);
     }
 }
 
