@@ -22,6 +22,16 @@ VTKP_INLINE int64_t vtkp_source_size(const struct vtkp_source *source)
     return source->values * vtkp_type_size(source->type);
 }
 
+/* Fetches values that must end up in `to`. Returns false if they are not fit to be written. */
+VTKP_INLINE bool vtkp_fetch_into(const struct vtkp_source *source, int64_t first, int64_t count,
+                                 uint8_t *to)
+{
+    const uint8_t *values = source->fetch(source, first, count, to);
+    if (values && values != to)
+        memcpy(to, values, (size_t)(count * vtkp_type_size(source->type)));
+    return values != NULL;
+}
+
 /* `type` is the view's own, or Float32 for Float64. Components beyond the view's are 0. */
 struct vtkp_source vtkp_view_source(const struct vtkp_view *view, int type, int components);
 

@@ -8,33 +8,18 @@ int vtkp_chunk_settings(const struct vtkp_call *call, struct vtkp_settings *sett
     return VTKP_OK;
 }
 
-/* Narrower values are fetched into the second half, and widened from the front. */
-static bool fetch_values(const struct vtkp_source *source, int64_t size, int64_t first,
-                         int64_t count, uint8_t *to)
-{
-    int64_t own = vtkp_type_size(source->type);
-    const uint8_t *values = source->fetch(source, first, count, to + count * (size - own));
-    if (values && values != to && own == size)
-        memcpy(to, values, (size_t)(count * size));
-    for (int64_t i = 0; values && own < size && i < count; i++)
-        vtkp_store_integer(to + 8 * i, 8, VTKP_LOAD_AS(uint32_t, values + 4 * i));
-    return values != NULL;
-}
-
 static const uint8_t *fetch_shaped(const struct vtkp_source *source, int64_t first, int64_t count,
                                    uint8_t *scratch)
 {
     const struct vtkp_chunked *chunked = source->state;
     const struct vtkp_source *given = &chunked->given;
-    int64_t size = vtkp_type_size(source->type), at = first - chunked->leading_zeros;
-    if (at >= 0 && size == vtkp_type_size(given->type))
-        return given->fetch(given, at, count, scratch);
-    int64_t zeros = VTKP_MIN(VTKP_MAX(-at, 0), count);
-    memset(scratch, 0, (size_t)(zeros * size));
-    return zeros == count ||
-                   fetch_values(given, size, at + zeros, count - zeros, scratch + zeros * size)
-               ? scratch
-               : NULL;
+    int64_t zeros = VTKP_MIN(chunked->leading_zeros - first, count);
+    if (zeros <= 0)
+        return given->fetch(given, -zeros, count, scratch);
+    size_t size = (size_t)(zeros * vtkp_type_size(source->type));
+    memset(scratch, 0, size);
+    return zeros == count || vtkp_fetch_into(given, 0, count - zeros, scratch + size) ? scratch
+                                                                                      : NULL;
 }
 
 static const uint8_t *fetch_slabs(const struct vtkp_source *source, int64_t first, int64_t count,
@@ -58,7 +43,7 @@ static const uint8_t *fetch_slabs(const struct vtkp_source *source, int64_t firs
             memset(scratch + done * size, 0, (size_t)(length * size));
         else if (length == count)
             return values.fetch(&values, at, count, scratch);
-        else if (!fetch_values(&values, size, at, length, scratch + done * size))
+        else if (!vtkp_fetch_into(&values, at, length, scratch + done * size))
             return NULL;
     }
     return scratch;
@@ -77,11 +62,11 @@ void vtkp_cut_chunks(const struct vtkp_settings *settings, struct vtkp_array_inp
 {
     struct vtkp_shape *shape = &chunked->shape;
     const struct vtkp_box_codec *codec = settings->method.codec->boxes;
-    const int type = (int)shape->type, components = input->source.components;
+    const int type = input->source.type, components = input->source.components;
     input->cache = NULL;
     input->chunked = chunked;
     chunked->given = chunked->shaped = input->source;
-    if (type != input->source.type || vtkp_values_from(shape, 0) != input->source.values)
+    if (vtkp_values_from(shape, 0) != input->source.values)
         chunked->shaped = (struct vtkp_source){ type, components, vtkp_values_from(shape, 0),
                                                 chunked, .fetch = fetch_shaped };
     if (takes_boxes(codec, shape)) {

@@ -7,7 +7,7 @@
 struct vtkp_chunked {
     struct vtkp_shape shape;
     int64_t leading_zeros;
-    /* The values as they are given; as the shape has them, with the zeros and in its type; and as
+    /* The values as they are given; as the shape has them, after the zeros; and as
      * blocks are taken from them, which for slabs is with padding. */
     struct vtkp_source given, shaped, blocked;
     uint32_t *sizes; /* The consumer may note the size of each chunk here. */
@@ -17,7 +17,7 @@ struct vtkp_chunked {
 int vtkp_chunk_settings(const struct vtkp_call *call, struct vtkp_settings *settings);
 
 /* Cuts the shape as the codec needs it, and points the input to `chunked`. The caller has set the
- * leading zeros and the uncut shape, whose type is the input's, or Int64 for 32-bit integers. */
+ * leading zeros and the uncut shape. */
 void vtkp_cut_chunks(const struct vtkp_settings *settings, struct vtkp_array_input *input,
                      struct vtkp_chunked *chunked);
 

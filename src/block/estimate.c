@@ -45,15 +45,10 @@ static const uint8_t *fetch_slices(const struct vtkp_source *source, int64_t fir
     int64_t size = vtkp_type_size(source->type);
     for (int64_t done = 0, length; done < count; done += length) {
         int64_t within = (first + done) % sample->slice;
-        uint8_t *to = scratch + done * size;
         length = VTKP_MIN(count - done, sample->slice - within);
-        const uint8_t *values = sample->whole->fetch(
-            sample->whole, slice_start(sample, (first + done) / sample->slice) + within, length,
-            to);
-        if (!values)
+        int64_t start = slice_start(sample, (first + done) / sample->slice);
+        if (!vtkp_fetch_into(sample->whole, start + within, length, scratch + done * size))
             return NULL;
-        if (values != to)
-            memcpy(to, values, (size_t)(length * size));
     }
     return scratch;
 }
@@ -83,12 +78,14 @@ static void take_sample(enum vtkp_care care, struct vtkp_array_plan *plan, struc
 /* Narrows the plan to some small boxes, one from each of as many stretches of the array. */
 static void take_boxes(enum vtkp_care care, struct vtkp_array_plan *plan, struct sample *sample)
 {
+    const struct vtkp_box_codec *codec = plan->method.codec->boxes;
     sample->shape = *plan->shape;
     plan->shape = &sample->shape;
-    vtkp_cut_boxes(&sample->shape, plan->method.codec->boxes, plan->blocks.size / 8);
+    vtkp_shrink_boxes(&sample->shape, codec, codec->sample_tuples);
     int64_t size = vtkp_chunk_bytes(&sample->shape), chunks = sample->shape.chunks;
-    int64_t count = VTKP_MIN(VTKP_MAX(chunks / sampling[care].share, 4), chunks);
-    plan->blocks = (struct vtkp_blocks){ size, VTKP_MIN(count, sampling[care].slices), size };
+    int64_t count = VTKP_MIN(chunks / sampling[care].share, sampling[care].most / size);
+    plan->blocks =
+        (struct vtkp_blocks){ size, VTKP_MIN(VTKP_MAX(count, codec->least_samples), chunks), size };
 }
 
 static int64_t block_of(const struct vtkp_sweep_part *part)

@@ -53,6 +53,7 @@ static bool begin_cut(struct vtkp_shape *shape, bool has_boxes)
 
 static void count_chunks(struct vtkp_shape *shape)
 {
+    shape->chunks = 1;
     for (int64_t axis = 0; axis < shape->axes; axis++)
         shape->chunks *= chunks_along(shape, axis);
 }
@@ -112,6 +113,19 @@ static int64_t shorten(int64_t whole, int64_t length, int64_t tile)
     return tile * even_out(vtkp_divide_up(whole, tile), tiles - vtkp_divide_up(tiles, 16));
 }
 
+void vtkp_shrink_boxes(struct vtkp_shape *shape, const struct vtkp_box_codec *codec,
+                       int64_t most_tuples)
+{
+    while (product(shape->chunk_lengths, 0, grid_axes(shape)) > most_tuples) {
+        int64_t axis = axis_to_shorten(shape, codec->tile);
+        if (axis < 0)
+            break;
+        shape->chunk_lengths[axis] =
+            shorten(shape->lengths[axis], shape->chunk_lengths[axis], codec->tile);
+    }
+    count_chunks(shape);
+}
+
 void vtkp_cut_boxes(struct vtkp_shape *shape, const struct vtkp_box_codec *codec, int64_t wanted)
 {
     if (!begin_cut(shape, true))
@@ -121,17 +135,12 @@ void vtkp_cut_boxes(struct vtkp_shape *shape, const struct vtkp_box_codec *codec
         shape->chunk_lengths[axes] = 1;
     int64_t tuple =
         product(shape->chunk_lengths, axes, shape->axes) * vtkp_type_size((int)shape->type);
-    int64_t target = wanted ? vtkp_divide_up(VTKP_MIN(wanted, (int64_t)LARGEST_CHUNK), tuple)
-                            : VTKP_MIN(LARGEST_USUAL_BOX / tuple, (int64_t)USUAL_BOX_TUPLES);
-    /* An array that is not much larger stays whole. */
-    int64_t most =
-        target + target / (product(shape->lengths, 0, axes) > target + target / 2 ? 8 : 2);
-    most = VTKP_MIN(most, codec->most_tuples);
-    for (int64_t axis; product(shape->chunk_lengths, 0, axes) > most &&
-                       (axis = axis_to_shorten(shape, codec->tile)) >= 0;)
-        shape->chunk_lengths[axis] =
-            shorten(shape->lengths[axis], shape->chunk_lengths[axis], codec->tile);
-    count_chunks(shape);
+    int64_t aim = wanted ? vtkp_divide_up(VTKP_MIN(wanted, (int64_t)LARGEST_CHUNK), tuple)
+                         : VTKP_MIN(LARGEST_USUAL_BOX / tuple, (int64_t)USUAL_BOX_TUPLES);
+    /* An array that is not much larger than the aim stays whole. */
+    bool stays_whole = product(shape->lengths, 0, axes) <= aim + aim / 2;
+    vtkp_shrink_boxes(shape, codec,
+                      VTKP_MIN(aim + aim / (stays_whole ? 2 : 8), codec->most_tuples));
 }
 
 struct vtkp_region vtkp_chunk_region(const struct vtkp_shape *shape, int64_t chunk)

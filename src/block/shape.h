@@ -23,6 +23,10 @@ void vtkp_cut_slabs(struct vtkp_shape *shape, int64_t wanted);
 /* A box is cut along up to three axes, so that most values have neighbours along all of them. */
 void vtkp_cut_boxes(struct vtkp_shape *shape, const struct vtkp_box_codec *codec, int64_t wanted);
 
+/* Cuts the boxes of a shape that has some further, until none has more tuples than this. */
+void vtkp_shrink_boxes(struct vtkp_shape *shape, const struct vtkp_box_codec *codec,
+                       int64_t most_tuples);
+
 /* Returns the product of the lengths from `axis` on. */
 int64_t vtkp_values_from(const struct vtkp_shape *shape, int64_t axis);
 

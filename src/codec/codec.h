@@ -27,6 +27,8 @@ struct vtkp_box_codec {
     bool takes_tuples; /* Otherwise each component has boxes of its own. */
     int tile;          /* An axis is cut at multiples of this. */
     int64_t least_tuples, most_tuples;
+    /* A size is estimated from boxes of up to so many tuples, and from at least so many. */
+    int64_t sample_tuples, least_samples;
     int (*compress)(struct vtkp_compressor *compressor, struct vtkp_box *box);
 };
 

@@ -24,6 +24,9 @@ static const struct vtkp_box_codec boxes = {
     .tile = 1,
     .least_tuples = 1,
     .most_tuples = INT64_MAX,
+    /* Smaller boxes overestimate smooth fields by a tenth or more, for their faces and tables. */
+    .sample_tuples = 1 << 15,
+    .least_samples = 4,
     .compress = compress,
 };
 

@@ -172,6 +172,9 @@ static const struct vtkp_box_codec boxes = {
     /* The header of a field with three axes has 16 bits for each, and the other two are 2 or more.
      */
     .most_tuples = 1 << 18,
+    /* Tiles are encoded on their own, so small boxes are as good as large ones, and see more. */
+    .sample_tuples = 256,
+    .least_samples = 64,
     .compress = compress,
 };
 #else

@@ -4,7 +4,6 @@
 #include "block/queue.h"
 #include "context/context.h"
 #include "hdf5/filters.h"
-#include "hdf5/objects.h"
 
 struct array_write {
     struct vtkp_call call;

@@ -122,10 +122,6 @@ static const H5FD_class_t driver_class = {
 
 void vtkp_open_driver(struct vtkp_h5 *h5, struct vtkp_h5_driver *driver, bool is_for_many)
 {
-    /* HDF5 would load the plugin of a filter that is declared, and put its version into the file.
-     */
-    vtkp_h5_check(h5, H5PLget_loading_state(&driver->callers_plugins));
-    vtkp_h5_check(h5, H5PLset_loading_state(0));
     driver->id = vtkp_h5_check(h5, H5FDregister(&driver_class));
     hid_t access = vtkp_h5_check(h5, H5Pcreate(H5P_FILE_ACCESS));
     hid_t creation = vtkp_h5_check(h5, H5Pcreate(H5P_FILE_CREATE));
@@ -149,7 +145,6 @@ void vtkp_close_driver(struct vtkp_h5 *h5, struct vtkp_h5_driver *driver)
         vtkp_h5_check(h5, H5Fclose(driver->file));
     if (driver->id >= 0)
         vtkp_h5_check(h5, H5FDunregister(driver->id));
-    vtkp_h5_check(h5, H5PLset_loading_state(driver->callers_plugins));
     bytes_at(driver, driver->end, 0);
     if (driver->tail.has_failed)
         h5->status = VTKP_OUT_OF_MEMORY(h5->error);

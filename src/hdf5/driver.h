@@ -18,7 +18,6 @@ struct vtkp_h5_driver {
 
     hid_t id, file;
     haddr_t end, next_chunk;
-    unsigned callers_plugins; /* No plugin is loaded while the driver is open. */
 };
 
 /* The caller has set the tail's allocator and position. `is_for_many` asks for the format of

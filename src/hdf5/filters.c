@@ -3,6 +3,7 @@
 #include "base/loader.h"
 #include "codec/zfp_header.h"
 #include "filter/filter.h"
+#include "hdf5/named_filter.h"
 
 static const struct vtkp_filter_calls linked = {
 #define LINK(name, result, arguments) (result(*) arguments)(vtkp_any_function) name, /* NOLINT */
@@ -41,25 +42,50 @@ static herr_t declare_delta(hid_t properties)
 }
 
 /* A plugin that is loaded leaves finished parameters as they are, as it must for h5repack. */
-static herr_t declare_zfp(hid_t properties, const struct vtkp_shape *shape, double max_error)
+static hid_t zfp_properties(struct vtkp_h5 *h5, const struct vtkp_shape *shape, double max_error)
 {
     struct vtkp_chunk chunk = vtkp_describe_box(shape, 0);
     chunk.max_error = max_error;
     unsigned parameters[VTKP_ZFP_MOST_PARAMETERS];
     size_t count = vtkp_zfp_parameters(&chunk, parameters);
-    return count ? H5Pset_filter(properties, VTKP_ZFP_FILTER, H5Z_FLAG_OPTIONAL, count, parameters)
-                 : -1;
+    if (count == 0) {
+        h5->status = VTKP_OUT_OF_MEMORY(h5->error);
+        return H5I_INVALID_HID;
+    }
+    hid_t properties = vtkp_h5_named_filter(h5, VTKP_ZFP_FILTER, "H5Z-ZFP");
+    vtkp_h5_check(
+        h5, H5Pmodify_filter(properties, VTKP_ZFP_FILTER, H5Z_FLAG_OPTIONAL, count, parameters));
+    return properties;
 }
 
-herr_t vtkp_h5_declare_filters(hid_t properties, const struct vtkp_method *method,
-                               const struct vtkp_shape *shape, double max_error)
+static hid_t filtered_properties(struct vtkp_h5 *h5, const struct vtkp_method *method,
+                                 const struct vtkp_shape *shape, double max_error)
 {
-    if (shape->has_boxes)
-        return method->codec == &vtkp_codec_zfp ? declare_zfp(properties, shape, max_error)
-                                                : declare_delta(properties);
+    if (shape->has_boxes && method->codec == &vtkp_codec_zfp)
+        return zfp_properties(h5, shape, max_error);
+    hid_t properties = vtkp_h5_properties(h5);
+    if (shape->has_boxes) {
+        vtkp_h5_check(h5, declare_delta(properties));
+        return properties;
+    }
     /* The level serves only those who write into the dataset later. */
-    unsigned level = (unsigned)VTKP_MIN(VTKP_MAX(method->level, 1), 9);
-    return H5Pset_shuffle(properties) < 0 ? -1 : H5Pset_deflate(properties, level);
+    vtkp_h5_check(h5, H5Pset_shuffle(properties));
+    vtkp_h5_check(h5,
+                  H5Pset_deflate(properties, (unsigned)VTKP_MIN(VTKP_MAX(method->level, 1), 9)));
+    return properties;
+}
+
+hid_t vtkp_h5_chunked(struct vtkp_h5 *h5, hid_t parent, const char *name,
+                      const struct vtkp_shape *shape, const struct vtkp_settings *settings,
+                      const struct vtkp_rounding *rounding)
+{
+    hid_t properties = shape->chunks > 0 && vtkp_is_compressed(settings)
+                           ? filtered_properties(h5, &settings->method, shape, rounding->max_error)
+                           : vtkp_h5_properties(h5);
+    if (shape->chunks > 0)
+        vtkp_h5_set_chunk(h5, properties, shape);
+    return vtkp_h5_dataset(h5, parent, name, vtkp_h5_stored_type((int)shape->type),
+                           vtkp_h5_space(h5, shape->axes, shape->lengths), properties);
 }
 
 int vtkp_h5_check_settings(const struct vtkp_call *call, const struct vtkp_settings *settings)

@@ -1,7 +1,5 @@
 #include "hdf5/objects.h"
 
-#include "hdf5/filters.h"
-
 struct vtkp_h5 vtkp_enter_h5(struct vtkp_error *error)
 {
     struct vtkp_h5 h5 = { error, VTKP_OK, NULL, NULL };
@@ -95,20 +93,11 @@ hid_t vtkp_h5_dataset(struct vtkp_h5 *h5, hid_t parent, const char *name, hid_t 
     return dataset;
 }
 
-hid_t vtkp_h5_chunked(struct vtkp_h5 *h5, hid_t parent, const char *name,
-                      const struct vtkp_shape *shape, const struct vtkp_settings *settings,
-                      const struct vtkp_rounding *rounding)
+void vtkp_h5_set_chunk(struct vtkp_h5 *h5, hid_t properties, const struct vtkp_shape *shape)
 {
-    hid_t properties = vtkp_h5_properties(h5);
-    hsize_t chunk[VTKP_MOST_AXES];
-    as_sizes(shape->axes, shape->chunk_lengths, chunk);
-    if (shape->chunks > 0)
-        vtkp_h5_check(h5, H5Pset_chunk(properties, (int)shape->axes, chunk));
-    if (shape->chunks > 0 && vtkp_is_compressed(settings))
-        vtkp_h5_check(
-            h5, vtkp_h5_declare_filters(properties, &settings->method, shape, rounding->max_error));
-    return vtkp_h5_dataset(h5, parent, name, vtkp_h5_stored_type((int)shape->type),
-                           vtkp_h5_space(h5, shape->axes, shape->lengths), properties);
+    hsize_t sizes[VTKP_MOST_AXES];
+    vtkp_h5_check(h5, H5Pset_chunk(properties, (int)shape->axes,
+                                   as_sizes(shape->axes, shape->chunk_lengths, sizes)));
 }
 
 void vtkp_h5_put_chunk(struct vtkp_h5 *h5, hid_t dataset, const struct vtkp_shape *shape,

@@ -36,10 +36,8 @@ hid_t vtkp_h5_properties(struct vtkp_h5 *h5);
 /* Closes the space and the properties. */
 hid_t vtkp_h5_dataset(struct vtkp_h5 *h5, hid_t parent, const char *name, hid_t type, hid_t space,
                       hid_t properties);
-hid_t vtkp_h5_chunked(struct vtkp_h5 *h5, hid_t parent, const char *name,
-                      const struct vtkp_shape *shape, const struct vtkp_settings *settings,
-                      const struct vtkp_rounding *rounding);
 
+void vtkp_h5_set_chunk(struct vtkp_h5 *h5, hid_t properties, const struct vtkp_shape *shape);
 void vtkp_h5_put_chunk(struct vtkp_h5 *h5, hid_t dataset, const struct vtkp_shape *shape,
                        int64_t chunk, const void *bytes, size_t size);
 

@@ -38,12 +38,11 @@ static struct vtkp_array_record *next_record(const struct vtkp_h5_piece *piece, 
     return record;
 }
 
-int vtkp_chunk_h5_piece(struct vtkp_h5_piece *piece)
+int vtkp_begin_h5_record(struct vtkp_h5_piece *piece)
 {
     struct vtkp_document *document = &piece->document;
     const struct vtkp_contents *contents = &document->contents;
     vtkp_context *context = document->context;
-    VTKP_TRY(vtkp_chunk_document(document));
     size_t size = sizeof(struct vtkp_piece_record), at = size;
     for (int64_t i = 0; i < contents->count; i++)
         size += vtkp_array_record_size(&document->chunked[i].shape);

@@ -32,8 +32,8 @@ struct vtkp_h5_piece {
 int vtkp_open_h5_piece(struct vtkp_h5_piece *piece, vtkp_context *context, struct vtkp_call call,
                        const vtkp_dataset *dataset, const char *path);
 
-/* Cuts the entries into chunks. This comes before the document is prepared. */
-int vtkp_chunk_h5_piece(struct vtkp_h5_piece *piece);
+/* Makes the record of a document that has been cut into chunks, for the writer to fill in. */
+int vtkp_begin_h5_record(struct vtkp_h5_piece *piece);
 
 /* Returns the consumer that writes a piece's chunks to the sink and notes their sizes. */
 struct vtkp_consumer vtkp_chunk_writer(struct vtkp_sink *sink);

@@ -7,6 +7,7 @@
 #include "base/number.h"
 #include "block/ranges.h"
 #include "dataset/coverage.h"
+#include "hdf5/filters.h"
 
 enum { NAME_CAPACITY = 64 };
 
@@ -70,15 +71,16 @@ static hid_t list_chunks(struct skeleton *skeleton, hid_t parent, const char *na
 static struct vtkp_shape joined_shape(const struct skeleton *skeleton,
                                       const struct vtkp_entry *entry)
 {
-    struct vtkp_shape joined = { .type = skeleton->parts[0].array->shape.type, .axes = 1 };
-    for (int64_t i = 0; i < skeleton->pieces; i++) {
+    struct vtkp_shape joined = skeleton->parts[0].array->shape;
+    for (int64_t i = 1; i < skeleton->pieces; i++) {
         const struct vtkp_shape *shape = &skeleton->parts[i].array->shape;
         joined.type = shape->type == joined.type ? joined.type : VTKP_INT64;
         joined.lengths[0] += shape->lengths[0];
     }
-    if (is_image(skeleton))
-        vtkp_shape_of_image(skeleton->dims, entry->input.place, &joined);
-    if (entry->input.source.components > 1)
+    if (!is_image(skeleton))
+        return joined;
+    vtkp_shape_of_image(skeleton->dims, entry->input.place, &joined);
+    if (joined.has_components)
         joined.lengths[joined.axes++] = entry->input.source.components;
     return joined;
 }

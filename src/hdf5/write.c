@@ -27,7 +27,8 @@ static int write_file(struct vtkp_h5_piece *piece, const char *path)
     int64_t extent[6];
     vtkp_extent_of(piece->document.dataset, extent);
     VTKP_TRY(vtkp_check_whole_extent(piece->document.dataset, extent, &context->error));
-    VTKP_TRY(vtkp_chunk_h5_piece(piece));
+    VTKP_TRY(vtkp_chunk_document(&piece->document));
+    VTKP_TRY(vtkp_begin_h5_record(piece));
     VTKP_TRY(vtkp_prepare_document(&piece->document, NULL));
     struct vtkp_file file;
     VTKP_TRY(vtkp_file_begin(&file, path, vtkp_raw_size(contents), &context->allocator,

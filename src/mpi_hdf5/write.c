@@ -1,18 +1,16 @@
-/* A VTKHDF file from many ranks. They place their chunks as they would XML arrays, and the first
- * then tells HDF5 where those lie. */
+/* The public call that writes a VTKHDF file from many ranks. */
 #include <vtkpress/mpi_hdf5.h>
 
 #include "hdf5/skeleton.h"
 #include "io/path.h"
 #include "mpi/consistency.h"
-#include "mpi/schedule.h"
+#include "mpi_hdf5/shared_hdf5.h"
 
 struct shared_write {
     struct vtkp_group group;
     struct vtkp_h5_piece piece;
     struct vtkp_shared_file file;
     struct vtkp_buffer gathered;
-    struct vtkp_h5_driver driver;
 };
 
 static int prepare_on_first_rank(struct shared_write *write, const char *path)
@@ -26,16 +24,6 @@ static int prepare_on_first_rank(struct shared_write *write, const char *path)
     return vtkp_absolute_path(path, &write->gathered, &context->error);
 }
 
-static int put_skeleton(struct shared_write *write, int64_t end_of_chunks)
-{
-    struct vtkp_h5_driver *driver = &write->driver;
-    driver->tail_position = end_of_chunks;
-    VTKP_TRY(vtkp_build_skeleton(&write->piece.document, write->gathered.bytes, write->group.size,
-                                 driver));
-    VTKP_TRY(vtkp_shared_put(&write->file, driver->head, sizeof driver->head, 0));
-    return vtkp_shared_put(&write->file, driver->tail.bytes, driver->tail.size, end_of_chunks);
-}
-
 static int write_file(struct shared_write *write, const vtkp_dataset *dataset, const char *path)
 {
     const struct vtkp_group *group = &write->group;
@@ -47,15 +35,10 @@ static int write_file(struct shared_write *write, const vtkp_dataset *dataset, c
     VTKP_TRY(vtkp_agree(group, group->rank == 0 ? prepare_on_first_rank(write, path) : VTKP_OK));
     if (group->rank > 0)
         vtkp_drop_fields(&piece->document);
-    VTKP_TRY(vtkp_agree(group, vtkp_chunk_h5_piece(piece)));
+    VTKP_TRY(vtkp_agree(group, vtkp_chunk_document(&piece->document)));
     VTKP_TRY(vtkp_prepare_together(group, &piece->document));
     VTKP_TRY(vtkp_shared_begin(group, &write->file, vtkp_text_of(&write->gathered)));
-    struct vtkp_shared_layout layout = { group, &piece->document.contents, &write->file,
-                                         VTKP_H5_HEAD, .format = vtkp_chunk_writer(&layout.sink) };
-    VTKP_TRY(vtkp_place_entries(&layout));
-    VTKP_TRY(vtkp_agree(group, vtkp_record_h5_piece(piece, layout.start, path)));
-    VTKP_TRY(vtkp_gather(group, piece->record.bytes, piece->record.size, &write->gathered));
-    return group->rank == 0 ? put_skeleton(write, layout.start + layout.size) : VTKP_OK;
+    return vtkp_write_shared_hdf5(group, piece, &write->file, path);
 }
 
 int vtkp_mpi_hdf5_write(vtkp_context *context, MPI_Comm comm, const vtkp_dataset *piece,
@@ -64,13 +47,12 @@ int vtkp_mpi_hdf5_write(vtkp_context *context, MPI_Comm comm, const vtkp_dataset
     struct shared_write write = { .gathered.size = 0 };
     VTKP_TRY(vtkp_open_group(&write.group, context, comm));
     write.file = vtkp_new_shared_file(context);
-    write.gathered.allocator = write.driver.tail.allocator = &context->allocator;
+    write.gathered.allocator = &context->allocator;
     int status = vtkp_shared_close(&write.file, write_file(&write, piece, path));
     status = vtkp_close_together(&write.group, &write.piece.document, status);
     status = vtkp_shared_finish(&write.group, &write.file, status);
     vtkp_free_h5_piece(&write.piece);
     vtkp_free_shared_file(&write.file);
     vtkp_buffer_free(&write.gathered);
-    vtkp_buffer_free(&write.driver.tail);
     return vtkp_leave_group(&write.group, status, path);
 }

@@ -38,16 +38,9 @@ static struct vtkp_chunked shape_entry(const struct vtkp_document *document, int
     if (shape->has_components)
         shape->lengths[shape->axes++] = source->components;
 
-    /* VTK wants ids and offsets of one signed type, and the offsets to start with 0. */
-    const struct vtkp_entry *cells = contents->entries + contents->count - VTKP_FACES;
-    int64_t part =
-        document->dataset->kind->cell_lists ? index - (contents->count - VTKP_FACES) : -1;
-    if (part == VTKP_CONNECTIVITY || part == VTKP_OFFSETS)
-        shape->type = cells[VTKP_CONNECTIVITY].input.source.type == VTKP_INT32 &&
-                              cells[VTKP_OFFSETS].input.source.type == VTKP_INT32
-                          ? VTKP_INT32
-                          : VTKP_INT64;
-    chunked.leading_zeros = part == VTKP_OFFSETS;
+    /* VTK wants the offsets to start with 0. */
+    chunked.leading_zeros =
+        document->dataset->kind->cell_lists && index == contents->count - VTKP_FACES + VTKP_OFFSETS;
     shape->lengths[0] += chunked.leading_zeros;
     return chunked;
 }

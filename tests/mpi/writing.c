@@ -27,6 +27,7 @@ static const struct {
     { "out.vtkhdf", "encoding=raw" },
     { "out.vtkhdf", "mpi-schedule=predicted" },
     { "out.vtkhdf", "codec=delta mpi-schedule=exact" },
+    { "out.vtkhdf", "mpi-schedule=predicted" },
 #endif
 };
 

@@ -11,7 +11,8 @@ HEADER = re.sub(r"/\*.*?\*/", "", HEADERS, flags=re.S)
 CONSTANTS = {name: int(value) for name, value in re.findall(r"VTKP_(\w+) =\s+(\d+)", HEADER)}
 WITH_ADD_ONS = BUILD / "lib/libvtkpress_whole.so"
 LIBRARY = ctypes.CDLL(str(WITH_ADD_ONS if WITH_ADD_ONS.exists() else BUILD / "lib/libvtkpress.so"))
-SCALARS = {"int": ctypes.c_int, "int64_t": ctypes.c_int64, "double": ctypes.c_double}
+SCALARS = {"int": ctypes.c_int, "double": ctypes.c_double}
+SCALARS["int64_t"] = SCALARS["hid_t"] = ctypes.c_int64
 
 
 def need_function(name, packages):
