@@ -12,18 +12,31 @@ enum { RUNS = 5, SLOW_SINK = 200 };
 
 int rank, ranks;
 
-static struct load make_load(void)
+/* Repeats the sample along its slowest axis, in whole slices. */
+static struct sample stack_sample(const struct sample *sample, int64_t size)
 {
-    struct sample *samples;
-    int count = load_samples(&samples);
+    int axis = sample->dims[2] > 1 ? 2 : sample->dims[1] > 1;
+    int64_t slice = sample->size / sample->dims[axis], slices = VTKP_MAX(size / slice, 1);
+    struct sample stack = tile_sample(sample, slices * slice);
+    memcpy(stack.dims, sample->dims, sizeof stack.dims);
+    stack.dims[axis] = slices;
+    return stack;
+}
+
+/* Moves the samples that it takes to the front. */
+static struct load make_load(struct sample *samples, int count)
+{
     int64_t size = VTKP_MAX((int64_t)options.size * options.size * options.size * 2, 1024);
-    struct load load = { allocate(sizeof *samples * (size_t)count), 0, 0 };
-    for (int i = 0; i < count; i++)
-        if (suits_relative_bound(&samples[i])) {
-            load.arrays[load.count] = tile_sample(&samples[i], size);
-            load.bytes += ranks * (double)load.arrays[load.count++].size;
-        }
-    free_samples(samples, count);
+    struct load load = { allocate(sizeof *samples * (size_t)count), samples, 0, 0 };
+    for (int i = 0; i < count; i++) {
+        const struct sample sample = samples[i];
+        if (!suits_relative_bound(&sample))
+            continue;
+        samples[i] = samples[load.count];
+        samples[load.count] = sample;
+        load.arrays[load.count] = stack_sample(&sample, size);
+        load.bytes += ranks * (double)load.arrays[load.count++].size;
+    }
     return load;
 }
 
@@ -60,16 +73,19 @@ static void print_title(const struct setting *setting)
 
 static void race_writers(const struct setting *setting)
 {
-    enum { PLAIN, IN_TURN, FILTER = 5 };
+    enum { PLAIN, IN_TURN, DELTA = 5, FILTER = 7 };
     struct writer writers[] = {
         { "uncompressed", .options = "codec=none" },
         { "compress then write", .options = "mpi-overlap=off" },
         { "exact", .options = "" },
         { "predicted", .options = "mpi-schedule=predicted mpi-reorder=off" },
         { "predicted and ordered", .options = "mpi-schedule=predicted" },
+        { "delta in HDF5: exact", "codec=delta", .writes_hdf5 = true },
+        { "delta in HDF5: predicted and ordered", "codec=delta mpi-schedule=predicted",
+          .writes_hdf5 = true },
         { "HDF5's shuffle and gzip 1", .options = NULL },
     };
-    const int count = FILTER + HAVE_PARALLEL_HDF5;
+    const int count = VTKP_HAVE_HDF5 ? FILTER + HAVE_PARALLEL_HDF5 : DELTA;
     struct contender contenders[VTKP_COUNT_OF(writers)] = { [FILTER] = { .seconds = 0 } };
     for (int i = 0; i < count; i++) {
         prepare(&writers[i], setting, i == PLAIN ? "" : setting->lossy);
@@ -114,7 +130,9 @@ static void run_tables(void)
 {
     char lossy[64];
     (void)snprintf(lossy, sizeof lossy, "rel-error=%s", options.bound);
-    struct load load = make_load(), rounded = load;
+    struct sample *samples;
+    int count = load_samples(&samples);
+    struct load load = make_load(samples, count), rounded = load;
     size_t size = sizeof *load.arrays * (size_t)load.count;
     rounded.arrays = memcpy(allocate(size), load.arrays, size);
     round_load(&rounded);
@@ -133,6 +151,7 @@ static void run_tables(void)
             settings[i].sink_speed = balanced_speed(&settings[i]);
         race_writers(&settings[i]);
     }
+    free_samples(samples, count);
     free_samples(load.arrays, load.count);
     free_samples(rounded.arrays, rounded.count);
 }

@@ -23,12 +23,14 @@ void set_sink_speed(double speed);
 /* The arrays of one rank. */
 struct load {
     struct sample *arrays;
+    const struct sample *originals; /* Each array repeats one along its slowest axis. */
     int count;
     double bytes; /* of all ranks */
 };
 
 struct writer {
     const char *name, *options; /* without options, it is HDF5's filter */
+    bool writes_hdf5;
     const struct load *load;
     vtkp_context *context;
     bool syncs;

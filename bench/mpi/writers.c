@@ -5,41 +5,51 @@
 #include "mpi/shared_xml.h"
 #include "shared.h"
 #include "write_case.h"
-#if HAVE_PARALLEL_HDF5
+#if VTKP_HAVE_HDF5
 #include "hdf5/objects.h"
+#include "mpi_hdf5/shared_hdf5.h"
 #endif
 
 /* The arrays of a dataset have one number of tuples, and ours have one size. So the dataset has a
  * single point, and each entry is then lengthened; VTK ignores the surplus. */
 struct listed_load {
+    const struct load *load;
     vtkp_dataset *dataset;
     struct vtkp_view *views;
-    struct vtkp_document document;
 };
 
-static void list_load(struct listed_load *listed, vtkp_context *context, struct vtkp_call call,
-                      const struct load *load)
+static struct listed_load list_load(vtkp_context *context, const struct load *load, bool is_mesh)
 {
-    vtkp_image_create(context, (const int64_t[]){ 1, 1, 1 }, NULL, NULL, &listed->dataset);
-    listed->views = allocate(sizeof *listed->views * (size_t)load->count);
+    static const float origin[3];
+    struct listed_load listed = { load, NULL,
+                                  allocate(sizeof *listed.views * (size_t)load->count) };
+    const vtkp_array point = vtkp_packed(VTKP_FLOAT32, origin, 1, 3);
+    if (is_mesh)
+        vtkp_unstructured_create(context, &point, &listed.dataset);
+    else
+        vtkp_image_create(context, (const int64_t[]){ 1, 1, 1 }, NULL, NULL, &listed.dataset);
     for (int i = 0; i < load->count; i++) {
         vtkp_array array = view_of(&load->arrays[i]);
         check(context,
-              vtkp_view_init(&listed->views[i], &array, &context->allocator, &context->error));
+              vtkp_view_init(&listed.views[i], &array, &context->allocator, &context->error));
         array = vtkp_packed(array.type, array.data, 1, array.components);
-        vtkp_add_point_array(listed->dataset, load->arrays[i].name, &array);
+        vtkp_add_point_array(listed.dataset, load->arrays[i].name, &array);
     }
-    check(context, vtkp_open_document(&listed->document, context, call, listed->dataset, NULL));
-    for (int i = 0; i < load->count; i++) {
-        struct vtkp_source *source = &listed->document.contents.entries[i].input.source;
+    return listed;
+}
+
+static void lengthen(const struct listed_load *listed, const struct vtkp_document *document)
+{
+    for (int i = 0; i < listed->load->count; i++) {
+        struct vtkp_source *source = &document->contents.entries[i].input.source;
         source->state = &listed->views[i];
         source->values = vtkp_view_values(&listed->views[i]);
     }
 }
 
-static void free_listed(struct listed_load *listed)
+static void free_listed(const struct listed_load *listed, struct vtkp_document *document)
 {
-    vtkp_close_document(&listed->document, VTKP_OK);
+    vtkp_close_document(document, VTKP_OK);
     vtkp_dataset_destroy(listed->dataset);
     free(listed->views);
 }
@@ -47,16 +57,19 @@ static void free_listed(struct listed_load *listed)
 void round_load(struct load *load)
 {
     vtkp_context *context = new_context("rel-error=%s", options.bound);
-    struct listed_load listed;
-    list_load(&listed, context, vtkp_call_of(context), load);
-    check(context, vtkp_prepare_document(&listed.document, NULL));
+    const struct listed_load listed = list_load(context, load, false);
+    struct vtkp_document document;
+    check(context,
+          vtkp_open_document(&document, context, vtkp_call_of(context), listed.dataset, NULL));
+    lengthen(&listed, &document);
+    check(context, vtkp_prepare_document(&document, NULL));
     for (int i = 0; i < load->count; i++) {
-        const struct vtkp_source *source = &listed.document.contents.entries[i].plan.source;
+        const struct vtkp_source *source = &document.contents.entries[i].plan.source;
         uint8_t *rounded = allocate((size_t)load->arrays[i].size);
         source->fetch(source, 0, source->values, rounded);
         load->arrays[i].bytes = rounded;
     }
-    free_listed(&listed);
+    free_listed(&listed, &document);
     vtkp_context_destroy(context);
 }
 
@@ -80,23 +93,89 @@ static void add_up(struct writer *writer, const struct vtkp_contents *contents)
 }
 
 /* The steps of vtkp_mpi_write() for a shared file. */
-static void write_with_vtkpress(struct writer *writer)
+static void write_xml(struct writer *writer)
 {
     vtkp_context *context = writer->context;
     struct vtkp_group group;
-    struct listed_load listed;
+    struct vtkp_document document;
     struct vtkp_shared_file file = vtkp_new_shared_file(context);
     check(context, vtkp_open_group(&group, context, MPI_COMM_WORLD));
-    list_load(&listed, context, group.call, writer->load);
-    check(context, vtkp_check_consistency(&group, &listed.document, writer->path));
-    check(context, vtkp_prepare_together(&group, &listed.document));
-    int status = vtkp_write_shared_xml(&group, &listed.document, &file, writer->path);
+    const struct listed_load listed = list_load(context, writer->load, false);
+    check(context, vtkp_open_document(&document, context, group.call, listed.dataset, NULL));
+    lengthen(&listed, &document);
+    check(context, vtkp_check_consistency(&group, &document, writer->path));
+    check(context, vtkp_prepare_together(&group, &document));
+    int status = vtkp_write_shared_xml(&group, &document, &file, writer->path);
     check(context,
           vtkp_leave_group(&group, vtkp_shared_finish(&group, &file, status), writer->path));
-    add_up(writer, &listed.document.contents);
+    add_up(writer, &document.contents);
     vtkp_free_shared_file(&file);
-    free_listed(&listed);
+    free_listed(&listed, &document);
 }
+
+#if VTKP_HAVE_HDF5
+static struct vtkp_shape shape_of(const struct sample *sample)
+{
+    struct vtkp_shape shape = { sample->type,
+                                3,
+                                { sample->dims[2], sample->dims[1], sample->dims[0] },
+                                .has_components = sample->components > 1 };
+    if (shape.has_components)
+        shape.lengths[shape.axes++] = sample->components;
+    return shape;
+}
+
+/* An array gets its axes, and the chunks of its original. So no chunk holds a value twice, which
+ * would flatter the ratio. */
+static void cut_like_originals(const struct load *load, const struct vtkp_document *document)
+{
+    const struct vtkp_settings *settings = &document->contents.settings;
+    const struct vtkp_box_codec *codec = settings->method.codec->boxes;
+    for (int i = 0; i < load->count; i++) {
+        struct vtkp_shape original = shape_of(&load->originals[i]);
+        struct vtkp_chunked *chunked = &document->chunked[i];
+        chunked->shape = shape_of(&load->arrays[i]);
+        vtkp_cut_chunks(settings, &document->contents.entries[i].input, chunked);
+        if (!codec || load->arrays[i].size < load->originals[i].size)
+            continue;
+        vtkp_cut_boxes(&original, codec, settings->block_size);
+        memcpy(chunked->shape.chunk_lengths, original.chunk_lengths, sizeof original.chunk_lengths);
+        vtkp_shrink_boxes(&chunked->shape, codec, INT64_MAX); /* This only counts them. */
+    }
+}
+
+/* The steps of vtkp_mpi_hdf5_write(). The arrays of a mesh are joined along their first axis. */
+static void write_hdf5(struct writer *writer)
+{
+    vtkp_context *context = writer->context;
+    struct vtkp_group group;
+    struct vtkp_h5_piece piece;
+    struct vtkp_shared_file file = vtkp_new_shared_file(context);
+    check(context, vtkp_open_group(&group, context, MPI_COMM_WORLD));
+    const struct listed_load listed = list_load(context, writer->load, true);
+    check(context, vtkp_open_h5_piece(&piece, context, group.call, listed.dataset, "load.vtkhdf"));
+    lengthen(&listed, &piece.document);
+    check(context, vtkp_check_consistency(&group, &piece.document, writer->path));
+    check(context, vtkp_chunk_document(&piece.document));
+    cut_like_originals(writer->load, &piece.document);
+    check(context, vtkp_prepare_together(&group, &piece.document));
+    check(context, vtkp_shared_begin(&group, &file, writer->path));
+    int status =
+        vtkp_shared_close(&file, vtkp_write_shared_hdf5(&group, &piece, &file, writer->path));
+    check(context,
+          vtkp_leave_group(&group, vtkp_shared_finish(&group, &file, vtkp_agree(&group, status)),
+                           writer->path));
+    add_up(writer, &piece.document.contents);
+    vtkp_free_shared_file(&file);
+    vtkp_free_h5_piece(&piece);
+    free_listed(&listed, &piece.document);
+}
+#else
+static void write_hdf5(const struct writer *writer)
+{
+    die("%s needs libhdf5-dev", writer->name);
+}
+#endif
 
 #if HAVE_PARALLEL_HDF5
 /* With shuffling and its quickest level. Each rank has a row of the dataset. */
@@ -149,8 +228,10 @@ static void write_with_filter(const struct writer *writer)
 void write_load(void *state)
 {
     struct writer *writer = state;
-    if (writer->context)
-        write_with_vtkpress(writer);
+    if (writer->writes_hdf5)
+        write_hdf5(writer);
+    else if (writer->context)
+        write_xml(writer);
     else
         write_with_filter(writer);
     MPI_Barrier(MPI_COMM_WORLD);
