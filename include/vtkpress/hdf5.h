@@ -1,5 +1,5 @@
-/* Writes HDF5 datasets whose chunks are shuffled and deflated on vtkpress's threads. Any reader
- * opens them without a plugin. Link vtkpress::hdf5; see docs/hdf5.md.
+/* Writes HDF5 datasets whose chunks are compressed on vtkpress's threads. Any reader opens them,
+ * but needs a plugin for the codecs delta and zfp. Link vtkpress::hdf5; see docs/hdf5.md.
  *
  * Threads and errors are as for vtkp_write(); a failure of HDF5 is VTKP_ERROR_IO. HDF5 is called
  * only on the calling thread, and unless it was built thread-safe, no other may be in it. In any

@@ -109,7 +109,8 @@ const struct command pack_command = {
         "  TYPE is " VTKP_SHORT_TYPE_NAMES ". NAME is 'values' unless given.\n"
         "  RAW may be - for standard input. OUT ends in .vti or .vtkhdf.\n\n"
         "  vtkpress pack p.f32 p.vti --type f32 --dims 256,256,256 --name pressure\n"
-        "  vtkpress pack u.f64 u.vti --type f64 --dims 64,64,32 --components 3 --level 6\n",
+        "  vtkpress pack u.f64 u.vti --type f64 --dims 64,64,32 --components 3 --level 6\n"
+        "  vtkpress pack p.f32 p.vtkhdf --type f32 --dims 256,256,256 --codec delta\n",
     .operand_count = 2,
     .writes = true,
     .flags = { [TYPE] = "type", [DIMS] = "dims", [COMPONENTS] = "components", [NAME] = "name" },

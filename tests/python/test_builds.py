@@ -92,6 +92,7 @@ def test_a_build_with_only_zlib_and_no_openmp_gives_the_same_files(bare_command,
         )
         assert is_same, options
     assert b"install libexpat1-dev" in run(command, "info", ROOT / "README.md", status=1).stderr
+    assert b"install libzfp-dev" in run(command, *pack, "--codec=zfp", status=1).stderr
     assert b"install liblz4-dev" in run(command, *pack, "--codec=lz4", status=1).stderr
     pack[2] = tmp_path / "a.vtkhdf"
     assert b"install libhdf5-dev" in run(command, *pack, status=1, input=values).stderr
