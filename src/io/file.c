@@ -7,7 +7,6 @@
 #include "io/temporary.h"
 
 enum {
-    MOST_NAME_ATTEMPTS = 10000,
     /* Smaller files gain less from reserving space than the three calls cost. */
     LEAST_RESERVED = 1 << 20,
     /* Few calls, yet little is taken from a nearly full disk for a file that compresses well. */
@@ -18,7 +17,7 @@ enum {
 static int name_temporary(struct vtkp_file *file, bool creates_replacement)
 {
     int number = EEXIST;
-    for (uint32_t attempt = 0; number == EEXIST && attempt <= MOST_NAME_ATTEMPTS; attempt++) {
+    for (uint32_t attempt = 0; number == EEXIST && attempt <= VTKP_MOST_NAME_ATTEMPTS; attempt++) {
         vtkp_name_temporary(&file->temporary, vtkp_text_of(&file->path), file->name_seed + attempt);
         VTKP_TRY(vtkp_buffer_status(&file->temporary, file->error));
         const char *name = vtkp_text_of(&file->temporary);
@@ -187,6 +186,12 @@ static int put_in_place(const struct vtkp_file *file, int status, bool sync)
                              "flush the folder, although the file is in place");
 }
 
+void vtkp_file_abandon(struct vtkp_file *file)
+{
+    vtkp_buffer_free(&file->path);
+    vtkp_buffer_free(&file->temporary);
+}
+
 int vtkp_file_finish(struct vtkp_file *file, int status, bool sync)
 {
     if (status == VTKP_OK)
@@ -195,8 +200,7 @@ int vtkp_file_finish(struct vtkp_file *file, int status, bool sync)
         (void)vtkp_os_close(file->descriptor);
     if (file->staging == VTKP_NAMED)
         status = put_in_place(file, status, sync);
-    vtkp_buffer_free(&file->path);
-    vtkp_buffer_free(&file->temporary);
+    vtkp_file_abandon(file);
     return status;
 }
 

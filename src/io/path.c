@@ -8,27 +8,27 @@ enum { HAS_DRIVES = true };
 enum { HAS_DRIVES = false };
 #endif
 
-static bool is_slash(char c)
+bool vtkp_is_slash(char c)
 {
     return c == '/' || (HAS_DRIVES && c == '\\');
 }
 
-static bool is_absolute(const char *path)
+bool vtkp_is_absolute(const char *path)
 {
-    return is_slash(path[0]) || (HAS_DRIVES && path[0] && path[1] == ':');
+    return vtkp_is_slash(path[0]) || (HAS_DRIVES && path[0] && path[1] == ':');
 }
 
 size_t vtkp_folder_length(const char *path)
 {
     size_t length = strlen(path);
-    while (length > 0 && !is_slash(path[length - 1]))
+    while (length > 0 && !vtkp_is_slash(path[length - 1]))
         length--;
     return length;
 }
 
 size_t vtkp_base_length(const char *from, const char *path)
 {
-    return is_absolute(path) ? 0 : vtkp_folder_length(from);
+    return vtkp_is_absolute(path) ? 0 : vtkp_folder_length(from);
 }
 
 const char *vtkp_folder_of(const char *path, char folder[VTKP_LONGEST_PATH])
@@ -42,7 +42,7 @@ const char *vtkp_folder_of(const char *path, char folder[VTKP_LONGEST_PATH])
 int vtkp_absolute_path(const char *path, struct vtkp_buffer *absolute, struct vtkp_error *error)
 {
     char folder[VTKP_LONGEST_PATH];
-    if (!is_absolute(path) && vtkp_os_working_folder(folder))
+    if (!vtkp_is_absolute(path) && vtkp_os_working_folder(folder))
         vtkp_print(absolute, "%s/", folder);
     vtkp_print(absolute, "%s", path);
     return vtkp_buffer_status(absolute, error);
@@ -61,6 +61,42 @@ int vtkp_follow_links(const char *path, struct vtkp_buffer *place, struct vtkp_e
         vtkp_print(place, "%s", target);
     }
     return VTKP_FAIL_SYSTEM(error, ELOOP, "create the file");
+}
+
+/* Resolves as much of the start of the path as exists, and adds the rest. */
+static void resolve(char *path, struct vtkp_buffer *real)
+{
+    char start[VTKP_LONGEST_PATH];
+    size_t known = strlen(path);
+    for (;;) {
+        char next = path[known];
+        path[known] = '\0';
+        bool is_found = vtkp_os_real_path(known > 0 ? path : ".", start);
+        path[known] = next;
+        if (is_found)
+            break;
+        if (known == 0 || (known == 1 && vtkp_is_slash(path[0]))) {
+            vtkp_print(real, "%s", path);
+            return;
+        }
+        for (known--; known > 0 && !vtkp_is_slash(path[known - 1]);)
+            known--;
+    }
+    vtkp_print(real, "%s", start);
+    if (path[known] && !vtkp_is_slash(start[strlen(start) - 1]))
+        vtkp_print(real, "%c", HAS_DRIVES ? '\\' : '/');
+    for (const char *at = path + known; *at; at++)
+        vtkp_print(real, "%c", HAS_DRIVES && *at == '/' ? '\\' : *at);
+}
+
+int vtkp_real_path(const char *path, struct vtkp_buffer *real, struct vtkp_error *error)
+{
+    struct vtkp_buffer place = { .allocator = real->allocator };
+    int status = vtkp_follow_links(path, &place, error);
+    if (status == VTKP_OK)
+        resolve((char *)place.bytes, real);
+    vtkp_buffer_free(&place);
+    return status == VTKP_OK ? vtkp_buffer_status(real, error) : status;
 }
 
 struct vtkp_identity vtkp_identify(const char *path)

@@ -8,6 +8,9 @@
 
 #define VTKP_HDF5_EXTENSIONS "vtkhdf|hdf|hdf5|h5"
 
+bool vtkp_is_slash(char c);
+bool vtkp_is_absolute(const char *path);
+
 /* Of the folder with its last slash; 0 if there is none. */
 size_t vtkp_folder_length(const char *path);
 
@@ -23,6 +26,10 @@ int vtkp_absolute_path(const char *path, struct vtkp_buffer *absolute, struct vt
 /* Fills an empty buffer with the path at which a file is written, after any symbolic links in its
  * last part. The file need not exist. */
 int vtkp_follow_links(const char *path, struct vtkp_buffer *place, struct vtkp_error *error);
+
+/* Fills an empty buffer with the absolute path that `path` leads to, without links or dots. The
+ * file and its folders need not exist. */
+int vtkp_real_path(const char *path, struct vtkp_buffer *real, struct vtkp_error *error);
 
 struct vtkp_identity vtkp_identify(const char *path);
 int vtkp_check_exists(const char *path, struct vtkp_error *error);

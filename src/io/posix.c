@@ -1,9 +1,11 @@
+#define _XOPEN_SOURCE 700 /* realpath */
 #include "io/system.h"
 
 #ifndef _WIN32
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -47,7 +49,8 @@ static int take_facts(int result, const struct stat *status, struct vtkp_file_fa
                                        nanoseconds_of(status->st_mtim),
                                        status->st_mode & 0777,
                                        status->st_uid,
-                                       status->st_gid };
+                                       status->st_gid,
+                                       (int64_t)status->st_nlink };
     return 0;
 }
 
@@ -66,6 +69,11 @@ int vtkp_os_examine_open(int descriptor, struct vtkp_file_facts *facts)
 int vtkp_os_check_writable(const char *path)
 {
     return outcome(faccessat(AT_FDCWD, path, W_OK, AT_EACCESS));
+}
+
+bool vtkp_os_real_path(const char *path, char real[VTKP_LONGEST_PATH])
+{
+    return realpath(path, real) != NULL;
 }
 
 bool vtkp_os_link_target(const char *path, char target[VTKP_LONGEST_PATH])
@@ -88,6 +96,11 @@ int vtkp_os_rename(const char *from, const char *to)
 void vtkp_os_remove_file(const char *path)
 {
     (void)unlink(path);
+}
+
+int vtkp_os_hard_link(const char *from, const char *to)
+{
+    return outcome(linkat(AT_FDCWD, from, AT_FDCWD, to, 0));
 }
 
 int vtkp_os_make_folder(const char *path)

@@ -31,6 +31,7 @@ struct vtkp_file_facts {
     int64_t size, modified;
     unsigned permissions; /* without the set-id and sticky bits */
     uint32_t owner, group;
+    int64_t names; /* the number of hard links */
 };
 
 /* Gives what `modified` would be for a file that changed now. */
@@ -51,13 +52,17 @@ VTKP_INLINE bool vtkp_is_disk_full(int number)
 int vtkp_os_examine(const char *path, struct vtkp_file_facts *facts);
 int vtkp_os_check_writable(const char *path);
 
-/* Both give false if there is none. */
+/* All three give false if there is none. A real path is absolute, and has no links or dots. */
+bool vtkp_os_real_path(const char *path, char real[VTKP_LONGEST_PATH]);
 bool vtkp_os_link_target(const char *path, char target[VTKP_LONGEST_PATH]);
 bool vtkp_os_working_folder(char folder[VTKP_LONGEST_PATH]);
 
 /* Replaces `to` in one step. */
 int vtkp_os_rename(const char *from, const char *to);
 void vtkp_os_remove_file(const char *path);
+
+/* Gives a file a second name. EEXIST if that is taken. Not every file system can. */
+int vtkp_os_hard_link(const char *from, const char *to);
 
 int vtkp_os_make_folder(const char *path);
 void vtkp_os_remove_empty_folder(const char *path);

@@ -8,6 +8,8 @@
 /* Fills an empty buffer. */
 void vtkp_name_lock_file(struct vtkp_buffer *lock_path, const char *path);
 
+enum { VTKP_MOST_NAME_ATTEMPTS = 10000 };
+
 /* Replaces the text of `temporary` by a path, which differs from attempt to attempt. */
 void vtkp_name_temporary(struct vtkp_buffer *temporary, const char *path, uint32_t attempt);
 

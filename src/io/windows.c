@@ -115,6 +115,7 @@ int vtkp_os_examine_open(int descriptor, struct vtkp_file_facts *facts)
         .size = (int64_t)joined(file.nFileSizeHigh, file.nFileSizeLow),
         .modified = (int64_t)joined(file.ftLastWriteTime.dwHighDateTime,
                                     file.ftLastWriteTime.dwLowDateTime),
+        .names = file.nNumberOfLinks,
     };
     return 0;
 }
@@ -136,21 +137,26 @@ int vtkp_os_check_writable(const char *path)
     return _waccess(widen(path, &wide), W_OK) == 0 ? 0 : errno;
 }
 
+bool vtkp_os_real_path(const char *path, char real[VTKP_LONGEST_PATH])
+{
+    struct wide_path wide;
+    int descriptor;
+    if (open_as(path, 0, OPEN_EXISTING, &descriptor) != 0)
+        return false;
+    DWORD length =
+        GetFinalPathNameByHandleW(handle_of(descriptor), wide.text, VTKP_LONGEST_PATH, 0);
+    (void)_close(descriptor);
+    return length > 0 && length < VTKP_LONGEST_PATH && narrow(wide.text, real);
+}
+
 bool vtkp_os_link_target(const char *path, char target[VTKP_LONGEST_PATH])
 {
     struct wide_path wide;
     WIN32_FIND_DATAW entry;
     HANDLE search = FindFirstFileW(widen(path, &wide), &entry);
-    int descriptor;
-    if ((intptr_t)search == -1 || !FindClose(search) ||
-        !(entry.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) ||
-        entry.dwReserved0 != IO_REPARSE_TAG_SYMLINK ||
-        open_as(path, 0, OPEN_EXISTING, &descriptor) != 0)
-        return false;
-    DWORD length =
-        GetFinalPathNameByHandleW(handle_of(descriptor), wide.text, VTKP_LONGEST_PATH, 0);
-    (void)_close(descriptor);
-    return length > 0 && length < VTKP_LONGEST_PATH && narrow(wide.text, target);
+    return (intptr_t)search != -1 && FindClose(search) &&
+           entry.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT &&
+           entry.dwReserved0 == IO_REPARSE_TAG_SYMLINK && vtkp_os_real_path(path, target);
 }
 
 bool vtkp_os_working_folder(char folder[VTKP_LONGEST_PATH])
@@ -171,6 +177,14 @@ void vtkp_os_remove_file(const char *path)
 {
     struct wide_path wide;
     DeleteFileW(widen(path, &wide));
+}
+
+int vtkp_os_hard_link(const char *from, const char *to)
+{
+    struct wide_path old_name, new_name;
+    bool is_made = CreateHardLinkW(widen(to, &new_name), widen(from, &old_name), NULL);
+    /* This is how a file system without hard links answers. */
+    return !is_made && GetLastError() == ERROR_INVALID_FUNCTION ? EPERM : outcome(is_made);
 }
 
 int vtkp_os_make_folder(const char *path)
