@@ -166,7 +166,9 @@ enum vtkp_option {
     VTKP_OPT_MPI_SCHEDULE = 25,
     VTKP_OPT_MPI_EXTRA_SPACE = 26, /* real */
     VTKP_OPT_MPI_OVERLAP = 27,
-    VTKP_OPT_MPI_REORDER = 28
+    VTKP_OPT_MPI_REORDER = 28,
+    VTKP_OPT_DRY_RUN = 29,
+    VTKP_OPT_SKIP_UNREADABLE = 30
 };
 
 enum vtkp_codec {
@@ -481,7 +483,8 @@ VTKP_API int vtkp_estimate_size(vtkp_context *context, const vtkp_dataset *datas
                                 const char *name, int64_t *size);
 
 /* What happened to each array of the latest file that was written or converted. Of background
- * writes, that is the latest which had ended by the last call that starts one or waits. */
+ * writes, that is the latest which had ended by the last call that starts one or waits.
+ * The PLAN facts tell of each file in the plan of the latest vtkp_convert(), even if it failed. */
 enum vtkp_report_fact {
     /* For vtkp_report_int() */
     VTKP_REPORT_ARRAYS = 1001, /* their number; the index is 0 */
@@ -492,14 +495,18 @@ enum vtkp_report_fact {
     VTKP_REPORT_PLAIN_BLOCKS = 1006, /* those stored as they are */
     VTKP_REPORT_LEVEL = 1007,
     VTKP_REPORT_SLOT_BYTES = 1008, /* reserved on a prediction; with more stored, it overflowed */
+    VTKP_REPORT_PLAN_FILES = 1009, /* their number; the index is 0 */
     /* For vtkp_report_real() */
     VTKP_REPORT_COMPRESS_SECONDS = 1100, /* summed over the threads, with gathering and rounding */
     VTKP_REPORT_WRITE_SECONDS = 1101,
     VTKP_REPORT_MAX_ERROR = 1102, /* that this write may add: 0 if exact, NaN for keep-bits */
     /* For vtkp_report_text() */
     VTKP_REPORT_NAME = 1200,
-    VTKP_REPORT_CODEC = 1201, /* as for option `codec`, or "stored" */
-    VTKP_REPORT_FILE = 1202   /* the index is 0 */
+    VTKP_REPORT_CODEC = 1201,       /* as for option `codec`, or "stored" */
+    VTKP_REPORT_FILE = 1202,        /* the index is 0 */
+    VTKP_REPORT_PLAN_PATH = 1203,   /* absolute, and without symbolic links */
+    VTKP_REPORT_PLAN_ACTION = 1204, /* "create", "replace" or "skip" */
+    VTKP_REPORT_PLAN_NOTICE = 1205  /* what a user should be told about the file, if anything */
 };
 
 /* Without an answer, these give VTKP_NO_ANSWER, NaN or NULL. The context owns the text, until
@@ -640,9 +647,11 @@ VTKP_API int vtkp_read_all(vtkp_reader *reader, int64_t array, void **bytes, int
  * been rounded says so again when it is written, until it is rebound. */
 VTKP_API int vtkp_read_dataset(vtkp_reader *reader, vtkp_dataset **dataset);
 
-/* Writes a file again with the context's options, keeping all else that it says, and holding one
- * array at a time. `out` may be `in`. The files of an index are converted with it: in place, or
- * else into a folder named after `out`. Errors: also those of writing. */
+/* Writes a file again with the context's options, keeping all else that it says, and holding at
+ * most one array at a time. `out` may be `in`. The files of an index are converted with it: in
+ * place, or else into a folder named after `out`. A failure leaves an older output as it was, and
+ * in place each dataset with its pieces either old or new. With option dry-run it only makes the
+ * plan, which the report gives. Errors: also those of writing. */
 VTKP_API int vtkp_convert(vtkp_context *context, const char *in, const char *out);
 
 /* ---- Sections, for programs that write their own XML ----------------------------------------- */

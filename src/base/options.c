@@ -91,6 +91,10 @@ static const struct option table[VTKP_OPTION_END] = {
         "A further thread compresses while the calling one writes. Never changes the file." },
     [VTKP_OPT_MPI_REORDER] = { "mpi-reorder", FLAG, VTKP_ON_CONTEXT, "off|on", 0, 1, 1, "on",
         "Take predicted arrays in the order that ends soonest. Never changes the file." },
+    [VTKP_OPT_DRY_RUN] = { "dry-run", FLAG, VTKP_ON_CONTEXT, "off|on", 0, 1, 0, "off",
+        "Only for converting: find out which files would be written, and change nothing." },
+    [VTKP_OPT_SKIP_UNREADABLE] = { "skip-unreadable", FLAG, VTKP_ON_CONTEXT, "off|on", 0, 1, 0, "off",
+        "Only for converting: pass over the steps and blocks whose files are missing or cut short." },
 };
 /* clang-format on */
 

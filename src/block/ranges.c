@@ -16,9 +16,10 @@ static bool is_relative(const struct vtkp_entry *entry)
 
 static bool loses_again(const struct vtkp_entry *entry)
 {
+    const struct vtkp_view *view = vtkp_view_behind(&entry->input.source);
     return entry->input.earlier_loss.mode &&
            (entry->input.source.rounding.mode ||
-            vtkp_view_behind(&entry->input.source)->array.type != entry->input.source.type);
+            (view && view->array.type != entry->input.source.type));
 }
 
 static bool needs_range(const struct vtkp_entry *entry)

@@ -32,6 +32,8 @@ static bool is_context_option(int key)
 
 static bool applies(const struct command *command, int key)
 {
+    if (key == VTKP_OPT_DRY_RUN || key == VTKP_OPT_SKIP_UNREADABLE)
+        return !command || command->converts;
     return is_context_option(key) &&
            (!command || command->writes || key == VTKP_OPT_THREADS || key == VTKP_OPT_MAX_MEMORY ||
             key == VTKP_OPT_CPU || key == command->further_option);

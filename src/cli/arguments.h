@@ -23,6 +23,7 @@ struct command {
     int operand_count;
     bool takes_more;
     bool writes;        /* VTK files, so that it takes the options for that */
+    bool converts;      /* so that it also takes those that only vtkp_convert() heeds */
     int further_option; /* the key of one that it takes although it does not; or 0 */
     const char *flags[MOST_FLAGS];
     unsigned switches; /* a bit for each flag that takes no value */

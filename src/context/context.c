@@ -18,6 +18,7 @@ int vtkp_context_create_with_allocator(vtkp_allocate_fn allocate, vtkp_release_f
     made->allocator = allocator;
     made->holders = 1;
     made->report = vtkp_empty_report(&made->allocator);
+    made->plan_rows.allocator = made->plan_texts.allocator = &made->allocator;
     *context = made;
     return VTKP_OK;
 }
@@ -42,6 +43,8 @@ void vtkp_drop_context(vtkp_context *context)
     const struct vtkp_allocator allocator = context->allocator;
     vtkp_workspace_free(&context->workspace, &allocator);
     vtkp_free_report(&context->report);
+    vtkp_buffer_free(&context->plan_rows);
+    vtkp_arena_free(&context->plan_texts);
     vtkp_release(&allocator, context);
 }
 

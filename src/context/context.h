@@ -2,7 +2,13 @@
 #ifndef VTKP_CONTEXT_CONTEXT_H
 #define VTKP_CONTEXT_CONTEXT_H
 
+#include "base/arena.h"
 #include "block/report.h"
+
+/* A file in the plan of a conversion. The texts are in the order of enum vtkp_report_fact. */
+struct vtkp_plan_row {
+    const char *texts[VTKP_REPORT_PLAN_NOTICE - VTKP_REPORT_PLAN_PATH + 1];
+};
 
 struct vtkp_context {
     struct vtkp_allocator allocator;
@@ -13,6 +19,8 @@ struct vtkp_context {
     struct vtkp_progress_hook progress;
     struct vtkp_workspace workspace;
     struct vtkp_report report;
+    struct vtkp_buffer plan_rows; /* These two are of the latest conversion. */
+    struct vtkp_arena plan_texts;
     struct vtkp_background *background; /* It is NULL until a write needs it. */
     int64_t holders; /* The user is one, as is each series, reader and section. */
 };

@@ -16,11 +16,26 @@ static const struct vtkp_report_row *row_at(const vtkp_context *context, int64_t
                : NULL;
 }
 
+static int64_t count_plan_rows(const vtkp_context *context)
+{
+    return context ? (int64_t)(context->plan_rows.size / sizeof(struct vtkp_plan_row)) : 0;
+}
+
+static const char *plan_text(const vtkp_context *context, int fact, int64_t index)
+{
+    if (index < 0 || index >= count_plan_rows(context))
+        return NULL;
+    const struct vtkp_plan_row *rows = (const void *)context->plan_rows.bytes;
+    return rows[index].texts[fact - VTKP_REPORT_PLAN_PATH];
+}
+
 int64_t vtkp_report_int(const vtkp_context *context, int fact, int64_t index)
 {
     const struct vtkp_report_row *row = row_at(context, index);
     if (fact == VTKP_REPORT_ARRAYS)
         return count_rows(context);
+    if (fact == VTKP_REPORT_PLAN_FILES)
+        return count_plan_rows(context);
     return row && fact >= VTKP_REPORT_PLACE && fact <= VTKP_REPORT_SLOT_BYTES
                ? row->integers[fact - VTKP_REPORT_PLACE]
                : VTKP_NO_ANSWER;
@@ -42,6 +57,8 @@ double vtkp_report_real(const vtkp_context *context, int fact, int64_t index)
 
 const char *vtkp_report_text(const vtkp_context *context, int fact, int64_t index)
 {
+    if (fact >= VTKP_REPORT_PLAN_PATH && fact <= VTKP_REPORT_PLAN_NOTICE)
+        return plan_text(context, fact, index);
     const struct vtkp_report_row *row = row_at(context, index);
     const char *texts = context ? vtkp_text_of(&context->report.texts) : NULL;
     const char *text = fact == VTKP_REPORT_FILE           ? texts

@@ -1,62 +1,26 @@
-/* Recompresses a file, or an index with all that it lists. */
+/* Recompresses a file, or an index with all that it lists.
+ *
+ * The files of a unit are all staged before any is put in place. To a new name, the whole output is
+ * one unit. In place, a unit is a dataset with its pieces, as the disk may not hold two copies of a
+ * series. No order of renames helps if the files of a unit must agree: VTK copies the bytes of a
+ * piece as the type that its index declares. So the indexes of such a unit are first replaced by
+ * ones that no reader opens, and get their new text last. */
 #include "base/xml.h"
+#include "convert/leftovers.h"
 #include "convert/rewrite.h"
-#include "io/file.h"
-#include "io/path.h"
-#include "read/assemble.h"
+#include "io/lock.h"
+#include "read/xml/file.h"
 #include "write/elements.h"
 
 struct conversion {
     vtkp_context *context;
-    struct vtkp_file_set sources, finished;
-    struct vtkp_budget budget;
-    bool is_in_place;
-    int64_t done, total; /* in bytes of the sources */
+    vtkp_reader *top; /* It stays open, since a solver may be adding to the index. */
+    struct vtkp_survey survey;
+    struct vtkp_plan plan;
+    struct vtkp_file_lock lock;
+    struct vtkp_transaction transaction;
+    int64_t done, total; /* in bytes of the originals */
 };
-
-static const char *extension_of(const vtkp_reader *reader)
-{
-    return reader->kind ? reader->kind->extension : reader->form == VTKP_MULTIBLOCK ? "vtm" : "pvd";
-}
-
-static const char *prefix_of(const vtkp_reader *reader)
-{
-    return reader->form == VTKP_PARALLEL ? "p" : "";
-}
-
-static bool lists_new_file(const vtkp_reader *reader, int64_t part)
-{
-    return reader->parts[part].path != NULL && !vtkp_repeats_file(reader, part);
-}
-
-/* Opens everything and checks its sizes before anything is written. Each level of the recursion is
- * of an earlier form of file. */
-/* NOLINTNEXTLINE(misc-no-recursion) */
-static int survey(struct conversion *conversion, vtkp_reader *reader)
-{
-    const struct vtkp_input *input = &reader->file->input;
-    const struct vtkp_call call = vtkp_call_of(conversion->context);
-    bool is_known = vtkp_set_has(&conversion->sources, input->identity);
-    conversion->total += is_known && conversion->is_in_place ? 0 : input->size;
-    VTKP_TRY(vtkp_set_add(&conversion->sources, input->identity, &conversion->context->error));
-    for (int64_t i = 0; !is_known && reader->form == VTKP_SERIAL && i < vtkp_item_total(reader);
-         i++)
-        VTKP_TRY(vtkp_validate_sizes(reader, vtkp_item_at(reader, i)));
-    if (!is_known && reader->form == VTKP_SERIAL)
-        VTKP_TRY(vtkp_pay_for_file(&call, &conversion->budget, reader->file));
-    for (int64_t i = 0; i < reader->part_count; i++) {
-        if (!lists_new_file(reader, i))
-            continue;
-        vtkp_reader *part;
-        VTKP_TRY(vtkp_reader_open_part(reader, i, &part));
-        /* Other files of the index may fill the gaps between its pieces. */
-        part->is_covered = vtkp_repeats_file(reader, i + 1);
-        int status = survey(conversion, part);
-        vtkp_reader_close(part);
-        VTKP_TRY(status);
-    }
-    return VTKP_OK;
-}
 
 static int note_progress(void *user, int64_t bytes)
 {
@@ -66,129 +30,212 @@ static int note_progress(void *user, int64_t bytes)
     return vtkp_report_progress(&call, conversion->done, conversion->total);
 }
 
-static int rewrite(struct conversion *conversion, const vtkp_reader *reader,
-                   const char *const *part_paths, const char *path)
+/* Indexes are withdrawn from the top down, and then all files come from the bottom up. */
+static int phase_of(const struct vtkp_output *output, bool is_withdrawal)
 {
-    struct vtkp_error *error = &conversion->context->error;
-    if (!conversion->is_in_place && vtkp_set_has(&conversion->sources, vtkp_identify(path)))
-        return VTKP_REFUSE(error, "%s: it is one of the files being converted; choose another name",
-                           path);
-    int64_t after = VTKP_MIN(conversion->done + reader->file->input.size, conversion->total);
-    VTKP_TRY(vtkp_rewrite_file(
-        &(struct vtkp_rewrite){ reader, part_paths, note_progress, conversion }, path));
-    return note_progress(conversion, after - conversion->done);
+    return is_withdrawal ? -(int)output->original->form : (int)output->original->form;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion) */
-static int convert_in_place(struct conversion *conversion, vtkp_reader *reader, const char *path)
+static int check_unchanged(const vtkp_reader *reader, const struct vtkp_original *original)
+{
+    if (reader->file->input.identity.inode == original->identity.inode &&
+        reader->file->input.size == original->size && reader->form == original->form &&
+        reader->part_count == original->part_count)
+        return VTKP_OK;
+    return VTKP_FAIL(&reader->context->error, VTKP_ERROR_IO,
+                     "%s: the file has changed since it was opened", original->name);
+}
+
+static int rewrite(struct conversion *conversion, const struct vtkp_output *output,
+                   bool is_withdrawal)
+{
+    const struct vtkp_original *original = output->original;
+    vtkp_reader *own = NULL;
+    if (original != conversion->survey.top)
+        VTKP_TRY(vtkp_open_listing(conversion->context, original->name, &own));
+    int64_t after = conversion->done + (is_withdrawal ? 0 : original->size);
+    const struct vtkp_rewrite how = { own ? own : conversion->top,
+                                      output->part_paths,
+                                      is_withdrawal,
+                                      &conversion->transaction,
+                                      phase_of(output, is_withdrawal),
+                                      note_progress,
+                                      conversion };
+    int status = check_unchanged(how.reader, original);
+    if (status == VTKP_OK)
+        status = vtkp_rewrite_file(&how, output->path);
+    vtkp_reader_close(own);
+    VTKP_TRY(status);
+    return note_progress(conversion, VTKP_MAX(after - conversion->done, 0));
+}
+
+/* In place, the withdrawn index is the only record of its pieces, and so keeps all that it says.
+ * That of an older output keeps nothing, so that it cannot be mistaken for one to complete. */
+static int stage_withdrawal(struct conversion *conversion, const struct vtkp_output *output)
+{
+    if (conversion->plan.is_in_place)
+        return rewrite(conversion, output, true);
+    struct vtkp_error *error = &conversion->context->error;
+    struct vtkp_buffer text = { .allocator = &conversion->context->allocator };
+    vtkp_print(&text, VTKP_XML_DECLARATION
+               "<!-- vtkpress convert stopped while it replaced this index. Run it again. -->\n"
+               "<VTKFile type=\"" VTKP_UNFINISHED "\"><" VTKP_UNFINISHED "/></VTKFile>\n");
+    struct vtkp_file file;
+    int status = vtkp_stage_text(&file, output->path, &text, error);
+    if (status == VTKP_OK)
+        status = vtkp_stage_file(&conversion->transaction, &file, status, phase_of(output, true));
+    vtkp_buffer_free(&text);
+    return vtkp_blame(error, status, "%s", output->path);
+}
+
+/* Hard links among the files are converted once, and stay links to each other. */
+static int stage_output(struct conversion *conversion, const struct vtkp_output *output)
+{
+    const struct vtkp_original *original = output->original;
+    struct vtkp_original *first = original->first_link;
+    const struct vtkp_output *converted = first ? first->converted_link : NULL;
+    bool is_staged = false;
+    if (converted && vtkp_is_same_file(vtkp_identify(output->real), original->identity)) {
+        const char *from = converted->unit == output->unit ? first->staged_link : converted->real;
+        int status = vtkp_stage_link(&conversion->transaction, from, output->real,
+                                     phase_of(output, false), &is_staged);
+        VTKP_TRY(vtkp_blame(&conversion->context->error, status, "%s", output->path));
+    }
+    if (is_staged)
+        return note_progress(conversion, original->size);
+    VTKP_TRY(rewrite(conversion, output, false));
+    if (first) {
+        first->converted_link = output;
+        first->staged_link = vtkp_last_staged(&conversion->transaction);
+    }
+    return VTKP_OK;
+}
+
+static int stage_unit(struct conversion *conversion, int64_t first, int64_t end)
+{
+    const struct vtkp_plan *plan = &conversion->plan;
+    for (int64_t i = end; i-- > first;) {
+        const struct vtkp_output *output = vtkp_output_at(plan, i);
+        if (output->folder)
+            VTKP_TRY(vtkp_stage_folder(&conversion->transaction, output->folder));
+        if (output->is_withdrawn)
+            VTKP_TRY(stage_withdrawal(conversion, output));
+    }
+    for (int64_t i = first; i < end; i++)
+        VTKP_TRY(stage_output(conversion, vtkp_output_at(plan, i)));
+    return VTKP_OK;
+}
+
+static int carry_out(struct conversion *conversion)
 {
     vtkp_context *context = conversion->context;
-    if (vtkp_set_has(&conversion->finished, reader->file->input.identity))
-        return VTKP_OK;
-    for (int64_t i = 0; i < reader->part_count; i++) {
-        if (!lists_new_file(reader, i))
-            continue;
-        vtkp_reader *part;
-        VTKP_TRY(vtkp_reader_open_part(reader, i, &part));
-        int status = convert_in_place(conversion, part, part->file->absolute);
-        vtkp_reader_close(part);
-        VTKP_TRY(status);
+    const struct vtkp_plan *plan = &conversion->plan;
+    const int64_t count = vtkp_output_total(plan);
+    for (int64_t i = 0; i < count; i++)
+        conversion->total += vtkp_output_at(plan, i)->original->size;
+    /* Only the lock of an index says that the writers of these temporaries are gone. */
+    if (conversion->top->form != VTKP_SERIAL)
+        VTKP_TRY(vtkp_remove_leftovers(plan));
+    for (int64_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && vtkp_output_at(plan, end)->unit == vtkp_output_at(plan, first)->unit)
+            end++;
+        conversion->transaction = vtkp_begin_transaction(
+            &context->allocator, vtkp_wants_sync(&context->options), &context->error);
+        VTKP_TRY(
+            vtkp_end_transaction(&conversion->transaction, stage_unit(conversion, first, end)));
     }
-    /* An index changes only if the types that it declares do. */
-    bool narrows = reader->form == VTKP_PARALLEL &&
-                   vtkp_option(&context->options, VTKP_OPT_STORE) == VTKP_STORE_FLOAT32;
-    VTKP_TRY(reader->form == VTKP_SERIAL || narrows
-                 ? rewrite(conversion, reader, NULL, path)
-                 : note_progress(conversion, reader->file->input.size));
-    return vtkp_set_add(&conversion->finished, vtkp_identify(path), &context->error);
+    return VTKP_OK;
 }
 
-struct copy {
-    const char *path;
-    struct vtkp_arena names;
-    const char **part_paths;
-    struct vtkp_buffer part_path;
-};
+static int locate_whole(const char *path, bool is_index, struct vtkp_location *location,
+                        struct vtkp_error *error)
+{
+    int status = vtkp_locate(path, location, error);
+    if (status == VTKP_OK && is_index)
+        status = vtkp_add_base_to_key(path, location, error);
+    return vtkp_blame(error, status, "%s", path);
+}
 
-static int copy_tree(struct conversion *conversion, vtkp_reader *reader, const char *path);
-
-/* For out/run.pvd, part 3 becomes out/run/run_3.vtu. */
-/* NOLINTNEXTLINE(misc-no-recursion) */
-static int copy_part(struct conversion *conversion, struct copy *copy, int64_t index,
-                     vtkp_reader *part)
+static int compare_paths(struct conversion *conversion, const char *out)
 {
     struct vtkp_error *error = &conversion->context->error;
-    struct vtkp_buffer *path = &copy->part_path;
-    const char *name = copy->path + vtkp_folder_length(copy->path),
-               *extension = vtkp_extension(name);
-    int stem = (int)(extension - name) - 1;
-    if (!*extension || stem < 1)
-        return VTKP_REFUSE(error,
-                           "%s: an index needs a name and an extension, as its parts go into a "
-                           "folder of that name",
-                           copy->path);
-    vtkp_buffer_reuse(path, 0);
-    vtkp_print(path, "%.*s", (int)(name - copy->path) + stem, copy->path);
-    VTKP_TRY(vtkp_buffer_status(path, error));
-    VTKP_TRY(
-        vtkp_blame(error, vtkp_make_folder(vtkp_text_of(path), error), "%s", vtkp_text_of(path)));
-    vtkp_print(path, "/%.*s_%" PRId64 ".%s%s", stem, name, index, prefix_of(part),
-               extension_of(part));
-    VTKP_TRY(vtkp_buffer_status(path, error));
-    copy->part_paths[index] =
-        vtkp_arena_string(&copy->names, vtkp_text_of(path) + (name - copy->path));
-    if (!copy->part_paths[index])
-        return VTKP_OUT_OF_MEMORY(error);
-    VTKP_TRY(vtkp_check_name(copy->part_paths[index], "the name of the index", error));
-    return copy_tree(conversion, part, vtkp_text_of(path));
-}
-
-/* The index comes last, so that it never lists a file that is not there. */
-/* NOLINTNEXTLINE(misc-no-recursion) */
-static int copy_tree(struct conversion *conversion, vtkp_reader *reader, const char *path)
-{
-    const struct vtkp_allocator *allocator = &conversion->context->allocator;
-    struct copy copy = { path, .names.allocator = allocator, .part_path.allocator = allocator };
-    copy.part_paths =
-        vtkp_arena_take(&copy.names, (size_t)reader->part_count * sizeof *copy.part_paths);
-    int status = copy.part_paths ? VTKP_OK : VTKP_OUT_OF_MEMORY(&conversion->context->error);
-    for (int64_t i = 0; status == VTKP_OK && i < reader->part_count; i++) {
-        vtkp_reader *part = NULL;
-        if (lists_new_file(reader, i))
-            status = vtkp_reader_open_part(reader, i, &part);
-        if (vtkp_repeats_file(reader, i))
-            copy.part_paths[i] = copy.part_paths[i - 1];
-        if (part)
-            status = copy_part(conversion, &copy, i, part);
-        vtkp_reader_close(part);
-    }
+    const struct vtkp_buffer empty = { .allocator = &conversion->context->allocator };
+    struct vtkp_location from = { empty, empty, .exists = false },
+                         *to = &conversion->survey.location;
+    bool is_index = conversion->top->form != VTKP_SERIAL;
+    int status = locate_whole(conversion->top->file->name, is_index, &from, error);
     if (status == VTKP_OK)
-        status = rewrite(conversion, reader, copy.part_paths, path);
-    vtkp_arena_free(&copy.names);
-    vtkp_buffer_free(&copy.part_path);
+        status = locate_whole(out, is_index, to, error);
+    conversion->plan.is_in_place =
+        status == VTKP_OK && strcmp(vtkp_text_of(&from.key), vtkp_text_of(&to->key)) == 0;
+    vtkp_free_location(&from);
     return status;
 }
 
-static int convert(struct conversion *conversion, vtkp_reader *reader, const char *out)
+/* This keeps out a series that is being written, and a second conversion. A folder that takes no
+ * lock file may still hold an index whose files can be replaced. */
+static int lock_index(struct conversion *conversion, const char *out)
 {
-    VTKP_TRY(
-        vtkp_check_path(out, prefix_of(reader), extension_of(reader), &conversion->context->error));
-    conversion->is_in_place = vtkp_is_same_file(reader->file->input.identity, vtkp_identify(out));
-    VTKP_TRY(survey(conversion, reader));
-    return conversion->is_in_place ? convert_in_place(conversion, reader, out)
-                                   : copy_tree(conversion, reader, out);
+    struct vtkp_error *error = &conversion->context->error;
+    struct vtkp_file_facts facts;
+    if (vtkp_os_examine(out, &facts) == 0 && facts.kind != VTKP_REGULAR_FILE)
+        return VTKP_OK;
+    VTKP_TRY(vtkp_prepare_lock(&conversion->lock, out, error));
+    int number = vtkp_take_lock(&conversion->lock);
+    if (number == EBUSY)
+        return VTKP_FAIL(error, VTKP_ERROR_IO,
+                         "a running series or another conversion is writing it");
+    return vtkp_check_system(error, vtkp_is_disk_full(number) || number == EIO ? number : 0,
+                             "lock the file");
+}
+
+static int convert(struct conversion *conversion, const char *out)
+{
+    vtkp_context *context = conversion->context;
+    vtkp_reader *top = conversion->top;
+    if (out && *out)
+        VTKP_TRY(compare_paths(conversion, out));
+    if (!conversion->plan.is_in_place)
+        VTKP_TRY(vtkp_check_path(out, vtkp_prefix_for(top->form),
+                                 vtkp_extension_for(top->form, top->kind), &context->error));
+    bool is_dry = vtkp_option(&context->options, VTKP_OPT_DRY_RUN) != 0;
+    if (top->form != VTKP_SERIAL && !is_dry)
+        VTKP_TRY(vtkp_blame(&context->error, lock_index(conversion, out), "%s", out));
+    VTKP_TRY(vtkp_survey_files(&conversion->survey, top));
+    int status = vtkp_make_plan(&conversion->plan, out);
+    if (status != VTKP_OK)
+        vtkp_buffer_free(&context->plan_rows);
+    return status == VTKP_OK && !is_dry ? carry_out(conversion) : status;
 }
 
 int vtkp_convert(vtkp_context *context, const char *in, const char *out)
 {
-    vtkp_reader *reader;
-    VTKP_TRY(vtkp_reader_open(context, in, &reader));
-    const struct vtkp_file_set empty = { .allocator = &context->allocator };
-    struct conversion conversion = { context, empty, empty, .budget.files = empty };
-    int status = convert(&conversion, reader, out);
-    vtkp_set_free(&conversion.sources);
-    vtkp_set_free(&conversion.finished);
-    vtkp_set_free(&conversion.budget.files);
-    vtkp_reader_close(reader);
+    if (!context)
+        return VTKP_ERROR_ARGUMENT;
+    /* A caller may pass on a path from the latest plan, so that is freed last. */
+    struct vtkp_arena earlier_texts = context->plan_texts;
+    context->plan_texts = (struct vtkp_arena){ .allocator = &context->allocator };
+    vtkp_buffer_free(&context->plan_rows);
+
+    const struct vtkp_buffer empty = { .allocator = &context->allocator };
+    struct conversion conversion = {
+        context,
+        .survey = { context, .arena.allocator = &context->allocator, .location.real = empty,
+                    .location.key = empty, .budget.files.allocator = &context->allocator },
+        .plan = { &conversion.survey, .outputs = empty, .units = empty, .text = empty },
+        .lock.path = empty,
+    };
+    int status = vtkp_open_listing(context, in, &conversion.top);
+    if (status == VTKP_OK)
+        status = convert(&conversion, out);
+    vtkp_reader_close(conversion.top);
+    vtkp_free_lock(&conversion.lock);
+    vtkp_buffer_free(&conversion.plan.outputs);
+    vtkp_buffer_free(&conversion.plan.units);
+    vtkp_buffer_free(&conversion.plan.text);
+    vtkp_free_location(&conversion.survey.location);
+    vtkp_set_free(&conversion.survey.budget.files);
+    vtkp_arena_free(&conversion.survey.arena);
+    vtkp_arena_free(&earlier_texts);
     return status;
 }

@@ -6,12 +6,19 @@
 #include "block/prepare.h"
 #include "block/ranges.h"
 #include "convert/loss.h"
-#include "io/file.h"
+#include "convert/stream.h"
 #include "read/queue.h"
 #include "read/xml/file.h"
 #include "write/elements.h"
 #include "xml/appended.h"
 #include "xml/framing.h"
+
+enum {
+    /* A smaller array costs little memory, and is read faster in one go. */
+    LEAST_STREAMED = 16 << 20,
+    /* A stored block is expanded anew for each new block that it holds. */
+    MOST_EXPANSIONS = 4,
+};
 
 struct output {
     const struct vtkp_rewrite *rewrite;
@@ -22,7 +29,8 @@ struct output {
     struct vtkp_buffer nodes, entries; /* Each has one for every array, in the file's order. */
     int64_t next_part;
     bool has_failed_to_read;
-    /* Only one array is in memory at a time. */
+    /* One array is open at a time. Its values are either streamed, or held in the buffer. */
+    struct vtkp_stream stream;
     struct vtkp_buffer values;
     struct vtkp_view view;
     int64_t length;
@@ -54,11 +62,16 @@ static const struct vtkp_node *node_at(const struct output *output, int64_t inde
     return ((const struct vtkp_node **)(void *)output->nodes.bytes)[index];
 }
 
-static struct vtkp_contents contents_at(const struct output *output, int64_t index, int64_t count)
+static struct vtkp_contents all_contents(const struct output *output)
 {
-    return (struct vtkp_contents){ output->settings,
-                                   (struct vtkp_entry *)(void *)output->entries.bytes + index,
-                                   count, NULL };
+    return (struct vtkp_contents){ output->settings, (void *)output->entries.bytes,
+                                   count_arrays(output), NULL };
+}
+
+static struct vtkp_contents contents_at(const struct output *output, int64_t index)
+{
+    return (struct vtkp_contents){ output->settings, all_contents(output).entries + index, 1,
+                                   NULL };
 }
 
 static int place_of(const struct vtkp_node *array)
@@ -80,32 +93,59 @@ static void list_arrays(struct output *output, const struct vtkp_node *node)
         list_arrays(output, child);
 }
 
+/* Measuring a range, sampling, and checking floats for ascii all need the values at hand. */
+static bool can_stream(const struct output *output, const struct vtkp_node *array)
+{
+    const struct vtkp_settings *settings = &output->settings;
+    const struct vtkp_stored *stored = &output->stream.stored;
+    int type = vtkp_unit_type(stored->type);
+    if (stored->size < LEAST_STREAMED || rounding_for(output, array).mode ||
+        vtkp_is_narrowed(settings, array) || settings->sink_cost > 0 ||
+        (settings->form == VTKP_AS_DIGITS && !vtkp_is_integer_type(type)))
+        return false;
+    struct vtkp_blocks blocks;
+    struct vtkp_error ignored;
+    return vtkp_cut_array(settings, stored->size, vtkp_type_size(type), settings->block_size,
+                          &blocks, &ignored) == VTKP_OK &&
+           (!stored->codec || stored->block_size / MOST_EXPANSIONS <= blocks.size);
+}
+
+static int hold_values(struct output *output, const struct vtkp_node *array, int components,
+                       struct vtkp_source *source)
+{
+    struct vtkp_stored *stored = &output->stream.stored;
+    int type = vtkp_unit_type(stored->type);
+    VTKP_TRY(vtkp_read_stored(&output->call, stored, &output->values));
+    vtkp_close_stored(&output->call, stored);
+    int64_t tuples = (int64_t)output->values.size / vtkp_type_size(type) / components;
+    output->view = (struct vtkp_view){ vtkp_packed(type, output->values.bytes, tuples, components),
+                                       tuples, true, NULL };
+    *source = vtkp_view_source(&output->view,
+                               vtkp_is_narrowed(&output->settings, array) ? VTKP_FLOAT32 : type,
+                               components);
+    return VTKP_OK;
+}
+
 static int read_input(struct output *output, const struct vtkp_node *array,
                       struct vtkp_array_input *input)
 {
-    struct vtkp_stored stored;
+    struct vtkp_stored *stored = &output->stream.stored;
     const struct vtkp_call *call = &output->call;
-    int64_t components = 1;
-    int status = vtkp_open_array(call, output->rewrite->reader->file, array, false, &stored);
-    if (status == VTKP_OK)
-        status = vtkp_read_stored(call, &stored, &output->values);
-    int given_type = stored.type, type = vtkp_unit_type(stored.type);
-    output->length = stored.length;
-    vtkp_close_stored(call, &stored);
-    VTKP_TRY(status);
-    VTKP_TRY(vtkp_get_optional_count(array, "NumberOfComponents", &components, output->call.error));
-
-    int64_t count = (int64_t)output->values.size / vtkp_type_size(type);
+    vtkp_close_stored(call, stored);
+    VTKP_TRY(vtkp_open_array(call, output->rewrite->reader->file, array, false, stored));
+    output->length = stored->length;
+    int given_type = stored->type;
+    int64_t components = 1, count = stored->size / vtkp_type_size(vtkp_unit_type(given_type));
+    VTKP_TRY(vtkp_get_optional_count(array, "NumberOfComponents", &components, call->error));
     if (components < 1 || components > INT32_MAX || count % components != 0)
         components = 1;
-    output->view = (struct vtkp_view){ vtkp_packed(type, output->values.bytes, count / components,
-                                                   (int)components),
-                                       count / components, true, NULL };
+
+    struct vtkp_source source = vtkp_stream_source(&output->stream, (int)components);
+    if (!can_stream(output, array))
+        VTKP_TRY(hold_values(output, array, (int)components, &source));
     const char *name = vtkp_attribute(array, "Name");
-    type = vtkp_is_narrowed(&output->settings, array) ? VTKP_FLOAT32 : type;
-    *input = (struct vtkp_array_input){ vtkp_view_source(&output->view, type, (int)components),
-                                        "array", name ? name : array->parent->text, place_of(array),
-                                        .earlier_loss = vtkp_get_rounding(array) };
+    *input = (struct vtkp_array_input){ source, "array", name ? name : array->parent->text,
+                                        place_of(array), .earlier_loss = vtkp_get_rounding(array) };
     input->is_binary = given_type == VTKP_BIT; /* As digits, eight bits would become one number. */
     input->source.rounding = rounding_for(output, array);
     return VTKP_OK;
@@ -117,7 +157,7 @@ static int load_array(struct output *output, int64_t index, const struct vtkp_ag
 {
     const struct vtkp_node *array = node_at(output, index);
     const char *name = vtkp_attribute(array, "Name");
-    *contents = contents_at(output, index, 1);
+    *contents = contents_at(output, index);
     int status =
         vtkp_blame(output->call.error, read_input(output, array, &contents->entries->input),
                    "array '%s'", name ? name : array->parent->text);
@@ -137,7 +177,7 @@ static int add_gain(void *sum, int status, int64_t *gain)
  * preparation sees the gain of them all. */
 static int choose_compressor(struct output *output)
 {
-    struct vtkp_contents last = contents_at(output, 0, 0);
+    struct vtkp_contents last = all_contents(output);
     int64_t gain = 0;
     for (int64_t i = 0; last.settings.sink_cost > 0 && i < count_arrays(output); i++)
         VTKP_TRY(load_array(output, i, &(struct vtkp_agreement){ NULL, add_gain, &gain }, &last));
@@ -148,7 +188,13 @@ static int choose_compressor(struct output *output)
 
 static int write_array(struct output *output, const struct vtkp_contents *contents)
 {
-    VTKP_TRY(vtkp_write_framed(&output->call, contents, NULL, &output->sink));
+    int status = vtkp_stream_status(
+        &output->stream, vtkp_write_framed(&output->call, contents, NULL, &output->sink));
+    output->has_failed_to_read = output->stream.failure.status != VTKP_OK;
+    if (output->has_failed_to_read)
+        vtkp_blame(output->call.error, status, "%s: array '%s'",
+                   output->rewrite->reader->file->name, contents->entries->input.name);
+    VTKP_TRY(status);
     return output->rewrite->note_progress(output->rewrite->user, output->length);
 }
 
@@ -158,6 +204,40 @@ static int flush_text(struct output *output)
     output->xml.text.size = 0;
     VTKP_TRY(vtkp_xml_status(&output->xml, output->call.error));
     return vtkp_sink_write(&output->sink, output->xml.text.bytes, size);
+}
+
+/* Gives the number of the part that the node lists if its path is to change, or else -1. */
+static int64_t part_at_node(const struct output *output, const struct vtkp_node *node)
+{
+    const vtkp_reader *reader = output->rewrite->reader;
+    return output->rewrite->part_paths && output->next_part < reader->part_count &&
+                   reader->parts[output->next_part].handle == node
+               ? output->next_part
+               : -1;
+}
+
+/* A step goes with its file. A block stays empty, so that the others keep their numbers. */
+static bool is_dropped(const struct output *output, const struct vtkp_node *node)
+{
+    const vtkp_reader *reader = output->rewrite->reader;
+    int64_t part = part_at_node(output, node);
+    return reader->form == VTKP_COLLECTION && part >= 0 && reader->parts[part].path &&
+           !output->rewrite->part_paths[part];
+}
+
+/* Prints the file's type, which is also the name of its main element. */
+static void print_type(struct output *output)
+{
+    vtkp_print(&output->xml.text, "%s%s", output->rewrite->is_unfinished ? VTKP_UNFINISHED : "",
+               output->rewrite->reader->file->type_name);
+}
+
+static void print_name(struct output *output, const struct vtkp_node *node)
+{
+    if (node == vtkp_xml_of(output->rewrite->reader->file)->body)
+        print_type(output);
+    else
+        vtkp_print(&output->xml.text, "%s", node->text);
 }
 
 static void print_attributes(struct output *output, const struct vtkp_node *node)
@@ -170,11 +250,20 @@ static void print_attributes(struct output *output, const struct vtkp_node *node
     else if (loses_again(output, node) || rounding_for(output, node).mode)
         replaced = "format|offset|" VTKP_MODE_ATTRIBUTE "|" VTKP_BOUND_ATTRIBUTE
                    "|" VTKP_MAX_ERROR_ATTRIBUTE;
-    if (rewrite->part_paths && output->next_part < reader->part_count &&
-        reader->parts[output->next_part].handle == node)
-        path = rewrite->part_paths[output->next_part++];
+    int64_t part = part_at_node(output, node);
+    output->next_part += part >= 0;
+    if (part >= 0 && reader->parts[part].path && !(path = rewrite->part_paths[part]))
+        replaced = vtkp_path_attribute(reader->form);
+    bool changes_type = node == vtkp_xml_of(reader->file)->root &&
+                        (rewrite->is_unfinished || reader->file->is_unfinished);
     for (const char **pair = node->attributes; *pair; pair += 2) {
         const char *value = pair[1];
+        if (changes_type && strcmp(*pair, "type") == 0) {
+            vtkp_print(&output->xml.text, " type=\"");
+            print_type(output);
+            vtkp_print(&output->xml.text, "\"");
+            continue;
+        }
         if (path && strcmp(*pair, vtkp_path_attribute(reader->form)) == 0)
             value = path;
         if (strcmp(*pair, "type") == 0 && vtkp_is_narrowed(&output->settings, node))
@@ -195,7 +284,7 @@ static int print_array(struct output *output, const struct vtkp_node *array)
     struct vtkp_rounding rounding = rounding_for(output, array);
     bool is_inline = !vtkp_is_appended(&output->settings),
          is_second_loss = loses_again(output, array);
-    struct vtkp_contents contents = contents_at(output, vtkp_mark_count(&output->xml), 1);
+    struct vtkp_contents contents = contents_at(output, vtkp_mark_count(&output->xml));
     if (is_inline || is_second_loss || rounding.mode == VTKP_OPT_REL_ERROR) {
         VTKP_TRY(load_array(output, vtkp_mark_count(&output->xml), NULL, &contents));
         if (is_second_loss || rounding.mode)
@@ -216,7 +305,9 @@ static void print_leaf(struct vtkp_buffer *xml, const struct vtkp_node *node)
         return;
     }
     size_t start = xml->size;
-    vtkp_print(xml, node->kind == VTKP_COMMENT ? "<!--%s-->" : "<?%s?>", node->text);
+    vtkp_print(xml, "%s", node->kind == VTKP_COMMENT ? "<!--" : "<?");
+    vtkp_append(xml, node->text, strlen(node->text));
+    vtkp_print(xml, "%s", node->kind == VTKP_COMMENT ? "-->" : "?>");
     /* VTK would stop reading at this text, even in a comment. */
     for (char *at = xml->has_failed ? NULL : (char *)xml->bytes + start;
          at && (at = strstr(at, "<AppendedData"));)
@@ -248,7 +339,8 @@ static int print_node(struct output *output, const struct vtkp_node *node, int d
                          "%s: cannot keep the appended data of <%.40s>, which is no array",
                          output->rewrite->reader->file->name, node->text);
     }
-    vtkp_print(xml, "<%s", node->text);
+    vtkp_print(xml, "<");
+    print_name(output, node);
     print_attributes(output, node);
     if (node->is_array)
         VTKP_TRY(print_array(output, node));
@@ -257,13 +349,19 @@ static int print_node(struct output *output, const struct vtkp_node *node, int d
     vtkp_print(xml, "%s", is_empty ? "/>" : has_inline_data ? "" : ">");
     bool is_mixed = has_text(node);
     for (const struct vtkp_node *child = node->child; child; child = child->next) {
+        if (is_dropped(output, child)) {
+            output->next_part++;
+            continue;
+        }
         if (!is_mixed)
             vtkp_print(xml, "\n%*s", 2 * depth + 2, "");
         VTKP_TRY(print_node(output, child, depth + 1));
     }
-    if (!is_empty && node != file->root)
-        vtkp_print(xml, "%s%*s</%s>", is_mixed ? "" : "\n", is_mixed ? 0 : 2 * depth, "",
-                   node->text);
+    if (!is_empty && node != file->root) {
+        vtkp_print(xml, "%s%*s</", is_mixed ? "" : "\n", is_mixed ? 0 : 2 * depth, "");
+        print_name(output, node);
+        vtkp_print(xml, ">");
+    }
     return VTKP_OK;
 }
 
@@ -314,10 +412,10 @@ static int write_output(struct output *output, const char *path)
     VTKP_TRY(vtkp_file_begin(&file, path, reader->file->input.size, call->allocator, call->error));
     output->sink = vtkp_open_sink(call, vtkp_file_target(&file), 0);
     int status = vtkp_close_sink(&output->sink, print_file(output));
-    const struct vtkp_contents contents = contents_at(output, 0, count_arrays(output));
+    const struct vtkp_contents contents = all_contents(output);
     if (status == VTKP_OK && reader->form == VTKP_SERIAL)
         status = vtkp_make_report(&reader->context->report, &contents, path, call->error);
-    return vtkp_file_finish(&file, status, vtkp_wants_sync(call->options));
+    return vtkp_stage_file(output->rewrite->transaction, &file, status, output->rewrite->phase);
 }
 
 int vtkp_rewrite_file(const struct vtkp_rewrite *rewrite, const char *path)
@@ -333,7 +431,9 @@ int vtkp_rewrite_file(const struct vtkp_rewrite *rewrite, const char *path)
                            ? vtkp_option(&context->options, VTKP_OPT_ENCODING)
                            : VTKP_ENCODING_ASCII;
     VTKP_TRY(vtkp_xml_settings(&output.call, encoding, &output.settings));
+    output.stream = (struct vtkp_stream){ &output.call, .monitor = VTKP_NEW_MONITOR };
     int status = write_output(&output, path);
+    vtkp_close_stream(&output.stream);
     vtkp_free_xml(&output.xml);
     vtkp_buffer_free(&output.nodes);
     vtkp_buffer_free(&output.entries);

@@ -56,6 +56,7 @@ struct vtkp_input_file {
     bool has_old_node_order; /* Higher-order hexahedra have two edges the other way round. */
     bool prefers_old_faces;  /* This decides if a piece has both layouts of polyhedra. */
     int64_t elements, parsed_size; /* They tell the budget what describing it has cost. */
+    bool is_unfinished; /* It is an index whose files a conversion was replacing when it stopped. */
 };
 
 /* The functions may run on several threads at once. */

@@ -210,6 +210,10 @@ static int take_file(vtkp_reader *reader, const struct vtkp_input_file *file,
     }
     if (file->fault)
         return VTKP_FAIL(&reader->context->error, VTKP_ERROR_DATA, "%s", file->fault);
+    if (reader->only_lists && reader->form != VTKP_SERIAL)
+        return VTKP_OK;
+    if (file->is_unfinished)
+        return VTKP_FAIL(&reader->context->error, VTKP_ERROR_DATA, VTKP_UNFINISHED_MESSAGE);
     if (reader->form == VTKP_PARALLEL)
         VTKP_TRY(add_piece_files(reader));
     for (int64_t i = 0; reader->form == VTKP_SERIAL && i < reader->part_count; i++)
@@ -253,14 +257,25 @@ static int open_top(vtkp_reader *reader, const char *path, const void *bytes, in
     return take_file(reader, reader->own_file, NULL);
 }
 
-int vtkp_reader_open(vtkp_context *context, const char *path, vtkp_reader **reader)
+static int open_path(vtkp_context *context, const char *path, bool only_lists, vtkp_reader **reader)
 {
     VTKP_TRY(new_reader(context, reader));
+    (*reader)->only_lists = only_lists;
     if (!path || !*path)
         return keep_if_sound(
             reader, VTKP_REFUSE(&context->error, "the path is %s", path ? "empty" : "NULL"));
     return keep_if_sound(reader,
                          vtkp_blame(&context->error, open_top(*reader, path, NULL, 0), "%s", path));
+}
+
+int vtkp_reader_open(vtkp_context *context, const char *path, vtkp_reader **reader)
+{
+    return open_path(context, path, false, reader);
+}
+
+int vtkp_open_listing(vtkp_context *context, const char *path, vtkp_reader **reader)
+{
+    return open_path(context, path, true, reader);
 }
 
 int vtkp_reader_open_memory(vtkp_context *context, const void *bytes, int64_t size,
@@ -283,7 +298,8 @@ static int charge_index(const vtkp_reader *index, vtkp_reader *reader)
     if (is_covered || !file->kind)
         reader->budget = index->budget;
     /* A parallel index admitted its pieces when it was opened. */
-    return index->form != VTKP_PARALLEL && (is_covered || file->form != VTKP_SERIAL)
+    bool is_admitted = index->form == VTKP_PARALLEL && !index->only_lists;
+    return !is_admitted && (is_covered || file->form != VTKP_SERIAL)
                ? vtkp_admit_file(index->budget, file, &reader->context->error)
                : VTKP_OK;
 }
@@ -309,6 +325,7 @@ int vtkp_reader_open_part(vtkp_reader *reader, int64_t part, vtkp_reader **part_
 {
     VTKP_TRY(new_reader(reader ? reader->context : NULL, part_reader));
     (*part_reader)->parent = reader;
+    (*part_reader)->only_lists = reader->only_lists;
     reader->holders++;
     return keep_if_sound(part_reader,
                          vtkp_blame(&reader->context->error, open_part(reader, part, *part_reader),

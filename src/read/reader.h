@@ -68,6 +68,7 @@ struct vtkp_reader {
     int64_t disk_size; /* This is the size of its files. */
     /* The first read checks that the pieces leave no gap among the cells, or among the points. */
     bool is_covered, has_all_points;
+    bool only_lists; /* Of an index, it and its parts give no more than the entries. */
 };
 
 #define VTKP_LIST_OF(type, name, buffer)                                                           \
@@ -87,6 +88,13 @@ VTKP_INLINE bool vtkp_is_structured(const vtkp_reader *reader)
 {
     return reader->kind && reader->kind->flags & VTKP_HAS_EXTENT;
 }
+
+#define VTKP_UNFINISHED_MESSAGE                                                                    \
+    "its conversion has not finished, so its pieces may differ in type; convert it in place with " \
+    "store=f32 to complete that"
+
+/* Opens a file for converting. A parallel index does not open its pieces, and may be unfinished. */
+int vtkp_open_listing(vtkp_context *context, const char *path, vtkp_reader **reader);
 
 /* Fills two empty buffers with the name for messages and the absolute path of a listed file. */
 int vtkp_find_listed(const struct vtkp_input_file *index, const char *listed,

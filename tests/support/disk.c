@@ -70,6 +70,9 @@ WRAPPED(int, fsync, (int file VTKP_UNUSED))
 
 WRAPPED(int, linkat, (int from_folder, const char *from, int to_folder, const char *to, int flags))
 {
+    errno = EPERM;
+    if (disk.lacks_hard_links)
+        return -1;
     return strikes(LINKING) ? -1 : real_linkat(from_folder, from, to_folder, to, flags);
 }
 
@@ -91,6 +94,17 @@ WRAPPED(int, fcntl64, (int file, int command, void *argument))
         return real_fcntl64(file, command, argument);
     errno = disk.lock_error;
     return -1;
+}
+
+WRAPPED(int, mkdir, (const char *path, mode_t mode))
+{
+    return strikes(OPENING) ? -1 : real_mkdir(path, mode);
+}
+
+/* A file that cannot be removed is only left over, so nothing but a kill strikes here. */
+WRAPPED(int, unlink, (const char *path))
+{
+    return disk.fault == KILL && strikes(RENAMING) ? -1 : real_unlink(path);
 }
 
 int count_descriptors(void)

@@ -17,7 +17,7 @@ enum fault {
 extern struct disk {
     int calls_left; /* the fault comes when this reaches 0 */
     enum fault fault;
-    bool lacks_unnamed_files;
+    bool lacks_unnamed_files, lacks_hard_links;
     int lock_error; /* what taking a lock fails with, or 0 */
     bool is_full;
     bool has_quota; /* FULL then gives EDQUOT */

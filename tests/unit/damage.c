@@ -195,12 +195,24 @@ TEST(indexes_that_loop_multiply_or_would_hang_are_refused)
         { "a.pvd", VTKP_ERROR_DATA, "a Collection cannot be part of a vtkMultiBlockDataSet" },
         { "mixed.pvtu", VTKP_ERROR_DATA, "ImageData cannot be part of a PUnstructuredGrid" },
         { "hang.pvd", VTKP_ERROR_IO, "not a regular file" },
-        { "many.pvti", VTKP_ERROR_UNSUPPORTED, "again and again" },
-        { "many.pvd", VTKP_ERROR_UNSUPPORTED, "again and again" },
     };
     for (size_t i = 0; i < VTKP_COUNT_OF(cases); i++)
         ASSERT_FAILS(vtkp_convert(context, cases[i].path, cases[i].path), cases[i].status,
                      cases[i].words);
+
+    /* A conversion takes each file once, but a reader would have to take it every time. */
+    ASSERT_OK(vtkp_convert(context, "many.pvti", "many.pvti"));
+    ASSERT_OK(vtkp_convert(context, "many.pvd", "many.pvd"));
+    vtkp_reader *reader, *part = NULL;
+    ASSERT_FAILS(vtkp_reader_open(context, "many.pvti", &reader), VTKP_ERROR_UNSUPPORTED,
+                 "again and again");
+    int status = vtkp_reader_open(context, "many.pvd", &reader);
+    for (int64_t i = 0; status == VTKP_OK; i++) {
+        status = vtkp_reader_open_part(reader, i, &part);
+        vtkp_reader_close(part);
+    }
+    vtkp_reader_close(reader);
+    ASSERT_FAILS(status, VTKP_ERROR_UNSUPPORTED, "again and again");
 }
 
 RUN_TESTS(LISTED(a_cut_anywhere_gives_an_error_or_the_right_values),

@@ -196,6 +196,11 @@ static int read_grid(struct vtkp_input_file *file, struct vtkp_error *error)
 
 static int classify(struct vtkp_input_file *file, const char *type, struct vtkp_error *error)
 {
+    if (strcmp(type, VTKP_UNFINISHED) == 0)
+        return VTKP_FAIL(error, VTKP_ERROR_DATA,
+                         "the conversion that writes it has not finished; run that again");
+    file->is_unfinished = strncmp(type, VTKP_UNFINISHED "P", strlen(VTKP_UNFINISHED "P")) == 0;
+    type += file->is_unfinished ? strlen(VTKP_UNFINISHED) : 0;
     int index = vtkp_find_word("vtkMultiBlockDataSet|Collection", type, strlen(type));
     file->type_name = type;
     file->kind = vtkp_find_kind(type);

@@ -5,6 +5,10 @@
 #include "read/backend.h"
 #include "read/xml/node.h"
 
+/* While the files of an index are being replaced, this stands before its type, or alone in its
+ * place. No reader then takes it for a dataset. */
+#define VTKP_UNFINISHED "Unfinished"
+
 struct vtkp_xml_file {
     struct vtkp_xml_tree tree;
     const struct vtkp_node *root, *body; /* These are VTKFile, and the child that its type names. */

@@ -1,0 +1,47 @@
+/* Finds all the files below an index, and checks their sizes. Each is opened once, however often it
+ * is listed, and only a small record of it stays. */
+#ifndef VTKP_CONVERT_SURVEY_H
+#define VTKP_CONVERT_SURVEY_H
+
+#include "convert/location.h"
+#include "read/reader.h"
+
+struct vtkp_original {
+    const char *name; /* It is the path by which the file was first reached. */
+    enum vtkp_file_form form;
+    const struct vtkp_kind *kind;
+    struct vtkp_identity identity;
+    int64_t size, part_count;
+    /* An index has one for each entry, or NULL if that has no file. */
+    struct vtkp_original **parts;
+    /* A serial file with hard links has the record of the first of them, which may be its own. */
+    struct vtkp_original *first_link;
+    const char *fault;  /* If it is set, the file is skipped for this reason. */
+    const char *detour; /* If it is set, it says how an index lists the file other than plainly. */
+    bool declares_float64, is_unfinished;
+    /* The plan sets these. */
+    bool is_planned;
+    struct vtkp_output *output;
+    /* The first of several hard links notes which of them was converted, and where it is staged. */
+    const struct vtkp_output *converted_link;
+    const char *staged_link;
+};
+
+/* The caller sets the context and the allocators, and leaves the rest zero. */
+struct vtkp_survey {
+    vtkp_context *context;
+    struct vtkp_arena arena;
+    struct vtkp_location location; /* It serves one look-up after another. */
+    struct vtkp_map originals;
+    struct vtkp_budget
+        budget; /* It pays for the copying, as that of the top reader does for checking. */
+    struct vtkp_original *top;
+};
+
+/* `top` comes from vtkp_open_listing(). */
+int vtkp_survey_files(struct vtkp_survey *survey, vtkp_reader *top);
+
+/* Tells whether one of the files is at the location. */
+bool vtkp_is_original(const struct vtkp_survey *survey, const struct vtkp_location *location);
+
+#endif
