@@ -29,7 +29,7 @@ if(VTKP_HAVE_MPI OR VTKP_HAVE_HDF5)
 endif()
 
 # Without a fuzzer they are still compiled, so that they cannot rot.
-foreach(target deflate index pvd reader)
+foreach(target convert deflate index pvd reader)
   add_library(fuzz_target_${target} OBJECT fuzz/${target}.c)
   vtkp_inside_target(fuzz_target_${target})
   target_link_libraries(fuzz_target_${target} PRIVATE vtkpress_test_support)
