@@ -268,6 +268,9 @@ static void print_attributes(struct output *output, const struct vtkp_node *node
             value = path;
         if (strcmp(*pair, "type") == 0 && vtkp_is_narrowed(&output->settings, node))
             value = vtkp_type_name(VTKP_FLOAT32);
+        /* VTK 9.1 may hang on a blank number. */
+        if (strcmp(*pair, "NumberOfComponents") == 0 && !value[strspn(value, " \t\r\n")])
+            value = "1";
         if (!is_among(replaced, *pair))
             vtkp_text_attribute(&output->xml.text, *pair, value);
     }

@@ -200,7 +200,10 @@ def test_a_blank_number_of_components_is_one():
         values = f'<PointData>{array("p", "Float64", "1 2 3 4", more)}</PointData>'
         path = save_mesh(f"{len(blank)}.vtu", values + POINTS + cells(more=more))
         expectations[path] = {"point": {"p": P}, "cells": [[5, [0, 1, 2]], [5, [1, 3, 2]]]}
-    assert_holds(expectations)
+    # VTK 9.1 may hang on the originals.
+    assert_holds(expectations, vtk_reads_originals=False)
+    converted = {path: path.with_name("converted-" + path.name) for path in expectations}
+    assert_read("vtk", {converted[path]: expected for path, expected in expectations.items()})
 
 
 def test_numbers_may_touch_the_next_sign():
