@@ -33,8 +33,9 @@ enum {
     PARAMETERS
 };
 
-/* A tensor of 4 by 4 is the longest last axis that is more likely a tuple than a row. */
-enum { MOST_COMPONENTS = 16 };
+/* A last axis up to the size of a tensor is more likely a tuple than a row. The codec keeps up to
+ * 16 components apart. */
+enum { LONGEST_TUPLE = 9, MOST_COMPONENTS = 16 };
 
 /* ---- Creating a dataset ---- */
 
@@ -75,11 +76,11 @@ static double fill_value(const struct vtkp_filter_calls *hdf5, int64_t propertie
 }
 
 static const char *describe_chunks(const struct vtkp_filter_calls *hdf5, int64_t properties,
-                                   int64_t type, int64_t space, unsigned parameters[PARAMETERS])
+                                   int64_t type, unsigned parameters[PARAMETERS])
 {
-    uint64_t whole[MOST_AXES], lengths[MOST_AXES + 1];
+    uint64_t lengths[MOST_AXES + 1];
     int axes = hdf5->H5Pget_chunk(properties, MOST_AXES, lengths);
-    if (axes < 1 || hdf5->H5Sget_simple_extent_dims(space, whole, NULL) != axes)
+    if (axes < 1)
         return "the dataset has no chunks";
     uint64_t element = hdf5->H5Tget_size(type), bytes = element;
     for (int axis = 0; axis < axes; axis++)
@@ -93,7 +94,7 @@ static const char *describe_chunks(const struct vtkp_filter_calls *hdf5, int64_t
     if (components > MOST_COMPONENTS) {
         lengths[axes++] = components;
         components = 1;
-    } else if (axes > 1 && whole[axes - 1] <= MOST_COMPONENTS &&
+    } else if (axes > 1 && lengths[axes - 1] <= LONGEST_TUPLE &&
                lengths[axes - 1] * components <= MOST_COMPONENTS) {
         components *= lengths[--axes];
     }
@@ -113,7 +114,7 @@ static const char *describe_chunks(const struct vtkp_filter_calls *hdf5, int64_t
 }
 
 const char *vtkp_filter_set_local(const struct vtkp_filter_calls *hdf5, int64_t properties,
-                                  int64_t type, int64_t space)
+                                  int64_t type)
 {
     unsigned flags, given[PARAMETERS] = { 0 };
     size_t count = PARAMETERS;
@@ -128,7 +129,7 @@ const char *vtkp_filter_set_local(const struct vtkp_filter_calls *hdf5, int64_t 
     /* After another filter the bytes are no longer values, and their number is unknown. */
     if (hdf5->H5Pget_filter2(properties, 0, NULL, NULL, NULL, 0, NULL, NULL) ==
         VTKP_FILTER_NUMBER) {
-        const char *cause = describe_chunks(hdf5, properties, type, space, parameters);
+        const char *cause = describe_chunks(hdf5, properties, type, parameters);
         if (cause)
             return cause;
     }
@@ -145,7 +146,7 @@ static const char out_of_memory[] = "out of memory";
 static double error_bound(const unsigned parameters[])
 {
     char text[32];
-    snprintf(text, sizeof text, "%ue-%u", parameters[MANTISSA], parameters[EXPONENT]);
+    (void)snprintf(text, sizeof text, "%ue-%u", parameters[MANTISSA], parameters[EXPONENT]);
     return strtod(text, NULL);
 }
 

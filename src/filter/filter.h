@@ -23,7 +23,6 @@ enum { VTKP_FILTER_NUMBER = 47987 };
     X(H5Pmodify_filter, int, (int64_t, int, unsigned, size_t, const unsigned *))                   \
     X(H5Pfill_value_defined, int, (int64_t, void *))                                               \
     X(H5Pget_fill_value, int, (int64_t, int64_t, void *))                                          \
-    X(H5Sget_simple_extent_dims, int, (int64_t, void *, void *))                                   \
     X(H5Tget_class, int, (int64_t))                                                                \
     X(H5Tget_size, size_t, (int64_t))                                                              \
     X(H5Tget_order, int, (int64_t))                                                                \
@@ -46,7 +45,7 @@ struct vtkp_filter_calls {
 
 /* Adds the type, the shape of a chunk and the fill value to a new dataset's parameters. */
 const char *vtkp_filter_set_local(const struct vtkp_filter_calls *hdf5, int64_t properties,
-                                  int64_t type, int64_t space);
+                                  int64_t type);
 
 /* Replaces a buffer from malloc() that has `*size` bytes in use. A failure leaves it as it was. */
 const char *vtkp_filter_apply(unsigned flags, size_t count, const unsigned parameters[],

@@ -34,12 +34,12 @@ static bool find_calls(const void *caller, struct vtkp_filter_calls *hdf5)
     return has_all;
 }
 
-static int set_local(int64_t properties, int64_t type, int64_t space)
+static int set_local(int64_t properties, int64_t type, VTKP_UNUSED int64_t space)
 {
     struct vtkp_filter_calls hdf5;
     if (!find_calls(__builtin_return_address(0), &hdf5))
         return -1;
-    const char *cause = vtkp_filter_set_local(&hdf5, properties, type, space);
+    const char *cause = vtkp_filter_set_local(&hdf5, properties, type);
     if (cause)
         vtkp_filter_report(&hdf5, cause);
     return cause ? -1 : 0;

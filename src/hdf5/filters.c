@@ -1,5 +1,6 @@
 #include "hdf5/filters.h"
 
+#include "base/bits.h"
 #include "base/loader.h"
 #include "codec/zfp_header.h"
 #include "filter/filter.h"
@@ -11,9 +12,9 @@ static const struct vtkp_filter_calls linked = {
 #undef LINK
 };
 
-static herr_t set_local(hid_t properties, hid_t type, hid_t space)
+static herr_t set_local(hid_t properties, hid_t type, VTKP_UNUSED hid_t space)
 {
-    const char *cause = vtkp_filter_set_local(&linked, properties, type, space);
+    const char *cause = vtkp_filter_set_local(&linked, properties, type);
     if (cause)
         vtkp_filter_report(&linked, cause);
     return cause ? -1 : 0;
