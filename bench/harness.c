@@ -8,7 +8,7 @@
 
 enum { LINE = 512, MOST_COLUMNS = 32, NAME_WIDTH = 36, LEAST_WIDTH = 6 };
 
-static const char *table_name;
+static char table_name[LINE];
 static int widths[MOST_COLUMNS];
 
 #define FORMAT_ARGUMENTS(text, format)                                                             \
@@ -123,9 +123,9 @@ static void print_cells(const char *cells, bool is_heading)
 
 void begin_table(const char *name, const char *title, const char *columns)
 {
-    if (table_name)
+    if (*table_name)
         printf("\n");
-    table_name = name;
+    (void)snprintf(table_name, sizeof table_name, "%s", name);
     if (!options.as_csv)
         printf("[%s] %s\n", name, title);
     print_cells(columns, true);

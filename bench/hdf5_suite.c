@@ -5,15 +5,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "hdf5/objects.h"
+#include "hdf5_format.h"
+#include "trial.h"
 
-enum { RUNS = 7, GZIP_LEVEL = 4 };
+enum { RUNS = 7 };
 
 struct writer {
     const struct sample *sample;
     vtkp_context *context; /* NULL for HDF5 */
-    int axes;
-    int64_t shape[4];
     hid_t properties;
     char path[4096];
     double file_size;
@@ -22,24 +21,13 @@ struct writer {
 static void write_file(void *state)
 {
     struct writer *writer = state;
-    struct vtkp_error error;
-    const vtkp_array array = view_of(writer->sample);
-    hid_t file = H5Fcreate(writer->path, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
-    struct vtkp_h5 h5 = vtkp_enter_h5(&error);
-    if (writer->context) {
-        check(writer->context, vtkp_hdf5_write_array(writer->context, file, "values", &array,
-                                                     writer->axes, writer->shape));
-    } else {
-        hid_t type = vtkp_h5_stored_type(array.type);
-        hid_t dataset = vtkp_h5_dataset(&h5, file, "values", type,
-                                        vtkp_h5_space(&h5, writer->axes, writer->shape),
-                                        H5Pcopy(writer->properties));
-        vtkp_h5_check(&h5, H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, array.data));
-        vtkp_h5_close(&h5, dataset);
-    }
-    vtkp_h5_close(&h5, file);
-    if (vtkp_leave_h5(&h5) != VTKP_OK)
-        die("%s", error.message);
+    hid_t file = create_file(writer->path);
+    if (writer->context)
+        check(writer->context, write_directly(file, writer->sample, writer->context));
+    else
+        write_through_filters(file, writer->sample, writer->properties);
+    if (H5Fclose(file) < 0)
+        die("cannot close %s", writer->path);
 }
 
 static void remove_written(void *state)
@@ -52,21 +40,16 @@ static void remove_written(void *state)
 static hid_t verify(struct writer *ours)
 {
     write_file(ours);
-    void *values = allocate((size_t)ours->sample->size);
+    struct sample restored = *ours->sample;
+    restored.bytes = allocate((size_t)restored.size);
     hid_t file = H5Fopen(ours->path, H5F_ACC_RDONLY, H5P_DEFAULT);
-    hid_t dataset = H5Dopen2(file, "values", H5P_DEFAULT),
-          properties = H5Dget_create_plist(dataset);
-    if (H5Dread(dataset, vtkp_h5_stored_type(ours->sample->type), H5S_ALL, H5S_ALL, H5P_DEFAULT,
-                values) < 0 ||
-        memcmp(values, ours->sample->bytes, (size_t)ours->sample->size) != 0)
-        die("%s does not read back", ours->sample->name);
-    H5Premove_filter(properties, H5Z_FILTER_ALL);
-    H5Pset_shuffle(properties);
-    H5Pset_deflate(properties, GZIP_LEVEL);
-    H5Dclose(dataset);
+    read_values(file, &restored);
+    if (memcmp(restored.bytes, ours->sample->bytes, (size_t)restored.size) != 0)
+        die("%s does not read back", restored.name);
+    hid_t properties = gzip_in_same_chunks(file);
     H5Fclose(file);
     remove_written(ours);
-    free(values);
+    free(restored.bytes);
     return properties;
 }
 
@@ -76,12 +59,7 @@ struct ratios {
 
 static struct ratios compare(const struct sample *sample)
 {
-    struct writer ours = { sample, new_context("%s", ""), .axes = 0 };
-    for (int axis = 2; axis >= 0; axis--)
-        if (axis == 0 || sample->dims[axis] > 1)
-            ours.shape[ours.axes++] = sample->dims[axis];
-    if (sample->components > 1)
-        ours.shape[ours.axes++] = sample->components;
+    struct writer ours = { .sample = sample, .context = new_context("%s", options.settings) };
     name_file(ours.path, 0);
     struct writer theirs = ours;
     theirs.context = NULL;
@@ -134,12 +112,25 @@ static void compare_cube(const struct sample *cube)
     compare(cube);
 }
 
+static void compare_exact_codecs(const struct sample *cube)
+{
+    static const struct compressor compressors[] = {
+        { "delta", "", &hdf5_format, "codec=delta" },
+        { "fast in HDF5", "", &hdf5_format, "codec=fast" },
+        { "fast", "", &xml_format, "codec=fast" },
+        { "shuffle and gzip 4", "", &hdf5_gzip_format, "codec=fast" },
+    };
+    (void)cube;
+    compare_compressors(compressors, VTKP_COUNT_OF(compressors), false);
+}
+
 void run_hdf5_suite(void)
 {
     static const struct part parts[] = {
         { "arrays", compare_arrays, true },
         { "tiled", compare_tiled, true },
         { "cube", compare_cube, true },
+        { "exact", compare_exact_codecs, true },
     };
     run_parts(parts, VTKP_COUNT_OF(parts));
 }

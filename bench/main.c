@@ -22,7 +22,8 @@ static int usage(FILE *out)
         "  codec          the encoder on one core, beside zlib, libdeflate and ISA-L\n"
         "  read           whole arrays, beside a bare loop; scripts/bench_read.py adds VTK and "
         "fio\n"
-        "  lossy          error-bounded output on one core, beside ZFP\n"
+        "  lossy          error-bounded output on one core, beside ZFP; scripts/bench_peers.py "
+        "adds SZ\n"
         "  insitu         background writing, min-saving, sink-speed and size estimates\n"
         "  hdf5           arrays into an HDF5 file, beside HDF5's own shuffle and gzip\n"
         "  --corpus DIR   raw little-endian arrays, named like velocity_64x32x32x3.f64\n"
@@ -36,6 +37,9 @@ static int usage(FILE *out)
         "                 need gigabytes and run only when named, memory, large and growth.\n"
         "                 Of the read suite: memory, cube, blocks, cold\n"
         "                 Of the insitu suite: modes, choice, saving, estimate\n"
+        "                 Of the lossy suite: delta, fast, libdeflate, zfp\n"
+        "                 Of the hdf5 suite: arrays, tiled, cube, and exact, which has one core\n"
+        "  --options TEXT for the lossy and hdf5 suites, such as cpu=avx2\n"
         "  --bound E      of lossy output, as a part of the range (1e-3)\n"
         "  --file FILE    is read by cube or cold, in place of their own\n",
         out);

@@ -207,7 +207,7 @@ def main(reader, job, out):
     with open(job) as file:
         paths = json.load(file)
     read = {"paraview": read_with_paraview}.get(reader, read_with_vtk)
-    other = {"meshio": read_with_meshio, "h5py": read_with_h5py}.get(reader)
+    other = {"meshio": read_with_meshio, "h5py": read_with_h5py}.get(reader.split("-")[-1])
     results = [other(path) if other else with_complaints(read, path) for path in paths]
     with open(out, "wb") as file:
         pickle.dump(results, file, protocol=4)

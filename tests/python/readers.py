@@ -17,10 +17,12 @@ INTERPRETERS = {
     "meshio": Path(sys.executable),
     "h5py": Path(sys.executable),
     "current-vtk": READERS / "vtk/bin/python",
+    "current-h5py": READERS / "h5py/bin/python",
     "paraview": READERS / "paraview/bin/pvpython",
 }
 MODULES = {"vtk": "vtkmodules", "meshio": "meshio", "h5py": "h5py"}
 VTK_READERS = ["vtk", "current-vtk", "paraview"]
+H5PY_READERS = ["h5py", "current-h5py"]
 
 
 def with_arrays(found):

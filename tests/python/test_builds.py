@@ -11,6 +11,7 @@ import pytest
 from binding import need_function
 from environment import BUILD, ROOT, lacking, need_programs, run
 from models import numbers, places
+from readers import interpreter_of
 
 ENCODER = [
     *(path for path in (ROOT / "src/deflate").rglob("*.c") if path.name != "avx512.c"),
@@ -60,7 +61,7 @@ def bare_build(tmp_path_factory):
         "-DCMAKE_BUILD_TYPE=Debug",
         *(f"-DVTKP_WITH_{name}=OFF" for name in OPTIONAL),
     )
-    run("cmake", "--build", folder, "-j2", "--target", "vtkpress_command")
+    run("cmake", "--build", folder, "-j2", "--target", "vtkpress_command", "vtkpress_plugin")
     return folder
 
 
@@ -96,6 +97,12 @@ def test_a_build_with_only_zlib_and_no_openmp_gives_the_same_files(bare_command,
     assert b"install liblz4-dev" in run(command, *pack, "--codec=lz4", status=1).stderr
     pack[2] = tmp_path / "a.vtkhdf"
     assert b"install libhdf5-dev" in run(command, *pack, status=1, input=values).stderr
+
+
+def test_the_plugin_needs_only_zlib_to_build(bare_build, tmp_path):
+    check = [ROOT / "tests/python/through_plugin.py", "floats_keep_the_bound"]
+    plugins = {"HDF5_PLUGIN_PATH": str(bare_build / "lib/hdf5/plugin")}
+    run(interpreter_of("h5py"), *check, cwd=tmp_path, env=plugins)
 
 
 def test_a_serial_hdf5_gives_the_same_file(serial_hdf5_build, tmp_path):
@@ -189,6 +196,17 @@ def test_a_build_is_timed_against_another(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_the_peers_are_timed_and_drawn(tmp_path):
+    need_function("hdf5_write", "libhdf5-dev")
+    places(10000, "float32").tofile(tmp_path / "noise_100x100x3.f32")
+    script = [interpreter_of("current-h5py"), ROOT / "scripts/bench_peers.py", tmp_path]
+    flags = ["--build", BUILD, "--earlier", BUILD, "--rounds=1", "--runs=1", "--dir", tmp_path]
+    tables = run(*script, *flags, "--plot", tmp_path / "plot.png").stdout.decode()
+    comparisons = tables.split("Delta against the others")[1].strip().splitlines()[2:]
+    assert comparisons and all(re.search(r"(\| [0-9.,]+ +){3}\|$", row) for row in comparisons)
+    assert {path.suffix for path in tmp_path.iterdir()} == {".f32", ".png"}
+
+
 def test_builds_with_other_flags_are_not_compared(tmp_path):
     (tmp_path / "CMakeCache.txt").write_text("CMAKE_BUILD_TYPE:STRING=Other\n")
     script = [sys.executable, ROOT / "scripts/bench_against.py", tmp_path, "--build", BUILD]
@@ -205,6 +223,7 @@ def test_builds_with_other_flags_are_not_compared(tmp_path):
         ("lossy", "", "means,fast,1,"),
         ("insitu", "modes,choice,saving,estimate", "modes,async throttled,"),
         ("hdf5", "arrays,tiled,cube", "tiled,noise_10000x3.f32,"),
+        ("hdf5", "exact", "means,delta,1,"),
         ("mpi", "balanced-lossy", "balanced-lossy,predicted and ordered,"),
     ],
 )
