@@ -10,6 +10,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("VTKP_BUILD", ROOT / "build")).resolve()
 CORPUS = Path(os.environ.get("VTKP_CORPUS", ROOT.parent / "shared/corpus"))
 COMMAND = BUILD / "bin/vtkpress"
+PLUGINS = BUILD / "lib/hdf5/plugin"
 READERS = Path(os.environ.get("VTKP_READERS", ROOT / "build-readers"))
 
 

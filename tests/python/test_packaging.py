@@ -5,7 +5,7 @@ import tarfile
 import pytest
 
 from environment import BUILD, ROOT, lacking, need_programs, run
-from readers import assert_has, read
+from readers import assert_has, interpreter_of, read
 
 MINIMAL = ROOT / "examples/minimal.c"
 LINKAGES = ["vtkpress", "static", "shared"]
@@ -105,6 +105,12 @@ def test_the_archive_has_the_command_and_its_page(tmp_path, unpacked):
     run(unpacked / "bin/vtkpress", "pack", "-", out, "--type=u8", "--dims=2,2,2", input=b"abcdefgh")
     assert read("h5py", [out])[0]["point"]["values"].tobytes() == b"abcdefgh"
     assert (unpacked / "share/man/man1/vtkpress.1").stat().st_size > 0
+
+
+def test_the_plugin_is_installed(tmp_path, prefix):
+    (plugin,) = prefix.rglob("hdf5/plugin/*")
+    check = [ROOT / "tests/python/through_plugin.py", "floats_keep_the_bound"]
+    run(interpreter_of("h5py"), *check, cwd=tmp_path, env={"HDF5_PLUGIN_PATH": str(plugin.parent)})
 
 
 def test_fetch_content_with_only_zlib_leaves_the_parent_alone(tmp_path):
