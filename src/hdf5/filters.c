@@ -94,8 +94,7 @@ int vtkp_h5_check_settings(const struct vtkp_call *call, const struct vtkp_setti
     const struct vtkp_codec_info *codec = settings->method.codec;
     if (codec->vtk_name && strcmp(codec->vtk_name, VTKP_ZLIB_COMPRESSOR) != 0)
         return VTKP_FAIL(call->error, VTKP_ERROR_UNSUPPORTED,
-                         "HDF5 reads codec '%s' only with a plugin that vtkpress does not write "
-                         "for; use fast, zlib, libdeflate, delta or zfp",
+                         "HDF5 reads codec '%s' only with a plugin; use fast, zlib or libdeflate",
                          codec->name);
     if (vtkp_option(call->options, VTKP_OPT_ENCODING) != VTKP_ENCODING_RAW)
         return VTKP_REFUSE(call->error, "HDF5 is binary, so option 'encoding' must be raw");

@@ -170,6 +170,20 @@ def patchy_piece(lib, rank, ranks):
     return dataset
 
 
+def ramp(box):
+    """A smooth field, in which each piece has a range of its own."""
+    z, y, x = np.indices(DIMS[::-1])
+    whole = 7.1 * x + np.sin(y / 3) + z * z / 9
+    return whole[box[4] : box[5] + 1, box[2] : box[3] + 1, box[0] : box[1] + 1].ravel()
+
+
+def ramp_piece(lib, box):
+    dataset = lib.image_create(np.subtract(box[1::2], box[::2]) + 1, None, None)
+    lib.set_first_index(dataset, box[::2])
+    lib.add_point_array(dataset, "ramp", ramp(box))
+    return dataset
+
+
 def has_overflowed(lib):
     def report(fact, index):
         return LIBRARY.vtkp_report_int(lib.context, CONSTANTS[fact], ctypes.c_int64(index))
@@ -183,6 +197,8 @@ def has_overflowed(lib):
 def make_piece(lib, job, rank, ranks):
     if job["kind"] == "patches":
         return patchy_piece(lib, rank, ranks)
+    if job["kind"] == "ramp":
+        return ramp_piece(lib, BOXES[ranks][rank])
     if "types" in job:
         return sparse_piece(lib, job["kind"], job["types"][rank], rank)
     if job["kind"] == "curved":

@@ -7,7 +7,7 @@ import pytest
 from binding import Failure, need_function
 from environment import BUILD, COMMAND, ROOT, lacking, need_programs, run
 from models import library, linear_mesh
-from pieces import whole_grid
+from pieces import BOXES, ramp
 from readers import assert_has, assert_vtkhdf_read, interpreter_of, read
 from test_mpi import launch
 
@@ -74,15 +74,16 @@ def test_the_command_needs_no_plugin_and_names_what_it_refuses(tmp_path):
 
 def test_ranks_share_a_file_under_both_schedules(tmp_path):
     need_function("mpi_hdf5_write", "libopenmpi-dev and libhdf5-openmpi-dev")
-    options = "codec=zfp block-size=1K mpi-schedule="
+    options = "codec=zfp block-size=1K rel-error=1e-3 mpi-schedule="
     paths = {schedule: tmp_path / f"{schedule}.vtkhdf" for schedule in ["exact", "predicted"]}
     jobs = [
-        {"kind": "vti", "options": options + schedule, "path": str(path)}
+        {"kind": "ramp", "options": options + schedule, "path": str(path)}
         for schedule, path in paths.items()
     ]
     launch(tmp_path, 3, jobs)  # The first rank, which declares the filter, has no values.
-    whole = {place: whole_grid("vti")[place] for place in ["point", "cell"]}
-    assert_vtkhdf_read("h5py", dict.fromkeys(paths.values(), whole))
+    whole = ramp(*BOXES[1])
+    for found in read("h5py", list(paths.values())):
+        assert 0 < np.abs(found["point"]["ramp"] - whole).max() <= 1e-3 * np.ptp(whole)
 
 
 def test_any_shape_reads_back_and_a_loaded_plugin_changes_no_byte(tmp_path):
