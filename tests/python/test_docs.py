@@ -38,7 +38,7 @@ extern int64_t nx, ny, nz, point_count, cell_count, id_count;
 @pytest.mark.parametrize("code", snippets("c"))
 def test_code_compiles(code):
     includes = ""
-    if "MPI_" in code or "hid_t" in code:
+    if "MPI_" in code or "hdf5" in code:
         need_function("mpi_hdf5_write", "libopenmpi-dev and libhdf5-openmpi-dev")
         includes = "#include <vtkpress/mpi_hdf5.h>"
     commands = json.loads((BUILD / "compile_commands.json").read_text())
