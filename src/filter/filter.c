@@ -6,6 +6,7 @@
 
 #include "base/cpu.h"
 #include "codec/delta/delta.h"
+#include "filter/anchor.h"
 
 /* HDF5's own constants. */
 enum {
@@ -70,9 +71,7 @@ static double fill_value(const struct vtkp_filter_calls *hdf5, int64_t propertie
     if (vtkp_is_integer_type(numeric) || hdf5->H5Pfill_value_defined(properties, &state) < 0 ||
         state != FILL_USER_DEFINED || hdf5->H5Pget_fill_value(properties, type, bytes) < 0)
         return (double)NAN;
-    uint64_t bits = vtkp_load64(bytes);
-    return numeric == VTKP_FLOAT64 ? VTKP_LOAD_AS(double, &bits)
-                                   : (double)VTKP_LOAD_AS(float, &(uint32_t){ (uint32_t)bits });
+    return vtkp_load_float_le(bytes, vtkp_type_size(numeric));
 }
 
 static const char *describe_chunks(const struct vtkp_filter_calls *hdf5, int64_t properties,
@@ -182,12 +181,14 @@ struct result {
     size_t size, capacity;
 };
 
-static const char *encode(size_t count, const unsigned parameters[], const uint8_t *values,
-                          size_t size, struct result *result)
+static const char *encode(size_t count, const unsigned parameters[], uint8_t *values, size_t size,
+                          struct result *result)
 {
     struct vtkp_chunk chunk;
     if (!read_parameters(count, parameters, size, &chunk))
         return "the size of a chunk does not fit the dataset's parameters";
+    if (chunk.max_error > 0)
+        vtkp_anchor_values(&chunk, values);
     result->capacity = vtkp_delta_bound(size);
     result->bytes = malloc(result->capacity);
     const struct vtkp_allocator heap = { 0 };
@@ -235,8 +236,8 @@ const char *vtkp_filter_apply(unsigned flags, size_t count, const unsigned param
                               size_t *size, size_t *capacity, void **buffer)
 {
     struct result result = { 0 };
-    const char *cause =
-        (flags & FLAG_REVERSE ? decode : encode)(count, parameters, *buffer, *size, &result);
+    const char *cause = flags & FLAG_REVERSE ? decode(count, parameters, *buffer, *size, &result)
+                                             : encode(count, parameters, *buffer, *size, &result);
     if (cause) {
         free(result.bytes);
         return cause;

@@ -47,7 +47,8 @@ struct vtkp_filter_calls {
 const char *vtkp_filter_set_local(const struct vtkp_filter_calls *hdf5, int64_t properties,
                                   int64_t type);
 
-/* Replaces a buffer from malloc() that has `*size` bytes in use. A failure leaves it as it was. */
+/* Replaces a buffer from malloc() that has `*size` bytes in use. After a failure it still holds
+ * its values, within their bound. */
 const char *vtkp_filter_apply(unsigned flags, size_t count, const unsigned parameters[],
                               size_t *size, size_t *capacity, void **buffer);
 

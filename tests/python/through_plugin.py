@@ -104,7 +104,10 @@ def partial_writes_add_no_error():
     """Without a cache, HDF5 decodes and encodes a whole chunk for each write into it."""
     smooth = waves(24, 33, 65) * 0.05
     rough = smooth + np.random.default_rng(1).normal(0, 0.02, smooth.shape)
-    for dtype, field, bound in itertools.product(["f4", "f8"], [smooth, rough], [0]):
+    # These have values near the fill value, and values at the precision of each type.
+    odd = [(rough - 9, 0.01), (rough * 3e4, 0.03), (rough * 1e13, 0.01)]
+    cases = [(rough, 0), (smooth, 0.01), (rough, 0.03), *odd]
+    for dtype, (field, bound) in itertools.product(["f4", "f8"], cases):
         values = field.astype(dtype)
         with h5py.File("a.h5", "w", rdcc_nbytes=0) as file:
             dataset = file.create_dataset(
@@ -114,16 +117,19 @@ def partial_writes_add_no_error():
                 maxshape=(None, 33, 65),
                 chunks=(17, 33, 65),
                 compression=DELTA,
-                compression_opts=(int(bound * 100), 2),
+                compression_opts=(round(bound * 100), 2),
+                fillvalue=-7,
             )
             for z, plane in enumerate(values):
                 dataset.resize(z + 1, axis=0)
                 dataset[z] = plane
-            for y in range(0, 33, 2):
+            for y in range(0, 33, 4):
                 values[:, y] = values[::-1, y] + y % 3
                 dataset[:, y] = values[:, y]
         with h5py.File("a.h5") as file:
-            assert largest_error(file["a"][...], values) <= bound
+            found = file["a"][...]
+        assert largest_error(found, values) <= bound
+        assert ((found == -7) == (values == -7)).all()
 
 
 def damage_is_an_error():
