@@ -2,9 +2,11 @@
  * integer of its size, and NAMED() gives each function a suffix. They have no branches, so that
  * compilers vectorise them for each instruction set, and only operations that IEEE 754 fixes. */
 
-VTKP_INLINE void NAMED(widen_range)(const uint8_t *values, int64_t count, REAL fill,
-                                    struct vtkp_range *range)
+/* NaN never counts. Infinities and the fill value do, unless it `skips` them. */
+VTKP_INLINE struct vtkp_range NAMED(extremes)(const uint8_t *values, int64_t count, bool skips,
+                                              REAL fill)
 {
+    struct vtkp_range range = VTKP_EMPTY_RANGE;
     enum { LANES = 128 / sizeof(REAL) };
     REAL low[LANES], high[LANES];
     for (size_t j = 0; j < LANES; j++) {
@@ -21,15 +23,27 @@ VTKP_INLINE void NAMED(widen_range)(const uint8_t *values, int64_t count, REAL f
 #pragma GCC unroll 1
         for (size_t j = 0; j < LANES; j++) {
             REAL x = VTKP_LOAD_AS(REAL, group + j * sizeof x);
-            x = ((fabs(x) == (REAL)INFINITY) | (x == fill)) ? (REAL)NAN : x;
+            x = (skips & ((fabs(x) == (REAL)INFINITY) | (x == fill))) ? (REAL)NAN : x;
             low[j] = x < low[j] ? x : low[j];
             high[j] = x > high[j] ? x : high[j];
         }
     }
     for (size_t j = 0; j < LANES; j++) {
-        range->low = VTKP_MIN((double)low[j], range->low);
-        range->high = VTKP_MAX((double)high[j], range->high);
+        range.low = VTKP_MIN((double)low[j], range.low);
+        range.high = VTKP_MAX((double)high[j], range.high);
     }
+    return range;
+}
+
+/* Skipping triples the work, and matters only if such a value is one of the extremes. */
+VTKP_INLINE void NAMED(widen_range)(const uint8_t *values, int64_t count, REAL fill,
+                                    struct vtkp_range *range)
+{
+    struct vtkp_range own = NAMED(extremes)(values, count, false, fill);
+    if (isinf(own.low) || isinf(own.high) || own.low == (double)fill || own.high == (double)fill)
+        own = NAMED(extremes)(values, count, true, fill);
+    range->low = VTKP_MIN(own.low, range->low);
+    range->high = VTKP_MAX(own.high, range->high);
 }
 
 /* Goes to a multiple of the largest power of two that keeps the bound. Where both neighbouring
