@@ -83,7 +83,7 @@ static void add_up(struct writer *writer, const struct vtkp_contents *contents)
         sums[1] += 1e-9 * (double)entry->result.compressing / ranks / options.threads;
         sums[2] += entry->result.reserved_bytes > 0 &&
                            entry->result.stored_bytes > entry->result.reserved_bytes
-                       ? stored
+                       ? stored - (double)entry->result.split
                        : 0;
     }
     MPI_Allreduce(MPI_IN_PLACE, sums, 3, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);

@@ -37,6 +37,7 @@ struct vtkp_array_plan {
 /* What became of the array in the queue. */
 struct vtkp_array_result {
     int64_t offset, stored_bytes, reserved_bytes; /* The consumer says where it has put them. */
+    int64_t split, rest_offset; /* Unless `split` is 0, the bytes from there on lie elsewhere. */
     int64_t plain_blocks;
     int64_t compressing, writing; /* Both are in nanoseconds. */
 };

@@ -86,8 +86,13 @@ int vtkp_record_h5_piece(struct vtkp_h5_piece *piece, int64_t start, const char 
     head->cells = vtkp_cell_count(document->dataset);
     head->ids = document->topologies[0].ids;
     size_t at = sizeof *head;
-    for (int64_t i = 0; i < contents->count; i++)
-        next_record(piece, i, &at)->position = start + contents->entries[i].result.offset;
+    for (int64_t i = 0; i < contents->count; i++) {
+        const struct vtkp_array_result *result = &contents->entries[i].result;
+        struct vtkp_array_record *record = next_record(piece, i, &at);
+        record->position = start + result->offset;
+        record->split = result->split;
+        record->rest_position = start + result->rest_offset;
+    }
     return vtkp_make_report(&document->context->report, contents, path, &document->context->error);
 }
 

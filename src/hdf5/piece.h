@@ -14,8 +14,9 @@ struct vtkp_piece_record {
 
 struct vtkp_array_record {
     struct vtkp_shape shape;
-    int64_t position; /* Its chunks lie end to end from here. */
-    uint32_t sizes[]; /* It has one for each chunk, and is padded to a whole word. */
+    int64_t position;             /* Its chunks lie end to end from here. */
+    int64_t split, rest_position; /* Unless `split` is 0, they go on there after so many bytes. */
+    uint32_t sizes[];             /* It has one for each chunk, and is padded to a whole word. */
 };
 
 VTKP_INLINE size_t vtkp_array_record_size(const struct vtkp_shape *shape)

@@ -59,11 +59,12 @@ static hid_t list_chunks(struct skeleton *skeleton, hid_t parent, const char *na
     hid_t dataset =
         vtkp_h5_chunked(h5, parent, name, &array->shape, &skeleton->document->contents.settings,
                         &entry->plan.source.rounding);
-    int64_t position = array->position;
+    int64_t position = array->position, listed = 0;
     for (int64_t chunk = 0; chunk < array->shape.chunks && h5->status == VTKP_OK; chunk++) {
         vtkp_list_chunk(h5, skeleton->driver, dataset, &array->shape, chunk, position,
                         array->sizes[chunk]);
-        position += array->sizes[chunk];
+        listed += array->sizes[chunk];
+        position = listed == array->split ? array->rest_position : position + array->sizes[chunk];
     }
     return dataset;
 }

@@ -12,12 +12,29 @@ struct reservations {
     int64_t *estimates, *sizes, *offsets, *order; /* Each has one for every entry. */
     struct vtkp_turn *turns;
     size_t written;              /* This much of the current array is in the file. */
+    size_t fitting;              /* This much of it fits its slot, in whole blocks. */
     struct vtkp_buffer overflow; /* An array that waits here has its offset in this buffer. */
 };
 
 static bool has_overflowed(const struct vtkp_array_result *result)
 {
     return result->stored_bytes > result->reserved_bytes;
+}
+
+/* The file lists each box with its address, so only those that do not fit need to move. */
+static int put_aside(struct reservations *reservations, struct vtkp_entry *entry,
+                     const struct vtkp_buffer *array)
+{
+    struct vtkp_shared_layout *layout = reservations->layout;
+    const size_t split = entry->plan.shape ? reservations->fitting : 0,
+                 written = reservations->written;
+    if (split > written)
+        VTKP_TRY(vtkp_shared_put(layout->file, array->bytes + written, split - written,
+                                 layout->start + entry->result.offset + (int64_t)written));
+    entry->result.split = (int64_t)split;
+    reservations->offsets[entry - layout->contents->entries] = (int64_t)reservations->overflow.size;
+    vtkp_append(&reservations->overflow, array->bytes + split, array->size - split);
+    return vtkp_buffer_status(&reservations->overflow, layout->group->call.error);
 }
 
 /* An array goes into its reservation as it grows. It also stays in memory, in case it does not fit.
@@ -32,7 +49,9 @@ static int place_block(void *state, struct vtkp_entry *entry, const struct vtkp_
     const int64_t position = layout->start + reservations->offsets[index];
     bool fits = (int64_t)array->size <= reservations->sizes[index];
     if (block->index == 0)
-        reservations->written = 0;
+        reservations->written = reservations->fitting = 0;
+    if (fits)
+        reservations->fitting = array->size;
     const size_t written = reservations->written; /* It does not count this block. */
     if (fits && (block->is_last || array->size - written >= LEAST_WRITE)) {
         VTKP_TRY(vtkp_shared_put(layout->file, array->bytes + written, array->size - written,
@@ -47,9 +66,7 @@ static int place_block(void *state, struct vtkp_entry *entry, const struct vtkp_
         size_t header = (size_t)vtkp_overhead(&layout->contents->settings, entry);
         return vtkp_shared_put(layout->file, array->bytes, VTKP_MIN(header, written), position);
     }
-    reservations->offsets[index] = (int64_t)reservations->overflow.size;
-    vtkp_append(&reservations->overflow, array->bytes, array->size);
-    return vtkp_buffer_status(&reservations->overflow, layout->group->call.error);
+    return put_aside(reservations, entry, array);
 }
 
 static int reserve(struct reservations *reservations)
@@ -109,10 +126,11 @@ static int place_overflow(struct reservations *reservations)
         struct vtkp_array_result *result = &layout->contents->entries[i].result;
         if (!has_overflowed(result))
             continue;
+        int64_t size = result->stored_bytes - result->split;
         VTKP_TRY(vtkp_shared_put(layout->file, overflow->bytes + reservations->offsets[i],
-                                 (size_t)result->stored_bytes, layout->start + offset));
-        result->offset = offset;
-        offset += result->stored_bytes;
+                                 (size_t)size, layout->start + offset));
+        *(result->split ? &result->rest_offset : &result->offset) = offset;
+        offset += size;
     }
     return VTKP_OK;
 }

@@ -27,7 +27,7 @@ static const struct {
     { "out.vtkhdf", "encoding=raw" },
     { "out.vtkhdf", "mpi-schedule=predicted" },
     { "out.vtkhdf", "codec=delta mpi-schedule=exact" },
-    { "out.vtkhdf", "mpi-schedule=predicted" },
+    { "out.vtkhdf", "mpi-schedule=predicted block-size=16K" },
 #endif
 };
 
