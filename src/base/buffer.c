@@ -6,7 +6,7 @@
 /* Enough for nearly every line of XML, so that it is formatted only once. */
 enum { USUAL_LINE = 256 };
 
-uint8_t *vtkp_buffer_room(struct vtkp_buffer *buffer, size_t size)
+uint8_t *vtkp_buffer_reserve(struct vtkp_buffer *buffer, size_t size)
 {
     if (buffer->has_failed || size > SIZE_MAX / 2 - buffer->size) {
         buffer->has_failed = true;
@@ -28,12 +28,12 @@ uint8_t *vtkp_buffer_reuse(struct vtkp_buffer *buffer, size_t size)
 {
     buffer->size = 0;
     buffer->has_failed = false;
-    return vtkp_buffer_room(buffer, size);
+    return vtkp_buffer_reserve(buffer, size);
 }
 
 void vtkp_append(struct vtkp_buffer *buffer, const void *bytes, size_t size)
 {
-    uint8_t *room = size > 0 ? vtkp_buffer_room(buffer, size) : NULL;
+    uint8_t *room = size > 0 ? vtkp_buffer_reserve(buffer, size) : NULL;
     if (room) {
         memcpy(room, bytes, size);
         buffer->size += size;
@@ -43,7 +43,7 @@ void vtkp_append(struct vtkp_buffer *buffer, const void *bytes, size_t size)
 void vtkp_print(struct vtkp_buffer *buffer, const char *format, ...)
 {
     for (size_t size = USUAL_LINE;;) {
-        char *room = (char *)vtkp_buffer_room(buffer, size);
+        char *room = (char *)vtkp_buffer_reserve(buffer, size);
         if (!room)
             return;
         va_list arguments;

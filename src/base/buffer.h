@@ -14,7 +14,7 @@ struct vtkp_buffer {
 };
 
 /* Returns room for `size` bytes after the end, without counting them; or NULL. */
-uint8_t *vtkp_buffer_room(struct vtkp_buffer *buffer, size_t size);
+uint8_t *vtkp_buffer_reserve(struct vtkp_buffer *buffer, size_t size);
 
 /* Empties the buffer, forgets any failure, and then does the same. */
 uint8_t *vtkp_buffer_reuse(struct vtkp_buffer *buffer, size_t size);

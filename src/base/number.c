@@ -80,7 +80,7 @@ static bool is_digit(char c)
 
 static double value_of(const struct decimal *decimal, bool is_float32)
 {
-    char text[MOST_DIGITS + VTKP_NUMBER_ROOM];
+    char text[MOST_DIGITS + VTKP_NUMBER_CAPACITY];
     memcpy(text, decimal->digits, (size_t)decimal->count);
     format_exponent(text + decimal->count, decimal->exponent);
     return is_float32 ? (double)strtof(text, NULL) : strtod(text, NULL);
@@ -88,7 +88,7 @@ static double value_of(const struct decimal *decimal, bool is_float32)
 
 static struct decimal round_to_digits(double magnitude, int count)
 {
-    char text[2 * VTKP_NUMBER_ROOM];
+    char text[2 * VTKP_NUMBER_CAPACITY];
     (void)snprintf(text, sizeof text, "%.*e", count - 1, magnitude);
     const char *exponent = strrchr(text, 'e');
     struct decimal decimal = { .exponent = (int)strtol(exponent + 1, NULL, 10) - count + 1 };
@@ -114,7 +114,7 @@ static struct decimal shortest_decimal(double magnitude, bool is_float32)
     return round_to_digits(magnitude, most);
 }
 
-static size_t spell(char *text, const struct decimal *decimal)
+static size_t format_decimal(char *text, const struct decimal *decimal)
 {
     int leading = decimal->exponent + decimal->count - 1;
     bool is_plain = leading >= LOWEST_PLAIN_EXPONENT && leading <= HIGHEST_PLAIN_EXPONENT;
@@ -142,7 +142,7 @@ size_t vtkp_format_real(char *text, double value, bool is_float32)
     vtkp_enter_default_arithmetic(&host);
     struct decimal decimal = shortest_decimal(sign ? -value : value, is_float32);
     vtkp_leave_default_arithmetic(&host);
-    return sign + spell(text + sign, &decimal);
+    return sign + format_decimal(text + sign, &decimal);
 }
 
 static const char *skip_sign(const char *at, const char *end, bool *is_negative)

@@ -8,7 +8,7 @@
 #include "base/bits.h"
 
 /* Holds any number below, with its NUL. */
-enum { VTKP_NUMBER_ROOM = 32 };
+enum { VTKP_NUMBER_CAPACITY = 32 };
 
 /* Rounds to nearest, with traps and flush-to-zero off, until the matching call. */
 VTKP_INLINE void vtkp_enter_default_arithmetic(fenv_t *host)

@@ -174,7 +174,7 @@ static int check_real(const struct option *option, double value, struct vtkp_err
 {
     if (option->type == REAL_OR_NAN)
         return VTKP_OK;
-    char text[VTKP_NUMBER_ROOM];
+    char text[VTKP_NUMBER_CAPACITY];
     vtkp_format_real(text, value, false);
     if (!vtkp_is_finite(value) || vtkp_is_before(value, 0))
         return VTKP_REFUSE(error, "option '%s' must be finite and not negative, not %s",

@@ -82,7 +82,7 @@ void vtkp_reals_attribute(struct vtkp_buffer *xml, const char *name, const doubl
 {
     vtkp_print(xml, " %s=\"", name);
     for (int i = 0; i < count; i++) {
-        char number[VTKP_NUMBER_ROOM];
+        char number[VTKP_NUMBER_CAPACITY];
         vtkp_format_real(number, values[i], false);
         vtkp_print(xml, "%s%c", number, i + 1 < count ? ' ' : '"');
     }

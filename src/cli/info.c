@@ -57,7 +57,7 @@ static void print_rounding(const struct row *row, bool is_json)
 {
     if (!row->error_mode)
         return;
-    char bound[VTKP_NUMBER_ROOM], max_error[VTKP_NUMBER_ROOM];
+    char bound[VTKP_NUMBER_CAPACITY], max_error[VTKP_NUMBER_CAPACITY];
     vtkp_format_real(bound, row->bound, false);
     vtkp_format_real(max_error, row->max_error, false);
     printf(is_json ? ", \"error_mode\": \"%s\", \"error_bound\": %s" : "  lossy: %s %s",
@@ -129,7 +129,7 @@ static void print_numbers(const struct report *report, vtkp_reader *reader, cons
     printf(report->is_json ? ", \"%s\": %s" : ", %s %s", name, is_list ? "[" : "");
     for (int i = 0; i < count; i++) {
         double value = number_of(reader, fact, first + i);
-        char text[VTKP_NUMBER_ROOM];
+        char text[VTKP_NUMBER_CAPACITY];
         vtkp_format_real(text, value, false);
         if (i > 0)
             printf(is_list ? ", " : " ");

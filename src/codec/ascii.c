@@ -38,7 +38,7 @@ size_t vtkp_ascii_bound(int type, size_t count)
 {
     /* By size: "-128 ", "-32768 ", "-1234567800000000 " and "-1.2345678901234567e-308 ". */
     static const uint8_t longest[] = { [1] = 5, [2] = 7, [4] = 18, [8] = 25 };
-    return count * longest[vtkp_type_size(type)] + VTKP_NUMBER_ROOM;
+    return count * longest[vtkp_type_size(type)] + VTKP_NUMBER_CAPACITY;
 }
 
 static size_t format_value(int type, const uint8_t *value, char *text)

@@ -27,7 +27,7 @@ struct vtkp_transaction vtkp_begin_transaction(const struct vtkp_allocator *allo
 int vtkp_stage_folder(struct vtkp_transaction *transaction, const char *path)
 {
     struct vtkp_error *error = transaction->error;
-    if (!vtkp_buffer_room(&transaction->folders, sizeof path))
+    if (!vtkp_buffer_reserve(&transaction->folders, sizeof path))
         return VTKP_OUT_OF_MEMORY(error);
     int number = vtkp_os_make_folder(path);
     if (number == 0)
@@ -49,7 +49,8 @@ int vtkp_stage_file(struct vtkp_transaction *transaction, struct vtkp_file *file
         vtkp_arena_string(&transaction->names, vtkp_text_of(&file->path)),
         vtkp_arena_string(&transaction->names, vtkp_text_of(&file->temporary)), .phase = phase
     };
-    if (!change.path || !change.staged || !vtkp_buffer_room(&transaction->changes, sizeof change))
+    if (!change.path || !change.staged ||
+        !vtkp_buffer_reserve(&transaction->changes, sizeof change))
         return vtkp_file_finish(file, VTKP_OUT_OF_MEMORY(transaction->error), false);
     vtkp_append(&transaction->changes, &change, sizeof change);
     vtkp_file_abandon(file);
@@ -89,7 +90,7 @@ int vtkp_stage_link(struct vtkp_transaction *transaction, const char *from, cons
 {
     struct change change = { path, .phase = phase };
     bool is_missing;
-    if (!vtkp_buffer_room(&transaction->changes, sizeof change))
+    if (!vtkp_buffer_reserve(&transaction->changes, sizeof change))
         return VTKP_OUT_OF_MEMORY(transaction->error);
     VTKP_TRY(link_beside(transaction, from, path, NULL, &change.staged, &is_missing));
     *is_staged = change.staged != NULL;

@@ -29,8 +29,8 @@ struct vtkp_deflate_scratch {
     _Alignas(VTKP_CACHE_LINE) uint32_t tables[VTKP_KEYS][VTKP_HASH_ENTRIES];
     uint32_t trial_tables[VTKP_KEYS][VTKP_HASH_ENTRIES];
     uint8_t literals[LONGEST_SEGMENT + VTKP_COPY_PIECE];
-    uint32_t starts[VTKP_MATCH_ROOM(LONGEST_SEGMENT)];
-    uint32_t shapes[VTKP_MATCH_ROOM(LONGEST_SEGMENT)];
+    uint32_t starts[VTKP_MATCH_CAPACITY(LONGEST_SEGMENT)];
+    uint32_t shapes[VTKP_MATCH_CAPACITY(LONGEST_SEGMENT)];
 };
 
 struct stream {

@@ -5,7 +5,7 @@
 #include "deflate/kernels.h"
 
 /* The entries that each array of matches needs for a range of `size` bytes. */
-#define VTKP_MATCH_ROOM(size) (((size) + VTKP_GROUP_READS) / VTKP_MIN_MATCH + 2 * VTKP_GROUP)
+#define VTKP_MATCH_CAPACITY(size) (((size) + VTKP_GROUP_READS) / VTKP_MIN_MATCH + 2 * VTKP_GROUP)
 
 /* Fills `matches`. Returns how many hits it examined, which is a measure of the time spent. */
 uint32_t vtkp_find_matches(const struct vtkp_kernels *kernels, const struct vtkp_probe *probe,

@@ -80,8 +80,8 @@ bool vtkp_take_sample(struct vtkp_sample *sample, uint32_t near_distance, uint32
 }
 
 struct sample_matches {
-    uint32_t starts[VTKP_SLICES * VTKP_MATCH_ROOM(VTKP_SLICE_BYTES)];
-    uint32_t shapes[VTKP_SLICES * VTKP_MATCH_ROOM(VTKP_SLICE_BYTES)];
+    uint32_t starts[VTKP_SLICES * VTKP_MATCH_CAPACITY(VTKP_SLICE_BYTES)];
+    uint32_t shapes[VTKP_SLICES * VTKP_MATCH_CAPACITY(VTKP_SLICE_BYTES)];
     struct vtkp_matches of_slice[VTKP_SLICES];
     uint32_t count, hits;
 };

@@ -62,7 +62,7 @@ static uint8_t *bytes_at(struct vtkp_h5_driver *driver, haddr_t address, size_t 
         return address + size <= VTKP_H5_HEAD ? driver->head + address : NULL;
     size_t start = (size_t)(address - (haddr_t)driver->tail_position);
     size_t more = VTKP_MAX(start + size, tail->size) - tail->size;
-    uint8_t *added = vtkp_buffer_room(tail, more);
+    uint8_t *added = vtkp_buffer_reserve(tail, more);
     if (!added)
         return NULL;
     memset(added, 0, more);

@@ -88,7 +88,7 @@ int vtkp_broadcast_buffer(const struct vtkp_group *group, struct vtkp_buffer *bu
     VTKP_TRY(vtkp_broadcast(group, &size, sizeof size));
     VTKP_TRY(check_count(size, error));
     buffer->size = group->rank == 0 ? buffer->size : 0;
-    vtkp_buffer_room(buffer, (size_t)size - buffer->size + 1);
+    vtkp_buffer_reserve(buffer, (size_t)size - buffer->size + 1);
     VTKP_TRY(vtkp_agree(group, vtkp_buffer_status(buffer, error)));
     buffer->size = (size_t)size;
     buffer->bytes[size] = 0;

@@ -96,7 +96,7 @@ static void move_opener(struct shared_xml *shared)
 {
     struct vtkp_buffer *text = &shared->joined.text;
     size_t size = (size_t)shared->opener_size;
-    uint8_t *spare = shared->opener > 0 ? vtkp_buffer_room(text, size) : NULL;
+    uint8_t *spare = shared->opener > 0 ? vtkp_buffer_reserve(text, size) : NULL;
     if (!spare)
         return;
     uint8_t *front = text->bytes + shared->head_size;

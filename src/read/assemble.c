@@ -301,7 +301,7 @@ static int read_text(vtkp_reader *reader, struct vtkp_item *item, struct vtkp_vi
     struct vtkp_buffer as_stored = { .allocator = allocator }, in_order = as_stored;
     struct vtkp_view starts = { .tuples = 0 };
     int status = read_packed(reader, item, VTKP_INT64, &as_stored, &starts);
-    vtkp_buffer_room(&in_order, 1);
+    vtkp_buffer_reserve(&in_order, 1);
     for (int64_t i = 0; status == VTKP_OK && as_stored.bytes && i < vtkp_view_values(&starts);
          i++) {
         const char *string = vtkp_text_of(&as_stored) + vtkp_view_integer(&starts, i);

@@ -102,7 +102,7 @@ static int load_reordered(const struct vtkp_call *call, const struct vtkp_piece 
         return VTKP_OK;
     VTKP_TRY(vtkp_need_values(call, connectivity, count));
     uint64_t size = (uint64_t)count * sizeof(int64_t);
-    if (size > SIZE_MAX || !vtkp_buffer_room(ids, (size_t)size))
+    if (size > SIZE_MAX || !vtkp_buffer_reserve(ids, (size_t)size))
         return VTKP_OUT_OF_MEMORY(call->error);
     ids->size = (size_t)size;
     VTKP_TRY(vtkp_read_values(call, connectivity, 0, count, VTKP_INT64, ids->bytes));

@@ -26,7 +26,7 @@ static int refuse(const struct walk *walk)
 
 static void put(struct walk *walk, int64_t value)
 {
-    uint8_t *room = vtkp_buffer_room(walk->out, sizeof value);
+    uint8_t *room = vtkp_buffer_reserve(walk->out, sizeof value);
     if (room) {
         memcpy(room, &value, sizeof value);
         walk->out->size += sizeof value;
@@ -158,7 +158,7 @@ int vtkp_open_faces(const struct vtkp_call *call, const struct vtkp_piece *piece
 {
     struct vtkp_buffer values = { .allocator = call->allocator };
     uint64_t size = (uint64_t)piece->face_values * sizeof(int64_t);
-    int status = size <= SIZE_MAX && vtkp_buffer_room(&values, (size_t)size)
+    int status = size <= SIZE_MAX && vtkp_buffer_reserve(&values, (size_t)size)
                      ? walk_faces(&(struct walk){ call, piece, &values, .points = VTKP_UNKNOWN })
                      : VTKP_OUT_OF_MEMORY(call->error);
     if (status == VTKP_OK)

@@ -9,7 +9,7 @@
 /* These three turn the bytes of an array into numbers, and return their type. */
 static int unpack_bits(const struct vtkp_buffer *bytes, int64_t count, struct vtkp_buffer *numbers)
 {
-    uint8_t *bits = vtkp_buffer_room(numbers, (size_t)count);
+    uint8_t *bits = vtkp_buffer_reserve(numbers, (size_t)count);
     for (int64_t i = 0; bits && i < count; i++)
         bits[numbers->size++] = bytes->bytes[i / 8] >> (7 - i % 8) & 1;
     return VTKP_UINT8;
@@ -17,7 +17,7 @@ static int unpack_bits(const struct vtkp_buffer *bytes, int64_t count, struct vt
 
 static int flag_ghosts(const struct vtkp_buffer *levels, struct vtkp_buffer *numbers)
 {
-    uint8_t *flags = vtkp_buffer_room(numbers, levels->size);
+    uint8_t *flags = vtkp_buffer_reserve(numbers, levels->size);
     for (size_t i = 0; flags && i < levels->size; i++)
         flags[numbers->size++] = levels->bytes[i] != 0;
     return VTKP_UINT8;

@@ -128,7 +128,7 @@ static int check_step(const vtkp_series *series, const char *extension, double t
     if (!series->has_steps)
         return VTKP_OK;
     if (!vtkp_is_before(series->last_time, time)) {
-        char given[VTKP_NUMBER_ROOM], last[VTKP_NUMBER_ROOM];
+        char given[VTKP_NUMBER_CAPACITY], last[VTKP_NUMBER_CAPACITY];
         vtkp_format_real(given, time, false);
         vtkp_format_real(last, series->last_time, false);
         return VTKP_REFUSE(

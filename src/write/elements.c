@@ -53,7 +53,7 @@ void vtkp_print_array_attributes(struct vtkp_buffer *xml, const char *name,
     if (source->components > 1)
         vtkp_print(xml, " NumberOfComponents=\"%d\"", source->components);
     for (int c = 0; array->component_names && c < source->components; c++) {
-        char attribute[sizeof "ComponentName" + VTKP_NUMBER_ROOM];
+        char attribute[sizeof "ComponentName" + VTKP_NUMBER_CAPACITY];
         (void)snprintf(attribute, sizeof attribute, "ComponentName%d", c);
         if (array->component_names[c])
             vtkp_text_attribute(xml, attribute, array->component_names[c]);
@@ -73,7 +73,7 @@ void vtkp_print_rounding(struct vtkp_buffer *xml, const struct vtkp_rounding *ro
 
 void vtkp_print_time(struct vtkp_buffer *xml, double time)
 {
-    char number[VTKP_NUMBER_ROOM];
+    char number[VTKP_NUMBER_CAPACITY];
     vtkp_format_real(number, time, false);
     vtkp_print(xml,
                "      <DataArray type=\"Float64\" Name=\"" VTKP_TIME_NAME "\" NumberOfTuples=\"1\" "

@@ -156,7 +156,7 @@ static int add(vtkp_section *section, const vtkp_array *array, int store)
     vtkp_append(&section->xml.marks, &(struct vtkp_mark){ NOT_RESERVED, 0 },
                 sizeof(struct vtkp_mark));
     VTKP_TRY(vtkp_xml_status(&section->xml, call.error));
-    struct vtkp_entry *entry = (void *)vtkp_buffer_room(&section->entries, sizeof *entry);
+    struct vtkp_entry *entry = (void *)vtkp_buffer_reserve(&section->entries, sizeof *entry);
     struct member *member = entry ? vtkp_allocate(call.allocator, sizeof *member) : NULL;
     if (!member)
         return VTKP_OUT_OF_MEMORY(call.error);

@@ -15,7 +15,7 @@ TEST(numbers_are_spelled_briefly)
                   { 0.0001, "0.0001" }, { 1.5e-5, "1.5e-5" },
                   { 1e16, "1e16" },     { 8e6 + 0.1, "8000000.1" } };
     for (size_t i = 0; i < VTKP_COUNT_OF(cases); i++) {
-        char text[VTKP_NUMBER_ROOM];
+        char text[VTKP_NUMBER_CAPACITY];
         assert_int_equal(vtkp_format_real(text, cases[i].value, false), strlen(cases[i].text));
         assert_string_equal(text, cases[i].text);
     }
@@ -26,7 +26,7 @@ TEST(any_finite_number_reads_back)
     uint64_t seed = 3;
     for (int round = 0; round < 20000; round++) {
         uint64_t bits = next_random(&seed) >> (round % 8 ? 0 : round % 61);
-        char text[VTKP_NUMBER_ROOM];
+        char text[VTKP_NUMBER_CAPACITY];
         double wide, parsed;
         float narrow;
         memcpy(&wide, &bits, sizeof wide);
