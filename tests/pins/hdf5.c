@@ -80,6 +80,19 @@ TEST(single_arrays_keep_their_bytes)
     close_pins();
 }
 
+TEST(predicted_files_keep_their_bytes)
+{
+    static const char *const bounds[] = { "codec=delta",
+                                          "codec=delta rel-error=1e-3 fill-value=1.5",
+                                          "codec=delta abs-error=0.3 store=f32 block-size=10000",
+                                          "codec=delta keep-bits=9" };
+    open_pins("delta");
+    for (int model = IMAGE_MODEL; model <= MESH_MODEL; model++)
+        for (size_t i = 0; i < VTKP_COUNT_OF(bounds); i++)
+            pin_vtkhdf(model_files[model].name, make_model(model, 2), bounds[i]);
+    close_pins();
+}
+
 TEST(files_that_are_not_worth_compressing_keep_their_bytes)
 {
     const vtkp_dataset *noise = make_model(NOISE_MODEL, 0);
@@ -94,4 +107,5 @@ TEST(files_that_are_not_worth_compressing_keep_their_bytes)
 }
 
 RUN_TESTS(LISTED(vtkhdf_keeps_its_bytes), LISTED(single_arrays_keep_their_bytes),
+          LISTED(predicted_files_keep_their_bytes),
           LISTED(files_that_are_not_worth_compressing_keep_their_bytes))
