@@ -21,7 +21,8 @@ enum { NOISE_SIZE = VTKP_WHOLE_SIZE * 3 / 4 };
 int64_t vtkp_compression_cost(const struct vtkp_method *method, int64_t compressed_size)
 {
     const struct speed *speed = speeds;
-    while (speed->codec && (speed->codec != method->codec || speed->up_to_level < method->level))
+    while (speed->codec && (strcmp(speed->codec->name, method->codec->name) != 0 ||
+                            speed->up_to_level < method->level))
         speed++;
     if (compressed_size > NOISE_SIZE)
         return 1000000 / speed->noise;

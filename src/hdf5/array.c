@@ -54,7 +54,7 @@ static int prepare(struct array_write *write, int axes, const int64_t *shape)
     VTKP_TRY(take_shape(&write->chunked.shape, axes, shape, vtkp_view_values(&write->view),
                         call->error));
     VTKP_TRY(vtkp_chunk_settings(call, settings));
-    VTKP_TRY(vtkp_h5_check_settings(call, settings));
+    VTKP_TRY(vtkp_h5_adapt_settings(call, settings));
     struct vtkp_source *source = &write->entry.input.source;
     *source = vtkp_view_source(&write->view, vtkp_stored_type(array->type, settings->store),
                                array->components);

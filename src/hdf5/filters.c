@@ -2,9 +2,9 @@
 
 #include "base/bits.h"
 #include "base/loader.h"
-#include "codec/zfp_header.h"
 #include "filter/filter.h"
 #include "hdf5/named_filter.h"
+#include "hdf5/zfp.h"
 
 static const struct vtkp_filter_calls linked = {
 #define LINK(name, result, arguments) (result(*) arguments)(vtkp_any_function) name, /* NOLINT */
@@ -62,7 +62,7 @@ static hid_t zfp_properties(struct vtkp_h5 *h5, const struct vtkp_shape *shape, 
 static hid_t filtered_properties(struct vtkp_h5 *h5, const struct vtkp_method *method,
                                  const struct vtkp_shape *shape, double max_error)
 {
-    if (shape->has_boxes && method->codec == &vtkp_codec_zfp)
+    if (shape->has_boxes && method->codec == &vtkp_linked_zfp)
         return zfp_properties(h5, shape, max_error);
     hid_t properties = vtkp_h5_properties(h5);
     if (shape->has_boxes) {
@@ -89,7 +89,7 @@ hid_t vtkp_h5_chunked(struct vtkp_h5 *h5, hid_t parent, const char *name,
                            vtkp_h5_space(h5, shape->axes, shape->lengths), properties);
 }
 
-int vtkp_h5_check_settings(const struct vtkp_call *call, const struct vtkp_settings *settings)
+int vtkp_h5_adapt_settings(const struct vtkp_call *call, struct vtkp_settings *settings)
 {
     const struct vtkp_codec_info *codec = settings->method.codec;
     if (codec->vtk_name && strcmp(codec->vtk_name, VTKP_ZLIB_COMPRESSOR) != 0)
@@ -98,5 +98,7 @@ int vtkp_h5_check_settings(const struct vtkp_call *call, const struct vtkp_setti
                          codec->name);
     if (vtkp_option(call->options, VTKP_OPT_ENCODING) != VTKP_ENCODING_RAW)
         return VTKP_REFUSE(call->error, "HDF5 is binary, so option 'encoding' must be raw");
+    if (codec == &vtkp_codec_zfp)
+        settings->method.codec = &vtkp_linked_zfp;
     return VTKP_OK;
 }

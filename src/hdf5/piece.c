@@ -26,7 +26,7 @@ int vtkp_open_h5_piece(struct vtkp_h5_piece *piece, vtkp_context *context, struc
     for (int64_t i = 0; i < document->contents.count; i++)
         VTKP_TRY(vtkp_blame_entry(error, check_entry(document, i), &document->contents,
                                   &document->contents.entries[i]));
-    VTKP_TRY(vtkp_h5_check_settings(&call, &document->contents.settings));
+    VTKP_TRY(vtkp_h5_adapt_settings(&call, &document->contents.settings));
     return vtkp_wait(context);
 }
 

@@ -141,6 +141,9 @@ int vtkp_estimate_size(vtkp_context *context, const vtkp_dataset *dataset, int p
     const struct vtkp_call call = vtkp_call_of(context);
     struct vtkp_settings settings;
     VTKP_TRY(vtkp_resolve_settings(&call, &settings));
+    if (settings.method.codec == &vtkp_codec_zfp)
+        return VTKP_FAIL(&context->error, VTKP_ERROR_UNSUPPORTED,
+                         "codec 'zfp' has no estimate, since only the HDF5 writers link it");
     int status = settings.method.codec->boxes
                      ? vtkp_open_chunked_document(&document, context, call, dataset)
                      : vtkp_open_document(&document, context, call, dataset, NULL);

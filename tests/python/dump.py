@@ -1,10 +1,15 @@
-"""Run by a reader's own Python: dump.py READER JOB OUT.
+"""Run by a reader's own Python: dump.py READER.
 
-JOB lists files as JSON. OUT gets what the reader made of each, pickled without NumPy's classes,
-which differ between versions."""
+Each line of its input names a folder. There, `job` lists files as JSON, and `out` gets what the
+reader made of each, pickled without NumPy's classes, which differ between versions. Loading a
+reader takes up to seconds, so that is done once, and each job runs in a fresh fork."""
+import importlib
 import json
+import os
 import pickle
+import signal
 import sys
+import traceback
 
 import numpy as np
 
@@ -203,14 +208,39 @@ def with_complaints(read, path):
     return {**read(path), "complaints": window.GetOutput()}
 
 
-def main(reader, job, out):
-    with open(job) as file:
-        paths = json.load(file)
+def run_job(reader, folder):
+    with open(f"{folder}/job") as file:
+        job = json.load(file)
+    os.chdir(job["cwd"])
     read = {"paraview": read_with_paraview}.get(reader, read_with_vtk)
-    other = {"meshio": read_with_meshio, "h5py": read_with_h5py}.get(reader.split("-")[-1])
-    results = [other(path) if other else with_complaints(read, path) for path in paths]
-    with open(out, "wb") as file:
+    other = {"meshio": read_with_meshio, "h5py": read_with_h5py}.get(reader)
+    results = [other(path) if other else with_complaints(read, path) for path in job["paths"]]
+    with open(f"{folder}/out", "wb") as file:
         pickle.dump(results, file, protocol=4)
+
+
+def run_in_child(reader, folder):
+    log = os.open(f"{folder}/log", os.O_WRONLY | os.O_CREAT)
+    os.dup2(log, 1)
+    os.dup2(log, 2)
+    signal.alarm(600)
+    try:
+        run_job(reader, folder)
+    except BaseException:
+        os.write(log, traceback.format_exc().encode())
+        os._exit(1)
+    os._exit(0)
+
+
+def main(reader):
+    reader = reader.split("-")[-1]
+    modules = {"vtk": "vtkmodules.vtkIOXML", "paraview": "paraview.simple"}
+    importlib.import_module(modules.get(reader, reader))
+    for line in os.fdopen(0):
+        child = os.fork()
+        if child == 0:
+            run_in_child(reader, line.rstrip("\n"))
+        os.write(1, b"\nstatus %d\n" % os.waitpid(child, 0)[1])
 
 
 if __name__ == "__main__":

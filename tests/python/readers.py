@@ -1,8 +1,11 @@
 """Real readers, each in its own process, and the comparison of what they read."""
+import functools
 import importlib.util
 import json
+import os
 import pickle
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -10,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from environment import READERS, lacking, run
+from environment import READERS, lacking
 
 INTERPRETERS = {
     "vtk": Path(sys.executable),
@@ -43,12 +46,24 @@ def interpreter_of(reader):
     return INTERPRETERS[reader]
 
 
+@functools.lru_cache(maxsize=None)
+def process_of(reader, plugins):
+    """HDF5 looks at its path of plugins only once. The process ends when its input does."""
+    command = [interpreter_of(reader), Path(__file__).with_name("dump.py"), reader]
+    variables = {**os.environ, "LD_PRELOAD": ""}
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=variables)
+
+
 def read(reader, paths, may_complain=False):
+    process = process_of(reader, os.environ.get("HDF5_PLUGIN_PATH"))
     with tempfile.TemporaryDirectory() as folder:
-        job, out = Path(folder, "job"), Path(folder, "out")
-        job.write_text(json.dumps([str(path) for path in paths]))
-        run(interpreter_of(reader), Path(__file__).with_name("dump.py"), reader, job, out)
-        results = with_arrays(pickle.loads(out.read_bytes()))
+        job = {"cwd": os.getcwd(), "paths": [str(path) for path in paths]}
+        Path(folder, "job").write_text(json.dumps(job))
+        os.write(process.stdin.fileno(), f"{folder}\n".encode())
+        status = next((line for line in process.stdout if line.startswith(b"status ")), None)
+        assert status, f"{reader} has ended"
+        assert status == b"status 0\n", Path(folder, "log").read_text(errors="replace")
+        results = with_arrays(pickle.loads(Path(folder, "out").read_bytes()))
     assert len(results) == len(paths) > 0
     for path, result in zip(paths, results):
         assert may_complain or not result.get("complaints"), (path, result["complaints"])

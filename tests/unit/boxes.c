@@ -8,6 +8,7 @@
 #include <vtkpress/hdf5.h>
 
 #include "block/shape.h"
+#include "hdf5/zfp.h"
 
 static hid_t new_file(void)
 {
@@ -81,8 +82,8 @@ TEST(boxes_keep_every_axis_and_have_long_rows)
     ASSERT_CUT(delta, VTKP_FLOAT32, false, DIMS(9, 128, 1, 128, 128), 1, 43, 1, 43, 128);
     ASSERT_CUT(delta, VTKP_INT8, false, DIMS(1000, 10, 10, 10), 250, 10, 10, 10);
 #if VTKP_HAVE_ZFP
-    ASSERT_CUT(&vtkp_codec_zfp, VTKP_FLOAT32, true, DIMS(91, 91, 91, 3), 48, 48, 91, 1);
-    ASSERT_CUT(&vtkp_codec_zfp, VTKP_FLOAT32, false, DIMS(2, 2, 90000), 2, 2, 45000);
+    ASSERT_CUT(&vtkp_linked_zfp, VTKP_FLOAT32, true, DIMS(91, 91, 91, 3), 48, 48, 91, 1);
+    ASSERT_CUT(&vtkp_linked_zfp, VTKP_FLOAT32, false, DIMS(2, 2, 90000), 2, 2, 45000);
 #endif
 }
 
@@ -273,17 +274,18 @@ TEST(only_the_values_and_their_options_decide_the_bytes)
 TEST(an_estimate_is_close_to_the_size_in_vtkhdf)
 {
     vtkp_dataset *image = wavy_image(100);
-    for (int codec = VTKP_CODEC_DELTA; codec <= VTKP_CODEC_ZFP && use_codec(codec); codec++) {
-        int64_t estimate;
-        ASSERT_OK(vtkp_set_options(context, "rel-error=1e-4"));
-        ASSERT_OK(vtkp_estimate_size(context, image, VTKP_POINT_DATA, "p", &estimate));
-        ASSERT_OK(vtkp_hdf5_write(context, image, "a.vtkhdf"));
-        int64_t size = vtkp_report_int(context, VTKP_REPORT_STORED_BYTES, 0);
-        assert_in_range(estimate, size - size / 10, size + size / 10);
-        ASSERT_FAILS(vtkp_estimate_size(context, owned(make_scene(context, POLYDATA, 4)),
-                                        VTKP_POINT_DATA, NULL, &estimate),
-                     VTKP_ERROR_UNSUPPORTED, "PolyData");
-    }
+    int64_t estimate;
+    ASSERT_OK(vtkp_set_options(context, "codec=delta rel-error=1e-4"));
+    ASSERT_OK(vtkp_estimate_size(context, image, VTKP_POINT_DATA, "p", &estimate));
+    ASSERT_OK(vtkp_hdf5_write(context, image, "a.vtkhdf"));
+    int64_t size = vtkp_report_int(context, VTKP_REPORT_STORED_BYTES, 0);
+    assert_in_range(estimate, size - size / 10, size + size / 10);
+    ASSERT_FAILS(vtkp_estimate_size(context, owned(make_scene(context, POLYDATA, 4)),
+                                    VTKP_POINT_DATA, NULL, &estimate),
+                 VTKP_ERROR_UNSUPPORTED, "PolyData");
+    if (use_codec(VTKP_CODEC_ZFP))
+        ASSERT_FAILS(vtkp_estimate_size(context, image, VTKP_POINT_DATA, "p", &estimate),
+                     VTKP_ERROR_UNSUPPORTED, "no estimate");
 }
 
 TEST(xml_sections_and_single_blocks_say_why_they_refuse)
@@ -322,7 +324,9 @@ TEST(any_allocation_may_fail)
             vtkp_dataset *image = make_scene(writer, IMAGE, 7);
             int64_t size;
             ledger.calls_left = call;
-            int status = vtkp_estimate_size(writer, image, VTKP_POINT_DATA, NULL, &size);
+            int status = codec == VTKP_CODEC_DELTA
+                             ? vtkp_estimate_size(writer, image, VTKP_POINT_DATA, NULL, &size)
+                             : VTKP_OK;
             if (status == VTKP_OK)
                 status = vtkp_hdf5_write(writer, image, "a.vtkhdf");
             assert_true(status == VTKP_OK || strstr(vtkp_message(writer), "out of memory"));

@@ -1,8 +1,10 @@
-/* The parameters of the HDF5 filter H5Z-ZFP, which are the header that its chunks lack. */
-#ifndef VTKP_CODEC_ZFP_HEADER_H
-#define VTKP_CODEC_ZFP_HEADER_H
+/* Chunks for the HDF5 filter H5Z-ZFP, and its parameters, which are the header that they lack. */
+#ifndef VTKP_HDF5_ZFP_H
+#define VTKP_HDF5_ZFP_H
 
-#include "codec/chunk.h"
+#include "codec/codec.h"
+
+extern const struct vtkp_codec_info vtkp_linked_zfp;
 
 enum { VTKP_ZFP_FILTER = 32013, VTKP_ZFP_MOST_PARAMETERS = 6 };
 
