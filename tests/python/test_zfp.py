@@ -91,11 +91,12 @@ def test_any_shape_reads_back_and_a_loaded_plugin_changes_no_byte(tmp_path):
     need_programs("pkg-config")
     (tmp_path / "lib").mkdir()
     run(
-        *"cc -shared -fPIC -std=c11 -o lib/libvtkpress.so".split(),
+        *"cc -shared -fPIC -std=c11 -DVTKP_HAVE_ZFP=1 -o lib/libvtkpress.so".split(),
         *(f"-I{ROOT / folder}" for folder in ["include", "src"]),
         *(ROOT / "src/hdf5").glob("*.c"),
         f"-Wl,--whole-archive,{BUILD / 'lib/libvtkpress.a'},--no-whole-archive",
         *re.findall(r" (-l\w+)", (BUILD / "vtkpress-static.pc").read_text()),
+        "-lzfp",
         *run("pkg-config", "--cflags", "--libs", "hdf5-serial").stdout.decode().split(),
         cwd=tmp_path,
     )
