@@ -16,6 +16,8 @@ VTKP_INLINE struct vtkp_range NAMED(extremes)(const uint8_t *values, int64_t cou
     for (int64_t first = 0; first < count; first += LANES) {
         REAL padded[LANES];
         const uint8_t *group = values + first * (int64_t)sizeof(REAL);
+        vtkp_prefetch_ahead(group);
+        vtkp_prefetch_ahead(group + VTKP_CACHE_LINE);
         if (count - first < LANES) {
             memset(padded, 0xFF, sizeof padded); /* NaN */
             group = memcpy(padded, group, (size_t)(count - first) * sizeof(REAL));

@@ -22,6 +22,15 @@
 
 enum { VTKP_CACHE_LINE = 64 };
 
+/* Asks for the line that a pass will reach in about the time that memory takes. The processor's own
+ * prefetching stops at each page. The address need not exist. */
+VTKP_INLINE void vtkp_prefetch_ahead(const void *at)
+{
+    enum { DISTANCE = 2048 };
+    __builtin_prefetch(
+        (const void *)((uintptr_t)at + DISTANCE)); /* NOLINT(performance-no-int-to-ptr) */
+}
+
 VTKP_INLINE uint64_t vtkp_load64(const void *from)
 {
     uint64_t word;

@@ -145,8 +145,8 @@ static const char out_of_memory[] = "out of memory";
 static double error_bound(const unsigned parameters[])
 {
     char text[32];
-    (void)snprintf(text, sizeof text, "%ue-%u", parameters[MANTISSA], parameters[EXPONENT]);
-    return strtod(text, NULL);
+    int length = snprintf(text, sizeof text, "%ue-%u", parameters[MANTISSA], parameters[EXPONENT]);
+    return length > 0 ? strtod(text, NULL) : 0;
 }
 
 /* Returns false unless the parameters, which come from a file, describe a chunk of that size. */

@@ -80,7 +80,7 @@ TEST(masks_and_outliers_cost_little)
         float *values = smooth_field();
         for (int i = 100; i < POINTS; i += POINTS / 10 + 7)
             values[i] = masks[k];
-        assert_in_range(checked_size(chunk, values), 1, clean + 10 * 80);
+        assert_in_range(checked_size(chunk, values), 1, clean + (size_t)10 * 80);
         for (int i = 0; i < POINTS; i++)
             if (abs(i % SIDE - 15) + abs(i / SIDE % SIDE - 20) < 14)
                 values[i] = masks[k];
@@ -103,6 +103,20 @@ TEST(a_large_mean_or_a_fine_bound_costs_only_its_bits)
     /* Noise within this bound has 39 bits. */
     assert_in_range(checked_size(cube(VTKP_FLOAT64, ldexp(1, -40), (double)NAN), values),
                     POINTS * 39 / 8, POINTS * 41 / 8);
+}
+
+TEST(exact_and_quantised_components_mix_in_any_order)
+{
+    enum { COMPONENTS = 20, TUPLES = POINTS / COMPONENTS };
+    const struct vtkp_chunk chunk = { VTKP_FLOAT32,     COMPONENTS, { 1, 1, TUPLES },
+                                      { 1, 1, TUPLES }, 1e-3,       (double)NAN };
+    for (int period = 2; period < 6; period++) {
+        float *values = smooth_field();
+        /* The bound is far below the precision of these. */
+        for (int i = 0; i < POINTS; i++)
+            values[i] *= i % COMPONENTS % period == 1 ? 1e12F : 1;
+        assert_in_range(checked_size(chunk, values), 1, POINTS * 3);
+    }
 }
 
 TEST(the_hosts_rounding_mode_changes_no_byte)
@@ -179,5 +193,6 @@ RUN_TESTS(LISTED(small_chunks_of_any_shape_and_bits_keep_their_promises),
           LISTED(every_float_near_the_limits_of_the_lattice_keeps_the_bound),
           LISTED(masks_and_outliers_cost_little),
           LISTED(a_large_mean_or_a_fine_bound_costs_only_its_bits),
+          LISTED(exact_and_quantised_components_mix_in_any_order),
           LISTED(the_hosts_rounding_mode_changes_no_byte), LISTED(any_damage_is_an_error),
           LISTED(a_later_version_is_told_from_damage))

@@ -66,7 +66,7 @@ bool vtkp_find_buffers(const struct vtkp_allocator *allocator, void **memory,
 VTKP_INLINE int64_t vtkp_sample_place(int64_t sample, int64_t samples, int64_t count)
 {
     /* With a fixed spacing, some length of row would fall into step. */
-    uint64_t golden_fraction = (uint32_t)(sample + 1) * 0x9E3779B9U;
+    uint64_t golden_fraction = (uint64_t)(sample + 1) * 0x9E3779B9U & UINT32_MAX;
     return (sample * count + (int64_t)(golden_fraction * (uint64_t)count >> 32)) / samples;
 }
 

@@ -16,7 +16,7 @@ enum {
 size_t vtkp_delta_bound(size_t size)
 {
     /* A stream may start where the chunk is about to be given up, and be as long as its values. */
-    return 2 * VTKP_DELTA_LONGEST_HEADER + size + vtkp_deflate_bound(size);
+    return (size_t)2 * VTKP_DELTA_LONGEST_HEADER + size + vtkp_deflate_bound(size);
 }
 
 /* Writes the components from `first` on that form a group. Returns whether any value has changed.

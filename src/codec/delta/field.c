@@ -9,17 +9,21 @@
 enum { LEAST_OWN_SEGMENT = 64 << 10, LEAST_REST = 2 << 10 };
 
 /* Residuals shrink from step to step, so the last steps get segments of their own. */
-static void put_levels(struct vtkp_delta_encoder *encoder, const struct vtkp_field *field, int step,
-                       int64_t end)
+static void put_levels(struct vtkp_delta_encoder *encoder, const struct vtkp_field *field)
 {
-    int64_t start = end;
-    for (; end - start < LEAST_OWN_SEGMENT && start > 0; step++)
-        start = vtkp_known_words(field, step / VTKP_CHUNK_AXES, step % VTKP_CHUNK_AXES + 1) - 1;
-    if (start < LEAST_REST)
-        start = 0;
-    else
-        put_levels(encoder, field, step, start);
-    vtkp_put_segments(encoder, field, start, end - start);
+    enum { MOST_STEPS = 32 * VTKP_CHUNK_AXES };
+    int64_t ends[MOST_STEPS] = { field->count - 1 };
+    int last = 0;
+    for (int step = 0;; step++) {
+        int64_t start =
+            vtkp_known_words(field, step / VTKP_CHUNK_AXES, step % VTKP_CHUNK_AXES + 1) - 1;
+        if (start < LEAST_REST)
+            break;
+        if (ends[last] - start >= LEAST_OWN_SEGMENT)
+            ends[++last] = start;
+    }
+    for (int64_t start = 0; last >= 0; start = ends[last--])
+        vtkp_put_segments(encoder, field, start, ends[last] - start);
 }
 
 void vtkp_put_field(struct vtkp_delta_encoder *encoder, const struct vtkp_field *field,
@@ -42,7 +46,7 @@ void vtkp_put_field(struct vtkp_delta_encoder *encoder, const struct vtkp_field 
         for (int level = 0; level < VTKP_LEVEL_SHIFTS; level++)
             vtkp_put_number(writer, (uint64_t)predictor.shifts[level]);
         vtkp_encode_levels(field, &predictor, &encoder->buffers);
-        put_levels(encoder, field, 0, field->count - 1);
+        put_levels(encoder, field);
     }
 }
 

@@ -43,7 +43,7 @@ VTKP_INLINE const uint8_t *unpack_heads(const uint8_t *heads, int64_t count, int
 {
     _Alignas(VTKP_CACHE_LINE) uint8_t pairs[VTKP_HEAD_BATCH / 2];
     const int64_t size = vtkp_head_bytes(count, bits);
-    if (bits == 8)
+    if (bits == 8 || size <= 0)
         return heads;
     part_pairs(heads, size, 4, bits == 2 ? pairs : loose);
     if (bits == 1) {

@@ -66,24 +66,24 @@ static void refine_across(struct descent *descent, uint8_t *words, int64_t lines
                                                    words + (2 * i + 1) * size, .count = count });
 }
 
-/* Fills in the grid of a level. The coarser ones go into `coarse`, one after the other. */
-static void descend(struct descent *descent, int level, uint8_t *words, uint8_t *coarse)
+/* Copies every other word of a level's grid, along each axis, to the next coarser grid. */
+static void thin_out(const struct vtkp_field *field, int level, const uint8_t *words,
+                     uint8_t *coarse)
+{
+    const int64_t rows = vtkp_length_at(field, 1, level), length = vtkp_length_at(field, 2, level);
+    const int64_t size = field->kernels->size, coarse_length = (length + 1) / 2;
+    for (int64_t z = 0; z < vtkp_length_at(field, 0, level); z += 2)
+        for (int64_t y = 0; y < rows; y += 2, coarse += coarse_length * size)
+            field->kernels->take_even(words + (z * rows + y) * length * size, coarse_length,
+                                      coarse);
+}
+
+static void refine_level(struct descent *descent, int level, const uint8_t *coarse, uint8_t *words)
 {
     const struct vtkp_field *field = descent->field;
     const int64_t size = field->kernels->size, planes = vtkp_length_at(field, 0, level);
     const int64_t rows = vtkp_length_at(field, 1, level), length = vtkp_length_at(field, 2, level);
     const int64_t row_size = length * size, coarse_length = (length + 1) / 2;
-    if (planes * rows * length == 1) {
-        vtkp_store_integer(words, (int)size, (uint64_t)descent->predictor->base);
-        return;
-    }
-    uint8_t *next = coarse;
-    for (int64_t z = 0; z < planes; z += 2)
-        for (int64_t y = 0; y < rows; y += 2, next += coarse_length * size)
-            if (descent->encodes)
-                field->kernels->take_even(words + (z * rows + y) * row_size, coarse_length, next);
-    descend(descent, level + 1, coarse, next);
-
     descent->shift = descent->predictor->shifts[VTKP_MIN(level, VTKP_LEVEL_SHIFTS - 1)];
     for (int64_t z = 0; z < planes; z += 2)
         for (int64_t y = 0; y < rows; y += 2, coarse += coarse_length * size)
@@ -93,16 +93,32 @@ static void descend(struct descent *descent, int level, uint8_t *words, uint8_t 
     refine_across(descent, words, planes, rows * length);
 }
 
+/* The coarser grids lie in the spare buffer, one after the other. */
+static void descend(struct descent *descent, const struct vtkp_delta_buffers *buffers)
+{
+    enum { MOST_GRIDS = 34 }; /* No axis is longer than 2^31. */
+    const struct vtkp_field *field = descent->field;
+    uint8_t *grids[MOST_GRIDS] = { buffers->words, buffers->spare };
+    int level = 0;
+    for (; vtkp_known_words(field, level, 0) > 1; level++) {
+        grids[level + 2] =
+            grids[level + 1] + vtkp_known_words(field, level + 1, 0) * field->kernels->size;
+        if (descent->encodes)
+            thin_out(field, level, grids[level], grids[level + 1]);
+    }
+    vtkp_store_integer(grids[level], field->kernels->size, (uint64_t)descent->predictor->base);
+    while (level-- > 0)
+        refine_level(descent, level, grids[level + 1], grids[level]);
+}
+
 void vtkp_encode_levels(const struct vtkp_field *field, const struct vtkp_predictor *predictor,
                         const struct vtkp_delta_buffers *buffers)
 {
-    descend(&(struct descent){ field, predictor, true, buffers->residuals, 0 }, 0, buffers->words,
-            buffers->spare);
+    descend(&(struct descent){ field, predictor, true, buffers->residuals, 0 }, buffers);
 }
 
 void vtkp_decode_levels(const struct vtkp_field *field, const struct vtkp_predictor *predictor,
                         const struct vtkp_delta_buffers *buffers)
 {
-    descend(&(struct descent){ field, predictor, false, buffers->residuals, 0 }, 0, buffers->words,
-            buffers->spare);
+    descend(&(struct descent){ field, predictor, false, buffers->residuals, 0 }, buffers);
 }

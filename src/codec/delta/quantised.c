@@ -23,6 +23,18 @@ static double take_real(struct vtkp_chunk_reader *reader, int type)
     return real;
 }
 
+/* The first component of a batch would wait for all its tuples. So each asks for its share of the
+ * next. */
+static void prefetch_share(const struct vtkp_chunk *chunk, const uint8_t *tuples, int64_t first,
+                           int64_t share)
+{
+    const int64_t size = vtkp_type_size(chunk->type), bytes = VTKP_VALUE_BATCH * size;
+    if (first + VTKP_VALUE_BATCH >= vtkp_box_tuples(chunk->lengths))
+        return;
+    for (int64_t at = 0; at < bytes; at += VTKP_CACHE_LINE)
+        __builtin_prefetch(tuples + first * chunk->components * size + share * bytes + at, 0, 2);
+}
+
 void vtkp_quantise_group(int cpu, const struct vtkp_chunk *chunk,
                          struct vtkp_quantised_input *group, int count)
 {
@@ -33,6 +45,8 @@ void vtkp_quantise_group(int cpu, const struct vtkp_chunk *chunk,
     for (int64_t first = 0, batch; first < tuples; first += batch) {
         batch = vtkp_is_one_component(chunk) ? tuples : VTKP_MIN(tuples - first, VTKP_VALUE_BATCH);
         for (struct vtkp_quantised_input *input = group; input < group + count; input++) {
+            if (!vtkp_is_one_component(chunk))
+                prefetch_share(chunk, group->component, first + batch, input - group);
             const struct vtkp_quantiser *quantiser = &input->quantiser;
             vtkp_word_kernels(cpu, quantiser->word_size)
                 ->quantise(chunk->type, &quantiser->fine, quantiser->fill,
@@ -78,7 +92,11 @@ void vtkp_put_quantised(struct vtkp_delta_encoder *encoder, const struct vtkp_ch
             range.low > 0 || range.high < 0 ? (range.low + range.high) / 2 >> shift : 0;
     }
     field.kernels->coarsen(fine_words, field.count, shift, lattice.origin, encoder->buffers.words);
+    /* The fine words are done with, and their memory is already in cache. */
+    uint8_t *usual_residuals = encoder->buffers.residuals;
+    encoder->buffers.residuals = fine_words;
     vtkp_put_field(encoder, &field, predictor);
+    encoder->buffers.residuals = usual_residuals;
     vtkp_put_signed(&encoder->writer, lattice.origin);
     put_real(&encoder->writer, chunk->type, lattice.step);
     put_real(&encoder->writer, chunk->type, lattice.offset);

@@ -79,6 +79,8 @@ VTKP_AVX2_STEP int64_t vtkp_quantise_avx2(int type, const uint8_t *values, int64
     for (; i + LANES <= count; i += LANES) {
         __m256i eight = vtkp_quantise_eight(type, values + i * vtkp_type_size(type), scale, shift,
                                             has_fill, fill);
+        vtkp_prefetch_ahead(values + i * vtkp_type_size(type));
+        vtkp_prefetch_ahead(words + i);
         _mm256_storeu_si256((void *)(words + i), eight);
         low = _mm256_min_epi32(low, eight);
         high = _mm256_max_epi32(high, eight);

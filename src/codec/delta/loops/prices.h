@@ -37,7 +37,7 @@ TARGET static void NAMED(price_differences)(const void *span, const int64_t lags
     _Alignas(VTKP_CACHE_LINE) WORD cube[VTKP_ORDERS][PLANE];
     const int planes = highest[0] > 0 ? VTKP_ORDERS : 1, rows = highest[1] > 0 ? VTKP_ORDERS : 1;
     for (int z = 0; z < planes; z++) {
-        for (int y = 0; y < rows; y++) {
+        for (int64_t y = 0; y < rows; y++) {
             const WORD *words = (const WORD *)span - VTKP_MIN(z, highest[0]) * lags[0] -
                                 VTKP_MIN(y, highest[1]) * lags[1];
             WORD *row = &cube[z][y * ROW];
@@ -46,10 +46,10 @@ TARGET static void NAMED(price_differences)(const void *span, const int64_t lags
                 for (int i = 0; i < VTKP_SPAN; i++)
                     row[x * VTKP_SPAN + i] =
                         NAMED(round_off)(words[i - VTKP_MIN(x, highest[2])], shift);
-            NAMED(raise_orders)(row, row + VTKP_SPAN, row + 2 * VTKP_SPAN, VTKP_SPAN);
+            NAMED(raise_orders)(row, row + VTKP_SPAN, row + VTKP_SPAN + VTKP_SPAN, VTKP_SPAN);
         }
         if (rows > 1)
-            NAMED(raise_orders)(cube[z], cube[z] + ROW, cube[z] + 2 * ROW, ROW);
+            NAMED(raise_orders)(cube[z], cube[z] + ROW, cube[z] + ROW + ROW, ROW);
     }
     if (planes > 1)
         NAMED(raise_orders)(cube[0], cube[1], cube[2], rows * ROW);
