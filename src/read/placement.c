@@ -60,6 +60,18 @@ uint8_t *vtkp_target_of(const struct vtkp_placement *box,
                                                           view->array.components);
 }
 
+/* Each short row of a thin piece misses the cache, so several are asked for at once. */
+static void copy_rows(uint8_t *to, int64_t to_stride, const uint8_t *from, int64_t from_stride,
+                      int64_t rows, size_t size)
+{
+    enum { ROWS_AHEAD = 12 };
+    for (int64_t row = 0; row < rows; row++) {
+        if (row + ROWS_AHEAD < rows)
+            __builtin_prefetch(to + (row + ROWS_AHEAD) * to_stride, 1);
+        memcpy(to + row * to_stride, from + row * from_stride, size);
+    }
+}
+
 bool vtkp_place(const struct vtkp_placement *box, const struct vtkp_destination *destination,
                 int64_t first, struct vtkp_values values)
 {
@@ -87,11 +99,21 @@ bool vtkp_place(const struct vtkp_placement *box, const struct vtkp_destination 
             continue;
         const struct vtkp_values run = { values.bytes + (begin - first) * size, values.type,
                                          stop - begin, box->shift };
-        if (only_copies)
-            memcpy((uint8_t *)vtkp_view_address(view, begin + offset), run.bytes,
-                   (size_t)(run.count * size));
-        else if (!vtkp_scatter(view, begin + offset, run))
-            return false;
+        if (!only_copies) {
+            if (!vtkp_scatter(view, begin + offset, run))
+                return false;
+            continue;
+        }
+        /* A whole row brings along those after it in its slice that are whole too. */
+        int64_t stride = box->whole[0] * width, more = 0;
+        if (run.count == (box->high[0] - box->low[0]) * width)
+            more = VTKP_MIN(box->high[1] - 1 - j,
+                            VTKP_MIN((end - stop) / row_values,
+                                     (vtkp_view_values(view) - offset - stop) / stride));
+        copy_rows((uint8_t *)vtkp_view_address(view, begin + offset), stride * size, run.bytes,
+                  row_values * size, 1 + more, (size_t)(run.count * size));
+        row += more;
+        j += more;
     }
     return true;
 }
