@@ -15,8 +15,8 @@ void vtkp_put_exact(struct vtkp_delta_encoder *encoder, int type,
     const struct vtkp_field field = vtkp_field_of(cpu, word_size, lengths);
     field.kernels->from_bits(type, shift, values, field.count, encoder->buffers.words);
     vtkp_put_number(&encoder->writer, (uint64_t)shift);
-    vtkp_put_field(encoder, &field,
-                   vtkp_choose_predictor(&field, encoder->buffers.words, 0, false));
+    vtkp_put_field(encoder, &field, vtkp_choose_predictor(&field, encoder->buffers.words, 0, false),
+                   encoder->buffers.residuals);
 }
 
 void vtkp_take_exact(struct vtkp_delta_decoder *decoder, int type,

@@ -68,7 +68,8 @@ void vtkp_put_exceptions(struct vtkp_delta_encoder *encoder, const struct vtkp_c
     vtkp_put_field(encoder, &mask,
                    count < mask.count / RARE
                        ? (struct vtkp_predictor){ .kind = VTKP_DIFFERENCES }
-                       : vtkp_choose_predictor(&mask, buffers->words, 0, false));
+                       : vtkp_choose_predictor(&mask, buffers->words, 0, false),
+                   buffers->residuals);
     vtkp_put_exact(encoder, chunk->type, (const int64_t[]){ 1, 1, count }, buffers->values);
 }
 

@@ -9,7 +9,8 @@
 enum { LEAST_OWN_SEGMENT = 64 << 10, LEAST_REST = 2 << 10 };
 
 /* Residuals shrink from step to step, so the last steps get segments of their own. */
-static void put_levels(struct vtkp_delta_encoder *encoder, const struct vtkp_field *field)
+static void put_levels(struct vtkp_delta_encoder *encoder, const struct vtkp_field *field,
+                       uint8_t *residuals)
 {
     enum { MOST_STEPS = 32 * VTKP_CHUNK_AXES };
     int64_t ends[MOST_STEPS] = { field->count - 1 };
@@ -23,30 +24,33 @@ static void put_levels(struct vtkp_delta_encoder *encoder, const struct vtkp_fie
             ends[++last] = start;
     }
     for (int64_t start = 0; last >= 0; start = ends[last--])
-        vtkp_put_segments(encoder, field, start, ends[last] - start);
+        vtkp_put_segments(encoder, field, residuals + start * field->kernels->size,
+                          ends[last] - start);
 }
 
 void vtkp_put_field(struct vtkp_delta_encoder *encoder, const struct vtkp_field *field,
-                    struct vtkp_predictor predictor)
+                    struct vtkp_predictor predictor, uint8_t *residuals)
 {
+    struct vtkp_delta_buffers buffers = encoder->buffers;
+    buffers.residuals = residuals;
     struct vtkp_chunk_writer *writer = &encoder->writer;
     const int *orders = predictor.orders;
     const bool is_predicted =
         predictor.kind != VTKP_DIFFERENCES || orders[0] || orders[1] || orders[2];
-    predictor.base = is_predicted ? vtkp_word_at(field, encoder->buffers.words, 0) : 0;
+    predictor.base = is_predicted ? vtkp_word_at(field, buffers.words, 0) : 0;
     vtkp_put_number(writer, (uint64_t)field->kernels->size);
     vtkp_put_signed(writer, predictor.base);
     vtkp_put_number(writer, predictor.kind);
     if (predictor.kind == VTKP_DIFFERENCES) {
         for (int axis = 0; axis < VTKP_CHUNK_AXES; axis++)
             vtkp_put_number(writer, (uint64_t)orders[axis]);
-        vtkp_take_differences(field, &predictor, &encoder->buffers);
-        vtkp_put_segments(encoder, field, 0, field->count);
+        vtkp_take_differences(field, &predictor, &buffers);
+        vtkp_put_segments(encoder, field, residuals, field->count);
     } else {
         for (int level = 0; level < VTKP_LEVEL_SHIFTS; level++)
             vtkp_put_number(writer, (uint64_t)predictor.shifts[level]);
-        vtkp_encode_levels(field, &predictor, &encoder->buffers);
-        put_levels(encoder, field);
+        vtkp_encode_levels(field, &predictor, &buffers);
+        put_levels(encoder, field, residuals);
     }
 }
 

@@ -92,11 +92,8 @@ void vtkp_put_quantised(struct vtkp_delta_encoder *encoder, const struct vtkp_ch
             range.low > 0 || range.high < 0 ? (range.low + range.high) / 2 >> shift : 0;
     }
     field.kernels->coarsen(fine_words, field.count, shift, lattice.origin, encoder->buffers.words);
-    /* The fine words are done with, and their memory is already in cache. */
-    uint8_t *usual_residuals = encoder->buffers.residuals;
-    encoder->buffers.residuals = fine_words;
-    vtkp_put_field(encoder, &field, predictor);
-    encoder->buffers.residuals = usual_residuals;
+    /* The fine words are done with, and their memory is in cache for the residuals. */
+    vtkp_put_field(encoder, &field, predictor, fine_words);
     vtkp_put_signed(&encoder->writer, lattice.origin);
     put_real(&encoder->writer, chunk->type, lattice.step);
     put_real(&encoder->writer, chunk->type, lattice.offset);

@@ -63,13 +63,12 @@ static void put_segment(struct vtkp_delta_encoder *encoder, const struct vtkp_fi
 }
 
 void vtkp_put_segments(struct vtkp_delta_encoder *encoder, const struct vtkp_field *field,
-                       int64_t first, int64_t count)
+                       uint8_t *residuals, int64_t count)
 {
     for (int64_t left = VTKP_MAX((count + SEGMENT / 2) / SEGMENT, 1); count > 0; left--) {
         int64_t length = count / left;
-        put_segment(encoder, field, encoder->buffers.residuals + first * field->kernels->size,
-                    length);
-        first += length;
+        put_segment(encoder, field, residuals, length);
+        residuals += length * field->kernels->size;
         count -= length;
     }
 }

@@ -4,9 +4,9 @@
 
 #include "codec/delta/coder.h"
 
-/* Writes `count` residuals from `first` on, and uses them up. */
+/* Writes `count` residuals, and uses them up. */
 void vtkp_put_segments(struct vtkp_delta_encoder *encoder, const struct vtkp_field *field,
-                       int64_t first, int64_t count);
+                       uint8_t *residuals, int64_t count);
 
 /* Reads `count` residuals. `scratch` has as many places. */
 void vtkp_take_segments(struct vtkp_delta_decoder *decoder, const struct vtkp_field *field,
