@@ -28,8 +28,7 @@ struct comparison {
 
 static double value_at(const struct sample *sample, int64_t index)
 {
-    return sample->type == VTKP_FLOAT32 ? (double)VTKP_LOAD_AS(float, sample->bytes + 4 * index)
-                                        : VTKP_LOAD_AS(double, sample->bytes + 8 * index);
+    return vtkp_load_real(sample->type, sample->bytes + index * vtkp_type_size(sample->type));
 }
 
 struct range {

@@ -81,6 +81,12 @@ VTKP_INLINE int64_t vtkp_load_integer(int type, const void *from)
     }
 }
 
+/* The type is Float32 or Float64. */
+VTKP_INLINE double vtkp_load_real(int type, const void *from)
+{
+    return type == VTKP_FLOAT32 ? (double)VTKP_LOAD_AS(float, from) : VTKP_LOAD_AS(double, from);
+}
+
 /* Stores the low `size` bytes of a value, in the host's order. */
 VTKP_INLINE void vtkp_store_integer(void *to, int size, uint64_t value)
 {

@@ -42,8 +42,7 @@ const int64_t *vtkp_degrees_of_cell(const struct vtkp_topology *topology, int64_
             degrees[axis] = vtkp_load_integer(type, value);
             continue;
         }
-        double real =
-            type == VTKP_FLOAT64 ? VTKP_LOAD_AS(double, value) : (double)VTKP_LOAD_AS(float, value);
+        double real = vtkp_load_real(type, value);
         degrees[axis] = real >= 0 && real <= INT32_MAX ? (int64_t)real : -1;
     }
     return degrees;

@@ -87,8 +87,7 @@ static void pad(const struct vtkp_chunk *chunk, const uint8_t *values, uint8_t *
 
 VTKP_INLINE double value_at(int type, const uint8_t *values, int64_t index)
 {
-    return type == VTKP_FLOAT32 ? (double)VTKP_LOAD_AS(float, values + 4 * index)
-                                : VTKP_LOAD_AS(double, values + 8 * index);
+    return vtkp_load_real(type, values + index * vtkp_type_size(type));
 }
 
 static const char *check_values(const struct vtkp_chunk *chunk, const uint8_t *values)

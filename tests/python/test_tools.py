@@ -9,6 +9,7 @@ import subprocess
 import numpy as np
 import pytest
 
+from by_hand import tool
 from environment import COMMAND, ROOT, run
 from models import library, numbers, write_row
 from readers import assert_read
@@ -21,11 +22,6 @@ HOSTILE = 'a\x9b2J\u202e"\\\n'
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return tmp_path
-
-
-def tool(*words, status=0, **arguments):
-    result = run(COMMAND, *words, status=status, **arguments)
-    return (result.stdout + result.stderr).decode()
 
 
 def everything_in(folder):

@@ -51,8 +51,7 @@ static struct census take_census(const struct vtkp_chunk *chunk, const uint8_t *
         uint8_t buffer[sizeof(double)];
         const uint8_t *value =
             vtkp_extract_values(chunk, component, vtkp_sample_place(i, SAMPLES, count), 1, buffer);
-        const double x = chunk->type == VTKP_FLOAT32 ? (double)VTKP_LOAD_AS(float, value)
-                                                     : VTKP_LOAD_AS(double, value);
+        const double x = vtkp_load_real(chunk->type, value);
         if (x == quantiser->fill || !isfinite(x))
             continue;
         if (fabs(x) >= beyond) {
@@ -114,8 +113,8 @@ bool vtkp_is_safe(const struct vtkp_quantiser *quantiser, int type, struct vtkp_
     const double furthest = VTKP_MAX(-(double)range.low, (double)range.high) + coarse;
     const double error = (coarse / 2 + ROUNDINGS * ldexp(furthest, -digits_of(type))) * step;
     const bool may_meet_fill = fabs(quantiser->fill) <= 2 * furthest * step;
-    /* Further out, a word could wrap around. */
     const double largest = type == VTKP_FLOAT32 ? (double)FLT_MAX : DBL_MAX;
+    /* Further out, a value could overflow or a word wrap around. */
     return furthest * step < largest / 2 && furthest < ldexp(1, 8 * quantiser->word_size - 2) &&
            error <= quantiser->max_error && !may_meet_fill;
 }
