@@ -25,6 +25,12 @@ struct vtkp_series {
     char extension[8]; /* of the latest step; ParaView needs all to be of one kind */
 };
 
+/* The caller's thread must take the path from here, since the background rewrites all of `pvd`. */
+static const char *index_path(const vtkp_series *series)
+{
+    return vtkp_text_of(&series->path);
+}
+
 /* A new step's number lies above that of every listed file, so that none is overwritten. */
 static void note_step(vtkp_series *series, const char *file, size_t length, double time)
 {
@@ -71,15 +77,15 @@ static int start(vtkp_series *series, const char *path, const double *restart_ti
     if (restart_time && vtkp_is_nan(*restart_time))
         return VTKP_REFUSE(&context->error, "the time to restart from is NaN");
     VTKP_TRY(vtkp_absolute_path(path, &series->path, &context->error));
-    VTKP_TRY(vtkp_pvd_claim(&series->pvd, vtkp_text_of(&series->path), &context->allocator,
-                            &context->error));
+    VTKP_TRY(
+        vtkp_pvd_claim(&series->pvd, index_path(series), &context->allocator, &context->error));
     if (restart_time)
         series->restart_time = *restart_time;
     /* Leftovers go first, since they may be what fills the disk. The steps are not known yet. */
-    vtkp_clear_leftovers(series->pvd.path, INT64_MAX);
+    vtkp_clear_leftovers(index_path(series), INT64_MAX);
     VTKP_TRY(vtkp_pvd_start(&series->pvd, restart_time ? is_before_restart : NULL, series,
                             vtkp_wants_sync(&context->options)));
-    vtkp_clear_leftovers(series->pvd.path, series->next_number);
+    vtkp_clear_leftovers(index_path(series), series->next_number);
     return VTKP_OK;
 }
 
@@ -118,7 +124,7 @@ int vtkp_series_restart(vtkp_context *context, const char *path, double time, vt
 
 static int blame_index(vtkp_series *series, int status)
 {
-    return vtkp_blame(&series->context->error, status, "%s", series->pvd.path);
+    return vtkp_blame(&series->context->error, status, "%s", index_path(series));
 }
 
 static int check_step(const vtkp_series *series, const char *extension, double time)
@@ -169,7 +175,7 @@ static int append_step(const struct listing *listing, const struct vtkp_call *ca
 static int run_listing(struct vtkp_task *task, const struct vtkp_call *call)
 {
     const struct listing *listing = (struct listing *)task;
-    return vtkp_blame(call->error, append_step(listing, call), "%s", listing->series->pvd.path);
+    return vtkp_blame(call->error, append_step(listing, call), "%s", index_path(listing->series));
 }
 
 static void destroy_listing(struct vtkp_task *task)
@@ -213,13 +219,13 @@ static int list_step(const struct vtkp_call *call, vtkp_series *series, struct l
 static struct vtkp_buffer *start_step_path(vtkp_series *series, size_t length)
 {
     vtkp_buffer_reuse(&series->step_path, 0);
-    vtkp_append(&series->step_path, series->pvd.path, length);
+    vtkp_append(&series->step_path, index_path(series), length);
     return &series->step_path;
 }
 
 int vtkp_name_step(vtkp_series *series, const char *extension, double time, const char **path)
 {
-    const char *index = series->pvd.path;
+    const char *index = index_path(series);
     VTKP_TRY(blame_index(series, check_step(series, extension, time)));
     vtkp_print(start_step_path(series, vtkp_stem_length(index)), "_%06" PRId64 ".%s",
                series->next_number, extension);
@@ -230,7 +236,7 @@ int vtkp_name_step(vtkp_series *series, const char *extension, double time, cons
 int vtkp_check_sole_writer(vtkp_series *series, struct vtkp_error *error)
 {
     series->pvd.error = error;
-    return vtkp_blame(error, vtkp_pvd_check(&series->pvd), "%s", series->pvd.path);
+    return vtkp_blame(error, vtkp_pvd_check(&series->pvd), "%s", index_path(series));
 }
 
 static int approve_step(void *series, struct vtkp_error *error)
@@ -267,7 +273,7 @@ int vtkp_add_step(const struct vtkp_call *call, vtkp_series *series, const char 
     VTKP_TRY(vtkp_begin_write(context, call->mode));
     VTKP_TRY(blame_index(series, vtkp_check_name(file, "the step's file name", &context->error)));
     VTKP_TRY(blame_index(series, check_step(series, vtkp_extension(file), time)));
-    size_t folder = vtkp_base_length(series->pvd.path, file);
+    size_t folder = vtkp_base_length(index_path(series), file);
     vtkp_print(start_step_path(series, folder), "%s", file);
     struct listing *listing = new_listing(series, folder, time);
     if (!listing)
