@@ -168,7 +168,8 @@ enum vtkp_option {
     VTKP_OPT_MPI_OVERLAP = 27,
     VTKP_OPT_MPI_REORDER = 28,
     VTKP_OPT_DRY_RUN = 29,
-    VTKP_OPT_SKIP_UNREADABLE = 30
+    VTKP_OPT_SKIP_UNREADABLE = 30,
+    VTKP_OPT_EFFORT = 31
 };
 
 enum vtkp_codec {
@@ -183,6 +184,9 @@ enum vtkp_codec {
     VTKP_CODEC_DELTA = 7,
     VTKP_CODEC_ZFP = 8
 };
+
+/* How hard the codec `fast` works. */
+enum vtkp_effort { VTKP_EFFORT_LEAST = 0, VTKP_EFFORT_USUAL = 1, VTKP_EFFORT_MOST = 2 };
 
 enum vtkp_cpu {
     VTKP_CPU_AUTO = 0,

@@ -97,6 +97,10 @@ static const struct option table[VTKP_OPTION_END] = {
         "Only for converting: find out which files would be written, and change nothing." },
     [VTKP_OPT_SKIP_UNREADABLE] = { "skip-unreadable", FLAG, VTKP_ON_CONTEXT, "off|on", 0, 1, 0, "off",
         "Only for converting: pass over the steps and blocks whose files are missing or cut short." },
+    [VTKP_OPT_EFFORT] = { "effort", CHOICE, VTKP_ON_CONTEXT,
+        "least|usual|most", 0, VTKP_EFFORT_MOST, VTKP_EFFORT_USUAL, "usual",
+        "How hard fast works: least for a fast disk, most for about the size of zlib. Other codecs "
+        "ignore it." },
 };
 /* clang-format on */
 

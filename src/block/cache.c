@@ -19,6 +19,7 @@ struct vtkp_cache_key vtkp_key_of(const struct vtkp_settings *settings,
     const struct vtkp_rounding *rounding = &plan->source.rounding;
     return (struct vtkp_cache_key){ .codec = (intptr_t)plan->method.codec,
                                     .level = plan->method.level,
+                                    .effort = plan->method.effort,
                                     .min_saving = plan->method.min_saving,
                                     .type = plan->source.type,
                                     .block_size = plan->blocks.size,

@@ -6,7 +6,7 @@
 
 /* All that decides a result besides the values. It has no padding, so memcmp() serves. */
 struct vtkp_cache_key {
-    int64_t codec, level, min_saving, type, block_size, form, overhead, prefix, shuffles;
+    int64_t codec, level, effort, min_saving, type, block_size, form, overhead, prefix, shuffles;
     int64_t error_mode, predicts, bound, max_error, fill;
     int64_t sink_cost, model_threads;
 };

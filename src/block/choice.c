@@ -103,7 +103,7 @@ static int try_methods(const struct trials *trials, int64_t *gain)
     const struct vtkp_contents *contents = trials->contents;
     const struct vtkp_settings *settings = &contents->settings;
     struct vtkp_method method = { &vtkp_codec_stored, 0, settings->method.cpu,
-                                  settings->method.min_saving };
+                                  settings->method.min_saving, settings->method.effort };
     for (int64_t i = 0; i < contents->count; i++) {
         struct vtkp_entry *entry = &contents->entries[i], *copy = &trials->copies.entries[i];
         entry->plan.method = method;

@@ -38,6 +38,7 @@ int vtkp_resolve_settings(const struct vtkp_call *call, struct vtkp_settings *se
     const struct vtkp_options *options = call->options;
     *settings = (struct vtkp_settings){
         .method.cpu = vtkp_cpu_resolve((int)vtkp_option(options, VTKP_OPT_CPU)),
+        .method.effort = (int)vtkp_option(options, VTKP_OPT_EFFORT),
         .model_threads = (int)vtkp_option(options, VTKP_OPT_MODEL_THREADS),
         .block_size = vtkp_option(options, VTKP_OPT_BLOCK_SIZE),
         .store = vtkp_option(options, VTKP_OPT_STORE),

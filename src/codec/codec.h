@@ -58,6 +58,7 @@ struct vtkp_method {
     const struct vtkp_codec_info *codec;
     int level, cpu;
     uint32_t min_saving;
+    int effort; /* Only `fast` heeds it. */
 };
 
 /* One thread keeps these two from block to block. */
@@ -105,7 +106,7 @@ int vtkp_compress_box(struct vtkp_compressor *compressor, const struct vtkp_meth
                       struct vtkp_box *box);
 void vtkp_compressor_free(struct vtkp_compressor *compressor);
 
-/* Its scratch is NULL if memory runs out. */
+/* Its scratch is NULL if memory runs out. For any codec but `fast`, its effort is the usual one. */
 struct vtkp_deflater vtkp_deflater_of(struct vtkp_compressor *compressor);
 
 /* Returns VTKP_ERROR_DATA unless the block is sound and gives exactly `out_size` bytes. */

@@ -7,7 +7,9 @@ struct vtkp_deflater vtkp_deflater_of(struct vtkp_compressor *compressor)
             vtkp_allocate(compressor->allocator, vtkp_deflate_scratch_size() + VTKP_CACHE_LINE);
     char *memory = compressor->scratch;
     void *aligned = memory ? memory + (0 - (uintptr_t)memory) % VTKP_CACHE_LINE : NULL;
-    return (struct vtkp_deflater){ aligned, compressor->method.cpu, compressor->method.min_saving };
+    const struct vtkp_method *method = &compressor->method;
+    int effort = method->codec == &vtkp_codec_fast ? method->effort : VTKP_EFFORT_USUAL;
+    return (struct vtkp_deflater){ aligned, method->cpu, method->min_saving, effort };
 }
 
 static bool compress(struct vtkp_compressor *compressor, struct vtkp_value_shape shape,

@@ -2,6 +2,8 @@
 #ifndef VTKP_DEFLATE_DEFLATE_H
 #define VTKP_DEFLATE_DEFLATE_H
 
+#include <vtkpress/vtkpress.h>
+
 #include "base/bits.h"
 
 /* What the encoder is told about the bytes. A wrong shape costs size, never correctness. */
@@ -35,6 +37,7 @@ struct vtkp_deflater {
     struct vtkp_deflate_scratch *scratch;
     int cpu;             /* a VTKP_CPU_ path that runs here; it never changes a byte */
     uint32_t min_saving; /* what is expected to shrink by less is stored */
+    int effort;          /* VTKP_EFFORT_LEAST, VTKP_EFFORT_USUAL or VTKP_EFFORT_MOST */
 };
 
 /* Returns the stream's length. */

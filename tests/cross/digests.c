@@ -26,7 +26,8 @@ int main(int argc, char **argv)
                                           round % 7 ? 1 : 4 };
         uint8_t *start = data + round % 7;
         fill_pattern(round % PATTERNS, shape.value_size, seed, start, size);
-        const struct vtkp_deflater deflater = { scratch, vtkp_cpu_resolve(cpu), 0 };
+        const struct vtkp_deflater deflater = { scratch, vtkp_cpu_resolve(cpu), 0,
+                                                VTKP_EFFORT_USUAL };
         size_t length = vtkp_deflate(&deflater, shape, start, size, stream);
         uint64_t digest = 0;
         for (size_t at = 0; at < length; at++)

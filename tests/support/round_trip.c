@@ -46,7 +46,7 @@ const char *check_round_trip(struct vtkp_value_shape shape, const uint8_t *data,
         abort();
 
     const char *fault = NULL;
-    struct vtkp_deflater deflater = { scratch, VTKP_CPU_PORTABLE, 0 };
+    struct vtkp_deflater deflater = { scratch, VTKP_CPU_PORTABLE, 0, VTKP_EFFORT_USUAL };
     *length = vtkp_deflate(&deflater, shape, data, size, stream);
     if (*length > vtkp_deflate_longest(size))
         fault = "the stream is longer than stored blocks";
