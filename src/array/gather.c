@@ -96,17 +96,17 @@ static const uint8_t *fetch_view(const struct vtkp_source *source, int64_t first
     const struct vtkp_source exact = vtkp_exact_source(source);
     uint8_t gathered[VTKP_ROUNDING_BATCH * sizeof(double)];
     size_t batch_size = (size_t)VTKP_ROUNDING_BATCH * (size_t)vtkp_type_size(exact.type);
-    struct vtkp_rounding_batch batch = { exact.type, source->type,
-                                         .components = source->components };
-    for (; batch.earlier < count; batch.earlier += batch.count) {
-        batch.count = VTKP_MIN(count - batch.earlier, (int64_t)VTKP_ROUNDING_BATCH);
-        batch.from = gather(&exact, first + batch.earlier, batch.count, gathered);
+    struct vtkp_rounder rounder =
+        vtkp_start_rounding(&source->rounding, exact.type, source->type, source->components);
+    while (rounder.done < count) {
+        int64_t batch = VTKP_MIN(count - rounder.done, (int64_t)VTKP_ROUNDING_BATCH);
+        const uint8_t *from = gather(&exact, first + rounder.done, batch, gathered);
         /* The loops of a batch are too short for the processor to read ahead by itself. */
-        bool has_more = batch.from != gathered && batch.earlier + 3 * batch.count <= count;
+        bool has_more = from != gathered && rounder.done + 3 * batch <= count;
         for (size_t at = 0; has_more && at < batch_size; at += VTKP_CACHE_LINE)
-            __builtin_prefetch(batch.from + 2 * batch_size + at);
-        batch.to = scratch + batch.earlier * vtkp_type_size(source->type);
-        if (!vtkp_round(&source->rounding, &batch))
+            __builtin_prefetch(from + 2 * batch_size + at);
+        if (!vtkp_round(&rounder, from, batch,
+                        scratch + rounder.done * vtkp_type_size(source->type)))
             return NULL;
     }
     return scratch;

@@ -80,59 +80,91 @@ static bool narrow_with_care(const struct vtkp_rounding *rounding, double x, flo
 
 /* A rounded value that is no Float32 is rare, unless the bound is about as fine as that type. */
 VTKP_INLINE bool narrow(const struct vtkp_rounding *rounding, const uint8_t *from, int64_t count,
-                        double wide[2][VTKP_ROUNDING_BATCH], float narrow[2][VTKP_ROUNDING_BATCH])
+                        const double *wide_usual, const double *wide_other, uint8_t *restrict usual,
+                        uint8_t *restrict other)
 {
     const float fill = (float)rounding->fill;
     int64_t doubts = 0;
     for (int64_t i = 0; i < count; i++) {
-        float chosen = (float)wide[0][i], other = (float)wide[1][i];
-        doubts += ((double)chosen != wide[0][i]) | (chosen == fill);
-        narrow[0][i] = chosen;
-        narrow[1][i] = (((double)other == wide[1][i]) & (other != fill)) ? other : chosen;
+        float first = (float)wide_usual[i], second = (float)wide_other[i];
+        doubts += ((double)first != wide_usual[i]) | (first == fill);
+        second = (((double)second == wide_other[i]) & (second != fill)) ? second : first;
+        memcpy(usual + 4 * i, &first, sizeof first);
+        memcpy(other + 4 * i, &second, sizeof second);
     }
-    for (int64_t i = 0; doubts > 0 && i < count; i++)
-        if ((double)narrow[0][i] != wide[0][i] || narrow[0][i] == fill) {
-            if (!narrow_with_care(rounding, VTKP_LOAD_AS(double, from + 8 * i), &narrow[0][i]))
-                return false;
-            narrow[1][i] = narrow[0][i];
-        }
+    for (int64_t i = 0; doubts > 0 && i < count; i++) {
+        float first = (float)wide_usual[i];
+        if ((double)first == wide_usual[i] && first != fill)
+            continue;
+        if (!narrow_with_care(rounding, VTKP_LOAD_AS(double, from + 8 * i), &first))
+            return false;
+        memcpy(usual + 4 * i, &first, sizeof first);
+        memcpy(other + 4 * i, &first, sizeof first);
+    }
     return true;
 }
 
-VTKP_INLINE bool round_batch(const struct vtkp_rounding *rounding,
-                             const struct vtkp_rounding_batch *batch)
+struct vtkp_rounder vtkp_start_rounding(const struct vtkp_rounding *rounding, int from_type,
+                                        int to_type, int components)
+{
+    struct vtkp_rounder rounder = { rounding, from_type, to_type, components, .done = 0 };
+    if (rounding->max_error > 0) {
+        bool is_wide = from_type == VTKP_FLOAT64;
+        rounder.steps = is_wide ? plan_steps_64(rounding) : plan_steps_32(rounding);
+        /* The quick loop finds only values beyond the limit, and that by their normal exponent. */
+        rounder.is_careful = fabs(rounding->fill) < 2 * rounder.steps.limit ||
+                             rounder.steps.step < (is_wide ? DBL_MIN : (double)FLT_MIN);
+    }
+    return rounder;
+}
+
+/* Once a batch has needed care, the later ones are likely to. */
+VTKP_INLINE void round_to_step(struct vtkp_rounder *rounder, const uint8_t *from, int64_t count,
+                               uint8_t *usual, uint8_t *other)
+{
+    bool is_wide = rounder->from_type == VTKP_FLOAT64;
+    if (!rounder->is_careful)
+        rounder->is_careful = is_wide
+                                  ? !round_to_step_64(rounder, false, from, count, usual, other)
+                                  : !round_to_step_32(rounder, false, from, count, usual, other);
+    if (rounder->is_careful && is_wide)
+        round_to_step_64(rounder, true, from, count, usual, other);
+    else if (rounder->is_careful)
+        round_to_step_32(rounder, true, from, count, usual, other);
+}
+
+VTKP_INLINE void round_to_bits(const struct vtkp_rounder *rounder, const uint8_t *from,
+                               int64_t count, uint8_t *to)
+{
+    /* A relative bound on a constant array keeps every bit. */
+    struct vtkp_rounding by_bits = *rounder->rounding;
+    by_bits.bound = by_bits.mode == VTKP_OPT_KEEP_BITS ? by_bits.bound : VTKP_ALL_BITS;
+    if (rounder->from_type == VTKP_FLOAT64)
+        round_to_bits_64(&by_bits, from, count, to);
+    else
+        round_to_bits_32(&by_bits, from, count, to);
+}
+
+VTKP_INLINE bool round_batch(struct vtkp_rounder *rounder, const uint8_t *from, int64_t count,
+                             uint8_t *to)
 {
     _Alignas(VTKP_CACHE_LINE) double wide[2][VTKP_ROUNDING_BATCH];
-    _Alignas(VTKP_CACHE_LINE) float floats[2][VTKP_ROUNDING_BATCH];
-    const int64_t count = batch->count;
-    bool has_step = rounding->max_error > 0;
-    /* A relative bound on a constant array keeps every bit. */
-    struct vtkp_rounding by_bits = *rounding;
-    by_bits.bound = rounding->mode == VTKP_OPT_KEEP_BITS ? rounding->bound : VTKP_ALL_BITS;
-
-    if (batch->from_type == VTKP_FLOAT32 && has_step)
-        round_to_step_32(rounding, batch->from, count, floats[0], floats[1]);
-    else if (batch->from_type == VTKP_FLOAT32)
-        round_to_bits_32(&by_bits, batch->from, count, floats[0]);
-    else if (has_step)
-        round_to_step_64(rounding, batch->from, count, wide[0], wide[1]);
+    _Alignas(VTKP_CACHE_LINE) uint8_t memory[VTKP_ALTERNATIVES_SIZE];
+    uint8_t *alternatives = memory + VTKP_CHOICE_GROUP * sizeof(double);
+    const struct vtkp_rounding *rounding = rounder->rounding;
+    const bool has_step = rounding->max_error > 0, narrows = rounder->from_type != rounder->to_type;
+    uint8_t *usual = narrows ? (uint8_t *)wide[0] : to;
+    if (has_step)
+        round_to_step(rounder, from, count, usual, narrows ? (uint8_t *)wide[1] : alternatives);
     else
-        round_to_bits_64(&by_bits, batch->from, count, wide[0]);
-
-    if (batch->from_type != VTKP_FLOAT32 && batch->to_type == VTKP_FLOAT32) {
-        if (!has_step)
-            memcpy(wide[1], wide[0], (size_t)count * sizeof(double));
-        if (!narrow(rounding, batch->from, count, wide, floats))
-            return false;
-    }
-    bool is_wide = batch->to_type == VTKP_FLOAT64;
-    if (!has_step || !rounding->predicts)
-        memcpy(batch->to, is_wide ? (void *)wide : (void *)floats,
-               (size_t)(count * vtkp_type_size(batch->to_type)));
-    else if (is_wide)
-        predict_64(batch, wide[0], wide[1]);
-    else
-        predict_32(batch, floats[0], floats[1]);
+        round_to_bits(rounder, from, count, usual);
+    if (narrows && !narrow(rounding, from, count, wide[0], wide[has_step], to, alternatives))
+        return false;
+    if (has_step && rounding->predicts)
+        vtkp_predict(rounding->cpu,
+                     &(struct vtkp_choices){ to, alternatives, vtkp_type_size(rounder->to_type),
+                                             count, rounder->done, rounder->components });
+    rounder->done += count;
     return true;
 }
 
@@ -177,10 +209,10 @@ VTKP_INLINE void widen_range(double fill, int type, const uint8_t *values, int64
 }
 
 #if VTKP_HAVE_X86
-VTKP_TARGET_AVX2 static bool round_batch_avx2(const struct vtkp_rounding *rounding,
-                                              const struct vtkp_rounding_batch *batch)
+VTKP_TARGET_AVX2 static bool round_batch_avx2(struct vtkp_rounder *rounder, const uint8_t *from,
+                                              int64_t count, uint8_t *to)
 {
-    return round_batch(rounding, batch);
+    return round_batch(rounder, from, count, to);
 }
 
 VTKP_TARGET_AVX2 static bool narrow_within_avx2(const struct vtkp_rounding *rounding,
@@ -197,13 +229,13 @@ VTKP_TARGET_AVX2 static void widen_range_avx2(double fill, int type, const uint8
 }
 #endif
 
-bool vtkp_round(const struct vtkp_rounding *rounding, const struct vtkp_rounding_batch *batch)
+bool vtkp_round(struct vtkp_rounder *rounder, const uint8_t *from, int64_t count, uint8_t *to)
 {
 #if VTKP_HAVE_X86
-    if (rounding->cpu != VTKP_CPU_PORTABLE)
-        return round_batch_avx2(rounding, batch);
+    if (rounder->rounding->cpu != VTKP_CPU_PORTABLE)
+        return round_batch_avx2(rounder, from, count, to);
 #endif
-    return round_batch(rounding, batch);
+    return round_batch(rounder, from, count, to);
 }
 
 static bool narrow_batch(const struct vtkp_rounding *rounding, const uint8_t *from, int64_t count,

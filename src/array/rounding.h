@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "array/prediction.h"
 #include "array/type.h"
 #include "base/options.h"
 
@@ -41,18 +42,29 @@ void vtkp_widen_range(const struct vtkp_rounding *rounding, int type, const uint
 /* Sets the largest error of a relative bound. */
 void vtkp_scale_bound(struct vtkp_rounding *rounding, struct vtkp_range range);
 
-enum { VTKP_ROUNDING_BATCH = 512 };
-
-struct vtkp_rounding_batch {
-    int from_type, to_type;
-    const uint8_t *from;
-    uint8_t *to;
-    int64_t count;
-    int64_t earlier, components; /* the values that lie before `to`, and those of a tuple */
+/* The multiples to which a bound rounds. Each number is exact in the type of the values. */
+struct vtkp_steps {
+    double step;
+    double limit; /* From this magnitude on, all values are multiples. */
+    /* These distances from the even multiple say which of a value's two neighbours it may take. */
+    double even_until, odd_beyond;
 };
 
-/* Returns false if a value has no Float32 within the bound. */
-bool vtkp_round(const struct vtkp_rounding *rounding, const struct vtkp_rounding_batch *batch);
+/* Rounds consecutive values, a batch at a time. */
+struct vtkp_rounder {
+    const struct vtkp_rounding *rounding;
+    int from_type, to_type, components;
+    struct vtkp_steps steps;
+    bool is_careful; /* Some values may have to stay as they are, which takes a slower loop. */
+    int64_t done;
+};
+
+struct vtkp_rounder vtkp_start_rounding(const struct vtkp_rounding *rounding, int from_type,
+                                        int to_type, int components);
+
+/* Takes up to VTKP_ROUNDING_BATCH values. `to` follows the result of the batch before. Returns
+ * false if a value has no Float32 within the bound. */
+bool vtkp_round(struct vtkp_rounder *rounder, const uint8_t *from, int64_t count, uint8_t *to);
 
 /* Turns Float64 values into the nearest Float32 that an absolute or relative bound allows, or
  * returns false. Sets what is left of the bound for a further step. `to` may be `from`. */

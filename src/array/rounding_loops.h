@@ -48,36 +48,57 @@ VTKP_INLINE void NAMED(widen_range)(const uint8_t *values, int64_t count, REAL f
     range->high = VTKP_MAX(own.high, range->high);
 }
 
-/* Goes to a multiple of the largest power of two that keeps the bound. Where both neighbouring
- * multiples keep it, `chosen` gets the even one, which has a bit less, and `other` the odd one. */
-VTKP_INLINE void NAMED(round_to_step)(const struct vtkp_rounding *rounding, const uint8_t *from,
-                                      int64_t count, REAL *restrict chosen, REAL *restrict other)
+/* The step is the largest power of two whose half keeps the bound. */
+VTKP_INLINE struct vtkp_steps NAMED(plan_steps)(const struct vtkp_rounding *rounding)
 {
-    /* Capped so that no sum below overflows. A step too small for the type makes `magic` so small
-     * that all values pass, or are multiples already. */
+    /* Capped so that no sum overflows. A step too small for the type makes `limit` so small that
+     * all values pass, or are multiples already. */
     int exponent = VTKP_MIN(ilogb(rounding->max_error), LARGEST_EXPONENT - DIGITS - 3) + 1;
-    const REAL step = (REAL)ldexp(1.0, exponent), fill = (REAL)rounding->fill;
-    /* Adding this leaves no bit below the step, and ties go to even. */
-    const REAL magic = (REAL)ldexp(1.0, exponent + DIGITS - 1);
+    const REAL step = (REAL)ldexp(1.0, exponent);
     REAL reach = rounding->predicts ? (REAL)VTKP_MIN(rounding->max_error, (double)step) : 0;
-    reach = (double)reach > rounding->max_error ? nextafter(reach, (REAL)0) : reach;
+    reach = VTKP_MAX(nextafter(reach, (REAL)0), step / 2); /* It may have been rounded up. */
+    return (struct vtkp_steps){ (double)step, ldexp(1.0, exponent + DIGITS - 1), (double)reach,
+                                (double)VTKP_MIN(step - reach, reach) };
+}
+
+/* A value lies between an even and an odd multiple of the step. Where both keep the bound, `usual`
+ * gets the even one, which has a bit less, and `other` the odd one; elsewhere both get the same.
+ * Unless it `is_careful`, it returns false if a value might have to stay as it is. */
+VTKP_INLINE bool NAMED(round_to_step)(const struct vtkp_rounder *rounder, bool is_careful,
+                                      const uint8_t *restrict from, int64_t count,
+                                      uint8_t *restrict usual, uint8_t *restrict other)
+{
+    const struct vtkp_steps *steps = &rounder->steps;
+    const REAL step = (REAL)steps->step, limit = (REAL)steps->limit;
+    const REAL even_until = (REAL)steps->even_until, odd_beyond = (REAL)steps->odd_beyond;
+    const REAL fill = (REAL)rounder->rounding->fill;
+    /* Adding this leaves no bit below two steps. */
+    const REAL magic = 3 * limit;
+    WORD changed_bits = 0;
+#pragma GCC unroll 2
     for (int64_t i = 0; i < count; i++) {
-        REAL x = VTKP_LOAD_AS(REAL, from + i * (int64_t)sizeof x);
-        REAL once = copysign(magic, x), twice = once + once;
-        REAL nearest = (x + once) - once, even = (x + twice) - twice;
-        REAL second = nearest + copysign(step, x - nearest);
-        /* Strictly below, as the difference may have been rounded. */
-        bool has_choice = fabs(second - x) < reach;
-        REAL first = has_choice ? even : nearest, odd = (nearest - even) + second;
-        bool stays = !(fabs(x) < magic) | (x == fill) | (first == fill);
-        chosen[i] = stays ? x : first;
-        other[i] = (has_choice & !stays & (odd != fill)) ? odd : chosen[i];
+        const int64_t at = i * (int64_t)sizeof(REAL);
+        REAL x = VTKP_LOAD_AS(REAL, from + at);
+        REAL sum = x + magic, even = sum - magic, distance = fabs(x - even);
+        REAL onward = copysign(step, x - even);
+        REAL first = even + (distance > even_until ? onward : 0);
+        REAL second = even + (distance > odd_beyond ? onward : 0);
+        if (is_careful) {
+            bool stays = !(fabs(x) < limit) | (x == fill) | (first == fill);
+            first = stays ? x : first;
+            second = (stays | (second == fill)) ? first : second;
+        }
+        changed_bits |= VTKP_LOAD_AS(WORD, &sum) ^ VTKP_LOAD_AS(WORD, &magic);
+        memcpy(usual + at, &first, sizeof first);
+        memcpy(other + at, &second, sizeof second);
     }
+    /* Within the limit, each sum has the sign and exponent of `magic`. */
+    return is_careful || changed_bits >> (DIGITS - 1) == 0;
 }
 
 /* Subnormals have fewer bits than they seem to, so they stay, as does what would overflow. */
 VTKP_INLINE void NAMED(round_to_bits)(const struct vtkp_rounding *rounding, const uint8_t *from,
-                                      int64_t count, REAL *restrict chosen)
+                                      int64_t count, uint8_t *restrict to)
 {
     const int dropped = VTKP_MAX(DIGITS - 1 - (int)rounding->bound, 0);
     const WORD lowest_kept = (WORD)1 << dropped, odd_adds = dropped > 0;
@@ -89,27 +110,8 @@ VTKP_INLINE void NAMED(round_to_bits)(const struct vtkp_rounding *rounding, cons
         REAL rounded = VTKP_LOAD_AS(REAL, &bits);
         bool is_normal = fabs(x) >= least_normal, stays_finite = fabs(rounded) < (REAL)INFINITY;
         bool changes = is_normal & stays_finite & (x != fill) & (rounded != fill);
-        chosen[i] = changes ? rounded : x;
-    }
-}
-
-/* Takes the other value where it repeats the tuple before, which lengthens a match. */
-VTKP_INLINE void NAMED(predict)(const struct vtkp_rounding_batch *batch, const REAL *chosen,
-                                const REAL *other)
-{
-    const int64_t size = sizeof(WORD), count = batch->count, lag = batch->components;
-    uint8_t *to = batch->to;
-    int64_t i = VTKP_MIN(VTKP_MAX(lag - batch->earlier, 0), count);
-    memcpy(to, chosen, (size_t)(i * size));
-    for (int64_t first = i; first < VTKP_MIN(i + lag, count); first++) {
-        WORD last = VTKP_LOAD_AS(WORD, to + (first - lag) * size);
-#pragma GCC unroll 4
-        for (int64_t at = first; at < count; at += lag) {
-            WORD usual = VTKP_LOAD_AS(WORD, chosen + at), odd = VTKP_LOAD_AS(WORD, other + at);
-            /* Compilers make a branch of ?: here, and it is seldom predicted. */
-            last = usual ^ ((usual ^ odd) & (0 - (WORD)(last == odd)));
-            memcpy(to + at * size, &last, sizeof last);
-        }
+        rounded = changes ? rounded : x;
+        memcpy(to + i * (int64_t)sizeof x, &rounded, sizeof rounded);
     }
 }
 

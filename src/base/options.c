@@ -69,7 +69,7 @@ static const struct option table[VTKP_OPTION_END] = {
         "Marks missing data. Lossy output keeps it, makes no more of it, and leaves it out of the "
         "range." },
     [VTKP_OPT_PREDICT] = { "predict", FLAG, ON_BOTH, "off|on", 0, 1, 1, "on",
-        "Within abs-error or rel-error, prefer the value before to the nearest one. Not for delta "
+        "Within abs-error or rel-error, prefer a neighbour's value to the nearest one. Not for delta "
         "and zfp." },
     [VTKP_OPT_MODE] = { "mode", CHOICE, VTKP_ON_CONTEXT,
         "sync|async|borrow|hybrid", 0, VTKP_MODE_HYBRID, 0, "sync",

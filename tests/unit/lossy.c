@@ -184,6 +184,63 @@ TEST(ties_go_to_even)
                         sizeof by_bits);
 }
 
+/* The step is 2 and the bound 1.5, so a value has a choice if it is over 0.5 from both multiples.
+ */
+static double odd_multiple(double x)
+{
+    double odd = 4 * floor(x / 4) + 2;
+    return fabs(x - odd) < 1.5 ? odd : (double)NAN;
+}
+
+static bool is_led_to_odd(const double *values, int64_t at, int64_t lag, int64_t end)
+{
+    double odd = odd_multiple(values[at]);
+    for (; at >= 0 && at < end && odd_multiple(values[at]) == odd; at += lag)
+        if (fabs(values[at] - odd) <= 0.5)
+            return true;
+    return false;
+}
+
+static void check_choices(const double *values, int64_t count, int components, int type,
+                          const uint8_t *stored)
+{
+    enum { BATCH = 512, LONG_TUPLE = 64 };
+    for (int64_t i = 0; i < count; i++) {
+        int64_t end = components < LONG_TUPLE ? VTKP_MIN(count, (i / BATCH + 1) * BATCH) : 0;
+        bool is_odd = is_led_to_odd(values, i, -components, count) ||
+                      is_led_to_odd(values, i, components, end);
+        double expected = is_odd ? odd_multiple(values[i]) : 4 * rint(values[i] / 4);
+        if (value_at(type, stored, i) != expected)
+            fail_msg("value %d of %d components is not %g", (int)i, components, expected);
+    }
+}
+
+TEST(neighbours_follow_one_that_needs_an_odd_multiple)
+{
+    static const int widths[] = { 1, 2, 3, 9, 31, 33, 63, 64, 70 };
+    uint64_t seed = 5;
+    for (size_t round = 0; round < 12 * VTKP_COUNT_OF(widths); round++) {
+        const int components = widths[round / 12], type = round % 3 ? VTKP_FLOAT64 : VTKP_FLOAT32;
+        const int64_t tuples = 1 + (int64_t)random_below(&seed, 3000) / components;
+        const int64_t count = tuples * components, calm = 1 + (int64_t)random_below(&seed, 40);
+        double *values = test_memory((size_t)count * sizeof *values);
+        float *floats = test_memory((size_t)count * sizeof *floats);
+        for (int64_t i = 0; i < count; i++) {
+            values[i] = i < components ? 1 : values[i - components];
+            if (random_below(&seed, (size_t)calm) == 0)
+                values[i] += ((double)random_below(&seed, 17) - 8) / 8;
+            floats[i] = (float)values[i];
+        }
+        vtkp_dataset *image = image_of(
+            vtkp_packed(type, round % 3 ? (void *)values : (void *)floats, tuples, components));
+        vtkp_set_array_options(image, VTKP_POINT_DATA, "values",
+                               round % 3 == 1 ? "abs-error=1.5 store=f32" : "abs-error=1.5");
+        ASSERT_OK(vtkp_set_options(context, round % 2 ? "cpu=portable" : "cpu=auto"));
+        check_choices(values, count, components, round % 3 == 2 ? VTKP_FLOAT64 : VTKP_FLOAT32,
+                      stored_values(image));
+    }
+}
+
 static double max_error_of(const double *values, int64_t count, const char *options)
 {
     const uint8_t *stored = stored_values(image_with(VTKP_FLOAT64, values, count, options));
@@ -270,6 +327,7 @@ TEST(senseless_bounds_are_refused)
 RUN_TESTS(LISTED(an_absolute_bound_holds_for_every_bit_pattern),
           LISTED(kept_bits_hold_for_every_bit_pattern), LISTED(a_bound_covers_the_step_to_float32),
           LISTED(what_float32_cannot_hold_within_the_bound_is_an_error), LISTED(ties_go_to_even),
+          LISTED(neighbours_follow_one_that_needs_an_odd_multiple),
           LISTED(the_range_is_that_of_finite_values_other_than_the_fill),
           LISTED(a_bound_on_the_context_leaves_the_mesh_and_integers_alone),
           LISTED(a_static_array_follows_a_change_of_its_bound),
