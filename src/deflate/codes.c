@@ -36,9 +36,10 @@ static uint32_t coded_bits(const uint16_t *slots, const uint32_t *counts, uint32
 
 uint32_t vtkp_build_codes(struct vtkp_codes *codes, const struct vtkp_histogram *histogram)
 {
-    vtkp_build_code(histogram->litlen, VTKP_LITLEN_SYMBOLS, VTKP_SLOT_BITS, codes->litlen);
-    /* A distance's slot also carries its lowest extra bit. */
-    vtkp_build_code(histogram->distance, VTKP_DISTANCE_SYMBOLS, VTKP_SLOT_BITS - 1,
+    vtkp_build_code(histogram->litlen, VTKP_LITLEN_SYMBOLS, histogram->flat_rows, VTKP_SLOT_BITS,
+                    codes->litlen);
+    /* A distance's slot may also have to carry its lowest extra bit. */
+    vtkp_build_code(histogram->distance, VTKP_DISTANCE_SYMBOLS, 0, VTKP_SLOT_BITS - 1,
                     codes->distance);
     return coded_bits(codes->litlen, histogram->litlen, VTKP_LITLEN_SYMBOLS) +
            coded_bits(codes->distance, histogram->distance, VTKP_DISTANCE_SYMBOLS) +
@@ -93,7 +94,7 @@ void vtkp_write_header(const struct vtkp_codes *codes, bool is_last, struct vtkp
     struct header_items items = { .count = 0 };
     shorten_repeats(lengths, litlens + distances, &items);
     uint16_t slots[HEADER_SYMBOLS];
-    vtkp_build_code(items.symbol_counts, HEADER_SYMBOLS, HEADER_MAX_BITS, slots);
+    vtkp_build_code(items.symbol_counts, HEADER_SYMBOLS, 0, HEADER_MAX_BITS, slots);
     uint32_t listed = HEADER_SYMBOLS;
     while (listed > 4 && slots[header_order[listed - 1]] == 0)
         listed--;
@@ -108,7 +109,7 @@ void vtkp_write_header(const struct vtkp_codes *codes, bool is_last, struct vtkp
     for (uint32_t i = 0; i < items.count; i++) {
         uint32_t slot = slots[items.symbol[i]];
         uint32_t bits = slot & VTKP_SLOT_COUNT_MASK;
-        vtkp_put_bits(&w, slot >> VTKP_SLOT_SHIFT | (uint32_t)items.extra[i] << bits,
+        vtkp_put_bits(&w, vtkp_slot_bits(slot) | (uint32_t)items.extra[i] << bits,
                       bits + header_extra_bits[items.symbol[i]]);
     }
     *writer = w;

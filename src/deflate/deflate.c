@@ -126,7 +126,7 @@ static bool update_strategy(struct stream *stream, uint32_t begin, uint32_t end,
 static struct vtkp_tokens tokenize(struct stream *stream, uint32_t begin, uint32_t end)
 {
     struct vtkp_deflate_scratch *scratch = stream->scratch;
-    struct vtkp_tokens tokens = { { scratch->starts, scratch->shapes, 0 },
+    struct vtkp_tokens tokens = { { scratch->starts, scratch->shapes, 0, 0 },
                                   stream->probe.data + begin,
                                   end - begin,
                                   stream->probe.data +

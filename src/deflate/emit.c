@@ -29,10 +29,10 @@ struct output {
     struct joined waiting;
 };
 
-VTKP_INLINE uint64_t piece_of(uint64_t slot, uint64_t extra, uint64_t extra_bits)
+VTKP_INLINE uint64_t piece_of(uint32_t slot, uint64_t extra, uint64_t extra_bits)
 {
-    uint64_t code_bits = slot & VTKP_SLOT_COUNT_MASK, count = code_bits + extra_bits;
-    return (slot >> VTKP_SLOT_SHIFT | extra << code_bits) << 1 << (63 - count) | count;
+    uint64_t code_bits = vtkp_slot_count(slot), count = code_bits + extra_bits;
+    return (vtkp_slot_bits(slot) | extra << code_bits) << 1 << (63 - count) | count;
 }
 
 /* The exponent and first fraction bit of a float, which is exact here, tell the symbols apart. */

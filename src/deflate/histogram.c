@@ -1,12 +1,18 @@
 #include "deflate/histogram.h"
 
 enum {
-    /* A code built from N samples wastes about 184 / N bits per literal: here 0.3%. */
-    SAMPLE_BYTES = 8192,
+    /* A code built from N samples wastes 0.72 / N bits per literal for each length that it
+     * decides. With most rows flat, that is 0.15% here. */
+    SAMPLE_BYTES = 4096,
     /* Whole values of any type, and short enough for 256 of them to spread over the range. */
     SAMPLE_RUN = 32,
     /* Codes for literals that never occur take room from the others: 1.6% at this many. */
     MOST_UNSEEN = 64,
+    /* A row that is not flat takes AVX2 4% of the time on noise. For that it has to gain one unit
+     * of chi-squared in this many literals, which is 0.1% of their size. */
+    LITERALS_PER_GAIN = 90,
+    /* A flat row also shortens the header by about 30 bits. */
+    HEADER_GAIN = 40,
     /* Neighbours go to different tables, so that equal bytes do not wait for each other. */
     TABLES = 4,
     /* Matches have few symbols, so 1024 of them are enough. */
@@ -60,12 +66,40 @@ static uint32_t sample_literals(uint32_t *counts, const uint8_t *literals, uint3
     return unseen;
 }
 
+/* Codes of their own save a row about chi-squared over 2 ln 2 bits. Each counted literal stands
+ * for `scale`, and chance alone gives a sample one unit per symbol. */
+static uint32_t choose_flat_rows(const uint32_t *counts, uint32_t total, uint32_t scale)
+{
+    const uint64_t least_gain =
+        total / LITERALS_PER_GAIN + (uint64_t)(VTKP_ROW - 1) * scale + HEADER_GAIN;
+    uint32_t flat_rows = 0;
+    for (uint32_t row = 0; row < VTKP_ROWS; row++, counts += VTKP_ROW) {
+        uint32_t sum = 0, seen = 0;
+        uint64_t squares = 0;
+        for (size_t i = 0; i < VTKP_ROW; i++) {
+            sum += counts[i];
+            seen += counts[i] > 0;
+            squares += (uint64_t)counts[i] * counts[i];
+        }
+        /* A rare row is given more room in the code than it needs, and more so if it is flat. */
+        uint32_t room = VTKP_MAX(sum, total * seen >> VTKP_SLOT_BITS);
+        uint32_t flat_room = VTKP_MAX(sum, total * VTKP_ROW * 3 / 2 >> VTKP_SLOT_BITS);
+        uint64_t waste = 2 * (uint64_t)(flat_room - room);
+        if (VTKP_ROW * squares + waste * sum < (sum + least_gain) * sum)
+            flat_rows |= 1U << row;
+    }
+    return flat_rows;
+}
+
 void vtkp_estimate_literals(struct vtkp_histogram *histogram, const uint8_t *literals,
                             uint32_t count)
 {
-    if (count < 2 * SAMPLE_BYTES ||
-        sample_literals(histogram->litlen, literals, count) > MOST_UNSEEN)
+    uint32_t scale = count / SAMPLE_BYTES;
+    if (scale < 2 || sample_literals(histogram->litlen, literals, count) > MOST_UNSEEN) {
         vtkp_count_literals(histogram, literals, count);
+        scale = 0;
+    }
+    histogram->flat_rows = choose_flat_rows(histogram->litlen, count, scale);
 }
 
 void vtkp_estimate_matches(const struct vtkp_kernels *kernels, struct vtkp_histogram *histogram,

@@ -5,7 +5,7 @@
 #include "deflate/kernels.h"
 
 /* These two set the counts of the literals. The estimate may come from a sample; every literal
- * that occurs still gets a count above zero. */
+ * that occurs still gets a count above zero. It also chooses the flat rows. */
 void vtkp_count_literals(struct vtkp_histogram *histogram, const uint8_t *literals, uint32_t count);
 void vtkp_estimate_literals(struct vtkp_histogram *histogram, const uint8_t *literals,
                             uint32_t count);

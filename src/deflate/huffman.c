@@ -13,27 +13,53 @@ enum {
     /* Up to here, sorting by insertion is quicker than clearing and summing the digit counts. */
     FEW_LEAVES = 24,
     MOST_LEAVES = VTKP_LITLEN_SYMBOLS,
+    /* A flat row is one leaf, whose symbols lie four levels below it. */
+    FIRST_ROW_LEAF = VTKP_LITLEN_SYMBOLS,
 };
 
-static uint32_t collect_leaves(const uint32_t *counts, uint32_t symbols, uint32_t max_bits,
+struct alphabet {
+    const uint32_t *counts;
+    uint32_t symbols, flat_rows, max_bits;
+};
+
+static bool is_flat(const struct alphabet *alphabet, uint32_t first_symbol)
+{
+    return alphabet->flat_rows >> first_symbol / VTKP_ROW & 1;
+}
+
+/* A flat row weighs at least `row_floor` halves of what the deepest place for it stands for. */
+static uint32_t collect_leaves(const struct alphabet *alphabet, uint32_t row_floor,
                                uint32_t *leaves)
 {
+    const uint32_t *counts = alphabet->counts;
     uint32_t total = 0;
-    for (uint32_t symbol = 0; symbol < symbols; symbol++)
+    for (uint32_t symbol = 0; symbol < alphabet->symbols; symbol++)
         total += counts[symbol];
     uint32_t total_bits = vtkp_floor_log2(total | 1) + 1;
     uint32_t shift = total_bits > WEIGHT_BITS ? total_bits - WEIGHT_BITS : 0;
     /* Raising rare symbols to the weight of the longest code leaves little for the limit to mend.
      */
-    uint32_t lightest = VTKP_MAX(total >> shift >> max_bits, 1U);
+    uint32_t lightest = VTKP_MAX(total >> shift >> alphabet->max_bits, 1U);
+    uint32_t lightest_row = (total >> shift) * row_floor * VTKP_ROW / 2 >> alphabet->max_bits;
 
     uint32_t count = 0;
-    for (uint32_t symbol = 0; symbol < symbols; symbol++) {
-        leaves[count] = VTKP_MAX(counts[symbol] >> shift, lightest) << SYMBOL_BITS | symbol;
-        count += counts[symbol] != 0;
+    for (uint32_t first = 0; first < alphabet->symbols; first += VTKP_ROW) {
+        if (is_flat(alphabet, first)) {
+            uint32_t sum = 0;
+            for (uint32_t i = 0; i < VTKP_ROW; i++)
+                sum += counts[first + i];
+            leaves[count++] = VTKP_MAX(sum >> shift, VTKP_MAX(lightest_row, 1U)) << SYMBOL_BITS |
+                              (FIRST_ROW_LEAF + first / VTKP_ROW);
+            continue;
+        }
+        uint32_t end = VTKP_MIN(first + VTKP_ROW, alphabet->symbols);
+        for (uint32_t symbol = first; symbol < end; symbol++) {
+            leaves[count] = VTKP_MAX(counts[symbol] >> shift, lightest) << SYMBOL_BITS | symbol;
+            count += counts[symbol] != 0;
+        }
     }
     for (uint32_t symbol = 0; count < 2; symbol++)
-        if (counts[symbol] == 0)
+        if (counts[symbol] == 0 && !is_flat(alphabet, symbol))
             leaves[count++] = 1U << SYMBOL_BITS | symbol;
     return count;
 }
@@ -123,43 +149,71 @@ VTKP_INLINE uint16_t reverse_bits(uint16_t word)
     return (uint16_t)(word << 8 | word >> 8);
 }
 
-/* Turns the lengths in `slots` into whole slots, with deflate's canonical codes. */
-static void assign_codes(const uint32_t *at_depth, uint32_t max_bits, uint16_t *slots,
-                         uint32_t symbols)
-{
-    /* Codes are counted at the top of 12 bits, so that reversing 16 puts them above the length. */
-    uint32_t next_code[VTKP_SLOT_BITS + 1] = { 0 };
-    uint32_t increment[VTKP_SLOT_BITS + 1] = { 0 };
-    for (uint32_t depth = 1, code = 0; depth <= max_bits; depth++) {
-        next_code[depth] = code;
-        increment[depth] = 1U << (VTKP_SLOT_BITS - depth);
-        code += at_depth[depth] * increment[depth];
-    }
-    uint16_t codes[MOST_LEAVES];
-    for (uint32_t symbol = 0; symbol < symbols; symbol++) {
-        codes[symbol] = (uint16_t)next_code[slots[symbol]];
-        next_code[slots[symbol]] += increment[slots[symbol]];
-    }
-    for (uint32_t symbol = 0; symbol < symbols; symbol++)
-        slots[symbol] |= reverse_bits(codes[symbol]);
-}
-
-void vtkp_build_code(const uint32_t *counts, uint32_t symbols, uint32_t max_bits, uint16_t *slots)
+/* Sets the length of each symbol in `slots`, and counts the symbols of each length. Returns false
+ * if a flat row lies too deep. */
+static bool assign_lengths(const struct alphabet *alphabet, uint32_t row_floor, uint16_t *slots,
+                           uint32_t *with_length)
 {
     uint32_t leaves[MOST_LEAVES];
-    uint32_t count = collect_leaves(counts, symbols, max_bits, leaves);
+    uint32_t count = collect_leaves(alphabet, row_floor, leaves);
     if (count <= FEW_LEAVES)
         sort_by_insertion(leaves, count);
     else
         sort_by_digits(leaves, count);
 
     uint32_t at_depth[VTKP_SLOT_BITS + 1] = { 0 };
-    count_depths(leaves, count, max_bits, at_depth);
-    complete_code(at_depth, max_bits);
+    count_depths(leaves, count, alphabet->max_bits, at_depth);
+    complete_code(at_depth, alphabet->max_bits);
 
-    memset(slots, 0, symbols * sizeof *slots);
-    for (uint32_t depth = max_bits, leaf = 0; depth > 0; depth--)
-        for (uint32_t end = leaf + at_depth[depth]; leaf < end; leaf++)
-            slots[leaves[leaf] & SYMBOL_MASK] = (uint16_t)depth;
-    assign_codes(at_depth, max_bits, slots, symbols);
+    memset(slots, 0, alphabet->symbols * sizeof *slots);
+    memcpy(with_length, at_depth, sizeof at_depth);
+    for (uint32_t depth = alphabet->max_bits, leaf = 0; depth > 0; depth--)
+        for (uint32_t end = leaf + at_depth[depth]; leaf < end; leaf++) {
+            size_t symbol = leaves[leaf] & SYMBOL_MASK;
+            if (symbol < FIRST_ROW_LEAF) {
+                slots[symbol] = (uint16_t)depth;
+                continue;
+            }
+            if (depth + VTKP_ROW_BITS > alphabet->max_bits)
+                return false;
+            for (size_t i = 0; i < VTKP_ROW; i++)
+                slots[(symbol - FIRST_ROW_LEAF) * VTKP_ROW + i] = (uint16_t)(depth + VTKP_ROW_BITS);
+            with_length[depth]--;
+            with_length[depth + VTKP_ROW_BITS] += VTKP_ROW;
+        }
+    return true;
+}
+
+/* Turns the lengths in `slots` into whole slots, with deflate's canonical codes. */
+static void assign_codes(const struct alphabet *alphabet, const uint32_t *with_length,
+                         uint16_t *slots)
+{
+    uint32_t next_code[VTKP_SLOT_BITS + 1] = { 0 };
+    for (uint32_t length = 1; length < alphabet->max_bits; length++)
+        next_code[length + 1] = (next_code[length] + with_length[length]) * 2;
+    uint16_t codes[MOST_LEAVES];
+    for (size_t first = 0; first < alphabet->symbols; first += VTKP_ROW) {
+        if (is_flat(alphabet, (uint32_t)first)) {
+            for (size_t i = 0; i < VTKP_ROW; i++)
+                codes[first + i] = (uint16_t)(next_code[slots[first]] + i);
+            next_code[slots[first]] += VTKP_ROW;
+            continue;
+        }
+        for (size_t symbol = first; symbol < VTKP_MIN(first + VTKP_ROW, alphabet->symbols);
+             symbol++)
+            codes[symbol] = (uint16_t)next_code[slots[symbol]]++;
+    }
+    for (uint32_t symbol = 0; symbol < alphabet->symbols; symbol++)
+        slots[symbol] |= reverse_bits(codes[symbol]) & (slots[symbol] ? UINT16_MAX : 0);
+}
+
+void vtkp_build_code(const uint32_t *counts, uint32_t symbols, uint32_t flat_rows,
+                     uint32_t max_bits, uint16_t *slots)
+{
+    const struct alphabet alphabet = { counts, symbols, flat_rows, max_bits };
+    uint32_t with_length[VTKP_SLOT_BITS + 1];
+    /* The first floor nearly always does, and eight times that is sure to. */
+    for (uint32_t row_floor = 3; !assign_lengths(&alphabet, row_floor, slots, with_length);)
+        row_floor *= 2;
+    assign_codes(&alphabet, with_length, slots);
 }

@@ -27,7 +27,7 @@ enum {
     /* Literals are copied in pieces of this many bytes, so that short runs need no branch. */
     VTKP_COPY_PIECE = 64,
     /* The furthest past its limit that `emit` stores before it notices. */
-    VTKP_EMIT_OVERRUN = 5 * 1024,
+    VTKP_EMIT_OVERRUN = 8 * 1024,
 };
 
 struct vtkp_probe {
@@ -49,6 +49,7 @@ struct vtkp_matches {
     uint32_t *starts;
     uint32_t *shapes;
     uint32_t count;
+    uint32_t only_distance; /* that of all matches, or 0 if they may differ */
 };
 
 struct vtkp_parse {
@@ -61,6 +62,7 @@ struct vtkp_parse {
 struct vtkp_histogram {
     uint32_t litlen[VTKP_LITLEN_SYMBOLS + 2]; /* whole groups; the last two stay 0 */
     uint32_t distance[VTKP_DISTANCE_SYMBOLS + 2];
+    uint32_t flat_rows; /* a bit for each row of literals that is to get codes of one length */
 };
 
 /* A slot for each symbol, or 0 if it has no code. */

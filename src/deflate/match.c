@@ -155,6 +155,7 @@ uint32_t vtkp_find_matches(const struct vtkp_kernels *kernels, const struct vtkp
                            uint32_t begin, uint32_t end, struct vtkp_matches *matches)
 {
     matches->count = 0;
+    matches->only_distance = probe->strategy.key_count > 0 ? 0 : probe->strategy.near_distance;
     if (probe->strategy.key_count > 0)
         return find_by_keys(kernels, probe, begin, end, matches);
     find_runs(kernels, probe, begin, end, matches);

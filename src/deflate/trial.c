@@ -99,8 +99,8 @@ static void match_sample(const struct vtkp_sample *sample, struct sample_matches
         if (probe->strategy.key_count > 0)
             vtkp_remember_range(sample->kernels, probe, remembered, sample->begin[i]);
         remembered = VTKP_MAX(remembered, sample->end[i]);
-        found->of_slice[i] =
-            (struct vtkp_matches){ found->starts + found->count, found->shapes + found->count, 0 };
+        found->of_slice[i] = (struct vtkp_matches){ found->starts + found->count,
+                                                    found->shapes + found->count, 0, 0 };
         found->hits += vtkp_find_matches(sample->kernels, probe, sample->begin[i], sample->end[i],
                                          &found->of_slice[i]);
         found->count += found->of_slice[i].count;
@@ -115,7 +115,7 @@ static uint32_t predict_bits(const struct vtkp_sample *sample, const struct samp
     for (uint32_t i = 0; i < sample->slices; i++)
         count += vtkp_gather_literals(kernels, &sample->probe, sample->begin[i], sample->end[i],
                                       &found->of_slice[i], literals + count);
-    struct vtkp_histogram histogram = { { 0 }, { 0 } };
+    struct vtkp_histogram histogram = { .flat_rows = 0 };
     vtkp_count_literals(&histogram, literals, count);
     kernels->count_matches(found->shapes, found->count, &histogram);
     return kernels->entropy(histogram.litlen, VTKP_COUNT_OF(histogram.litlen)) +

@@ -11,8 +11,10 @@ enum {
     ADLER_ROWS = 4096,
     /* Slots per pass of the packer, whose notes then take up to 4 KiB. */
     PACK_SLOTS = 1024,
+    /* Notes are stored this many steps late, so that no store waits for its address. */
+    NOTE_LAG = 4,
     /* Above this mean, eight slots pass 64 bits so often that the branch mispredicts. */
-    SAFE_MEAN_OF_EIGHT = 60,
+    SAFE_MEAN_OF_EIGHT = 59,
 };
 
 LANE_OP uint64_t add_words(__m256i words)
@@ -49,66 +51,121 @@ KERNEL uint32_t adler32(uint32_t adler, const uint8_t *data, size_t size)
     return vtkp_kernels_portable.adler32(adler, data, size);
 }
 
-/* A shuffle looks up one row of 16 entries, and gives 0 for a negative index. So each row holds its
- * difference from the row before, and the rows up to a byte's own add up to its entry. */
-LANE_OP void tabulate_literals(const uint16_t *slots, struct literal_table *table)
+/* A shuffle looks up 16 entries. One such table serves all flat rows of literals, and each of the
+ * others needs two more, which hold the difference from what a flat row would have. */
+struct literal_table {
+    uint8_t offset[VTKP_ROWS]; /* a literal plus this is the last 8 bits of its code */
+    uint8_t low[VTKP_ROWS];    /* the low byte of its slot */
+    struct uneven_row {
+        uint8_t high_nibble[VTKP_ROW], low[VTKP_ROW], high[VTKP_ROW];
+    } uneven[VTKP_ROWS];
+    size_t uneven_count;
+};
+
+/* The two bytes of the slots of 32 literals. */
+struct slot_bytes {
+    __m256i low, high;
+};
+
+LANE_OP __m256i load_row(const uint8_t *row)
 {
-    for (int byte = 0; byte < 256; byte++) {
-        int difference = slots[byte] ^ (byte % 128 < 16 ? 0 : slots[byte - 16]);
-        table->low[byte] = (uint8_t)difference;
-        table->high[byte] = (uint8_t)(difference >> 8);
+    return _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)row));
+}
+
+LANE_OP __m256i low_nibbles(__m256i bytes)
+{
+    return _mm256_and_si256(bytes, _mm256_set1_epi8(15));
+}
+
+LANE_OP __m256i high_nibbles(__m256i bytes)
+{
+    return low_nibbles(_mm256_srli_epi16(bytes, 4));
+}
+
+LANE_OP __m256i reverse_bytes_bits(__m256i bytes)
+{
+    static const uint8_t reversed[16] = { 0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15 };
+    return _mm256_or_si256(
+        _mm256_shuffle_epi8(_mm256_slli_epi16(load_row(reversed), 4), low_nibbles(bytes)),
+        _mm256_shuffle_epi8(load_row(reversed), high_nibbles(bytes)));
+}
+
+LANE_OP struct slot_bytes flat_slots(__m256i literals, __m256i offsets, __m256i low_bytes)
+{
+    __m256i rows = high_nibbles(literals);
+    __m256i codes = _mm256_add_epi8(literals, _mm256_shuffle_epi8(offsets, rows));
+    return (struct slot_bytes){ _mm256_shuffle_epi8(low_bytes, rows), reverse_bytes_bits(codes) };
+}
+
+STEP void tabulate_literals(const uint16_t *slots, struct literal_table *table)
+{
+    static const uint8_t columns[16] = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 };
+    for (size_t row = 0; row < VTKP_ROWS; row++) {
+        table->low[row] = (uint8_t)slots[row * VTKP_ROW];
+        table->offset[row] = (uint8_t)(slots[row * VTKP_ROW] >> 8);
+    }
+    const __m256i offsets = _mm256_sub_epi8(reverse_bytes_bits(load_row(table->offset)),
+                                            _mm256_slli_epi16(load_row(columns), 4));
+    _mm_storeu_si128((void *)table->offset, _mm256_castsi256_si128(offsets));
+
+    table->uneven_count = 0;
+    for (size_t row = 0; row < VTKP_ROWS; row++) {
+        __m256i nibble = _mm256_set1_epi8((char)(row * VTKP_ROW));
+        struct slot_bytes flat =
+            flat_slots(_mm256_or_si256(nibble, load_row(columns)), offsets, load_row(table->low));
+        __m256i wanted = load256(slots + row * VTKP_ROW);
+        __m256i difference = _mm256_xor_si256(
+            wanted, _mm256_blend_epi32(_mm256_unpacklo_epi8(flat.low, flat.high),
+                                       _mm256_unpackhi_epi8(flat.low, flat.high), 0xF0));
+        /* What a literal without a code would get does not matter. */
+        if (_mm256_testc_si256(_mm256_cmpeq_epi16(wanted, _mm256_setzero_si256()), difference))
+            continue;
+        struct uneven_row *uneven = &table->uneven[table->uneven_count++];
+        uint16_t words[VTKP_ROW];
+        store256(words, difference);
+        for (size_t i = 0; i < VTKP_ROW; i++) {
+            uneven->high_nibble[i] = (uint8_t)(row * VTKP_ROW);
+            uneven->low[i] = (uint8_t)words[i];
+            uneven->high[i] = (uint8_t)(words[i] >> 8);
+        }
     }
 }
 
+LANE_OP void correct_row(struct slot_bytes *slots, __m256i literals, const struct uneven_row *row)
+{
+    /* The literals of other rows become negative, for which a shuffle gives 0. */
+    __m256i index = _mm256_adds_epu8(_mm256_xor_si256(literals, load_row(row->high_nibble)),
+                                     _mm256_set1_epi8(128 - VTKP_ROW));
+    slots->low = _mm256_xor_si256(slots->low, _mm256_shuffle_epi8(load_row(row->low), index));
+    slots->high = _mm256_xor_si256(slots->high, _mm256_shuffle_epi8(load_row(row->high), index));
+}
+
+LANE_OP void store_slots(uint16_t *slots, struct slot_bytes bytes)
+{
+    store256(slots, _mm256_unpacklo_epi8(bytes.low, bytes.high));
+    store256(slots + 16, _mm256_unpackhi_epi8(bytes.low, bytes.high));
+}
+
 /* Two vectors share each load of a row. */
-struct pair {
-    __m256i first, second;
-};
-
-LANE_OP void add_row(struct pair *sum, const uint8_t *row, struct pair index)
-{
-    __m256i entries = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)row));
-    sum->first = _mm256_xor_si256(sum->first, _mm256_shuffle_epi8(entries, index.first));
-    sum->second = _mm256_xor_si256(sum->second, _mm256_shuffle_epi8(entries, index.second));
-    /* Or the compiler reorders the sums until the registers run out. */
-    __asm__("" : "+x"(sum->first), "+x"(sum->second));
-}
-
-LANE_OP void store_literal_slots(uint16_t *slots, __m256i low, __m256i high)
-{
-    store256(slots, _mm256_unpacklo_epi8(low, high));
-    store256(slots + 16, _mm256_unpackhi_epi8(low, high));
-}
-
-LANE_OP void code_64_literals(const struct literal_table *table, const uint8_t *literals,
-                              uint16_t *slots)
+LANE_OP void code_64_literals(const struct literal_table *restrict table, const uint8_t *literals,
+                              uint16_t *restrict slots)
 {
     /* Unpacking works within 16-byte lanes; this order undoes that in advance. */
     __m256i first = _mm256_permute4x64_epi64(load256(literals), _MM_SHUFFLE(3, 1, 2, 0));
     __m256i second = _mm256_permute4x64_epi64(load256(literals + 32), _MM_SHUFFLE(3, 1, 2, 0));
-    const __m256i seven_bits = _mm256_set1_epi8(127), sixteen = _mm256_set1_epi8(16);
-    struct pair index = { _mm256_and_si256(first, seven_bits),
-                          _mm256_and_si256(second, seven_bits) };
-    struct pair low = { _mm256_setzero_si256(), _mm256_setzero_si256() };
-    struct pair high = low, upper_low = low, upper_high = low;
-#pragma GCC unroll 8
-    for (size_t row = 0; row < 128; row += 16) {
-        add_row(&low, table->low + row, index);
-        add_row(&high, table->high + row, index);
-        add_row(&upper_low, table->low + 128 + row, index);
-        add_row(&upper_high, table->high + 128 + row, index);
-        index = (struct pair){ _mm256_sub_epi8(index.first, sixteen),
-                               _mm256_sub_epi8(index.second, sixteen) };
-        __asm__("" : "+x"(index.first), "+x"(index.second)); /* or each row gets its own constant */
+    const __m256i offsets = load_row(table->offset), low_bytes = load_row(table->low);
+    struct slot_bytes first_slots = flat_slots(first, offsets, low_bytes);
+    struct slot_bytes second_slots = flat_slots(second, offsets, low_bytes);
+    for (size_t i = 0; i < table->uneven_count; i++) {
+        correct_row(&first_slots, first, &table->uneven[i]);
+        correct_row(&second_slots, second, &table->uneven[i]);
     }
-    store_literal_slots(slots, _mm256_blendv_epi8(low.first, upper_low.first, first),
-                        _mm256_blendv_epi8(high.first, upper_high.first, first));
-    store_literal_slots(slots + 32, _mm256_blendv_epi8(low.second, upper_low.second, second),
-                        _mm256_blendv_epi8(high.second, upper_high.second, second));
+    store_slots(slots, first_slots);
+    store_slots(slots + 32, second_slots);
 }
 
-STEP void code_literals(const struct literal_table *table, const uint8_t *literals, uint32_t count,
-                        uint16_t *slots, const uint8_t *upcoming)
+STEP void code_literals(const struct literal_table *restrict table, const uint8_t *literals,
+                        uint32_t count, uint16_t *restrict slots, const uint8_t *upcoming)
 {
     size_t at = 0;
     for (; at + 64 <= count; at += 64) {
@@ -121,21 +178,19 @@ STEP void code_literals(const struct literal_table *table, const uint8_t *litera
     }
 }
 
-/* Joins each four slots into one word, and gives the words' lengths in bits. */
+/* Joins each four slots at the top of one word, and gives the words' lengths in bits. */
 LANE_OP __m256i join_slots(__m256i slots, __m256i *lengths)
 {
     const __m256i zero = _mm256_setzero_si256();
     __m256i counts = _mm256_and_si256(slots, _mm256_set1_epi16(VTKP_SLOT_COUNT_MASK));
-    __m256i first = _mm256_and_si256(_mm256_srli_epi32(slots, VTKP_SLOT_SHIFT),
-                                     _mm256_set1_epi32((1 << VTKP_SLOT_BITS) - 1));
-    __m256i second =
-        _mm256_sllv_epi32(_mm256_srli_epi32(slots, 16 + VTKP_SLOT_SHIFT),
-                          _mm256_and_si256(slots, _mm256_set1_epi32(VTKP_SLOT_COUNT_MASK)));
-    __m256i pairs = _mm256_or_si256(first, second);
-    __m256i first_length = _mm256_madd_epi16(counts, _mm256_set1_epi64x(0x00010001));
+    __m256i bits = _mm256_xor_si256(slots, counts);
+    __m256i pairs = _mm256_or_si256(
+        _mm256_and_si256(bits, _mm256_set1_epi32(-0x10000)),
+        _mm256_srlv_epi32(_mm256_slli_epi32(bits, 16), _mm256_srli_epi32(counts, 16)));
+    __m256i second_length = _mm256_sad_epu8(_mm256_blend_epi32(zero, counts, 0xAA), zero);
     *lengths = _mm256_sad_epu8(counts, zero);
-    return _mm256_or_si256(_mm256_blend_epi32(pairs, zero, 0xAA),
-                           _mm256_sllv_epi64(_mm256_srli_epi64(pairs, 32), first_length));
+    return _mm256_or_si256(_mm256_blend_epi32(zero, pairs, 0xAA),
+                           _mm256_srlv_epi64(_mm256_slli_epi64(pairs, 32), second_length));
 }
 
 LANE_OP __m256i load_halves(const uint16_t *low, const uint16_t *high)
@@ -143,51 +198,63 @@ LANE_OP __m256i load_halves(const uint16_t *low, const uint16_t *high)
     return _mm256_loadu2_m128i((const void *)high, (const void *)low);
 }
 
-/* Where each quarter of the slots starts, in bits. */
-LANE_OP __m256i starts_of_quarters(const uint16_t *slots, size_t quarter, uint64_t first)
+/* Where each quarter of the slots ends, in bits. */
+LANE_OP __m256i ends_of_quarters(const uint16_t *slots, size_t quarter, uint64_t first)
 {
     const __m256i zero = _mm256_setzero_si256(), mask = _mm256_set1_epi16(VTKP_SLOT_COUNT_MASK);
-    __m256i sums[3] = { zero, zero, zero };
+    __m256i sums[4] = { zero, zero, zero, zero };
     for (size_t at = 0; at < quarter; at += 16)
-        for (size_t q = 0; q < 3; q++) /* at most 16 counts in a byte */
+        for (size_t q = 0; q < 4; q++) /* at most 16 counts in a byte */
             sums[q] =
                 _mm256_add_epi8(sums[q], _mm256_and_si256(load256(slots + q * quarter + at), mask));
-    uint64_t starts[4] = { first };
-    for (size_t q = 0; q < 3; q++)
-        starts[q + 1] = starts[q] + add_words(_mm256_sad_epu8(sums[q], zero));
-    return _mm256_setr_epi64x((long long)starts[0], (long long)starts[1], (long long)starts[2],
-                              (long long)starts[3]);
+    long long ends[4];
+    for (size_t q = 0; q < 4; q++)
+        ends[q] = (long long)(first += add_words(_mm256_sad_epu8(sums[q], zero)));
+    return _mm256_setr_epi64x(ends[0], ends[1], ends[2], ends[3]);
 }
 
-/* Four bit writers side by side, each with an unfinished 64-bit word. Every step notes that word
- * and its index; the last note of a word is the finished one. */
-struct writers {
-    __m256i position, pending;
-    size_t noted;
+/* A word that is being filled, and where it belongs, for each of four writers. */
+struct note {
+    _Alignas(32) uint64_t words[4];
+    uint64_t indices[4];
 };
 
-struct notes {
-    _Alignas(VTKP_CACHE_LINE) uint64_t words[PACK_SLOTS / 4];
-    uint64_t indices[PACK_SLOTS / 4];
+/* Four bit writers side by side, each with an unfinished 64-bit word. They go backwards, since
+ * slots have their bits at the top. Every step notes that word; the last note of a word is the
+ * finished one. */
+struct writers {
+    __m256i position; /* of the highest bit that is still to be written */
+    __m256i pending;
+    struct note *next;
+    uint8_t *out;
 };
+
+LANE_OP void store_note(const struct note *note, uint8_t *out)
+{
+    __asm__("" : "+r"(note)); /* or the compiler takes the words out of vectors one by one */
+#pragma GCC unroll 4
+    for (size_t lane = 0; lane < 4; lane++)
+        vtkp_store64(out + 8 * note->indices[lane], note->words[lane]);
+}
 
 /* Up to 64 in each lane. */
-LANE_OP void put_bits(struct writers *writers, __m256i bits, __m256i lengths, struct notes *notes)
+LANE_OP void put_bits(struct writers *writers, __m256i bits, __m256i lengths)
 {
-    __m256i used = _mm256_and_si256(writers->position, _mm256_set1_epi64x(63));
+    __m256i used = _mm256_andnot_si256(writers->position, _mm256_set1_epi64x(63));
     __m256i room = _mm256_sub_epi64(_mm256_set1_epi64x(64), used);
-    __m256i placed = _mm256_or_si256(writers->pending, _mm256_sllv_epi64(bits, used));
-    store256(notes->words + writers->noted, placed);
-    store256(notes->indices + writers->noted, _mm256_srli_epi64(writers->position, 6));
-    writers->noted += 4;
-    writers->position = _mm256_add_epi64(writers->position, lengths);
-    writers->pending = _mm256_blendv_epi8(_mm256_srlv_epi64(bits, room), placed,
-                                          _mm256_cmpgt_epi64(room, lengths));
+    __m256i placed = _mm256_or_si256(writers->pending, _mm256_srlv_epi64(bits, used));
+    store256(writers->next->words, placed);
+    store256(writers->next->indices, _mm256_srli_epi64(writers->position, 6));
+    store_note(writers->next++ - NOTE_LAG, writers->out);
+    writers->position = _mm256_sub_epi64(writers->position, lengths);
+    /* Where the bits fit, none is left after the shift. */
+    writers->pending = _mm256_or_si256(_mm256_sllv_epi64(bits, room),
+                                       _mm256_and_si256(placed, _mm256_cmpgt_epi64(room, lengths)));
 }
 
 /* Unless they are `long_on_average`, eight slots nearly always take one step. */
 LANE_OP void put_eight_slots(struct writers *writers, const uint16_t *slots, size_t quarter,
-                             bool long_on_average, struct notes *notes)
+                             bool long_on_average)
 {
     __m256i even = load_halves(slots, slots + 2 * quarter),
             odd = load_halves(slots + quarter, slots + 3 * quarter);
@@ -196,64 +263,70 @@ LANE_OP void put_eight_slots(struct writers *writers, const uint16_t *slots, siz
     __m256i lengths = _mm256_add_epi64(first_lengths, second_lengths);
     if (long_on_average ||
         VTKP_RARELY(_mm256_movemask_epi8(_mm256_cmpgt_epi64(lengths, _mm256_set1_epi64x(64))))) {
-        put_bits(writers, first, first_lengths, notes);
-        put_bits(writers, second, second_lengths, notes);
+        put_bits(writers, second, second_lengths);
+        put_bits(writers, first, first_lengths);
     } else {
-        put_bits(writers, _mm256_or_si256(first, _mm256_sllv_epi64(second, first_lengths)), lengths,
-                 notes);
+        put_bits(writers, _mm256_or_si256(second, _mm256_srlv_epi64(first, second_lengths)),
+                 lengths);
     }
 }
 
 /* Each lane writes a quarter of the slots, so that none waits for the length of another's word.
- * `out` is aligned, as stores that straddle 32 bytes cost five times as much on Zen. */
-LANE_OP uint64_t pack_quarters(const uint16_t *slots, size_t quarter, uint8_t *out,
-                               uint64_t *position, uint64_t pending)
+ * `out` is aligned, as stores that straddle 32 bytes cost five times as much on Zen. `last` is the
+ * position of the last bit so far, and the new one is returned. */
+LANE_OP uint64_t pack_quarters(const uint16_t *slots, size_t quarter, uint8_t *out, uint64_t last)
 {
-    struct notes notes;
-    struct writers writers = { starts_of_quarters(slots, quarter, *position),
-                               _mm256_setr_epi64x((long long)pending, 0, 0, 0), 0 };
-    uint64_t three_quarters = (uint64_t)_mm256_extract_epi64(writers.position, 3) - *position;
-    bool long_on_average = 8 * three_quarters > 3 * quarter * SAFE_MEAN_OF_EIGHT;
-    for (size_t at = 0; at < quarter; at += 8)
-        put_eight_slots(&writers, slots + at, quarter, long_on_average, &notes);
-    while (writers.noted % 16 != 0)
-        put_bits(&writers, _mm256_setzero_si256(), _mm256_setzero_si256(), &notes);
-    for (size_t lane = 0; lane < 4; lane++)
-        for (size_t at = lane; at < writers.noted; at += 16) {
-#pragma GCC unroll 4
-            for (size_t i = 0; i < 16; i += 4)
-                vtkp_store64(out + 8 * notes.indices[at + i], notes.words[at + i]);
-        }
-    /* A word in which quarters meet has only the later one's bits so far. */
-    uint64_t words[4], ends[4];
+    struct note notes[NOTE_LAG + PACK_SLOTS / 16], *const first = notes + NOTE_LAG;
+    struct writers writers = { ends_of_quarters(slots, quarter, last), _mm256_setzero_si256(),
+                               first, out };
+    for (size_t i = 0; i < NOTE_LAG; i++) {
+        store256(notes[i].words, writers.pending);
+        store256(notes[i].indices, _mm256_srli_epi64(writers.position, 6));
+    }
+    const uint64_t earlier_bits = _bzhi_u64(vtkp_load64(out + last / 64 * 8), last % 64 + 1);
+    const uint64_t new_last = (uint64_t)_mm256_extract_epi64(writers.position, 3);
+    bool long_on_average = 2 * (new_last - last) > quarter * SAFE_MEAN_OF_EIGHT;
+    for (size_t at = quarter; long_on_average && at > 0; at -= 8)
+        put_eight_slots(&writers, slots + at - 8, quarter, true);
+    for (size_t at = quarter; !long_on_average && at > 0; at -= 8)
+        put_eight_slots(&writers, slots + at - 8, quarter, false);
+    for (size_t lag = NOTE_LAG; lag > 0; lag--)
+        store_note(writers.next - lag, out);
+    /* Where quarters meet, the later one has overwritten the earlier one's part of the word. */
+    for (size_t lane = 3; lane-- > 0;) {
+        const struct note *note = first;
+        while (note + 1 < writers.next && note[1].indices[lane] == first->indices[lane])
+            note++;
+        vtkp_store64(out + 8 * note->indices[lane], note->words[lane]);
+    }
+    uint64_t words[4], starts[4];
     store256(words, writers.pending);
-    store256(ends, writers.position);
-    *position = ends[3];
-    vtkp_store64(out + *position / 64 * 8, words[3]);
-    for (size_t lane = 0; lane < 3; lane++) {
-        uint8_t *shared = out + ends[lane] / 64 * 8;
+    store256(starts, writers.position);
+    vtkp_store64(out + last / 64 * 8, earlier_bits | words[0]);
+    for (size_t lane = 1; lane < 4; lane++) {
+        uint8_t *shared = out + starts[lane] / 64 * 8;
         vtkp_store64(shared, vtkp_load64(shared) | words[lane]);
     }
-    return vtkp_load64(out + *position / 64 * 8);
+    return new_last;
 }
 
-/* Rewrites up to 7 bytes before the writer's place, which a block's header always fills. */
-STEP void pack(const uint16_t *slots, uint32_t count, struct vtkp_bit_writer *writer)
+/* Rewrites up to 8 bytes before the writer's place, which a block's header always fills. */
+STEP void pack(const uint16_t *slots, size_t count, struct vtkp_bit_writer *writer)
 {
-    size_t whole_bytes = (uintptr_t)writer->next % 8;
+    size_t whole_bytes = ((uintptr_t)writer->next - 1) % 8 + 1;
     uint8_t *out = writer->next - whole_bytes;
-    uint64_t position = 8 * whole_bytes + writer->pending_count;
+    uint64_t last = 8 * whole_bytes + writer->pending_count - 1;
     *writer->next = (uint8_t)writer->pending;
-    uint64_t pending = _bzhi_u64(vtkp_load64(out), (unsigned)position);
-    for (size_t at = 0; at < count; at += PACK_SLOTS) {
-        size_t quarter = (VTKP_MIN(count - at, (size_t)PACK_SLOTS) + 63) / 64 * 16;
-        pending = pack_quarters(slots + at, quarter, out, &position, pending);
-    }
-    *writer =
-        (struct vtkp_bit_writer){ out + position / 8, pending >> (position & 56), position % 8 };
+    for (; count >= PACK_SLOTS; count -= PACK_SLOTS, slots += PACK_SLOTS)
+        last = pack_quarters(slots, PACK_SLOTS / 4, out, last);
+    if (count > 0)
+        last = pack_quarters(slots, (count + 63) / 64 * 16, out, last);
+    writer->next = out + (last + 1) / 8;
+    writer->pending_count = (last + 1) % 8;
+    writer->pending = _bzhi_u64(out[last / 8], writer->pending_count);
 }
 
-#include "deflate/x86/slots.h"
+#include "deflate/stages/emit.h"
 
 const struct vtkp_kernels vtkp_kernels_avx2 = {
     VTKP_SHARED_STAGES,

@@ -6,8 +6,12 @@
 
 #include "deflate/stages/all.h"
 
-/* The most rows of 128 bytes for which the weighted sums fit 32-bit lanes, rounded down. */
-enum { ADLER_ROWS = 4096 };
+enum {
+    /* The most rows of 128 bytes for which the weighted sums fit 32-bit lanes, rounded down. */
+    ADLER_ROWS = 4096,
+    /* A call costs little, and few slots are then left over to be moved. */
+    PACK_SLOTS = 256,
+};
 
 LANE_OP __m512i byte_numbers(void)
 {
@@ -43,6 +47,12 @@ KERNEL uint32_t adler32(uint32_t adler, const uint8_t *data, size_t size)
     }
     return vtkp_kernels_portable.adler32(adler, data, size);
 }
+
+/* The two bytes of each literal's slot. */
+struct literal_table {
+    _Alignas(VTKP_CACHE_LINE) uint8_t low[256];
+    uint8_t high[256];
+};
 
 struct byte_table {
     __m512i quarter[4];
@@ -89,26 +99,25 @@ STEP void code_literals(const struct literal_table *table, const uint8_t *litera
     }
 }
 
-/* Joins each four slots into one word, and gives the words' lengths in bits. */
+/* Joins each four slots at the top of one word, and gives the words' lengths in bits. */
 LANE_OP __m512i join_slots(__m512i slots, __m512i *lengths)
 {
     enum { A_OR_B_AND_C = 0xF8 };
+    const __m512i zero = _mm512_setzero_si512();
     __m512i counts = _mm512_and_si512(slots, _mm512_set1_epi16(VTKP_SLOT_COUNT_MASK));
-    __m512i second =
-        _mm512_sllv_epi32(_mm512_srli_epi32(slots, 16 + VTKP_SLOT_SHIFT),
-                          _mm512_and_si512(slots, _mm512_set1_epi32(VTKP_SLOT_COUNT_MASK)));
-    __m512i pairs =
-        _mm512_ternarylogic_epi32(second, _mm512_srli_epi32(slots, VTKP_SLOT_SHIFT),
-                                  _mm512_set1_epi32((1 << VTKP_SLOT_BITS) - 1), A_OR_B_AND_C);
-    __m512i first_length = _mm512_madd_epi16(counts, _mm512_set1_epi64(0x00010001));
-    *lengths = _mm512_sad_epu8(counts, _mm512_setzero_si512());
-    return _mm512_ternarylogic_epi64(_mm512_sllv_epi64(_mm512_srli_epi64(pairs, 32), first_length),
-                                     pairs, _mm512_set1_epi64(UINT32_MAX), A_OR_B_AND_C);
+    __m512i bits = _mm512_xor_si512(slots, counts);
+    __m512i pairs = _mm512_ternarylogic_epi32(
+        _mm512_srlv_epi32(_mm512_slli_epi32(bits, 16), _mm512_srli_epi32(counts, 16)), bits,
+        _mm512_set1_epi32(-0x10000), A_OR_B_AND_C);
+    __m512i second_length = _mm512_sad_epu8(_mm512_srli_epi64(counts, 32), zero);
+    *lengths = _mm512_sad_epu8(counts, zero);
+    return _mm512_ternarylogic_epi64(_mm512_srlv_epi64(_mm512_slli_epi64(pairs, 32), second_length),
+                                     pairs, _mm512_set1_epi64(-0x100000000LL), A_OR_B_AND_C);
 }
 
 /* Each word is shifted to its place within a byte and takes in the unfinished byte of the word
  * before. The finished bytes of all eight are then squeezed together. */
-STEP void pack(const uint16_t *slots, uint32_t count, struct vtkp_bit_writer *writer)
+STEP void pack(const uint16_t *slots, size_t count, struct vtkp_bit_writer *writer)
 {
     const __m512i seven = _mm512_set1_epi64(7);
     const __m512i length_bytes = _mm512_set1_epi64(0x3830282018100800);
@@ -136,7 +145,7 @@ STEP void pack(const uint16_t *slots, uint32_t count, struct vtkp_bit_writer *wr
         start = _mm512_permutexvar_epi64(seven, ends);
 
         __m512i carried = unfinished;
-        words = _mm512_sllv_epi64(words, shifts);
+        words = _mm512_srlv_epi64(words, _mm512_sub_epi64(_mm512_set1_epi64(64), ends));
         unfinished = _mm512_srlv_epi64(words, finished_bits);
         uint64_t passing = ~finished & 0x0101010101010101;
         for (int round = 0; round < rounds || VTKP_RARELY(passing); round++) {
@@ -156,7 +165,7 @@ STEP void pack(const uint16_t *slots, uint32_t count, struct vtkp_bit_writer *wr
         _mm512_castsi512_si128(_mm512_permutexvar_epi64(seven, unfinished)));
 }
 
-#include "deflate/x86/slots.h"
+#include "deflate/stages/emit.h"
 
 const struct vtkp_kernels vtkp_kernels_avx512 = {
     VTKP_SHARED_STAGES,

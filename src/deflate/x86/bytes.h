@@ -9,12 +9,6 @@
 /* A loop that is kept apart, so that it has all registers to itself. */
 #define STEP KERNEL __attribute__((noinline))
 
-/* The two bytes of each literal's slot, in the form that an instruction set looks up. */
-struct literal_table {
-    _Alignas(VTKP_CACHE_LINE) uint8_t low[256];
-    uint8_t high[256];
-};
-
 LANE_OP __m256i load256(const void *from)
 {
     return _mm256_loadu_si256((const __m256i *)from);

@@ -75,6 +75,11 @@ LANE_OP lanes larger(lanes a, lanes b)
     return (lanes)_mm256_max_epu32((__m256i)a, (__m256i)b);
 }
 
+LANE_OP lanes smaller(lanes a, lanes b)
+{
+    return (lanes)_mm256_min_epu32((__m256i)a, (__m256i)b);
+}
+
 LANE_OP uint32_t mask_bits(lane_mask mask)
 {
     return (uint32_t)_mm256_movemask_ps((__m256)mask);
@@ -129,9 +134,14 @@ LANE_OP uint32_t add_lanes(lanes v)
 }
 
 /* The conversion is exact, so no rounding mode or trap can affect it. */
+LANE_OP lanes float_bits(lanes v)
+{
+    return (lanes)_mm256_cvtepi32_ps((__m256i)v);
+}
+
 LANE_OP lanes floor_log2(lanes v)
 {
-    return ((lanes)_mm256_cvtepi32_ps((__m256i)v) >> 23) - 127;
+    return (float_bits(v) >> 23) - 127;
 }
 
 LANE_OP lanes look_up(const uint32_t *table, lanes index)
@@ -141,14 +151,6 @@ LANE_OP lanes look_up(const uint32_t *table, lanes index)
                                                                                        << 16;
     return choose(index << 28, permute(second, index), permute(first, index)) >> (index & 16) &
            0xFFFF;
-}
-
-LANE_OP void store_slots(uint16_t *to, lanes first, lanes second)
-{
-    __m256i low = _mm256_unpacklo_epi32((__m256i)first, (__m256i)second);
-    __m256i high = _mm256_unpackhi_epi32((__m256i)first, (__m256i)second);
-    store256(to, _mm256_permute2x128_si256(low, high, 0x20));
-    store256(to + 16, _mm256_permute2x128_si256(low, high, 0x31));
 }
 
 LANE_OP uint64_t compare_64(const uint8_t *a, const uint8_t *b)

@@ -67,6 +67,11 @@ LANE_OP lanes larger(lanes a, lanes b)
     return (lanes)_mm512_max_epu32((__m512i)a, (__m512i)b);
 }
 
+LANE_OP lanes smaller(lanes a, lanes b)
+{
+    return (lanes)_mm512_min_epu32((__m512i)a, (__m512i)b);
+}
+
 /* Compressing straight into memory is microcoded on Zen 4. */
 LANE_OP void squeeze(uint32_t *to, lanes v, lane_mask mask)
 {
@@ -104,6 +109,12 @@ LANE_OP uint32_t add_lanes(lanes v)
     return (uint32_t)_mm512_reduce_add_epi32((__m512i)v);
 }
 
+/* The conversion is exact, so no rounding mode or trap can affect it. */
+LANE_OP lanes float_bits(lanes v)
+{
+    return (lanes)_mm512_cvtepi32_ps((__m512i)v);
+}
+
 LANE_OP lanes floor_log2(lanes v)
 {
     return 31 - (lanes)_mm512_lzcnt_epi32((__m512i)v);
@@ -112,15 +123,6 @@ LANE_OP lanes floor_log2(lanes v)
 LANE_OP lanes look_up(const uint32_t *table, lanes index)
 {
     return (lanes)_mm512_permutex2var_epi32(load512(table), (__m512i)index, load512(table + 16));
-}
-
-LANE_OP void store_slots(uint16_t *to, lanes first, lanes second)
-{
-    lanes order = lane_numbers() / 2 + lane_numbers() % 2 * LANES;
-    _mm512_storeu_si512(to,
-                        _mm512_permutex2var_epi32((__m512i)first, (__m512i)order, (__m512i)second));
-    _mm512_storeu_si512(
-        to + 32, _mm512_permutex2var_epi32((__m512i)first, (__m512i)(order + 8), (__m512i)second));
 }
 
 LANE_OP uint64_t compare_64(const uint8_t *a, const uint8_t *b)
