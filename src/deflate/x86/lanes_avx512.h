@@ -112,7 +112,9 @@ LANE_OP uint32_t add_lanes(lanes v)
 /* The conversion is exact, so no rounding mode or trap can affect it. */
 LANE_OP lanes float_bits(lanes v)
 {
-    return (lanes)_mm512_cvtepi32_ps((__m512i)v);
+    typedef int32_t integers __attribute__((vector_size(64)));
+    typedef float floats __attribute__((vector_size(64)));
+    return (lanes) __builtin_convertvector((integers)v, floats);
 }
 
 LANE_OP lanes floor_log2(lanes v)
