@@ -18,7 +18,8 @@ int64_t vtkp_worker_need(const struct vtkp_settings *settings, const struct vtkp
     if (!vtkp_is_compressed(settings))
         return 0;
     int copies = 1 + settings->container.shuffles + settings->method.codec->state_per_byte;
-    return CODEC_STATE + copies * vtkp_block_size(&plan->blocks, 0);
+    int64_t search = plan->method.effort == VTKP_EFFORT_MOST ? (int64_t)vtkp_search_size() : 0;
+    return CODEC_STATE + search + copies * vtkp_block_size(&plan->blocks, 0);
 }
 
 int64_t vtkp_slot_need(const struct vtkp_array_plan *plan)

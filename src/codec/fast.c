@@ -9,13 +9,20 @@ struct vtkp_deflater vtkp_deflater_of(struct vtkp_compressor *compressor)
     void *aligned = memory ? memory + (0 - (uintptr_t)memory) % VTKP_CACHE_LINE : NULL;
     const struct vtkp_method *method = &compressor->method;
     int effort = method->codec == &vtkp_codec_fast ? method->effort : VTKP_EFFORT_USUAL;
-    return (struct vtkp_deflater){ aligned, method->cpu, method->min_saving, effort };
+    return (struct vtkp_deflater){ aligned, method->cpu, method->min_saving, effort, NULL };
 }
 
 static bool compress(struct vtkp_compressor *compressor, struct vtkp_value_shape shape,
                      const uint8_t *data, size_t size, uint8_t *out, size_t *out_size)
 {
-    const struct vtkp_deflater deflater = vtkp_deflater_of(compressor);
+    struct vtkp_deflater deflater = vtkp_deflater_of(compressor);
+    if (deflater.effort == VTKP_EFFORT_MOST) {
+        if (!compressor->state)
+            compressor->state = vtkp_allocate(compressor->allocator, vtkp_search_size());
+        deflater.search = compressor->state;
+        if (!deflater.search)
+            return false;
+    }
     if (deflater.scratch)
         *out_size = vtkp_deflate(&deflater, shape, data, size, out);
     return deflater.scratch != NULL;

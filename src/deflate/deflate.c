@@ -5,6 +5,7 @@
 
 #include "deflate/analysis.h"
 #include "deflate/codes.h"
+#include "deflate/search/search.h"
 
 enum {
     /* A segment has one strategy and one pair of codes. At this size choosing them takes a fifth
@@ -25,6 +26,8 @@ enum {
     LEAST_PLANE = 512,
 };
 
+_Static_assert((int)LONGEST_SEGMENT <= VTKP_LONGEST_SEARCH, "the search must hold a segment");
+
 struct vtkp_deflate_scratch {
     _Alignas(VTKP_CACHE_LINE) uint32_t tables[VTKP_KEYS][VTKP_HASH_ENTRIES];
     uint32_t trial_tables[VTKP_KEYS][VTKP_HASH_ENTRIES];
@@ -36,6 +39,7 @@ struct vtkp_deflate_scratch {
 struct stream {
     const struct vtkp_kernels *kernels;
     struct vtkp_deflate_scratch *scratch;
+    struct vtkp_search *search; /* NULL below the most effort */
     struct vtkp_value_shape shape;
     struct vtkp_probe probe;
     struct vtkp_bit_writer writer;
@@ -187,6 +191,8 @@ static void encode_segment(struct stream *stream, uint32_t begin, uint32_t end)
     const uint8_t *data = stream->probe.data;
     struct draft draft;
     make_best_draft(stream, begin, end, &draft);
+    bool is_searched = stream->search && vtkp_search_segment(stream->search, begin, end,
+                                                             &draft.codes, &draft.expected);
     /* A Huffman block also has to pay for its partial bytes, and for cutting a stored block in two.
      */
     uint32_t overhead = 2 + STORED_FRAMING;
@@ -197,8 +203,11 @@ static void encode_segment(struct stream *stream, uint32_t begin, uint32_t end)
     if (stream->written < begin)
         write_stored(&writer, data + stream->written, begin - stream->written, false);
     const uint8_t *limit = writer.next + (end - begin - overhead);
-    vtkp_write_header(&draft.codes, end == stream->probe.size, &writer);
-    if (stream->kernels->emit(&draft.codes, draft.tokens, limit, &writer)) {
+    bool is_last = end == stream->probe.size;
+    if (!is_searched)
+        vtkp_write_header(&draft.codes, is_last, &writer);
+    if (is_searched ? vtkp_write_searched(stream->search, is_last, limit, &writer)
+                    : stream->kernels->emit(&draft.codes, draft.tokens, limit, &writer)) {
         stream->writer = writer;
         stream->written = end;
     }
@@ -256,6 +265,10 @@ size_t vtkp_deflate(const struct vtkp_deflater *deflater, struct vtkp_value_shap
                     const uint8_t *data, size_t size, uint8_t *out)
 {
     struct stream stream = open_stream(deflater, shape, data, size);
+    if (deflater->effort == VTKP_EFFORT_MOST) {
+        stream.search = deflater->search;
+        vtkp_open_search(stream.search, stream.kernels, shape, data, (uint32_t)size);
+    }
     return encode_stream(&stream, out);
 }
 

@@ -18,6 +18,10 @@ struct vtkp_value_shape {
 struct vtkp_deflate_scratch;
 size_t vtkp_deflate_scratch_size(void);
 
+/* VTKP_EFFORT_MOST takes this further memory, on the same terms but with malloc's alignment. */
+struct vtkp_search;
+size_t vtkp_search_size(void);
+
 /* The longest stream for `size` bytes: that of stored blocks. */
 size_t vtkp_deflate_longest(size_t size);
 
@@ -35,9 +39,10 @@ VTKP_INLINE size_t vtkp_part_of(size_t size, uint32_t saving)
 
 struct vtkp_deflater {
     struct vtkp_deflate_scratch *scratch;
-    int cpu;             /* a VTKP_CPU_ path that runs here; it never changes a byte */
-    uint32_t min_saving; /* what is expected to shrink by less is stored */
-    int effort;          /* VTKP_EFFORT_LEAST, VTKP_EFFORT_USUAL or VTKP_EFFORT_MOST */
+    int cpu;                    /* a VTKP_CPU_ path that runs here; it never changes a byte */
+    uint32_t min_saving;        /* what is expected to shrink by less is stored */
+    int effort;                 /* VTKP_EFFORT_LEAST, VTKP_EFFORT_USUAL or VTKP_EFFORT_MOST */
+    struct vtkp_search *search; /* only for VTKP_EFFORT_MOST */
 };
 
 /* Returns the stream's length. */

@@ -36,17 +36,17 @@ static bool libdeflate_restores(const uint8_t *stream, size_t length, const uint
     return is_whole && memcmp(copy, data, size) == 0;
 }
 
-const char *check_round_trip(struct vtkp_value_shape shape, const uint8_t *data, size_t size,
-                             size_t *length)
+const char *check_effort(int effort, struct vtkp_value_shape shape, const uint8_t *data,
+                         size_t size, size_t *length)
 {
     /* One scratch serves all calls, so that anything carried over would make the paths differ. */
     struct vtkp_deflate_scratch *scratch = lasting_scratch();
     uint8_t *stream = malloc(vtkp_deflate_bound(size)), *other = malloc(vtkp_deflate_bound(size));
-    if (!scratch || !stream || !other)
+    if (!scratch || !lasting_search() || !stream || !other)
         abort();
 
     const char *fault = NULL;
-    struct vtkp_deflater deflater = { scratch, VTKP_CPU_PORTABLE, 0, VTKP_EFFORT_USUAL };
+    struct vtkp_deflater deflater = { scratch, VTKP_CPU_PORTABLE, 0, effort, lasting_search() };
     *length = vtkp_deflate(&deflater, shape, data, size, stream);
     if (*length > vtkp_deflate_longest(size))
         fault = "the stream is longer than stored blocks";
@@ -61,5 +61,20 @@ const char *check_round_trip(struct vtkp_value_shape shape, const uint8_t *data,
             fault = "a vector path differs from the portable one";
     free(stream);
     free(other);
+    return fault;
+}
+
+const char *check_round_trip(struct vtkp_value_shape shape, const uint8_t *data, size_t size,
+                             size_t *length)
+{
+    size_t least, most;
+    const char *fault = check_effort(VTKP_EFFORT_USUAL, shape, data, size, length);
+    if (!fault)
+        fault = check_effort(VTKP_EFFORT_LEAST, shape, data, size, &least);
+    if (!fault)
+        fault = check_effort(VTKP_EFFORT_MOST, shape, data, size, &most);
+    /* The usual draft's size is known only from a sample when the two are compared. */
+    if (!fault && most > *length + *length / 32 + 8)
+        fault = "the most effort gives a longer stream than the usual one";
     return fault;
 }

@@ -15,4 +15,12 @@ static inline struct vtkp_deflate_scratch *lasting_scratch(void)
     return memory ? (void *)(memory + (0 - (uintptr_t)memory) % VTKP_CACHE_LINE) : NULL;
 }
 
+static inline struct vtkp_search *lasting_search(void)
+{
+    static struct vtkp_search *search;
+    if (!search)
+        search = malloc(vtkp_search_size());
+    return search;
+}
+
 #endif

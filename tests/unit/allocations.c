@@ -80,6 +80,7 @@ TEST(any_allocation_may_fail)
         "threads=1 mode=borrow sink-speed=1",
         "threads=1 mode=async codec=none",
         "threads=1 mode=async background-threads=2 block-size=500",
+        "threads=1 effort=most",
     };
     for (int form = 0; form < (int)VTKP_COUNT_OF(options); form++) {
         struct bytes expected = { test_memory(MIB), 0 }, file = { test_memory(MIB), 0 };

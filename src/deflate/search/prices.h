@@ -1,0 +1,37 @@
+/* What each literal, length and distance is expected to take, in sixteenths of a bit. */
+#ifndef VTKP_DEFLATE_SEARCH_PRICES_H
+#define VTKP_DEFLATE_SEARCH_PRICES_H
+
+#include "deflate/kernels.h"
+
+enum { VTKP_PRICE_OF_BIT = 16, VTKP_DISTANCE_CLASSES = 32 };
+
+struct vtkp_prices {
+    int16_t literal[256];
+    int16_t length[VTKP_MAX_MATCH + 1]; /* Lengths below the least are beyond any gain. */
+    int16_t distance[VTKP_DISTANCE_CLASSES];
+    int32_t mean_literal;
+    int32_t mean_byte; /* what it takes to cover a byte, by literals and matches alike */
+};
+
+/* The highest two bits of an odd number tell the symbols of distances apart. */
+VTKP_INLINE uint32_t vtkp_distance_class(uint32_t distance)
+{
+    const uint32_t odd = 2 * distance - 1, log = vtkp_floor_log2(odd);
+    return 2 * log + (2 * odd >> log & 1);
+}
+
+VTKP_INLINE int32_t vtkp_match_price(const struct vtkp_prices *prices, uint32_t length,
+                                     uint32_t distance)
+{
+    return prices->length[length] + prices->distance[vtkp_distance_class(distance)];
+}
+
+/* Learns from the symbols that have covered `size` bytes. There need be no matches among them. */
+void vtkp_set_prices(struct vtkp_prices *prices, const struct vtkp_histogram *histogram,
+                     uint32_t size);
+
+/* Estimates the bits of a deflate block with these symbols, with its header but no extra bits. */
+uint32_t vtkp_estimate_block(const struct vtkp_histogram *histogram);
+
+#endif
