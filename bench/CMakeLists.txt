@@ -1,12 +1,15 @@
 vtkp_find_library(ISAL isa-l/igzip_lib.h isal libisal-dev)
 
-add_library(vtkpress_bench_support OBJECT harness.c options.c samples.c write_case.c)
+add_library(vtkpress_bench_support OBJECT harness.c options.c samples.c write_case.c
+            write_plain.c library.c)
 vtkp_inside_target(vtkpress_bench_support)
-target_link_libraries(vtkpress_bench_support PUBLIC vtkpress::static ${vtkp_libraries})
+target_link_libraries(vtkpress_bench_support PUBLIC vtkpress::static ${vtkp_libraries}
+                      ${CMAKE_DL_LIBS})
 
 add_executable(vtkpress-bench main.c parts.c codec_suite.c read_suite.c hdf5_suite.c
                lossy_suite.c insitu_suite.c insitu_modes.c write_suite.c
                write_speed.c write_scaling.c write_layouts.c write_meshes.c write_growth.c
+               write_whole.c against_suite.c against_codec.c against_files.c
                trial.c xml_format.c hdf5_format.c zfp_format.c)
 vtkp_inside_target(vtkpress-bench)
 target_link_libraries(vtkpress-bench PRIVATE vtkpress_bench_support

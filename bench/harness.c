@@ -1,12 +1,13 @@
 #include "harness.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <time.h>
 
-enum { LINE = 512, MOST_COLUMNS = 32, NAME_WIDTH = 36, LEAST_WIDTH = 6 };
+enum { LINE = 512, MOST_COLUMNS = 32, NAME_WIDTH = 42, LEAST_WIDTH = 6 };
 
 static char table_name[LINE];
 static int widths[MOST_COLUMNS];
@@ -80,21 +81,41 @@ double median(double *values, int count)
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
-void race(struct contender *contenders, int count, int runs)
+void add_to_mean(struct mean *mean, double value)
+{
+    mean->sum_of_logs += log(value);
+    mean->count++;
+}
+
+double mean_of(struct mean mean)
+{
+    return mean.count > 0 ? exp(mean.sum_of_logs / mean.count) : 0;
+}
+
+void race_unevenly(struct contender *contenders, int count, int runs, int slow_count)
 {
     runs = options.runs > 0 ? options.runs : runs;
     double *seconds = allocate(sizeof *seconds * (size_t)count * (size_t)runs);
+    int *done = allocate(sizeof *done * (size_t)count);
     for (int run = 0; run < runs; run++)
-        for (int i = 0; i < count; i++) {
+        for (int i = 0; i < count - (run % 3 == 0 ? 0 : slow_count); i++) {
             double start = now();
             contenders[i].run(contenders[i].state);
-            seconds[i * runs + run] = now() - start;
+            seconds[i * runs + done[i]++] = now() - start;
             if (contenders[i].tidy)
                 contenders[i].tidy(contenders[i].state);
         }
-    for (int i = 0; i < count; i++)
-        contenders[i].seconds = median(seconds + (ptrdiff_t)i * runs, runs);
+    for (int i = 0; i < count; i++) {
+        double *own = seconds + (ptrdiff_t)i * runs, middle = median(own, done[i]);
+        contenders[i].seconds = options.takes_fastest ? own[0] : middle;
+    }
+    free(done);
     free(seconds);
+}
+
+void race(struct contender *contenders, int count, int runs)
+{
+    race_unevenly(contenders, count, runs, 0);
 }
 
 void pass_throttle(struct throttle *throttle, int64_t size)
@@ -136,4 +157,12 @@ void print_row(const char *format, ...)
     char cells[LINE];
     FORMAT_ARGUMENTS(cells, format);
     print_cells(cells, false);
+}
+
+void append_text(char *text, size_t size, const char *format, ...)
+{
+    char more[LINE];
+    FORMAT_ARGUMENTS(more, format);
+    size_t length = strlen(text);
+    (void)snprintf(text + length, size - length, "%s", more);
 }

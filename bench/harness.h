@@ -7,9 +7,9 @@
 #include "base/bits.h"
 
 struct bench_options {
-    const char *corpus, *folder, *only, *file, *bound, *settings;
+    const char *corpus, *folder, *only, *file, *bound, *settings, *earlier;
     int size, runs, threads; /* runs: 0 leaves it to each table */
-    bool as_csv;
+    bool as_csv, takes_fastest;
 };
 
 extern struct bench_options options;
@@ -23,6 +23,7 @@ void run_read_suite(void);
 void run_lossy_suite(void);
 void run_insitu_suite(void);
 void run_hdf5_suite(void);
+void run_against_suite(void);
 
 __attribute__((noreturn)) VTKP_PRINTF(1, 2) void die(const char *format, ...);
 void check(const vtkp_context *context, int status);
@@ -40,15 +41,27 @@ double peak_mib(void);
 /* Sorts the values. */
 double median(double *values, int count);
 
+/* A geometric mean. All zeros is that of no values, which is given as 0. */
+struct mean {
+    double sum_of_logs;
+    int count;
+};
+
+void add_to_mean(struct mean *mean, double value);
+double mean_of(struct mean mean);
+
 struct contender {
     void (*run)(void *state);
     void (*tidy)(void *state); /* after each run, outside the timing; may be NULL */
     void *state;
-    double seconds; /* the median */
+    double seconds; /* the median, or with --fastest the least */
 };
 
 /* Runs the contenders in turn, `runs` times over, so that a drift of the machine hits all alike. */
 void race(struct contender *contenders, int count, int runs);
+
+/* The same, but the last `slow_count` contenders take part only in every third run. */
+void race_unevenly(struct contender *contenders, int count, int runs, int slow_count);
 
 /* Stands for a disk of a given speed: the caller sleeps for as long as its bytes would take. */
 struct throttle {
@@ -61,5 +74,8 @@ void pass_throttle(struct throttle *throttle, int64_t size);
 /* Columns and cells are separated by commas. The first column is the row's name. */
 void begin_table(const char *name, const char *title, const char *columns);
 VTKP_PRINTF(1, 2) void print_row(const char *format, ...);
+
+/* Adds to the text in an array of `size` bytes. */
+VTKP_PRINTF(3, 4) void append_text(char *text, size_t size, const char *format, ...);
 
 #endif

@@ -34,6 +34,8 @@ static bool set_option(const char *flag, const char *value)
         options.bound = value;
     else if (strcmp(flag, "--options") == 0)
         options.settings = value;
+    else if (strcmp(flag, "--earlier") == 0)
+        options.earlier = value;
     else if (strcmp(flag, "--only") == 0)
         options.only = value;
     else
@@ -46,6 +48,8 @@ bool parse_options(char **words)
     for (; *words; words++) {
         if (strcmp(*words, "--csv") == 0) {
             options.as_csv = true;
+        } else if (strcmp(*words, "--fastest") == 0) {
+            options.takes_fastest = true;
         } else if (words[1] && set_option(words[0], words[1])) {
             words++;
         } else {

@@ -26,9 +26,10 @@ void run_parts(const struct part *parts, size_t count)
     choose_parts(parts, count, is_chosen);
     struct sample cube = random_sample((int64_t)options.size * options.size * options.size);
     if (!options.as_csv)
-        printf("%d^3 random Float32 (%.1f MiB), %d threads. Times are medians of interleaved "
+        printf("%d^3 random Float32 (%.1f MiB), %d threads. Times are %s of interleaved "
                "runs.\n\n",
-               options.size, (double)cube.size / MIB, options.threads);
+               options.size, (double)cube.size / MIB, options.threads,
+               options.takes_fastest ? "the best" : "medians");
     for (size_t i = 0; i < count; i++)
         if (is_chosen[i])
             parts[i].run(&cube);

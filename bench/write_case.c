@@ -1,7 +1,6 @@
 #include "write_case.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -20,19 +19,6 @@ double remove_file(const char *path)
     return (double)status.st_size;
 }
 
-static void write_plainly(const char *path, const struct sample *sample)
-{
-    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
-    for (int64_t done = 0; done < sample->size;) {
-        ssize_t written =
-            file < 0 ? -1 : write(file, sample->bytes + done, (size_t)(sample->size - done));
-        if (written <= 0)
-            die("%s: %s", path, strerror(errno));
-        done += written;
-    }
-    close(file);
-}
-
 int write_throttled(void *throttle, const void *bytes, int64_t size)
 {
     (void)bytes;
@@ -49,14 +35,17 @@ int correct_throttled(void *throttle, const void *bytes, int64_t size, int64_t p
 static void run_write(void *state)
 {
     struct write_case *write = state;
+    const struct library *library = write->library;
     write->started = now();
     if (write->throttle.speed > 0)
-        check(write->context, vtkp_write_callback(write->context, write->dataset, write_throttled,
-                                                  correct_throttled, &write->throttle));
+        check_in(library, write->context,
+                 library->write_callback(write->context, write->dataset, write_throttled,
+                                         correct_throttled, &write->throttle));
     else if (write->context)
-        check(write->context, vtkp_write(write->context, write->dataset, write->path));
-    else
-        write_plainly(write->path, write->plain);
+        check_in(library, write->context,
+                 library->write(write->context, write->dataset, write->path));
+    else if (!write_plainly(write->path, write->plain, write->style, write->syncs))
+        die("%s: this system has no %s", write->path, plain_names[write->style]);
 }
 
 static void tidy_up(void *state)
@@ -79,7 +68,7 @@ static void tidy_up_and_warm(void *state)
     struct sample filler = { .size = (int64_t)(1.1 * largest) };
     filler.bytes = calloc((size_t)filler.size, 1);
     if (filler.bytes) {
-        write_plainly(write->path, &filler);
+        write_plainly(write->path, &filler, IN_ONE_CALL, false);
         remove_file(write->path);
     }
     free(filler.bytes);
@@ -88,6 +77,8 @@ static void tidy_up_and_warm(void *state)
 struct contender contender_for(struct write_case *write, int number)
 {
     name_file(write->path, number);
+    if (!write->library)
+        write->library = &this_library;
     if (write->overwrites)
         run_write(write);
     bool leaves_nothing = write->overwrites || write->throttle.speed > 0;
@@ -97,26 +88,22 @@ struct contender contender_for(struct write_case *write, int number)
 void race_writes(struct write_case *writes, int count, int runs)
 {
     struct contender *contenders = allocate(sizeof *contenders * (size_t)count);
-    for (int i = 0; i < count; i++)
+    int slow_count = 0;
+    for (int i = 0; i < count; i++) {
         contenders[i] = contender_for(&writes[i], i);
-    race(contenders, count, runs);
+        slow_count += writes[i].is_slow;
+    }
+    race_unevenly(contenders, count, runs, slow_count);
     for (int i = 0; i < count; i++) {
         if (writes[i].overwrites)
             tidy_up(&writes[i]);
         writes[i].seconds = contenders[i].seconds;
-        vtkp_context_destroy(writes[i].context);
+        writes[i].library->context_destroy(writes[i].context);
     }
     free(contenders);
 }
 
 vtkp_dataset *image_of(const vtkp_array *array, int64_t side)
 {
-    const int64_t cube[3] = { side, side, side },
-                  line[3] = { array->extent[0] * array->extent[1], 1, 1 };
-    vtkp_context *context = new_context("%s", "");
-    vtkp_dataset *image;
-    check(context, vtkp_image_create(context, side > 0 ? cube : line, NULL, NULL, &image));
-    vtkp_add_point_array(image, "values", array);
-    vtkp_context_destroy(context);
-    return image;
+    return image_in(&this_library, array, side);
 }

@@ -2,14 +2,15 @@
 #ifndef BENCH_WRITE_CASE_H
 #define BENCH_WRITE_CASE_H
 
-#include "samples.h"
+#include "library.h"
+#include "write_plain.h"
 
 /* Enough for a steady median of writes that take tens of milliseconds. */
 enum { QUICK_RUNS = 21, SLOW_RUNS = 3 };
 
 #define MIB (1024.0 * 1024.0)
 
-/* A write of a dataset; or, without a context, one plain write() of `plain`. */
+/* A write of a dataset; or, without a context, a plain write of `plain`. */
 struct write_case {
     vtkp_context *context;
     const vtkp_dataset *dataset;
@@ -18,6 +19,10 @@ struct write_case {
     bool overwrites; /* the file of the run before; otherwise that is deleted outside the timing */
     double file_size, started, seconds;
     char path[4096];
+    const struct library *library; /* that of the context and the dataset; NULL is this build */
+    enum plain_style style;
+    bool syncs;   /* A plain write is flushed to the disk. */
+    bool is_slow; /* It runs less often. Such cases come last. */
 };
 
 void name_file(char path[4096], int number);
@@ -48,7 +53,9 @@ struct part {
 void run_parts(const struct part *parts, size_t count);
 
 /* The parts of the write suite. Each is given the random cube. */
+void compare_on_tiled_corpus(const struct sample *cube);
 void compare_with_plain(const struct sample *cube);
+void compare_synced(const struct sample *cube);
 void compare_codecs(const struct sample *cube);
 void compare_on_corpus(const struct sample *cube);
 void sweep_threads(const struct sample *cube);

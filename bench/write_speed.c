@@ -3,34 +3,6 @@
 
 #include "write_case.h"
 
-static void compare_to_one_file(const vtkp_dataset *image, const struct sample *cube,
-                                bool overwrites)
-{
-    static const char *const names[] = { "plain write()", "fast", "fast on one thread", "none" };
-    struct write_case writes[] = {
-        { .plain = cube, .overwrites = overwrites },
-        { new_context("codec=fast"), image, .overwrites = overwrites },
-        { new_context("codec=fast threads=1"), image, .overwrites = overwrites },
-        { new_context("codec=none"), image, .overwrites = overwrites },
-    };
-    race_writes(writes, VTKP_COUNT_OF(writes), QUICK_RUNS);
-    for (size_t i = 0; i < VTKP_COUNT_OF(writes); i++)
-        print_row("%s (%s),%.1f,%.2f,%.2f", names[i], overwrites ? "overwriting" : "new file",
-                  1e3 * writes[i].seconds, writes[i].seconds / writes[0].seconds,
-                  writes[i].file_size / MIB);
-}
-
-void compare_with_plain(const struct sample *cube)
-{
-    const vtkp_array array = view_of(cube);
-    vtkp_dataset *image = image_of(&array, options.size);
-    begin_table("plain", "a compressed write beside an uncompressed one",
-                "writer,ms,against plain,file MiB");
-    compare_to_one_file(image, cube, false);
-    compare_to_one_file(image, cube, true);
-    vtkp_dataset_destroy(image);
-}
-
 #define CODEC_COLUMNS "codec,serial ms,parallel ms,file MiB,compression speed-up,against plain"
 
 /* The speed-up is that of the time which compression adds to an uncompressed write. */

@@ -4,7 +4,8 @@ void run_write_suite(void)
 {
     static const struct part parts[] = {
         /* First, as it reads the process's high-water mark. */
-        { "memory", measure_memory, false },      { "plain", compare_with_plain, true },
+        { "memory", measure_memory, false },      { "tiled", compare_on_tiled_corpus, true },
+        { "plain", compare_with_plain, true },    { "sync", compare_synced, true },
         { "codecs", compare_codecs, true },       { "threads", sweep_threads, true },
         { "serial", measure_serial_share, true }, { "layouts", compare_layouts, true },
         { "arrays", compare_many_arrays, true },  { "mesh", measure_mesh_costs, true },

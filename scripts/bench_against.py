@@ -3,6 +3,9 @@
 
 The two builds take turns on each part of a benchmark, so that a drift of the machine hits both
 alike. A ratio above 1 means that this tree is slower.
+
+With --headline, this tree's benchmark loads the earlier library instead, and times the cases that
+the manual leads with. Its tables say which way their ratios go.
 """
 import argparse
 import csv
@@ -46,6 +49,8 @@ ALL_PARTS = [
     Part("read", "cold", 1),
     *(Part("mpi", table, 1) for table in ["disk", "disk-lossy", "balanced", "slow"]),
 ]
+# The parts of `vtkpress-bench against`, with their runs in quick mode.
+HEADLINE_RUNS = dict(encoder=6, own=3, lossy=15, tiled=3, plain=5, sync=7, small=15, axes=3)
 ROUNDS = 10
 # Quick mode starts no round that it expects to end later than this.
 QUICK_SECONDS = 190
@@ -182,17 +187,52 @@ def print_ratios(then: Contender, now: Contender) -> None:
         print(f"{name:66}{medians[0]:9.1f}{medians[1]:9.1f}{ratios}")
 
 
+def show_headline(arguments: argparse.Namespace, current: Path, flags: list[Word]) -> None:
+    flags = [*flags, "--threads", str(arguments.threads), "--size", str(arguments.size)]
+    flags += ["--options", f"cpu={arguments.cpu}"] if arguments.cpu else []
+    flags += ["--fastest"] if arguments.fastest else []
+    for part in arguments.headline or HEADLINE_RUNS:
+        runs = ["--runs", str(HEADLINE_RUNS[part])] if arguments.quick else []
+        command: list[Word] = [current / "bin/vtkpress-bench", "against", "--only", part]
+        start = time.monotonic()
+        if subprocess.run([*command, *runs, *flags]).returncode != 0:
+            sys.exit(f"The part '{part}' failed.")
+        print(f"The part '{part}' took {time.monotonic() - start:.0f} s.", file=sys.stderr)
+
+
+def show_regressions(
+    arguments: argparse.Namespace, earlier: Path, current: Path, flags: list[Word]
+) -> None:
+    then = Contender(earlier, current / "bench/pieces-then")
+    now = Contender(current, current / "bench/pieces-now")
+    suites = set(arguments.only or (part.suite for part in ALL_PARTS))
+    for suite in suites - (then.commands.keys() & now.commands.keys()):
+        print(f"Skipped the {suite} benchmark, which one of the builds lacks.")
+        suites.remove(suite)
+    offered = QUICK_PARTS if arguments.quick else ALL_PARTS
+    parts = [part for part in offered if part.suite in suites]
+    limit = QUICK_SECONDS if arguments.quick else float("inf")
+    race([then, now], parts, flags, arguments.rounds, limit)
+    print_ratios(then, now)
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("earlier", help="a commit, which is built in build-COMMIT, or a folder that has its build")
     add("--build", type=Path, default=ROOT / "build", help="this tree's build, which is updated")
     add("--build-only", action="store_true", help="stop before timing anything")
-    add("--quick", action="store_true", help="fewer and smaller cases, for about three minutes")
+    add("--quick", action="store_true", help="fewer cases or runs, for a few minutes in all")
     add("--rounds", type=int, default=ROUNDS, help=f"turns of each build ({ROUNDS})")
     add("--only", nargs="+", choices=sorted({part.suite for part in ALL_PARTS}), help="suites")
-    add("--corpus", type=Path, help="the arrays for MPI, in place of the benchmark's own")
+    add("--corpus", type=Path, help="for MPI and --headline, in place of the built-in arrays")
     add("--dir", type=Path, help="where files are written (this tree's build)")
+    add = parser.add_argument_group("the headline figures").add_argument
+    add("--headline", nargs="*", choices=HEADLINE_RUNS, help="all of them, or those named")
+    add("--cpu", help="one instruction set, such as avx2 (each vector path of this processor)")
+    add("--threads", type=int, default=2, help="of the parallel writes (2)")
+    add("--size", type=int, default=256, help="the cube's side; tiled arrays have 3 cubes' bytes")
+    add("--fastest", action="store_true", help="the fastest run counts, and not the median")
     return parser.parse_args()
 
 
@@ -204,22 +244,15 @@ def main() -> None:
     if not (earlier / "CMakeCache.txt").exists():
         earlier = build_commit(arguments.earlier, settings)
     check_earlier_build(earlier, settings)
-    then = Contender(earlier, current / "bench/pieces-then")
-    now = Contender(current, current / "bench/pieces-now")
     if arguments.build_only:
         return
-    suites = set(arguments.only or (part.suite for part in ALL_PARTS))
-    for suite in suites - (then.commands.keys() & now.commands.keys()):
-        print(f"Skipped the {suite} benchmark, which one of the builds lacks.")
-        suites.remove(suite)
-    offered = QUICK_PARTS if arguments.quick else ALL_PARTS
-    parts = [part for part in offered if part.suite in suites]
     with tempfile.TemporaryDirectory(dir=arguments.dir or current) as scratch:
         flags: list[Word] = ["--dir", scratch]
         flags += ["--corpus", arguments.corpus] if arguments.corpus else []
-        limit = QUICK_SECONDS if arguments.quick else float("inf")
-        race([then, now], parts, flags, arguments.rounds, limit)
-    print_ratios(then, now)
+        if arguments.headline is None:
+            show_regressions(arguments, earlier, current, flags)
+        else:
+            show_headline(arguments, current, [*flags, "--earlier", earlier / "lib/libvtkpress.so"])
 
 
 if __name__ == "__main__":

@@ -40,9 +40,9 @@ def time_ours(raw: Path, path: Path) -> dict[str, float]:
     times = measure("zlib 6, two threads", lambda: output_of(PROGRAMS / "vtkpress", *words), path)
     words = ["write", "--only", "plain", "--threads", "2", "--csv", "--dir", path.parent]
     for row in csv.reader(output_of(PROGRAMS / "vtkpress-bench", *words).splitlines()):
-        if len(row) == 5 and row[1].endswith(" (new file)"):
+        if len(row) == 6 and row[1].endswith(" (new file)"):
             name = row[1].removesuffix(" (new file)")
-            times[name], SIZES[name] = float(row[2]), float(row[4])
+            times[name], SIZES[name] = float(row[2]), float(row[5])
     return times
 
 

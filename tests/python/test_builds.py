@@ -196,6 +196,18 @@ def test_a_build_is_timed_against_another(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_the_headline_figures_are_taken_against_another_build(tmp_path):
+    places(10000, "float32").tofile(tmp_path / "noise_10000x3.f32")
+    script = [sys.executable, ROOT / "scripts/bench_against.py", BUILD, "--build", BUILD]
+    parts = ["encoder", "lossy", "tiled", "sync", "axes"]
+    flags = ["--quick", "--cpu=portable", "--size=32", "--corpus", tmp_path, "--dir", tmp_path]
+    tables = run(*script, *flags, "--headline", *parts).stdout.decode()
+    assert all(f"[{part}]" in tables for part in parts) and "nan" not in tables
+    # Both builds are the same one, so their sizes agree.
+    assert re.search(r"^  geometric mean( +[0-9.]+){3} +([0-9.]+) +\2 +[0-9.]+$", tables, re.M)
+    assert [path.name for path in tmp_path.iterdir()] == ["noise_10000x3.f32"]
+
+
 def test_the_peers_are_timed_and_drawn(tmp_path):
     need_function("hdf5_write", "libhdf5-dev")
     places(10000, "float32").tofile(tmp_path / "noise_100x100x3.f32")
@@ -218,6 +230,7 @@ def test_builds_with_other_flags_are_not_compared(tmp_path):
     [
         ("codec", "", "noise_10000x3.f32,"),
         ("write", "plain,codecs,threads,serial,layouts,corpus,zlib-scaling", "noise_10000x3.f32,"),
+        ("write", "tiled,sync", "tiled,fast,"),
         ("write", "growth", "growth,10 MiB,"),
         ("read", "cube", "cube,vtkpress,"),
         ("lossy", "", "means,fast,1,"),
