@@ -413,7 +413,7 @@ static int write_output(struct output *output, const char *path)
     VTKP_TRY(choose_compressor(output));
     struct vtkp_file file;
     VTKP_TRY(vtkp_file_begin(&file, path, reader->file->input.size, call->allocator, call->error));
-    output->sink = vtkp_open_sink(call, vtkp_file_target(&file), 0);
+    output->sink = vtkp_open_sink(call, vtkp_file_target(&file, vtkp_wants_sync(call->options)), 0);
     int status = vtkp_close_sink(&output->sink, print_file(output));
     const struct vtkp_contents contents = all_contents(output);
     if (status == VTKP_OK && reader->form == VTKP_SERIAL)

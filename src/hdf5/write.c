@@ -34,10 +34,11 @@ static int write_file(struct vtkp_h5_piece *piece, const char *path)
     VTKP_TRY(vtkp_file_begin(&file, path, vtkp_raw_size(contents), &context->allocator,
                              &context->error));
     struct vtkp_h5_driver driver = { .tail.allocator = &context->allocator };
-    struct vtkp_sink sink = vtkp_open_sink(&piece->document.call, vtkp_file_target(&file), 0);
+    bool sync = vtkp_wants_sync(&context->options);
+    struct vtkp_sink sink = vtkp_open_sink(&piece->document.call, vtkp_file_target(&file, sync), 0);
     int status = vtkp_close_sink(&sink, write_to_sink(piece, &driver, path, &sink));
     vtkp_buffer_free(&driver.tail);
-    return vtkp_file_finish(&file, status, vtkp_wants_sync(&context->options));
+    return vtkp_file_finish(&file, status, sync);
 }
 
 int vtkp_hdf5_write(vtkp_context *context, const vtkp_dataset *dataset, const char *path)

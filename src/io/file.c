@@ -6,11 +6,17 @@
 #include "io/path.h"
 #include "io/temporary.h"
 
+#define FLUSHING "flush to the disk"
+
 enum {
     /* Smaller files gain less from reserving space than the three calls cost. */
     LEAST_RESERVED = 1 << 20,
     /* Few calls, yet little is taken from a nearly full disk for a file that compresses well. */
     RESERVE_STEP = 64 << 20,
+    /* A smaller file is written in about the time that one more flush would take. */
+    LEAST_FLUSHED_EARLY = 16 << 20,
+    /* This gets the disk going soon. While a flush lasts, steps add up to one larger one. */
+    FLUSH_STEP = 2 << 20,
 };
 
 /* Creates, or links the unnamed file as, a temporary beside the final path. */
@@ -68,12 +74,11 @@ static int open_file(struct vtkp_file *file, const char *path, bool is_shared)
 
 static void reserve_ahead(struct vtkp_file *file, int64_t needed)
 {
-    if (needed <= file->reserved || file->reserved >= file->expected)
+    if (!file->reserves || needed <= file->reserved || file->reserved >= file->size_bound)
         return;
-    int64_t end = VTKP_MIN(needed + RESERVE_STEP, file->expected);
+    int64_t end = VTKP_MIN(needed + RESERVE_STEP, file->size_bound);
     /* If the disk is really full, the write will say so. */
-    if (!vtkp_os_reserve(file->descriptor, file->reserved, end - file->reserved))
-        file->expected = 0;
+    file->reserves = vtkp_os_reserve(file->descriptor, file->reserved, end - file->reserved);
     file->reserved = end;
 }
 
@@ -102,8 +107,9 @@ int vtkp_file_begin(struct vtkp_file *file, const char *path, int64_t expected,
     VTKP_TRY(begin(file, path, false, allocator, error));
     if (file->staging != VTKP_WRITTEN_THROUGH) {
         file->size_limit = vtkp_os_size_limit();
-        if (expected >= LEAST_RESERVED && vtkp_os_gains_from_reserving(file->descriptor))
-            file->expected = VTKP_MIN(expected, file->size_limit);
+        file->size_bound = VTKP_MIN(expected, file->size_limit);
+        file->reserves =
+            expected >= LEAST_RESERVED && vtkp_os_gains_from_reserving(file->descriptor);
     }
     return VTKP_OK;
 }
@@ -121,14 +127,49 @@ int vtkp_write_all(int descriptor, const uint8_t *bytes, int64_t size, int64_t p
     return 0;
 }
 
-static int append_to_file(void *user, const void *bytes, int64_t size)
+/* After a short or interrupted call, the rest goes one run at a time. */
+static int write_both(int descriptor, const uint8_t *first, size_t first_size,
+                      const uint8_t *second, size_t second_size)
+{
+    size_t done = 0;
+    if (first_size > 0 && second_size > 0 && first_size + second_size <= VTKP_LARGEST_TRANSFER) {
+        int number = vtkp_os_append_two(descriptor, first, first_size, second, second_size, &done);
+        if (number != 0 && number != EINTR)
+            return number;
+    }
+    int number = 0;
+    if (done < first_size)
+        number = vtkp_write_all(descriptor, first + done, (int64_t)(first_size - done), -1);
+    done -= VTKP_MIN(done, first_size);
+    if (number == 0 && done < second_size)
+        number = vtkp_write_all(descriptor, second + done, (int64_t)(second_size - done), -1);
+    return number;
+}
+
+static int flush_early(struct vtkp_file *file)
+{
+    if (!file->flushes_early || file->size - file->flushed < FLUSH_STEP)
+        return 0;
+    file->flushed = file->size;
+    return vtkp_request_flush(&file->flusher, file->descriptor);
+}
+
+static int append_two(void *user, const void *first, size_t first_size, const void *second,
+                      size_t second_size)
 {
     struct vtkp_file *file = user;
+    int64_t size = (int64_t)(first_size + second_size);
     if (size > file->size_limit - file->size)
         return EFBIG;
     file->size += size;
     reserve_ahead(file, file->size);
-    return vtkp_write_all(file->descriptor, bytes, size, -1);
+    int number = write_both(file->descriptor, first, first_size, second, second_size);
+    return number != 0 ? number : flush_early(file);
+}
+
+static int append_to_file(void *user, const void *bytes, int64_t size)
+{
+    return append_two(user, bytes, (size_t)size, NULL, 0);
 }
 
 static int write_into_file(void *user, const void *bytes, int64_t size, int64_t position)
@@ -136,15 +177,19 @@ static int write_into_file(void *user, const void *bytes, int64_t size, int64_t 
     return vtkp_write_all(((struct vtkp_file *)user)->descriptor, bytes, size, position);
 }
 
-struct vtkp_target vtkp_file_target(struct vtkp_file *file)
+struct vtkp_target vtkp_file_target(struct vtkp_file *file, bool will_sync)
 {
-    bool can_seek = file->staging != VTKP_WRITTEN_THROUGH || vtkp_os_can_seek(file->descriptor);
-    return (struct vtkp_target){ append_to_file, can_seek ? write_into_file : NULL, file };
+    if (file->staging == VTKP_WRITTEN_THROUGH)
+        return (struct vtkp_target){ append_to_file,
+                                     vtkp_os_can_seek(file->descriptor) ? write_into_file : NULL,
+                                     .user = file };
+    file->flushes_early = will_sync && file->size_bound >= LEAST_FLUSHED_EARLY;
+    return (struct vtkp_target){ append_to_file, write_into_file, file, append_two };
 }
 
 static int flush_to_disk(int descriptor, struct vtkp_error *error)
 {
-    return vtkp_check_system(error, vtkp_os_flush(descriptor), "flush to the disk");
+    return vtkp_check_system(error, vtkp_os_flush(descriptor), FLUSHING);
 }
 
 int vtkp_close_written(int descriptor, int status, bool sync, struct vtkp_error *error)
@@ -159,6 +204,7 @@ int vtkp_file_complete(struct vtkp_file *file, bool sync)
 {
     if (file->descriptor < 0)
         return VTKP_OK;
+    VTKP_TRY(vtkp_check_system(file->error, vtkp_stop_flusher(&file->flusher), FLUSHING));
     if (file->reserved > file->size)
         VTKP_TRY(vtkp_check_system(file->error, vtkp_os_truncate(file->descriptor, file->size),
                                    "give back reserved space"));
@@ -196,6 +242,7 @@ int vtkp_file_finish(struct vtkp_file *file, int status, bool sync)
 {
     if (status == VTKP_OK)
         status = vtkp_file_complete(file, sync);
+    (void)vtkp_stop_flusher(&file->flusher);
     if (file->descriptor >= 0)
         (void)vtkp_os_close(file->descriptor);
     if (file->staging == VTKP_NAMED)

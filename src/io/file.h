@@ -2,6 +2,7 @@
 #ifndef VTKP_IO_FILE_H
 #define VTKP_IO_FILE_H
 
+#include "io/flusher.h"
 #include "io/sink.h"
 
 struct vtkp_file {
@@ -10,7 +11,10 @@ struct vtkp_file {
     struct vtkp_buffer path, temporary;
     uint32_t name_seed; /* It varies the temporary's name. */
     int64_t size, size_limit;
-    int64_t expected, reserved; /* disk space is reserved ahead until `expected` bytes */
+    int64_t size_bound; /* Disk space is reserved ahead up to this size. */
+    bool reserves, flushes_early;
+    int64_t reserved, flushed; /* How far each has been asked for. */
+    struct vtkp_flusher flusher;
     struct vtkp_error *error;
 };
 
@@ -23,7 +27,9 @@ int vtkp_file_begin(struct vtkp_file *file, const char *path, int64_t expected,
 int vtkp_file_begin_shared(struct vtkp_file *file, const char *path,
                            const struct vtkp_allocator *allocator, struct vtkp_error *error);
 
-struct vtkp_target vtkp_file_target(struct vtkp_file *file);
+/* If the file will be finished with `sync`, flushing starts while it is being written. The file
+ * must not be moved from then on. */
+struct vtkp_target vtkp_file_target(struct vtkp_file *file, bool will_sync);
 
 /* Gives back reserved space, flushes and closes. vtkp_file_finish() does so too; this is for a
  * caller who must know the outcome before the file is put in place. */

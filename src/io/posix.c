@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -210,6 +211,13 @@ int vtkp_os_write(int descriptor, const void *bytes, size_t size, int64_t positi
                        done);
 }
 
+int vtkp_os_append_two(int descriptor, const void *first, size_t first_size, const void *second,
+                       size_t second_size, size_t *done)
+{
+    const struct iovec runs[] = { { (void *)first, first_size }, { (void *)second, second_size } };
+    return count_moved(writev(descriptor, runs, VTKP_COUNT_OF(runs)), done);
+}
+
 int vtkp_os_truncate(int descriptor, int64_t size)
 {
     return outcome(ftruncate(descriptor, size));
@@ -219,6 +227,15 @@ int vtkp_os_truncate(int descriptor, int64_t size)
 int vtkp_os_flush(int descriptor)
 {
     return fsync(descriptor) != 0 && errno != EINVAL ? errno : 0;
+}
+
+int vtkp_os_flush_data(int descriptor)
+{
+#if defined(_POSIX_SYNCHRONIZED_IO) && _POSIX_SYNCHRONIZED_IO > 0
+    return fdatasync(descriptor) != 0 && errno != EINVAL ? errno : 0;
+#else
+    return vtkp_os_flush(descriptor);
+#endif
 }
 
 int vtkp_os_close(int descriptor)

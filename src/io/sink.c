@@ -4,6 +4,11 @@ enum {
     /* Below this, a copy costs less than the system call that it saves. */
     SMALL_WRITE = 32 * 1024,
     JOINED_WRITE = 256 * 1024,
+    /* The page cache takes aligned runs in a few large pieces, and others in many small ones. A
+     * larger step gains no more than it costs to copy the ends of blocks. */
+    ALIGNMENT = 64 * 1024,
+    /* A smaller file takes one write, and is corrected while it is still in memory. */
+    LEAST_FIRST_WRITE = 2 * ALIGNMENT,
 };
 
 static bool must_wait(const struct vtkp_sink *sink)
@@ -32,14 +37,35 @@ int vtkp_sink_flush(struct vtkp_sink *sink)
     return send(sink, sink->waiting->bytes, size);
 }
 
-int vtkp_sink_write(struct vtkp_sink *sink, const void *bytes, size_t size)
+static int keep(struct vtkp_sink *sink, const void *bytes, size_t size)
 {
-    if (size >= SMALL_WRITE || sink->waiting->size >= JOINED_WRITE)
-        VTKP_TRY(vtkp_sink_flush(sink));
-    if (size >= SMALL_WRITE && !must_wait(sink))
-        return send(sink, bytes, size);
     vtkp_append(sink->waiting, bytes, size);
     return vtkp_buffer_status(sink->waiting, sink->error);
+}
+
+/* Sends all up to the last aligned position, and copies only what lies beyond. */
+static int write_aligned(struct vtkp_sink *sink, const uint8_t *bytes, size_t size)
+{
+    int64_t position = vtkp_sink_position(sink), end = position + (int64_t)size;
+    int64_t cut = end - end % ALIGNMENT;
+    if (cut <= position || cut < LEAST_FIRST_WRITE)
+        return keep(sink, bytes, size);
+    size_t waited = sink->waiting->size, head = (size_t)(cut - position);
+    sink->waiting->size = 0;
+    sink->sent = cut;
+    VTKP_TRY(report(sink, sink->target.write_two(sink->target.user, sink->waiting->bytes, waited,
+                                                 bytes, head)));
+    return keep(sink, bytes + head, size - head);
+}
+
+int vtkp_sink_write(struct vtkp_sink *sink, const void *bytes, size_t size)
+{
+    if (sink->target.write_two)
+        return write_aligned(sink, bytes, size);
+    if (size >= SMALL_WRITE || sink->waiting->size >= JOINED_WRITE)
+        VTKP_TRY(vtkp_sink_flush(sink));
+    return size >= SMALL_WRITE && !must_wait(sink) ? send(sink, bytes, size)
+                                                   : keep(sink, bytes, size);
 }
 
 int vtkp_sink_text(struct vtkp_sink *sink, const char *text)

@@ -1,7 +1,7 @@
 /* Takes a file's bytes in order, and later corrections to them.
  *
- * One buffer does three jobs: it joins small writes, it holds back what a target that cannot seek
- * may still need corrected, and with no target at all it is the file. */
+ * One buffer does three jobs: it joins writes into large or aligned ones, it holds back what a
+ * target that cannot seek may still need corrected, and with no target at all it is the file. */
 #ifndef VTKP_IO_SINK_H
 #define VTKP_IO_SINK_H
 
@@ -11,6 +11,9 @@ struct vtkp_target {
     vtkp_write_fn write;       /* NULL keeps everything in the buffer */
     vtkp_write_at_fn write_at; /* may be NULL */
     void *user;
+    /* Only a regular file has this. It appends two runs at once, either of which may be empty. */
+    int (*write_two)(void *user, const void *first, size_t first_size, const void *second,
+                     size_t second_size);
 };
 
 struct vtkp_sink {

@@ -106,6 +106,10 @@ bool vtkp_os_can_seek(int descriptor);
 int vtkp_os_read(int descriptor, void *bytes, size_t size, int64_t position, size_t *done);
 int vtkp_os_write(int descriptor, const void *bytes, size_t size, int64_t position, size_t *done);
 
+/* Appends two runs of bytes with one call. It too may move fewer bytes than they have. */
+int vtkp_os_append_two(int descriptor, const void *first, size_t first_size, const void *second,
+                       size_t second_size, size_t *done);
+
 /* Has the system start reading a range, and returns at once. */
 void vtkp_os_read_ahead(int descriptor, int64_t position, int64_t size);
 
@@ -115,6 +119,9 @@ bool vtkp_os_reserve(int descriptor, int64_t position, int64_t size);
 int vtkp_os_truncate(int descriptor, int64_t size);
 
 int vtkp_os_flush(int descriptor);
+/* The same, but it may leave out the file's times. Another thread may write meanwhile. */
+int vtkp_os_flush_data(int descriptor);
+
 int vtkp_os_close(int descriptor);
 
 /* For reading; NULL if it cannot be had. */

@@ -296,6 +296,13 @@ int vtkp_os_write(int descriptor, const void *bytes, size_t size, int64_t positi
     return number;
 }
 
+/* Windows gathers only whole pages, and only past its cache. The caller writes what is left. */
+int vtkp_os_append_two(int descriptor, const void *first, size_t first_size,
+                       const void *second VTKP_UNUSED, size_t second_size VTKP_UNUSED, size_t *done)
+{
+    return vtkp_os_write(descriptor, first, first_size, -1, done);
+}
+
 int vtkp_os_truncate(int descriptor, int64_t size)
 {
     return _chsize_s(descriptor, size);
@@ -304,6 +311,12 @@ int vtkp_os_truncate(int descriptor, int64_t size)
 int vtkp_os_flush(int descriptor)
 {
     return outcome(!vtkp_os_can_seek(descriptor) || FlushFileBuffers(handle_of(descriptor)));
+}
+
+/* Calls on one handle take turns, so a flush would hold up the writes. The last one does it all. */
+int vtkp_os_flush_data(int descriptor VTKP_UNUSED)
+{
+    return 0;
 }
 
 int vtkp_os_close(int descriptor)

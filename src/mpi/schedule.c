@@ -30,7 +30,7 @@ static int place_plain(struct vtkp_shared_layout *layout)
     VTKP_TRY(vtkp_exclusive_scan(layout->group, size, &before, &layout->size));
     struct cursor cursor = { layout->file, .position = layout->start + before };
     layout->sink =
-        vtkp_open_sink(&layout->group->call, (struct vtkp_target){ append, NULL, &cursor }, 0);
+        vtkp_open_sink(&layout->group->call, (struct vtkp_target){ append, .user = &cursor }, 0);
     layout->format.arrays_ahead = 1;
     int status =
         vtkp_close_sink(&layout->sink, vtkp_run_schedule(layout, contents, layout->format));

@@ -102,8 +102,8 @@ static int rewrite(struct vtkp_pvd *pvd, struct rewrite how, bool sync)
     struct vtkp_file file;
     VTKP_TRY(vtkp_file_begin(&file, pvd->path, 0, pvd->allocator, pvd->error));
     struct vtkp_buffer waiting = { .allocator = pvd->allocator };
-    struct summing_target target = { vtkp_file_target(&file), 0, 0 };
-    struct vtkp_sink sink = { .target = { sum_and_write, NULL, &target },
+    struct summing_target target = { vtkp_file_target(&file, false), 0, 0 };
+    struct vtkp_sink sink = { .target = { sum_and_write, .user = &target },
                               .waiting = &waiting,
                               .error = pvd->error };
     struct vtkp_pvd rewritten = *pvd;

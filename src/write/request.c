@@ -31,12 +31,13 @@ int vtkp_run_request(const struct vtkp_call *call, const struct vtkp_write_reque
     /* This is enough for base64, and for the framing of raw data. */
     int64_t bound =
         (int64_t)request->xml->text.size + vtkp_base64_length(vtkp_raw_size(&request->contents));
+    bool sync = vtkp_wants_sync(call->options);
     struct vtkp_file own, *file = destination->staged ? destination->staged : &own;
     VTKP_TRY(vtkp_file_begin(file, destination->path, bound, call->allocator, call->error));
-    int status = write_to_target(call, request, vtkp_file_target(file));
+    int status = write_to_target(call, request, vtkp_file_target(file, sync));
     if (status == VTKP_OK && destination->staged)
         return VTKP_OK;
     if (status == VTKP_OK && destination->approve)
         status = destination->approve(destination->approver, call->error);
-    return vtkp_file_finish(file, status, vtkp_wants_sync(call->options));
+    return vtkp_file_finish(file, status, sync);
 }

@@ -63,8 +63,9 @@ int vtkp_write_callback(vtkp_context *context, const vtkp_dataset *dataset, vtkp
     if (!write)
         return VTKP_REFUSE(&context->error, "the write callback is NULL");
     VTKP_TRY(vtkp_begin_write(context, vtkp_call_of(context).mode));
-    return write_dataset(context, dataset, NULL,
-                         (struct vtkp_write_destination){ .target = { write, write_at, user } });
+    return write_dataset(
+        context, dataset, NULL,
+        (struct vtkp_write_destination){ .target = { write, write_at, .user = user } });
 }
 
 int vtkp_write_memory(vtkp_context *context, const vtkp_dataset *dataset, void **bytes,

@@ -269,7 +269,7 @@ int vtkp_section_emit(vtkp_section *section, int64_t position, vtkp_write_fn wri
     VTKP_TRY(check_reservations(section, position, write_at != NULL));
     const struct vtkp_call call = call_of(section);
     struct vtkp_sink sink =
-        vtkp_open_sink(&call, (struct vtkp_target){ write, write_at, user }, position);
+        vtkp_open_sink(&call, (struct vtkp_target){ write, write_at, .user = user }, position);
     return vtkp_close_sink(&sink, emit(&call, section, &sink));
 }
 
@@ -290,7 +290,8 @@ int vtkp_section_emit_inline(vtkp_section *section, const vtkp_array *array, int
     if (status == VTKP_OK)
         status = vtkp_prepare(&call, &contents, NULL);
     if (status == VTKP_OK) {
-        struct vtkp_sink sink = vtkp_open_sink(&call, (struct vtkp_target){ write, NULL, user }, 0);
+        struct vtkp_sink sink =
+            vtkp_open_sink(&call, (struct vtkp_target){ write, .user = user }, 0);
         status = vtkp_close_sink(&sink, vtkp_write_framed(&call, &contents, NULL, &sink));
     }
     vtkp_view_free(&view, &context->allocator);

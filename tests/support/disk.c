@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/uio.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "wrapped.h"
@@ -48,9 +50,35 @@ WRAPPED(int, open64, (const char *path, int flags, mode_t mode))
     return strikes(OPENING) ? -1 : real_open64(path, flags, mode);
 }
 
+static ssize_t note_append(int file, ssize_t result)
+{
+    if (result > 0)
+        disk.unaligned_appends += lseek(file, 0, SEEK_CUR) % (64 << 10) != 0;
+    return result;
+}
+
 WRAPPED(ssize_t, write, (int file, const void *bytes, size_t size))
 {
-    return admits(&size) ? real_write(file, bytes, size) : -1;
+    return admits(&size) ? note_append(file, real_write(file, bytes, size)) : -1;
+}
+
+/* The library gives two runs. A short write may end in either of them. */
+WRAPPED(ssize_t, writev, (int file, const struct iovec *runs, int count))
+{
+    assert_int_equal(count, 2);
+    size_t size = runs[0].iov_len + runs[1].iov_len;
+    if (!admits(&size))
+        return -1;
+    size_t first = VTKP_MIN(size, runs[0].iov_len);
+    const struct iovec admitted[] = { { runs[0].iov_base, first },
+                                      { runs[1].iov_base, size - first } };
+    return note_append(file, real_writev(file, admitted, count));
+}
+
+WRAPPED(int, fallocate64, (int file, int mode, off_t position, off_t size))
+{
+    errno = disk.reserve_error;
+    return disk.reserve_error != 0 ? -1 : real_fallocate64(file, mode, position, size);
 }
 
 WRAPPED(ssize_t, pwrite64, (int file, const void *bytes, size_t size, off_t position))
@@ -66,6 +94,19 @@ WRAPPED(int, ftruncate64, (int file, off_t size))
 WRAPPED(int, fsync, (int file VTKP_UNUSED))
 {
     return strikes(FLUSHING) ? -1 : 0;
+}
+
+/* Like Linux, it reports a lost write once, and not again to a later flush. */
+WRAPPED(int, fdatasync, (int file))
+{
+    disk.early_flushes_under_way++;
+    bool is_first = disk.early_flushes++ == 0;
+    if (is_first && disk.delays_early_flush)
+        nanosleep(&(struct timespec){ .tv_nsec = 100000000 }, NULL);
+    int number = lseek(file, 0, SEEK_CUR) < 0 ? errno : is_first ? disk.early_flush_error : 0;
+    disk.early_flushes_under_way--;
+    errno = number;
+    return number != 0 ? -1 : 0;
 }
 
 WRAPPED(int, linkat, (int from_folder, const char *from, int to_folder, const char *to, int flags))

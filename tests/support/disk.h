@@ -23,6 +23,12 @@ extern struct disk {
     bool has_quota; /* FULL then gives EDQUOT */
     int faults[CALLS];
     int64_t bytes_written;
+    int unaligned_appends; /* those that leave a file's size at no multiple of 64 KiB */
+    int reserve_error;     /* what reserving space fails with, or 0 */
+    /* Early flushes come on a thread of their own, so they stand outside the count of calls. */
+    int early_flush_error;
+    bool delays_early_flush; /* It returns only well after the write has ended. */
+    _Atomic int early_flushes, early_flushes_under_way;
 } disk;
 
 int count_descriptors(void);
