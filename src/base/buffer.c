@@ -40,6 +40,15 @@ void vtkp_append(struct vtkp_buffer *buffer, const void *bytes, size_t size)
     }
 }
 
+void vtkp_append_blanks(struct vtkp_buffer *buffer, size_t count)
+{
+    uint8_t *room = count > 0 ? vtkp_buffer_reserve(buffer, count) : NULL;
+    if (room) {
+        memset(room, ' ', count);
+        buffer->size += count;
+    }
+}
+
 void vtkp_print(struct vtkp_buffer *buffer, const char *format, ...)
 {
     for (size_t size = USUAL_LINE;;) {

@@ -21,6 +21,14 @@ uint8_t *vtkp_buffer_reuse(struct vtkp_buffer *buffer, size_t size);
 
 void vtkp_append(struct vtkp_buffer *buffer, const void *bytes, size_t size);
 
+/* These two are much quicker than vtkp_print(), but leave no NUL. */
+VTKP_INLINE void vtkp_append_text(struct vtkp_buffer *buffer, const char *text)
+{
+    vtkp_append(buffer, text, strlen(text));
+}
+
+void vtkp_append_blanks(struct vtkp_buffer *buffer, size_t count);
+
 /* Leaves a NUL after the end. Not for floating-point numbers, which printf spells by locale. */
 VTKP_PRINTF(2, 3) void vtkp_print(struct vtkp_buffer *buffer, const char *format, ...);
 

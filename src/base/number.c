@@ -130,6 +130,20 @@ static size_t format_decimal(char *text, const struct decimal *decimal)
     return is_plain ? length : length + format_exponent(text + length, leading);
 }
 
+/* Whole numbers of up to FLT_DIG digits are their own shortest form in either type. They are common
+ * as origins and spacings, and are told by their bits, which needs no change of the arithmetic. */
+static bool is_small_whole(double value, uint64_t *magnitude)
+{
+    enum { FRACTION_BITS = DBL_MANT_DIG - 1, BIAS = DBL_MAX_EXP - 1, MOST_BITS = 19 };
+    const uint64_t bits = bits_of(value) & ~SIGN_BIT, one = (uint64_t)1 << FRACTION_BITS;
+    const int exponent = (int)(bits >> FRACTION_BITS) - BIAS;
+    *magnitude = 0;
+    if (exponent < 0 || exponent >= MOST_BITS)
+        return bits == 0;
+    *magnitude = (one | bits % one) >> (FRACTION_BITS - exponent);
+    return bits % (one >> exponent) == 0;
+}
+
 size_t vtkp_format_real(char *text, double value, bool is_float32)
 {
     size_t sign = bits_of(value) >> 63;
@@ -138,6 +152,9 @@ size_t vtkp_format_real(char *text, double value, bool is_float32)
         memcpy(text + sign, vtkp_is_nan(value) ? "nan" : "inf", 4);
         return sign + 3;
     }
+    uint64_t magnitude;
+    if (is_small_whole(value, &magnitude))
+        return vtkp_format_integer(text, magnitude, sign != 0);
     fenv_t host;
     vtkp_enter_default_arithmetic(&host);
     struct decimal decimal = shortest_decimal(sign ? -value : value, is_float32);

@@ -62,28 +62,45 @@ void vtkp_print_escaped(struct vtkp_buffer *xml, const char *value)
     }
 }
 
+static void begin_attribute(struct vtkp_buffer *xml, const char *name)
+{
+    vtkp_append_text(xml, " ");
+    vtkp_append_text(xml, name);
+    vtkp_append_text(xml, "=\"");
+}
+
 void vtkp_text_attribute(struct vtkp_buffer *xml, const char *name, const char *value)
 {
-    vtkp_print(xml, " %s=\"", name);
+    begin_attribute(xml, name);
     vtkp_print_escaped(xml, value);
-    vtkp_append(xml, "\"", 1);
+    vtkp_append_text(xml, "\"");
+}
+
+/* What follows the number takes the place of its NUL. */
+static void append_number(struct vtkp_buffer *xml, char *number, size_t length, bool is_last)
+{
+    number[length] = is_last ? '"' : ' ';
+    vtkp_append(xml, number, length + 1);
 }
 
 void vtkp_integers_attribute(struct vtkp_buffer *xml, const char *name, const int64_t *values,
                              int count)
 {
-    vtkp_print(xml, " %s=\"", name);
-    for (int i = 0; i < count; i++)
-        vtkp_print(xml, "%" PRId64 "%c", values[i], i + 1 < count ? ' ' : '"');
+    begin_attribute(xml, name);
+    for (int i = 0; i < count; i++) {
+        char number[VTKP_NUMBER_CAPACITY];
+        uint64_t magnitude = values[i] < 0 ? 0 - (uint64_t)values[i] : (uint64_t)values[i];
+        append_number(xml, number, vtkp_format_integer(number, magnitude, values[i] < 0),
+                      i + 1 == count);
+    }
 }
 
 void vtkp_reals_attribute(struct vtkp_buffer *xml, const char *name, const double *values,
                           int count)
 {
-    vtkp_print(xml, " %s=\"", name);
+    begin_attribute(xml, name);
     for (int i = 0; i < count; i++) {
         char number[VTKP_NUMBER_CAPACITY];
-        vtkp_format_real(number, values[i], false);
-        vtkp_print(xml, "%s%c", number, i + 1 < count ? ' ' : '"');
+        append_number(xml, number, vtkp_format_real(number, values[i], false), i + 1 == count);
     }
 }

@@ -10,7 +10,8 @@ static void print_entry(struct vtkp_document *document, int64_t index)
     const struct vtkp_named_array *array = document->arrays[index];
     struct vtkp_buffer *xml = &document->xml.text;
     int indent = entry->input.place == VTKP_FIELD_DATA ? 6 : 8;
-    vtkp_print(xml, "%*s<DataArray", indent, "");
+    vtkp_append_blanks(xml, (size_t)indent);
+    vtkp_append_text(xml, "<DataArray");
     vtkp_print_array_attributes(xml, entry->input.name, array, &entry->input.source);
     if (entry->input.place == VTKP_FIELD_DATA)
         vtkp_integers_attribute(xml, "NumberOfTuples",
@@ -19,7 +20,7 @@ static void print_entry(struct vtkp_document *document, int64_t index)
     vtkp_print_rounding(xml, &rounding);
     vtkp_print_format(&document->xml, &document->contents.settings, entry->plan.form);
     if (vtkp_is_appended(&document->contents.settings))
-        vtkp_print(xml, "/>\n");
+        vtkp_append_text(xml, "/>\n");
     else
         vtkp_print(xml, "\n%*s</DataArray>\n", indent, "");
 }

@@ -1,10 +1,10 @@
 #include "xml/appended.h"
 
-#include <stdio.h>
-
+#include "base/number.h"
 #include "block/estimate.h"
 #include "xml/framing.h"
 
+#define OFFSET_START "offset=\""
 #define CLOSING_TAG "\n  </AppendedData>\n"
 
 /* VTK feeds expat 4096 bytes at a time. With expat 2.6 or later, older versions of VTK notice the
@@ -40,9 +40,11 @@ static int fill_in_offsets(const struct vtkp_xml *xml, struct vtkp_sink *sink)
 {
     for (int64_t i = 0; i < vtkp_mark_count(xml); i++) {
         const struct vtkp_mark *mark = vtkp_mark_at(xml, i);
-        char field[2 * VTKP_OFFSET_ROOM];
-        (void)snprintf(field, sizeof field, "offset=\"%" PRId64 "\"%*s", mark->offset,
-                       VTKP_OFFSET_ROOM - 1, "");
+        char field[VTKP_OFFSET_ROOM + VTKP_NUMBER_CAPACITY] = OFFSET_START;
+        size_t length = strlen(OFFSET_START);
+        length += vtkp_format_integer(field + length, (uint64_t)mark->offset, false);
+        field[length++] = '"';
+        memset(field + length, ' ', sizeof field - length);
         if (xml->text.size > 0)
             memcpy(xml->text.bytes + mark->position, field, VTKP_OFFSET_ROOM);
         else if (mark->position >= 0)
@@ -56,9 +58,11 @@ static int fill_in_offsets(const struct vtkp_xml *xml, struct vtkp_sink *sink)
 static void pad_after_long_tags(struct vtkp_buffer *xml)
 {
     size_t longest = 0;
-    for (size_t at = 0, line = 0; at < xml->size; at++) {
-        line = xml->bytes[at] == '\n' ? 0 : line + 1;
+    for (size_t at = 0; at < xml->size;) {
+        const uint8_t *end = memchr(xml->bytes + at, '\n', xml->size - at);
+        size_t line = end ? (size_t)(end - xml->bytes) - at : xml->size - at;
         longest = VTKP_MAX(longest, line);
+        at += line + 1;
     }
     for (size_t added = 0; longest > PARSER_CHUNK / 2 && added < longest; added += PARSER_CHUNK)
         vtkp_print(xml, "%*s\n", PARSER_CHUNK - 1, "");

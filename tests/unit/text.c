@@ -21,6 +21,18 @@ TEST(numbers_are_spelled_briefly)
     }
 }
 
+TEST(whole_numbers_and_their_neighbours_are_spelled_as_printf_would)
+{
+    for (int64_t whole = 0; whole < 999990; whole += 1 + whole / 50)
+        for (int eighths = -16; eighths <= 16; eighths++) {
+            char text[VTKP_NUMBER_CAPACITY], expected[VTKP_NUMBER_CAPACITY];
+            double value = (double)(whole % 2 ? -whole : whole) + eighths / 8.0;
+            (void)snprintf(expected, sizeof expected, "%.15g", value);
+            assert_int_equal(vtkp_format_real(text, value, eighths % 8 == 0), strlen(expected));
+            assert_string_equal(text, expected);
+        }
+}
+
 TEST(any_finite_number_reads_back)
 {
     uint64_t seed = 3;
@@ -122,7 +134,8 @@ TEST(names_that_xml_cannot_hold_are_refused)
     assert_int_equal(count_files(), 0);
 }
 
-RUN_TESTS(LISTED(numbers_are_spelled_briefly), LISTED(any_finite_number_reads_back),
-          LISTED(numbers_are_parsed_however_they_are_spelled),
+RUN_TESTS(LISTED(numbers_are_spelled_briefly),
+          LISTED(whole_numbers_and_their_neighbours_are_spelled_as_printf_would),
+          LISTED(any_finite_number_reads_back), LISTED(numbers_are_parsed_however_they_are_spelled),
           LISTED(base64_in_pieces_is_one_run_on_every_path), LISTED(names_stay_text),
           LISTED(names_that_xml_cannot_hold_are_refused))
