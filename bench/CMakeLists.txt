@@ -10,7 +10,7 @@ add_executable(vtkpress-bench main.c parts.c codec_suite.c read_suite.c hdf5_sui
                lossy_suite.c insitu_suite.c insitu_modes.c write_suite.c
                write_speed.c write_scaling.c write_layouts.c write_meshes.c write_growth.c
                write_whole.c against_suite.c against_codec.c against_files.c
-               trial.c xml_format.c hdf5_format.c zfp_format.c)
+               orders.c trial.c xml_format.c hdf5_format.c zfp_format.c)
 vtkp_inside_target(vtkpress-bench)
 target_link_libraries(vtkpress-bench PRIVATE vtkpress_bench_support
                       $<TARGET_NAME_IF_EXISTS:vtkpress_hdf5>)

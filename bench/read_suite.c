@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "orders.h"
 #include "read/reader.h"
 #include "write_case.h"
 
@@ -237,10 +238,9 @@ void run_read_suite(void)
 {
     static const struct part parts[] = {
         /* First, as it reads the process's high-water mark. */
-        { "memory", measure_read_memory, true },
-        { "cube", compare_with_bare_loop, true },
-        { "blocks", compare_block_counts, true },
-        { "cold", measure_cold_read, true },
+        { "memory", measure_read_memory, true },  { "cube", compare_with_bare_loop, true },
+        { "layouts", read_usual_orders, true },   { "orders", read_other_orders, false },
+        { "blocks", compare_block_counts, true }, { "cold", measure_cold_read, true },
     };
     run_parts(parts, VTKP_COUNT_OF(parts));
 }

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "orders.h"
 #include "write_case.h"
 
 enum { GHOSTS = 2, SMALL_ARRAYS = 1000, SMALL_ARRAY_BYTES = 64 * 1024 };
@@ -57,6 +58,7 @@ void compare_layouts(const struct sample *cube)
     free(box);
     free(apart);
     free(wide);
+    write_usual_orders(cube);
 }
 
 void compare_many_arrays(const struct sample *cube)

@@ -54,14 +54,18 @@ static int64_t gather_rows(const struct vtkp_source *source, int64_t tuple, int6
     return rows;
 }
 
-static const uint8_t *gather(const struct vtkp_source *source, int64_t first, int64_t count,
-                             uint8_t *scratch)
+void vtkp_gather_transposed(const struct vtkp_source *source, struct vtkp_packed_range to)
 {
     const struct vtkp_view *view = source->state;
-    if (view->is_packed && source->type == view->array.type &&
-        source->components == view->array.components)
-        return vtkp_view_address(view, first);
+    const struct vtkp_transposition transposition =
+        vtkp_transposition_of(&view->array, source->type, source->components);
+    vtkp_transpose_from(&transposition, to);
+}
 
+static const uint8_t *gather_by_rows(const struct vtkp_source *source, int64_t first, int64_t count,
+                                     uint8_t *scratch)
+{
+    const struct vtkp_view *view = source->state;
     int64_t width = source->components, size = vtkp_type_size(source->type);
     int64_t row = view->array.extent[0];
     int64_t batch = VTKP_MAX(VTKP_BATCH_BYTES / (width * size), 1);
@@ -85,6 +89,23 @@ static const uint8_t *gather(const struct vtkp_source *source, int64_t first, in
         gather_part(source, part, scratch + done * size);
         done += part.tuples * part.components;
     }
+    return scratch;
+}
+
+static const uint8_t *gather(const struct vtkp_source *source, int64_t first, int64_t count,
+                             uint8_t *scratch)
+{
+    const struct vtkp_view *view = source->state;
+    const struct vtkp_packed_range *gathered = source->gathered;
+    if (gathered && first >= gathered->first && first + count <= gathered->first + gathered->count)
+        return gathered->bytes + (first - gathered->first) * vtkp_type_size(source->type);
+    if (view->is_packed && source->type == view->array.type &&
+        source->components == view->array.components)
+        return vtkp_view_address(view, first);
+    if (count < 2 * view->array.extent[0] * source->components ||
+        vtkp_tuples_to_transpose(&view->array) == 0)
+        return gather_by_rows(source, first, count, scratch);
+    vtkp_gather_transposed(source, (struct vtkp_packed_range){ scratch, first, count, 0, 1 });
     return scratch;
 }
 
@@ -125,9 +146,12 @@ const struct vtkp_view *vtkp_view_behind(const struct vtkp_source *source)
 
 struct vtkp_source vtkp_exact_source(const struct vtkp_source *source)
 {
+    if (!source->rounding.mode)
+        return *source;
     const struct vtkp_view *view = source->state;
-    return source->rounding.mode ? vtkp_view_source(view, view->array.type, source->components)
-                                 : *source;
+    struct vtkp_source exact = vtkp_view_source(view, view->array.type, source->components);
+    exact.gathered = source->gathered;
+    return exact;
 }
 
 int vtkp_view_keep_copy(struct vtkp_view *view, const struct vtkp_allocator *allocator,

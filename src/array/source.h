@@ -3,7 +3,7 @@
 #define VTKP_ARRAY_SOURCE_H
 
 #include "array/rounding.h"
-#include "array/view.h"
+#include "array/transpose.h"
 
 struct vtkp_source {
     int type, components; /* as stored */
@@ -15,6 +15,8 @@ struct vtkp_source {
                             uint8_t *scratch);
     /* Only for a view of floats. Prediction starts afresh with each fetch. */
     struct vtkp_rounding rounding;
+    /* If not NULL, a view's source finds these values of its exact source packed already. */
+    const struct vtkp_packed_range *gathered;
 };
 
 VTKP_INLINE int64_t vtkp_source_size(const struct vtkp_source *source)
@@ -40,6 +42,10 @@ const struct vtkp_view *vtkp_view_behind(const struct vtkp_source *source);
 
 /* The same values before they are rounded; a source that does not round is returned as it is. */
 struct vtkp_source vtkp_exact_source(const struct vtkp_source *source);
+
+/* Gathers a part of a range, for a view's source that does not round. It pays if the view has
+ * tuples to transpose. */
+void vtkp_gather_transposed(const struct vtkp_source *source, struct vtkp_packed_range to);
 
 /* Replaces what the view borrows by a packed copy that it owns. */
 int vtkp_view_keep_copy(struct vtkp_view *view, const struct vtkp_allocator *allocator,

@@ -41,6 +41,12 @@ VTKP_INLINE int64_t vtkp_view_values(const struct vtkp_view *view)
     return view->tuples * view->array.components;
 }
 
+/* Returns how far apart neighbours are along an axis. One that leads nowhere is the furthest. */
+VTKP_INLINE int64_t vtkp_spacing(int64_t length, int64_t stride)
+{
+    return length <= 1 || stride == 0 ? INT64_MAX : stride < 0 ? -stride : stride;
+}
+
 /* Where the first tuple's component lies. */
 VTKP_INLINE const uint8_t *vtkp_component_start(const vtkp_array *array, int64_t component)
 {

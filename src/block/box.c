@@ -1,5 +1,7 @@
 #include "block/box.h"
 
+#include "block/transposed_box.h"
+
 /* The processor's own prefetching loses the thread at each gap between rows. */
 enum { ROWS_AHEAD = 4, BYTES_AHEAD = 1024 };
 
@@ -74,7 +76,11 @@ int vtkp_gather_box(const struct vtkp_array_plan *plan, int64_t index, struct vt
         vtkp_buffer_reuse(buffer, (size_t)(region.values * vtkp_type_size(source.type)));
     if (!scratch)
         return VTKP_ERROR_MEMORY;
-    box->values = gather_region(&source, plan->shape, &region, scratch);
+    struct vtkp_transposition transposition;
+    if (vtkp_transposes_region(&source, plan->shape, &region, &transposition))
+        VTKP_TRY(vtkp_gather_transposed_box(&source, &transposition, scratch, box));
+    else
+        box->values = gather_region(&source, plan->shape, &region, scratch);
     if (box->values && source.type != chunk->type)
         box->values =
             vtkp_narrow_within(rounding, box->values, region.values, scratch, &chunk->max_error)

@@ -29,6 +29,7 @@ static const uint8_t *fetch_slabs(const struct vtkp_source *source, int64_t firs
     const struct vtkp_shape *shape = &chunked->shape;
     struct vtkp_source values = chunked->shaped;
     values.rounding = source->rounding; /* The plan has made the bound absolute. */
+    values.gathered = source->gathered;
     /* A line is a row of slabs along the axis that is cut. Only its last one is padded. */
     int64_t size = vtkp_type_size(source->type), axis = 0;
     while (vtkp_values_from(shape, axis + 1) * size > vtkp_chunk_bytes(shape))

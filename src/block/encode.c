@@ -94,6 +94,9 @@ static int encode_run(const struct vtkp_settings *settings, const struct vtkp_ar
 {
     bool is_compressed = vtkp_is_compressed(settings);
     VTKP_TRY(fetch(plan, block, is_compressed ? &worker->gathered : &slot->binary, slot));
+    /* A band is used again before the block has had its turn. */
+    if (!is_compressed && plan->source.gathered && slot->bytes != slot->binary.bytes)
+        slot->bytes = memcpy(slot->binary.bytes, slot->bytes, slot->size);
     if (is_compressed)
         VTKP_TRY(compress(plan, settings->container.shuffles, worker, slot));
     return plan->form == VTKP_AS_DIGITS ? format_digits(plan, block, slot) : VTKP_OK;

@@ -1,9 +1,9 @@
 #include "block/queue.h"
 
 #include "base/process.h"
+#include "block/bands.h"
 #include "block/cache.h"
 #include "block/encode.h"
-#include "block/sweep.h"
 
 /* Less than this is compressed in the time that it takes to start a thread and hear from it. */
 enum { LEAST_OVERLAPPED = 1 << 20 };
@@ -11,6 +11,7 @@ enum { LEAST_OVERLAPPED = 1 << 20 };
 struct queue {
     const struct vtkp_call *call;
     const struct vtkp_consumer *consumer;
+    struct vtkp_bands bands;
     /* Only the calling thread touches the rest. */
     _Alignas(VTKP_CACHE_LINE) struct vtkp_carry carry;
     int64_t done, total;
@@ -27,9 +28,9 @@ static int64_t count_tasks(const struct vtkp_entry *entry, void *state)
 
 static void encode(const struct vtkp_sweep_part *part, struct vtkp_worker *worker)
 {
+    const struct queue *queue = part->state;
     if (!part->entry->plan.is_cached)
-        vtkp_encode_block(&part->contents->settings, &part->entry->plan, part->index, worker,
-                          part->slot);
+        vtkp_encode_in_band(&queue->bands, part, worker);
 }
 
 static bool awaits_base64(const struct vtkp_sweep_part *part)
@@ -116,5 +117,9 @@ int vtkp_run_queue(const struct vtkp_call *call, const struct vtkp_contents *con
     if (consumer && queue.total >= LEAST_OVERLAPPED &&
         !vtkp_multiply(consumer->arrays_ahead, most_blocks, &sweep.tasks_ahead))
         sweep.tasks_ahead = INT64_MAX;
-    return vtkp_sweep(call, contents, &sweep);
+    int status = vtkp_open_bands(call, contents, &sweep, &queue.bands);
+    if (status == VTKP_OK)
+        status = vtkp_sweep(call, contents, &sweep);
+    vtkp_close_bands(call, &queue.bands);
+    return status;
 }

@@ -2,6 +2,7 @@
 
 #include <float.h>
 
+#include "array/axes.h"
 #include "base/number.h"
 #include "block/cache.h"
 #include "block/sweep.h"
@@ -48,7 +49,9 @@ static int64_t count_parts(const struct vtkp_entry *entry, void *state)
 static void measure(const struct vtkp_sweep_part *part, struct vtkp_worker *worker)
 {
     (void)worker;
-    const struct vtkp_view *view = vtkp_view_behind(&part->entry->input.source);
+    const struct vtkp_view sorted =
+        vtkp_in_memory_order(vtkp_view_behind(&part->entry->input.source));
+    const struct vtkp_view *view = &sorted;
     /* This leaves out the zeros that fill up flat points. */
     const struct vtkp_source own = vtkp_view_source(view, view->array.type, view->array.components);
     uint8_t scratch[BATCH * sizeof(double)];

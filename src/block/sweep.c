@@ -86,7 +86,7 @@ static int collect(void *state, int64_t task)
 static void size_job(const struct vtkp_call *call, const struct vtkp_sweep *sweep,
                      struct vtkp_job *job)
 {
-    int64_t memory = vtkp_option(call->options, VTKP_OPT_MAX_MEMORY);
+    int64_t memory = vtkp_option(call->options, VTKP_OPT_MAX_MEMORY) - sweep->shared;
     int64_t per_slot = VTKP_MAX(sweep->per_slot, 1);
     job->avoids_openmp = call->is_background;
     job->threads = call->is_background ? vtkp_affordable_threads(call->threads)

@@ -22,6 +22,7 @@ struct vtkp_sweep {
     void (*link)(const struct vtkp_sweep_part *part); /* Both are the stages of a vtkp_job. */
     void (*finish)(const struct vtkp_sweep_part *part);
     int64_t per_worker, per_slot; /* The bytes that each takes. */
+    int64_t shared;               /* The bytes that the sweep has taken besides. */
     int64_t tasks_ahead;          /* How many parts may be worked on while `collect` waits. */
 };
 

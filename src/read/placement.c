@@ -1,5 +1,7 @@
 #include "read/placement.h"
 
+#include "array/axes.h"
+
 /* Whole rows, and then whole slices, that follow each other in the whole too make one long row. */
 static struct vtkp_placement simplified(struct vtkp_placement box)
 {
@@ -22,6 +24,22 @@ static bool is_empty(const struct vtkp_placement *box)
            box->low[2] >= box->high[2];
 }
 
+static bool is_one_row(const struct vtkp_placement *box)
+{
+    return box->dims[1] * box->dims[2] == 1 && box->whole[1] * box->whole[2] == 1;
+}
+
+static int slowest_axis(const struct vtkp_placement *box)
+{
+    return box->whole[2] > 1 ? 2 : box->whole[1] > 1 ? 1 : 0;
+}
+
+/* Returns the number of tuples in the whole from one index along that axis to the next. */
+static int64_t layer_of(const struct vtkp_placement *box, int axis)
+{
+    return VTKP_MAX((axis > 0 ? box->whole[0] : 1) * (axis > 1 ? box->whole[1] : 1), 1);
+}
+
 static int64_t index_of(const struct vtkp_placement *box, const int64_t corner[3], int64_t less)
 {
     return ((corner[2] - less) * box->dims[1] + corner[1] - less) * box->dims[0] + corner[0] - less;
@@ -33,8 +51,8 @@ struct vtkp_interval vtkp_narrow(struct vtkp_placement *box,
     if (is_empty(box))
         return (struct vtkp_interval){ 0, 0 };
     *box = simplified(*box);
-    int axis = box->whole[2] > 1 ? 2 : box->whole[1] > 1 ? 1 : 0;
-    int64_t layer = VTKP_MAX((axis > 0 ? box->whole[0] : 1) * (axis > 1 ? box->whole[1] : 1), 1);
+    int axis = slowest_axis(box);
+    int64_t layer = layer_of(box, axis);
     int64_t end = vtkp_divide_up(destination->first + destination->view.tuples, layer);
     box->low[axis] = VTKP_MAX(box->low[axis], destination->first / layer - box->origin[axis]);
     box->high[axis] = VTKP_MIN(box->high[axis], end - box->origin[axis]);
@@ -42,6 +60,59 @@ struct vtkp_interval vtkp_narrow(struct vtkp_placement *box,
     return is_empty(box) ? (struct vtkp_interval){ 0, 0 }
                          : (struct vtkp_interval){ index_of(box, box->low, 0) * width,
                                                    (index_of(box, box->high, 1) + 1) * width };
+}
+
+/* Lays the piece's grid over a destination that is made of whole layers. */
+static bool transpose_box(const struct vtkp_placement *box,
+                          const struct vtkp_destination *destination,
+                          struct vtkp_transposition *transposition)
+{
+    const struct vtkp_view *view = &destination->view;
+    const int slowest = slowest_axis(box);
+    const int64_t layer = layer_of(box, slowest);
+    int64_t extent[3] = { box->whole[0], box->whole[1], box->whole[2] };
+    extent[slowest] = view->tuples / layer;
+    vtkp_array *array = &transposition->array;
+    *transposition = (struct vtkp_transposition){ .type = view->array.type,
+                                                  .components = view->array.components };
+    if (destination->first % layer != 0 || view->tuples % layer != 0 ||
+        !vtkp_reshape(view, extent, array))
+        return false;
+    for (int axis = 0; axis < 3; axis++) {
+        int64_t origin = box->origin[axis] - (axis == slowest ? destination->first / layer : 0);
+        transposition->low[axis] = VTKP_MAX(box->low[axis], -origin);
+        transposition->high[axis] = VTKP_MIN(box->high[axis], extent[axis] - origin);
+        array->extent[axis] = box->dims[axis];
+        /* A piece may claim to start anywhere. */
+        int64_t reach;
+        if (!vtkp_multiply(origin, array->stride[axis], &reach) ||
+            !vtkp_add(transposition->offset, reach, &transposition->offset))
+            return false;
+    }
+    return array->stride[0] != (int64_t)array->components * vtkp_type_size(array->type);
+}
+
+struct vtkp_transposed_placement
+vtkp_transposed_placement(const struct vtkp_placement *box,
+                          const struct vtkp_destination *destination, int type)
+{
+    const vtkp_array *array = &destination->view.array;
+    struct vtkp_transposed_placement placement = { .band_values = 0 };
+    if (vtkp_tuples_to_transpose(array) == 0)
+        return placement;
+    const struct vtkp_placement row = simplified(*box);
+    /* The values outside a box are converted too, so that must be unable to fail. */
+    bool always_fits =
+        !vtkp_is_integer_type(array->type) || (type == array->type && box->shift == 0);
+    if (is_one_row(&row)) {
+        placement.transposition = vtkp_transposition_of(array, array->type, array->components);
+        placement.first = (row.origin[0] - destination->first) * array->components;
+        placement.band_values = vtkp_tuples_to_transpose(array) * array->components;
+    } else if (always_fits && transpose_box(box, destination, &placement.transposition)) {
+        placement.band_values =
+            vtkp_tuples_to_transpose(&placement.transposition.array) * array->components;
+    }
+    return placement;
 }
 
 static bool can_copy(const struct vtkp_placement *box, const struct vtkp_view *view, int type)
@@ -53,8 +124,7 @@ uint8_t *vtkp_target_of(const struct vtkp_placement *box,
                         const struct vtkp_destination *destination, int type, int64_t value)
 {
     const struct vtkp_view *view = &destination->view;
-    bool is_one_row = box->dims[1] * box->dims[2] == 1 && box->whole[1] * box->whole[2] == 1;
-    if (!is_one_row || !can_copy(box, view, type))
+    if (!is_one_row(box) || !can_copy(box, view, type))
         return NULL;
     return (uint8_t *)vtkp_view_address(view, value + (box->origin[0] - destination->first) *
                                                           view->array.components);

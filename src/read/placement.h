@@ -3,6 +3,7 @@
 #define VTKP_READ_PLACEMENT_H
 
 #include "array/scatter.h"
+#include "array/transpose.h"
 #include "read/stored.h"
 
 /* The view takes the tuples of the whole array from `first` on. */
@@ -19,6 +20,18 @@ struct vtkp_placement {
     int64_t whole[3];
     int64_t shift; /* It is added to each value. */
 };
+
+/* The same, for a destination in which y or z runs faster than x. */
+struct vtkp_transposed_placement {
+    struct vtkp_transposition transposition;
+    int64_t first;       /* It is added to the index of a stored value. */
+    int64_t band_values; /* So many should be placed together. It is 0 if the box goes by rows. */
+};
+
+/* Takes a box that is not yet narrowed, and stored values of this type. */
+struct vtkp_transposed_placement
+vtkp_transposed_placement(const struct vtkp_placement *box,
+                          const struct vtkp_destination *destination, int type);
 
 /* Narrows the box to the destination: exactly if it is one row, or else to whole rows or slices.
  * Returns the stored values from its first to its last, which may be none. */

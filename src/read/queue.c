@@ -1,10 +1,7 @@
 #include "read/queue.h"
 
-#include <stdatomic.h>
-
-#include "base/number.h"
-#include "base/process.h"
 #include "parallel/tasks.h"
+#include "read/transfer.h"
 
 enum {
     /* A task takes whole blocks up to about this size, so that tiny blocks cost one read between
@@ -21,95 +18,49 @@ enum {
     LEAST_DIRECT = 32 << 20,
     /* Below this length, the system's own read-ahead does as well as ours. */
     LEAST_READ_AHEAD = 4 << 20,
-    READ_AHEAD = 32 << 20,
 };
 
-/* One box on its way to the destination. */
-struct transfer {
-    struct vtkp_placement box;
-    void *piece;
-    const char *label;
-    bool is_open; /* Otherwise it is one small task, which opens and closes the array itself. */
-    struct vtkp_stored stored;
-    _Atomic int64_t unfinished_tasks;
-};
-
-struct task {
-    int64_t transfer;
-    struct vtkp_interval values;
-};
-
-static struct transfer *transfer_at(const struct vtkp_queue *queue, int64_t index)
+static struct vtkp_transfer *transfer_at(const struct vtkp_queue *queue, int64_t index)
 {
-    return (struct transfer *)(void *)queue->transfers.bytes + index;
+    return (struct vtkp_transfer *)(void *)queue->transfers.bytes + index;
 }
 
-static const struct task *task_at(const struct vtkp_queue *queue, int64_t index)
+static int64_t count_transfers(const struct vtkp_queue *queue)
 {
-    return (const struct task *)(void *)queue->tasks.bytes + index;
+    return (int64_t)(queue->transfers.size / sizeof(struct vtkp_transfer));
 }
 
-/* Boxes that may overlap expand at the same time, but are placed one after another. */
-static bool may_place(const struct vtkp_queue *queue, const struct task *task)
+static const struct vtkp_read_task *task_at(const struct vtkp_queue *queue, int64_t index)
 {
-    return !queue->may_overlap || task->transfer == 0 ||
-           transfer_at(queue, task->transfer - 1)->unfinished_tasks == 0;
+    return (const struct vtkp_read_task *)(void *)queue->tasks.bytes + index;
 }
 
-/* This cannot wait for ever, since tasks start in order and wait only for earlier ones. */
-static void await_turn(const struct vtkp_queue *queue, const struct task *task)
-{
-    for (unsigned idle = 0; !may_place(queue, task);)
-        vtkp_back_off(&idle);
-}
-
-static int move_values(const struct vtkp_call *call, const struct vtkp_queue *queue,
-                       const struct task *task, const struct transfer *transfer)
-{
-    const struct vtkp_stored *stored = &transfer->stored;
-    int64_t first = task->values.begin;
-    struct vtkp_values values = { NULL, vtkp_unit_type(stored->type), task->values.end - first, 0 };
-    int64_t unit = vtkp_type_size(values.type);
-    const struct vtkp_interval range = { first * unit, task->values.end * unit };
-    uint8_t *target = queue->only_expands
-                          ? NULL
-                          : vtkp_target_of(&transfer->box, &queue->destination, values.type, first);
-    vtkp_read_range_ahead(
-        stored, (struct vtkp_interval){ range.begin + READ_AHEAD, range.end + READ_AHEAD });
-    VTKP_TRY(
-        stored->load(call, stored, range, may_place(queue, task) ? target : NULL, &values.bytes));
-    if (queue->only_expands)
-        return VTKP_OK;
-    await_turn(queue, task);
-    if (target && values.bytes != target)
-        memcpy(target, values.bytes, (size_t)(values.count * unit));
-    if (target)
-        return VTKP_OK;
-    fenv_t host;
-    vtkp_enter_default_arithmetic(&host);
-    bool fits = vtkp_place(&transfer->box, &queue->destination, first, values);
-    vtkp_leave_default_arithmetic(&host);
-    return fits ? VTKP_OK
-                : VTKP_DAMAGED(call, "a value does not fit the integer type that it is read as");
-}
-
-static int blame(const struct vtkp_call *call, const struct transfer *transfer, int status)
+static int blame(const struct vtkp_call *call, const struct vtkp_transfer *transfer, int status)
 {
     return transfer->label ? vtkp_blame(call->error, status, "%s", transfer->label) : status;
+}
+
+static void plan_placing(const struct vtkp_queue *queue, struct vtkp_transfer *transfer)
+{
+    transfer->transposed = vtkp_transposed_placement(&transfer->given, &queue->destination,
+                                                     vtkp_unit_type(transfer->stored.type));
 }
 
 static int run_task(void *state, const struct vtkp_call *call, int64_t index)
 {
     const struct vtkp_queue *queue = state;
-    const struct task *task = task_at(queue, index);
-    struct transfer *transfer = transfer_at(queue, task->transfer);
-    int status = transfer->is_open
-                     ? VTKP_OK
-                     : queue->open(queue->state, call, transfer->piece, &transfer->stored);
-    if (status == VTKP_OK)
-        status = move_values(call, queue, task, transfer);
-    await_turn(queue, task);
-    transfer->unfinished_tasks--;
+    const struct vtkp_read_task *task = task_at(queue, index);
+    struct vtkp_transfer *transfer = transfer_at(queue, task->transfer);
+    const struct vtkp_route route = { queue->only_expands ? NULL : &queue->destination,
+                                      &queue->ring, transfer,
+                                      queue->may_overlap && task->transfer > 0 ? transfer - 1
+                                                                               : NULL };
+    int status = VTKP_OK;
+    if (!transfer->is_open) {
+        status = queue->open(queue->state, call, transfer->piece, &transfer->stored);
+        plan_placing(queue, transfer);
+    }
+    status = vtkp_run_read_task(call, &route, task, status);
     if (!transfer->is_open)
         vtkp_close_stored(call, &transfer->stored);
     return blame(call, transfer, status);
@@ -119,6 +70,8 @@ static int report_progress(void *state, int64_t index)
 {
     struct vtkp_queue *queue = state;
     const struct vtkp_interval values = task_at(queue, index)->values;
+    if (task_at(queue, index)->step == VTKP_PLACE_BAND)
+        return VTKP_OK;
     int64_t total = vtkp_view_values(&queue->destination.view),
             size = vtkp_type_size(queue->destination.view.array.type);
     /* Pieces that overlap can add up to more than the whole. */
@@ -126,16 +79,31 @@ static int report_progress(void *state, int64_t index)
     return vtkp_report_progress(queue->call, queue->values_done * size, total * size);
 }
 
+/* Lists the tasks that place bands, until only `most` are left waiting for theirs. */
+static void place_bands(struct vtkp_queue *queue, int64_t most)
+{
+    const struct vtkp_read_task *bands = (const void *)queue->bands.bytes;
+    const int64_t count = (int64_t)(queue->bands.size / sizeof *bands);
+    for (; queue->unplaced_bands > most; queue->unplaced_bands--) {
+        struct vtkp_read_task task = bands[count - queue->unplaced_bands];
+        for (; task.part < task.parts; task.part++)
+            vtkp_append(&queue->tasks, &task, sizeof task);
+    }
+}
+
 /* Runs the listed tasks if `status` is VTKP_OK, and empties the queue. */
 static int run_queue(struct vtkp_queue *queue, int status)
 {
-    const struct vtkp_tasks tasks = { (int64_t)(queue->tasks.size / sizeof(struct task)),
+    place_bands(queue, 0);
+    if (status == VTKP_OK)
+        status = vtkp_buffer_status(&queue->tasks, queue->call->error);
+    const struct vtkp_tasks tasks = { (int64_t)(queue->tasks.size / sizeof(struct vtkp_read_task)),
                                       queue->most_workers, queue, run_task, report_progress };
     if (status == VTKP_OK && tasks.count > 0)
         status = vtkp_run_tasks(queue->call, &tasks);
-    for (int64_t i = 0; i < (int64_t)(queue->transfers.size / sizeof(struct transfer)); i++)
+    for (int64_t i = 0; i < count_transfers(queue); i++)
         vtkp_close_stored(queue->call, &transfer_at(queue, i)->stored);
-    queue->transfers.size = queue->tasks.size = 0;
+    queue->transfers.size = queue->tasks.size = queue->bands.size = 0;
     queue->open_arrays = queue->held_bytes = 0;
     return status;
 }
@@ -159,30 +127,102 @@ static int64_t plan_reading(const struct vtkp_call *call, struct vtkp_stored *st
         return VTKP_DIRECT_READ / unit;
     bool is_long = VTKP_MIN(size, stored->length) >= LEAST_READ_AHEAD;
     stored->read_ahead_end = is_long && stored->load == vtkp_load_range ? begin + size : 0;
-    vtkp_read_range_ahead(stored, (struct vtkp_interval){ begin, begin + READ_AHEAD });
+    vtkp_read_range_ahead(stored, (struct vtkp_interval){ begin, begin + VTKP_READ_AHEAD });
     /* A block may split a value, but a task may not. */
     int64_t least = VTKP_MAX(stored->block_size, 1) * (stored->block_size % unit ? unit : 1);
     return VTKP_MAX(TASK_BYTES / least, 1) * least / unit;
 }
 
+/* Cuts the values at multiples of `step`. Returns the number of tasks. */
+static int64_t add_tasks(struct vtkp_queue *queue, struct vtkp_read_task task, int64_t step)
+{
+    const struct vtkp_interval values = task.values;
+    int64_t count = 0;
+    for (int64_t at = values.begin / step * step; at < values.end; at += step, count++) {
+        task.values =
+            (struct vtkp_interval){ VTKP_MAX(at, values.begin), VTKP_MIN(at + step, values.end) };
+        vtkp_append(&queue->tasks, &task, sizeof task);
+    }
+    return count;
+}
+
+/* Sets how many tasks make a band, which is 1 if each can place its own values well. The ring is
+ * sized for the whole destination, so that it serves all pieces. */
+static int plan_bands(struct vtkp_queue *queue, const struct vtkp_transfer *transfer,
+                      int64_t values, int64_t step, int64_t *tasks)
+{
+    const struct vtkp_view *view = &queue->destination.view;
+    const int64_t size = vtkp_type_size(view->array.type), whole = vtkp_view_values(view) * size;
+    *tasks = VTKP_MAX(vtkp_divide_up(VTKP_MIN(transfer->transposed.band_values, values), step), 1);
+    if (*tasks > 1 && queue->ring.count == 0) {
+        int64_t wanted = vtkp_tuples_to_transpose(&view->array) * view->array.components;
+        int64_t band_size = vtkp_band_size(
+            queue->call, (VTKP_MAX(vtkp_divide_up(wanted, step), *tasks)) * step * size,
+            whole + step * size);
+        if (band_size >= 2 * step * size)
+            VTKP_TRY(vtkp_open_ring(queue->call, band_size, step * size, whole / band_size + 2,
+                                    &queue->ring));
+    }
+    *tasks = VTKP_MAX(VTKP_MIN(*tasks, queue->ring.band_size / size / step), 1);
+    return VTKP_OK;
+}
+
+/* A band is placed only after later ones have begun to expand, as far as the ring has buffers for
+ * them. So threads seldom wait for its last block. */
+static void add_bands(struct vtkp_queue *queue, struct vtkp_transfer *transfer,
+                      struct vtkp_interval values, int64_t step, int64_t tasks)
+{
+    const int64_t size = vtkp_type_size(queue->destination.view.array.type);
+    for (int64_t at = values.begin / step * step; at < values.end; at += tasks * step) {
+        const struct vtkp_interval band = { VTKP_MAX(at, values.begin),
+                                            VTKP_MIN(at + tasks * step, values.end) };
+        struct vtkp_read_task task = { VTKP_FILL_BAND, count_transfers(queue), band,
+                                       queue->band_count++, .first_of_band = band.begin };
+        task.fills = add_tasks(queue, task, step);
+        task.step = VTKP_PLACE_BAND;
+        task.parts = vtkp_band_parts(&queue->ring, (band.end - band.begin) * size);
+        transfer->unplaced_tasks += task.parts;
+        vtkp_append(&queue->bands, &task, sizeof task);
+        queue->unplaced_bands += !queue->bands.has_failed;
+        place_bands(queue, queue->ring.count - 1);
+    }
+}
+
+static int list_tasks(struct vtkp_queue *queue, struct vtkp_transfer *transfer,
+                      struct vtkp_interval values, int64_t step)
+{
+    int64_t tasks = 1;
+    if (transfer->is_open) {
+        plan_placing(queue, transfer);
+        VTKP_TRY(plan_bands(queue, transfer, values.end - values.begin, step, &tasks));
+    }
+    if (tasks > 1) {
+        add_bands(queue, transfer, values, step, tasks);
+    } else {
+        place_bands(queue, 0);
+        transfer->unplaced_tasks =
+            add_tasks(queue,
+                      (struct vtkp_read_task){ VTKP_EXPAND_AND_PLACE, count_transfers(queue),
+                                               .values = values },
+                      step);
+    }
+    VTKP_TRY(vtkp_buffer_status(&queue->bands, queue->call->error));
+    return vtkp_buffer_status(&queue->tasks, queue->call->error);
+}
+
 /* Takes over the transfer's array, and cuts the values into tasks at the bounds of its blocks. */
-static int add_transfer(struct vtkp_queue *queue, struct transfer *transfer,
+static int add_transfer(struct vtkp_queue *queue, struct vtkp_transfer *transfer,
                         struct vtkp_interval values)
 {
     const struct vtkp_call *call = queue->call;
     int64_t step = transfer->is_open ? plan_reading(call, &transfer->stored, values) : values.end;
-    int64_t index = (int64_t)(queue->transfers.size / sizeof *transfer);
-    queue->transfers.allocator = queue->tasks.allocator = call->allocator;
-    for (int64_t at = values.begin / step * step; at < values.end; at += step) {
-        const struct task task = {
-            index, { VTKP_MAX(at, values.begin), VTKP_MIN(at + step, values.end) }
-        };
-        vtkp_append(&queue->tasks, &task, sizeof task);
-        transfer->unfinished_tasks++;
-    }
+    int64_t index = count_transfers(queue);
+    queue->transfers.allocator = queue->tasks.allocator = queue->bands.allocator = call->allocator;
+    int status = list_tasks(queue, transfer, values, step);
     /* A worker holds a task's blocks both as they are stored and expanded. */
-    int64_t workers = vtkp_option(call->options, VTKP_OPT_MAX_MEMORY) /
-                      (2 * step * vtkp_type_size(vtkp_unit_type(transfer->stored.type)));
+    int64_t memory =
+        vtkp_option(call->options, VTKP_OPT_MAX_MEMORY) - queue->ring.count * queue->ring.band_size;
+    int64_t workers = memory / (2 * step * vtkp_type_size(vtkp_unit_type(transfer->stored.type)));
     if (!transfer->is_open || transfer->stored.direct.mapping)
         workers = VTKP_MIN(workers, transfer->is_open ? MOST_DIRECT_WORKERS : VTKP_MOST_OPENERS);
     queue->most_workers = index == 0 ? workers : VTKP_MIN(queue->most_workers, workers);
@@ -191,8 +231,8 @@ static int add_transfer(struct vtkp_queue *queue, struct transfer *transfer,
     vtkp_append(&queue->transfers, transfer, sizeof *transfer);
     if (queue->transfers.has_failed)
         vtkp_close_stored(call, &transfer->stored);
+    VTKP_TRY(status);
     VTKP_TRY(vtkp_buffer_status(&queue->transfers, call->error));
-    VTKP_TRY(vtkp_buffer_status(&queue->tasks, call->error));
     bool is_full = index + 1 == MOST_TRANSFERS || queue->open_arrays == MOST_OPEN_ARRAYS ||
                    queue->held_bytes >= MOST_HELD_BYTES || transfer->stored.direct.mapping;
     return is_full ? run_queue(queue, VTKP_OK) : VTKP_OK;
@@ -203,13 +243,14 @@ int vtkp_queue_box(struct vtkp_queue *queue, struct vtkp_placement box, void *pi
 {
     const struct vtkp_view *view = &queue->destination.view;
     int64_t all_values = box.dims[0] * box.dims[1] * box.dims[2] * view->array.components;
+    const struct vtkp_placement given = box;
     const struct vtkp_interval values = vtkp_narrow(&box, &queue->destination);
     if (values.begin == values.end)
         return VTKP_OK;
-    struct transfer transfer = { box, piece, label,
-                                 .is_open =
-                                     queue->opens_in_order ||
-                                     all_values > TASK_BYTES / vtkp_type_size(view->array.type) };
+    struct vtkp_transfer transfer = { box, given, piece, label,
+                                      .is_open = queue->opens_in_order ||
+                                                 all_values > TASK_BYTES / vtkp_type_size(
+                                                                               view->array.type) };
     int status = VTKP_OK;
     if (transfer.is_open)
         status = blame(queue->call, &transfer,
@@ -228,6 +269,8 @@ int vtkp_finish_queue(struct vtkp_queue *queue, int status)
     status = run_queue(queue, status);
     vtkp_buffer_free(&queue->transfers);
     vtkp_buffer_free(&queue->tasks);
+    vtkp_buffer_free(&queue->bands);
+    vtkp_close_ring(queue->call, &queue->ring);
     return status;
 }
 
@@ -243,7 +286,7 @@ int vtkp_read_values(const struct vtkp_call *call, const struct vtkp_stored *sto
         &silent,
         .destination = { { vtkp_packed(type, memory, count, 1), count, true, NULL }, first }
     };
-    struct transfer transfer = {
+    struct vtkp_transfer transfer = {
         { { end, 1, 1 }, { first, 0, 0 }, { end, 1, 1 }, .whole = { end, 1, 1 } },
         .is_open = true,
         .stored = *stored

@@ -2,6 +2,7 @@
 #ifndef VTKP_READ_QUEUE_H
 #define VTKP_READ_QUEUE_H
 
+#include "parallel/ring.h"
 #include "read/placement.h"
 
 /* No more threads than this open files at once, as a process may have few descriptors to spare. */
@@ -19,6 +20,9 @@ struct vtkp_queue {
     bool may_overlap;    /* Where boxes do overlap, the one that was added later wins. */
 
     struct vtkp_buffer transfers, tasks;
+    struct vtkp_ring ring;
+    struct vtkp_buffer bands;           /* It has a task for placing each band of this run. */
+    int64_t band_count, unplaced_bands; /* The latest bands are not among the tasks yet. */
     int64_t open_arrays, held_bytes, most_workers, values_done;
 };
 

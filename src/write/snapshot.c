@@ -1,5 +1,6 @@
 #include "write/snapshot.h"
 
+#include "array/axes.h"
 #include "base/arena.h"
 #include "base/stream.h"
 #include "block/cache.h"
@@ -13,7 +14,7 @@ enum { LEAST_COPY = 256 << 10, COPY_BATCH = 4096 };
 
 struct held_array {
     struct vtkp_cache cache; /* Its bytes are the encoded blocks, or else a copy of the values. */
-    struct vtkp_view view;
+    struct vtkp_view view, sorted;
     struct vtkp_source original; /* It gives what is still to be copied, which may be nothing. */
 };
 
@@ -176,8 +177,8 @@ static bool borrow(struct snapshot *snapshot, struct held_array *held, struct vt
     return list != NULL;
 }
 
-/* Points the plan at the snapshot's memory, and notes what is to be copied there. Rounding is left
- * to the background. */
+/* Points the plan at the snapshot's memory, and notes what is to be copied there. Rounding and
+ * transposing are left to the background. */
 static bool plan_copy(struct held_array *held, struct vtkp_array_plan *plan)
 {
     struct vtkp_source *original = &held->original;
@@ -206,8 +207,15 @@ static bool plan_copy(struct held_array *held, struct vtkp_array_plan *plan)
     held->view =
         (struct vtkp_view){ vtkp_packed(original->type, copy->bytes, tuples, original->components),
                             tuples, true, NULL };
+    const struct vtkp_view *view = vtkp_view_behind(original);
+    if (view && view->array.components == original->components &&
+        vtkp_tuples_to_transpose(&view->array) > 0) {
+        held->sorted = vtkp_in_memory_order(view);
+        held->view = vtkp_view_of_sorted_copy(view, original->type, copy->bytes);
+        *original = vtkp_view_source(&held->sorted, original->type, held->sorted.array.components);
+    }
     const struct vtkp_rounding rounding = plan->source.rounding;
-    plan->source = vtkp_view_source(&held->view, plan->source.type, original->components);
+    plan->source = vtkp_view_source(&held->view, plan->source.type, plan->source.components);
     plan->source.rounding = rounding;
     return true;
 }
