@@ -7,7 +7,7 @@
 #include <omp.h>
 #endif
 #if VTKP_HAVE_HDF5
-#include <hdf5.h>
+#include <vtkpress/hdf5.h>
 #endif
 
 #include "mpi/group.h"
@@ -196,6 +196,27 @@ TEST(a_path_may_be_long_and_have_colons)
         }
 }
 
+TEST(a_file_of_the_host_is_refused_only_under_mpi_io)
+{
+#ifdef H5_HAVE_PARALLEL
+    const vtkp_array array = vtkp_packed(VTKP_FLOAT64, (const double[]){ 1, 2 }, 2, 1);
+    char path[32];
+    (void)snprintf(path, sizeof path, "own_%d.h5", rank);
+    for (int is_parallel = 0; is_parallel < 2; is_parallel++) {
+        hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+        if (is_parallel)
+            assert_true(H5Pset_fapl_mpio(access, MPI_COMM_SELF, MPI_INFO_NULL) >= 0);
+        hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access);
+        assert_int_equal(
+            vtkp_hdf5_write_array(context, file, "a", &array, 1, (const int64_t[]){ 2 }),
+            is_parallel ? VTKP_ERROR_UNSUPPORTED : VTKP_OK);
+        assert_true(H5Fclose(file) >= 0 && H5Pclose(access) >= 0);
+    }
+#else
+    skip();
+#endif
+}
+
 TEST(a_relative_bound_spans_all_ranks)
 {
     const double values[] = { -1.0 * rank, 3.0 * rank + 4, (double)NAN };
@@ -298,6 +319,7 @@ TEST(no_order_ends_sooner)
 RUN_TOGETHER(TOGETHER(every_layout_holds_all_values_in_the_same_bytes_for_any_threads),
              TOGETHER(the_exact_schedule_leaves_no_gap_and_room_prevents_overflow),
              TOGETHER(a_path_may_be_long_and_have_colons),
+             TOGETHER(a_file_of_the_host_is_refused_only_under_mpi_io),
              TOGETHER(a_relative_bound_spans_all_ranks),
              TOGETHER(a_series_restarts_and_is_the_same_from_the_background),
              TOGETHER(ranks_that_share_cores_divide_them), TOGETHER(no_order_ends_sooner))
