@@ -119,6 +119,46 @@ TEST(exact_and_quantised_components_mix_in_any_order)
     }
 }
 
+/* The words of 2 bytes are chosen from a sample, which misses a single value. */
+TEST(a_value_near_or_past_the_ends_of_short_words_keeps_the_bound)
+{
+    enum { TUPLES = 777 };
+    const double bound = 1e-3, step = bound / 8 * (1 - 1.0 / 512);
+    float *values = smooth_field();
+    for (int64_t components = 1; components <= 10; components++) {
+        const struct vtkp_chunk chunk = { VTKP_FLOAT32,     components, { 1, 1, TUPLES },
+                                          { 1, 1, TUPLES }, bound,      .fill = (double)NAN };
+        const int64_t place = TUPLES * components - 1 - components % 2 * 100;
+        const float usual = values[place];
+        for (int word = INT16_MAX - 24; word < INT16_MAX + 8; word++) {
+            values[place] = (float)(word * step * (word % 2 ? 1 : -1));
+            assert_in_range(checked_size(chunk, values), 1, TUPLES * components * 2);
+        }
+        values[place] = usual;
+    }
+}
+
+/* Differences of order 2 would leave 13 bits of each value, and cubic interpolation leaves 3. */
+TEST(exact_values_are_interpolated_where_that_is_smaller)
+{
+    const struct vtkp_chunk chunk = {
+        VTKP_INT32, 1, { 1, 1, POINTS }, { 1, 1, POINTS }, .fill = (double)NAN
+    };
+    int32_t *values = test_memory(POINTS * sizeof *values);
+    for (int i = 0; i < POINTS; i++)
+        values[i] = (int32_t)(1e8 * sin(i / 150.0));
+    assert_in_range(checked_size(chunk, values), 1, POINTS);
+}
+
+TEST(planes_that_are_nearly_noise_still_shrink)
+{
+    uint8_t *values = test_memory(POINTS);
+    uint64_t seed = 1;
+    for (int i = 0; i < POINTS; i++)
+        values[i] = (uint8_t)random_below(&seed, 200);
+    assert_in_range(checked_size(cube(VTKP_UINT8, 0, (double)NAN), values), 1, POINTS * 98 / 100);
+}
+
 TEST(the_hosts_rounding_mode_changes_no_byte)
 {
     const struct vtkp_chunk chunk = cube(VTKP_FLOAT32, 1e-3, (double)NAN);
@@ -194,5 +234,8 @@ RUN_TESTS(LISTED(small_chunks_of_any_shape_and_bits_keep_their_promises),
           LISTED(masks_and_outliers_cost_little),
           LISTED(a_large_mean_or_a_fine_bound_costs_only_its_bits),
           LISTED(exact_and_quantised_components_mix_in_any_order),
+          LISTED(a_value_near_or_past_the_ends_of_short_words_keeps_the_bound),
+          LISTED(exact_values_are_interpolated_where_that_is_smaller),
+          LISTED(planes_that_are_nearly_noise_still_shrink),
           LISTED(the_hosts_rounding_mode_changes_no_byte), LISTED(any_damage_is_an_error),
           LISTED(a_later_version_is_told_from_damage))

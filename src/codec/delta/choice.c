@@ -135,8 +135,8 @@ struct vtkp_predictor vtkp_choose_predictor(const struct vtkp_field *field, cons
     if (!may_interpolate)
         return differences;
     /* All other words lean on the few of the coarse levels, so halving their error pays. */
-    struct vtkp_predictor interpolation = {
-        .kind = VTKP_LINEAR, .shifts = { fine_bits, fine_bits, fine_bits - 1, fine_bits - 1 }
-    };
+    const int halved = VTKP_MAX(fine_bits - 1, 0);
+    struct vtkp_predictor interpolation = { .kind = VTKP_LINEAR,
+                                            .shifts = { fine_bits, fine_bits, halved, halved } };
     return choose_interpolation(&sample, cost, &interpolation) < cost ? interpolation : differences;
 }

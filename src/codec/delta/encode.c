@@ -43,7 +43,8 @@ static bool put_group(struct vtkp_delta_encoder *encoder, const struct vtkp_chun
             vtkp_put_quantised(encoder, chunk, &group[next++]);
         else
             vtkp_put_exact(encoder, chunk->type, chunk->lengths,
-                           vtkp_extract_values(chunk, component, 0, vtkp_box_tuples(chunk->lengths),
+                           vtkp_extract_values(encoder->deflater.cpu, chunk, component, 0,
+                                               vtkp_box_tuples(chunk->lengths),
                                                encoder->buffers.values));
     }
     return quantised > 0;

@@ -48,7 +48,8 @@ int64_t vtkp_find_exceptions(const struct vtkp_chunk *chunk, const struct vtkp_q
     int64_t found = 0;
     for (int64_t first = 0; first < field->count; first += VTKP_VALUE_BATCH) {
         const int64_t count = VTKP_MIN(field->count - first, VTKP_VALUE_BATCH);
-        const uint8_t *values = vtkp_extract_values(chunk, component, first, count, buffer);
+        const uint8_t *values =
+            vtkp_extract_values(VTKP_CPU_PORTABLE, chunk, component, first, count, buffer);
         uint8_t *marks = buffers->marks + first;
         field->kernels->restore(chunk->type, lattice, buffers->words + first * field->kernels->size,
                                 count, restored);
@@ -69,7 +70,7 @@ void vtkp_put_exceptions(struct vtkp_delta_encoder *encoder, const struct vtkp_c
                    count < mask.count / RARE
                        ? (struct vtkp_predictor){ .kind = VTKP_DIFFERENCES }
                        : vtkp_choose_predictor(&mask, buffers->words, 0, false),
-                   buffers->residuals);
+                   buffers->words, buffers->residuals);
     vtkp_put_exact(encoder, chunk->type, (const int64_t[]){ 1, 1, count }, buffers->values);
 }
 

@@ -29,9 +29,10 @@ static void put_levels(struct vtkp_delta_encoder *encoder, const struct vtkp_fie
 }
 
 void vtkp_put_field(struct vtkp_delta_encoder *encoder, const struct vtkp_field *field,
-                    struct vtkp_predictor predictor, uint8_t *residuals)
+                    struct vtkp_predictor predictor, uint8_t *words, uint8_t *residuals)
 {
     struct vtkp_delta_buffers buffers = encoder->buffers;
+    buffers.words = words;
     buffers.residuals = residuals;
     struct vtkp_chunk_writer *writer = &encoder->writer;
     const int *orders = predictor.orders;

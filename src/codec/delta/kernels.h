@@ -6,10 +6,8 @@
 #include "codec/delta/format.h"
 
 enum {
-    /* The choice of a predictor looks at runs of this many words, which fill two vectors. */
+    /* The choice of a predictor looks at runs of this many words, which fill whole vectors. */
     VTKP_SPAN = 16,
-    /* Costs count in these parts of a bit. */
-    VTKP_COST_OF_BIT = 16,
     VTKP_ORDERS = VTKP_HIGHEST_ORDER + 1,
 };
 
@@ -57,16 +55,19 @@ struct vtkp_word_kernels {
     void (*from_bits)(int type, int shift, const uint8_t *values, int64_t count, void *words);
     void (*to_bits)(int type, int shift, const void *words, int64_t count, uint8_t *values);
 
-    /* Rounds floats down to a lattice without an origin, and widens the range to their words. One
-     * that has no place there becomes a hole, which is the least word. Words of 2 bytes lack these.
-     */
+    /* Rounds floats down to a lattice, and widens the range to their words. One that has no place
+     * there becomes a hole, which is the least word. Only words of 2 bytes have an origin, of less
+     * than 2^30 either way. They saturate, and so their holes may be at either end. */
     void (*quantise)(int type, const struct vtkp_lattice *lattice, double fill,
                      const uint8_t *values, int64_t count, void *words,
                      struct vtkp_word_range *range);
-    /* Gives the holes words that are cheap to predict, and returns the range of all. */
+    /* Gives the holes words that are cheap to predict, and returns the range of all. Words of 2
+     * bytes lack it. */
     struct vtkp_word_range (*fill_holes)(void *words, const int64_t lengths[VTKP_CHUNK_AXES]);
-    /* Rounds `shift` bits off words of at least 4 bytes, and takes the origin from them. */
+    /* Rounds `shift` bits off words of 4 bytes, and takes the origin from them. Only words of 2
+     * bytes have it. */
     void (*coarsen)(const void *fine, int64_t count, int shift, int64_t origin, void *words);
+    void (*round_in_place)(void *words, int64_t count, int shift);
     void (*restore)(int type, const struct vtkp_lattice *lattice, const void *words, int64_t count,
                     uint8_t *values);
 
@@ -86,7 +87,7 @@ struct vtkp_word_kernels {
 
     /* Both add the costs of one span, after `shift` bits are rounded off: for each combination of
      * orders up to `highest`, or for linear and cubic interpolation from words at the distances
-     * `near` and `far`. Words of 2 bytes lack them. */
+     * `near` and `far`. Costs count bits. */
     void (*price_differences)(const void *span, const int64_t lags[VTKP_CHUNK_AXES],
                               const int highest[VTKP_CHUNK_AXES], int shift,
                               int64_t costs[VTKP_ORDERS][VTKP_ORDERS][VTKP_ORDERS]);

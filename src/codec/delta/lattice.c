@@ -24,7 +24,8 @@ enum {
 /* It counts the values by how far they are from 0, in units of the bound. */
 struct census {
     int wide, tight, beyond;
-    double largest; /* It leaves out the tight ones and those beyond. */
+    double largest;   /* It leaves out the tight ones and those beyond. */
+    double low, high; /* A value that has no place on a lattice makes the second infinite. */
 };
 
 static double in_type(int type, double value)
@@ -45,15 +46,19 @@ static struct census take_census(const struct vtkp_chunk *chunk, const uint8_t *
     const double tight = ldexp(quantiser->max_error, digits - TIGHT_BITS);
     const double beyond = ldexp(quantiser->max_error, digits + TIGHT_BITS);
     const int64_t count = vtkp_box_tuples(chunk->lengths);
-    struct census census = { .largest = 0 };
+    struct census census = { .low = (double)INFINITY, .high = -(double)INFINITY };
     double last_beyond = 0;
     for (int64_t i = 0; i < SAMPLES; i++) {
         uint8_t buffer[sizeof(double)];
-        const uint8_t *value =
-            vtkp_extract_values(chunk, component, vtkp_sample_place(i, SAMPLES, count), 1, buffer);
+        const uint8_t *value = vtkp_extract_values(VTKP_CPU_PORTABLE, chunk, component,
+                                                   vtkp_sample_place(i, SAMPLES, count), 1, buffer);
         const double x = vtkp_load_real(chunk->type, value);
-        if (x == quantiser->fill || !isfinite(x))
+        if (x == quantiser->fill || !isfinite(x)) {
+            census.high = (double)INFINITY;
             continue;
+        }
+        census.low = VTKP_MIN(census.low, x);
+        census.high = VTKP_MAX(census.high, x);
         if (fabs(x) >= beyond) {
             census.beyond += x != last_beyond; /* One that repeats is a mask. */
             last_beyond = x;
@@ -92,6 +97,8 @@ bool vtkp_choose_quantiser(const struct vtkp_chunk *chunk, const uint8_t *compon
     const struct census census = take_census(chunk, component, digits, quantiser);
     quantiser->word_size = type == VTKP_FLOAT64 && census.wide > FEW ? 8 : 4;
     quantiser->is_tight = census.tight > FEW;
+    quantiser->sampled_low = census.low;
+    quantiser->sampled_high = census.high;
     /* A power of two needs no margin. */
     const double reach = quantiser->is_tight
                              ? ldexp(1, ilogb(nextafter(quantiser->max_error, 0)))
@@ -104,17 +111,49 @@ bool vtkp_choose_quantiser(const struct vtkp_chunk *chunk, const uint8_t *compon
     return census.beyond <= SAMPLES / 2;
 }
 
+bool vtkp_join_quantisers(struct vtkp_quantiser *joined, const struct vtkp_quantiser *more)
+{
+    const double low = VTKP_MIN(joined->sampled_low, more->sampled_low);
+    const double high = VTKP_MAX(joined->sampled_high, more->sampled_high);
+    if (more->is_tight || more->word_size != 4)
+        return false;
+    if (more->fine.step < joined->fine.step)
+        *joined = *more;
+    joined->sampled_low = low;
+    joined->sampled_high = high;
+    return true;
+}
+
+bool vtkp_shorten_quantiser(struct vtkp_quantiser *quantiser)
+{
+    /* This leaves room for values that the sample has missed, and the weighted sums of
+     * interpolation seldom wrap around. */
+    const double widest = INT16_MAX / 2.0, furthest = ldexp(1, 29), coarse = 1 << VTKP_FINE_BITS;
+    const double low = quantiser->sampled_low / quantiser->fine.step;
+    const double high = quantiser->sampled_high / quantiser->fine.step;
+    if (!(high - low <= widest && fabs(low) < furthest))
+        return false;
+    /* Where values are often 0, the words need no prediction if they are too. */
+    quantiser->fine.origin =
+        low > 0 || high < 0 ? (int64_t)((low + high) / 2 / coarse) * (int64_t)coarse : 0;
+    quantiser->word_size = 2;
+    return true;
+}
+
 /* A word ends up within half a coarse step of its value's place, as that was computed. Each
  * rounding on the way there and back adds at most half a unit in the last place of the furthest
  * word. */
 bool vtkp_is_safe(const struct vtkp_quantiser *quantiser, int type, struct vtkp_word_range range)
 {
     const double step = quantiser->fine.step, coarse = 1 << VTKP_FINE_BITS;
-    const double furthest = VTKP_MAX(-(double)range.low, (double)range.high) + coarse;
+    const double origin = (double)quantiser->fine.origin;
+    const double furthest =
+        VTKP_MAX(-(double)range.low - origin, (double)range.high + origin) + coarse;
     const double error = (coarse / 2 + ROUNDINGS * ldexp(furthest, -digits_of(type))) * step;
     const bool may_meet_fill = fabs(quantiser->fill) <= 2 * furthest * step;
     const double largest = type == VTKP_FLOAT32 ? (double)FLT_MAX : DBL_MAX;
     /* Further out, a value could overflow or a word wrap around. */
-    return furthest * step < largest / 2 && furthest < ldexp(1, 8 * quantiser->word_size - 2) &&
+    return furthest * step < largest / 2 &&
+           furthest < ldexp(1, 8 * VTKP_MAX(quantiser->word_size, 4) - 2) &&
            error <= quantiser->max_error && !may_meet_fill;
 }

@@ -11,6 +11,8 @@ enum { VTKP_FINE_BITS = 4 };
 struct vtkp_quantiser {
     struct vtkp_lattice fine;
     double max_error, fill; /* Both are exact in the type. */
+    /* The second is infinite if the sample has a value that must become an exception. */
+    double sampled_low, sampled_high;
     int word_size;
     /* The bound is so near the precision of the type that the fine lattice is not in it. */
     bool is_tight;
@@ -19,6 +21,13 @@ struct vtkp_quantiser {
 /* Returns false if the values are better kept exact. It needs the default arithmetic. */
 bool vtkp_choose_quantiser(const struct vtkp_chunk *chunk, const uint8_t *component,
                            struct vtkp_quantiser *quantiser);
+
+/* Makes a quantiser serve one more component. Returns false if that is too near the limits of its
+ * type or its words to share a lattice. */
+bool vtkp_join_quantisers(struct vtkp_quantiser *joined, const struct vtkp_quantiser *more);
+
+/* Gives a quantiser words of 2 bytes around an origin, unless its sample would not fit them. */
+bool vtkp_shorten_quantiser(struct vtkp_quantiser *quantiser);
 
 /* Returns whether values whose fine words lie in the range must all keep the bound and miss the
  * fill value, so that none has to be checked. */

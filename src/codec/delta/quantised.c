@@ -23,39 +23,6 @@ static double take_real(struct vtkp_chunk_reader *reader, int type)
     return real;
 }
 
-/* The first component of a batch would wait for all its tuples. So each asks for its share of the
- * next. */
-static void prefetch_share(const struct vtkp_chunk *chunk, const uint8_t *tuples, int64_t first,
-                           int64_t share)
-{
-    const int64_t size = vtkp_type_size(chunk->type), bytes = VTKP_VALUE_BATCH * size;
-    if (first + VTKP_VALUE_BATCH >= vtkp_box_tuples(chunk->lengths))
-        return;
-    for (int64_t at = 0; at < bytes; at += VTKP_CACHE_LINE)
-        __builtin_prefetch(tuples + first * chunk->components * size + share * bytes + at, 0, 2);
-}
-
-void vtkp_quantise_group(int cpu, const struct vtkp_chunk *chunk,
-                         struct vtkp_quantised_input *group, int count)
-{
-    _Alignas(VTKP_CACHE_LINE) uint8_t buffer[VTKP_VALUE_BATCH * sizeof(double)];
-    const int64_t tuples = vtkp_box_tuples(chunk->lengths);
-    for (int i = 0; i < count; i++)
-        group[i].range = (struct vtkp_word_range){ INT64_MAX, INT64_MIN };
-    for (int64_t first = 0, batch; first < tuples; first += batch) {
-        batch = vtkp_is_one_component(chunk) ? tuples : VTKP_MIN(tuples - first, VTKP_VALUE_BATCH);
-        for (struct vtkp_quantised_input *input = group; input < group + count; input++) {
-            if (!vtkp_is_one_component(chunk))
-                prefetch_share(chunk, group->component, first + batch, input - group);
-            const struct vtkp_quantiser *quantiser = &input->quantiser;
-            vtkp_word_kernels(cpu, quantiser->word_size)
-                ->quantise(chunk->type, &quantiser->fine, quantiser->fill,
-                           vtkp_extract_values(chunk, input->component, first, batch, buffer),
-                           batch, input->fine_words + first * quantiser->word_size, &input->range);
-        }
-    }
-}
-
 /* Most fields fit words of 2 bytes around an origin, which are twice as quick. */
 static bool fits_short_words(const struct vtkp_field *fine, const struct vtkp_predictor *predictor,
                              struct vtkp_word_range range)
@@ -84,22 +51,29 @@ void vtkp_put_quantised(struct vtkp_delta_encoder *encoder, const struct vtkp_ch
     const int shift = predictor.kind == VTKP_DIFFERENCES ? VTKP_FINE_BITS : 0;
     struct vtkp_lattice lattice = quantiser->fine;
     struct vtkp_field field = fine;
+    struct vtkp_delta_buffers buffers = encoder->buffers;
     lattice.step *= 1 << shift;
+    lattice.origin >>= shift;
     if (fits_short_words(&fine, &predictor, range)) {
         field = vtkp_field_of(cpu, 2, chunk->lengths);
         /* Without prediction, the choice has counted on the words' being near 0. */
         lattice.origin =
             range.low > 0 || range.high < 0 ? (range.low + range.high) / 2 >> shift : 0;
+        field.kernels->coarsen(fine_words, field.count, shift, lattice.origin, buffers.words);
+        /* The fine words are done with, and their memory is in cache for the residuals. */
+        buffers.residuals = fine_words;
+    } else {
+        buffers.words = fine_words;
+        if (shift > 0)
+            field.kernels->round_in_place(fine_words, field.count, shift);
     }
-    field.kernels->coarsen(fine_words, field.count, shift, lattice.origin, encoder->buffers.words);
-    /* The fine words are done with, and their memory is in cache for the residuals. */
-    vtkp_put_field(encoder, &field, predictor, fine_words);
+    vtkp_put_field(encoder, &field, predictor, buffers.words, buffers.residuals);
     vtkp_put_signed(&encoder->writer, lattice.origin);
     put_real(&encoder->writer, chunk->type, lattice.step);
     put_real(&encoder->writer, chunk->type, lattice.offset);
     const int64_t exceptions = is_safe ? 0
                                        : vtkp_find_exceptions(chunk, quantiser, input->component,
-                                                              &field, &lattice, &encoder->buffers);
+                                                              &field, &lattice, &buffers);
     vtkp_put_number(&encoder->writer, (uint64_t)exceptions);
     if (exceptions > 0)
         vtkp_put_exceptions(encoder, chunk, exceptions);
@@ -114,6 +88,8 @@ void vtkp_restore_group(const struct vtkp_chunk *chunk, const struct vtkp_quanti
     for (int64_t first = 0, batch; first < tuples; first += batch) {
         batch = is_in_place ? tuples : VTKP_MIN(tuples - first, VTKP_VALUE_BATCH);
         for (const struct vtkp_quantised_output *output = group; output < group + count; output++) {
+            if (!is_in_place)
+                vtkp_prefetch_share(chunk, group->component, first + batch, output - group);
             output->kernels->restore(chunk->type, &output->lattice,
                                      output->words + first * output->kernels->size, batch,
                                      is_in_place ? output->component : buffer);

@@ -2,23 +2,12 @@
 #ifndef VTKP_CODEC_DELTA_QUANTISED_H
 #define VTKP_CODEC_DELTA_QUANTISED_H
 
-#include "codec/delta/lattice.h"
+#include "codec/delta/fine_words.h"
 
-/* One on its way into a chunk. */
-struct vtkp_quantised_input {
-    const uint8_t *component;
-    struct vtkp_quantiser quantiser;
-    uint8_t *fine_words;
-    struct vtkp_word_range range;
-};
-
-/* Makes the fine words and the range of each. */
-void vtkp_quantise_group(int cpu, const struct vtkp_chunk *chunk,
-                         struct vtkp_quantised_input *group, int count);
 void vtkp_put_quantised(struct vtkp_delta_encoder *encoder, const struct vtkp_chunk *chunk,
                         const struct vtkp_quantised_input *input);
 
-/* One on its way out. */
+/* A component on its way out. */
 struct vtkp_quantised_output {
     uint8_t *component, *words;
     const struct vtkp_word_kernels *kernels;

@@ -32,20 +32,32 @@ VTKP_INLINE WORD NAMED(unzigzag)(WORD word)
     return (WORD)(word >> 1 ^ (0 - (word & 1)));
 }
 
-/* Divides by a power of two, to the nearest. */
+/* GCC widens words of 2 bytes to shift them by a variable, but multiplies them as they are. */
+VTKP_INLINE WORD NAMED(scale_up)(WORD word, int shift)
+{
+    static const uint16_t powers[] = { 1,   2,   4,    8,    16,   32,   64,    128,
+                                       256, 512, 1024, 2048, 4096, 8192, 16384, 32768 };
+    return (WORD)(WORD_BITS == 16 ? (WIDE)word * powers[shift] : (WIDE)word << shift);
+}
+
+/* Divides by a power of two, to the nearest. Words of 2 bytes lose at least 2 bits. */
 VTKP_INLINE WORD NAMED(round_off)(WIDE word, int shift)
 {
-    return (WORD)((SIGNED)(word + (WORD)((WIDE)1 << shift >> 1)) >> (shift & (WORD_BITS - 1)));
+    const SIGNED biased = (SIGNED)(word + (WORD)((WIDE)1 << shift >> 1));
+    if (WORD_BITS == 16)
+        return (WORD)(biased * (SIGNED)NAMED(scale_up)(1, 16 - shift) >> 16);
+    return (WORD)(biased >> shift);
 }
 
 #include "codec/delta/loops/differences.h"
 #include "codec/delta/loops/interpolation.h"
+#include "codec/delta/loops/prices.h"
+#include "codec/delta/loops/quantise.h"
 #include "codec/delta/loops/residuals.h"
 #include "codec/delta/loops/restore.h"
 #if WORD_BITS > 16
 #include "codec/delta/loops/bits.h"
-#include "codec/delta/loops/prices.h"
-#include "codec/delta/loops/quantise.h"
+#include "codec/delta/loops/holes.h"
 #endif
 
 static const struct vtkp_word_kernels NAMED(kernels) = {
@@ -54,12 +66,14 @@ static const struct vtkp_word_kernels NAMED(kernels) = {
     .join_bits = NAMED(join_bits),
     .from_bits = NAMED(from_bits),
     .to_bits = NAMED(to_bits),
-    .quantise = NAMED(quantise),
     .fill_holes = NAMED(fill_holes),
+#else
+    .coarsen = NAMED(coarsen),
+#endif
+    .quantise = NAMED(quantise),
     .price_differences = NAMED(price_differences),
     .price_interpolation = NAMED(price_interpolation),
-#endif
-    .coarsen = NAMED(coarsen),
+    .round_in_place = NAMED(round_in_place),
     .restore = NAMED(restore),
     .subtract = NAMED(subtract),
     .add = NAMED(add),

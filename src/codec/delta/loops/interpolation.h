@@ -15,7 +15,7 @@ VTKP_INLINE WORD NAMED(interpolate)(enum vtkp_stencil stencil, const WORD *befor
         sum = 12 * (before[lag] - near) - 2 * (before[2 * lag] - near);
     else if (stencil == VTKP_TWO_EACH)
         sum = 9 * (before[lag] - near) - (before[-lag] - near) - (before[2 * lag] - near);
-    return (WORD)(near + NAMED(round_off)(sum, 4));
+    return (WORD)(near + (WORD)((SIGNED)(sum + 8) >> 4));
 }
 
 TARGET static void NAMED(take_even)(const void *in, int64_t count, void *out)
@@ -41,7 +41,7 @@ VTKP_INLINE void NAMED(refine_with)(enum vtkp_stencil stencil, bool encodes, boo
             residuals[i] = NAMED(zigzag)(steps);
         if (is_along_row)
             words[at - 1] = before[i];
-        words[at] = (WORD)(prediction + (steps << (shift & (WORD_BITS - 1))));
+        words[at] = (WORD)(prediction + NAMED(scale_up)(steps, shift));
     }
 }
 

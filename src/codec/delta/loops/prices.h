@@ -1,21 +1,17 @@
-/* What a predictor would cost on one span. A residual is priced at its logarithm. */
+/* What a predictor would cost on one span. A residual is priced at its number of bits. */
 
-/* The bits of a float are a logarithm, and a vector makes them in one step. */
-VTKP_INLINE int32_t NAMED(price)(WORD difference)
+TARGET VTKP_INLINE int32_t NAMED(price_span)(const WORD *differences)
 {
-    enum { FRACTION = 23, ONE = 127 << FRACTION };
-    float magnitude = fabs((float)(SIGNED)difference) * 2 + 1;
-    return (int32_t)((VTKP_LOAD_AS(uint32_t, &magnitude) - ONE) /
-                     ((1 << FRACTION) / VTKP_COST_OF_BIT));
-}
-
-VTKP_INLINE int32_t NAMED(price_span)(const WORD *differences)
-{
+#if HAS_AVX2 && WORD_BITS < 64
+    return vtkp_price_span_avx2(differences, sizeof(WORD));
+#else
     int32_t cost = 0;
-#pragma GCC unroll 1
-    for (int i = 0; i < VTKP_SPAN; i++)
-        cost += NAMED(price)(differences[i]);
+    for (int i = 0; i < VTKP_SPAN; i++) {
+        const uint64_t residual = NAMED(zigzag)(differences[i]);
+        cost += 64 - __builtin_clzll(residual | 1) - (residual == 0);
+    }
     return cost;
+#endif
 }
 
 /* Turns the words at 0, 1 and 2 steps back into their differences of order 0, 1 and 2. */
@@ -24,8 +20,8 @@ VTKP_INLINE void NAMED(raise_orders)(WORD *restrict own, WORD *restrict first,
 {
 #pragma GCC unroll 1
     for (int i = 0; i < count; i++) {
-        second[i] = own[i] - 2 * first[i] + second[i];
-        first[i] = own[i] - first[i];
+        second[i] = (WORD)(own[i] - 2 * first[i] + second[i]);
+        first[i] = (WORD)(own[i] - first[i]);
     }
 }
 
@@ -59,23 +55,29 @@ TARGET static void NAMED(price_differences)(const void *span, const int64_t lags
                 costs[z][y][x] += NAMED(price_span)(&cube[z][y * ROW + x * VTKP_SPAN]);
 }
 
+VTKP_INLINE WORD NAMED(as_decoded)(WORD word, int shift)
+{
+    const WORD step = (WORD)((WIDE)1 << shift);
+    return (WORD)((word + step / 2) & (0 - (WIDE)step));
+}
+
 /* The known words are rounded too, since the decoder will not have them exactly. */
 TARGET static void NAMED(price_interpolation)(const void *span, int64_t near, int64_t far,
                                               int shift, int64_t costs[2])
 {
     const WORD *words = span;
-    int32_t linear = 0, cubic = 0;
+    WORD linear[VTKP_SPAN], cubic[VTKP_SPAN];
 #pragma GCC unroll 1
     for (int i = 0; i < VTKP_SPAN; i++) {
-        const WORD known[] = { NAMED(round_off)(words[i - far], shift) << shift,
-                               NAMED(round_off)(words[i - near], shift) << shift,
-                               NAMED(round_off)(words[i + near], shift) << shift,
-                               NAMED(round_off)(words[i + far], shift) << shift };
-        linear += NAMED(price)(
-            NAMED(round_off)(words[i] - NAMED(interpolate)(VTKP_ONE_EACH, known + 1, 1), shift));
-        cubic += NAMED(price)(
-            NAMED(round_off)(words[i] - NAMED(interpolate)(VTKP_TWO_EACH, known + 1, 1), shift));
+        const WORD known[] = { NAMED(as_decoded)(words[i - far], shift),
+                               NAMED(as_decoded)(words[i - near], shift),
+                               NAMED(as_decoded)(words[i + near], shift),
+                               NAMED(as_decoded)(words[i + far], shift) };
+        linear[i] = NAMED(round_off)(
+            (WIDE)words[i] - NAMED(interpolate)(VTKP_ONE_EACH, known + 1, 1), shift);
+        cubic[i] = NAMED(round_off)(
+            (WIDE)words[i] - NAMED(interpolate)(VTKP_TWO_EACH, known + 1, 1), shift);
     }
-    costs[0] += linear;
-    costs[1] += cubic;
+    costs[0] += NAMED(price_span)(linear);
+    costs[1] += NAMED(price_span)(cubic);
 }

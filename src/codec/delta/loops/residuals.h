@@ -18,7 +18,19 @@ TARGET static int64_t NAMED(split)(const void *in, int64_t count, int bits, uint
     int64_t listed = bits == 0 ? count : 0;
     for (int64_t i = 0; i < listed; i++)
         all |= residuals[i];
-    for (int64_t left = count - listed; left > 0; left -= VTKP_HEAD_BATCH) {
+    int64_t left = count - listed;
+#if HAS_AVX2 && WORD_BITS < 64
+    for (; left >= VTKP_HEAD_GROUP; left -= VTKP_HEAD_GROUP) {
+        for (size_t at = 0; at < VTKP_HEAD_GROUP; at += VTKP_CACHE_LINE / sizeof(WORD))
+            vtkp_prefetch_ahead(residuals + at);
+        for (uint64_t found = vtkp_make_heads_avx2(residuals, sizeof(WORD), bits, heads); found;
+             found &= found - 1)
+            all |= overflows[listed++] = (WORD)(residuals[vtkp_trailing_zeros(found)] - escape);
+        residuals += VTKP_HEAD_GROUP;
+        heads += vtkp_head_bytes(VTKP_HEAD_GROUP, bits);
+    }
+#endif
+    for (; left > 0; left -= VTKP_HEAD_BATCH) {
         const int64_t batch = VTKP_MIN(left, VTKP_HEAD_BATCH);
         for (int64_t i = 0; i < batch; i++) {
             WORD head = VTKP_MIN(residuals[i], escape);

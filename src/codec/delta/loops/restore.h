@@ -1,5 +1,6 @@
 /* The way from the fine lattice to the words of a field, and from those to floats. */
 
+#if WORD_BITS == 16
 TARGET static void NAMED(coarsen)(const void *in, int64_t count, int shift, int64_t origin,
                                   void *out)
 {
@@ -7,6 +8,14 @@ TARGET static void NAMED(coarsen)(const void *in, int64_t count, int shift, int6
     WORD *restrict words = out;
     for (int64_t i = 0; i < count; i++)
         words[i] = (WORD)((SIGNED_WIDE)(fine[i] - start) >> shift);
+}
+#endif
+
+TARGET static void NAMED(round_in_place)(void *in_out, int64_t count, int shift)
+{
+    WORD *words = in_out;
+    for (int64_t i = 0; i < count; i++)
+        words[i] = NAMED(round_off)(words[i], shift);
 }
 
 /* Each operation rounds once, as IEEE 754 fixes it. */
