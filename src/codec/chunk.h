@@ -14,6 +14,9 @@ struct vtkp_chunk {
     int64_t lengths[VTKP_CHUNK_AXES], padded[VTKP_CHUNK_AXES];
     double max_error; /* Floats may change by this much. 0 keeps every bit. */
     double fill;      /* It stays as it is, and no other value becomes it. NaN means none. */
+    /* Without an error, this says that most floats are multiples of it, or else it is 0. Those may
+     * be stored as integers, and a zero among them may lose its sign. */
+    double spacing;
 };
 
 VTKP_INLINE int64_t vtkp_box_tuples(const int64_t lengths[VTKP_CHUNK_AXES])

@@ -1,6 +1,13 @@
 #include "filter/anchor.h"
 
+#include <float.h>
 #include <math.h>
+
+#include "base/number.h"
+
+/* With a spacing of so few bits, its multiples are exact until they near the type's precision. It
+ * then falls short of twice the bound by at most an eighth. */
+enum { SPACING_BITS = 4 };
 
 VTKP_INLINE void store(uint8_t *to, int size, double value)
 {
@@ -9,33 +16,35 @@ VTKP_INLINE void store(uint8_t *to, int size, double value)
     vtkp_store_le(to, bits, size);
 }
 
-VTKP_INLINE void move_to_anchors(struct vtkp_chunk *chunk, uint8_t *values, int size,
-                                 double spacing)
+/* A value stays as it is if its anchor is not exact in the type, or would break a promise. */
+VTKP_INLINE void move_to_anchors(const struct vtkp_chunk *chunk, uint8_t *values, int size)
 {
-    /* From here on, every double is a multiple. All arithmetic below it is exact. */
-    double limit = 0x1p52 * spacing;
+    const double spacing = chunk->spacing, max_error = chunk->max_error, fill = chunk->fill;
+    const double most_steps = ldexp(1, (size == 4 ? FLT_MANT_DIG : DBL_MANT_DIG) - SPACING_BITS);
+    /* Adding this leaves no fraction. */
+    const double whole = ldexp(1.5, DBL_MANT_DIG - 1);
     const uint8_t *end = values + vtkp_box_bytes(chunk, chunk->lengths);
     for (uint8_t *at = values; at < end; at += size) {
-        double value = vtkp_load_float_le(at, size);
-        if (!(fabs(value) < limit) || value == chunk->fill)
-            continue;
-        double anchor = round(value / spacing) * spacing;
-        if (anchor != chunk->fill)
+        const double value = vtkp_load_float_le(at, size);
+        const double steps = value / spacing + whole - whole, anchor = steps * spacing;
+        /* The error must be strictly less, since the subtraction may have rounded it. */
+        if (fabs(steps) <= most_steps && fabs(anchor - value) < max_error && value != fill &&
+            anchor != fill && (size == 8 || (double)(float)anchor == anchor))
             store(at, size, anchor);
-        else
-            chunk->max_error = 0; /* This value has no anchor, so it must not move at all. */
     }
 }
 
 void vtkp_anchor_values(struct vtkp_chunk *chunk, uint8_t *values)
 {
-    /* A spacing between 2/3 and 4/3 of the bound leaves the codec most: at least a third of it. */
+    fenv_t host;
+    vtkp_enter_default_arithmetic(&host);
     int exponent;
-    (void)frexp(chunk->max_error / 0.75, &exponent);
-    double spacing = ldexp(1, exponent - 1);
-    chunk->max_error = VTKP_MIN(chunk->max_error - spacing / 2, nextafter(spacing / 2, 0));
+    const double fraction = frexp(nextafter(2 * chunk->max_error, 0), &exponent);
+    chunk->spacing = ldexp(floor(ldexp(fraction, SPACING_BITS)), exponent - SPACING_BITS);
     if (chunk->type == VTKP_FLOAT32)
-        move_to_anchors(chunk, values, 4, spacing);
+        move_to_anchors(chunk, values, 4);
     else
-        move_to_anchors(chunk, values, 8, spacing);
+        move_to_anchors(chunk, values, 8);
+    chunk->max_error = 0;
+    vtkp_leave_default_arithmetic(&host);
 }

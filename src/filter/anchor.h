@@ -1,9 +1,8 @@
 /* Keeps an error bound however often a chunk is encoded.
  *
  * For each write into a part of a chunk, HDF5 decodes the chunk and has it encoded again, so errors
- * would add up. Values therefore go to the nearest multiple of a power of two first, their anchor,
- * and the codec may move them by less than half of that power. A decoded value then returns to the
- * same anchor. */
+ * would add up. Values therefore go to the nearest point of a lattice that the bound alone fixes,
+ * their anchor, and the codec moves them no further. An anchor is its own anchor. */
 #ifndef VTKP_FILTER_ANCHOR_H
 #define VTKP_FILTER_ANCHOR_H
 
@@ -18,7 +17,8 @@ VTKP_INLINE double vtkp_load_float_le(const uint8_t *from, int size)
                      : (double)VTKP_LOAD_AS(float, &(uint32_t){ (uint32_t)bits });
 }
 
-/* Moves little-endian floats to their anchors, and lowers the chunk's bound to what is left. */
+/* Moves little-endian floats to their anchors, and gives the chunk their spacing in place of its
+ * bound. */
 void vtkp_anchor_values(struct vtkp_chunk *chunk, uint8_t *values);
 
 #endif

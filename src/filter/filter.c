@@ -153,7 +153,7 @@ static double error_bound(const unsigned parameters[])
 static bool read_parameters(size_t count, const unsigned parameters[], size_t size,
                             struct vtkp_chunk *chunk)
 {
-    *chunk = (struct vtkp_chunk){ VTKP_UINT8, 1, { 1, 1, (int64_t)size }, { 0 }, 0, (double)NAN };
+    *chunk = (struct vtkp_chunk){ VTKP_UINT8, 1, { 1, 1, (int64_t)size }, .fill = (double)NAN };
     if (count >= PARAMETERS && parameters[TYPE] != 0) {
         if (parameters[TYPE] > VTKP_FLOAT64)
             return false;

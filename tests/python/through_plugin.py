@@ -106,6 +106,8 @@ def partial_writes_add_no_error():
     rough = smooth + np.random.default_rng(1).normal(0, 0.02, smooth.shape)
     # These have values near the fill value, and values at the precision of each type.
     odd = [(rough - 9, 0.01), (rough * 3e4, 0.03), (rough * 1e13, 0.01)]
+    # In these the largest values are too large for the lattice, and the others are not.
+    odd += [(rough**8 * 3, 0.07), (rough**8 * 2e9, 0.07)]
     cases = [(rough, 0), (smooth, 0.01), (rough, 0.03), *odd]
     for dtype, (field, bound) in itertools.product(["f4", "f8"], cases):
         values = field.astype(dtype)

@@ -126,6 +126,8 @@ struct chunk_bytes make_chunk(uint64_t seed, int64_t most_tuples, struct vtkp_ch
     if (!vtkp_is_integer_type(chunk->type) && exponent < 54)
         chunk->max_error = ldexp(unit * (double)(4 + random_below(&seed, 4)),
                                  exponent < 34 ? exponent - 12 : exponent - 36);
+    else if (!vtkp_is_integer_type(chunk->type) && exponent < 58)
+        chunk->spacing = unit * (exponent - 53);
     return values;
 }
 
@@ -173,6 +175,8 @@ static bool keeps_promise(const struct vtkp_chunk *chunk, const uint8_t *given, 
         return true;
     const double x = load_real(chunk->type, given), y = load_real(chunk->type, got);
     const double fill = chunk->type == VTKP_FLOAT32 ? (double)(float)chunk->fill : chunk->fill;
+    if (chunk->spacing > 0)
+        return x == y && x != fill;
     return !vtkp_is_integer_type(chunk->type) && chunk->max_error > 0 && x != fill && y != fill &&
            is_within(x, y, chunk->max_error);
 }

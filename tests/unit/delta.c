@@ -32,8 +32,8 @@ TEST(so_do_chunks_of_several_segments)
 
 static struct vtkp_chunk cube(int type, double max_error, double fill)
 {
-    return (
-        struct vtkp_chunk){ type, 1, { SIDE, SIDE, SIDE }, { SIDE, SIDE, SIDE }, max_error, fill };
+    return (struct vtkp_chunk){ type, 1, { SIDE, SIDE, SIDE }, { SIDE, SIDE, SIDE }, max_error,
+                                fill, 0 };
 }
 
 static float *smooth_field(void)
@@ -109,7 +109,7 @@ TEST(exact_and_quantised_components_mix_in_any_order)
 {
     enum { COMPONENTS = 20, TUPLES = POINTS / COMPONENTS };
     const struct vtkp_chunk chunk = { VTKP_FLOAT32,     COMPONENTS, { 1, 1, TUPLES },
-                                      { 1, 1, TUPLES }, 1e-3,       (double)NAN };
+                                      { 1, 1, TUPLES }, 1e-3,       .fill = (double)NAN };
     for (int period = 2; period < 6; period++) {
         float *values = smooth_field();
         /* The bound is far below the precision of these. */

@@ -85,20 +85,34 @@ static double choose_reach(double max_error, double roundoff)
     return max_error - VTKP_MAX(VTKP_MIN(ample, max_error / 32), 2 * roundoff);
 }
 
+/* The lattice is the values' own, and any value that it would change becomes an exception. */
+static bool adopt_spacing(const struct vtkp_chunk *chunk, const struct census *census,
+                          struct vtkp_quantiser *quantiser)
+{
+    quantiser->fine =
+        (struct vtkp_lattice){ 0, in_type(chunk->type, ldexp(chunk->spacing, -VTKP_FINE_BITS)), 0 };
+    quantiser->max_error = chunk->type == VTKP_FLOAT32 ? (double)FLT_TRUE_MIN : DBL_TRUE_MIN;
+    quantiser->is_tight = true;
+    return census->tight + census->beyond <= SAMPLES / 2;
+}
+
 bool vtkp_choose_quantiser(const struct vtkp_chunk *chunk, const uint8_t *component,
                            struct vtkp_quantiser *quantiser)
 {
     const int type = chunk->type, digits = digits_of(type);
     const int range = (type == VTKP_FLOAT32 ? FLT_MAX_EXP : DBL_MAX_EXP) - RANGE_MARGIN;
-    if (vtkp_is_integer_type(type) || chunk->max_error < ldexp(1, -range))
+    const double max_error = chunk->max_error > 0 ? chunk->max_error : chunk->spacing / 2;
+    if (vtkp_is_integer_type(type) || max_error < ldexp(1, -range))
         return false;
-    quantiser->max_error = round_down(type, VTKP_MIN(chunk->max_error, ldexp(1, range)));
+    quantiser->max_error = round_down(type, VTKP_MIN(max_error, ldexp(1, range)));
     quantiser->fill = in_type(type, chunk->fill);
     const struct census census = take_census(chunk, component, digits, quantiser);
     quantiser->word_size = type == VTKP_FLOAT64 && census.wide > FEW ? 8 : 4;
-    quantiser->is_tight = census.tight > FEW;
     quantiser->sampled_low = census.low;
     quantiser->sampled_high = census.high;
+    if (chunk->max_error == 0)
+        return max_error <= ldexp(1, range) && adopt_spacing(chunk, &census, quantiser);
+    quantiser->is_tight = census.tight > FEW;
     /* A power of two needs no margin. */
     const double reach = quantiser->is_tight
                              ? ldexp(1, ilogb(nextafter(quantiser->max_error, 0)))

@@ -14,7 +14,8 @@ struct vtkp_quantiser {
     /* The second is infinite if the sample has a value that must become an exception. */
     double sampled_low, sampled_high;
     int word_size;
-    /* The bound is so near the precision of the type that the fine lattice is not in it. */
+    /* Only the coarse lattice will do: the bound is too near the precision of the type for the fine
+     * one, or the values must stay as they are. */
     bool is_tight;
 };
 
