@@ -138,5 +138,8 @@ struct vtkp_predictor vtkp_choose_predictor(const struct vtkp_field *field, cons
     const int halved = VTKP_MAX(fine_bits - 1, 0);
     struct vtkp_predictor interpolation = { .kind = VTKP_LINEAR,
                                             .shifts = { fine_bits, fine_bits, halved, halved } };
-    return choose_interpolation(&sample, cost, &interpolation) < cost ? interpolation : differences;
+    /* Exact values often repeat, which differences keep for deflate and prices do not see. */
+    const int64_t rival = fine_bits > 0 ? cost : cost - cost / 4;
+    return choose_interpolation(&sample, rival, &interpolation) < rival ? interpolation
+                                                                        : differences;
 }

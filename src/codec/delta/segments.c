@@ -13,8 +13,8 @@ enum {
     WIDEST_MATCHED_HEAD = 2,
     /* The same holds for the planes below these highest ones. */
     MATCHED_PLANES = 3,
-    /* In shorter planes, choosing how to search takes longer than all else. */
-    LEAST_MATCHED_PLANE = 8 << 10,
+    /* Where fewer residuals escape, choosing how to search takes longer than all else. */
+    LEAST_MATCHED_OVERFLOWS = 8 << 10,
 };
 
 static const struct vtkp_value_shape symbols = { 1, 1, 1 };
@@ -57,9 +57,9 @@ static void put_segment(struct vtkp_delta_encoder *encoder, const struct vtkp_fi
                         (size_t)vtkp_head_bytes(count, bits));
     field->kernels->to_planes(residuals, overflows, planes, buffers->spare);
     for (int plane = 0; plane < planes; plane++) {
-        const bool is_matched = (bits == 0 || bits == WIDEST_HEAD) &&
-                                plane >= planes - MATCHED_PLANES &&
-                                overflows >= LEAST_MATCHED_PLANE;
+        const bool is_matched =
+            (bits == 0 || (bits == WIDEST_HEAD && overflows >= LEAST_MATCHED_OVERFLOWS)) &&
+            plane >= planes - MATCHED_PLANES;
         vtkp_put_stream(encoder, is_matched ? &symbols : NULL, buffers->spare + plane * overflows,
                         (size_t)overflows);
     }

@@ -12,7 +12,8 @@ enum {
 };
 
 /* The low planes of exact floats are noise. It shows in how seldom two sampled bytes are equal, and
- * that takes a fraction of the time in which deflate would give up. */
+ * that takes a fraction of the time in which deflate would give up. Noise that repeats would pass
+ * for it, so streams that are searched for matches are not asked. */
 static bool is_noise(const uint8_t *bytes, size_t size)
 {
     if (size < SAMPLED_BYTES)
@@ -38,7 +39,7 @@ void vtkp_put_stream(struct vtkp_delta_encoder *encoder, const struct vtkp_value
     if (vtkp_is_full(writer))
         return;
     uint8_t *deflated = writer->next + LONGEST_LENGTH;
-    size_t length = size < LEAST_DEFLATED || is_noise(bytes, size) ? size
+    size_t length = size < LEAST_DEFLATED || (!shape && is_noise(bytes, size)) ? size
                     : shape ? vtkp_deflate(&encoder->deflater, *shape, bytes, size, deflated)
                             : vtkp_deflate_runs(&encoder->deflater, bytes, size, deflated);
     vtkp_put_number(writer, VTKP_MIN(length, size));
