@@ -1,11 +1,15 @@
-/* Kernels for NEON on AArch64. Its shifts are cheap and its vectors short, so it emits in plain C.
- */
-#include "deflate/emit.h"
+/* Kernels for NEON on AArch64. */
+#include "deflate/kernels.h"
 
 #if VTKP_HAVE_NEON
 #include <arm_neon.h>
 
 #include "deflate/lanes.h"
+
+LANE_OP lanes smaller(lanes a, lanes b)
+{
+    return (lanes)vminq_u32((uint32x4_t)a, (uint32x4_t)b);
+}
 
 LANE_OP uint32_t mask_bits(lane_mask mask)
 {
@@ -122,9 +126,13 @@ KERNEL uint32_t adler32(uint32_t adler, const uint8_t *data, size_t size)
     return vtkp_kernels_portable.adler32(adler, data, size);
 }
 
+#include "deflate/arm/slots.h"
+
+#include "deflate/stages/emit.h"
+
 const struct vtkp_kernels vtkp_kernels_neon = {
     VTKP_SHARED_STAGES,
     .adler32 = adler32,
-    .emit = vtkp_emit,
+    .emit = emit,
 };
 #endif
