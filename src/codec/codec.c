@@ -114,3 +114,14 @@ int vtkp_expand(struct vtkp_expander *expander, const struct vtkp_codec_info *co
     expander->codec = codec;
     return codec->expand(expander, data, size, out, out_size);
 }
+
+int vtkp_expand_blocks(struct vtkp_expander *expander, const struct vtkp_codec_info *codec,
+                       const struct vtkp_expansion *blocks, size_t count, size_t *damaged)
+{
+    for (*damaged = 0; *damaged < count; ++*damaged) {
+        const struct vtkp_expansion *block = &blocks[*damaged];
+        VTKP_TRY(
+            vtkp_expand(expander, codec, block->data, block->size, block->out, block->out_size));
+    }
+    return VTKP_OK;
+}

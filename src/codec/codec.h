@@ -32,6 +32,14 @@ struct vtkp_box_codec {
     int (*compress)(struct vtkp_compressor *compressor, struct vtkp_box *box);
 };
 
+/* A compressed block, and the place for the bytes that it must give. */
+struct vtkp_expansion {
+    const uint8_t *data;
+    size_t size;
+    uint8_t *out;
+    size_t out_size;
+};
+
 struct vtkp_codec_info {
     const char *name;
     const char *vtk_name; /* It is NULL for `none`, and if XML cannot have the codec. */
@@ -52,6 +60,7 @@ struct vtkp_codec_info {
     int (*expand)(struct vtkp_expander *expander, const uint8_t *data, size_t size, uint8_t *out,
                   size_t out_size);
     void (*free_expander)(struct vtkp_expander *expander);
+    int side_by_side; /* It expands this many blocks at once, or one if this is 0. */
 };
 
 struct vtkp_method {
@@ -112,6 +121,19 @@ struct vtkp_deflater vtkp_deflater_of(struct vtkp_compressor *compressor);
 /* Returns VTKP_ERROR_DATA unless the block is sound and gives exactly `out_size` bytes. */
 int vtkp_expand(struct vtkp_expander *expander, const struct vtkp_codec_info *codec,
                 const uint8_t *data, size_t size, uint8_t *out, size_t out_size);
+
+/* Does the same for any number of blocks, whose places must not overlap. With VTKP_ERROR_DATA,
+ * `damaged` is the index of the first that is not sound. After a failure, any place may hold
+ * anything. */
+int vtkp_expand_blocks(struct vtkp_expander *expander, const struct vtkp_codec_info *codec,
+                       const struct vtkp_expansion *blocks, size_t count, size_t *damaged);
+
+/* vtkp_expand_blocks() is fastest with a multiple of this many blocks. The codec may be NULL. */
+VTKP_INLINE int vtkp_blocks_side_by_side(const struct vtkp_codec_info *codec)
+{
+    return codec ? VTKP_MAX(codec->side_by_side, 1) : 1;
+}
+
 void vtkp_expander_free(struct vtkp_expander *expander);
 
 /* All codecs that write zlib streams expand them alike, and have these members in common. */
@@ -120,7 +142,7 @@ int vtkp_inflate(struct vtkp_expander *expander, const uint8_t *data, size_t siz
 void vtkp_free_inflater(struct vtkp_expander *expander);
 #define VTKP_ZLIB_STREAM                                                                           \
     .vtk_name = VTKP_ZLIB_COMPRESSOR, .largest_block = VTKP_LARGEST_BLOCK, .expand = vtkp_inflate, \
-    .free_expander = vtkp_free_inflater
+    .free_expander = vtkp_free_inflater, .side_by_side = 4
 
 #define VTKP_ZLIB_COMPRESSOR "vtkZLibDataCompressor"
 
