@@ -33,6 +33,7 @@ static int check_place(struct call *call, int last_place)
 {
     if (!call->dataset)
         return VTKP_ERROR_ARGUMENT;
+    VTKP_TRY(vtkp_check_plain(call->dataset, &call->error));
     if (!is_place(call->place))
         return VTKP_REFUSE(&call->error, "unknown place %d", call->place);
     return call->place <= last_place

@@ -115,10 +115,8 @@ void vtkp_delete_array(vtkp_dataset *dataset, int place, struct vtkp_named_array
     free_array(dataset, array);
 }
 
-void vtkp_dataset_destroy(vtkp_dataset *dataset)
+void vtkp_free_dataset(vtkp_dataset *dataset)
 {
-    if (!dataset)
-        return;
     for (int place = 0; place < VTKP_PLACES; place++) {
         for (int64_t i = 0; i < vtkp_array_count(dataset, place); i++)
             free_array(dataset, vtkp_array_at(dataset, place, i));

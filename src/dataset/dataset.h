@@ -18,7 +18,11 @@ enum vtkp_kind_flag {
     VTKP_HAS_EXTENT = 1,
     VTKP_HAS_SPACING = 2,
     VTKP_HAS_COORDINATES = 4,
-    VTKP_HAS_POINTS = 8
+    VTKP_HAS_POINTS = 8,
+    /* A composite has one of these three, and no geometry or arrays of its own. */
+    VTKP_HAS_PIECES = 16,
+    VTKP_HAS_BLOCKS = 32,
+    VTKP_HAS_BOXES = 64
 };
 
 /* The arrays of a cell list, in the order of the XML. */
@@ -66,6 +70,9 @@ struct vtkp_cell_list {
 struct vtkp_dataset {
     struct vtkp_allocator allocator;
     const struct vtkp_kind *kind;
+    struct vtkp_composite *composite; /* If not NULL, it shares the allocation of this struct. */
+    int64_t more_holders;      /* It has one holder and so many more: its user or composites. */
+    vtkp_dataset *next_unheld; /* Datasets wait in a list to be freed. */
     struct vtkp_error error;
     int64_t first[3], dims[3];
     double origin[3], spacing[3], direction[9];
@@ -130,6 +137,9 @@ int vtkp_append_array(vtkp_dataset *dataset, int place, const char *name, struct
 void vtkp_replace_view(vtkp_dataset *dataset, struct vtkp_named_array *array,
                        struct vtkp_view view);
 void vtkp_delete_array(vtkp_dataset *dataset, int place, struct vtkp_named_array *array);
+
+/* Frees a dataset that has neither holders nor children. */
+void vtkp_free_dataset(vtkp_dataset *dataset);
 
 /* Keeps `error` in the dataset if it is the first failure. Returns `status`. */
 int vtkp_keep_error(vtkp_dataset *dataset, int status, const struct vtkp_error *error);

@@ -110,7 +110,7 @@ static int build(vtkp_context *context, const struct description *given, vtkp_da
     if (status == VTKP_OK)
         *dataset = made;
     else
-        vtkp_dataset_destroy(made);
+        vtkp_free_dataset(made);
     return status;
 }
 
@@ -210,6 +210,7 @@ int vtkp_set_ghost_layers(vtkp_dataset *dataset, int layers)
     if (!dataset)
         return VTKP_ERROR_ARGUMENT;
     struct vtkp_error error;
+    VTKP_TRY(vtkp_keep_error(dataset, vtkp_check_plain(dataset, &error), &error));
     if (layers < 0)
         return vtkp_keep_error(
             dataset, VTKP_REFUSE(&error, "the number of ghost layers is negative"), &error);

@@ -1,6 +1,7 @@
 #include "dataset/validate.h"
 
 #include "base/number.h"
+#include "dataset/composite.h"
 
 int vtkp_check_geometry_view(const vtkp_dataset *dataset, int64_t index,
                              const struct vtkp_view *view, struct vtkp_error *error)
@@ -60,9 +61,28 @@ int vtkp_check_finite(const char *what, const double *values, int count, struct 
     return VTKP_OK;
 }
 
+int vtkp_check_plain(const vtkp_dataset *dataset, struct vtkp_error *error)
+{
+    return dataset && dataset->composite
+               ? VTKP_REFUSE(error, "this call is not for %s; make it on one of its parts",
+                             dataset->kind->name)
+               : VTKP_OK;
+}
+
+int vtkp_refuse_no_pieces(struct vtkp_error *error)
+{
+    return VTKP_REFUSE(error, "there is no piece at all, so the kind and the arrays are unknown; "
+                              "add an empty one");
+}
+
 int vtkp_check_writable(vtkp_context *context, const vtkp_dataset *dataset)
 {
     const struct vtkp_error *earlier = dataset ? &dataset->error : &context->creation_error;
+    if (earlier->status != VTKP_OK && dataset && dataset->composite &&
+        dataset->composite->was_given_null && context->creation_error.status != VTKP_OK) {
+        context->error = context->creation_error;
+        return vtkp_blame(&context->error, context->error.status, "%s", earlier->message);
+    }
     if (earlier->status != VTKP_OK) {
         context->error = *earlier;
         return earlier->status;

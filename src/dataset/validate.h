@@ -16,7 +16,14 @@ int vtkp_check_extent(const int64_t first[3], const int64_t dims[3], struct vtkp
 
 int vtkp_check_finite(const char *what, const double *values, int count, struct vtkp_error *error);
 
-/* Reports into the context whatever keeps a dataset, or NULL, from being written. */
+/* Refuses a composite, for a call that cannot take one. */
+int vtkp_check_plain(const vtkp_dataset *dataset, struct vtkp_error *error);
+
+/* Fails because pieces have no kind, as there is not one. */
+int vtkp_refuse_no_pieces(struct vtkp_error *error);
+
+/* Reports into the context whatever keeps a dataset, or NULL, from being written. The parts of a
+ * composite are left to vtkp_make_outline(). */
 int vtkp_check_writable(vtkp_context *context, const vtkp_dataset *dataset);
 
 /* vtkp_check_shape() for the points, or a place's arrays, on a grid of `dims` points. */

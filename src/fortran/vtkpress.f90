@@ -5,6 +5,7 @@ module vtkpress
     use vtkpress_views
     use vtkpress_contexts
     use vtkpress_datasets
+    use vtkpress_composites
     use vtkpress_arrays
     use vtkpress_writing
     use vtkpress_reading

@@ -149,6 +149,46 @@ int vtkp_close_together(const struct vtkp_group *group, struct vtkp_document *do
     return status;
 }
 
+static int join_all_ranges(void *state, int status, struct vtkp_range *ranges, int64_t count)
+{
+    const struct vtkp_group *group = ((const struct preparation *)state)->group;
+    VTKP_TRY(vtkp_agree(group, status));
+    enum { BATCH = 128 };
+    for (int64_t batch; count > 0; count -= batch, ranges += batch) {
+        int64_t keys[BATCH][2];
+        batch = VTKP_MIN(count, (int64_t)BATCH);
+        for (int64_t i = 0; i < batch; i++) {
+            keys[i][0] = in_order(VTKP_LOAD_AS(int64_t, &ranges[i].low));
+            keys[i][1] = ~in_order(VTKP_LOAD_AS(int64_t, &ranges[i].high));
+        }
+        VTKP_TRY(vtkp_allreduce(group, keys[0], 2 * batch, MPI_MIN));
+        for (int64_t i = 0; i < batch; i++) {
+            const int64_t low = in_order(keys[i][0]), high = in_order(~keys[i][1]);
+            ranges[i] =
+                (struct vtkp_range){ VTKP_LOAD_AS(double, &low), VTKP_LOAD_AS(double, &high) };
+        }
+    }
+    return VTKP_OK;
+}
+
+int vtkp_prepare_bundles(const struct vtkp_group *group, struct vtkp_bundle *bundle)
+{
+    const struct vtkp_bundle_agreement agreement = { join_all_ranges, sum_gain,
+                                                     &(struct preparation){ group, NULL } };
+    return vtkp_agree(group, vtkp_prepare_bundle(bundle, &agreement));
+}
+
+int vtkp_close_bundles(const struct vtkp_group *group, struct vtkp_bundle *bundle, int status)
+{
+    struct vtkp_error *error = &group->context->error;
+    status = vtkp_agree(group, status);
+    const struct vtkp_error agreed = *error;
+    vtkp_close_bundle(bundle, status);
+    if (status != VTKP_OK)
+        vtkp_agree(group, strcmp(agreed.message, error->message) == 0 ? VTKP_OK : status);
+    return status;
+}
+
 void vtkp_drop_fields(struct vtkp_document *document)
 {
     struct vtkp_contents *contents = &document->contents;

@@ -3,7 +3,7 @@
 #define VTKP_MPI_CONSISTENCY_H
 
 #include "mpi/group.h"
-#include "write/document.h"
+#include "write/bundle.h"
 
 /* Fails unless all ranks would write the same arrays in the same way. */
 int vtkp_check_consistency(const struct vtkp_group *group, const struct vtkp_document *document,
@@ -14,6 +14,10 @@ int vtkp_prepare_together(const struct vtkp_group *group, struct vtkp_document *
 
 /* Closes the document. A rank that has a bad cell explains it to all. */
 int vtkp_close_together(const struct vtkp_group *group, struct vtkp_document *document, int status);
+
+/* These two do the same for a bundle, after vtkp_take_census(). */
+int vtkp_prepare_bundles(const struct vtkp_group *group, struct vtkp_bundle *bundle);
+int vtkp_close_bundles(const struct vtkp_group *group, struct vtkp_bundle *bundle, int status);
 
 /* A file has the field data of its first rank only. */
 void vtkp_drop_fields(struct vtkp_document *document);

@@ -48,6 +48,12 @@ int vtkp_allreduce(const struct vtkp_group *group, int64_t *values, int64_t coun
                  &request);
 }
 
+int vtkp_inclusive_scan(const struct vtkp_group *group, int64_t *values, int64_t count)
+{
+    return check(group,
+                 MPI_Scan(MPI_IN_PLACE, values, (int)count, MPI_INT64_T, MPI_SUM, group->comm));
+}
+
 static int broadcast_from(const struct vtkp_group *group, int sender, void *bytes, int size)
 {
     MPI_Request request = MPI_REQUEST_NULL;

@@ -34,6 +34,9 @@ int vtkp_agree(const struct vtkp_group *group, int status);
 int vtkp_allreduce(const struct vtkp_group *group, int64_t *values, int64_t count,
                    MPI_Op operation);
 
+/* Replaces each value by its sum over the ranks up to this one. */
+int vtkp_inclusive_scan(const struct vtkp_group *group, int64_t *values, int64_t count);
+
 /* Both send from rank 0. The second leaves a NUL after the end, and fails if rank 0's buffer has.
  */
 int vtkp_broadcast(const struct vtkp_group *group, void *bytes, int size);

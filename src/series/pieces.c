@@ -88,6 +88,7 @@ int vtkp_write_piece_index(vtkp_context *context, const vtkp_dataset *model, int
     if (!context)
         return VTKP_ERROR_ARGUMENT;
     VTKP_TRY(vtkp_check_writable(context, model));
+    VTKP_TRY(vtkp_check_plain(model, &context->error));
     VTKP_TRY(vtkp_check_path(path, "p", model->kind->extension, &context->error));
     struct vtkp_index index = { context, model, count, files, extents, { 0 } };
     struct vtkp_buffer xml = { .allocator = &context->allocator };

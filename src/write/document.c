@@ -73,7 +73,8 @@ static int begin_document(struct vtkp_document *document, vtkp_context *context,
 {
     *document =
         (struct vtkp_document){ context, call, dataset, .xml = vtkp_empty_xml(call.allocator) };
-    return vtkp_check_writable(context, dataset);
+    VTKP_TRY(vtkp_check_writable(context, dataset));
+    return vtkp_check_plain(dataset, &context->error);
 }
 
 static int list_entries(struct vtkp_document *document, const double *time)
@@ -111,9 +112,16 @@ int vtkp_open_chunked_document(struct vtkp_document *document, vtkp_context *con
     return list_entries(document, NULL);
 }
 
-/* Indexes the faces if they will be read: before planning for the samples of sink-speed, and
- * afterwards unless they are cached. */
-static int index_faces(struct vtkp_document *document, bool is_planned)
+int vtkp_open_checked_document(struct vtkp_document *document, vtkp_context *context,
+                               struct vtkp_call call, const vtkp_dataset *dataset,
+                               const struct vtkp_settings *settings, const double *time)
+{
+    *document = (struct vtkp_document){ context, call, dataset, .contents.settings = *settings,
+                                        .xml = vtkp_empty_xml(call.allocator) };
+    return list_entries(document, time);
+}
+
+int vtkp_index_faces(struct vtkp_document *document, bool is_planned)
 {
     struct vtkp_topology *topology = &document->topologies[0];
     const struct vtkp_contents *contents = &document->contents;
@@ -131,25 +139,32 @@ static int index_faces(struct vtkp_document *document, bool is_planned)
 
 int vtkp_prepare_document(struct vtkp_document *document, const struct vtkp_agreement *agreement)
 {
-    int status = index_faces(document, false);
+    int status = vtkp_index_faces(document, false);
     if (status != VTKP_OK && agreement) /* The other ranks wait in that hook for our status. */
         return agreement->join_ranges(agreement->state, status, &document->contents);
     VTKP_TRY(status);
     VTKP_TRY(vtkp_prepare(&document->call, &document->contents, agreement));
-    return index_faces(document, true);
+    return vtkp_index_faces(document, true);
+}
+
+bool vtkp_explain_bad_cell(const struct vtkp_document *document)
+{
+    struct vtkp_error *error = &document->context->error;
+    const struct vtkp_kind *kind = document->dataset->kind;
+    for (int list = 0; list < kind->cell_lists; list++)
+        if (vtkp_find_bad_cell(&document->topologies[list], error) != VTKP_OK) {
+            if (kind->cell_lists > 1)
+                vtkp_blame(error, VTKP_ERROR_DATA, "%s", kind->list_names[list]);
+            return true;
+        }
+    return false;
 }
 
 int vtkp_close_document(struct vtkp_document *document, int status)
 {
     vtkp_context *context = document->context;
-    const struct vtkp_kind *kind =
-        status == VTKP_ERROR_DATA && document->dataset ? document->dataset->kind : NULL;
-    for (int list = 0; kind && list < kind->cell_lists; list++)
-        if (vtkp_find_bad_cell(&document->topologies[list], &context->error) != VTKP_OK) {
-            if (kind->cell_lists > 1)
-                vtkp_blame(&context->error, status, "%s", kind->list_names[list]);
-            break;
-        }
+    if (status == VTKP_ERROR_DATA && document->dataset)
+        vtkp_explain_bad_cell(document);
     vtkp_release(&context->allocator, document->contents.entries);
     vtkp_release(&context->allocator, document->arrays);
     vtkp_release(&context->allocator, document->chunked);

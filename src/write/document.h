@@ -30,6 +30,18 @@ int vtkp_open_document(struct vtkp_document *document, vtkp_context *context, st
 int vtkp_open_chunked_document(struct vtkp_document *document, vtkp_context *context,
                                struct vtkp_call call, const vtkp_dataset *dataset);
 
+/* Does the same with any settings, for a dataset that has been checked. */
+int vtkp_open_checked_document(struct vtkp_document *document, vtkp_context *context,
+                               struct vtkp_call call, const vtkp_dataset *dataset,
+                               const struct vtkp_settings *settings, const double *time);
+
+/* Indexes the faces of polyhedra if they will be read: before planning for the samples of
+ * sink-speed, and afterwards unless they are cached. */
+int vtkp_index_faces(struct vtkp_document *document, bool is_planned);
+
+/* If a cell is wrong, replaces the message by one that names the first, and returns true. */
+bool vtkp_explain_bad_cell(const struct vtkp_document *document);
+
 /* Adds arrays of faces to an unstructured grid that has cells but no polyhedra. */
 void vtkp_add_placeholder_faces(struct vtkp_document *document);
 

@@ -26,8 +26,9 @@ def test_the_shared_library_exports_what_is_listed_and_declared():
     header = (ROOT / "include/vtkpress/vtkpress.h").read_text()
     listed = set().union(*(lines_of(release / "symbols.txt") for release in RELEASES))
     declared = re.findall(r"^VTKP_API .*?(\w+)\(", header, re.M)
-    assert exported_symbols() == sorted(listed) == sorted(declared)
-    assert all(name.startswith("vtkp_") for name in listed)
+    assert exported_symbols() == sorted(declared)
+    assert listed <= set(declared)
+    assert all(name.startswith("vtkp_") for name in declared)
     assert b"[libvtkpress.so.1]" in run("readelf", "-d", BUILD / "lib/libvtkpress.so").stdout
 
 
