@@ -110,8 +110,8 @@ if(VTKP_HAVE_FORTRAN)
     file(READ ${file} more)
     string(APPEND declarations "${more}")
   endforeach()
-  foreach(source fortran/arrays fortran/contexts fortran/datasets fortran/reading fortran/writing
-          mpi_fortran/vtkpress_mpi)
+  foreach(source fortran/arrays fortran/composites fortran/contexts fortran/datasets fortran/reading
+          fortran/writing mpi_fortran/vtkpress_mpi)
     vtkp_fortran_interfaces("${declarations}" "${CMAKE_CURRENT_SOURCE_DIR}/${source}.f90")
   endforeach()
 

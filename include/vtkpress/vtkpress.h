@@ -446,6 +446,36 @@ enum vtkp_ghost_flag {
     VTKP_HIDDEN_CELL = 32
 };
 
+/* ---- Composites ------------------------------------------------------------------------------ */
+
+/* A composite is a dataset that holds others, its parts; see docs/composites.md. It can have a
+ * time, but no arrays. It does not copy a part, which lives on until it has been destroyed and no
+ * composite holds it. Writing fails with the error that any part keeps.
+ *
+ * Threads: a call that changes or destroys a composite also needs its parts to itself. */
+
+/* One dataset in any number of pieces, which are of one kind and have the same arrays. Grids are
+ * placed with vtkp_set_first_index(), and neighbours share their boundary points. */
+VTKP_API int vtkp_pieces_create(vtkp_context *context, vtkp_dataset **dataset);
+VTKP_API int vtkp_pieces_add(vtkp_dataset *pieces, vtkp_dataset *piece);
+
+/* Named blocks, such as a fluid and its particles. A block is any dataset but AMR, and may be
+ * pieces or another multiblock. Names are not empty, and unique within their multiblock. */
+VTKP_API int vtkp_multiblock_create(vtkp_context *context, vtkp_dataset **dataset);
+VTKP_API int vtkp_multiblock_add(vtkp_dataset *multiblock, const char *name, vtkp_dataset *block);
+
+/* Levels of boxes that refine each other. `spacings` has three numbers for each level that the run
+ * may use, the coarsest first, and each divides the one before. A NULL origin means 0. */
+VTKP_API int vtkp_amr_create(vtkp_context *context, const double origin[3], int levels,
+                             const double *spacings, vtkp_dataset **dataset);
+
+/* A box is an image with its level's spacing, whose origin or first index puts it on the level's
+ * points. All boxes have the same arrays, and in 2-D the same flat axis. */
+VTKP_API int vtkp_amr_add(vtkp_dataset *amr, int level, vtkp_dataset *box);
+
+/* Empties a composite, so that it can be filled again after a regrid. */
+VTKP_API int vtkp_remove_parts(vtkp_dataset *composite);
+
 /* ---- Writing --------------------------------------------------------------------------------- */
 
 /* Threads: each call needs its context to itself, and only reads the dataset.
