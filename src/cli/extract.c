@@ -7,9 +7,11 @@
 #include "cli/progress.h"
 #include "io/file.h"
 #include "io/path.h"
-#include "read/reader.h"
+#include "read/assemble.h"
 
-enum { PLACE, PART };
+#define EXTENT_FORM "X0,X1,Y0,Y1,Z0,Z1"
+
+enum { PLACE, PART, EXTENT };
 
 static int find_array(vtkp_reader *reader, const struct arguments *arguments, int64_t *array)
 {
@@ -48,14 +50,85 @@ static int save(const char *path, void *bytes, int64_t size, bool sync)
                : complain(FAILED, "%s: %s", path, error.message);
 }
 
+static int parse_extent(const char *text, int64_t extent[6])
+{
+    const char *at = text;
+    for (int bound = 0; bound < 6; bound++) {
+        char *end;
+        extent[bound] = strtoll(at, &end, 10);
+        if (end == at || *end != (bound < 5 ? ',' : '\0') ||
+            (bound % 2 && extent[bound] < extent[bound - 1]))
+            return complain(WRONG_USAGE,
+                            "--extent takes " EXTENT_FORM ", with no last index below its first, "
+                            "not '%s'",
+                            text);
+        at = end + 1;
+    }
+    return SUCCEEDED;
+}
+
+/* As in a file, an extent counts points. Where it is flat it has one layer of cells, which like
+ * VTK's is the one above it, or at the grid's end the one below. */
+static int find_box(vtkp_reader *reader, const struct vtkp_item *item,
+                    const struct arguments *arguments, int64_t first[3], int64_t count[3])
+{
+    const char *path = arguments->operands[0];
+    const int64_t *whole = reader->whole;
+    int64_t extent[6];
+    VTKP_TRY(parse_extent(arguments->flags[EXTENT], extent));
+    if (!vtkp_is_structured(reader) || item->domain == VTKP_OF_FIELD || item->type == VTKP_STRING)
+        return complain(WRONG_USAGE,
+                        "%s: --extent needs numbers on a structured grid, which '%s' is not", path,
+                        item->name);
+    for (int64_t axis = 0; axis < 3; axis++) {
+        const int64_t low = extent[2 * axis], high = extent[2 * axis + 1];
+        if (low < whole[2 * axis] || high > whole[2 * axis + 1])
+            return complain(WRONG_USAGE,
+                            "%s: --extent reaches outside the file's, which along %c is %" PRId64
+                            ",%" PRId64,
+                            path, "xyz"[axis], whole[2 * axis], whole[2 * axis + 1]);
+        const bool has_cells =
+            item->domain == VTKP_OF_CELLS && whole[2 * axis] < whole[2 * axis + 1];
+        first[axis] = low - (has_cells && low == whole[2 * axis + 1]);
+        count[axis] = item->domain == VTKP_OF_AXIS && axis != item->list
+                          ? 1
+                          : high - low + !(has_cells && high > low);
+    }
+    return SUCCEEDED;
+}
+
+static int read_extent(vtkp_reader *reader, int64_t array, const struct arguments *arguments,
+                       void **bytes, int64_t *size)
+{
+    vtkp_context *context = reader->context;
+    struct vtkp_item *item = vtkp_item_at(reader, array);
+    int64_t first[3] = { 0 }, count[3] = { 0 };
+    const int type = vtkp_unit_type(item->type), unit = vtkp_type_size(type);
+    VTKP_TRY(find_box(reader, item, arguments, first, count));
+    const int64_t tuples = count[0] * count[1] * count[2];
+    if (tuples > reader->disk_size / item->components)
+        VTKP_TRY(outcome_of(context, vtkp_validate_sizes(reader, item)));
+    *size = tuples * item->components * unit;
+    *bytes = (uint64_t)*size <= SIZE_MAX ? vtkp_allocate(&context->allocator, (size_t)*size) : NULL;
+    if (!*bytes)
+        return complain(FAILED, "out of memory");
+    const vtkp_array destination = vtkp_packed(type, *bytes, tuples, item->components);
+    int status = vtkp_read_box(reader, array, first, count, &destination);
+    if (status != VTKP_OK)
+        vtkp_free(context, *bytes);
+    return outcome_of(context, status);
+}
+
 static int extract_array(vtkp_context *context, vtkp_reader *reader,
                          const struct arguments *arguments)
 {
-    int64_t array = 0, size, sync;
-    void *bytes;
+    int64_t array = 0, size = 0, sync;
+    void *bytes = NULL;
     VTKP_TRY(find_array(reader, arguments, &array));
     name_progress(arguments->operands[1]);
-    VTKP_TRY(outcome_of(context, vtkp_read_all(reader, array, &bytes, &size)));
+    VTKP_TRY(arguments->flags[EXTENT]
+                 ? read_extent(reader, array, arguments, &bytes, &size)
+                 : outcome_of(context, vtkp_read_all(reader, array, &bytes, &size)));
 #if VTKP_BIG_ENDIAN
     int type = facts_of(reader, array).type;
     if (vtkp_is_type(type))
@@ -159,14 +232,16 @@ static int extract(vtkp_context *context, const struct arguments *arguments)
 
 const struct command extract_command = {
     .name = "extract",
-    .usage = "FILE NAME RAW [--place " PLACE_NAMES "] [--part N[,M]]",
+    .usage = "FILE NAME RAW [--place " PLACE_NAMES "] [--part N[,M]] [--extent " EXTENT_FORM "]",
     .help =
         "  Writes an array's values little-endian, with pieces joined. Each string ends in a NUL,\n"
-        "  and bits become bytes. RAW may be - for standard output.\n\n"
+        "  and bits become bytes. RAW may be - for standard output. An extent counts points,\n"
+        "  with both ends included, and selects the cells between them too.\n\n"
         "  vtkpress extract flow.pvtu pressure p.raw\n"
-        "  vtkpress extract run.pvd points - --part 12\n",
+        "  vtkpress extract run.pvd points - --part 12\n"
+        "  vtkpress extract cube.vti pressure plane.raw --extent 0,255,0,255,40,40\n",
     .operand_count = 3,
     .further_option = VTKP_OPT_SYNC,
-    .flags = { [PLACE] = "place", [PART] = "part" },
+    .flags = { [PLACE] = "place", [PART] = "part", [EXTENT] = "extent" },
     .run = extract,
 };

@@ -1,6 +1,5 @@
 #include "read/assemble.h"
 
-#include "dataset/validate.h"
 #include "parallel/tasks.h"
 #include "read/catalog.h"
 #include "read/pieces.h"
@@ -71,127 +70,39 @@ int vtkp_validate_sizes(vtkp_reader *reader, struct vtkp_item *item)
         reader, item, status == VTKP_OK ? for_each_piece(reader, item, validate_piece) : status);
 }
 
-/* Places `count` tuples of the piece's share, from `begin` on, at `first_in_whole`. */
-static struct vtkp_placement list_placement(const struct vtkp_item *item,
-                                            const struct vtkp_piece *piece, int64_t begin,
-                                            int64_t count, int64_t first_in_whole)
-{
-    return (struct vtkp_placement){ { vtkp_share_tuples(item, piece), 1, 1 },
-                                    { begin, 0, 0 },
-                                    { begin + count, 1, 1 },
-                                    { first_in_whole - begin, 0, 0 },
-                                    { item->tuples, 1, 1 },
-                                    item->domain == VTKP_OF_IDS ? piece->first_point : 0 };
-}
-
-static struct vtkp_placement box_placement(const struct vtkp_item *item,
-                                           const struct vtkp_piece *piece, const int64_t *whole)
-{
-    const int64_t *extent = piece->part->extent, *used = piece->used;
-    struct vtkp_placement box = { .shift = 0 };
-    bool is_of_cells = item->domain == VTKP_OF_CELLS, is_used = true;
-    for (int64_t axis = 0; axis < 3; axis++) {
-        int64_t whole_points = vtkp_points_along(whole, axis),
-                points = vtkp_points_along(extent, axis);
-        box.dims[axis] = points - (is_of_cells && points > 1);
-        box.whole[axis] = whole_points - (is_of_cells && whole_points > 1);
-        box.low[axis] = used[2 * axis] - extent[2 * axis];
-        box.high[axis] =
-            box.low[axis] + vtkp_points_along(used, axis) - (is_of_cells && whole_points > 1);
-        box.origin[axis] = extent[2 * axis] - whole[2 * axis];
-        is_used &= vtkp_points_along(used, axis) > 0;
-    }
-    if (item->domain != VTKP_OF_AXIS)
-        return box;
-    int axis = item->list;
-    return list_placement(item, piece, box.low[axis], is_used ? box.high[axis] - box.low[axis] : 0,
-                          box.origin[axis] + box.low[axis]);
-}
-
-/* Boxes that cover the whole overlap just if they add up to more than it. */
-static bool boxes_overlap(const vtkp_reader *reader, const struct vtkp_item *item)
-{
-    int64_t left = item->tuples;
-    for (int64_t i = 0; i < item->piece_count && left >= 0; i++) {
-        const struct vtkp_placement box = box_placement(item, item->pieces + i, reader->whole);
-        int64_t tuples = 1;
-        for (int axis = 0; axis < 3; axis++)
-            tuples *= VTKP_MAX(box.high[axis] - box.low[axis], 0);
-        left -= tuples;
-    }
-    return left < 0;
-}
-
-/* A destination with one component takes each value of a wider item as a tuple. */
-static int queue_box(struct vtkp_queue *queue, const struct vtkp_item *item,
-                     struct vtkp_placement box, struct vtkp_piece *piece)
-{
-    int64_t *const along_row[] = { box.dims, box.low, box.high, box.origin, box.whole };
-    for (size_t i = 0; i < VTKP_COUNT_OF(along_row); i++)
-        *along_row[i] *= item->components / queue->destination.view.array.components;
-    return vtkp_queue_box(queue, box, piece, piece->label);
-}
-
-static int queue_boxes(vtkp_reader *reader, const struct vtkp_item *item, struct vtkp_queue *queue)
-{
-    VTKP_TRY(vtkp_check_covered(reader, item->domain == VTKP_OF_CELLS));
-    queue->may_overlap = !queue->only_expands && boxes_overlap(reader, item);
-    for (int64_t i = 0; i < item->piece_count; i++) {
-        struct vtkp_piece *piece = item->pieces + i;
-        VTKP_TRY(queue_box(queue, item, box_placement(item, piece, reader->whole), piece));
-    }
-    return VTKP_OK;
-}
-
-/* The cell data of PolyData runs through each list of all pieces before the next list. */
-static int queue_lists(const vtkp_reader *reader, const struct vtkp_item *item,
-                       struct vtkp_queue *queue)
-{
-    int lists =
-        item->domain == VTKP_OF_CELLS && item->piece_count > 1 ? reader->kind->cell_lists : 1;
-    int64_t first_in_whole[VTKP_MOST_CELL_LISTS] = { 0 }, first_id = 0;
-    for (int list = 1; list < lists; list++)
-        first_in_whole[list] = first_in_whole[list - 1] + reader->list_cells[list - 1];
-    for (int64_t i = 0; i < item->piece_count; i++) {
-        struct vtkp_piece *piece = item->pieces + i;
-        for (int64_t list = 0, begin = 0; list < lists; list++) {
-            int64_t count =
-                lists > 1 ? piece->part->list_cells[list] : vtkp_share_tuples(item, piece);
-            struct vtkp_placement box =
-                list_placement(item, piece, begin, count, first_in_whole[list]);
-            box.shift += first_id;
-            VTKP_TRY(queue_box(queue, item, box, piece));
-            begin += count;
-            first_in_whole[list] += count;
-        }
-        first_id += item->domain == VTKP_OF_OFFSETS ? piece->ids[item->list] : 0;
-    }
-    return VTKP_OK;
-}
-
 static int open_share(void *share, const struct vtkp_call *call, void *piece,
                       struct vtkp_stored *stored)
 {
     return vtkp_open_share(call, share, piece, stored);
 }
 
-/* A destination without memory has the values expanded and dropped. */
-static int read_range(vtkp_reader *reader, struct vtkp_item *item,
-                      struct vtkp_destination destination, struct vtkp_buffer *text)
+static int queue_box(void *queue, struct vtkp_placement *box, struct vtkp_piece *piece)
 {
-    if (destination.view.tuples == 0)
+    return vtkp_queue_box(queue, *box, piece, piece->label);
+}
+
+/* A destination without memory has the values expanded and dropped. */
+static int read_range(vtkp_reader *reader, const struct vtkp_selection *selection,
+                      struct vtkp_buffer *text)
+{
+    const struct vtkp_destination *destination = &selection->destination;
+    if (destination->view.tuples == 0)
         return VTKP_OK;
     const struct vtkp_call call = vtkp_call_of(reader->context);
-    struct vtkp_share share = { item, text };
+    struct vtkp_share share = { selection->item, text };
     struct vtkp_queue queue = { &call,
-                                destination,
+                                *destination,
                                 open_share,
                                 &share,
-                                .only_expands = !destination.view.array.data,
+                                .only_expands = !destination->view.array.data,
                                 .opens_in_order = text != NULL };
-    return vtkp_finish_queue(&queue, vtkp_is_structured(reader) && item->domain != VTKP_OF_FIELD
-                                         ? queue_boxes(reader, item, &queue)
-                                         : queue_lists(reader, item, &queue));
+    queue.may_overlap = !queue.only_expands && vtkp_boxes_overlap(reader, selection->item);
+    return vtkp_finish_queue(&queue, vtkp_visit_boxes(reader, selection, queue_box, &queue));
+}
+
+int vtkp_read_selection(vtkp_reader *reader, const struct vtkp_selection *selection)
+{
+    return read_range(reader, selection, NULL);
 }
 
 int vtkp_expand_item(vtkp_reader *reader, struct vtkp_item *item)
@@ -201,7 +112,8 @@ int vtkp_expand_item(vtkp_reader *reader, struct vtkp_item *item)
                                                    item->components),
                                        item->tuples, true, NULL };
     return vtkp_blame_item(
-        reader, item, read_range(reader, item, (struct vtkp_destination){ .view = nowhere }, NULL));
+        reader, item,
+        read_range(reader, &(struct vtkp_selection){ item, { .view = nowhere }, NULL }, NULL));
 }
 
 int vtkp_read_item_values(vtkp_reader *reader, struct vtkp_item *item, int64_t first, int64_t count,
@@ -210,74 +122,8 @@ int vtkp_read_item_values(vtkp_reader *reader, struct vtkp_item *item, int64_t f
     const struct vtkp_view view = { vtkp_packed(vtkp_unit_type(item->type), memory, count, 1),
                                     count, true, NULL };
     return vtkp_blame_item(
-        reader, item, read_range(reader, item, (struct vtkp_destination){ view, first }, NULL));
-}
-
-static int check_destination(const struct vtkp_item *item,
-                             const struct vtkp_destination *destination, struct vtkp_error *error)
-{
-    const struct vtkp_view *view = &destination->view;
-    if (item->type == VTKP_STRING)
-        return VTKP_REFUSE(error, "it holds strings; use vtkp_read_all()");
-    if (view->array.components != item->components)
-        return VTKP_REFUSE(error, "it has %d components, but the destination has %d",
-                           item->components, (int)view->array.components);
-    for (int axis = 0; axis < 3; axis++)
-        if (view->array.extent[axis] > 1 && view->array.stride[axis] == 0)
-            return VTKP_REFUSE(error, "the destination has a stride of 0, so its tuples overlap");
-    if (destination->first < 0 || destination->first > item->tuples - view->tuples)
-        return VTKP_REFUSE(
-            error, "%" PRId64 " tuples from %" PRId64 " on are asked for, but it has %" PRId64,
-            view->tuples, destination->first, item->tuples);
-    return VTKP_OK;
-}
-
-static int check_whole(const vtkp_reader *reader, const struct vtkp_item *item,
-                       const vtkp_array *array, int64_t tuples)
-{
-    struct vtkp_error *error = &reader->context->error;
-    if (tuples != item->tuples)
-        return VTKP_REFUSE(error, "it has %" PRId64 " tuples, but the destination has %" PRId64,
-                           item->tuples, tuples);
-    if (!vtkp_is_structured(reader) || item->domain == VTKP_OF_AXIS)
-        return VTKP_OK;
-    const int64_t dims[3] = { vtkp_points_along(reader->whole, 0),
-                              vtkp_points_along(reader->whole, 1),
-                              vtkp_points_along(reader->whole, 2) };
-    return vtkp_check_grid_shape(array, dims, item->place, error);
-}
-
-/* Without a first tuple, the destination must take the whole array. */
-static int read_into(vtkp_reader *reader, int64_t array, const int64_t *first_tuple,
-                     const vtkp_array *destination)
-{
-    if (!reader)
-        return VTKP_ERROR_ARGUMENT;
-    vtkp_context *context = reader->context;
-    VTKP_TRY(vtkp_check_item(reader, array));
-    struct vtkp_item *item = vtkp_item_at(reader, array);
-    VTKP_TRY(vtkp_count_tuples(reader, item));
-    struct vtkp_destination checked = { .first = first_tuple ? *first_tuple : 0 };
-    int status = vtkp_view_init(&checked.view, destination, &context->allocator, &context->error);
-    if (status == VTKP_OK)
-        status = check_destination(item, &checked, &context->error);
-    if (status == VTKP_OK && !first_tuple)
-        status = check_whole(reader, item, destination, checked.view.tuples);
-    if (status == VTKP_OK)
-        status = read_range(reader, item, checked, NULL);
-    vtkp_view_free(&checked.view, &context->allocator);
-    return vtkp_blame_item(reader, item, status);
-}
-
-int vtkp_read_array(vtkp_reader *reader, int64_t array, const vtkp_array *destination)
-{
-    return read_into(reader, array, NULL, destination);
-}
-
-int vtkp_read_range(vtkp_reader *reader, int64_t array, int64_t first_tuple,
-                    const vtkp_array *destination)
-{
-    return read_into(reader, array, &first_tuple, destination);
+        reader, item,
+        read_range(reader, &(struct vtkp_selection){ item, { view, first }, NULL }, NULL));
 }
 
 static int read_packed(vtkp_reader *reader, struct vtkp_item *item, int type,
@@ -292,7 +138,7 @@ static int read_packed(vtkp_reader *reader, struct vtkp_item *item, int type,
         return VTKP_OUT_OF_MEMORY(&reader->context->error);
     *view = (struct vtkp_view){ vtkp_packed(type, memory, item->tuples, item->components),
                                 item->tuples, true, memory };
-    return read_range(reader, item, (struct vtkp_destination){ .view = *view }, text);
+    return read_range(reader, &(struct vtkp_selection){ item, { .view = *view }, NULL }, text);
 }
 
 static int read_text(vtkp_reader *reader, struct vtkp_item *item, struct vtkp_view *view)

@@ -19,6 +19,8 @@ const struct vtkp_declaration *vtkp_find_in_piece(const struct vtkp_item *item,
 int vtkp_blame_item(const vtkp_reader *reader, const struct vtkp_item *item, int status)
 {
     struct vtkp_error *error = &reader->context->error;
+    if (status == VTKP_OK)
+        return status;
     vtkp_blame(error, status, "%s '%s'", vtkp_place_nouns[item->place], item->name);
     return reader->file->absolute ? vtkp_blame(error, status, "%s", reader->file->name) : status;
 }

@@ -18,12 +18,6 @@ static struct vtkp_placement simplified(struct vtkp_placement box)
     return box;
 }
 
-static bool is_empty(const struct vtkp_placement *box)
-{
-    return box->low[0] >= box->high[0] || box->low[1] >= box->high[1] ||
-           box->low[2] >= box->high[2];
-}
-
 static bool is_one_row(const struct vtkp_placement *box)
 {
     return box->dims[1] * box->dims[2] == 1 && box->whole[1] * box->whole[2] == 1;
@@ -48,7 +42,7 @@ static int64_t index_of(const struct vtkp_placement *box, const int64_t corner[3
 struct vtkp_interval vtkp_narrow(struct vtkp_placement *box,
                                  const struct vtkp_destination *destination)
 {
-    if (is_empty(box))
+    if (vtkp_is_empty_box(box))
         return (struct vtkp_interval){ 0, 0 };
     *box = simplified(*box);
     int axis = slowest_axis(box);
@@ -57,9 +51,38 @@ struct vtkp_interval vtkp_narrow(struct vtkp_placement *box,
     box->low[axis] = VTKP_MAX(box->low[axis], destination->first / layer - box->origin[axis]);
     box->high[axis] = VTKP_MIN(box->high[axis], end - box->origin[axis]);
     int64_t width = destination->view.array.components;
-    return is_empty(box) ? (struct vtkp_interval){ 0, 0 }
-                         : (struct vtkp_interval){ index_of(box, box->low, 0) * width,
-                                                   (index_of(box, box->high, 1) + 1) * width };
+    return vtkp_is_empty_box(box)
+               ? (struct vtkp_interval){ 0, 0 }
+               : (struct vtkp_interval){ index_of(box, box->low, 0) * width,
+                                         (index_of(box, box->high, 1) + 1) * width };
+}
+
+int64_t vtkp_next_in_box(const struct vtkp_placement *box, int64_t width, int64_t value)
+{
+    const int64_t row_values = box->dims[0] * width, row = value / row_values;
+    int64_t i = value % row_values, j = row % box->dims[1], k = row / box->dims[1];
+    const bool is_past_row = i >= box->high[0] * width;
+    j += is_past_row;
+    const bool is_past_slice = j >= box->high[1];
+    k += is_past_slice;
+    if (k >= box->high[2])
+        return INT64_MAX;
+    const bool starts_slice = is_past_slice || k < box->low[2] || j < box->low[1];
+    j = starts_slice ? box->low[1] : j;
+    i = starts_slice || is_past_row ? box->low[0] * width : VTKP_MAX(i, box->low[0] * width);
+    return (VTKP_MAX(k, box->low[2]) * box->dims[1] + j) * row_values + i;
+}
+
+/* The last value is the first one of the mirrored box. */
+int64_t vtkp_end_in_box(const struct vtkp_placement *box, int64_t width, int64_t end)
+{
+    struct vtkp_placement mirrored = *box;
+    for (int axis = 0; axis < 3; axis++) {
+        mirrored.low[axis] = box->dims[axis] - box->high[axis];
+        mirrored.high[axis] = box->dims[axis] - box->low[axis];
+    }
+    const int64_t all = box->dims[0] * box->dims[1] * box->dims[2] * width;
+    return all - vtkp_next_in_box(&mirrored, width, all - end);
 }
 
 /* Lays the piece's grid over a destination that is made of whole layers. */

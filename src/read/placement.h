@@ -12,6 +12,11 @@ struct vtkp_destination {
     int64_t first;
 };
 
+/* Its upper bounds are excluded, and x comes first. */
+struct vtkp_grid_box {
+    int64_t low[3], high[3];
+};
+
 /* A list of tuples is a box with one row. */
 struct vtkp_placement {
     int64_t dims[3];         /* These are the dimensions of the stored array, */
@@ -37,6 +42,36 @@ vtkp_transposed_placement(const struct vtkp_placement *box,
  * Returns the stored values from its first to its last, which may be none. */
 struct vtkp_interval vtkp_narrow(struct vtkp_placement *box,
                                  const struct vtkp_destination *destination);
+
+/* Keeps what lies in a box of the whole, which then takes the place of the whole. */
+VTKP_INLINE void vtkp_clip(struct vtkp_placement *box, const struct vtkp_grid_box *wanted)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        box->origin[axis] -= wanted->low[axis];
+        box->whole[axis] = wanted->high[axis] - wanted->low[axis];
+        box->low[axis] = VTKP_MAX(box->low[axis], -box->origin[axis]);
+        box->high[axis] = VTKP_MIN(box->high[axis], box->whole[axis] - box->origin[axis]);
+    }
+}
+
+VTKP_INLINE bool vtkp_is_empty_box(const struct vtkp_placement *box)
+{
+    return box->low[0] >= box->high[0] || box->low[1] >= box->high[1] ||
+           box->low[2] >= box->high[2];
+}
+
+VTKP_INLINE int64_t vtkp_tuples_in_box(const struct vtkp_placement *box)
+{
+    return vtkp_is_empty_box(box) ? 0
+                                  : (box->high[0] - box->low[0]) * (box->high[1] - box->low[1]) *
+                                        (box->high[2] - box->low[2]);
+}
+
+/* Gives the first stored value in the box from `value` on, or INT64_MAX. A tuple has `width`. */
+int64_t vtkp_next_in_box(const struct vtkp_placement *box, int64_t width, int64_t value);
+
+/* Gives the end of the last stored value in the box before `end`. There must be one. */
+int64_t vtkp_end_in_box(const struct vtkp_placement *box, int64_t width, int64_t end);
 
 /* Gives the address in the destination of a stored value, or NULL unless all can just be copied. */
 uint8_t *vtkp_target_of(const struct vtkp_placement *box,

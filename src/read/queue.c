@@ -7,6 +7,8 @@ enum {
     /* A task takes whole blocks up to about this size, so that tiny blocks cost one read between
      * them, and what is converted is still in L2. */
     TASK_BYTES = 256 << 10,
+    /* Plain data has no blocks. Passing over less than this saves no more than a read costs. */
+    PLAIN_BLOCK = 8 << 10,
     /* The queue runs when it reaches one of these, which bound its memory and its open files. Each
      * run ends with idle threads, so they are large enough to make that rare. */
     MOST_TRANSFERS = 512,
@@ -114,34 +116,77 @@ static bool is_long_and_plain(const struct vtkp_stored *stored, int64_t size)
            stored->load == vtkp_load_range;
 }
 
-/* Returns the number of values for one task. Compressed data is read ahead while it is expanded,
- * but plain data comes fastest straight from the disk. */
-static int64_t plan_reading(const struct vtkp_call *call, struct vtkp_stored *stored,
-                            struct vtkp_interval values)
+int64_t vtkp_least_load(const struct vtkp_stored *stored)
 {
-    int64_t unit = vtkp_type_size(vtkp_unit_type(stored->type));
-    int64_t begin = values.begin * unit, size = values.end * unit - begin;
-    if (is_long_and_plain(stored, size) && !call->is_concurrent &&
-        vtkp_start_direct(&stored->direct, &stored->input, stored->start + stored->skip + begin,
-                          size, MOST_DIRECT_WORKERS))
-        return VTKP_DIRECT_READ / unit;
-    bool is_long = VTKP_MIN(size, stored->length) >= LEAST_READ_AHEAD;
-    stored->read_ahead_end = is_long && stored->load == vtkp_load_range ? begin + size : 0;
-    vtkp_read_range_ahead(stored, (struct vtkp_interval){ begin, begin + VTKP_READ_AHEAD });
+    const int64_t unit = vtkp_type_size(vtkp_unit_type(stored->type));
     /* A block may split a value, but a task may not. */
-    int64_t least = VTKP_MAX(stored->block_size, 1) * (stored->block_size % unit ? unit : 1);
-    return VTKP_MAX(TASK_BYTES / least, 1) * least / unit;
+    return stored->block_size == 0 ? PLAIN_BLOCK
+                                   : stored->block_size * (stored->block_size % unit ? unit : 1);
 }
 
-/* Cuts the values at multiples of `step`. Returns the number of tasks. */
-static int64_t add_tasks(struct vtkp_queue *queue, struct vtkp_read_task task, int64_t step)
+/* Both count values. A task takes up to `step`, in blocks that follow each other and are needed. */
+struct cut {
+    int64_t block, step;
+};
+
+/* A codec may be faster with several blocks at once, but not if threads then go without. */
+static int64_t blocks_per_task(const struct vtkp_queue *queue, const struct vtkp_stored *stored,
+                               int64_t block_size, int64_t span)
+{
+    const struct vtkp_call *call = queue->call;
+    const struct vtkp_view *view = &queue->destination.view;
+    const int64_t threads = vtkp_team_size(call->threads),
+                  together = vtkp_blocks_side_by_side(stored->codec);
+    int64_t work = VTKP_MAX(span, vtkp_view_values(view) * vtkp_type_size(view->array.type));
+    int64_t most =
+        VTKP_MIN(vtkp_divide_up(vtkp_divide_up(work, block_size), threads),
+                 vtkp_option(call->options, VTKP_OPT_MAX_MEMORY) / (2 * threads) / block_size);
+    int64_t usual = TASK_BYTES / block_size;
+    return usual >= together ? usual / together * together
+                             : VTKP_MAX(VTKP_MIN(together, most), VTKP_MAX(usual, 1));
+}
+
+/* Compressed data is read ahead while it is expanded, but plain data comes fastest straight from
+ * the disk. Neither is done for a box that leaves out most of what lies between its ends. */
+static struct cut plan_reading(const struct vtkp_queue *queue, struct vtkp_transfer *transfer,
+                               struct vtkp_interval values)
+{
+    const struct vtkp_call *call = queue->call;
+    struct vtkp_stored *stored = &transfer->stored;
+    int64_t unit = vtkp_type_size(vtkp_unit_type(stored->type));
+    int64_t begin = values.begin * unit, size = values.end * unit - begin;
+    bool is_dense =
+        2 * vtkp_tuples_in_box(&transfer->box) * queue->destination.view.array.components >
+        values.end - values.begin;
+    if (is_dense && is_long_and_plain(stored, size) && !call->is_concurrent &&
+        vtkp_start_direct(&stored->direct, &stored->input, stored->start + stored->skip + begin,
+                          size, MOST_DIRECT_WORKERS))
+        return (struct cut){ VTKP_DIRECT_READ / unit, VTKP_DIRECT_READ / unit };
+    bool is_long = is_dense && VTKP_MIN(size, stored->length) >= LEAST_READ_AHEAD;
+    stored->read_ahead_end = is_long && stored->load == vtkp_load_range ? begin + size : 0;
+    vtkp_read_range_ahead(stored, (struct vtkp_interval){ begin, begin + VTKP_READ_AHEAD });
+    const int64_t block_size = vtkp_least_load(stored);
+    return (struct cut){ block_size / unit,
+                         blocks_per_task(queue, stored, block_size, size) * block_size / unit };
+}
+
+/* Returns the number of tasks. */
+static int64_t add_tasks(struct vtkp_queue *queue, const struct vtkp_placement *box,
+                         struct vtkp_read_task task, struct cut cut)
 {
     const struct vtkp_interval values = task.values;
+    const int64_t width = queue->destination.view.array.components;
     int64_t count = 0;
-    for (int64_t at = values.begin / step * step; at < values.end; at += step, count++) {
-        task.values =
-            (struct vtkp_interval){ VTKP_MAX(at, values.begin), VTKP_MIN(at + step, values.end) };
+    for (int64_t at = vtkp_next_in_box(box, width, values.begin); at < values.end; count++) {
+        const int64_t start = at / cut.block * cut.block;
+        const int64_t limit = VTKP_MIN(start + cut.step, values.end);
+        int64_t end = start + cut.block;
+        while (end < limit && vtkp_next_in_box(box, width, end) < end + cut.block)
+            end += cut.block;
+        end = VTKP_MIN(end, limit);
+        task.values = (struct vtkp_interval){ at, vtkp_end_in_box(box, width, end) };
         vtkp_append(&queue->tasks, &task, sizeof task);
+        at = vtkp_next_in_box(box, width, end);
     }
     return count;
 }
@@ -170,15 +215,18 @@ static int plan_bands(struct vtkp_queue *queue, const struct vtkp_transfer *tran
 /* A band is placed only after later ones have begun to expand, as far as the ring has buffers for
  * them. So threads seldom wait for its last block. */
 static void add_bands(struct vtkp_queue *queue, struct vtkp_transfer *transfer,
-                      struct vtkp_interval values, int64_t step, int64_t tasks)
+                      struct vtkp_interval values, struct cut cut, int64_t tasks)
 {
-    const int64_t size = vtkp_type_size(queue->destination.view.array.type);
-    for (int64_t at = values.begin / step * step; at < values.end; at += tasks * step) {
-        const struct vtkp_interval band = { VTKP_MAX(at, values.begin),
-                                            VTKP_MIN(at + tasks * step, values.end) };
+    const vtkp_array *array = &queue->destination.view.array;
+    const int64_t size = vtkp_type_size(array->type);
+    for (int64_t at = values.begin; at < values.end;) {
+        const struct vtkp_interval band = {
+            at, VTKP_MIN(at / cut.block * cut.block + tasks * cut.step, values.end)
+        };
+        at = vtkp_next_in_box(&transfer->box, array->components, band.end);
         struct vtkp_read_task task = { VTKP_FILL_BAND, count_transfers(queue), band,
                                        queue->band_count++, .first_of_band = band.begin };
-        task.fills = add_tasks(queue, task, step);
+        task.fills = add_tasks(queue, &transfer->box, task, cut);
         task.step = VTKP_PLACE_BAND;
         task.parts = vtkp_band_parts(&queue->ring, (band.end - band.begin) * size);
         transfer->unplaced_tasks += task.parts;
@@ -189,22 +237,22 @@ static void add_bands(struct vtkp_queue *queue, struct vtkp_transfer *transfer,
 }
 
 static int list_tasks(struct vtkp_queue *queue, struct vtkp_transfer *transfer,
-                      struct vtkp_interval values, int64_t step)
+                      struct vtkp_interval values, struct cut cut)
 {
     int64_t tasks = 1;
     if (transfer->is_open) {
         plan_placing(queue, transfer);
-        VTKP_TRY(plan_bands(queue, transfer, values.end - values.begin, step, &tasks));
+        VTKP_TRY(plan_bands(queue, transfer, values.end - values.begin, cut.step, &tasks));
     }
     if (tasks > 1) {
-        add_bands(queue, transfer, values, step, tasks);
+        add_bands(queue, transfer, values, cut, tasks);
     } else {
         place_bands(queue, 0);
         transfer->unplaced_tasks =
-            add_tasks(queue,
+            add_tasks(queue, &transfer->box,
                       (struct vtkp_read_task){ VTKP_EXPAND_AND_PLACE, count_transfers(queue),
                                                .values = values },
-                      step);
+                      cut);
     }
     VTKP_TRY(vtkp_buffer_status(&queue->bands, queue->call->error));
     return vtkp_buffer_status(&queue->tasks, queue->call->error);
@@ -215,14 +263,16 @@ static int add_transfer(struct vtkp_queue *queue, struct vtkp_transfer *transfer
                         struct vtkp_interval values)
 {
     const struct vtkp_call *call = queue->call;
-    int64_t step = transfer->is_open ? plan_reading(call, &transfer->stored, values) : values.end;
+    const struct cut cut = transfer->is_open ? plan_reading(queue, transfer, values)
+                                             : (struct cut){ values.end, values.end };
     int64_t index = count_transfers(queue);
     queue->transfers.allocator = queue->tasks.allocator = queue->bands.allocator = call->allocator;
-    int status = list_tasks(queue, transfer, values, step);
+    int status = list_tasks(queue, transfer, values, cut);
     /* A worker holds a task's blocks both as they are stored and expanded. */
     int64_t memory =
         vtkp_option(call->options, VTKP_OPT_MAX_MEMORY) - queue->ring.count * queue->ring.band_size;
-    int64_t workers = memory / (2 * step * vtkp_type_size(vtkp_unit_type(transfer->stored.type)));
+    int64_t workers =
+        memory / (2 * cut.step * vtkp_type_size(vtkp_unit_type(transfer->stored.type)));
     if (!transfer->is_open || transfer->stored.direct.mapping)
         workers = VTKP_MIN(workers, transfer->is_open ? MOST_DIRECT_WORKERS : VTKP_MOST_OPENERS);
     queue->most_workers = index == 0 ? workers : VTKP_MIN(queue->most_workers, workers);

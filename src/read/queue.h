@@ -26,6 +26,9 @@ struct vtkp_queue {
     int64_t open_arrays, held_bytes, most_workers, values_done;
 };
 
+/* Gives the bytes of an array that are loaded together, and which a task does not cut. */
+int64_t vtkp_least_load(const struct vtkp_stored *stored);
+
 /* Lists the blocks of one box, and runs the queue if it is full. The label, which may be NULL,
  * names the piece in a failure. */
 int vtkp_queue_box(struct vtkp_queue *queue, struct vtkp_placement box, void *piece,

@@ -44,6 +44,8 @@ struct vtkp_item {
     const struct vtkp_declaration *declared;
     struct vtkp_piece *pieces; /* Field data has one, which stands for the file that holds it. */
     int64_t piece_count;
+    bool was_read_in_part;
+    int64_t latest_tuple; /* The latest small read began here. */
 };
 
 struct vtkp_reader {
@@ -62,6 +64,7 @@ struct vtkp_reader {
     struct vtkp_piece field_pieces[2]; /* These are the file itself, and its first piece's file. */
     struct vtkp_map item_names;
     struct vtkp_budget own_budget, *budget; /* The pointer may lead to that of an index. */
+    struct vtkp_block_cache *cache;         /* It is NULL until small reads need it. */
     int64_t visits;                         /* A walk has reached this dataset so many times. */
 
     int64_t whole[6], points, cells, list_cells[VTKP_MOST_CELL_LISTS];
