@@ -1,5 +1,6 @@
 /* Heat spreads through a plate that is cut into strips, one per MPI rank. All ranks write each step
- * of the series heat.pvd into one file. */
+ * of the series heat.pvd into one file. Given the time of a step, it restarts from there, on any
+ * number of ranks. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <vtkpress/mpi.h>
@@ -26,7 +27,27 @@ static void advance(double (*u)[NX], double (*next)[NX], int rows)
     }
 }
 
-static int simulate(vtkp_context *context, vtkp_mpi_series *series, int rank, int ranks)
+/* Reading needs no MPI. Each rank takes its own rows, from whichever pieces hold them. */
+static int load(vtkp_context *context, int time, double (*u)[NX], int first, int rows)
+{
+    vtkp_reader *series, *step;
+    int status = vtkp_reader_open(context, "heat.pvd", &series);
+    if (status != VTKP_OK)
+        return status;
+    status = vtkp_reader_open_part(series, time / STEPS_PER_OUTPUT - 1, &step);
+    if (status == VTKP_OK) {
+        vtkp_array own = vtkp_packed(VTKP_FLOAT64, u[1], (int64_t)NX * rows, 1);
+        status =
+            vtkp_read_box(step, vtkp_find_array(step, VTKP_POINT_DATA, "temperature"),
+                          (const int64_t[]){ 0, first, 0 }, (const int64_t[]){ NX, rows, 1 }, &own);
+    }
+    vtkp_reader_close(step);
+    vtkp_reader_close(series);
+    return status;
+}
+
+/* Leaves the series to be closed by the caller. */
+static int simulate(vtkp_context *context, int start, vtkp_mpi_series **series, int rank, int ranks)
 {
     int first = NY * rank / ranks, rows = NY * (rank + 1) / ranks - first;
     int below = rank > 0 ? rank - 1 : MPI_PROC_NULL,
@@ -35,6 +56,11 @@ static int simulate(vtkp_context *context, vtkp_mpi_series *series, int rank, in
     if (!u)
         return MPI_Abort(MPI_COMM_WORLD, 1);
     double(*other)[NX] = u + rows + 2;
+    if (start > 0 && load(context, start, u, first, rows) != VTKP_OK) {
+        (void)fprintf(stderr, "rank %d: %s\n", rank, vtkp_message(context));
+        MPI_Abort(MPI_COMM_WORLD, 1);
+    }
+    exchange(u, rows, below, above);
 
     /* Neighbouring pieces share their boundary points, so each includes the row above its own. */
     vtkp_dataset *strip;
@@ -43,15 +69,19 @@ static int simulate(vtkp_context *context, vtkp_mpi_series *series, int rank, in
     vtkp_array temperature = vtkp_packed(VTKP_FLOAT64, u[1], (int64_t)NX * (rows + 1), 1);
     vtkp_add_point_array(strip, "temperature", &temperature);
 
-    int status = VTKP_OK;
-    for (int output = 0; output < OUTPUTS && status == VTKP_OK; output++) {
+    /* The series changes only once all ranks have their rows. It keeps the steps up to `start`. */
+    MPI_Barrier(MPI_COMM_WORLD);
+    int status = start > 0 ? vtkp_mpi_series_restart(context, MPI_COMM_WORLD, "heat.pvd",
+                                                     start + STEPS_PER_OUTPUT, series)
+                           : vtkp_mpi_series_create(context, MPI_COMM_WORLD, "heat.pvd", series);
+    for (int output = start / STEPS_PER_OUTPUT; output < OUTPUTS && status == VTKP_OK; output++) {
         for (int step = 0; step < STEPS_PER_OUTPUT; step += 2) {
             advance(u, other, rows);
             exchange(other, rows, below, above);
             advance(other, u, rows);
             exchange(u, rows, below, above);
         }
-        status = vtkp_mpi_series_write(series, strip, (output + 1) * STEPS_PER_OUTPUT);
+        status = vtkp_mpi_series_write(*series, strip, (output + 1) * STEPS_PER_OUTPUT);
     }
     vtkp_dataset_destroy(strip);
     free(u);
@@ -66,11 +96,10 @@ int main(int argc, char **argv)
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
 
     vtkp_context *context;
-    vtkp_mpi_series *series;
+    vtkp_mpi_series *series = NULL;
     vtkp_context_create(&context);
-    int status = vtkp_mpi_series_create(context, MPI_COMM_WORLD, "heat.pvd", &series);
-    if (status == VTKP_OK)
-        status = simulate(context, series, rank, ranks);
+    int start = argc > 1 ? (int)strtol(argv[1], NULL, 10) / STEPS_PER_OUTPUT * STEPS_PER_OUTPUT : 0;
+    int status = simulate(context, start, &series, rank, ranks);
     int failed = vtkp_mpi_series_close(series) != VTKP_OK || status != VTKP_OK;
     if (failed && rank == 0) /* all ranks have the same message */
         (void)fprintf(stderr, "%s\n", vtkp_message(context));
