@@ -6,7 +6,7 @@ vtkp_inside_target(vtkpress_bench_support)
 target_link_libraries(vtkpress_bench_support PUBLIC vtkpress::static ${vtkp_libraries}
                       ${CMAKE_DL_LIBS})
 
-add_executable(vtkpress-bench main.c parts.c codec_suite.c read_suite.c hdf5_suite.c
+add_executable(vtkpress-bench main.c parts.c codec_suite.c read_suite.c boxes_suite.c hdf5_suite.c
                lossy_suite.c insitu_suite.c insitu_modes.c write_suite.c
                write_speed.c write_scaling.c write_layouts.c write_meshes.c write_growth.c
                write_whole.c against_suite.c against_codec.c against_files.c

@@ -20,6 +20,7 @@ bool parse_options(char **words);
 void run_write_suite(void);
 void run_codec_suite(void);
 void run_read_suite(void);
+void run_boxes_suite(void);
 void run_lossy_suite(void);
 void run_insitu_suite(void);
 void run_hdf5_suite(void);

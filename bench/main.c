@@ -12,17 +12,18 @@ static const struct {
 } suites[] = {
     { "write", run_write_suite },     { "codec", run_codec_suite },   { "read", run_read_suite },
     { "lossy", run_lossy_suite },     { "insitu", run_insitu_suite }, { "hdf5", run_hdf5_suite },
-    { "against", run_against_suite },
+    { "against", run_against_suite }, { "boxes", run_boxes_suite },
 };
 
 static int usage(FILE *out)
 {
     (void)fputs(
-        "usage: vtkpress-bench write|codec|read|lossy|insitu|hdf5|against [options]\n"
+        "usage: vtkpress-bench write|codec|read|boxes|lossy|insitu|hdf5|against [options]\n"
         "  write          whole files, beside the fastest uncompressed write of the same bytes\n"
         "  codec          the encoder on one core, beside zlib, libdeflate and ISA-L\n"
         "  read           whole arrays, beside a bare loop; scripts/bench_read.py adds VTK and "
         "fio\n"
+        "  boxes          boxes, planes and rows of an image, beside reading all of it\n"
         "  lossy          error-bounded output on one core, beside ZFP; scripts/bench_peers.py "
         "adds SZ\n"
         "  insitu         background writing, min-saving, sink-speed and size estimates\n"

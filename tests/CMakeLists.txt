@@ -65,7 +65,7 @@ set(units allocations blocks cells composites datasets deflate delta determinism
           huffman indexes layouts lossy memory misuse names options pool section series text threads views
           worth)
 if(VTKP_HAVE_EXPAT)
-  list(APPEND units converting damage reading)
+  list(APPEND units converting damage reading selections)
 endif()
 if(VTKP_HAVE_HDF5)
   list(APPEND units boxes hdf5)

@@ -676,6 +676,13 @@ VTKP_API int vtkp_read_array(vtkp_reader *reader, int64_t array, const vtkp_arra
 VTKP_API int vtkp_read_range(vtkp_reader *reader, int64_t array, int64_t first_tuple,
                              const vtkp_array *destination);
 
+/* The same for a box of a structured dataset: `count` points along x, y and z from the index
+ * `first` on, which counts as the extent does. For cell data both count cells, and a cell has the
+ * index of its lowest point. An axis of a rectilinear grid heeds only its own direction.
+ * After small reads that lie close together, the reader keeps some expanded blocks. */
+VTKP_API int vtkp_read_box(vtkp_reader *reader, int64_t array, const int64_t first[3],
+                           const int64_t count[3], const vtkp_array *destination);
+
 /* Gives a whole array packed, in its own type: bits as bytes, strings each followed by a NUL. It
  * checks the size against the file before it allocates. The caller frees the bytes with
  * vtkp_free(). */

@@ -3,6 +3,7 @@
 
 #include "io/path.h"
 #include "parallel/tasks.h"
+#include "read/block_cache.h"
 #include "read/catalog.h"
 #include "read/pieces.h"
 #include "read/queue.h"
@@ -340,6 +341,7 @@ void vtkp_reader_close(vtkp_reader *reader)
         for (int64_t i = 0; reader->piece_files && i < reader->part_count; i++)
             close_file(reader->piece_files[i]);
         close_file(reader->own_file);
+        vtkp_free_block_cache(reader);
         vtkp_arena_free(&reader->arena);
         vtkp_buffer_free(&reader->pieces);
         vtkp_buffer_free(&reader->items);
