@@ -5,6 +5,8 @@
 #include "io/path.h"
 #include "io/temporary.h"
 
+#define STEP_EXTENSIONS "vti|vtr|vts|vtu|vtp|pvti|pvtr|pvts|pvtu|pvtp|vtm|vthb"
+
 struct sweep {
     const char *folder, *index; /* the index's name */
     int64_t first_step;
@@ -12,9 +14,26 @@ struct sweep {
     bool has_removed;
 };
 
+struct vtkp_word vtkp_promised_extension(const char *index)
+{
+    const char *name = index + vtkp_folder_length(index), *end = vtkp_extension(index) - 1;
+    if (!vtkp_has_extension(index, "series"))
+        return (struct vtkp_word){ NULL, 0 };
+    const char *start = end;
+    while (start > name && start[-1] != '.')
+        start--;
+    const size_t length = (size_t)(end - start);
+    const bool is_known =
+        start > name &&
+        vtkp_find_word(STEP_EXTENSIONS "|vtk|" VTKP_HDF5_EXTENSIONS, start, length) >= 0;
+    return (struct vtkp_word){ is_known ? start : NULL, length };
+}
+
 size_t vtkp_stem_length(const char *index)
 {
-    return strlen(index) - (vtkp_has_extension(index, "pvd") ? strlen(".pvd") : 0);
+    const struct vtkp_word kind = vtkp_promised_extension(index);
+    const char *end = kind.text ? kind.text : vtkp_extension(index);
+    return vtkp_has_extension(index, "pvd|series") ? (size_t)(end - 1 - index) : strlen(index);
 }
 
 /* If the name starts like a step's, as in run_000012, returns what follows. */
@@ -40,8 +59,8 @@ static bool is_leftover(const struct sweep *sweep, const char *entry)
     if (length == strlen(sweep->index) && memcmp(name, sweep->index, length) == 0)
         return true;
     const char *end = after_step(sweep, name);
-    return end && vtkp_find_word(".vti|.vtr|.vts|.vtu|.vtp|.pvti|.pvtr|.pvts|.pvtu|.pvtp", end,
-                                 (size_t)(name + length - end)) >= 0;
+    return end && *end == '.' &&
+           vtkp_find_word(STEP_EXTENSIONS, end + 1, (size_t)(name + length - end - 1)) >= 0;
 }
 
 static bool is_unfinished_folder(const struct sweep *sweep, const char *entry)

@@ -2,8 +2,10 @@
 #ifndef VTKP_SERIES_LEFTOVERS_H
 #define VTKP_SERIES_LEFTOVERS_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "base/words.h"
+
+/* Of run.vtu.series, it is "vtu", by which ParaView picks the reader. Its text may be NULL. */
+struct vtkp_word vtkp_promised_extension(const char *index);
 
 /* How much of an index's path the paths of its steps start with. */
 size_t vtkp_stem_length(const char *index);

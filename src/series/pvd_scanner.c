@@ -29,7 +29,7 @@ static bool ends_free_text(const struct vtkp_buffer *tag, int kind)
            memcmp(tag->bytes + tag->size - length, free_texts[kind].end, length) == 0;
 }
 
-static int add_to_tag(struct vtkp_pvd_scanner *scanner, int c)
+static int add_to_tag(struct vtkp_step_scanner *scanner, int c)
 {
     if (c == '\0')
         return VTKP_FAIL(scanner->error, VTKP_ERROR_DATA,
@@ -42,7 +42,7 @@ static int add_to_tag(struct vtkp_pvd_scanner *scanner, int c)
 }
 
 /* Entities and default attributes would give the steps another meaning in a new index. */
-static int refuse_declarations(const struct vtkp_pvd_scanner *scanner, int c)
+static int refuse_declarations(const struct vtkp_step_scanner *scanner, int c)
 {
     const struct vtkp_buffer *tag = &scanner->tag;
     if (c == '[' && tag->size > 1 && tag->bytes[0] == '!' && tag->bytes[1] != '[')
@@ -60,7 +60,7 @@ static int follow_quotes(int quote, int c)
 }
 
 /* Reads what lies between the next '<' and its '>'. At the end of the file the tag is empty. */
-static int read_tag(struct vtkp_pvd_scanner *scanner)
+static int read_tag(struct vtkp_step_scanner *scanner)
 {
     struct vtkp_buffer *tag = &scanner->tag;
     int c, quote = 0, free_text = -1;
@@ -100,7 +100,8 @@ static bool declares_latin1(const char *declaration)
     return encoding.text && vtkp_find_word("ISO-8859-1", encoding.text, encoding.length) >= 0;
 }
 
-static int parse_step(const char *attributes, struct vtkp_pvd_step *step, struct vtkp_error *error)
+static int parse_step(const char *attributes, struct vtkp_listed_step *step,
+                      struct vtkp_error *error)
 {
     VTKP_TRY(vtkp_check_attributes(attributes, error));
     struct vtkp_word time = vtkp_find_attribute(attributes, "timestep");
@@ -111,13 +112,13 @@ static int parse_step(const char *attributes, struct vtkp_pvd_step *step, struct
         return VTKP_FAIL(error, VTKP_ERROR_DATA, "it names no file");
     step->file = file.text;
     step->file_length = file.length;
-    step->attributes = attributes;
+    step->text = attributes;
     return VTKP_OK;
 }
 
-int vtkp_next_step(struct vtkp_pvd_scanner *scanner, struct vtkp_pvd_step *step)
+int vtkp_next_pvd_step(struct vtkp_step_scanner *scanner, struct vtkp_listed_step *step)
 {
-    for (step->attributes = NULL; !scanner->has_ended;) {
+    for (step->text = NULL; !scanner->has_ended;) {
         VTKP_TRY(read_tag(scanner));
         const char *tag = vtkp_text_of(&scanner->tag);
         if (!*tag)

@@ -1,4 +1,4 @@
-#include "series/pvd_guard.h"
+#include "series/guard.h"
 
 #include <errno.h>
 
@@ -12,7 +12,7 @@ enum {
     REACH_OF_A_STEP = 1024,
 };
 
-int vtkp_claim_index(struct vtkp_pvd_guard *guard, const char *path, struct vtkp_error *error)
+int vtkp_claim_index(struct vtkp_index_guard *guard, const char *path, struct vtkp_error *error)
 {
     struct vtkp_file_facts facts;
     guard->process = vtkp_process_id();
@@ -59,14 +59,14 @@ static int read_checksum(const struct vtkp_input *index, int64_t first, int64_t 
     return VTKP_OK;
 }
 
-void vtkp_note_index(struct vtkp_pvd_guard *guard, const char *path, uint64_t checksum)
+void vtkp_note_index(struct vtkp_index_guard *guard, const char *path, uint64_t checksum)
 {
     guard->checksum = checksum;
     guard->is_watching =
         vtkp_os_examine(path, &guard->facts) == 0 && guard->facts.kind == VTKP_REGULAR_FILE;
 }
 
-void vtkp_reread_index(struct vtkp_pvd_guard *guard, const char *path)
+void vtkp_reread_index(struct vtkp_index_guard *guard, const char *path)
 {
     struct vtkp_error ignored;
     struct vtkp_input index;
@@ -80,7 +80,7 @@ void vtkp_reread_index(struct vtkp_pvd_guard *guard, const char *path)
 
 /* A new time or identity alone proves nothing: users touch and copy files, and some file systems
  * keep neither steady. Nor does an old time, since clocks are coarse. So the contents decide. */
-static int compare(struct vtkp_pvd_guard *guard, const struct vtkp_input *index, int64_t used,
+static int compare(struct vtkp_index_guard *guard, const struct vtkp_input *index, int64_t used,
                    int64_t room_end, struct vtkp_error *error)
 {
     bool has_new_time = index->modified != guard->facts.modified;
@@ -103,14 +103,14 @@ static int compare(struct vtkp_pvd_guard *guard, const struct vtkp_input *index,
 }
 
 /* A forked child may carry on its parent's series, and gets the lock once the parent has ended. */
-static void inherit_lock(struct vtkp_pvd_guard *guard)
+static void inherit_lock(struct vtkp_index_guard *guard)
 {
     if (guard->has_locks && !vtkp_holds_lock(&guard->lock))
         (void)vtkp_take_lock(&guard->lock);
 }
 
-int vtkp_check_index(struct vtkp_pvd_guard *guard, const char *path, int64_t used, int64_t room_end,
-                     struct vtkp_error *error)
+int vtkp_check_index(struct vtkp_index_guard *guard, const char *path, int64_t used,
+                     int64_t room_end, struct vtkp_error *error)
 {
     if (guard->is_watching && !guard->is_displaced) {
         struct vtkp_input index;
@@ -129,7 +129,7 @@ int vtkp_check_index(struct vtkp_pvd_guard *guard, const char *path, int64_t use
     return VTKP_OK;
 }
 
-bool vtkp_is_parents_index(struct vtkp_pvd_guard *guard)
+bool vtkp_is_parents_index(struct vtkp_index_guard *guard)
 {
     if (guard->process == vtkp_process_id())
         return false;

@@ -2,13 +2,13 @@
  *
  * A lock keeps a second writer out. Not every file system has locks, and other programs ignore
  * them, so a writer also checks before each step that the index is as it left it. */
-#ifndef VTKP_SERIES_PVD_GUARD_H
-#define VTKP_SERIES_PVD_GUARD_H
+#ifndef VTKP_SERIES_GUARD_H
+#define VTKP_SERIES_GUARD_H
 
 #include "io/lock.h"
 
 /* It starts with all but the allocator of the lock's path 0. */
-struct vtkp_pvd_guard {
+struct vtkp_index_guard {
     struct vtkp_file_lock lock;
     long process;     /* the last that wrote the index */
     bool has_locks;   /* whether the file system has them */
@@ -19,22 +19,22 @@ struct vtkp_pvd_guard {
 };
 
 /* Fails if the series has a writer. */
-int vtkp_claim_index(struct vtkp_pvd_guard *guard, const char *path, struct vtkp_error *error);
+int vtkp_claim_index(struct vtkp_index_guard *guard, const char *path, struct vtkp_error *error);
 
 /* Fails if another has changed the index. The next step would go into the spaces that lie between
  * the two positions. */
-int vtkp_check_index(struct vtkp_pvd_guard *guard, const char *path, int64_t used, int64_t room_end,
-                     struct vtkp_error *error);
+int vtkp_check_index(struct vtkp_index_guard *guard, const char *path, int64_t used,
+                     int64_t room_end, struct vtkp_error *error);
 
 /* True in a forked child that has written nothing, while its parent still has the series. */
-bool vtkp_is_parents_index(struct vtkp_pvd_guard *guard);
+bool vtkp_is_parents_index(struct vtkp_index_guard *guard);
 
 /* The checksum of a file is the sum of those of its parts, and that of spaces is 0. */
 uint64_t vtkp_index_checksum(const uint8_t *bytes, size_t size, int64_t position);
 
 /* One of these follows each attempt to change the index. After a failure its contents are unknown,
  * so they are read. */
-void vtkp_note_index(struct vtkp_pvd_guard *guard, const char *path, uint64_t checksum);
-void vtkp_reread_index(struct vtkp_pvd_guard *guard, const char *path);
+void vtkp_note_index(struct vtkp_index_guard *guard, const char *path, uint64_t checksum);
+void vtkp_reread_index(struct vtkp_index_guard *guard, const char *path);
 
 #endif

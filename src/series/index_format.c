@@ -1,0 +1,45 @@
+#include "series/index_format.h"
+
+#include "base/number.h"
+#include "base/xml.h"
+#include "io/path.h"
+#include "series/json_scanner.h"
+#include "series/pvd_scanner.h"
+
+static void print_pvd_step(struct vtkp_buffer *text, const char *file, double time)
+{
+    vtkp_reals_attribute(text, "timestep", &time, 1);
+    vtkp_print(text, " part=\"0\"");
+    vtkp_text_attribute(text, "file", file);
+}
+
+static void print_json_step(struct vtkp_buffer *text, const char *file, double time)
+{
+    char number[VTKP_NUMBER_CAPACITY];
+    vtkp_format_real(number, time, false);
+    vtkp_print(text, "\"name\": \"");
+    for (const char *at = file; *at; at++)
+        if ((uint8_t)*at < ' ')
+            vtkp_print(text, "\\u%04x", (unsigned)*at);
+        else
+            vtkp_print(text, "%s%c", *at == '"' || *at == '\\' ? "\\" : "", *at);
+    vtkp_print(text, "\", \"time\": %s", number);
+}
+
+static const struct vtkp_index_format formats[] = {
+    { "pvd",
+      VTKP_XML_DECLARATION "<VTKFile type=\"Collection\" version=\"1.0\" "
+                           "byte_order=\"LittleEndian\">\n  <Collection>",
+      "\n  </Collection>\n</VTKFile>\n", "", "\n    <DataSet", "/>", print_pvd_step,
+      vtkp_next_pvd_step },
+    { "series", "{\n  \"file-series-version\": \"1.0\",\n  \"files\": [", "\n  ]\n}\n", ",",
+      "\n    { ", " }", print_json_step, vtkp_next_json_step },
+};
+
+const struct vtkp_index_format *vtkp_index_format_of(const char *path)
+{
+    for (size_t i = 0; path && i < VTKP_COUNT_OF(formats); i++)
+        if (vtkp_has_extension(path, formats[i].extension))
+            return &formats[i];
+    return &formats[0];
+}
