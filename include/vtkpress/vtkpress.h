@@ -169,7 +169,8 @@ enum vtkp_option {
     VTKP_OPT_MPI_REORDER = 28,
     VTKP_OPT_DRY_RUN = 29,
     VTKP_OPT_SKIP_UNREADABLE = 30,
-    VTKP_OPT_EFFORT = 31
+    VTKP_OPT_EFFORT = 31,
+    VTKP_OPT_SAME_TIME = 32
 };
 
 enum vtkp_codec {
@@ -214,6 +215,9 @@ enum vtkp_mode {
     VTKP_MODE_BORROW = 2, /* at once; the values must not change until vtkp_wait() */
     VTKP_MODE_HYBRID = 3  /* once the values are compressed */
 };
+
+/* What a series does with a step at the time of its latest one. */
+enum vtkp_same_time { VTKP_SAME_TIME_REFUSE = 0, VTKP_SAME_TIME_REPLACE = 1 };
 
 enum vtkp_schedule { VTKP_SCHEDULE_EXACT = 0, VTKP_SCHEDULE_PREDICTED = 1 };
 
@@ -575,9 +579,9 @@ VTKP_API int vtkp_write_multiblock(vtkp_context *context, int64_t count, const c
                                    const char *const *names, const int32_t *depths,
                                    const double *time, const char *path);
 
-/* A .pvd index, which is valid at every moment and lists only whole files. It uses its context for
- * options and messages. It has one writer: until it is closed or its process ends, creating or
- * restarting it again fails with IO. */
+/* A .pvd index, or JSON for a path such as run.vtu.series, which is valid at every moment and lists
+ * only whole files. It uses its context for options and messages. It has one writer: until it is
+ * closed or its process ends, creating or restarting it again fails with IO. */
 typedef struct vtkp_series vtkp_series;
 
 /* Starts an empty series, replacing any index at `path`. */
@@ -590,8 +594,9 @@ VTKP_API int vtkp_series_create(vtkp_context *context, const char *path, vtkp_se
 VTKP_API int vtkp_series_restart(vtkp_context *context, const char *path, double time,
                                  vtkp_series **series);
 
-/* Writes a step beside the index (run_000000.vti for run.pvd) and lists it. Times must rise. After
- * a failure the series can go on; a step that failed in the background has used up its time. */
+/* Writes a step beside the index (run_000000.vti for run.pvd) and lists it. Times must rise, but
+ * see option `same-time`. After a failure the series can go on; a step that failed in the
+ * background has used up its time. */
 VTKP_API int vtkp_series_write(vtkp_series *series, const vtkp_dataset *dataset, double time);
 
 /* Lists a file that is already written, such as a .pvtu or a .vtm. Behind background writes, it is

@@ -101,6 +101,9 @@ static const struct option table[VTKP_OPTION_END] = {
         "least|usual|most", 0, VTKP_EFFORT_MOST, VTKP_EFFORT_USUAL, "usual",
         "How hard fast works: least for a fast disk, most for about the size of zlib. Other codecs "
         "ignore it." },
+    [VTKP_OPT_SAME_TIME] = { "same-time", CHOICE, VTKP_ON_CONTEXT,
+        "refuse|replace", 0, VTKP_SAME_TIME_REPLACE, 0, "refuse",
+        "What a series does with a step at the time of its latest one." },
 };
 /* clang-format on */
 

@@ -25,10 +25,11 @@ int complain(int status, const char *format, ...)
     return status;
 }
 
-/* A command is one process with nothing else to do, so it has no use for a background or MPI. */
+/* A command is one process with nothing else to do, so it has no use for a background or MPI.
+ * Nor does it write a running series. */
 static bool is_context_option(int key)
 {
-    return (key < VTKP_OPT_MODE || key > VTKP_OPT_MPI_REORDER) &&
+    return (key < VTKP_OPT_MODE || key > VTKP_OPT_MPI_REORDER) && key != VTKP_OPT_SAME_TIME &&
            strstr(vtkp_option_info(key, VTKP_OPTION_SCOPE), "context") != NULL;
 }
 
