@@ -1,6 +1,11 @@
+#define _GNU_SOURCE /* madvise and mincore */
 #include "base/memory.h"
 
 #include <stdlib.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#include <unistd.h>
+#endif
 
 #include "base/bits.h"
 
@@ -46,4 +51,24 @@ void vtkp_release(const struct vtkp_allocator *allocator, void *memory)
         free(memory);
     else if (memory)
         allocator->release(allocator->user, memory);
+}
+
+/* Advice to use huge pages would save more, but it cannot be taken back, and so would outlast the
+ * call in memory that belongs to the host or its allocator. */
+void vtkp_prefault(void *memory VTKP_UNUSED, size_t size VTKP_UNUSED)
+{
+#ifdef MADV_POPULATE_WRITE
+    /* Fewer pages do not repay the two calls. */
+    enum { LEAST_PAGES = 16 };
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), lead = (0 - (uintptr_t)memory) % page;
+    if (size < lead + LEAST_PAGES * page)
+        return;
+    char *first = (char *)memory + lead;
+    const size_t length = (size - lead) / page * page;
+    /* Even pages that are there would take time, so one stands for all. Linux before 5.14 refuses
+     * the advice, and then the pages come one by one. */
+    unsigned char residence;
+    if (mincore(first + length - page, page, &residence) == 0 && !(residence & 1))
+        (void)madvise(first, length, MADV_POPULATE_WRITE);
+#endif
 }

@@ -22,4 +22,9 @@ void *vtkp_reallocate(const struct vtkp_allocator *allocator, void *memory, size
 
 void vtkp_release(const struct vtkp_allocator *allocator, void *memory);
 
+/* Announces that the calling thread is about to overwrite all of a range. If its pages are fresh,
+ * the system supplies them in one step, which costs half as much as a fault for each. Nothing
+ * changes that the writing itself would not change. */
+void vtkp_prefault(void *memory, size_t size);
+
 #endif

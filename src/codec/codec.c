@@ -106,22 +106,25 @@ void vtkp_expander_free(struct vtkp_expander *expander)
     expander->state = NULL;
 }
 
-int vtkp_expand(struct vtkp_expander *expander, const struct vtkp_codec_info *codec,
-                const uint8_t *data, size_t size, uint8_t *out, size_t out_size)
+int vtkp_expand_blocks(struct vtkp_expander *expander, const struct vtkp_codec_info *codec,
+                       const struct vtkp_expansion *blocks, size_t count, size_t *damaged)
 {
     if (expander->codec != codec)
         vtkp_expander_free(expander);
     expander->codec = codec;
-    return codec->expand(expander, data, size, out, out_size);
-}
-
-int vtkp_expand_blocks(struct vtkp_expander *expander, const struct vtkp_codec_info *codec,
-                       const struct vtkp_expansion *blocks, size_t count, size_t *damaged)
-{
+    if (codec->expand_blocks)
+        return codec->expand_blocks(expander, blocks, count, damaged);
     for (*damaged = 0; *damaged < count; ++*damaged) {
         const struct vtkp_expansion *block = &blocks[*damaged];
-        VTKP_TRY(
-            vtkp_expand(expander, codec, block->data, block->size, block->out, block->out_size));
+        VTKP_TRY(codec->expand(expander, block->data, block->size, block->out, block->out_size));
     }
     return VTKP_OK;
+}
+
+int vtkp_expand(struct vtkp_expander *expander, const struct vtkp_codec_info *codec,
+                const uint8_t *data, size_t size, uint8_t *out, size_t out_size)
+{
+    size_t damaged;
+    return vtkp_expand_blocks(expander, codec,
+                              &(struct vtkp_expansion){ data, size, out, out_size }, 1, &damaged);
 }

@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "codec/chunk.h"
 #include "deflate/deflate.h"
+#include "inflate/inflate.h"
 
 struct vtkp_compressor;
 struct vtkp_expander;
@@ -32,14 +33,6 @@ struct vtkp_box_codec {
     int (*compress)(struct vtkp_compressor *compressor, struct vtkp_box *box);
 };
 
-/* A compressed block, and the place for the bytes that it must give. */
-struct vtkp_expansion {
-    const uint8_t *data;
-    size_t size;
-    uint8_t *out;
-    size_t out_size;
-};
-
 struct vtkp_codec_info {
     const char *name;
     const char *vtk_name; /* It is NULL for `none`, and if XML cannot have the codec. */
@@ -60,7 +53,11 @@ struct vtkp_codec_info {
     int (*expand)(struct vtkp_expander *expander, const uint8_t *data, size_t size, uint8_t *out,
                   size_t out_size);
     void (*free_expander)(struct vtkp_expander *expander);
-    int side_by_side; /* It expands this many blocks at once, or one if this is 0. */
+    /* A codec that gains from having `side_by_side` blocks at once has this in place of `expand`.
+     */
+    int (*expand_blocks)(struct vtkp_expander *expander, const struct vtkp_expansion *blocks,
+                         size_t count, size_t *damaged);
+    int side_by_side;
 };
 
 struct vtkp_method {
@@ -136,13 +133,18 @@ VTKP_INLINE int vtkp_blocks_side_by_side(const struct vtkp_codec_info *codec)
 
 void vtkp_expander_free(struct vtkp_expander *expander);
 
-/* All codecs that write zlib streams expand them alike, and have these members in common. */
+/* Expands one zlib stream, for a codec that has such streams within its own blocks. */
 int vtkp_inflate(struct vtkp_expander *expander, const uint8_t *data, size_t size, uint8_t *out,
                  size_t out_size);
+
+/* All codecs that write zlib streams expand them alike, and have these members in common. */
+int vtkp_inflate_blocks(struct vtkp_expander *expander, const struct vtkp_expansion *blocks,
+                        size_t count, size_t *damaged);
 void vtkp_free_inflater(struct vtkp_expander *expander);
 #define VTKP_ZLIB_STREAM                                                                           \
-    .vtk_name = VTKP_ZLIB_COMPRESSOR, .largest_block = VTKP_LARGEST_BLOCK, .expand = vtkp_inflate, \
-    .free_expander = vtkp_free_inflater, .side_by_side = 4
+    .vtk_name = VTKP_ZLIB_COMPRESSOR, .largest_block = VTKP_LARGEST_BLOCK,                         \
+    .free_expander = vtkp_free_inflater, .expand_blocks = vtkp_inflate_blocks,                     \
+    .side_by_side = VTKP_INFLATE_LANES
 
 #define VTKP_ZLIB_COMPRESSOR "vtkZLibDataCompressor"
 

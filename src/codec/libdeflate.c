@@ -25,23 +25,6 @@ static void free_state(struct vtkp_compressor *compressor)
 {
     libdeflate_free_compressor(compressor->state);
 }
-
-int vtkp_inflate(struct vtkp_expander *expander, const uint8_t *data, size_t size, uint8_t *out,
-                 size_t out_size)
-{
-    if (!expander->state)
-        expander->state = libdeflate_alloc_decompressor();
-    if (!expander->state)
-        return VTKP_ERROR_MEMORY;
-    enum libdeflate_result result =
-        libdeflate_zlib_decompress(expander->state, data, size, out, out_size, NULL);
-    return result == LIBDEFLATE_SUCCESS ? VTKP_OK : VTKP_ERROR_DATA;
-}
-
-void vtkp_free_inflater(struct vtkp_expander *expander)
-{
-    libdeflate_free_decompressor(expander->state);
-}
 #endif
 
 const struct vtkp_codec_info vtkp_codec_libdeflate = {

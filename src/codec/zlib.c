@@ -13,27 +13,19 @@ static void release(void *allocator, void *memory)
     vtkp_release(allocator, memory);
 }
 
-static void aim(z_stream *stream, const uint8_t *data, size_t size, uint8_t *out, size_t bound)
-{
-    stream->next_in = data;
-    stream->avail_in = (uInt)size;
-    stream->next_out = out;
-    stream->avail_out = (uInt)bound;
-}
-
 static size_t bound(size_t size)
 {
     return compressBound((uLong)size);
 }
 
-/* A level of 0 opens a stream that inflates. Returns NULL if memory runs out. */
+/* Returns NULL if memory runs out. */
 static z_stream *open_stream(const struct vtkp_allocator *allocator, int level)
 {
     z_stream *stream = vtkp_allocate(allocator, sizeof *stream);
     if (!stream)
         return NULL;
     *stream = (z_stream){ .zalloc = allocate, .zfree = release, .opaque = (void *)allocator };
-    if ((level > 0 ? deflateInit(stream, level) : inflateInit(stream)) == Z_OK)
+    if (deflateInit(stream, level) == Z_OK)
         return stream;
     vtkp_release(allocator, stream);
     return NULL;
@@ -48,7 +40,10 @@ static bool deflate_block(struct vtkp_compressor *compressor, struct vtkp_value_
     z_stream *stream = compressor->state;
     if (!stream || deflateReset(stream) != Z_OK)
         return false;
-    aim(stream, data, size, out, bound(size));
+    stream->next_in = data;
+    stream->avail_in = (uInt)size;
+    stream->next_out = out;
+    stream->avail_out = (uInt)bound(size);
     int result = deflate(stream, Z_FINISH);
     *out_size = stream->total_out;
     return result == Z_STREAM_END;
@@ -59,29 +54,6 @@ static void free_state(struct vtkp_compressor *compressor)
     deflateEnd(compressor->state);
     vtkp_release(compressor->allocator, compressor->state);
 }
-
-#if !VTKP_HAVE_LIBDEFLATE
-int vtkp_inflate(struct vtkp_expander *expander, const uint8_t *data, size_t size, uint8_t *out,
-                 size_t out_size)
-{
-    if (!expander->state)
-        expander->state = open_stream(expander->allocator, 0);
-    z_stream *stream = expander->state;
-    if (!stream || inflateReset(stream) != Z_OK)
-        return VTKP_ERROR_MEMORY;
-    aim(stream, data, size, out, out_size);
-    int result = inflate(stream, Z_FINISH);
-    if (result == Z_MEM_ERROR)
-        return VTKP_ERROR_MEMORY;
-    return result == Z_STREAM_END && stream->avail_out == 0 ? VTKP_OK : VTKP_ERROR_DATA;
-}
-
-void vtkp_free_inflater(struct vtkp_expander *expander)
-{
-    inflateEnd(expander->state);
-    vtkp_release(expander->allocator, expander->state);
-}
-#endif
 
 const struct vtkp_codec_info vtkp_codec_zlib = {
     .name = "zlib",

@@ -94,13 +94,42 @@ void vtkp_read_range_ahead(const struct vtkp_stored *stored, struct vtkp_interva
     vtkp_read_ahead(&stored->input, begin, position_of(stored, data.end) - begin);
 }
 
+/* Expands the blocks from `first` to before `end`, which follow each other at `data` and `out`. */
+static int expand_blocks(const struct vtkp_call *call, const struct vtkp_stored *stored,
+                         int64_t first, int64_t end, const uint8_t *data, uint8_t *out)
+{
+    /* Lanes fall idle at the end of a batch, which hardly shows at this size. */
+    enum { BATCH = 32 };
+    struct vtkp_expansion batch[BATCH];
+    for (; first < end; first += BATCH) {
+        size_t count = (size_t)VTKP_MIN(end - first, BATCH), damaged = 0;
+        for (size_t i = 0; i < count; i++) {
+            const int64_t block = first + (int64_t)i, *start = &stored->block_starts[block];
+            batch[i] = (struct vtkp_expansion){
+                data, (size_t)(start[1] - start[0]), out,
+                (size_t)VTKP_MIN(stored->block_size, stored->size - block * stored->block_size)
+            };
+            data += batch[i].size;
+            out += batch[i].out_size;
+        }
+        int status = vtkp_expand_blocks(&call->workspace->workers->expander, stored->codec, batch,
+                                        count, &damaged);
+        if (status == VTKP_ERROR_DATA)
+            return VTKP_DAMAGED(call, "block %" PRId64 " of %" PRId64 " is damaged",
+                                first + (int64_t)damaged, stored->blocks);
+        if (status != VTKP_OK)
+            return VTKP_OUT_OF_MEMORY(call->error);
+    }
+    return VTKP_OK;
+}
+
 static int expand_range(const struct vtkp_call *call, const struct vtkp_stored *stored,
                         struct vtkp_interval range, uint8_t *target, const uint8_t **values)
 {
     VTKP_TRY(vtkp_check_built_in(stored->codec, call->error));
     struct vtkp_worker *worker = call->workspace->workers;
     const struct vtkp_interval data = data_of(stored, range);
-    const int64_t step = stored->block_size, *starts = stored->block_starts;
+    const int64_t step = stored->block_size;
     int64_t first = range.begin / step;
     int64_t end = VTKP_MIN(vtkp_divide_up(range.end, step) * step, stored->size);
     const uint8_t *blocks = NULL;
@@ -111,19 +140,10 @@ static int expand_range(const struct vtkp_call *call, const struct vtkp_stored *
     uint8_t *out = target && first * step == range.begin && end == range.end
                        ? target
                        : vtkp_buffer_reuse(&worker->gathered, (size_t)(end - first * step));
-    for (int64_t block = first; out && status == VTKP_OK && block * step < end; block++) {
-        status =
-            vtkp_expand(&worker->expander, stored->codec, blocks + (starts[block] - data.begin),
-                        (size_t)(starts[block + 1] - starts[block]), out + (block - first) * step,
-                        (size_t)VTKP_MIN(step, end - block * step));
-        if (status == VTKP_ERROR_DATA)
-            return VTKP_DAMAGED(call, "block %" PRId64 " of %" PRId64 " is damaged", block,
-                                stored->blocks);
-    }
-    if (!out || status != VTKP_OK)
+    if (!out)
         return VTKP_OUT_OF_MEMORY(call->error);
     *values = out + range.begin % step;
-    return VTKP_OK;
+    return expand_blocks(call, stored, first, vtkp_divide_up(end, step), blocks, out);
 }
 
 int vtkp_load_range(const struct vtkp_call *call, const struct vtkp_stored *stored,
@@ -133,6 +153,8 @@ int vtkp_load_range(const struct vtkp_call *call, const struct vtkp_stored *stor
     size_t unit = (size_t)vtkp_type_size(vtkp_unit_type(stored->type));
     int64_t position = position_of(stored, range.begin);
     *values = target;
+    if (target)
+        vtkp_prefault(target, size);
     if (stored->codec)
         VTKP_TRY(expand_range(call, stored, range, target, values));
     else if (stored->direct.mapping)
