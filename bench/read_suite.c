@@ -1,4 +1,4 @@
-/* Opening a file and reading its first array, beside the bare work that this cannot avoid. */
+/* Opening a file and reading its first array, beside bare loops that do the main work. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -7,6 +7,7 @@
 
 #include "orders.h"
 #include "read/reader.h"
+#include "read_inflate.h"
 #include "write_case.h"
 
 enum { RUNS = 9, LARGE_VALUES = 250000000 };
@@ -94,26 +95,23 @@ static void run_bare_loop(void *state)
 {
     const struct bare_loop *loop = state;
     const struct vtkp_stored *stored = &loop->stored;
-    int failures = 0;
 #ifdef _OPENMP
-#pragma omp parallel num_threads(options.threads) reduction(+ : failures)
+#pragma omp parallel num_threads(options.threads)
 #endif
     {
-        struct vtkp_expander expander = { .allocator = stored->held.allocator };
+        struct inflating_peer *peer = new_inflating_peer();
 #ifdef _OPENMP
 #pragma omp for schedule(dynamic)
 #endif
-        for (int64_t block = 0; block < stored->blocks; block++)
-            failures +=
-                vtkp_expand(&expander, stored->codec, loop->blocks + stored->block_starts[block],
-                            (size_t)(stored->block_starts[block + 1] - stored->block_starts[block]),
-                            loop->destination + block * stored->block_size,
-                            (size_t)VTKP_MIN(stored->block_size,
-                                             stored->size - block * stored->block_size)) != VTKP_OK;
-        vtkp_expander_free(&expander);
+        for (int64_t block = 0; block < stored->blocks; block++) {
+            const int64_t *start = &stored->block_starts[block], at = block * stored->block_size;
+            inflate_with_peer(peer, (struct vtkp_expansion){
+                                        loop->blocks + start[0], (size_t)(start[1] - start[0]),
+                                        loop->destination + at,
+                                        (size_t)VTKP_MIN(stored->block_size, stored->size - at) });
+        }
+        free_inflating_peer(peer);
     }
-    if (failures > 0)
-        die("the bare loop failed");
 }
 
 static void compare_with_bare_loop(const struct sample *cube)
@@ -128,17 +126,17 @@ static void compare_with_bare_loop(const struct sample *cube)
     check(read.context,
           vtkp_open_array(&call, reader->file, vtkp_item_at(reader, 0)->declared->handle, false,
                           &loop.stored));
-    if (!loop.stored.codec ||
+    if (loop.stored.codec != &vtkp_codec_zlib ||
         vtkp_fetch_stored(&call, &loop.stored, 0,
                           (size_t)loop.stored.block_starts[loop.stored.blocks], &blocks,
                           &loop.blocks) != 0)
-        die("%s: its first array must be compressed", read.path);
+        die("%s: its first array must be compressed with zlib", read.path);
 
     struct contender runs[] = { { run_bare_loop, NULL, &loop, 0 },
                                 { run_read, NULL, &read, 0 },
                                 { run_read, tidy_up, &fresh, 0 } };
-    const char *names[] = { VTKP_HAVE_LIBDEFLATE ? "bare libdeflate loop" : "bare zlib loop",
-                            "vtkpress", "vtkpress into fresh memory" };
+    const char *names[] = { "bare " INFLATING_PEER " loop", "vtkpress",
+                            "vtkpress into fresh memory" };
     race(runs, VTKP_COUNT_OF(runs), RUNS);
     begin_table("cube", "a compressed file in the cache", "reader,ms,against the bare loop");
     for (size_t i = 0; i < VTKP_COUNT_OF(runs); i++)
@@ -238,9 +236,10 @@ void run_read_suite(void)
 {
     static const struct part parts[] = {
         /* First, as it reads the process's high-water mark. */
-        { "memory", measure_read_memory, true },  { "cube", compare_with_bare_loop, true },
-        { "layouts", read_usual_orders, true },   { "orders", read_other_orders, false },
-        { "blocks", compare_block_counts, true }, { "cold", measure_cold_read, true },
+        { "memory", measure_read_memory, true }, { "cube", compare_with_bare_loop, true },
+        { "inflate", compare_inflaters, true },  { "layouts", read_usual_orders, true },
+        { "orders", read_other_orders, false },  { "blocks", compare_block_counts, true },
+        { "cold", measure_cold_read, true },
     };
     run_parts(parts, VTKP_COUNT_OF(parts));
 }
