@@ -7,7 +7,7 @@ target_link_libraries(vtkpress_bench_support PUBLIC vtkpress::static ${vtkp_libr
                       ${CMAKE_DL_LIBS})
 
 add_executable(vtkpress-bench main.c parts.c codec_suite.c read_suite.c boxes_suite.c hdf5_suite.c
-               lossy_suite.c insitu_suite.c insitu_modes.c write_suite.c
+               read_inflate.c lossy_suite.c insitu_suite.c insitu_modes.c write_suite.c
                write_speed.c write_scaling.c write_layouts.c write_meshes.c write_growth.c
                write_whole.c against_suite.c against_codec.c against_files.c
                orders.c trial.c xml_format.c hdf5_format.c zfp_format.c)

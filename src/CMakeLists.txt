@@ -1,7 +1,7 @@
 # Each module includes only from those before it.
 set(sources)
-foreach(module base array io deflate codec filter parallel block context dataset xml write read
-        series convert)
+foreach(module base array io deflate inflate codec filter parallel block context dataset xml write
+        read series convert)
   file(GLOB_RECURSE module_sources CONFIGURE_DEPENDS "${module}/*.c")
   list(APPEND sources ${module_sources})
 endforeach()

@@ -5,8 +5,8 @@ function(vtkp_test_program name)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 endfunction()
 
-add_library(vtkpress_test_support STATIC support/chunks.c support/digest.c support/patterns.c
-            support/round_trip.c)
+add_library(vtkpress_test_support STATIC support/beside_zlib.c support/chunks.c support/crafted.c
+            support/digest.c support/patterns.c support/round_trip.c)
 vtkp_inside_target(vtkpress_test_support)
 target_include_directories(vtkpress_test_support PUBLIC support)
 
@@ -30,7 +30,7 @@ if(VTKP_HAVE_MPI OR VTKP_HAVE_HDF5)
 endif()
 
 # Without a fuzzer they are still compiled, so that they cannot rot.
-foreach(target convert deflate delta index pvd reader)
+foreach(target convert deflate delta index inflate pvd reader)
   add_library(fuzz_target_${target} OBJECT fuzz/${target}.c)
   vtkp_inside_target(fuzz_target_${target})
   target_link_libraries(fuzz_target_${target} PRIVATE vtkpress_test_support)
@@ -62,8 +62,8 @@ target_include_directories(vtkpress_test_support SYSTEM PUBLIC ${VTKP_CMOCKA_INC
 target_link_libraries(vtkpress_test_support INTERFACE ${VTKP_CMOCKA_LIBRARY})
 
 set(units allocations blocks cells composites datasets deflate delta determinism files forking host
-          huffman indexes layouts lossy memory misuse names options pool section series text threads views
-          worth)
+          huffman indexes inflate layouts lossy memory misuse names options pool section series text
+          threads views worth)
 if(VTKP_HAVE_EXPAT)
   list(APPEND units converting damage reading selections)
 endif()
