@@ -6,36 +6,47 @@
 #include "array/type.h"
 #include "write_case.h"
 
-#define STRONG (VTKP_HAVE_LIBDEFLATE ? "codec=libdeflate" : "codec=zlib")
+enum { FIXED_CHOICES = 5, AUTOMATIC = FIXED_CHOICES };
+static const char *const choices[FIXED_CHOICES] = { "codec=none", "effort=least", "effort=usual",
+                                                    "effort=most",
+                                                    VTKP_HAVE_LIBDEFLATE ? "codec=libdeflate"
+                                                                         : "codec=zlib" };
+
+static int64_t stored_bytes(const struct write_case *write)
+{
+    struct throttle unlimited = { (double)INFINITY, 0 };
+    check(write->context, vtkp_write_callback(write->context, write->dataset, write_throttled,
+                                              correct_throttled, &unlimited));
+    return vtkp_report_int(write->context, VTKP_REPORT_STORED_BYTES, 0);
+}
 
 /* Returns the automatic choice's time against the best fixed one's. */
 static double print_choice(const struct sample *sample, const char *lossy, int speed)
 {
     const vtkp_array array = view_of(sample);
     vtkp_dataset *image = image_of(&array, 0);
-    struct write_case writes[] = {
-        { .context = new_context("%s codec=none", lossy) },
-        { .context = new_context("%s codec=fast", lossy) },
-        { .context = new_context("%s %s", lossy, STRONG) },
-        { .context =
-              new_context("%s sink-speed=%d model-threads=%d", lossy, speed, options.threads) },
-    };
-    enum { AUTOMATIC = 3 };
-    for (int i = 0; i <= AUTOMATIC; i++) {
-        writes[i].dataset = image;
-        writes[i].throttle.speed = speed;
-    }
-    struct throttle unlimited = { (double)INFINITY, 0 };
-    vtkp_context *context = writes[AUTOMATIC].context;
-    check(context,
-          vtkp_write_callback(context, image, write_throttled, correct_throttled, &unlimited));
-    char chosen[32];
-    (void)snprintf(chosen, sizeof chosen, "%s", vtkp_report_text(context, VTKP_REPORT_CODEC, 0));
+    struct write_case writes[FIXED_CHOICES + 1];
+    for (int i = 0; i <= AUTOMATIC; i++)
+        writes[i] =
+            (struct write_case){ i < AUTOMATIC ? new_context("%s %s", lossy, choices[i])
+                                               : new_context("%s sink-speed=%d model-threads=%d",
+                                                             lossy, speed, options.threads),
+                                 image, .throttle.speed = speed };
+    /* The size tells what was chosen. */
+    const int64_t size = stored_bytes(&writes[AUTOMATIC]);
+    int chosen = 0;
+    while (chosen < FIXED_CHOICES && stored_bytes(&writes[chosen]) != size)
+        chosen++;
     race_writes(writes, AUTOMATIC + 1, speed < 100 ? SLOW_RUNS : 3 * SLOW_RUNS);
-    double best = fmin(fmin(writes[0].seconds, writes[1].seconds), writes[2].seconds);
-    print_row("%.28s%s,%d,%.1f,%.1f,%.1f,%.1f,%s,%.2f", sample->name, *lossy ? " lossy" : "", speed,
-              1e3 * writes[0].seconds, 1e3 * writes[1].seconds, 1e3 * writes[2].seconds,
-              1e3 * writes[AUTOMATIC].seconds, chosen, writes[AUTOMATIC].seconds / best);
+    char cells[128] = "";
+    double best = (double)INFINITY;
+    for (int i = 0; i < FIXED_CHOICES; i++) {
+        append_text(cells, sizeof cells, ",%.1f", 1e3 * writes[i].seconds);
+        best = fmin(best, writes[i].seconds);
+    }
+    print_row("%.28s%s,%d%s,%.1f,%s,%.2f", sample->name, *lossy ? " lossy" : "", speed, cells,
+              1e3 * writes[AUTOMATIC].seconds, chosen < FIXED_CHOICES ? choices[chosen] : "stored",
+              writes[AUTOMATIC].seconds / best);
     vtkp_dataset_destroy(image);
     return writes[AUTOMATIC].seconds / best;
 }
@@ -46,10 +57,12 @@ static void compare_choices(const struct sample *cube)
     int count = load_samples(&samples);
     char lossy[64];
     (void)snprintf(lossy, sizeof lossy, "rel-error=%s", options.bound);
-    for (int speed = 50; speed <= 5000; speed *= 10) {
+    static const int speeds[] = { 50, 500, 1500, 5000 };
+    for (size_t turn = 0; turn < VTKP_COUNT_OF(speeds); turn++) {
+        const int speed = speeds[turn];
         begin_table("choice", "arrays tiled to a quarter of the cube, into a throttled sink",
-                    "array,sink MB/s,none ms,fast ms,strong ms,automatic ms,what it chose,against "
-                    "the best");
+                    "array,sink MB/s,none ms,least ms,usual ms,most ms,strong ms,automatic ms,"
+                    "what it chose,against the best");
         double sum = 0, worst = 0;
         int rows = 0;
         for (int i = 0; i < count; i++) {
@@ -61,8 +74,8 @@ static void compare_choices(const struct sample *cube)
             }
             free(tiled.bytes);
         }
-        print_row("geometric mean,%d,,,,,,%.2f", speed, exp(sum / rows));
-        print_row("worst,%d,,,,,,%.2f", speed, worst);
+        print_row("geometric mean,%d,,,,,,,,%.2f", speed, exp(sum / rows));
+        print_row("worst,%d,,,,,,,,%.2f", speed, worst);
     }
     free_samples(samples, count);
 }

@@ -4,16 +4,19 @@
 #include "block/estimate.h"
 #include "codec/speed.h"
 
-/* Where `fast` is weakest, on labels, a stronger level about halves its result. */
-enum { MOST_STRONG_GAIN = 2 };
-
-/* One thread writes. All of them, that one too, share the compressing. */
-static int64_t cost_of(const struct vtkp_settings *settings, const struct vtkp_method *method,
-                       int64_t size)
+/* One thread writes. All of them, that one too, share the rounding and compressing. */
+static int64_t shared_cost(const struct vtkp_settings *settings, const struct vtkp_array_plan *plan,
+                           int64_t size, int64_t compressing)
 {
     int64_t writing = settings->sink_cost * size / VTKP_WHOLE_SIZE;
-    int64_t shared = (writing + vtkp_compression_cost(method, size)) / settings->model_threads;
-    return VTKP_MAX(writing, shared);
+    int64_t rounding = plan->source.rounding.mode ? VTKP_ROUNDING_COST : 0;
+    return VTKP_MAX(writing, (writing + rounding + compressing) / settings->model_threads);
+}
+
+static int64_t cost_of(const struct vtkp_settings *settings, const struct vtkp_array_plan *plan,
+                       int64_t size, int64_t modelled_cost)
+{
+    return shared_cost(settings, plan, size, vtkp_sampled_cost(&plan->method, size, modelled_cost));
 }
 
 /* Returns the estimate as a part of the raw size, in the steps of VTKP_WHOLE_SIZE. */
@@ -30,6 +33,7 @@ struct trials {
     const struct vtkp_contents *contents;
     struct vtkp_contents copies; /* Their plans have the method that is being tried. */
     int64_t *sizes;              /* They are estimated for the latest method, or 0. */
+    int64_t *latest, *costs;     /* The relative size and the cost that each latest sample had. */
 };
 
 static struct vtkp_cache_key key_of_choice(const struct vtkp_settings *settings,
@@ -49,28 +53,60 @@ static bool is_known(const struct vtkp_settings *settings, const struct vtkp_ent
     return cache && cache->has_method && memcmp(&key, &cache->key_of_method, sizeof key) == 0;
 }
 
-/* An array is sampled only if the method could win, judged by the size that the one before gave. */
-static int try_method(const struct trials *trials, const struct vtkp_method *method)
+/* A method, and what it can at best make of the result of those before it. */
+struct candidate {
+    struct vtkp_method method;
+    int64_t least_size, least_cost; /* in percent */
+};
+
+static bool could_win(const struct trials *trials, const struct candidate *candidate, int64_t i)
+{
+    const struct vtkp_array_plan *plan = &trials->copies.entries[i].plan;
+    return cost_of(&trials->contents->settings, plan,
+                   trials->latest[i] * candidate->least_size / 100,
+                   trials->costs[i] * candidate->least_cost / 100) <
+           trials->contents->entries[i].plan.cost;
+}
+
+/* An array is sampled only if the method could win, judged by the latest sample. */
+static int try_method(const struct trials *trials, const struct candidate *candidate)
 {
     const struct vtkp_settings *settings = &trials->contents->settings;
     for (int64_t i = 0; i < trials->copies.count; i++) {
         struct vtkp_entry *copy = &trials->copies.entries[i];
-        int64_t least_size = relative_size(&copy->plan, trials->sizes[i]) / MOST_STRONG_GAIN;
-        bool could_win =
-            cost_of(settings, method, least_size) < trials->contents->entries[i].plan.cost;
-        copy->plan.method = *method;
-        trials->sizes[i] = could_win && !is_known(settings, copy) ? VTKP_UNKNOWN_SIZE : 0;
+        copy->plan.method = candidate->method;
+        trials->sizes[i] =
+            could_win(trials, candidate, i) && !is_known(settings, copy) ? VTKP_UNKNOWN_SIZE : 0;
     }
-    VTKP_TRY(vtkp_sample_sizes(trials->call, &trials->copies, VTKP_ROUGHLY, trials->sizes));
+    VTKP_TRY(vtkp_sample_sizes(trials->call, &trials->copies, VTKP_ROUGHLY, trials->sizes,
+                               trials->costs));
     for (int64_t i = 0; i < trials->copies.count; i++) {
         struct vtkp_array_plan *plan = &trials->contents->entries[i].plan;
-        int64_t cost = cost_of(settings, method, relative_size(plan, trials->sizes[i]));
-        if (trials->sizes[i] > 0 && cost < plan->cost) {
-            plan->method = *method;
+        if (trials->sizes[i] == 0)
+            continue;
+        trials->latest[i] = relative_size(plan, trials->sizes[i]);
+        int64_t cost =
+            cost_of(settings, &trials->copies.entries[i].plan, trials->latest[i], trials->costs[i]);
+        if (cost < plan->cost) {
+            plan->method = candidate->method;
             plan->cost = cost;
         }
     }
     return VTKP_OK;
+}
+
+/* An effort other than the default is the user's own choice. */
+static int try_efforts(const struct trials *trials, struct vtkp_method method)
+{
+    method.codec = &vtkp_codec_fast;
+    VTKP_TRY(try_method(trials, &(struct candidate){ method, 0, 0 }));
+    if (method.effort != VTKP_EFFORT_USUAL)
+        return VTKP_OK;
+    /* Where `fast` is weakest, on labels, a thorough search about halves its result. */
+    method.effort = VTKP_EFFORT_MOST;
+    VTKP_TRY(try_method(trials, &(struct candidate){ method, 50, 100 }));
+    method.effort = VTKP_EFFORT_LEAST;
+    return try_method(trials, &(struct candidate){ method, 100, 0 });
 }
 
 static void exchange_with_cache(const struct vtkp_settings *settings, const struct vtkp_entry *copy,
@@ -94,8 +130,8 @@ static int64_t gain_of(const struct vtkp_settings *settings, const struct vtkp_a
     /* Sizes count in these steps and up to a limit, so that no sum over many ranks overflows. */
     enum { SIZE_STEP = 4096, MOST_STEPS = 1 << 24, COST_STEPS = 1024 };
     int64_t steps = vtkp_divide_up(vtkp_source_size(&plan->source), SIZE_STEP);
-    return VTKP_MIN(steps, MOST_STEPS) *
-           ((settings->sink_cost - plan->cost) * COST_STEPS / settings->sink_cost);
+    int64_t plain = shared_cost(settings, plan, VTKP_WHOLE_SIZE, 0);
+    return VTKP_MIN(steps, MOST_STEPS) * ((plain - plan->cost) * COST_STEPS / plain);
 }
 
 static int try_methods(const struct trials *trials, int64_t *gain)
@@ -107,17 +143,16 @@ static int try_methods(const struct trials *trials, int64_t *gain)
     for (int64_t i = 0; i < contents->count; i++) {
         struct vtkp_entry *entry = &contents->entries[i], *copy = &trials->copies.entries[i];
         entry->plan.method = method;
-        entry->plan.cost = cost_of(settings, &method, VTKP_WHOLE_SIZE);
+        entry->plan.cost = cost_of(settings, &entry->plan, VTKP_WHOLE_SIZE, 0);
         *copy = *entry;
         copy->plan.form = VTKP_AS_BYTES;
         copy->plan.blocks = vtkp_cut_blocks(vtkp_source_size(&entry->plan.source),
                                             vtkp_type_size(entry->plan.source.type),
                                             vtkp_wanted_block(settings, entry));
     }
-    method.codec = &vtkp_codec_fast;
-    VTKP_TRY(try_method(trials, &method));
+    VTKP_TRY(try_efforts(trials, method));
     if (settings->strong.codec)
-        VTKP_TRY(try_method(trials, &settings->strong));
+        VTKP_TRY(try_method(trials, &(struct candidate){ settings->strong, 50, 0 }));
     for (int64_t i = 0; i < contents->count; i++) {
         exchange_with_cache(settings, &trials->copies.entries[i], &contents->entries[i].plan);
         *gain += gain_of(settings, &contents->entries[i].plan);
@@ -130,12 +165,14 @@ int vtkp_choose_methods(const struct vtkp_call *call, const struct vtkp_contents
 {
     if (contents->settings.sink_cost == 0 || !vtkp_is_compressed(&contents->settings))
         return VTKP_OK;
-    struct trials trials = { call, contents, *contents, NULL };
+    struct trials trials = { call, contents, .copies = *contents };
     trials.copies.entries = vtkp_allocate_zeros(call->allocator, contents->count,
-                                                sizeof(struct vtkp_entry) + sizeof(int64_t));
+                                                sizeof(struct vtkp_entry) + 3 * sizeof(int64_t));
     if (!trials.copies.entries)
         return VTKP_OUT_OF_MEMORY(call->error);
     trials.sizes = (void *)(trials.copies.entries + contents->count);
+    trials.latest = trials.sizes + contents->count;
+    trials.costs = trials.latest + contents->count;
     int status = try_methods(&trials, gain);
     vtkp_release(call->allocator, trials.copies.entries);
     return status;

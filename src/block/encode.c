@@ -5,8 +5,8 @@
 #include "codec/ascii.h"
 #include "codec/shuffle.h"
 
-/* Each codec's state takes about this much at any block size. */
-enum { CODEC_STATE = 1 << 20 };
+/* The scratch of `fast` and the state of zlib, for which it judges blocks, at any block size. */
+enum { CODEC_STATE = 1280 << 10 };
 
 static size_t base64_bound(size_t size)
 {
@@ -59,20 +59,23 @@ static int compress(const struct vtkp_array_plan *plan, bool shuffles, struct vt
 {
     const struct vtkp_method *method = &plan->method;
     int size = vtkp_type_size(plan->source.type);
-    struct vtkp_value_shape shape = { size, plan->source.components, 1 };
+    struct vtkp_value_shape shape = { size, plan->source.components, 1,
+                                      vtkp_is_integer_type(plan->source.type) };
     if (shuffles && size > 1) {
         uint8_t *planes = vtkp_buffer_reuse(&worker->shuffled, slot->size);
         if (!planes)
             return VTKP_ERROR_MEMORY;
         vtkp_shuffle(method->cpu, size, slot->bytes, slot->size / (size_t)size, planes);
         slot->bytes = planes;
-        shape = (struct vtkp_value_shape){ 1, shape.components, size };
+        shape = (struct vtkp_value_shape){ 1, shape.components, size, shape.is_integer };
     }
     uint8_t *out = vtkp_buffer_reuse(&slot->binary, vtkp_block_bound(method->codec, slot->size));
+    worker->compressor.time = 0;
     if (!out || !vtkp_compress(&worker->compressor, method, shape, slot->bytes, slot->size, out,
                                &slot->size))
         return VTKP_ERROR_MEMORY;
     slot->bytes = out;
+    slot->modelled_time = worker->compressor.time;
     return VTKP_OK;
 }
 

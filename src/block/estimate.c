@@ -20,7 +20,7 @@ struct sample {
     int64_t unit;            /* It is a tuple, unless that is longer than a slice. */
     int64_t slice, spacing;  /* Both count values. */
     struct vtkp_shape shape; /* Boxes are sampled from a cut of their own. */
-    int64_t values_seen;
+    int64_t values_seen, time;
 };
 
 /* Returns a place below `play`. It is another in each turn, so that no row length falls into step.
@@ -113,8 +113,9 @@ static void encode(const struct vtkp_sweep_part *part, struct vtkp_worker *worke
 static int add_up(const struct vtkp_sweep_part *part)
 {
     const struct vtkp_array_plan *plan = &part->entry->plan;
-    struct sample *samples = part->state;
-    samples[part->entry - part->contents->entries].values_seen +=
+    struct sample *sample = (struct sample *)part->state + (part->entry - part->contents->entries);
+    sample->time += part->slot->modelled_time;
+    sample->values_seen +=
         vtkp_raw_block_size(plan, block_of(part)) / vtkp_type_size(plan->source.type);
     part->entry->result.stored_bytes += (int64_t)part->slot->size;
     return VTKP_OK;
@@ -146,7 +147,7 @@ int64_t vtkp_known_size(const struct vtkp_settings *settings, const struct vtkp_
 }
 
 int vtkp_sample_sizes(const struct vtkp_call *call, const struct vtkp_contents *contents,
-                      enum vtkp_care care, int64_t *sizes)
+                      enum vtkp_care care, int64_t *sizes, int64_t *costs)
 {
     struct vtkp_contents sampled = *contents;
     sampled.entries = vtkp_allocate_zeros(call->allocator, contents->count,
@@ -170,11 +171,16 @@ int vtkp_sample_sizes(const struct vtkp_call *call, const struct vtkp_contents *
         }
     }
     int status = vtkp_sweep(call, &sampled, &sweep);
-    for (int64_t i = 0; i < contents->count; i++)
-        if (samples[i].whole)
-            sizes[i] = stored_size(&contents->settings, &contents->entries[i],
-                                   scale_up(&contents->entries[i], samples[i].values_seen,
-                                            sampled.entries[i].result.stored_bytes));
+    for (int64_t i = 0; i < contents->count; i++) {
+        const struct vtkp_entry *entry = &contents->entries[i], *part = &sampled.entries[i];
+        if (!samples[i].whole)
+            continue;
+        sizes[i] = stored_size(&contents->settings, entry,
+                               scale_up(entry, samples[i].values_seen, part->result.stored_bytes));
+        if (costs)
+            costs[i] = samples[i].time * VTKP_TIME_STEP /
+                       VTKP_MAX(vtkp_source_size(&part->plan.source), 1);
+    }
     vtkp_release(call->allocator, sampled.entries);
     return status;
 }
@@ -184,5 +190,5 @@ int vtkp_estimate_sizes(const struct vtkp_call *call, const struct vtkp_contents
 {
     for (int64_t i = 0; i < contents->count; i++)
         sizes[i] = vtkp_known_size(&contents->settings, &contents->entries[i]);
-    return vtkp_sample_sizes(call, contents, VTKP_CLOSELY, sizes);
+    return vtkp_sample_sizes(call, contents, VTKP_CLOSELY, sizes, NULL);
 }

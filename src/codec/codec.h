@@ -73,6 +73,7 @@ struct vtkp_compressor {
     const struct vtkp_allocator *allocator;
     void *state;
     void *scratch; /* It belongs to `fast`, which also judges blocks for the others. */
+    int64_t time;  /* `fast` adds what its work should take, in steps of VTKP_TIME_STEP. */
 };
 
 struct vtkp_expander {

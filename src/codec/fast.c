@@ -9,7 +9,8 @@ struct vtkp_deflater vtkp_deflater_of(struct vtkp_compressor *compressor)
     void *aligned = memory ? memory + (0 - (uintptr_t)memory) % VTKP_CACHE_LINE : NULL;
     const struct vtkp_method *method = &compressor->method;
     int effort = method->codec == &vtkp_codec_fast ? method->effort : VTKP_EFFORT_USUAL;
-    return (struct vtkp_deflater){ aligned, method->cpu, method->min_saving, effort, NULL };
+    return (struct vtkp_deflater){ aligned, method->cpu, method->min_saving,
+                                   effort,  NULL,        &compressor->time };
 }
 
 static bool compress(struct vtkp_compressor *compressor, struct vtkp_value_shape shape,

@@ -7,7 +7,14 @@
 /* A compressed size is given in parts of this many of the raw size. */
 enum { VTKP_WHOLE_SIZE = 1024 };
 
-/* Gives picoseconds per raw byte, on one core. */
+/* Costs are picoseconds per raw byte, on one core. This is that of rounding to a bound. */
+enum { VTKP_ROUNDING_COST = 300 };
+
 int64_t vtkp_compression_cost(const struct vtkp_method *method, int64_t compressed_size);
+
+/* At one size, the speed of `fast` varies threefold with the number of matches. This is closer, as
+ * it takes the cost that the encoder has modelled for a sample. */
+int64_t vtkp_sampled_cost(const struct vtkp_method *method, int64_t compressed_size,
+                          int64_t modelled_cost);
 
 #endif

@@ -70,7 +70,8 @@ int vtkp_compress_block(vtkp_context *context, int type, int components, const v
     VTKP_TRY(vtkp_workspace_prepare(&context->workspace, 1, 0, &context->allocator, error));
     size_t length;
     if (!vtkp_compress(&context->workspace.workers[0].compressor, &settings.method,
-                       (struct vtkp_value_shape){ vtkp_type_size(type), components, 1 },
+                       (struct vtkp_value_shape){ vtkp_type_size(type), components, 1,
+                                                  vtkp_is_integer_type(type) },
                        data ? data : "", (size_t)size, out, &length))
         return VTKP_OUT_OF_MEMORY(error);
     *out_size = (int64_t)length;

@@ -2,8 +2,18 @@
 
 #include "deflate/trial.h"
 
-/* The start of a block gets no matches up to the near distance, so that is kept short. */
-enum { FURTHEST_NEAR = 4096 };
+enum {
+    /* The start of a block gets no matches up to the near distance, so that is kept short. */
+    FURTHEST_NEAR = 4096,
+    /* Matches that cover fewer bytes in 100 do not pay for their search. */
+    LEAST_SHARE = 3,
+    /* With this share of far matches, near misses may be hiding better ones. */
+    MANY_HITS = 20,
+    /* Where this share of values recurs whole, so do rows of them, which a second key finds. */
+    MANY_REPEATS = 40,
+    /* A byte that takes no more values than this adds little to a key. */
+    IDLE_KINDS = 12,
+};
 
 /* Keys without a float's sign bit also find the mirror image in an antisymmetric field. */
 static const struct vtkp_key four_bytes = { { UINT32_MAX, 0 }, { 0, 0 }, true };
@@ -29,7 +39,7 @@ struct menu {
     struct hashing screen;     /* hits wherever any of the others would */
     struct hashing whole;      /* for values that recur exactly */
     struct hashing partial;    /* tried if the screen hits far more often than `whole` */
-    struct hashing sequence;   /* tried if `whole` hits so often that longer matches must exist */
+    struct hashing sequence;   /* tried if values recur so often that longer matches must exist */
     struct hashing among_runs; /* taken without trial where little is busy */
     struct hashing pairs;      /* tried if nearly every value recurs, as after rounding */
 };
@@ -54,7 +64,7 @@ static const struct menu menus[] = {
     [4] = { BYTES(1, 3),
             { 4, { &top_three_of_four } },
             { 4, { &four_bytes } },
-            { 4, { &straddling_three } },
+            { 0 },
             { 4, { &four_bytes, &eight_bytes } },
             { 4, { &eight_bytes } },
             { 0 } },
@@ -69,14 +79,27 @@ static const struct menu menus[] = {
 
 /* `best` starts as the search for long runs, and is priced only once it has a rival. */
 static struct vtkp_trial challenge(struct vtkp_sample *sample, struct vtkp_strategy strategy,
-                                   struct vtkp_trial *best)
+                                   uint32_t least_share, struct vtkp_trial *best)
 {
-    struct vtkp_trial trial = vtkp_try_strategy(sample, strategy, false);
+    struct vtkp_trial trial = vtkp_try_strategy(sample, strategy, least_share);
     if (trial.score != VTKP_UNPRICED && best->score == VTKP_UNPRICED)
-        *best = vtkp_try_strategy(sample, best->strategy, true);
+        *best = vtkp_try_strategy(sample, best->strategy, 0);
     if (trial.score < best->score)
         *best = trial;
     return trial;
+}
+
+static uint32_t near_distance_of(struct vtkp_value_shape shape)
+{
+    uint32_t value = (uint32_t)shape.value_size;
+    uint64_t tuple = (uint64_t)value * (uint32_t)shape.components;
+    /* Up to 4 bytes a distance costs no extra bits, and inflating a run speeds up with distance. */
+    return tuple <= 2 || tuple > FURTHEST_NEAR ? VTKP_MAX(value, 4U) : (uint32_t)tuple;
+}
+
+static struct vtkp_strategy long_runs(uint32_t distance)
+{
+    return (struct vtkp_strategy){ distance, VTKP_LONG_RUN, .near_mask = UINT64_MAX };
 }
 
 static struct vtkp_strategy all_runs(uint32_t distance)
@@ -129,63 +152,116 @@ static bool looks_decimal(const struct vtkp_sample *sample)
     return pairs >= 2;
 }
 
-/* Noise ends here, after one trial. Many hits without a gain can be near misses that hide true
- * repeats. */
-static bool passes_screen(const struct vtkp_trial *screen, const struct vtkp_trial *best)
+/* Counts what one byte of some 32-bit values takes. Of random bytes, about 57 would differ. */
+static uint32_t count_kinds(const struct vtkp_sample *sample, uint32_t byte)
 {
-    uint32_t least_gain = best->strategy.key_count ? 0 : best->bits / 64;
-    return (screen->bits != VTKP_UNPRICED && screen->bits <= best->bits - least_gain) ||
-           screen->far_share >= 30;
+    enum { VALUES = 64 };
+    uint8_t seen[256] = { 0 };
+    uint32_t kinds = 0, end = VTKP_MIN(sample->end[0], sample->begin[0] + 4 * VALUES);
+    for (uint32_t at = sample->begin[0] + byte; at < end; at += 4) {
+        kinds += !seen[sample->probe.data[at]];
+        seen[sample->probe.data[at]] = 1;
+    }
+    return kinds;
+}
+
+/* Whether the low bytes take few values although the next ones vary, as in quantised data. */
+static bool has_idle_low_bytes(const struct vtkp_sample *sample)
+{
+    const uint32_t kinds = count_kinds(sample, 0);
+    return kinds <= IDLE_KINDS && count_kinds(sample, 1) > 2 * kinds;
+}
+
+static struct vtkp_trial try_runs(struct vtkp_sample *sample, uint32_t distance, uint32_t value)
+{
+    struct vtkp_trial best = vtkp_try_strategy(sample, all_runs(distance), LEAST_SHARE);
+    const uint32_t share = best.share;
+    /* Long runs are quicker to find. They are a rival only where short ones cover little. */
+    if (best.score == VTKP_UNPRICED || best.long_share == share)
+        best.strategy = long_runs(distance);
+    else if (share < 50)
+        challenge(sample, long_runs(distance), 0, &best);
+    if (distance > value)
+        challenge(sample, all_runs(value), VTKP_MAX(share + 1, (uint32_t)LEAST_SHARE), &best);
+    return best;
+}
+
+static const struct hashing *choose_screen(const struct vtkp_sample *sample,
+                                           const struct menu *menu, const struct vtkp_trial *runs)
+{
+    static const struct hashing straddling = { 4, { &straddling_three } };
+    if (menu == &menus[4] && has_idle_low_bytes(sample))
+        return &straddling;
+    /* Where the top of a value is that of its neighbour, as in ids, it would tell nothing.
+     */
+    const uint32_t share = menu == &menus[8]   ? runs->share
+                           : menu == &menus[4] ? runs->share - runs->long_share
+                                               : 0;
+    return share >= 60 ? &menu->whole : &menu->screen;
 }
 
 static void try_hashings(struct vtkp_sample *sample, const struct menu *menu,
                          struct vtkp_strategy plain, struct vtkp_trial *best)
 {
-    struct vtkp_trial screen = { .far_share = 0 };
-    /* Where the top of a value is that of its neighbour, as in 64-bit ids, it would tell nothing.
-     */
-    if (menu != &menus[8] || best->share < 60) {
-        screen = challenge(sample, with_hashing(plain, &menu->screen), best);
-        if (!passes_screen(&screen, best))
+    const struct hashing *first = choose_screen(sample, menu, best);
+    struct vtkp_trial screen = challenge(sample, with_hashing(plain, first), 0, best);
+    /* Noise ends here, after one trial. */
+    if (screen.far_share < MANY_HITS && (menu > &menus[2] || screen.bits > best->bits))
+        return;
+    struct vtkp_trial whole = screen;
+    if (menu <= &menus[2] ||
+        (first != &menu->whole && 4 * screen.whole_share < 3 * screen.far_share))
+        whole = challenge(sample, with_hashing(plain, &menu->whole), 0, best);
+    /* In a grid that is the length of a row, and comparing rows needs no table. */
+    if (whole.usual_distance > plain.near_distance && whole.usual_distance <= FURTHEST_NEAR) {
+        challenge(sample, all_runs(whole.usual_distance), LEAST_SHARE, best);
+        if (best->strategy.near_distance == whole.usual_distance)
             return;
     }
-    struct vtkp_trial whole = challenge(sample, with_hashing(plain, &menu->whole), best);
-    /* In a grid that is the length of a row, and comparing rows needs no table. */
-    if (whole.usual_distance > plain.near_distance && whole.usual_distance <= FURTHEST_NEAR)
-        challenge(sample, all_runs(whole.usual_distance), best);
     if (menu->partial.step && screen.far_share >= whole.far_share + 15)
-        challenge(sample, with_hashing(plain, &menu->partial), best);
-    if (whole.far_share >= 30 && whole.mean_length < 16)
-        challenge(sample, with_hashing(plain, &menu->sequence), best);
+        challenge(sample, with_hashing(plain, &menu->partial), 0, best);
     if (menu->pairs.step && whole.share >= 90)
-        challenge(sample, with_hashing(plain, &menu->pairs), best);
+        challenge(sample, with_hashing(plain, &menu->pairs), 0, best);
+    else if (whole.far_share >= MANY_HITS && whole.mean_length < 16 &&
+             (menu <= &menus[2] || whole.whole_share >= MANY_REPEATS))
+        challenge(sample, with_hashing(plain, &menu->sequence), 0, best);
 }
 
 struct vtkp_strategy vtkp_choose_strategy(const struct vtkp_kernels *kernels,
                                           const struct vtkp_probe *probe,
                                           struct vtkp_value_shape shape, uint32_t begin,
-                                          uint32_t end)
+                                          uint32_t end, uint32_t size_per_doubling)
 {
     static const struct hashing decimal = { 8, { &low_four_of_eight } };
     const struct menu *menu = &menus[shape.value_size];
     uint32_t value = (uint32_t)shape.value_size;
-    uint64_t tuple = (uint64_t)value * (uint32_t)shape.components;
-    /* Up to 4 bytes a distance costs no extra bits, and inflating a run speeds up with distance. */
-    uint32_t distance = tuple <= 2 || tuple > FURTHEST_NEAR ? VTKP_MAX(value, 4U) : (uint32_t)tuple;
-    struct vtkp_trial best = { .strategy = { distance, VTKP_LONG_RUN, .near_mask = UINT64_MAX },
-                               .bits = VTKP_UNPRICED,
-                               .score = VTKP_UNPRICED };
-    struct vtkp_sample sample = { .kernels = kernels, .probe = *probe };
+    uint32_t distance = near_distance_of(shape);
+    struct vtkp_sample sample = { kernels, *probe, size_per_doubling, .slices = 0 };
     if (!vtkp_take_sample(&sample, distance, begin, end))
-        return with_hashing(best.strategy, &menu->among_runs);
+        return with_hashing(long_runs(distance), &menu->among_runs);
 
-    challenge(&sample, all_runs(distance), &best);
-    if (distance > value)
-        challenge(&sample, all_runs(value), &best);
+    struct vtkp_trial best = try_runs(&sample, distance, value);
     struct vtkp_strategy plain = best.strategy;
     plain.near_mask = choose_near_mask(&sample, menu, plain);
     try_hashings(&sample, menu, plain, &best);
     if (value == 8 && best.share < 50 && looks_decimal(&sample))
-        challenge(&sample, with_hashing(plain, &decimal), &best);
+        challenge(&sample, with_hashing(plain, &decimal), 0, &best);
     return best.strategy;
+}
+
+bool vtkp_is_noise(const struct vtkp_kernels *kernels, const struct vtkp_probe *probe,
+                   struct vtkp_value_shape shape, uint32_t begin, uint32_t end, uint32_t saving)
+{
+    const uint32_t distance = near_distance_of(shape);
+    struct vtkp_sample sample = { .kernels = kernels, .probe = *probe };
+    if (!vtkp_take_sample(&sample, distance, begin, end) || !sample.is_all_busy)
+        return false;
+    uint32_t wanted = 8 * (sample.bytes - (uint32_t)vtkp_part_of(sample.bytes, saving));
+    uint32_t bits = vtkp_price_literals(&sample);
+    if (bits <= wanted || (shape.value_size == 8 && looks_decimal(&sample)))
+        return false;
+    struct vtkp_strategy screen =
+        with_hashing(long_runs(distance), &menus[shape.value_size].screen);
+    const struct vtkp_trial trial = vtkp_try_strategy(&sample, screen, 0);
+    return trial.bits == VTKP_UNPRICED ? bits - wanted > trial.gain : trial.bits > wanted;
 }

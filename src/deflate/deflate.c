@@ -5,6 +5,7 @@
 
 #include "deflate/analysis.h"
 #include "deflate/codes.h"
+#include "deflate/effort.h"
 #include "deflate/search/search.h"
 
 enum {
@@ -12,7 +13,11 @@ enum {
      * of the time on noise, and the segment stays in L2 between the stages. */
     SEGMENT_TARGET = 128 * 1024,
     SEGMENT_ALIGNMENT = 64,
-    LONGEST_SEGMENT = SEGMENT_TARGET * 3 / 2 + SEGMENT_ALIGNMENT,
+    LONGEST_SINGLE = SEGMENT_TARGET * 3 / 2 + SEGMENT_ALIGNMENT,
+    /* With less than one match in this many bytes, the other work is so quick that two segments are
+     * taken as one. */
+    SPARSE_MATCHES = 16,
+    LONGEST_SEGMENT = 2 * (SEGMENT_TARGET + SEGMENT_ALIGNMENT),
     STORED_FRAMING = 5,
     ZLIB_FRAMING = 6,
     /* Deflate with a 32 KiB window, marked as a fast level. */
@@ -26,7 +31,7 @@ enum {
     LEAST_PLANE = 512,
 };
 
-_Static_assert((int)LONGEST_SEGMENT <= VTKP_LONGEST_SEARCH, "the search must hold a segment");
+_Static_assert((int)LONGEST_SINGLE <= VTKP_LONGEST_SEARCH, "the search must hold a segment");
 
 struct vtkp_deflate_scratch {
     _Alignas(VTKP_CACHE_LINE) uint32_t tables[VTKP_KEYS][VTKP_HASH_ENTRIES];
@@ -44,10 +49,13 @@ struct stream {
     struct vtkp_probe probe;
     struct vtkp_bit_writer writer;
     uint32_t written; /* of the input; what lies between here and the current segment is stored */
-    uint32_t chosen_for; /* the expected size of the segment for which the strategy was chosen */
+    uint32_t chosen_for; /* the share of the segment for which the strategy was chosen */
     uint32_t uses_left;
     uint32_t min_saving;
+    struct vtkp_tradeoff tradeoff;
+    int64_t time; /* of all drafts */
     bool keeps_strategy;
+    bool is_sparse; /* The latest draft had few matches. */
 };
 
 static const struct vtkp_kernels *kernels_for(int cpu)
@@ -84,8 +92,8 @@ size_t vtkp_deflate_bound(size_t size)
     return vtkp_deflate_longest(size) + VTKP_LONGEST_HEADER + VTKP_EMIT_OVERRUN;
 }
 
-static void write_stored(struct vtkp_bit_writer *writer, const uint8_t *data, uint32_t size,
-                         bool is_last)
+static void write_stored(const struct vtkp_kernels *kernels, struct vtkp_bit_writer *writer,
+                         const uint8_t *data, uint32_t size, bool is_last)
 {
     do {
         uint32_t length = VTKP_MIN(size, (uint32_t)VTKP_MAX_STORED);
@@ -93,7 +101,7 @@ static void write_stored(struct vtkp_bit_writer *writer, const uint8_t *data, ui
         vtkp_put_bits(writer, is_last && size == 0, 3);
         vtkp_finish_byte(writer);
         vtkp_put_bits(writer, length | ~length << 16, 32);
-        memcpy(writer->next, data, length);
+        kernels->copy(writer->next, data, length);
         writer->next += length;
         data += length;
     } while (size > 0);
@@ -106,16 +114,23 @@ static bool is_same_strategy(const struct vtkp_strategy *a, const struct vtkp_st
            a->keys[1] == b->keys[1];
 }
 
+static struct vtkp_probe trial_probe_of(const struct stream *stream)
+{
+    struct vtkp_probe probe = stream->probe;
+    probe.tables = stream->scratch->trial_tables;
+    return probe;
+}
+
 /* Returns whether it has changed. `has_searched` says that the tables already hold this segment. */
 static bool update_strategy(struct stream *stream, uint32_t begin, uint32_t end, bool has_searched)
 {
     if (stream->keeps_strategy)
         return false;
     struct vtkp_probe *probe = &stream->probe;
-    struct vtkp_probe trial_probe = *probe;
-    trial_probe.tables = stream->scratch->trial_tables;
+    const struct vtkp_probe trial_probe = trial_probe_of(stream);
     struct vtkp_strategy strategy =
-        vtkp_choose_strategy(stream->kernels, &trial_probe, stream->shape, begin, end);
+        vtkp_choose_strategy(stream->kernels, &trial_probe, stream->shape, begin, end,
+                             stream->tradeoff.size_per_doubling);
     if (is_same_strategy(&strategy, &probe->strategy))
         return false;
 
@@ -135,12 +150,16 @@ static struct vtkp_tokens tokenize(struct stream *stream, uint32_t begin, uint32
                                   end - begin,
                                   stream->probe.data +
                                       VTKP_MIN(end, stream->probe.size - (end - begin)) };
-    vtkp_find_matches(stream->kernels, &stream->probe, begin, end, &tokens.matches);
+    const uint32_t hits =
+        vtkp_find_matches(stream->kernels, &stream->probe, begin, end, &tokens.matches);
     if (tokens.matches.count > 0) {
         tokens.literals = scratch->literals;
         tokens.literal_count = vtkp_gather_literals(stream->kernels, &stream->probe, begin, end,
                                                     &tokens.matches, scratch->literals);
     }
+    stream->time += vtkp_time_of((struct vtkp_work){
+        end - begin, tokens.literal_count, vtkp_count_hashes(&stream->probe.strategy, end - begin),
+        hits, tokens.matches.count });
     return tokens;
 }
 
@@ -148,21 +167,24 @@ struct draft {
     struct vtkp_tokens tokens;
     struct vtkp_codes codes;
     uint32_t expected; /* in bytes */
+    uint32_t share;    /* the same, in parts of VTKP_WHOLE_SAVING of the segment */
 };
 
 static void make_draft(struct stream *stream, uint32_t begin, uint32_t end, struct draft *draft)
 {
     struct vtkp_histogram histogram = { .litlen[VTKP_END_OF_BLOCK] = 1 };
     draft->tokens = tokenize(stream, begin, end);
-    vtkp_estimate_literals(&histogram, draft->tokens.literals, draft->tokens.literal_count);
+    vtkp_estimate_literals(&histogram, draft->tokens.literals, draft->tokens.literal_count,
+                           stream->tradeoff.literals_per_gain);
     vtkp_estimate_matches(stream->kernels, &histogram, &draft->tokens.matches);
     draft->expected = vtkp_build_codes(&draft->codes, &histogram) / 8;
+    draft->share = (uint32_t)((uint64_t)draft->expected * VTKP_WHOLE_SAVING / (end - begin));
 }
 
 static bool is_steady(const struct stream *stream, const struct draft *draft)
 {
     uint32_t play = stream->chosen_for / STEADY_SIZE;
-    return draft->expected + play - stream->chosen_for <= 2 * play;
+    return draft->share + play - stream->chosen_for <= 2 * play;
 }
 
 /* Data that shrinks as the segment before did is taken to be of its kind. */
@@ -182,17 +204,32 @@ static void make_best_draft(struct stream *stream, uint32_t begin, uint32_t end,
      */
     bool is_noise = draft->tokens.literal_count >= end - begin - (end - begin) / STEADY_SIZE;
     stream->uses_left = is_noise || is_steady(stream, draft) ? SEGMENTS_PER_CHOICE - 1 : 0;
-    stream->chosen_for = draft->expected;
+    stream->chosen_for = draft->share;
+}
+
+/* Where much is stored, a draft would take longer than storing. Noise mostly follows noise. */
+static bool is_stored_at_once(const struct stream *stream, uint32_t begin, uint32_t end)
+{
+    const uint32_t saving = stream->tradeoff.least_saving_of_noise;
+    if (saving == 0 || (begin > 0 && stream->written == begin))
+        return false;
+    const struct vtkp_probe probe = trial_probe_of(stream);
+    return vtkp_is_noise(stream->kernels, &probe, stream->shape, begin, end,
+                         VTKP_MAX(saving, stream->min_saving));
 }
 
 /* Writes the segment as a Huffman block if that pays, and otherwise leaves it to be stored. */
 static void encode_segment(struct stream *stream, uint32_t begin, uint32_t end)
 {
     const uint8_t *data = stream->probe.data;
+    if (is_stored_at_once(stream, begin, end))
+        return;
     struct draft draft;
     make_best_draft(stream, begin, end, &draft);
-    bool is_searched = stream->search && vtkp_search_segment(stream->search, begin, end,
-                                                             &draft.codes, &draft.expected);
+    stream->is_sparse = draft.tokens.matches.count < (end - begin) / SPARSE_MATCHES;
+    bool is_searched =
+        stream->search && vtkp_search_segment(stream->search, begin, end, &draft.tokens,
+                                              &draft.codes, &draft.expected);
     /* A Huffman block also has to pay for its partial bytes, and for cutting a stored block in two.
      */
     uint32_t overhead = 2 + STORED_FRAMING;
@@ -201,7 +238,8 @@ static void encode_segment(struct stream *stream, uint32_t begin, uint32_t end)
 
     struct vtkp_bit_writer writer = stream->writer;
     if (stream->written < begin)
-        write_stored(&writer, data + stream->written, begin - stream->written, false);
+        write_stored(stream->kernels, &writer, data + stream->written, begin - stream->written,
+                     false);
     const uint8_t *limit = writer.next + (end - begin - overhead);
     bool is_last = end == stream->probe.size;
     if (!is_searched)
@@ -222,6 +260,7 @@ static struct stream open_stream(const struct vtkp_deflater *deflater,
         .shape = shape,
         .probe = { .data = data, .size = (uint32_t)size, .tables = deflater->scratch->tables },
         .min_saving = deflater->min_saving,
+        .tradeoff = vtkp_tradeoff_of(deflater->effort, shape),
     };
 }
 
@@ -249,15 +288,21 @@ static size_t encode_stream(struct stream *stream, uint8_t *out)
     uint32_t adler = 1;
     stream->writer.next = out;
     vtkp_put_bits(&stream->writer, ZLIB_HEADER, 16);
-    for (size_t begin = 0, segment = segment_size(size, stream->shape); begin < size;
-         begin += segment) {
-        size_t end = VTKP_MIN(begin + segment, size);
+    const size_t segment = segment_size(size, stream->shape);
+    const bool may_double =
+        !stream->search && stream->shape.planes <= 1 && 2 * segment <= LONGEST_SEGMENT;
+    for (size_t begin = 0, end; begin < size; begin = end) {
+        end = VTKP_MIN(begin + (may_double && stream->is_sparse ? 2 : 1) * segment, size);
         adler = stream->kernels->adler32(adler, data + begin, end - begin);
         encode_segment(stream, (uint32_t)begin, (uint32_t)end);
+        /* What fills whole stored blocks is copied while it is in cache. */
+        for (; end - stream->written > VTKP_MAX_STORED; stream->written += VTKP_MAX_STORED)
+            write_stored(stream->kernels, &stream->writer, data + stream->written, VTKP_MAX_STORED,
+                         false);
     }
     if (stream->written < size || size == 0)
-        write_stored(&stream->writer, data + stream->written, (uint32_t)size - stream->written,
-                     true);
+        write_stored(stream->kernels, &stream->writer, data + stream->written,
+                     (uint32_t)size - stream->written, true);
     return close_stream(&stream->writer, adler, out);
 }
 
@@ -269,13 +314,17 @@ size_t vtkp_deflate(const struct vtkp_deflater *deflater, struct vtkp_value_shap
         stream.search = deflater->search;
         vtkp_open_search(stream.search, stream.kernels, shape, data, (uint32_t)size);
     }
-    return encode_stream(&stream, out);
+    const size_t length = encode_stream(&stream, out);
+    if (deflater->time)
+        *deflater->time += stream.time;
+    return length;
 }
 
 size_t vtkp_deflate_runs(const struct vtkp_deflater *deflater, const uint8_t *data, size_t size,
                          uint8_t *out)
 {
-    struct stream stream = open_stream(deflater, (struct vtkp_value_shape){ 1, 1, 1 }, data, size);
+    struct stream stream =
+        open_stream(deflater, (struct vtkp_value_shape){ 1, 1, .planes = 1 }, data, size);
     /* Four bytes is the longest distance that costs no extra bits. */
     stream.probe.strategy = (struct vtkp_strategy){ 4, VTKP_LONG_RUN, .near_mask = UINT64_MAX };
     stream.keeps_strategy = true;
@@ -291,7 +340,7 @@ size_t vtkp_deflate_store(int cpu, const uint8_t *data, size_t size, uint8_t *ou
     do { /* in pieces, so that the second pass finds them in the cache */
         size_t length = VTKP_MIN(size - at, (size_t)VTKP_MAX_STORED);
         adler = kernels_for(cpu)->adler32(adler, data + at, length);
-        write_stored(&writer, data + at, (uint32_t)length, at + length == size);
+        write_stored(kernels_for(cpu), &writer, data + at, (uint32_t)length, at + length == size);
         at += length;
     } while (at < size);
     return close_stream(&writer, adler, out);
@@ -302,7 +351,8 @@ static size_t saving_without_matches(const struct stream *stream, uint32_t begin
 {
     struct vtkp_histogram histogram = { .litlen[VTKP_END_OF_BLOCK] = 1 };
     struct vtkp_codes codes;
-    vtkp_estimate_literals(&histogram, stream->probe.data + begin, end - begin);
+    vtkp_estimate_literals(&histogram, stream->probe.data + begin, end - begin,
+                           stream->tradeoff.literals_per_gain);
     return end - begin - VTKP_MIN(vtkp_build_codes(&codes, &histogram) / 8, end - begin);
 }
 

@@ -11,6 +11,7 @@ struct vtkp_value_shape {
     int value_size; /* 1, 2, 4 or 8 */
     int components;
     int planes; /* above 1, the block is that many equal parts, each with bytes of its own kind */
+    bool is_integer;
 };
 
 /* Scratch memory: vtkp_deflate_scratch_size() bytes, aligned to a cache line. It needs no
@@ -37,12 +38,16 @@ VTKP_INLINE size_t vtkp_part_of(size_t size, uint32_t saving)
     return (size_t)((uint64_t)size * saving / VTKP_WHOLE_SAVING);
 }
 
+/* The unit of time is this many picoseconds, on a 3 GHz core with AVX2. */
+enum { VTKP_TIME_STEP = 38 };
+
 struct vtkp_deflater {
     struct vtkp_deflate_scratch *scratch;
     int cpu;                    /* a VTKP_CPU_ path that runs here; it never changes a byte */
     uint32_t min_saving;        /* what is expected to shrink by less is stored */
     int effort;                 /* VTKP_EFFORT_LEAST, VTKP_EFFORT_USUAL or VTKP_EFFORT_MOST */
     struct vtkp_search *search; /* only for VTKP_EFFORT_MOST */
+    int64_t *time; /* If not NULL, it grows by what the work should take, without that search. */
 };
 
 /* Returns the stream's length. */

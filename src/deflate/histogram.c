@@ -8,16 +8,13 @@ enum {
     SAMPLE_RUN = 32,
     /* Codes for literals that never occur take room from the others: 1.6% at this many. */
     MOST_UNSEEN = 64,
-    /* A row that is not flat takes AVX2 4% of the time on noise. For that it has to gain one unit
-     * of chi-squared in this many literals, which is 0.1% of their size. */
-    LITERALS_PER_GAIN = 90,
-    /* A flat row also shortens the header by about 30 bits. */
+    /* A full row takes about 30 bits less of the header if it is flat. */
     HEADER_GAIN = 40,
     /* Neighbours go to different tables, so that equal bytes do not wait for each other. */
     TABLES = 4,
     /* Matches have few symbols, so 1024 of them are enough. */
-    MATCH_RUNS = 32,
-    MATCH_RUN = 32,
+    MATCH_RUNS = 64,
+    MATCH_RUN = 16,
 };
 
 VTKP_INLINE void count_word(uint32_t tables[TABLES][256], const uint8_t *bytes)
@@ -68,38 +65,45 @@ static uint32_t sample_literals(uint32_t *counts, const uint8_t *literals, uint3
 
 /* Codes of their own save a row about chi-squared over 2 ln 2 bits. Each counted literal stands
  * for `scale`, and chance alone gives a sample one unit per symbol. */
-static uint32_t choose_flat_rows(const uint32_t *counts, uint32_t total, uint32_t scale)
+static uint32_t choose_flat_rows(const uint32_t *counts, uint32_t total, uint32_t scale,
+                                 uint32_t literals_per_gain)
 {
-    const uint64_t least_gain =
-        total / LITERALS_PER_GAIN + (uint64_t)(VTKP_ROW - 1) * scale + HEADER_GAIN;
+    const uint64_t least_gain = total / literals_per_gain + (uint64_t)(VTKP_ROW - 1) * scale;
     uint32_t flat_rows = 0;
     for (uint32_t row = 0; row < VTKP_ROWS; row++, counts += VTKP_ROW) {
         uint32_t sum = 0, seen = 0;
         uint64_t squares = 0;
         for (size_t i = 0; i < VTKP_ROW; i++) {
             sum += counts[i];
-            seen += counts[i] > 0;
+            seen += (0 - counts[i]) >> 31; /* For aarch64, GCC 12 would add `> 0` up as -1. */
             squares += (uint64_t)counts[i] * counts[i];
         }
         /* A rare row is given more room in the code than it needs, and more so if it is flat. */
         uint32_t room = VTKP_MAX(sum, total * seen >> VTKP_SLOT_BITS);
         uint32_t flat_room = VTKP_MAX(sum, total * VTKP_ROW * 3 / 2 >> VTKP_SLOT_BITS);
         uint64_t waste = 2 * (uint64_t)(flat_room - room);
-        if (VTKP_ROW * squares + waste * sum < (sum + least_gain) * sum)
+        if (VTKP_ROW * squares + waste * sum <
+            (sum + least_gain + (seen > VTKP_ROW / 2 ? HEADER_GAIN : 0)) * sum)
             flat_rows |= 1U << row;
     }
     return flat_rows;
 }
 
 void vtkp_estimate_literals(struct vtkp_histogram *histogram, const uint8_t *literals,
-                            uint32_t count)
+                            uint32_t count, uint32_t literals_per_gain)
 {
     uint32_t scale = count / SAMPLE_BYTES;
     if (scale < 2 || sample_literals(histogram->litlen, literals, count) > MOST_UNSEEN) {
         vtkp_count_literals(histogram, literals, count);
         scale = 0;
     }
-    histogram->flat_rows = choose_flat_rows(histogram->litlen, count, scale);
+    histogram->flat_rows = choose_flat_rows(histogram->litlen, count, scale, literals_per_gain);
+}
+
+static void scale_counts(uint32_t *counts, size_t symbols, uint32_t spacing, uint32_t least)
+{
+    for (size_t symbol = 0; symbol < symbols; symbol++)
+        counts[symbol] = counts[symbol] * spacing / MATCH_RUN + least;
 }
 
 void vtkp_estimate_matches(const struct vtkp_kernels *kernels, struct vtkp_histogram *histogram,
@@ -110,14 +114,15 @@ void vtkp_estimate_matches(const struct vtkp_kernels *kernels, struct vtkp_histo
         kernels->count_matches(matches->shapes, matches->count, histogram);
         return;
     }
-    for (uint32_t run = 0; run < MATCH_RUNS; run++) {
-        uint32_t start = run * spacing + vtkp_jitter(run, spacing - MATCH_RUN + 1);
-        kernels->count_matches(matches->shapes + start, MATCH_RUN, histogram);
+    uint32_t sample[MATCH_RUNS * MATCH_RUN];
+    for (size_t run = 0; run < MATCH_RUNS; run++) {
+        size_t start = run * spacing + vtkp_jitter((uint32_t)run, spacing - MATCH_RUN + 1);
+        memcpy(sample + run * MATCH_RUN, matches->shapes + start, MATCH_RUN * sizeof *sample);
     }
-    for (uint32_t symbol = VTKP_FIRST_LENGTH_SYMBOL; symbol < VTKP_LITLEN_SYMBOLS; symbol++)
-        histogram->litlen[symbol] = histogram->litlen[symbol] * spacing / MATCH_RUN + 1;
-    for (uint32_t symbol = 0; symbol < VTKP_DISTANCE_SYMBOLS; symbol++)
-        histogram->distance[symbol] = histogram->distance[symbol] * spacing / MATCH_RUN + 1;
+    kernels->count_matches(sample, VTKP_COUNT_OF(sample), histogram);
+    scale_counts(histogram->litlen + VTKP_FIRST_LENGTH_SYMBOL,
+                 VTKP_LITLEN_SYMBOLS - VTKP_FIRST_LENGTH_SYMBOL, spacing, 1);
+    scale_counts(histogram->distance, VTKP_DISTANCE_SYMBOLS, spacing, !matches->only_distance);
 }
 
 uint32_t vtkp_extra_bits(const struct vtkp_histogram *histogram)

@@ -24,6 +24,8 @@ enum {
     VTKP_GROUP_READS = VTKP_GROUP * 8 + VTKP_REACH_AHEAD,
     /* The bytes that one word of bits advances the search for runs. */
     VTKP_RUN_STRIDE = 56,
+    /* The bytes of one call in that search; with the overlap, 25 times 128. */
+    VTKP_RUN_BATCH = 57 * VTKP_RUN_STRIDE,
     /* Literals are copied in pieces of this many bytes, so that short runs need no branch. */
     VTKP_COPY_PIECE = 64,
     /* The furthest past its limit that `emit` stores before it notices. */
@@ -84,13 +86,15 @@ struct vtkp_kernels {
     uint32_t (*adler32)(uint32_t adler, const uint8_t *data, size_t size);
 
     /* Written once, under stages/, where each is described. */
-    uint32_t *(*find_edges)(const struct vtkp_run_scan *scan, uint32_t position, uint32_t words,
-                            uint32_t *edges);
-    void (*remember)(const struct vtkp_probe *probe, uint32_t position, uint32_t places);
+    size_t (*find_edges)(const struct vtkp_run_scan *scan, uint32_t position, size_t expected,
+                         uint16_t *edges);
+    void (*remember)(const struct vtkp_probe *probe, uint32_t position, uint32_t groups,
+                     uint32_t stride);
     uint32_t (*find_hits)(const struct vtkp_probe *probe, uint32_t position, uint32_t places,
                           uint32_t *hits);
     uint32_t (*parse)(struct vtkp_parse *parse, uint32_t position, const uint32_t *hits,
                       uint32_t count, uint32_t *starts, uint32_t *shapes);
+    void (*copy)(uint8_t *to, const uint8_t *from, size_t size);
     uint8_t *(*gather_literals)(const uint8_t *data, uint32_t position,
                                 const struct vtkp_matches *matches, uint8_t *literals);
     void (*count_matches)(const uint32_t *shapes, uint32_t count, struct vtkp_histogram *histogram);

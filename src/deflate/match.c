@@ -2,8 +2,8 @@
 
 #include "deflate/words.h"
 
-/* Per call of the kernel for runs; with the overlap, that is 25 times 128 bytes. */
-enum { RUN_WORDS = 57, MOST_EDGES = RUN_WORDS * VTKP_RUN_STRIDE / 2 + 8 };
+/* A run and the byte that ends it take four bytes, and the kernel stores up to 8 more edges. */
+enum { MOST_EDGES = VTKP_RUN_BATCH / 2 + 16 };
 
 /* Places keep clear of the block's ends, so that no kernel has to check what it reads. */
 static uint32_t first_place(const struct vtkp_probe *probe, uint32_t begin)
@@ -60,48 +60,60 @@ static void append_in_pieces(struct vtkp_matches *matches, uint32_t count)
     matches->count = (uint32_t)next;
 }
 
+/* `first` is where the run would start whose first edge is 0. */
 static void append_runs(struct vtkp_matches *matches, const struct vtkp_run_scan *scan,
-                        const uint32_t *restrict edges, size_t runs)
+                        uint32_t first, const uint16_t *restrict edges, size_t runs)
 {
     const uint32_t lag = scan->least_run - 1, distance = scan->distance;
     uint32_t *starts = matches->starts + matches->count;
     uint32_t *shapes = matches->shapes + matches->count;
-    uint32_t too_long = 0; /* in the top bit */
+    uint16_t too_long = 0; /* in the top bit */
     for (size_t i = 0; i < runs; i++) {
-        uint32_t start = edges[2 * i] - lag, length = edges[2 * i + 1] - start;
-        starts[i] = start;
-        shapes[i] = length << 16 | distance;
-        too_long |= VTKP_MAX_MATCH - length;
+        uint16_t length = (uint16_t)(edges[2 * i + 1] - edges[2 * i] + lag);
+        starts[i] = first + edges[2 * i];
+        shapes[i] = (uint32_t)length << 16 | (uint16_t)distance;
+        too_long |= (uint16_t)(VTKP_MAX_MATCH - length);
     }
     size_t count = matches->count;
-    for (size_t i = 0; too_long >> 31 && i < runs; i++)
-        count = append_match(matches, count, edges[2 * i] - lag,
+    for (size_t i = 0; too_long >> 15 && i < runs; i++)
+        count = append_match(matches, count, first + edges[2 * i],
                              edges[2 * i + 1] - edges[2 * i] + lag, distance);
-    matches->count = (uint32_t)(too_long >> 31 ? count : count + runs);
+    matches->count = (uint32_t)(too_long >> 15 ? count : count + runs);
+}
+
+static void append_run(struct vtkp_matches *matches, uint32_t start, uint32_t stop)
+{
+    matches->count = (uint32_t)append_match(matches, matches->count, start, stop - start,
+                                            matches->only_distance);
 }
 
 static void find_runs(const struct vtkp_kernels *kernels, const struct vtkp_probe *probe,
                       uint32_t begin, uint32_t end, struct vtkp_matches *matches)
 {
-    const uint32_t distance = probe->strategy.near_distance;
+    const uint32_t distance = probe->strategy.near_distance, lag = probe->strategy.least_run - 1;
     const struct vtkp_run_scan scan = { probe->data, VTKP_MAX(begin, distance + VTKP_REACH_BACK),
                                         groups_end(probe, end), distance,
                                         probe->strategy.least_run };
-    uint32_t edges[MOST_EDGES];
+    uint16_t edges[MOST_EDGES];
     size_t count = 0;
-    for (uint32_t position = scan.begin; position <= scan.stop;
-         position += RUN_WORDS * VTKP_RUN_STRIDE) {
-        count = (size_t)(kernels->find_edges(&scan, position, RUN_WORDS, edges + count) - edges);
+    uint32_t open = 0; /* where a run starts that has not ended yet */
+    for (uint32_t position = scan.begin; position <= scan.stop; position += VTKP_RUN_BATCH) {
+        count = kernels->find_edges(&scan, position, count, edges);
+        /* No run starts close to the block's end, but one may go on there. */
+        count -= count > 0 && position + edges[count - 1] == scan.stop;
         if (count == 0)
             continue;
-        /* No run starts close to the block's end, but one may go on there. */
-        if (edges[count - 1] == scan.stop)
-            edges[count - 1] += vtkp_count_equal_words(
-                scan.data + scan.stop, scan.data + scan.stop - distance, end - scan.stop);
-        append_runs(matches, &scan, edges, count / 2);
-        edges[0] = edges[count - 1];
-        count %= 2;
+        size_t closing = open != 0;
+        if (closing)
+            append_run(matches, open, position + edges[0]);
+        append_runs(matches, &scan, position - lag, edges + closing, (count - closing) / 2);
+        open = (count - closing) % 2 ? position - lag + edges[count - 1] : 0;
     }
+    if (open != 0)
+        append_run(matches, open,
+                   scan.stop + vtkp_count_equal_words(scan.data + scan.stop,
+                                                      scan.data + scan.stop - distance,
+                                                      end - scan.stop));
 }
 
 /* Whole groups, and the reach ahead, can carry matches past the end of the range. */
@@ -163,15 +175,16 @@ uint32_t vtkp_find_matches(const struct vtkp_kernels *kernels, const struct vtkp
 }
 
 void vtkp_remember_range(const struct vtkp_kernels *kernels, const struct vtkp_probe *probe,
-                         uint32_t begin, uint32_t end)
+                         uint32_t begin, uint32_t end, uint32_t spacing)
 {
     /* Rounded down, since a place from the range that follows would hide its own match. */
-    uint32_t group_bytes = VTKP_GROUP * probe->strategy.step;
+    uint32_t group_bytes = VTKP_GROUP * probe->strategy.step, stride = group_bytes * spacing;
     uint32_t last = groups_end(probe, end - VTKP_MIN(end, group_bytes - 1));
     for (uint32_t position = first_place(probe, begin); position < last;) {
-        uint32_t places = batch_places(probe, position, last);
-        kernels->remember(probe, position, places);
-        position += places * probe->strategy.step;
+        uint32_t groups =
+            VTKP_MIN((last - position - 1) / stride + 1, (uint32_t)(VTKP_BATCH / VTKP_GROUP));
+        kernels->remember(probe, position, groups, stride);
+        position += groups * stride;
     }
 }
 

@@ -11,9 +11,10 @@
 uint32_t vtkp_find_matches(const struct vtkp_kernels *kernels, const struct vtkp_probe *probe,
                            uint32_t begin, uint32_t end, struct vtkp_matches *matches);
 
-/* Lets later ranges find matches in this one, without looking for any within it. */
+/* Lets later ranges find matches in this one, without looking for any within it. Of each
+ * `spacing` groups of places, only one is entered. */
 void vtkp_remember_range(const struct vtkp_kernels *kernels, const struct vtkp_probe *probe,
-                         uint32_t begin, uint32_t end);
+                         uint32_t begin, uint32_t end, uint32_t spacing);
 
 /* Copies the range's literals side by side, and returns their number; `literals` has
  * VTKP_COPY_PIECE bytes to spare. Each match's start becomes the number of literals before it. */

@@ -32,4 +32,9 @@ struct vtkp_strategy {
     const struct vtkp_key *keys[VTKP_KEYS];
 };
 
+VTKP_INLINE uint32_t vtkp_count_hashes(const struct vtkp_strategy *strategy, uint32_t size)
+{
+    return strategy->key_count * size / VTKP_MAX(strategy->step, 1U);
+}
+
 #endif

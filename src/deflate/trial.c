@@ -1,5 +1,6 @@
 #include "deflate/trial.h"
 
+#include "deflate/effort.h"
 #include "deflate/histogram.h"
 
 enum {
@@ -7,17 +8,19 @@ enum {
     SPOTS = 64,
     /* With fewer busy spots, the most thorough search costs less than the trials would. */
     FEW_SPOTS = 6,
-    /* Places remembered before the sample's end. For floats that is the whole window. */
-    HISTORY_PLACES = 8192,
+    /* Before the sample's end, this many places are all remembered. In the rest of the window one
+     * group in four is enough to find a repeated row. */
+    NEAR_PLACES = 3072,
+    FAR_PLACES = 8192,
+    FAR_SPACING = 4,
 
-    /* Rough costs in quarters of a processor cycle, fixed so that no clock decides a byte. */
-    TIME_PER_BYTE = 3,
-    TIME_PER_LITERAL = 5,
-    TIME_PER_HASH = 10,
-    TIME_PER_HIT = 24,
-    TIME_PER_MATCH = 48,
-    /* Twice the time has to save about one part in this many of the size. */
-    SIZE_PER_DOUBLING = 24,
+    /* The slices lie within this many spots, which is a window's length in a usual segment. */
+    STRETCH_SPOTS = 16,
+
+    /* Among noise, a match costs about this many bits, which its literals must exceed. */
+    BITS_PER_MATCH = 20,
+    /* Keys double the time on noise, which no saving below one bit in this many bytes repays. */
+    BYTES_PER_SAVED_BIT = 6,
 };
 
 static uint32_t spot_position(uint32_t begin, uint32_t end, uint32_t spot)
@@ -44,19 +47,19 @@ static uint64_t busy_spots(const uint8_t *data, uint32_t begin, uint32_t end, ui
  * so that one stretch of history serves them all. */
 static void place_slices(struct vtkp_sample *sample, uint64_t busy, uint32_t begin, uint32_t end)
 {
-    const uint64_t quarter = (1U << SPOTS / 4) - 1;
+    const uint64_t stretch = (1U << STRETCH_SPOTS) - 1;
     uint32_t first = 0;
     int most = -1;
     /* From the middle on, so that a tie falls where the window is full. */
     for (uint32_t i = 0; i < SPOTS; i += 4) {
         uint32_t spot = (i + SPOTS / 2) % SPOTS;
-        int count = __builtin_popcountll(busy >> spot & quarter);
+        int count = __builtin_popcountll(busy >> spot & stretch);
         if (count > most) {
             most = count;
             first = spot;
         }
     }
-    uint64_t chosen = busy & quarter << first;
+    uint64_t chosen = busy & stretch << first;
     for (; most > VTKP_SLICES; most--)
         chosen &= chosen - 1;
     for (uint32_t free_from = begin; chosen; chosen &= chosen - 1) {
@@ -75,6 +78,8 @@ bool vtkp_take_sample(struct vtkp_sample *sample, uint32_t near_distance, uint32
     uint64_t busy = busy_spots(sample->probe.data, begin, end, near_distance);
     if (__builtin_popcountll(busy) < FEW_SPOTS)
         return false;
+    /* The first spot may have nothing before it to compare with. */
+    sample->is_all_busy = (busy | 1) == UINT64_MAX;
     place_slices(sample, busy, begin, end);
     return true;
 }
@@ -90,14 +95,18 @@ static void match_sample(const struct vtkp_sample *sample, struct sample_matches
 {
     const struct vtkp_probe *probe = &sample->probe;
     uint32_t last = sample->end[sample->slices - 1];
-    uint32_t history = VTKP_MIN(HISTORY_PLACES * probe->strategy.step, (uint32_t)VTKP_WINDOW);
-    uint32_t remembered = last - VTKP_MIN(last, history);
+    uint32_t step = probe->strategy.step;
+    uint32_t far = last - VTKP_MIN(last, VTKP_MIN(FAR_PLACES * step, (uint32_t)VTKP_WINDOW));
+    uint32_t remembered = VTKP_MAX(last - VTKP_MIN(last, NEAR_PLACES * VTKP_MAX(step, 4U)), far);
 
     memset(probe->tables, 0, probe->strategy.key_count * sizeof *probe->tables);
+    if (probe->strategy.key_count > 0)
+        vtkp_remember_range(sample->kernels, probe, far, VTKP_MIN(remembered, sample->begin[0]),
+                            FAR_SPACING);
     found->count = found->hits = 0;
     for (uint32_t i = 0; i < sample->slices; i++) {
         if (probe->strategy.key_count > 0)
-            vtkp_remember_range(sample->kernels, probe, remembered, sample->begin[i]);
+            vtkp_remember_range(sample->kernels, probe, remembered, sample->begin[i], 1);
         remembered = VTKP_MAX(remembered, sample->end[i]);
         found->of_slice[i] = (struct vtkp_matches){ found->starts + found->count,
                                                     found->shapes + found->count, 0, 0 };
@@ -123,6 +132,14 @@ static uint32_t predict_bits(const struct vtkp_sample *sample, const struct samp
            vtkp_extra_bits(&histogram);
 }
 
+uint32_t vtkp_price_literals(const struct vtkp_sample *sample)
+{
+    struct sample_matches none;
+    none.count = 0;
+    memset(none.of_slice, 0, sizeof none.of_slice);
+    return predict_bits(sample, &none);
+}
+
 /* In 256ths, and linear between powers of two. */
 static uint32_t log2_of(uint32_t value)
 {
@@ -133,14 +150,12 @@ static uint32_t log2_of(uint32_t value)
 static void score_trial(const struct vtkp_sample *sample, const struct sample_matches *found,
                         uint32_t matched, struct vtkp_trial *trial)
 {
-    uint32_t hashes =
-        trial->strategy.key_count * sample->bytes / VTKP_MAX(trial->strategy.step, 1U);
-    uint32_t time = sample->bytes * TIME_PER_BYTE + (sample->bytes - matched) * TIME_PER_LITERAL +
-                    hashes * TIME_PER_HASH + found->hits * TIME_PER_HIT +
-                    found->count * TIME_PER_MATCH;
+    uint32_t time = vtkp_time_of((struct vtkp_work){
+        sample->bytes, sample->bytes - matched, vtkp_count_hashes(&trial->strategy, sample->bytes),
+        found->hits, found->count });
     trial->bits = predict_bits(sample, found);
-    trial->score =
-        trial->bits * (SIZE_PER_DOUBLING * 256 + log2_of(time) - log2_of(8 * sample->bytes));
+    trial->score = trial->bits *
+                   (sample->size_per_doubling * 256 + log2_of(time) - log2_of(8 * sample->bytes));
 }
 
 /* Distances that share a counter are seldom both common. */
@@ -157,7 +172,7 @@ static uint32_t usual_distance(const struct sample_matches *found)
 }
 
 struct vtkp_trial vtkp_try_strategy(struct vtkp_sample *sample, struct vtkp_strategy strategy,
-                                    bool even_if_idle)
+                                    uint32_t least_share)
 {
     struct sample_matches found;
     sample->probe.strategy = strategy;
@@ -165,18 +180,27 @@ struct vtkp_trial vtkp_try_strategy(struct vtkp_sample *sample, struct vtkp_stra
                                 .bits = VTKP_UNPRICED,
                                 .score = VTKP_UNPRICED };
     match_sample(sample, &found);
-    uint32_t matched = 0, far = 0;
+    uint32_t matched = 0, in_long = 0, far = 0, in_whole = 0, far_count = 0;
     for (uint32_t i = 0; i < found.count; i++) {
         uint32_t length = found.shapes[i] >> 16;
+        uint32_t far_length = (found.shapes[i] & 0xFFFF) == strategy.near_distance ? 0 : length;
         matched += length;
-        far += (found.shapes[i] & 0xFFFF) == strategy.near_distance ? 0 : length;
+        in_long += length >= VTKP_LONG_RUN ? length : 0;
+        far += far_length;
+        in_whole += length >= strategy.step ? far_length : 0;
+        far_count += far_length > 0;
     }
     trial.share = 100 * matched / sample->bytes;
+    trial.long_share = 100 * in_long / sample->bytes;
     trial.far_share = 100 * far / sample->bytes;
+    trial.whole_share = 100 * in_whole / sample->bytes;
+    trial.gain = 8 * matched - BITS_PER_MATCH * found.count;
     trial.mean_length = matched / (found.count + 1);
     if (trial.far_share >= 50 && trial.mean_length >= 10)
         trial.usual_distance = usual_distance(&found);
-    if (even_if_idle || matched >= sample->bytes / 32)
+    bool could_pay = strategy.key_count == 0 ||
+                     8 * far - BITS_PER_MATCH * far_count >= sample->bytes / BYTES_PER_SAVED_BIT;
+    if (trial.share >= least_share && could_pay)
         score_trial(sample, &found, matched, &trial);
     return trial;
 }

@@ -23,6 +23,7 @@ struct vtkp_slot {
     size_t binary_size; /* what the header lists */
     struct vtkp_carry carry;
     int64_t nanoseconds;
+    int64_t modelled_time; /* as in a compressor */
     struct vtkp_range range;
 };
 

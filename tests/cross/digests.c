@@ -11,7 +11,7 @@
 #include "patterns.h"
 #include "scratch.h"
 
-enum { LONGEST = 400000, ROUNDS = 1200 };
+enum { LONGEST = 600000, ROUNDS = 1200 };
 
 int main(int argc, char **argv)
 {
@@ -23,12 +23,15 @@ int main(int argc, char **argv)
     for (int round = 0; scratch && lasting_search() && round < ROUNDS; round++) {
         size_t size = random_below(&seed, (size_t)LONGEST >> round % 11);
         struct vtkp_value_shape shape = { 1 << random_below(&seed, 4), 1 + round % 5,
-                                          round % 7 ? 1 : 4 };
+                                          round % 7 ? 1 : 4, round % 3 == 0 };
         uint8_t *start = data + round % 7;
         fill_pattern(round % PATTERNS, shape.value_size, seed, start, size);
-        const struct vtkp_deflater deflater = { scratch, vtkp_cpu_resolve(cpu), 0,
+        const struct vtkp_deflater deflater = { scratch,
+                                                vtkp_cpu_resolve(cpu),
+                                                0,
                                                 round / PATTERNS % (VTKP_EFFORT_MOST + 1),
-                                                lasting_search() };
+                                                lasting_search(),
+                                                NULL };
         size_t length = vtkp_deflate(&deflater, shape, start, size, stream);
         uint64_t digest = 0;
         for (size_t at = 0; at < length; at++)

@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
         return 0;
     const struct vtkp_value_shape shape = { 1 << input[0] % 4,
                                             1 + (input[0] / 4 % 8 << input[0] / 32 * 2),
-                                            1 << input[2] % 4 };
+                                            1 << input[2] % 4, input[2] / 4 % 2 };
     size_t added = input[1] < 192 ? 0 : (size_t)input[2] << input[1] % 12;
     size_t own = size - PREAMBLE, total = own + added, length;
     uint8_t *data = malloc(total + (total == 0));

@@ -46,7 +46,9 @@ const char *check_effort(int effort, struct vtkp_value_shape shape, const uint8_
         abort();
 
     const char *fault = NULL;
-    struct vtkp_deflater deflater = { scratch, VTKP_CPU_PORTABLE, 0, effort, lasting_search() };
+    struct vtkp_deflater deflater = {
+        scratch, VTKP_CPU_PORTABLE, 0, effort, lasting_search(), NULL
+    };
     *length = vtkp_deflate(&deflater, shape, data, size, stream);
     if (*length > vtkp_deflate_longest(size))
         fault = "the stream is longer than stored blocks";

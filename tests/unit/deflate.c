@@ -8,8 +8,8 @@
 static size_t checked_length(int value_size, int components, const uint8_t *data, size_t size)
 {
     size_t length;
-    const char *fault = check_round_trip((struct vtkp_value_shape){ value_size, components, 1 },
-                                         data, size, &length);
+    const char *fault = check_round_trip(
+        (struct vtkp_value_shape){ value_size, components, .planes = 1 }, data, size, &length);
     if (fault)
         fail_msg("%s: %zu bytes of %d x %d", fault, size, components, value_size);
     return length;
@@ -55,10 +55,10 @@ TEST(long_blocks_survive_whatever_their_shape_is_said_to_be)
 
 TEST(sizes_around_the_limits_of_stored_blocks_and_segments_survive)
 {
-    static const size_t limits[] = { 32768, 65535, 131070, 196608, 327680 };
+    static const size_t limits[] = { 32768, 65535, 131070, 196608, 327680, 458752, 589824 };
     static const int patterns[] = { NOISE, CONSTANT, MASKED };
     for (size_t p = 0; p < VTKP_COUNT_OF(patterns); p++) {
-        const uint8_t *data = pattern_of(patterns[p], 4, 330000);
+        const uint8_t *data = pattern_of(patterns[p], 4, 590000);
         for (size_t i = 0; i < VTKP_COUNT_OF(limits); i++)
             for (size_t size = limits[i] - 2; size <= limits[i] + 2; size++)
                 checked_length(4, 1, data, size);
@@ -120,6 +120,65 @@ TEST(wide_ids_and_short_decimals_come_close_to_zlib)
     assert_true(checked_length(8, 1, data, SIZE) < zlib_length(data, SIZE) * 5 / 4);
 }
 
+/* Each value recurs many times nearby, but whole rows only further back. */
+TEST(a_field_with_several_symmetries_comes_close_to_zlib)
+{
+    enum { SIDE = 64, SIZE = 4 * SIDE * SIDE * 16 };
+    float *field = test_memory(SIZE);
+    for (int i = 0; i < SIZE / 4; i++) {
+        int x = 2 * (i % SIDE) - (SIDE - 1), y = 2 * (i / SIDE % SIDE) - (SIDE - 1),
+            z = i / (SIDE * SIDE);
+        field[i] = 1 / (float)(x * x + y * y + 977 * z);
+    }
+    const uint8_t *data = (uint8_t *)field;
+    assert_true(checked_length(4, 1, data, SIZE) < zlib_length(data, SIZE) * 13 / 10);
+}
+
+static size_t percent_at(int effort, struct vtkp_value_shape shape, const void *data, size_t size)
+{
+    size_t length;
+    assert_null(check_effort(effort, shape, data, size, &length));
+    return 100 * length / size;
+}
+
+TEST(the_least_effort_stores_noise_but_not_what_only_looks_like_it)
+{
+    enum { VALUES = 1 << 16, SIZE = 8 * VALUES };
+    const struct vtkp_value_shape shape = { 8, 1, .planes = 1 };
+    double *values = test_memory(SIZE);
+    uint64_t seed = 4;
+    for (size_t i = 0; i < VALUES; i++)
+        values[i] = (double)(next_random(&seed) >> 11) * 0x1p-53 - 0.5;
+    assert_in_range(percent_at(VTKP_EFFORT_USUAL, shape, values, SIZE), 90, 97);
+    assert_int_equal(percent_at(VTKP_EFFORT_LEAST, shape, values, SIZE), 100);
+    for (size_t i = 1000; i < VALUES; i++)
+        values[i] = values[i - 1000];
+    assert_in_range(percent_at(VTKP_EFFORT_LEAST, shape, values, SIZE), 1, 5);
+    for (size_t i = 0; i < VALUES; i++)
+        values[i] = ((double)random_below(&seed, 200000) - 1e5) / 1e3;
+    assert_in_range(percent_at(VTKP_EFFORT_LEAST, shape, values, SIZE), 30, 75);
+}
+
+TEST(the_most_effort_comes_close_to_zlib_on_labels_and_quantised_fields)
+{
+    enum { SIDE = 96, VALUES = SIDE * SIDE * 8 };
+    uint8_t *data = test_memory((size_t)4 * VALUES);
+    for (int value_size = 1; value_size <= 4; value_size *= 2)
+        for (int step = 8; step <= 512; step *= 8) {
+            const size_t size = (size_t)value_size * VALUES;
+            for (int i = 0; i < VALUES; i++) {
+                int x = i % SIDE - 30, y = i / SIDE % SIDE - 55, z = i / (SIDE * SIDE);
+                vtkp_store_le(data + (ptrdiff_t)i * value_size,
+                              (uint64_t)((x * x + 2 * y * y + x * y + 37 * z) / step), value_size);
+            }
+            size_t length;
+            assert_null(check_effort(VTKP_EFFORT_MOST,
+                                     (struct vtkp_value_shape){ value_size, 1, 1, true }, data,
+                                     size, &length));
+            assert_in_range(100 * length / zlib_length(data, size), 1, 108);
+        }
+}
+
 TEST(a_change_of_kind_within_a_block_is_noticed)
 {
     enum { PART = 1 << 17, PARTS = 8 };
@@ -146,6 +205,9 @@ int main(void)
         LISTED(a_misleading_sample_costs_no_more_than_stored_blocks),
         LISTED(each_kind_of_structure_is_found),
         LISTED(wide_ids_and_short_decimals_come_close_to_zlib),
+        LISTED(a_field_with_several_symmetries_comes_close_to_zlib),
+        LISTED(the_least_effort_stores_noise_but_not_what_only_looks_like_it),
+        LISTED(the_most_effort_comes_close_to_zlib_on_labels_and_quantised_fields),
         LISTED(a_change_of_kind_within_a_block_is_noticed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -369,8 +369,8 @@ TEST(the_streams_of_real_encoders_expand)
                 const struct vtkp_method method = { &vtkp_codec_fast, 0, VTKP_CPU_PORTABLE, 0,
                                                     i % 2 ? VTKP_EFFORT_USUAL : VTKP_EFFORT_MOST };
                 assert_true(vtkp_compress(&compressor, &method,
-                                          (struct vtkp_value_shape){ value_size, 1, 1 }, data, SIZE,
-                                          out, &claims[i].size));
+                                          (struct vtkp_value_shape){ value_size, 1, .planes = 1 },
+                                          data, SIZE, out, &claims[i].size));
             }
             assert_true(zlib_accepts(claims[i]));
         }

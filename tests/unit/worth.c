@@ -76,11 +76,45 @@ TEST(a_slower_sink_gets_a_stronger_method)
     vtkp_dataset *image = image_of(vtkp_packed(VTKP_UINT8, labels, SIZE, 1));
     assert_string_equal(choice_under(image, "sink-speed=50000"), "none");
     assert_string_equal(choice_under(image, "sink-speed=300"), "fast");
-    assert_string_equal(choice_under(image, "sink-speed=0.1"), strong);
+    /* The most effort would do as well here. */
+    assert_string_equal(choice_under(image, "sink-speed=0.1 effort=least"), strong);
     assert_string_equal(choice_under(image, "sink-speed=300 model-threads=512"), strong);
     assert_string_equal(choice_under(image, "codec=fast"), "fast");
     assert_string_equal(choice_under(image, "codec=zlib level=9 sink-speed=0.1"), "zlib");
     assert_int_equal(reported(VTKP_REPORT_LEVEL), 9);
+}
+
+static struct bytes written_with(const vtkp_dataset *dataset, const char *options)
+{
+    ASSERT_OK(vtkp_set_options(context, "codec=fast sink-speed=0 effort=usual model-threads=1"));
+    ASSERT_OK(vtkp_set_options(context, options));
+    return written(dataset);
+}
+
+TEST(the_sink_chooses_the_effort_unless_the_user_has)
+{
+    enum { VALUES = 1 << 20 };
+    uint16_t *values = test_memory(sizeof *values * VALUES);
+    fill_pattern(IDLE_LOW_BYTES, 2, 1, (uint8_t *)values, sizeof *values * VALUES);
+    const vtkp_dataset *image = image_of(vtkp_packed(VTKP_UINT16, values, VALUES, 1));
+    const struct bytes least = written_with(image, "effort=least");
+    const struct bytes usual = written_with(image, "");
+    const struct bytes most = written_with(image, "effort=most");
+    assert_true(least.size > usual.size && usual.size > most.size);
+    assert_same(written_with(image, "sink-speed=1"), most);
+    assert_same(written_with(image, "sink-speed=1 effort=least"), least);
+    /* A faster sink never gets a smaller file, and each effort has its turn. */
+    size_t size = 0;
+    int turns = 0;
+    for (int speed = 1; speed < 100000; speed += 1 + speed / 3) {
+        char options[64];
+        (void)snprintf(options, sizeof options, "sink-speed=%d", speed);
+        const size_t next = written_with(image, options).size;
+        assert_true(next >= size);
+        turns += next != size && (next == least.size || next == usual.size || next == most.size);
+        size = next;
+    }
+    assert_int_equal(turns, 3);
 }
 
 TEST(each_array_gets_its_own_method_and_report)
@@ -177,6 +211,7 @@ TEST(estimates_are_close_and_the_same_for_any_threads)
 
 RUN_TESTS(LISTED(only_what_would_not_shrink_is_stored), LISTED(the_least_saving_is_the_callers),
           LISTED(a_slower_sink_gets_a_stronger_method),
+          LISTED(the_sink_chooses_the_effort_unless_the_user_has),
           LISTED(each_array_gets_its_own_method_and_report),
           LISTED(converting_chooses_and_reports_as_writing_does),
           LISTED(estimates_are_close_and_the_same_for_any_threads))

@@ -52,7 +52,8 @@ static bool put_group(struct vtkp_delta_encoder *encoder, const struct vtkp_chun
 
 static struct vtkp_value_shape shape_of(const struct vtkp_chunk *chunk)
 {
-    return (struct vtkp_value_shape){ vtkp_type_size(chunk->type), (int)chunk->components, 1 };
+    return (struct vtkp_value_shape){ vtkp_type_size(chunk->type), (int)chunk->components,
+                                      .planes = 1 };
 }
 
 /* Labels, and meshes with symmetries, repeat whole values, which prediction hides from deflate. The

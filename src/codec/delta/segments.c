@@ -17,7 +17,7 @@ enum {
     LEAST_MATCHED_OVERFLOWS = 8 << 10,
 };
 
-static const struct vtkp_value_shape symbols = { 1, 1, 1 };
+static const struct vtkp_value_shape symbols = { 1, 1, .planes = 1 };
 
 /* Narrow heads are smaller and quicker, until too many residuals escape, one at a time. */
 static int choose_head_bits(const struct vtkp_field *field, const uint8_t *residuals, int64_t count)

@@ -18,6 +18,7 @@ struct vtkp_chain {
  * in a label image it leads to rows which cross a region at the same width. */
 struct vtkp_chains {
     uint32_t count;
+    uint32_t long_keys; /* So many of the first ones extend a later key. */
     uint32_t hash_bits;
     struct vtkp_chain of[VTKP_MOST_CHAINS];
 };
@@ -26,13 +27,12 @@ struct vtkp_chains {
 VTKP_INLINE const struct vtkp_chains *vtkp_chains_for(uint32_t value_size)
 {
     static const struct vtkp_chains chains[] = {
-        { 2, 15, { { -1, 5, { 4 } }, { 0, 3, { 4, 2 } } } },
-        /* The last key is a value with the high byte of the one before, which seldom differs. */
-        { 3, 14, { { 0, 8, { 2 } }, { 0, 4, { 4, 2 } }, { -1, 3, { 1 } } } },
-        { 3, 14, { { 0, 8, { 4 } }, { 0, 4, { 4, 2 } }, { 1, 3, { 1 } } } },
+        { 2, 1, 15, { { -1, 5, { 6 } }, { 0, 3, { 4, 2 } } } },
+        { 2, 1, 14, { { 0, 8, { 2 } }, { 0, 4, { 4, 2 } } } },
+        { 3, 1, 14, { { 0, 8, { 4 } }, { 0, 3, { 4, 2 } }, { 1, 3, { 1 } } } },
         /* Without the sign, a key also finds the mirror image in an antisymmetric field. The low
          * half of a number that was rounded to decimal digits takes few values. */
-        { 4, 13, { { 0, 16, { 4 } }, { 0, 7, { 4, 2 } }, { 4, 3, { 2, 1 } }, { 0, 4, { 1 } } } },
+        { 4, 2, 13, { { 0, 16, { 4 } }, { 0, 7, { 4, 2 } }, { 4, 3, { 2, 1 } }, { 0, 4, { 3 } } } },
     };
     return &chains[vtkp_trailing_zeros(value_size)];
 }

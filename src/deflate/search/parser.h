@@ -6,7 +6,7 @@
 #include "deflate/search/prices.h"
 
 struct vtkp_parser {
-    const struct vtkp_index *index;
+    struct vtkp_index *index;
     const struct vtkp_prices *prices;
     struct vtkp_matches matches;
     uint32_t end;     /* No match goes beyond it. */
@@ -16,9 +16,15 @@ struct vtkp_parser {
     uint32_t last_start;
     int32_t last_price;
     uint32_t far_distance; /* the latest that was not a run's; in a grid, often a row or a plane */
+    bool is_sparse;        /* The last batch had few matches. */
 };
 
-/* Adds the matches of the batch that has just been indexed. They may reach beyond it. */
-void vtkp_parse_batch(struct vtkp_parser *parser, uint32_t begin, uint32_t end);
+/* Indexes a batch and adds its matches, which may reach beyond it. `begin` is a multiple of 64. */
+typedef void (*vtkp_parse_batch_fn)(struct vtkp_parser *parser, uint32_t begin, uint32_t end);
+
+extern const vtkp_parse_batch_fn vtkp_parse_batch_portable;
+#if VTKP_HAVE_X86
+extern const vtkp_parse_batch_fn vtkp_parse_batch_avx2;
+#endif
 
 #endif

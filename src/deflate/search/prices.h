@@ -14,11 +14,13 @@ struct vtkp_prices {
     int32_t mean_byte; /* what it takes to cover a byte, by literals and matches alike */
 };
 
-/* The highest two bits of an odd number tell the symbols of distances apart. */
-VTKP_INLINE uint32_t vtkp_distance_class(uint32_t distance)
+/* The exponent and first fraction bit of a float, which is exact here, tell the symbols apart. */
+VTKP_INLINE size_t vtkp_distance_class(uint32_t distance)
 {
-    const uint32_t odd = 2 * distance - 1, log = vtkp_floor_log2(odd);
-    return 2 * log + (2 * odd >> log & 1);
+    const float odd = (float)(int32_t)(2 * distance - 1);
+    uint32_t bits;
+    memcpy(&bits, &odd, sizeof bits);
+    return (bits >> 22) - 2 * 127;
 }
 
 VTKP_INLINE int32_t vtkp_match_price(const struct vtkp_prices *prices, uint32_t length,

@@ -4,6 +4,7 @@
 
 #include "deflate/codes.h"
 #include "deflate/search/parser.h"
+#include "deflate/search/progress.h"
 
 enum {
     /* A piece has about this many literals and matches, or fewer while the prices are guesses.
@@ -27,6 +28,7 @@ struct part {
 
 struct vtkp_search {
     const struct vtkp_kernels *kernels;
+    vtkp_parse_batch_fn parse_batch;
     struct vtkp_index index;
     struct vtkp_prices prices;
     struct part parts[MOST_PARTS];
@@ -53,6 +55,11 @@ void vtkp_open_search(struct vtkp_search *search, const struct vtkp_kernels *ker
                       struct vtkp_value_shape shape, const uint8_t *data, uint32_t size)
 {
     search->kernels = kernels;
+    search->parse_batch = vtkp_parse_batch_portable;
+#if VTKP_HAVE_X86
+    if (kernels != &vtkp_kernels_portable)
+        search->parse_batch = vtkp_parse_batch_avx2;
+#endif
     vtkp_open_index(&search->index, shape, data, size);
 }
 
@@ -74,11 +81,16 @@ static uint32_t parse_piece(struct vtkp_search *search, struct vtkp_parser *pars
     uint32_t searched = 0;
     while (position < parser->end && searched < (is_first ? PIECE_BYTES / 4 : PIECE_BYTES) &&
            parser->matches.count < (is_first ? FIRST_PIECE_MATCHES : PIECE_MATCHES)) {
-        const uint32_t stop = vtkp_index_batch(&search->index, position, parser->end);
-        vtkp_parse_batch(parser, position, stop);
+        const uint32_t stop =
+            VTKP_MIN((position / VTKP_INDEX_BATCH + 1) * VTKP_INDEX_BATCH, parser->end);
+        search->parse_batch(parser, position, stop);
         searched += stop - position;
-        /* Only a run reaches far beyond a batch, and it holds no anchors. */
-        position = parser->covered > stop + VTKP_MAX_MATCH ? parser->covered / 8 * 8 : stop;
+        /* A run holds no anchors, but what a far match has covered must still be indexed. */
+        const bool is_in_run = parser->matches.count > 0 &&
+                               parser->covered > stop + VTKP_MAX_MATCH &&
+                               (parser->matches.shapes[parser->matches.count - 1] & UINT16_MAX) <=
+                                   search->index.near_distance;
+        position = is_in_run ? parser->covered / 64 * 64 : stop;
     }
     return position;
 }
@@ -165,8 +177,9 @@ static void leave_gap(struct vtkp_matches *matches)
     matches->shapes = memmove(matches->shapes + PART_GAP, matches->shapes, size);
 }
 
-/* Returns the bits that all parts take. */
-static uint32_t draft_parts(struct vtkp_search *search, uint32_t begin, uint32_t end)
+/* Returns the bits that all parts take, or UINT32_MAX if it has given up. */
+static uint32_t draft_parts(struct vtkp_search *search, const struct vtkp_usual_draft *usual,
+                            uint32_t begin, uint32_t end)
 {
     struct vtkp_parser parser = { .index = &search->index,
                                   .prices = &search->prices,
@@ -176,9 +189,11 @@ static uint32_t draft_parts(struct vtkp_search *search, uint32_t begin, uint32_t
     struct stretch part = { .size = 0 };
     uint8_t *literals = search->literals;
     uint32_t bits = 0;
+    struct vtkp_search_trial trial =
+        vtkp_begin_trial(search->kernels, &search->index, usual, begin, end);
     search->part_count = 0;
     guess_prices(search, begin, end);
-    for (uint32_t at = begin, parsed = begin; at < end;) {
+    for (uint32_t at = begin, parsed = begin / 64 * 64; at < end;) {
         parser.covered = parser.last_start = at;
         parser.last_price = 0;
         parsed = parse_piece(search, &parser, parsed, at == begin);
@@ -194,6 +209,8 @@ static uint32_t draft_parts(struct vtkp_search *search, uint32_t begin, uint32_t
             leave_gap(&part.tokens.matches);
         }
         at += piece.size;
+        if (at < end && vtkp_should_give_up(&trial, &part.histogram, bits, at, parser.is_sparse))
+            return UINT32_MAX;
         literals += piece.tokens.literal_count;
         const struct vtkp_matches *all = &part.tokens.matches;
         parser.matches = (struct vtkp_matches){ .starts = all->starts + all->count,
@@ -205,9 +222,12 @@ static uint32_t draft_parts(struct vtkp_search *search, uint32_t begin, uint32_t
 }
 
 bool vtkp_search_segment(struct vtkp_search *search, uint32_t begin, uint32_t end,
-                         const struct vtkp_codes *codes, uint32_t *expected)
+                         const struct vtkp_tokens *tokens, const struct vtkp_codes *codes,
+                         uint32_t *expected)
 {
-    const uint32_t header = header_bits(codes) / 8, size = draft_parts(search, begin, end) / 8;
+    const struct vtkp_usual_draft usual = { tokens, codes, *expected * 8 };
+    const uint32_t header = header_bits(codes) / 8,
+                   size = draft_parts(search, &usual, begin, end) / 8;
     if (size >= *expected + header)
         return false;
     *expected = size - VTKP_MIN(size, header);

@@ -32,6 +32,7 @@
 
 #define VTKP_SHARED_STAGES                                                                         \
     .find_edges = find_edges, .remember = remember, .find_hits = find_hits, .parse = parse,        \
-    .gather_literals = gather_literals, .count_matches = count_matches, .entropy = entropy
+    .copy = copy, .gather_literals = gather_literals, .count_matches = count_matches,              \
+    .entropy = entropy
 
 #endif

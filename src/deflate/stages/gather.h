@@ -16,6 +16,18 @@ LANE_OP void copy_pieces(void *to, const void *from, size_t size, size_t piece)
         }
 }
 
+/* For stored blocks. memcpy() takes string instructions, which on Zen 3 are five times as slow when
+ * `to` lies a few bytes further into its page than `from`, as it does behind a header. */
+KERNEL void copy(uint8_t *to, const uint8_t *from, size_t size)
+{
+    size_t at = 0;
+    for (; at + VTKP_COPY_PIECE <= size; at += VTKP_COPY_PIECE) {
+        copy_piece(to + at, from + at, VTKP_COPY_PIECE);
+        __asm__(""); /* or the loop becomes that call */
+    }
+    memcpy(to + at, from + at, size - at);
+}
+
 LANE_OP uint8_t *gather_by_pieces(const uint8_t *data, uint32_t position,
                                   const struct vtkp_matches *matches, uint8_t *literals,
                                   size_t piece)

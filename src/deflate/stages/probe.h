@@ -14,6 +14,7 @@ enum { OFFSET_SHIFT = 16, DISTANCE_MASK = 0xFFFF };
 /* The places of a batch that do not continue a run. */
 struct candidates {
     _Alignas(VTKP_CACHE_LINE) uint32_t hashes[VTKP_KEYS][VTKP_BATCH + VTKP_GROUP];
+    uint32_t ousted[VTKP_KEYS][VTKP_BATCH + VTKP_GROUP];
     uint32_t offsets[VTKP_BATCH + VTKP_GROUP]; /* as in a hit, above the two flags below */
 };
 
@@ -40,8 +41,8 @@ LANE_OP lanes bucket_for(lanes hash)
     return hash >> (32 - VTKP_HASH_BITS);
 }
 
-LANE_OP void remember_by_step(const struct vtkp_probe *probe, uint32_t position, uint32_t places,
-                              uint32_t step)
+LANE_OP void remember_by_step(const struct vtkp_probe *probe, uint32_t position, size_t groups,
+                              uint32_t stride, uint32_t step)
 {
     _Alignas(VTKP_CACHE_LINE) uint32_t buckets[VTKP_BATCH], entries[VTKP_BATCH];
     for (uint32_t k = 0; k < probe->strategy.key_count; k++) {
@@ -49,12 +50,15 @@ LANE_OP void remember_by_step(const struct vtkp_probe *probe, uint32_t position,
         const uint8_t *here = probe->data + position;
         uint32_t *table = probe->tables[k];
         lanes positions = lane_numbers() * step + position;
-        for (size_t i = 0; i < places; i += LANES, positions += LANES * step) {
-            lanes hash = hash_places(here + i * step, key, step);
-            store(buckets + i, bucket_for(hash));
-            store(entries + i, entry_for(hash, positions));
-        }
-        for (size_t i = 0; i < places; i += VTKP_GROUP) {
+        for (size_t i = 0; i < groups * VTKP_GROUP;
+             i += VTKP_GROUP, here += stride, positions += stride)
+#pragma GCC unroll 4
+            for (uint32_t j = 0; j < VTKP_GROUP; j += LANES) {
+                lanes hash = hash_places(here + (size_t)j * step, key, step);
+                store(buckets + i + j, bucket_for(hash));
+                store(entries + i + j, entry_for(hash, positions + j * step));
+            }
+        for (size_t i = 0; i < groups * VTKP_GROUP; i += VTKP_GROUP) {
 #pragma GCC unroll 16
             for (size_t j = 0; j < VTKP_GROUP; j++)
                 table[buckets[i + j]] = entries[i + j];
@@ -62,16 +66,17 @@ LANE_OP void remember_by_step(const struct vtkp_probe *probe, uint32_t position,
     }
 }
 
-/* Enters places into the tables without looking for hits. */
-KERNEL void remember(const struct vtkp_probe *probe, uint32_t position, uint32_t places)
+/* Enters groups of places, `stride` bytes apart, into the tables without looking for hits. */
+KERNEL void remember(const struct vtkp_probe *probe, uint32_t position, uint32_t groups,
+                     uint32_t stride)
 {
     uint32_t step = probe->strategy.step;
     if (step == 8)
-        remember_by_step(probe, position, places, 8);
+        remember_by_step(probe, position, groups, stride, 8);
     else if (step == 4)
-        remember_by_step(probe, position, places, 4);
+        remember_by_step(probe, position, groups, stride, 4);
     else
-        remember_by_step(probe, position, places, step & 3);
+        remember_by_step(probe, position, groups, stride, step & 3);
 }
 
 LANE_OP uint32_t near_hit(const struct vtkp_strategy *strategy)
@@ -138,22 +143,22 @@ LANE_OP size_t list_candidates(const struct vtkp_probe *probe, uint32_t position
     return count;
 }
 
-/* Replaces each hash by how far back it was last seen, and enters it into the table. */
-LANE_OP void exchange_hashes(uint32_t *table, uint32_t *hashes, const uint32_t *offsets,
-                             size_t count, uint32_t position)
+/* Replaces each hash by its entry, enters that into the table, and notes the entry that it ousts.
+ */
+LANE_OP void exchange_hashes(uint32_t *table, struct candidates *list, uint32_t key, size_t count,
+                             uint32_t position)
 {
-    _Alignas(VTKP_CACHE_LINE) uint32_t buckets[VTKP_BATCH];
+    uint32_t *entries = list->hashes[key], *buckets = list->ousted[key];
     for (size_t i = 0; i < count; i += LANES) {
-        lanes hash = load(hashes + i);
+        lanes hash = load(entries + i);
         store(buckets + i, bucket_for(hash));
-        store(hashes + i, entry_for(hash, (load(offsets + i) >> OFFSET_SHIFT) + position));
+        store(entries + i, entry_for(hash, (load(list->offsets + i) >> OFFSET_SHIFT) + position));
     }
 #pragma GCC unroll 8
     for (size_t i = 0; i < count; i++) {
-        uint32_t *bucket = &table[buckets[i]];
-        uint32_t entry = hashes[i];
-        hashes[i] = entry - *bucket;
-        *bucket = entry;
+        size_t bucket = buckets[i];
+        buckets[i] = table[bucket];
+        table[bucket] = entries[i];
     }
 }
 
@@ -175,7 +180,7 @@ LANE_OP size_t pick_hits(const struct vtkp_strategy *strategy, const struct cand
         lanes hit = choose(equal(flagged & NEAR_MATCHES, splat(0)), splat(0), near);
         lanes step_of_repeat = splat(0);
         for (uint32_t k = 0; k < key_count; k++) {
-            lanes distance = load(list->hashes[k] + i);
+            lanes distance = load(list->hashes[k] + i) - load(list->ousted[k] + i);
             lane_mask seen = less(distance - 1, farthest) & equal(flagged & STARTS_RUN, splat(0));
             hit = choose(seen, anchor[k] + distance, hit);
             step_of_repeat = choose(seen, next_in_match[k], step_of_repeat);
@@ -198,7 +203,7 @@ LANE_OP size_t find_hashed_hits(const struct vtkp_probe *probe, uint32_t positio
     struct candidates list;
     size_t count = list_candidates(probe, position, places, &list, step, key_count);
     for (uint32_t k = 0; k < key_count; k++)
-        exchange_hashes(probe->tables[k], list.hashes[k], list.offsets, count, position);
+        exchange_hashes(probe->tables[k], &list, k, count, position);
     return pick_hits(&probe->strategy, &list, count, position, hits, key_count);
 }
 

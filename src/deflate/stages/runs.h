@@ -2,52 +2,83 @@
 #ifndef VTKP_DEFLATE_STAGES_RUNS_H
 #define VTKP_DEFLATE_STAGES_RUNS_H
 
-/* A word of bits starts with 8 that the word before has dealt with, so that nothing is carried. */
-enum { OVERLAP = 64 - VTKP_RUN_STRIDE };
+#include "deflate/set_bits.h"
 
-LANE_OP uint32_t *list_edges(uint64_t equal_bytes, uint32_t position, bool only_long,
-                             uint32_t *edges)
+/* A word of bits starts with 8 that the word before has dealt with, so that nothing is carried. */
+enum { OVERLAP = 64 - VTKP_RUN_STRIDE, STRIDE_BYTES = VTKP_RUN_STRIDE / 8 };
+
+/* Four at a time, wanted or not, as their number is hard to predict. */
+LANE_OP uint16_t *list_few_bits(uint64_t bits, uint16_t offset, uint16_t *list)
+{
+    uint16_t *end = list + count_bits(bits);
+    do {
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++, bits &= bits - 1) {
+            *list++ = (uint16_t)(offset + lowest_bit(bits));
+            __asm__("" : "+r"(list)); /* or the compiler assembles the four in a vector */
+        }
+    } while (bits);
+    return end;
+}
+
+/* Takes the same time however many bits are set. */
+LANE_OP uint16_t *list_many_bits(const uint8_t *bits, size_t size, uint16_t *list)
+{
+    typedef uint16_t numbers __attribute__((vector_size(16)));
+    numbers first = { 0 };
+    for (const uint8_t *end = bits + size; bits < end; bits += STRIDE_BYTES)
+#pragma GCC unroll 7
+        for (size_t i = 0; i < STRIDE_BYTES; i++, first += 8) {
+            size_t byte = bits[i];
+            numbers set;
+            memcpy(&set, vtkp_set_bits[byte], sizeof set);
+            set += first;
+            memcpy(list, &set, sizeof set);
+            list += vtkp_set_bit_counts[byte];
+        }
+    return list;
+}
+
+/* Where edges are many, their bits are kept without a gap. Otherwise only the words that have any
+ * are kept, each with its number in the low byte. Returns the end of the marks. */
+LANE_OP uint8_t *mark_edges(uint64_t equal_bytes, size_t word, bool only_long, bool are_many,
+                            uint8_t *marks)
 {
     uint64_t inside = equal_bytes & equal_bytes << 1;
     inside &= inside << (only_long ? 2 : 1);
     inside &= inside << (only_long ? 4 : 0);
     uint64_t changes = (inside ^ inside << 1) >> OVERLAP;
-    if (only_long && !VTKP_RARELY(changes))
-        return edges;
-    /* Four at a time, wanted or not, as their number is hard to predict. */
-    uint32_t *end = edges + count_bits(changes);
-    do {
-#pragma GCC unroll 4
-        for (int i = 0; i < 4; i++, changes &= changes - 1)
-            *edges++ = position + lowest_bit(changes);
-    } while (changes);
-    return end;
+    vtkp_store64(marks, are_many ? changes : changes << OVERLAP | word);
+    return marks + (are_many ? STRIDE_BYTES : (changes != 0) * sizeof changes);
 }
 
-LANE_OP uint32_t *list_all_edges(const struct vtkp_run_scan *scan, uint32_t position,
-                                 uint32_t words, bool only_long, uint32_t *edges)
+LANE_OP uint16_t *list_all_edges(const struct vtkp_run_scan *scan, uint32_t position,
+                                 bool only_long, bool are_many, uint16_t *edges)
 {
+    uint8_t marks[(VTKP_RUN_BATCH / VTKP_RUN_STRIDE + 1) * sizeof(uint64_t)], *next = marks;
     const uint8_t *here = scan->data + position - OVERLAP, *near = here - scan->distance;
-    const uint32_t stop = scan->stop;
-    uint64_t first_mask = position == scan->begin ? UINT64_MAX << OVERLAP : UINT64_MAX;
-    uint32_t whole_words = VTKP_MIN(words, (stop - position) / VTKP_RUN_STRIDE);
-    size_t at = 0, end = (size_t)whole_words * VTKP_RUN_STRIDE;
-    for (; at < end; at += VTKP_RUN_STRIDE, first_mask = UINT64_MAX)
-        edges = list_edges(compare_64(here + at, near + at) & first_mask, position + (uint32_t)at,
-                           only_long, edges);
-    if (whole_words == words)
-        return edges;
-    position += (uint32_t)at;
-    uint64_t last_mask = ~(UINT64_MAX << OVERLAP << (stop - position));
-    return list_edges(compare_64(here + at, near + at) & first_mask & last_mask, position,
-                      only_long, edges);
+    const size_t left = scan->stop - position;
+    uint64_t mask = position == scan->begin ? UINT64_MAX << OVERLAP : UINT64_MAX;
+    size_t at = 0, word = 0, end = VTKP_MIN(left - left % VTKP_RUN_STRIDE, (size_t)VTKP_RUN_BATCH);
+    for (; at < end; at += VTKP_RUN_STRIDE, word++, mask = UINT64_MAX)
+        next = mark_edges(compare_64(here + at, near + at) & mask, word, only_long, are_many, next);
+    if (at < VTKP_RUN_BATCH) {
+        mask &= ~(UINT64_MAX << OVERLAP << (left - at));
+        next = mark_edges(compare_64(here + at, near + at) & mask, word, only_long, are_many, next);
+    }
+    if (are_many)
+        return list_many_bits(marks, (size_t)(next - marks), edges);
+    for (const uint8_t *mark = marks; mark < next; mark += sizeof(uint64_t))
+        edges =
+            list_few_bits(vtkp_load64(mark) >> OVERLAP, (uint16_t)(*mark * VTKP_RUN_STRIDE), edges);
+    return edges;
 }
 
 /* Any long run holds a whole lane. */
-LANE_OP bool may_have_long_runs(const struct vtkp_run_scan *scan, uint32_t position, uint32_t words)
+LANE_OP bool may_have_long_runs(const struct vtkp_run_scan *scan, uint32_t position)
 {
     const uint8_t *here = scan->data + position - OVERLAP, *near = here - scan->distance;
-    size_t size = VTKP_MIN(words * VTKP_RUN_STRIDE, scan->stop - position) + OVERLAP;
+    size_t size = VTKP_MIN((uint32_t)VTKP_RUN_BATCH, scan->stop - position) + OVERLAP;
     lane_mask seen = equal(splat(0), splat(1));
     for (size_t at = 0; at < size; at += 128) {
 #pragma GCC unroll 8
@@ -58,15 +89,20 @@ LANE_OP bool may_have_long_runs(const struct vtkp_run_scan *scan, uint32_t posit
 }
 
 /* Lists, in turn, the byte with which a run reaches its least length, and the first after the run.
- * It covers `words` strides from `position`, or up to the stop, and returns the end of the list. */
-KERNEL uint32_t *find_edges(const struct vtkp_run_scan *scan, uint32_t position, uint32_t words,
-                            uint32_t *edges)
+ * It covers a batch from `position`, or up to the stop, counts from there, and returns the number
+ * of edges. `expected` only picks the quicker way to list them. */
+KERNEL size_t find_edges(const struct vtkp_run_scan *scan, uint32_t position, size_t expected,
+                         uint16_t *edges)
 {
+    /* From here on, the loop over a word's edges often needs a second round. */
+    const bool are_many = expected > VTKP_RUN_BATCH / VTKP_RUN_STRIDE;
+    uint16_t *end = edges;
     if (scan->least_run != VTKP_LONG_RUN)
-        return list_all_edges(scan, position, words, false, edges);
-    return may_have_long_runs(scan, position, words)
-               ? list_all_edges(scan, position, words, true, edges)
-               : edges;
+        end = are_many ? list_all_edges(scan, position, false, true, edges)
+                       : list_all_edges(scan, position, false, false, edges);
+    else if (expected > 0 || may_have_long_runs(scan, position))
+        end = list_all_edges(scan, position, true, false, edges);
+    return (size_t)(end - edges);
 }
 
 #endif

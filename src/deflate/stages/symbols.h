@@ -34,17 +34,28 @@ LANE_OP struct symbols distance_symbols(lanes shape)
 /* Adds the symbols of `count` matches to the histogram. */
 KERNEL void count_matches(const uint32_t *shapes, uint32_t count, struct vtkp_histogram *histogram)
 {
+    /* Neighbours go to different tables, so that equal symbols do not wait for each other. */
+    enum { TABLES = 4, SYMBOLS = VTKP_DISTANCE_SYMBOLS + 2 };
     _Alignas(VTKP_CACHE_LINE) uint32_t lengths[VTKP_BATCH], distances[VTKP_BATCH];
+    uint32_t length_counts[TABLES * SYMBOLS] = { 0 }, distance_counts[TABLES * SYMBOLS] = { 0 };
+    const lanes table = lane_numbers() % TABLES * SYMBOLS;
     for (size_t done = 0; done < count; done += VTKP_BATCH) {
         size_t batch = VTKP_MIN(count - done, (size_t)VTKP_BATCH);
         for (size_t i = 0; i < batch; i += LANES) {
-            store(lengths + i, length_symbols(load(shapes + done + i)).index);
-            store(distances + i, distance_symbols(load(shapes + done + i)).index);
+            store(lengths + i, length_symbols(load(shapes + done + i)).index + table);
+            store(distances + i, distance_symbols(load(shapes + done + i)).index + table);
         }
+#pragma GCC unroll 4
         for (size_t i = 0; i < batch; i++) {
-            histogram->litlen[VTKP_FIRST_LENGTH_SYMBOL + (size_t)lengths[i]]++;
-            histogram->distance[distances[i]]++;
+            length_counts[lengths[i]]++;
+            distance_counts[distances[i]]++;
         }
+    }
+    for (size_t at = 0; at < VTKP_COUNT_OF(length_counts); at += SYMBOLS) {
+        for (size_t i = 0; i < VTKP_LITLEN_SYMBOLS - VTKP_FIRST_LENGTH_SYMBOL; i++)
+            histogram->litlen[VTKP_FIRST_LENGTH_SYMBOL + i] += length_counts[at + i];
+        for (size_t i = 0; i < SYMBOLS; i++)
+            histogram->distance[i] += distance_counts[at + i];
     }
 }
 

@@ -9,6 +9,8 @@
 enum {
     /* The most rows of 64 bytes for which the weighted sums fit 32-bit lanes, rounded down. */
     ADLER_ROWS = 4096,
+    /* The checksum is the first to read a segment. This far ahead, memory keeps up with it. */
+    ADLER_PREFETCH = 1024,
     /* Slots per pass of the packer, whose notes then take up to 4 KiB. */
     PACK_SLOTS = 1024,
     /* Notes are stored this many steps late, so that no store waits for its address. */
@@ -26,26 +28,30 @@ LANE_OP uint64_t add_words(__m256i words)
 
 KERNEL uint32_t adler32(uint32_t adler, const uint8_t *data, size_t size)
 {
-    const __m256i second_weights = _mm256_set_epi64x(0x0102030405060708, 0x090A0B0C0D0E0F10,
-                                                     0x1112131415161718, 0x191A1B1C1D1E1F20);
-    const __m256i first_weights = _mm256_add_epi8(second_weights, _mm256_set1_epi8(32));
+    /* Each is 32 less than its byte's weight, so that four products fit 16 bits. */
+    const __m256i first_weights = _mm256_set_epi64x(0x0102030405060708, 0x090A0B0C0D0E0F10,
+                                                    0x1112131415161718, 0x191A1B1C1D1E1F20);
+    const __m256i second_weights = _mm256_sub_epi8(first_weights, _mm256_set1_epi8(32));
     const __m256i zero = _mm256_setzero_si256(), ones = _mm256_set1_epi16(1);
     while (size >= 64) {
         size_t rows = VTKP_MIN(size / 64, (size_t)ADLER_ROWS);
         __m256i sums = zero, earlier_sums = zero, dots = zero;
+#pragma GCC unroll 2
         for (size_t row = 0; row < rows; row++, data += 64) {
+            _mm_prefetch(data + ADLER_PREFETCH, _MM_HINT_T0);
             __m256i first = load256(data), second = load256(data + 32);
             earlier_sums = _mm256_add_epi64(earlier_sums, sums);
             sums = _mm256_add_epi64(sums, _mm256_add_epi64(_mm256_sad_epu8(first, zero),
                                                            _mm256_sad_epu8(second, zero)));
-            first = _mm256_madd_epi16(_mm256_maddubs_epi16(first, first_weights), ones);
-            second = _mm256_madd_epi16(_mm256_maddubs_epi16(second, second_weights), ones);
-            dots = _mm256_add_epi32(dots, _mm256_add_epi32(first, second));
+            __m256i products = _mm256_add_epi16(_mm256_maddubs_epi16(first, first_weights),
+                                                _mm256_maddubs_epi16(second, second_weights));
+            dots = _mm256_add_epi32(dots, _mm256_madd_epi16(products, ones));
         }
-        dots =
-            _mm256_add_epi64(_mm256_unpacklo_epi32(dots, zero), _mm256_unpackhi_epi32(dots, zero));
+        dots = _mm256_add_epi64(_mm256_cvtepi32_epi64(_mm256_castsi256_si128(dots)),
+                                _mm256_cvtepi32_epi64(_mm256_extracti128_si256(dots, 1)));
         adler = vtkp_adler32_advance(adler, rows * 64, add_words(sums),
-                                     add_words(dots) + 64 * add_words(earlier_sums));
+                                     add_words(dots) + 32 * add_words(sums) +
+                                         64 * add_words(earlier_sums));
         size -= rows * 64;
     }
     return vtkp_kernels_portable.adler32(adler, data, size);

@@ -5,6 +5,7 @@
 #define KERNEL VTKP_TARGET_AVX2 static
 #define LANE_OP VTKP_TARGET_AVX2 VTKP_INLINE
 
+#include "deflate/set_bits.h"
 #include "deflate/x86/bytes.h"
 
 enum { LANES = 8 };
@@ -45,9 +46,11 @@ LANE_OP lanes load_words(const uint8_t *from, uint32_t step)
 {
     if (step == 4)
         return (lanes)load256(from);
-    if (step == 8) /* the odd lanes of the second load are the last four words */
-        return permute((lanes)_mm256_blend_epi32(load256(from), load256(from + 28), 0xAA),
-                       (lanes){ 0, 2, 4, 6, 1, 3, 5, 7 });
+    if (step == 8)
+        return (lanes)_mm256_permute4x64_epi64(
+            (__m256i)_mm256_shuffle_ps((__m256)load256(from), (__m256)load256(from + 32),
+                                       _MM_SHUFFLE(2, 0, 2, 0)),
+            _MM_SHUFFLE(3, 1, 2, 0));
     const void *second_half = from + (size_t)4 * step;
     lanes indices = lane_numbers() % 4 * (step * 0x01010101) + 0x03020100;
     return (lanes)_mm256_shuffle_epi8(_mm256_loadu2_m128i(second_half, (const void *)from),
@@ -85,21 +88,10 @@ LANE_OP uint32_t mask_bits(lane_mask mask)
     return (uint32_t)_mm256_movemask_ps((__m256)mask);
 }
 
-/* For each 8-bit mask, the numbers of its set bits from the lowest up, four bits each. */
-#define COUNT_BELOW(mask, bit) __builtin_popcount((mask) & ((1 << (bit)) - 1))
-#define PLACE(mask, bit) ((uint32_t)((mask) >> (bit)&1) * (bit) << 4 * COUNT_BELOW(mask, bit))
-#define ORDER(m)                                                                                   \
-    (PLACE(m, 1) | PLACE(m, 2) | PLACE(m, 3) | PLACE(m, 4) | PLACE(m, 5) | PLACE(m, 6) |           \
-     PLACE(m, 7))
-#define ORDERS_4(m) ORDER(m), ORDER((m) + 1), ORDER((m) + 2), ORDER((m) + 3)
-#define ORDERS_16(m) ORDERS_4(m), ORDERS_4((m) + 4), ORDERS_4((m) + 8), ORDERS_4((m) + 12)
-#define ORDERS_64(m) ORDERS_16(m), ORDERS_16((m) + 16), ORDERS_16((m) + 32), ORDERS_16((m) + 48)
-static const uint32_t squeeze_orders[256] = { ORDERS_64(0), ORDERS_64(64), ORDERS_64(128),
-                                              ORDERS_64(192) };
-
 LANE_OP void squeeze(uint32_t *to, lanes v, lane_mask mask)
 {
-    store(to, permute(v, splat(squeeze_orders[mask_bits(mask)]) >> lane_numbers() * 4));
+    __m128i order = _mm_loadu_si128((const void *)vtkp_set_bits[mask_bits(mask)]);
+    store(to, permute(v, (lanes)_mm256_cvtepu16_epi32(order)));
 }
 
 LANE_OP size_t count_chosen(lane_mask mask)
