@@ -96,7 +96,7 @@ static struct streams compress_sample(const struct sample *sample, const struct 
                          streams.expected + at);
         streams.list[i] = (struct vtkp_expansion){ next, 0, streams.out + at, length };
         if (!vtkp_compress(&compressor, &method,
-                           (struct vtkp_value_shape){ unit, sample->components, 1 },
+                           (struct vtkp_value_shape){ unit, sample->components, .planes = 1 },
                            streams.expected + at, length, next, &streams.list[i].size))
             die("out of memory");
         next += streams.list[i].size;
