@@ -1,6 +1,7 @@
 /* The ways to get a load into one shared file. */
 #include <stdlib.h>
 
+#include "mpi/census.h"
 #include "mpi/consistency.h"
 #include "mpi/shared_xml.h"
 #include "shared.h"
@@ -49,7 +50,8 @@ static void lengthen(const struct listed_load *listed, const struct vtkp_documen
 
 static void free_listed(const struct listed_load *listed, struct vtkp_document *document)
 {
-    vtkp_close_document(document, VTKP_OK);
+    if (document)
+        vtkp_close_document(document, VTKP_OK);
     vtkp_dataset_destroy(listed->dataset);
     free(listed->views);
 }
@@ -97,20 +99,21 @@ static void write_xml(struct writer *writer)
 {
     vtkp_context *context = writer->context;
     struct vtkp_group group;
-    struct vtkp_document document;
+    struct vtkp_bundle bundle;
     struct vtkp_shared_file file = vtkp_new_shared_file(context);
     check(context, vtkp_open_group(&group, context, MPI_COMM_WORLD));
     const struct listed_load listed = list_load(context, writer->load, false);
-    check(context, vtkp_open_document(&document, context, group.call, listed.dataset, NULL));
-    lengthen(&listed, &document);
-    check(context, vtkp_check_consistency(&group, &document, writer->path));
-    check(context, vtkp_prepare_together(&group, &document));
-    int status = vtkp_write_shared_xml(&group, &document, &file, writer->path);
+    check(context, vtkp_open_bundle(&bundle, context, group.call, listed.dataset, NULL));
+    lengthen(&listed, bundle.documents);
+    check(context, vtkp_take_census(&group, &bundle, writer->path));
+    check(context, vtkp_prepare_bundles(&group, &bundle));
+    int status = vtkp_write_shared_xml(&group, &bundle, 0, 1, &file, writer->path);
     check(context,
           vtkp_leave_group(&group, vtkp_shared_finish(&group, &file, status), writer->path));
-    add_up(writer, &document.contents);
+    add_up(writer, &bundle.contents);
     vtkp_free_shared_file(&file);
-    free_listed(&listed, &document);
+    vtkp_close_bundle(&bundle, VTKP_OK);
+    free_listed(&listed, NULL);
 }
 
 #if VTKP_HAVE_HDF5

@@ -21,7 +21,8 @@ struct vtkp_context {
     struct vtkp_report report;
     struct vtkp_buffer plan_rows; /* These two are of the latest conversion. */
     struct vtkp_arena plan_texts;
-    struct vtkp_background *background; /* It is NULL until a write needs it. */
+    struct vtkp_background *background;      /* It is NULL until a write needs it. */
+    const struct vtkp_backend *hdf5_backend; /* The HDF5 add-on sets it, for reading. */
     int64_t holders; /* The user is one, as is each series, reader and section. */
 };
 

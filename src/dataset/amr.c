@@ -107,6 +107,17 @@ int vtkp_place_box(const vtkp_dataset *amr, int level, const vtkp_dataset *box, 
     return vtkp_check_extent(first, dims, error);
 }
 
+void vtkp_corner_of_box(const vtkp_dataset *amr, int level, const int64_t extent[6],
+                        double corner[3])
+{
+    fenv_t host;
+    vtkp_enter_default_arithmetic(&host);
+    for (size_t axis = 0; axis < 3; axis++)
+        corner[axis] = amr->origin[axis] +
+                       (double)extent[2 * axis] * amr->composite->levels[level].spacing[axis];
+    vtkp_leave_default_arithmetic(&host);
+}
+
 int vtkp_flat_axis(const int64_t extent[6])
 {
     for (size_t axis = 0; axis < 3; axis++)

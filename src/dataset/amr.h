@@ -12,6 +12,10 @@ int vtkp_check_levels(int levels, const double *spacings, struct vtkp_error *err
 int vtkp_place_box(const vtkp_dataset *amr, int level, const vtkp_dataset *box, int64_t extent[6],
                    struct vtkp_error *error);
 
+/* Gives the place in space of a placed box's first point. */
+void vtkp_corner_of_box(const vtkp_dataset *amr, int level, const int64_t extent[6],
+                        double corner[3]);
+
 /* Returns the flat axis of a placed box, or -1 if it has none. */
 int vtkp_flat_axis(const int64_t extent[6]);
 

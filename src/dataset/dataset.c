@@ -54,6 +54,13 @@ void vtkp_extent_of(const vtkp_dataset *dataset, int64_t extent[6])
     }
 }
 
+bool vtkp_has_ghosts(const vtkp_dataset *dataset)
+{
+    return dataset->ghost_layers > 0 ||
+           vtkp_array_called(dataset, VTKP_CELL_DATA, VTKP_GHOST_NAME) ||
+           vtkp_array_called(dataset, VTKP_POINT_DATA, VTKP_GHOST_NAME);
+}
+
 int vtkp_type_to_store(const struct vtkp_named_array *array, int place, int64_t store)
 {
     if (array->options.is_given[VTKP_OPT_STORE] || place > VTKP_CELL_DATA)

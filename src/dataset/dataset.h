@@ -124,6 +124,9 @@ int64_t vtkp_cells_in_list(const vtkp_dataset *dataset, int list);
 int64_t vtkp_cell_count(const vtkp_dataset *dataset);
 void vtkp_extent_of(const vtkp_dataset *dataset, int64_t extent[6]);
 
+/* Tells whether the dataset says that it has ghosts, so that it may well overlap others. */
+bool vtkp_has_ghosts(const vtkp_dataset *dataset);
+
 /* The type in the file. `store` is the context's option. */
 int vtkp_type_to_store(const struct vtkp_named_array *array, int place, int64_t store);
 

@@ -189,17 +189,6 @@ int vtkp_close_bundles(const struct vtkp_group *group, struct vtkp_bundle *bundl
     return status;
 }
 
-void vtkp_drop_fields(struct vtkp_document *document)
-{
-    struct vtkp_contents *contents = &document->contents;
-    contents->count -= document->field_count;
-    for (int64_t i = 0; i < contents->count; i++) {
-        contents->entries[i] = contents->entries[document->field_count + i];
-        document->arrays[i] = document->arrays[document->field_count + i];
-    }
-    document->field_count = 0;
-}
-
 int vtkp_gather_extents(const struct vtkp_group *group, const vtkp_dataset *piece,
                         struct vtkp_buffer *extents)
 {
@@ -214,11 +203,7 @@ int vtkp_check_extents(const struct vtkp_group *group, const vtkp_dataset *piece
     vtkp_context *context = group->context;
     VTKP_TRY(
         vtkp_check_coverage(extents, group->size, whole, &context->allocator, &context->error));
-    /* The ghost layers of a second piece may well reach back to the start. */
-    bool has_ghosts = piece->ghost_layers > 0 ||
-                      vtkp_array_called(piece, VTKP_CELL_DATA, VTKP_GHOST_NAME) ||
-                      vtkp_array_called(piece, VTKP_POINT_DATA, VTKP_GHOST_NAME);
-    return has_ghosts || !(piece->kind->flags & VTKP_HAS_EXTENT)
+    return vtkp_has_ghosts(piece) || !(piece->kind->flags & VTKP_HAS_EXTENT)
                ? VTKP_OK
                : vtkp_check_placed(extents, group->size, whole, &context->error);
 }

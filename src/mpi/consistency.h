@@ -19,9 +19,6 @@ int vtkp_close_together(const struct vtkp_group *group, struct vtkp_document *do
 int vtkp_prepare_bundles(const struct vtkp_group *group, struct vtkp_bundle *bundle);
 int vtkp_close_bundles(const struct vtkp_group *group, struct vtkp_bundle *bundle, int status);
 
-/* A file has the field data of its first rank only. */
-void vtkp_drop_fields(struct vtkp_document *document);
-
 /* Gives rank 0 the six bounds of each rank's extent. */
 int vtkp_gather_extents(const struct vtkp_group *group, const vtkp_dataset *piece,
                         struct vtkp_buffer *extents);

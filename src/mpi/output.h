@@ -4,28 +4,34 @@
 
 #include "dataset/dataset.h"
 #include "mpi/shared_file.h"
+#include "write/publication.h"
 
-/* The background may point into it, so it must stay where it is. */
+/* The background may point into it, so it must stay where it is. It can be started many times. */
 struct vtkp_output {
-    struct vtkp_task
-        completion; /* It learns whether the background has written this rank's piece. */
-    bool is_own_file;
-    struct vtkp_error failure; /* It says why the background has not. */
-    struct vtkp_error
-        unrelated;            /* Another write's failure may be met while this one is finished. */
-    struct vtkp_buffer path;  /* It is rank 0's, made absolute. */
-    struct vtkp_buffer index; /* Rank 0 has the text here, if there is an index. */
-    struct vtkp_buffer folder, piece_path;
-    struct vtkp_shared_file file; /* It holds this rank's piece. */
+    /* This task follows those that write this rank's files, and notes the failure of any. */
+    struct vtkp_task completion;
+    struct vtkp_error failure;
+    /* Waiting for them may bring to light the failure of another write. */
+    struct vtkp_error unrelated;
+
+    struct vtkp_buffer path; /* It is rank 0's, made absolute. */
+    bool has_index;
+    struct vtkp_xml index; /* One rank has the text. */
+
+    struct vtkp_publication own_files; /* They are complete. */
+    struct vtkp_buffer shared_files;   /* They keep their memory from step to step. */
+    struct vtkp_shared_file file; /* It is never staged; a series still looks at it. */
 };
 
 struct vtkp_output vtkp_new_output(vtkp_context *context);
+
+/* Also discards the files of a start that was never finished, whose tasks must have ended. */
 void vtkp_free_output(struct vtkp_output *output);
 
 struct vtkp_output_request {
-    const vtkp_dataset *piece;
+    const vtkp_dataset *piece; /* It may be a composite. */
     const char *path;
-    const double *time; /* overrides the piece's unless it is NULL */
+    const double *time; /* It overrides the piece's unless it is NULL. */
     int mode;
 };
 

@@ -52,6 +52,17 @@ void vtkp_add_placeholder_faces(struct vtkp_document *document)
     add_cell_parts(document, 0, VTKP_FACES);
 }
 
+void vtkp_drop_fields(struct vtkp_document *document)
+{
+    struct vtkp_contents *contents = &document->contents;
+    contents->count -= document->field_count;
+    for (int64_t i = 0; i < contents->count; i++) {
+        contents->entries[i] = contents->entries[document->field_count + i];
+        document->arrays[i] = document->arrays[document->field_count + i];
+    }
+    document->field_count = 0;
+}
+
 static void add_all(struct vtkp_document *document)
 {
     const vtkp_dataset *dataset = document->dataset;
@@ -71,8 +82,7 @@ static void add_all(struct vtkp_document *document)
 static int begin_document(struct vtkp_document *document, vtkp_context *context,
                           struct vtkp_call call, const vtkp_dataset *dataset)
 {
-    *document =
-        (struct vtkp_document){ context, call, dataset, .xml = vtkp_empty_xml(call.allocator) };
+    *document = (struct vtkp_document){ context, call, dataset, .time = NULL };
     VTKP_TRY(vtkp_check_writable(context, dataset));
     return vtkp_check_plain(dataset, &context->error);
 }
@@ -116,8 +126,7 @@ int vtkp_open_checked_document(struct vtkp_document *document, vtkp_context *con
                                struct vtkp_call call, const vtkp_dataset *dataset,
                                const struct vtkp_settings *settings, const double *time)
 {
-    *document = (struct vtkp_document){ context, call, dataset, .contents.settings = *settings,
-                                        .xml = vtkp_empty_xml(call.allocator) };
+    *document = (struct vtkp_document){ context, call, dataset, .contents.settings = *settings };
     return list_entries(document, time);
 }
 
@@ -169,6 +178,5 @@ int vtkp_close_document(struct vtkp_document *document, int status)
     vtkp_release(&context->allocator, document->arrays);
     vtkp_release(&context->allocator, document->chunked);
     vtkp_release(&context->allocator, document->topologies[0].face_marks);
-    vtkp_free_xml(&document->xml);
     return status;
 }

@@ -17,7 +17,6 @@ struct vtkp_document {
     int64_t field_count;              /* The entries of the field data come first. */
     const double *time;
     bool needs_new_version; /* Lagrange and Bezier hexahedra do. */
-    struct vtkp_xml xml;    /* It is empty until it is printed. */
     struct vtkp_topology topologies[VTKP_MOST_CELL_LISTS];
 };
 
@@ -41,6 +40,9 @@ int vtkp_index_faces(struct vtkp_document *document, bool is_planned);
 
 /* If a cell is wrong, replaces the message by one that names the first, and returns true. */
 bool vtkp_explain_bad_cell(const struct vtkp_document *document);
+
+/* Drops the entries of the field data, since a file has only that of its first piece. */
+void vtkp_drop_fields(struct vtkp_document *document);
 
 /* Adds arrays of faces to an unstructured grid that has cells but no polyhedra. */
 void vtkp_add_placeholder_faces(struct vtkp_document *document);

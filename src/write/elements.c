@@ -81,11 +81,30 @@ void vtkp_print_time(struct vtkp_buffer *xml, double time)
                number);
 }
 
+void vtkp_print_file_attribute(struct vtkp_xml *index, const char *name, const char *file)
+{
+    if (!file)
+        return;
+    vtkp_append(&index->marks, &(struct vtkp_mark){ (int64_t)index->text.size, 0 },
+                sizeof(struct vtkp_mark));
+    vtkp_text_attribute(&index->text, name, file);
+}
+
+void vtkp_end_composite_index(struct vtkp_buffer *xml, const double *time)
+{
+    if (time) {
+        vtkp_print(xml, "  <FieldData>\n");
+        vtkp_print_time(xml, *time);
+        vtkp_print(xml, "  </FieldData>\n");
+    }
+    vtkp_print(xml, "</VTKFile>\n");
+}
+
 int vtkp_check_extension(const char *path, const char *prefix, const char *extension,
                          struct vtkp_error *error)
 {
-    static const char known[] =
-        "vti|vtr|vts|vtu|vtp|pvti|pvtr|pvts|pvtu|pvtp|vtm|pvd|vtk|" VTKP_HDF5_EXTENSIONS;
+    static const char known[] = "vti|vtr|vts|vtu|vtp|pvti|pvtr|pvts|pvtu|pvtp|vtm|vthb|pvd|series|"
+                                "vtk|" VTKP_HDF5_EXTENSIONS;
     if (!path || !*path)
         return VTKP_REFUSE(error, "the path is %s", path ? "empty" : "NULL");
     char wanted[8];

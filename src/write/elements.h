@@ -1,8 +1,9 @@
-/* The pieces of XML that a dataset's file and its parallel index have in common. */
+/* The pieces of XML that a dataset's file and the indexes have in common. */
 #ifndef VTKP_WRITE_ELEMENTS_H
 #define VTKP_WRITE_ELEMENTS_H
 
 #include "dataset/dataset.h"
+#include "xml/markup.h"
 
 /* The element that holds a dataset's points or coordinates, or NULL, and its number of arrays. */
 const char *vtkp_geometry_element(const vtkp_dataset *dataset, int *arrays);
@@ -27,6 +28,12 @@ void vtkp_print_rounding(struct vtkp_buffer *xml, const struct vtkp_rounding *ro
 
 /* A whole DataArray line, for within FieldData. */
 void vtkp_print_time(struct vtkp_buffer *xml, double time);
+
+/* Prints the attribute by which an index names a file, unless that is NULL, and marks it. */
+void vtkp_print_file_attribute(struct vtkp_xml *index, const char *name, const char *file);
+
+/* Prints what follows the main element of a .vtm or .vthb. `time` may be NULL. */
+void vtkp_end_composite_index(struct vtkp_buffer *xml, const double *time);
 
 /* Refuses no path, and one whose extension would make ParaView pick the wrong reader. `prefix` is
  * "p" for a parallel index, or else "". The second also names the path. */

@@ -22,9 +22,9 @@ struct snapshot {
     struct vtkp_task task;
     const struct vtkp_allocator *allocator;
     struct vtkp_write_request request;
-    struct vtkp_xml xml;
-    struct vtkp_buffer path, arrays;
-    struct vtkp_arena arena; /* It has the entries, their names, and lists of components. */
+    struct vtkp_xml index;
+    struct vtkp_buffer path, arrays, files;
+    struct vtkp_arena arena; /* It has the entries, all names, and lists of components. */
 };
 
 static struct held_array *array_at(const struct snapshot *snapshot, int64_t index)
@@ -35,6 +35,20 @@ static struct held_array *array_at(const struct snapshot *snapshot, int64_t inde
 static int64_t count_arrays(const struct snapshot *snapshot)
 {
     return (int64_t)(snapshot->arrays.size / sizeof(struct held_array));
+}
+
+static struct vtkp_xml_file *files_of(const struct snapshot *snapshot, int64_t *count)
+{
+    *count = (int64_t)(snapshot->files.size / sizeof(struct vtkp_xml_file));
+    return (struct vtkp_xml_file *)(void *)snapshot->files.bytes;
+}
+
+static void drop_files_from(struct snapshot *snapshot, int64_t first)
+{
+    int64_t count;
+    struct vtkp_xml_file *files = files_of(snapshot, &count);
+    for (; count > first; snapshot->files.size -= sizeof *files)
+        vtkp_free_xml(&files[--count].xml);
 }
 
 static int run(struct vtkp_task *task, const struct vtkp_call *call)
@@ -51,7 +65,9 @@ static void destroy(struct vtkp_task *task)
     for (int64_t i = 0; i < count_arrays(snapshot); i++)
         vtkp_clear_cache(&array_at(snapshot, i)->cache);
     vtkp_buffer_free(&snapshot->arrays);
-    vtkp_free_xml(&snapshot->xml);
+    drop_files_from(snapshot, 0);
+    vtkp_buffer_free(&snapshot->files);
+    vtkp_free_xml(&snapshot->index);
     vtkp_buffer_free(&snapshot->path);
     vtkp_arena_free(&snapshot->arena);
     vtkp_free_report(&task->report);
@@ -65,7 +81,8 @@ static struct snapshot *new_snapshot(const struct vtkp_allocator *allocator)
         *snapshot = (struct snapshot){ { run, destroy, .is_reusable = true,
                                          .report = vtkp_empty_report(allocator) },
                                        allocator,
-                                       .xml = vtkp_empty_xml(allocator),
+                                       .index = vtkp_empty_xml(allocator),
+                                       .files.allocator = allocator,
                                        .path.allocator = allocator,
                                        .arrays.allocator = allocator,
                                        .arena.allocator = allocator };
@@ -80,17 +97,24 @@ static bool is_borrowed(int mode, const struct vtkp_array_plan *plan)
            (!view->owned || view->owned != view->array.data);
 }
 
+static int64_t size_of_xml(const struct vtkp_xml *xml)
+{
+    return xml ? (int64_t)(xml->text.size + xml->marks.size) : 0;
+}
+
 /* For a tiny file, the bookkeeping is far larger than the values. A path and a name are held twice,
  * as the report has them too. An array that is yet to be compressed counts in full. */
 static int64_t size_to_hold(int mode, const struct vtkp_write_request *request)
 {
     /* These cover the allocator's headers, and the room that buffers have to spare. */
-    enum { SLACK = 1024, SLACK_PER_ARRAY = 256 };
+    enum { SLACK_PER_FILE = 1024, SLACK_PER_ARRAY = 256 };
     const struct vtkp_contents *contents = &request->contents;
     const char *path = request->destination.path;
     int64_t size =
-        (int64_t)(sizeof(struct snapshot) + VTKP_ARENA_CHUNK + SLACK + request->xml->text.size +
-                  request->xml->marks.size + (path ? 2 * strlen(path) : 0));
+        (int64_t)(sizeof(struct snapshot) + VTKP_ARENA_CHUNK) + size_of_xml(request->index);
+    for (int64_t i = 0; i < request->file_count; i++)
+        size += SLACK_PER_FILE + size_of_xml(&request->files[i].xml) +
+                (int64_t)(path ? 2 * strlen(path) : 0);
     for (int64_t i = 0; i < contents->count && size < VTKP_LARGEST_ARRAY; i++) {
         const struct vtkp_array_plan *plan = &contents->entries[i].plan;
         const struct vtkp_source exact = vtkp_exact_source(&plan->source);
@@ -111,6 +135,34 @@ static bool copy_buffer(struct vtkp_buffer *to, const struct vtkp_buffer *from)
     return !to->has_failed;
 }
 
+static bool copy_xml(struct vtkp_xml *to, const struct vtkp_xml *from)
+{
+    return copy_buffer(&to->text, &from->text) && copy_buffer(&to->marks, &from->marks);
+}
+
+static bool copy_files(struct snapshot *snapshot, const struct vtkp_write_request *request)
+{
+    drop_files_from(snapshot, request->file_count);
+    for (int64_t i = 0, count; i < request->file_count; i++) {
+        const struct vtkp_xml_file *from = &request->files[i];
+        files_of(snapshot, &count);
+        if (i == count)
+            vtkp_append(&snapshot->files,
+                        &(struct vtkp_xml_file){ .xml = vtkp_empty_xml(snapshot->allocator) },
+                        sizeof *from);
+        if (snapshot->files.has_failed)
+            return false;
+        struct vtkp_xml_file *to = files_of(snapshot, &count) + i;
+        *to = (struct vtkp_xml_file){ to->xml,
+                                      from->name ? vtkp_arena_string(&snapshot->arena, from->name)
+                                                 : NULL,
+                                      from->first_entry, from->entry_count };
+        if (!copy_xml(&to->xml, &from->xml) || (from->name && !to->name))
+            return false;
+    }
+    return !request->index || copy_xml(&snapshot->index, request->index);
+}
+
 static int copy_request(struct snapshot *snapshot, const struct vtkp_write_request *request,
                         struct vtkp_error *error)
 {
@@ -119,8 +171,7 @@ static int copy_request(struct snapshot *snapshot, const struct vtkp_write_reque
     snapshot->arena = (struct vtkp_arena){ .allocator = snapshot->allocator };
     struct vtkp_entry *entries =
         vtkp_arena_take(&snapshot->arena, (size_t)contents->count * sizeof *entries);
-    bool has_all = entries && copy_buffer(&snapshot->xml.text, &request->xml->text) &&
-                   copy_buffer(&snapshot->xml.marks, &request->xml->marks);
+    bool has_all = entries && copy_files(snapshot, request);
     for (int64_t i = 0; has_all && i < contents->count; i++) {
         entries[i] = contents->entries[i];
         entries[i].input.name = vtkp_arena_string(&snapshot->arena, entries[i].input.name);
@@ -136,7 +187,9 @@ static int copy_request(struct snapshot *snapshot, const struct vtkp_write_reque
         return VTKP_OUT_OF_MEMORY(error);
     snapshot->request =
         (struct vtkp_write_request){ { contents->settings, entries, contents->count, NULL },
-                                     &snapshot->xml,
+                                     (void *)snapshot->files.bytes,
+                                     request->file_count,
+                                     request->index ? &snapshot->index : NULL,
                                      request->destination,
                                      &snapshot->task.report };
     if (!request->destination.path)

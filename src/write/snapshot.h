@@ -2,6 +2,7 @@
 #ifndef VTKP_WRITE_SNAPSHOT_H
 #define VTKP_WRITE_SNAPSHOT_H
 
+#include "context/context.h"
 #include "write/request.h"
 
 /* Submits one task, or on failure none. vtkp_begin_write() must have had the call's mode. */

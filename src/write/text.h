@@ -4,12 +4,11 @@
 
 #include "write/document.h"
 
-/* Prints all up to the end of the dataset's element. */
-int vtkp_print_document(struct vtkp_document *document);
-
-/* These print its two parts, for a file with the pieces of many ranks. The head has the field data.
- */
-void vtkp_print_head(struct vtkp_document *document, const int64_t whole[6]);
-void vtkp_print_piece(struct vtkp_document *document);
+/* A file's text is a head, which has the field data, then each piece, and a tail that ends the
+ * dataset's element. */
+void vtkp_print_head(struct vtkp_xml *xml, const struct vtkp_document *document,
+                     const int64_t whole[6], bool needs_new_version);
+void vtkp_print_piece(struct vtkp_xml *xml, const struct vtkp_document *document);
+void vtkp_print_tail(struct vtkp_xml *xml, const struct vtkp_document *document);
 
 #endif

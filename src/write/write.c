@@ -4,44 +4,54 @@
 #include "block/estimate.h"
 #include "context/background.h"
 #include "write/elements.h"
+#include "write/files.h"
+#include "write/index/listing.h"
 #include "write/shapes.h"
-#include "write/snapshot.h"
-#include "write/text.h"
 
-int vtkp_write_document(struct vtkp_document *document, struct vtkp_write_destination destination)
+static int list_files(const struct vtkp_spread *spread, struct vtkp_xml *index)
 {
-    VTKP_TRY(vtkp_print_document(document));
-    const struct vtkp_write_request request = { document->contents, &document->xml, destination,
-                                                &document->context->report };
-    return document->call.mode == VTKP_MODE_SYNC
-               ? vtkp_run_request(&document->call, &request)
-               : vtkp_enqueue_request(document->context, &document->call, &request);
+    if (!vtkp_needs_listing(spread))
+        return VTKP_OK;
+    struct vtkp_buffer records = { .allocator = spread->bundle->call.allocator };
+    vtkp_record_leaves(&records, spread);
+    int status = vtkp_list_leaves(spread, &records, index);
+    vtkp_buffer_free(&records);
+    return status;
 }
 
-static int open_and_prepare(struct vtkp_document *document, vtkp_context *context,
-                            const vtkp_dataset *dataset, const double *time)
+static int write_bundle(struct vtkp_bundle *bundle, struct vtkp_xml *index,
+                        struct vtkp_write_destination destination)
 {
-    VTKP_TRY(vtkp_open_document(document, context, vtkp_call_of(context), dataset, time));
-    return vtkp_prepare_document(document, NULL);
+    struct vtkp_spread spread;
+    VTKP_TRY(vtkp_plan_spread(&spread, bundle, destination.path, false));
+    VTKP_TRY(vtkp_adapt_to_spread(&spread, vtkp_has_polyhedra(bundle)));
+    VTKP_TRY(list_files(&spread, index));
+    VTKP_TRY(vtkp_prepare_bundle(bundle, NULL));
+    return vtkp_write_own_files(&spread, 0, bundle->outline.leaf_count,
+                                spread.form == VTKP_ONE_FILE ? NULL : index, destination);
 }
 
 static int write_dataset(vtkp_context *context, const vtkp_dataset *dataset, const double *time,
                          struct vtkp_write_destination destination)
 {
-    struct vtkp_document document;
-    int status = open_and_prepare(&document, context, dataset, time);
+    struct vtkp_call call = vtkp_call_of(context);
+    if (destination.memory)
+        call.mode = VTKP_MODE_SYNC;
+    struct vtkp_bundle bundle;
+    struct vtkp_xml index = vtkp_empty_xml(call.allocator);
+    int status = vtkp_open_bundle(&bundle, context, call, dataset, time);
     if (status == VTKP_OK)
-        status = vtkp_write_document(&document, destination);
-    return vtkp_close_document(&document, status);
+        status = write_bundle(&bundle, &index, destination);
+    vtkp_free_xml(&index);
+    return vtkp_close_bundle(&bundle, status);
 }
 
 int vtkp_write_at_time(vtkp_context *context, const vtkp_dataset *dataset, const double *time,
                        struct vtkp_write_destination destination)
 {
     const char *path = destination.path;
-    if (dataset || !path)
-        VTKP_TRY(
-            vtkp_check_path(path, "", dataset ? dataset->kind->extension : "", &context->error));
+    if (!path || !*path)
+        return vtkp_check_path(path, "", "", &context->error);
     int status = write_dataset(context, dataset, time, destination);
     return vtkp_blame(&context->error, status, "%s", path);
 }
@@ -76,20 +86,13 @@ int vtkp_write_memory(vtkp_context *context, const vtkp_dataset *dataset, void *
     if (!bytes || !size)
         return VTKP_REFUSE(&context->error, "the place for the bytes or for their number is NULL");
     struct vtkp_buffer file = { .allocator = &context->allocator };
-    struct vtkp_sink sink = { .waiting = &file, .error = &context->error };
-    struct vtkp_document document;
-    int status = open_and_prepare(&document, context, dataset, NULL);
-    if (status == VTKP_OK)
-        status = vtkp_print_document(&document);
-    const struct vtkp_write_request request = { document.contents, &document.xml,
-                                                .report = &context->report };
-    if (status == VTKP_OK)
-        status = vtkp_write_to_sink(&document.call, &request, &sink);
+    int status =
+        write_dataset(context, dataset, NULL, (struct vtkp_write_destination){ .memory = &file });
     if (status != VTKP_OK)
         vtkp_buffer_free(&file);
     *bytes = file.bytes;
     *size = (int64_t)file.size;
-    return vtkp_close_document(&document, status);
+    return status;
 }
 
 /* Drops the entries that are not meant, so that their values are not read. */

@@ -104,16 +104,30 @@ int vtkp_end_appended(const struct vtkp_xml *xml, struct vtkp_sink *sink)
     return vtkp_sink_correct(sink, xml->text.bytes, xml->text.size, 0);
 }
 
+int vtkp_start_appended(const struct vtkp_contents *contents, struct vtkp_xml *xml,
+                        struct vtkp_sink *sink, bool *has_final_offsets)
+{
+    VTKP_TRY(vtkp_xml_status(xml, sink->error));
+    /* With the offsets known, a target that cannot seek gets the file as it is made. */
+    *has_final_offsets = xml->text.size > 0 && vtkp_predict_offsets(contents, xml);
+    if (!*has_final_offsets)
+        return vtkp_begin_appended(&contents->settings, xml, sink);
+    VTKP_TRY(fill_in_offsets(xml, sink));
+    return open_element(&contents->settings, xml, sink);
+}
+
+int vtkp_finish_appended(const struct vtkp_contents *contents, const struct vtkp_xml *xml,
+                         struct vtkp_sink *sink, bool has_final_offsets)
+{
+    vtkp_copy_offsets(contents, xml);
+    return has_final_offsets ? vtkp_sink_text(sink, CLOSING_TAG) : vtkp_end_appended(xml, sink);
+}
+
 int vtkp_write_appended(const struct vtkp_call *call, const struct vtkp_contents *contents,
                         struct vtkp_xml *xml, struct vtkp_sink *sink)
 {
-    VTKP_TRY(vtkp_xml_status(xml, call->error));
-    /* With the offsets known, a target that cannot seek gets the file as it is made. */
-    bool is_final = xml->text.size > 0 && vtkp_predict_offsets(contents, xml);
-    if (is_final)
-        VTKP_TRY(fill_in_offsets(xml, sink));
-    VTKP_TRY((is_final ? open_element : vtkp_begin_appended)(&contents->settings, xml, sink));
+    bool has_final_offsets;
+    VTKP_TRY(vtkp_start_appended(contents, xml, sink, &has_final_offsets));
     VTKP_TRY(vtkp_write_framed(call, contents, NULL, sink));
-    vtkp_copy_offsets(contents, xml);
-    return is_final ? vtkp_sink_text(sink, CLOSING_TAG) : vtkp_end_appended(xml, sink);
+    return vtkp_finish_appended(contents, xml, sink, has_final_offsets);
 }

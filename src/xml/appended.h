@@ -10,7 +10,13 @@
 int vtkp_write_appended(const struct vtkp_call *call, const struct vtkp_contents *contents,
                         struct vtkp_xml *xml, struct vtkp_sink *sink);
 
-/* These are its two ends, for a caller that writes the arrays and sets the offsets in between. */
+/* These are its two ends, for a caller that runs the queue itself. */
+int vtkp_start_appended(const struct vtkp_contents *contents, struct vtkp_xml *xml,
+                        struct vtkp_sink *sink, bool *has_final_offsets);
+int vtkp_finish_appended(const struct vtkp_contents *contents, const struct vtkp_xml *xml,
+                         struct vtkp_sink *sink, bool has_final_offsets);
+
+/* These are the same for a caller that has no contents at hand, and sets the offsets in between. */
 int vtkp_begin_appended(const struct vtkp_settings *settings, struct vtkp_xml *xml,
                         struct vtkp_sink *sink);
 int vtkp_end_appended(const struct vtkp_xml *xml, struct vtkp_sink *sink);

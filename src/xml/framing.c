@@ -97,17 +97,27 @@ struct vtkp_consumer vtkp_framing(struct vtkp_framer *framer)
     return (struct vtkp_consumer){ begin_array, write_block, end_array, framer, 0 };
 }
 
+void vtkp_start_framing(struct vtkp_framer *framer, const struct vtkp_contents *contents,
+                        const struct vtkp_xml *xml, struct vtkp_sink *sink)
+{
+    *framer = (struct vtkp_framer){
+        &contents->settings, sink, vtkp_sink_position(sink), framer->header, xml,
+        contents->entries,   0
+    };
+}
+
+int vtkp_finish_framing(struct vtkp_framer *framer)
+{
+    return framer->xml ? write_text_up_to(framer, (int64_t)framer->xml->text.size) : VTKP_OK;
+}
+
 int vtkp_write_framed(const struct vtkp_call *call, const struct vtkp_contents *contents,
                       const struct vtkp_xml *xml, struct vtkp_sink *sink)
 {
-    struct vtkp_framer framer = { &contents->settings,
-                                  sink,
-                                  vtkp_sink_position(sink),
-                                  .header.allocator = call->allocator,
-                                  .xml = xml,
-                                  .first = contents->entries };
+    struct vtkp_framer framer = { .header.allocator = call->allocator };
+    vtkp_start_framing(&framer, contents, xml, sink);
     const struct vtkp_consumer consumer = vtkp_framing(&framer);
     int status = vtkp_run_queue(call, contents, &consumer);
     vtkp_buffer_free(&framer.header);
-    return status == VTKP_OK && xml ? write_text_up_to(&framer, (int64_t)xml->text.size) : status;
+    return status == VTKP_OK ? vtkp_finish_framing(&framer) : status;
 }

@@ -23,4 +23,9 @@ struct vtkp_consumer vtkp_framing(struct vtkp_framer *framer);
 int vtkp_write_framed(const struct vtkp_call *call, const struct vtkp_contents *contents,
                       const struct vtkp_xml *xml, struct vtkp_sink *sink);
 
+/* These are its two ends, for a caller that runs the queue itself. The framer keeps its header. */
+void vtkp_start_framing(struct vtkp_framer *framer, const struct vtkp_contents *contents,
+                        const struct vtkp_xml *xml, struct vtkp_sink *sink);
+int vtkp_finish_framing(struct vtkp_framer *framer);
+
 #endif

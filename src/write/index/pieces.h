@@ -1,12 +1,15 @@
-#ifndef VTKP_SERIES_PIECES_H
-#define VTKP_SERIES_PIECES_H
+/* Prints the index of a dataset that lies in several files: .pvti, .pvtu and the like. */
+#ifndef VTKP_WRITE_INDEX_PIECES_H
+#define VTKP_WRITE_INDEX_PIECES_H
 
 #include "dataset/dataset.h"
+#include "xml/markup.h"
 
 /* The arguments of vtkp_write_piece_index(). */
 struct vtkp_index {
     vtkp_context *context;
     const vtkp_dataset *model;
+    const double *time; /* It may be NULL. */
     int64_t count;
     const char *const *files;
     const int64_t *extents;
@@ -14,6 +17,6 @@ struct vtkp_index {
 };
 
 /* Checks the pieces first. */
-int vtkp_print_index(struct vtkp_buffer *xml, struct vtkp_index *index);
+int vtkp_print_index(struct vtkp_xml *marked, struct vtkp_index *index);
 
 #endif

@@ -1,5 +1,4 @@
-/* The index of a dataset that lies in several files: .pvti, .pvtr, .pvts, .pvtu and .pvtp. */
-#include "series/pieces.h"
+#include "write/index/pieces.h"
 
 #include "base/xml.h"
 #include "dataset/coverage.h"
@@ -48,8 +47,9 @@ static void declare_arrays(struct vtkp_buffer *xml, const struct vtkp_index *ind
     vtkp_print(xml, "    </P%s>\n", element);
 }
 
-int vtkp_print_index(struct vtkp_buffer *xml, struct vtkp_index *index)
+int vtkp_print_index(struct vtkp_xml *marked, struct vtkp_index *index)
 {
+    struct vtkp_buffer *xml = &marked->text;
     VTKP_TRY(check_index(index));
     const vtkp_dataset *model = index->model;
     const char *kind = model->kind->name;
@@ -59,9 +59,9 @@ int vtkp_print_index(struct vtkp_buffer *xml, struct vtkp_index *index)
                kind, kind);
     vtkp_print_frame(xml, model, index->whole);
     vtkp_print(xml, " GhostLevel=\"%d\">\n", model->ghost_layers);
-    if (model->has_time) {
+    if (index->time) {
         vtkp_print(xml, "    <FieldData>\n");
-        vtkp_print_time(xml, model->time);
+        vtkp_print_time(xml, *index->time);
         vtkp_print(xml, "    </FieldData>\n");
     }
     for (int place = VTKP_POINT_DATA; place <= VTKP_CELL_DATA; place++)
@@ -75,11 +75,11 @@ int vtkp_print_index(struct vtkp_buffer *xml, struct vtkp_index *index)
         vtkp_print(xml, "    <Piece");
         if (model->kind->flags & VTKP_HAS_EXTENT)
             vtkp_integers_attribute(xml, "Extent", index->extents + 6 * i, 6);
-        vtkp_text_attribute(xml, "Source", index->files[i]);
+        vtkp_print_file_attribute(marked, "Source", index->files[i]);
         vtkp_print(xml, "/>\n");
     }
     vtkp_print(xml, "  </P%s>\n</VTKFile>\n", kind);
-    return vtkp_buffer_status(xml, &index->context->error);
+    return vtkp_xml_status(marked, &index->context->error);
 }
 
 int vtkp_write_piece_index(vtkp_context *context, const vtkp_dataset *model, int64_t count,
@@ -90,11 +90,13 @@ int vtkp_write_piece_index(vtkp_context *context, const vtkp_dataset *model, int
     VTKP_TRY(vtkp_check_writable(context, model));
     VTKP_TRY(vtkp_check_plain(model, &context->error));
     VTKP_TRY(vtkp_check_path(path, "p", model->kind->extension, &context->error));
-    struct vtkp_index index = { context, model, count, files, extents, { 0 } };
-    struct vtkp_buffer xml = { .allocator = &context->allocator };
+    struct vtkp_index index = { context, model, model->has_time ? &model->time : NULL, count, files,
+                                extents, { 0 } };
+    struct vtkp_xml xml = vtkp_empty_xml(&context->allocator);
     int status = vtkp_print_index(&xml, &index);
     if (status == VTKP_OK)
-        status = vtkp_save_text(path, &xml, vtkp_wants_sync(&context->options), &context->error);
-    vtkp_buffer_free(&xml);
+        status =
+            vtkp_save_text(path, &xml.text, vtkp_wants_sync(&context->options), &context->error);
+    vtkp_free_xml(&xml);
     return vtkp_blame(&context->error, status, "%s", path);
 }
