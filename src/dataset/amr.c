@@ -11,41 +11,55 @@
 /* A corner may miss a point of the level by this fraction of a cell, which no picture shows. */
 #define CORNER_TOLERANCE 1e-2
 
-static int check_level(const double spacing[3], const double *coarser, struct vtkp_error *error)
+static int set_level(struct vtkp_level *level, const double spacing[3], const double *coarser,
+                     struct vtkp_error *error)
 {
     bool is_finer = !coarser;
     for (int axis = 0; axis < 3; axis++) {
         if (!vtkp_is_finite(spacing[axis]) || !(spacing[axis] >= DBL_MIN))
             return VTKP_REFUSE(error, "the spacing along %c must be positive and finite",
                                "xyz"[axis]);
-        if (!coarser)
-            continue;
-        double ratio = coarser[axis] / spacing[axis], whole = round(ratio);
-        if (!(whole >= 1 && fabs(ratio - whole) <= 2 * SPACING_TOLERANCE * whole))
+        double ratio = coarser ? coarser[axis] / spacing[axis] : 1, whole = round(ratio);
+        if (!(whole >= 1 && whole <= INT32_MAX &&
+              fabs(ratio - whole) <= 2 * SPACING_TOLERANCE * whole))
             return VTKP_REFUSE(error,
                                "the spacing along %c must be that of the level before, divided by "
                                "a whole number",
                                "xyz"[axis]);
+        level->spacing[axis] = spacing[axis];
+        level->ratios[axis] = (int64_t)whole;
         is_finer |= whole > 1;
     }
     return is_finer ? VTKP_OK : VTKP_REFUSE(error, "it is no finer than the level before");
 }
 
-int vtkp_check_levels(int levels, const double *spacings, struct vtkp_error *error)
+int vtkp_set_levels(struct vtkp_composite *amr, const double *spacings, struct vtkp_error *error)
 {
-    if (levels < 1 || levels > VTKP_MOST_LEVELS)
-        return VTKP_REFUSE(error, "there must be from 1 to %d levels, not %d", VTKP_MOST_LEVELS,
-                           levels);
     if (!spacings)
         return VTKP_REFUSE(error, "the spacings are NULL");
     fenv_t host;
     vtkp_enter_default_arithmetic(&host);
     int status = VTKP_OK;
-    for (int level = 0; level < levels && status == VTKP_OK; level++, spacings += 3)
-        status = vtkp_blame(error, check_level(spacings, level ? spacings - 3 : NULL, error),
-                            "level %d", level);
+    for (int level = 0; level < amr->level_count && status == VTKP_OK; level++, spacings += 3) {
+        status = set_level(&amr->levels[level], spacings, level ? spacings - 3 : NULL, error);
+        vtkp_blame(error, status, "level %d", level);
+    }
     vtkp_leave_default_arithmetic(&host);
     return status;
+}
+
+/* VTK knows one ratio for each level, and would hide the wrong coarse cells. */
+static int check_ratios(const int64_t ratios[3], const int64_t dims[3], struct vtkp_error *error)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        const int next = (axis + 1) % 3;
+        if (dims[axis] > 1 && dims[next] > 1 && ratios[axis] != ratios[next])
+            return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED,
+                             "the level refines by %" PRId64 " along %c and by %" PRId64
+                             " along %c, but VTK needs one ratio",
+                             ratios[axis], "xyz"[axis], ratios[next], "xyz"[next]);
+    }
+    return VTKP_OK;
 }
 
 static int refuse_misfit(struct vtkp_error *error, const char *what, int axis, double own,
@@ -92,6 +106,7 @@ int vtkp_place_box(const vtkp_dataset *amr, int level, const vtkp_dataset *box, 
                            "it has %" PRId64 " x %" PRId64 " x %" PRId64
                            " points, but needs cells along two or three axes",
                            dims[0], dims[1], dims[2]);
+    VTKP_TRY(check_ratios(amr->composite->levels[level].ratios, dims, error));
     int64_t first[3] = { 0 };
     int status = VTKP_OK;
     fenv_t host;

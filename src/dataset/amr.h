@@ -4,8 +4,8 @@
 
 #include "dataset/composite.h"
 
-/* Refuses levels that VTK cannot nest. `spacings` has three numbers for each. */
-int vtkp_check_levels(int levels, const double *spacings, struct vtkp_error *error);
+/* Fills in the levels from three spacings each, and refuses those that VTK cannot nest. */
+int vtkp_set_levels(struct vtkp_composite *amr, const double *spacings, struct vtkp_error *error);
 
 /* Gives the first and last index of a box's points along x, y and z on its level, counted from the
  * origin of `amr`. Both are 0 along the flat axis of a 2-D box. Fails if the box does not fit. */

@@ -21,8 +21,10 @@ static int build(vtkp_context *context, const struct description *given, vtkp_da
         return VTKP_REFUSE(&context->error, "the place for the dataset is NULL");
     if (given->origin)
         VTKP_TRY(vtkp_check_finite("the origin", given->origin, 3, &context->error));
-    if (given->kind == &amr_kind)
-        VTKP_TRY(vtkp_check_levels(given->levels, given->spacings, &context->error));
+    const bool is_amr = given->kind == &amr_kind;
+    if (is_amr && (given->levels < 1 || given->levels > VTKP_MOST_LEVELS))
+        return VTKP_REFUSE(&context->error, "there must be from 1 to %d levels, not %d",
+                           VTKP_MOST_LEVELS, given->levels);
     vtkp_dataset *made = vtkp_allocate_zeros(&context->allocator, 1,
                                              sizeof *made + sizeof(struct vtkp_composite) +
                                                  (size_t)given->levels * sizeof(struct vtkp_level));
@@ -35,11 +37,13 @@ static int build(vtkp_context *context, const struct description *given, vtkp_da
     made->composite->level_count = given->levels;
     if (given->origin)
         memcpy(made->origin, given->origin, sizeof made->origin);
-    for (int64_t level = 0; level < given->levels; level++)
-        memcpy(made->composite->levels[level].spacing, given->spacings + 3 * level,
-               sizeof made->spacing);
-    *dataset = made;
-    return VTKP_OK;
+    int status =
+        is_amr ? vtkp_set_levels(made->composite, given->spacings, &context->error) : VTKP_OK;
+    if (status == VTKP_OK)
+        *dataset = made;
+    else
+        vtkp_free_dataset(made);
+    return status;
 }
 
 static int create(vtkp_context *context, struct description given, vtkp_dataset **dataset)
@@ -134,8 +138,8 @@ int vtkp_pieces_add(vtkp_dataset *pieces, vtkp_dataset *piece)
                   : VTKP_ERROR_ARGUMENT;
 }
 
-static int check_nesting(const vtkp_dataset *multiblock, const vtkp_dataset *block,
-                         struct vtkp_error *error)
+static int check_depth(const vtkp_dataset *multiblock, const vtkp_dataset *block,
+                       struct vtkp_error *error)
 {
     int depth = 0;
     for (const vtkp_dataset *above = multiblock; above; above = above->composite->parent) {
@@ -159,7 +163,7 @@ static int hold_block(vtkp_dataset *multiblock, const char *name, vtkp_dataset *
         return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED,
                          "VTK reads no AMR within a multiblock; give it a file of its own");
     if (block->kind == &multiblock_kind)
-        VTKP_TRY(check_nesting(multiblock, block, error));
+        VTKP_TRY(check_depth(multiblock, block, error));
     return hold(multiblock, block, name, 0, error);
 }
 

@@ -19,6 +19,7 @@ struct vtkp_child {
 
 struct vtkp_level {
     double spacing[3];
+    int64_t ratios[3]; /* So many of its cells make one of the level before; 1 on the first. */
     int64_t boxes;
 };
 

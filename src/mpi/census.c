@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "base/xml.h"
+#include "dataset/nesting.h"
 #include "dataset/validate.h"
 #include "write/likeness.h"
 
@@ -155,12 +156,24 @@ static int follow_models(struct census *census)
     return VTKP_OK;
 }
 
+static int check_nesting(const struct vtkp_group *group, const struct vtkp_outline *outline)
+{
+    struct vtkp_level_survey survey;
+    vtkp_survey_levels(outline, &survey);
+    VTKP_TRY(vtkp_allreduce(group, (int64_t *)&survey.bounds,
+                            sizeof survey.bounds / (sizeof(int64_t)), MPI_MIN));
+    VTKP_TRY(vtkp_allreduce(group, survey.boxes_at_origin, VTKP_MOST_LEVELS, MPI_SUM));
+    return vtkp_agree(group, vtkp_check_nesting(outline, &survey, group->call.error));
+}
+
 static int take_census(struct census *census, const char *path)
 {
     VTKP_TRY(compare_calls(census, path));
     VTKP_TRY(count_leaves(census));
     VTKP_TRY(share_models(census));
-    return vtkp_agree(census->group, follow_models(census));
+    VTKP_TRY(vtkp_agree(census->group, follow_models(census)));
+    const struct vtkp_outline *outline = &census->bundle->outline;
+    return vtkp_is_amr(outline->nodes->dataset) ? check_nesting(census->group, outline) : VTKP_OK;
 }
 
 int vtkp_take_census(const struct vtkp_group *group, struct vtkp_bundle *bundle, const char *path)

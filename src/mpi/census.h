@@ -5,9 +5,9 @@
 #include "mpi/group.h"
 #include "write/bundle.h"
 
-/* Fails unless all ranks would write the same tree with the same options, and the leaves of each
- * node have the same arrays. A rank may have no leaf of a node. It completes the nodes of the
- * outline with what the other ranks have. */
+/* Fails unless all ranks would write the same tree with the same options, the leaves of each
+ * node have the same arrays, and boxes nest. A rank may have no leaf of a node. It completes the
+ * nodes of the outline with what the other ranks have. */
 int vtkp_take_census(const struct vtkp_group *group, struct vtkp_bundle *bundle, const char *path);
 
 /* Gives vtkp_xml_extension() of the dataset of all ranks, which must not be NULL. Fails if it is

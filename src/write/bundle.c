@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "block/chunks.h"
+#include "dataset/nesting.h"
 #include "write/likeness.h"
 
 static const double *time_of_node(const struct vtkp_outline *outline, int64_t node)
@@ -182,6 +183,11 @@ static int index_faces(struct vtkp_bundle *bundle, bool is_planned)
 
 int vtkp_prepare_bundle(struct vtkp_bundle *bundle, const struct vtkp_bundle_agreement *agreement)
 {
+    if (!agreement && vtkp_is_amr(bundle->outline.nodes->dataset)) {
+        struct vtkp_level_survey survey;
+        vtkp_survey_levels(&bundle->outline, &survey);
+        VTKP_TRY(vtkp_check_nesting(&bundle->outline, &survey, bundle->call.error));
+    }
     struct preparation preparation = { bundle, .agreement = agreement };
     for (int64_t node = 0; node < bundle->outline.node_count; node++)
         preparation.range_count += bundle->common_entries[node];

@@ -38,7 +38,8 @@ struct vtkp_bundle_agreement {
 };
 
 /* Prepares all documents as one, so their entries must be final. A relative bound refers to the
- * range over all leaves of a node. `agreement` may be NULL. */
+ * range over all leaves of a node. Without an agreement, which may be NULL, the bundle is all that
+ * there is, and its boxes must nest. */
 int vtkp_prepare_bundle(struct vtkp_bundle *bundle, const struct vtkp_bundle_agreement *agreement);
 
 /* Gives the contents of some consecutive leaves of a prepared bundle, at least one. */

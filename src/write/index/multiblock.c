@@ -18,7 +18,7 @@ void vtkp_begin_tree(struct vtkp_tree_printer *printer, struct vtkp_xml *xml)
 
 static void close_down_to(struct vtkp_tree_printer *printer, int depth)
 {
-    while (printer->depth > depth) {
+    while (printer->depth > VTKP_MAX(depth, 0)) {
         printer->depth--;
         vtkp_print(&printer->xml->text, "%*s</%s>\n", 4 + 2 * printer->depth, "",
                    element_names[printer->open[printer->depth]]);
