@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/decimal.h"
 #include "base/words.h"
 
 enum {
@@ -71,11 +72,6 @@ static size_t format_exponent(char *text, int exponent)
 {
     text[0] = 'e';
     return 1 + vtkp_format_integer(text + 1, (uint64_t)abs(exponent), exponent < 0);
-}
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
 }
 
 static double value_of(const struct decimal *decimal, bool is_float32)
@@ -172,7 +168,7 @@ static const char *skip_sign(const char *at, const char *end, bool *is_negative)
 static const char *parse_digits(const char *at, const char *end, struct decimal *decimal)
 {
     bool has_point = false, has_digit = false;
-    for (; at < end && (is_digit(*at) || (*at == '.' && !has_point)); at++) {
+    for (; at < end && (vtkp_is_digit(*at) || (*at == '.' && !has_point)); at++) {
         if (*at == '.') {
             has_point = true;
             continue;
@@ -193,20 +189,38 @@ static const char *parse_exponent(const char *at, const char *end, struct decima
     bool is_negative;
     const char *first = skip_sign(at, end, &is_negative);
     int exponent = 0;
-    for (at = first; at < end && is_digit(*at); at++)
+    for (at = first; at < end && vtkp_is_digit(*at); at++)
         exponent = VTKP_MIN(10 * exponent + (*at - '0'), (int)HUGE_EXPONENT);
     decimal->exponent += is_negative ? -exponent : exponent;
     return at > first ? at : NULL;
 }
 
+static bool parse_quickly(const char *text, size_t length, bool is_float32, double *value)
+{
+    char padded[VTKP_NUMBER_CAPACITY + VTKP_SCAN_PADDING] = "";
+    uint64_t bits;
+    if (length > VTKP_NUMBER_CAPACITY ||
+        vtkp_scan_real(memcpy(padded, text, length), is_float32, &bits) != padded + length)
+        return false;
+    float narrow;
+    memcpy(&narrow, &(uint32_t){ (uint32_t)bits }, sizeof narrow);
+    if (is_float32)
+        *value = (double)narrow;
+    else
+        memcpy(value, &bits, sizeof bits);
+    return true;
+}
+
 bool vtkp_parse_decimal(const char *text, size_t length, bool is_float32, double *value)
 {
+    if (parse_quickly(text, length, is_float32, value))
+        return true;
     const char *end = text + length;
     struct decimal decimal = { .count = 0 };
     bool is_negative;
     const char *at = parse_digits(skip_sign(text, end, &is_negative), end, &decimal);
     /* Fortran may spell the exponent with a D, and leaves the letter out before three digits. */
-    if (at && at < end && ((*at | ' ') == 'e' || (*at | ' ') == 'd'))
+    if (at && at < end && vtkp_is_exponent_letter(*at))
         at = parse_exponent(at + 1, end, &decimal);
     else if (at && end - at == 4 && (*at == '-' || *at == '+') && memchr(text, '.', length))
         at = parse_exponent(at, end, &decimal);

@@ -13,7 +13,8 @@ static struct {
     char label[60];
     double due;
     bool is_shown;
-} line;
+    int64_t part, parts;
+} line = { .parts = 1 };
 
 static double now(void)
 {
@@ -25,7 +26,8 @@ static int show(void *user, int64_t done, int64_t total)
     (void)user;
     if (now() < line.due || total <= 0)
         return 0;
-    (void)fprintf(stderr, "\r\x1B[K%3.0f%% ", 100.0 * (double)done / (double)total);
+    const double parts_done = (double)line.part + (double)done / (double)total;
+    (void)fprintf(stderr, "\r\x1B[K%3.0f%% ", 100.0 * parts_done / (double)line.parts);
     print_for_terminal(stderr, line.label);
     (void)fflush(stderr);
     line.is_shown = true;
@@ -43,6 +45,12 @@ void start_progress(vtkp_context *context)
 void name_progress(const char *label)
 {
     (void)snprintf(line.label, sizeof line.label, "%s", label);
+}
+
+void divide_progress(int64_t part, int64_t count)
+{
+    line.part = part;
+    line.parts = count;
 }
 
 void clear_progress(void)

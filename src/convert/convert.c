@@ -5,9 +5,14 @@
  * series. No order of renames helps if the files of a unit must agree: VTK copies the bytes of a
  * piece as the type that its index declares. So the indexes of such a unit are first replaced by
  * ones that no reader opens, and get their new text last. */
+#include "convert/convert.h"
+
+#include "base/number.h"
 #include "base/xml.h"
+#include "convert/inputs.h"
 #include "convert/leftovers.h"
-#include "convert/rewrite.h"
+#include "convert/listing.h"
+#include "convert/steps.h"
 #include "io/lock.h"
 #include "read/xml/file.h"
 #include "write/elements.h"
@@ -19,7 +24,10 @@ struct conversion {
     struct vtkp_plan plan;
     struct vtkp_file_lock lock;
     struct vtkp_transaction transaction;
-    int64_t done, total; /* in bytes of the originals */
+    int64_t done, total; /* These add up the work of the originals. */
+    /* The latest original of each form stays open, since its inner parts come in turn. */
+    const struct vtkp_original *containers[VTKP_COLLECTION + 1];
+    vtkp_reader *container_readers[VTKP_COLLECTION + 1];
 };
 
 static int note_progress(void *user, int64_t bytes)
@@ -46,15 +54,37 @@ static int check_unchanged(const vtkp_reader *reader, const struct vtkp_original
                      "%s: the file has changed since it was opened", original->name);
 }
 
+/* A container is of a later form than its parts, which bounds the recursion. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static int open_original(struct conversion *conversion, const struct vtkp_original *original,
+                         vtkp_reader **reader)
+{
+    const struct vtkp_original *container = original->container;
+    if (original == conversion->survey.top) {
+        (*reader = conversion->top)->holders++;
+        return VTKP_OK;
+    }
+    if (!container)
+        return vtkp_open_listing(conversion->context, original->name, reader);
+    vtkp_reader **index = &conversion->container_readers[container->form];
+    if (conversion->containers[container->form] != container) {
+        vtkp_reader_close(*index);
+        *index = NULL;
+        VTKP_TRY(open_original(conversion, container, index));
+        conversion->containers[container->form] = container;
+        VTKP_TRY(check_unchanged(*index, container));
+    }
+    return vtkp_open_inner_part(*index, original->number, reader);
+}
+
 static int rewrite(struct conversion *conversion, const struct vtkp_output *output,
                    bool is_withdrawal)
 {
     const struct vtkp_original *original = output->original;
-    vtkp_reader *own = NULL;
-    if (original != conversion->survey.top)
-        VTKP_TRY(vtkp_open_listing(conversion->context, original->name, &own));
-    int64_t after = conversion->done + (is_withdrawal ? 0 : original->size);
-    const struct vtkp_rewrite how = { own ? own : conversion->top,
+    vtkp_reader *reader;
+    VTKP_TRY(open_original(conversion, original, &reader));
+    int64_t after = conversion->done + (is_withdrawal ? 0 : original->work);
+    const struct vtkp_rewrite how = { reader,
                                       output->part_paths,
                                       is_withdrawal,
                                       &conversion->transaction,
@@ -63,8 +93,10 @@ static int rewrite(struct conversion *conversion, const struct vtkp_output *outp
                                       conversion };
     int status = check_unchanged(how.reader, original);
     if (status == VTKP_OK)
-        status = vtkp_rewrite_file(&how, output->path);
-    vtkp_reader_close(own);
+        status = vtkp_is_json_series(original->form, output->path)
+                     ? vtkp_list_steps(&how, output->path)
+                     : vtkp_rewrite_file(&how, output->path);
+    vtkp_reader_close(reader);
     VTKP_TRY(status);
     return note_progress(conversion, VTKP_MAX(after - conversion->done, 0));
 }
@@ -102,7 +134,7 @@ static int stage_output(struct conversion *conversion, const struct vtkp_output 
         VTKP_TRY(vtkp_blame(&conversion->context->error, status, "%s", output->path));
     }
     if (is_staged)
-        return note_progress(conversion, original->size);
+        return note_progress(conversion, original->work);
     VTKP_TRY(rewrite(conversion, output, false));
     if (first) {
         first->converted_link = output;
@@ -132,7 +164,7 @@ static int carry_out(struct conversion *conversion)
     const struct vtkp_plan *plan = &conversion->plan;
     const int64_t count = vtkp_output_total(plan);
     for (int64_t i = 0; i < count; i++)
-        conversion->total += vtkp_output_at(plan, i)->original->size;
+        conversion->total += vtkp_output_at(plan, i)->original->work;
     /* Only the lock of an index says that the writers of these temporaries are gone. */
     if (conversion->top->form != VTKP_SERIAL)
         VTKP_TRY(vtkp_remove_leftovers(plan));
@@ -189,6 +221,18 @@ static int lock_index(struct conversion *conversion, const char *out)
                              "lock the file");
 }
 
+static int check_one_file_per_time(const vtkp_reader *top, const char *out)
+{
+    for (int64_t i = 1; i < top->part_count; i++)
+        if (vtkp_is_finite(top->parts[i].time) && vtkp_is_finite(top->parts[i - 1].time) &&
+            top->parts[i].time == top->parts[i - 1].time)
+            return VTKP_REFUSE(&top->context->error,
+                               "%s: a .series has one file for each time, but entries %" PRId64
+                               " and %" PRId64 " of %s share theirs; use .pvd",
+                               out, i - 1, i, top->file->name);
+    return VTKP_OK;
+}
+
 static int convert(struct conversion *conversion, const char *out)
 {
     vtkp_context *context = conversion->context;
@@ -196,8 +240,9 @@ static int convert(struct conversion *conversion, const char *out)
     if (out && *out)
         VTKP_TRY(compare_paths(conversion, out));
     if (!conversion->plan.is_in_place)
-        VTKP_TRY(vtkp_check_path(out, vtkp_prefix_for(top->form),
-                                 vtkp_extension_for(top->form, top->kind), &context->error));
+        VTKP_TRY(vtkp_is_json_series(top->form, out)
+                     ? check_one_file_per_time(top, out)
+                     : vtkp_check_path(out, "", vtkp_converted_extension(top), &context->error));
     bool is_dry = vtkp_option(&context->options, VTKP_OPT_DRY_RUN) != 0;
     if (top->form != VTKP_SERIAL && !is_dry)
         VTKP_TRY(vtkp_blame(&context->error, lock_index(conversion, out), "%s", out));
@@ -208,27 +253,26 @@ static int convert(struct conversion *conversion, const char *out)
     return status == VTKP_OK && !is_dry ? carry_out(conversion) : status;
 }
 
-int vtkp_convert(vtkp_context *context, const char *in, const char *out)
+int vtkp_convert_open_file(vtkp_reader *top, const char *out)
 {
-    if (!context)
-        return VTKP_ERROR_ARGUMENT;
-    /* A caller may pass on a path from the latest plan, so that is freed last. */
-    struct vtkp_arena earlier_texts = context->plan_texts;
-    context->plan_texts = (struct vtkp_arena){ .allocator = &context->allocator };
-    vtkp_buffer_free(&context->plan_rows);
-
+    vtkp_context *context = top->context;
     const struct vtkp_buffer empty = { .allocator = &context->allocator };
     struct conversion conversion = {
         context,
+        top,
         .survey = { context, .arena.allocator = &context->allocator, .location.real = empty,
                     .location.key = empty, .budget.files.allocator = &context->allocator },
         .plan = { &conversion.survey, .outputs = empty, .units = empty, .text = empty },
         .lock.path = empty,
     };
-    int status = vtkp_open_listing(context, in, &conversion.top);
-    if (status == VTKP_OK)
-        status = convert(&conversion, out);
-    vtkp_reader_close(conversion.top);
+    /* A caller may pass on a path from the latest plan, so that is freed last. */
+    struct vtkp_arena earlier_texts = context->plan_texts;
+    context->plan_texts = (struct vtkp_arena){ .allocator = &context->allocator };
+    vtkp_buffer_free(&context->plan_rows);
+    top->only_lists = true;
+    const int status = convert(&conversion, out);
+    for (size_t i = 0; i < VTKP_COUNT_OF(conversion.container_readers); i++)
+        vtkp_reader_close(conversion.container_readers[i]);
     vtkp_free_lock(&conversion.lock);
     vtkp_buffer_free(&conversion.plan.outputs);
     vtkp_buffer_free(&conversion.plan.units);
@@ -237,5 +281,19 @@ int vtkp_convert(vtkp_context *context, const char *in, const char *out)
     vtkp_set_free(&conversion.survey.budget.files);
     vtkp_arena_free(&conversion.survey.arena);
     vtkp_arena_free(&earlier_texts);
+    return status;
+}
+
+int vtkp_convert(vtkp_context *context, const char *in, const char *out)
+{
+    if (!context)
+        return VTKP_ERROR_ARGUMENT;
+    vtkp_buffer_free(&context->plan_rows);
+    vtkp_reader *top;
+    VTKP_TRY(out && vtkp_has_extension(out, "pvd|series") && vtkp_is_folder(in)
+                 ? vtkp_open_steps(context, &in, 1, &top)
+                 : vtkp_open_listing(context, in, &top));
+    const int status = vtkp_convert_open_file(top, out);
+    vtkp_reader_close(top);
     return status;
 }

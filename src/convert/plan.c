@@ -4,11 +4,6 @@
 
 #include "base/xml.h"
 
-const char *vtkp_extension_for(enum vtkp_file_form form, const struct vtkp_kind *kind)
-{
-    return kind ? kind->extension : form == VTKP_MULTIBLOCK ? "vtm" : "pvd";
-}
-
 static struct vtkp_error *error_of(const struct vtkp_plan *plan)
 {
     return &plan->survey->context->error;
@@ -109,11 +104,20 @@ static int add_unit(struct vtkp_plan *plan, int64_t *unit)
     return vtkp_buffer_status(&plan->units, error_of(plan));
 }
 
+static int refuse_in_place(const struct vtkp_plan *plan, const struct vtkp_original *original)
+{
+    return VTKP_REFUSE(error_of(plan),
+                       "%s: only XML can be converted in place; give the output another name",
+                       original->name);
+}
+
 /* A file that is already planned stays in its unit. When types change, two indexes that share a
  * piece must change with it, so their units become one. */
 static int replace(struct vtkp_plan *plan, struct vtkp_original *original, int64_t unit)
 {
     struct vtkp_map_entry *entry = NULL;
+    if (!original->is_xml)
+        return refuse_in_place(plan, original);
     if (!original->output) {
         VTKP_TRY(find_target(plan, original->name, &entry));
         original->output = entry->value;
@@ -213,14 +217,25 @@ static int plan_part(struct vtkp_plan *plan, struct vtkp_output *index, int64_t 
                            "%s: an index needs a name and an extension, as its parts go into a "
                            "folder of that name",
                            index->path);
+    if (vtkp_is_json_series(index->original->form, index->path)) {
+        /* ParaView picks its reader by the extension before .series. */
+        const int length = (int)strlen(part->extension);
+        if (stem < length + 2 || name[stem - length - 1] != '.' ||
+            strncmp(name + stem - length, part->extension, (size_t)length) != 0)
+            return VTKP_REFUSE(error_of(plan),
+                               "%s: the name must end in .%s.series for %s, or ParaView picks the "
+                               "wrong reader",
+                               index->path, part->extension, part->name);
+        stem -= length + 1;
+    }
     if (!part->output && !index->folder) {
         vtkp_print(&plan->text, "%.*s", (int)(name - index->path) + stem, index->path);
         VTKP_TRY(keep_text(plan, arena, &index->folder));
     }
     if (!part->output) {
         char target[VTKP_LONGEST_PATH];
-        vtkp_print(&plan->text, "%s/%.*s_%" PRId64 ".%s%s", index->folder, stem, name, number,
-                   vtkp_prefix_for(part->form), vtkp_extension_for(part->form, part->kind));
+        vtkp_print(&plan->text, "%s/%.*s_%" PRId64 ".%s", index->folder, stem, name, number,
+                   part->extension);
         VTKP_TRY(keep_text(plan, arena, &path));
         VTKP_TRY(plan_copy(plan, part, path,
                            is_linked || vtkp_os_link_target(index->folder, target) ||

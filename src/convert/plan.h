@@ -31,11 +31,10 @@ struct vtkp_plan {
 /* Also fills the context's rows of the plan. */
 int vtkp_make_plan(struct vtkp_plan *plan, const char *out);
 
-const char *vtkp_extension_for(enum vtkp_file_form form, const struct vtkp_kind *kind);
-
-VTKP_INLINE const char *vtkp_prefix_for(enum vtkp_file_form form)
+/* Tells whether a collection is to be written as JSON instead of XML. */
+VTKP_INLINE bool vtkp_is_json_series(enum vtkp_file_form form, const char *path)
 {
-    return form == VTKP_PARALLEL ? "p" : "";
+    return form == VTKP_COLLECTION && path && vtkp_has_extension(path, "series");
 }
 
 VTKP_INLINE int64_t vtkp_output_total(const struct vtkp_plan *plan)

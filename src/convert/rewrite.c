@@ -5,10 +5,10 @@
 #include "base/xml.h"
 #include "block/prepare.h"
 #include "block/ranges.h"
+#include "convert/draft.h"
 #include "convert/loss.h"
 #include "convert/stream.h"
 #include "read/queue.h"
-#include "read/xml/file.h"
 #include "write/elements.h"
 #include "xml/appended.h"
 #include "xml/framing.h"
@@ -23,6 +23,7 @@ enum {
 struct output {
     const struct vtkp_rewrite *rewrite;
     struct vtkp_call call; /* It reports no progress, as that is counted in the sources' bytes. */
+    struct vtkp_draft draft;
     struct vtkp_settings settings;
     struct vtkp_sink sink;
     struct vtkp_xml xml;
@@ -93,13 +94,19 @@ static void list_arrays(struct output *output, const struct vtkp_node *node)
         list_arrays(output, child);
 }
 
+/* Such values were parsed or joined, and need no further copy. */
+static bool is_in_memory(const struct vtkp_stored *stored)
+{
+    return stored->held.bytes && stored->input.memory == stored->held.bytes && !stored->is_base64;
+}
+
 /* Measuring a range, sampling, and checking floats for ascii all need the values at hand. */
 static bool can_stream(const struct output *output, const struct vtkp_node *array)
 {
     const struct vtkp_settings *settings = &output->settings;
     const struct vtkp_stored *stored = &output->stream.stored;
     int type = vtkp_unit_type(stored->type);
-    if (stored->size < LEAST_STREAMED || rounding_for(output, array).mode ||
+    if (stored->size < LEAST_STREAMED || is_in_memory(stored) || rounding_for(output, array).mode ||
         vtkp_is_narrowed(settings, array) || settings->sink_cost > 0 ||
         (settings->form == VTKP_AS_DIGITS && !vtkp_is_integer_type(type)))
         return false;
@@ -115,7 +122,13 @@ static int hold_values(struct output *output, const struct vtkp_node *array, int
 {
     struct vtkp_stored *stored = &output->stream.stored;
     int type = vtkp_unit_type(stored->type);
-    VTKP_TRY(vtkp_read_stored(&output->call, stored, &output->values));
+    if (is_in_memory(stored)) {
+        vtkp_buffer_free(&output->values);
+        output->values = stored->held;
+        stored->held.bytes = NULL;
+    } else {
+        VTKP_TRY(vtkp_read_stored(&output->call, stored, &output->values));
+    }
     vtkp_close_stored(&output->call, stored);
     int64_t tuples = (int64_t)output->values.size / vtkp_type_size(type) / components;
     output->view = (struct vtkp_view){ vtkp_packed(type, output->values.bytes, tuples, components),
@@ -132,7 +145,9 @@ static int read_input(struct output *output, const struct vtkp_node *array,
     struct vtkp_stored *stored = &output->stream.stored;
     const struct vtkp_call *call = &output->call;
     vtkp_close_stored(call, stored);
-    VTKP_TRY(vtkp_open_array(call, output->rewrite->reader->file, array, false, stored));
+    if (!vtkp_is_xml(output->rewrite->reader))
+        vtkp_buffer_free(&output->values);
+    VTKP_TRY(vtkp_open_drafted(call, &output->draft, array, stored));
     output->length = stored->length;
     int given_type = stored->type;
     int64_t components = 1, count = stored->size / vtkp_type_size(vtkp_unit_type(given_type));
@@ -158,9 +173,12 @@ static int load_array(struct output *output, int64_t index, const struct vtkp_ag
     const struct vtkp_node *array = node_at(output, index);
     const char *name = vtkp_attribute(array, "Name");
     *contents = contents_at(output, index);
-    int status =
-        vtkp_blame(output->call.error, read_input(output, array, &contents->entries->input),
-                   "array '%s'", name ? name : array->parent->text);
+    int status = read_input(output, array, &contents->entries->input);
+    output->has_failed_to_read = status != VTKP_OK;
+    /* There the reader has named the file and the array. */
+    if (status != VTKP_OK && !vtkp_is_xml(output->rewrite->reader))
+        return status;
+    vtkp_blame(output->call.error, status, "array '%s'", name ? name : array->parent->text);
     if (status == VTKP_OK)
         status = vtkp_prepare(&output->call, contents, agreement);
     output->has_failed_to_read = status != VTKP_OK;
@@ -229,12 +247,13 @@ static bool is_dropped(const struct output *output, const struct vtkp_node *node
 static void print_type(struct output *output)
 {
     vtkp_print(&output->xml.text, "%s%s", output->rewrite->is_unfinished ? VTKP_UNFINISHED : "",
-               output->rewrite->reader->file->type_name);
+               vtkp_is_xml(output->rewrite->reader) ? output->rewrite->reader->file->type_name
+                                                    : output->draft.xml->body->text);
 }
 
 static void print_name(struct output *output, const struct vtkp_node *node)
 {
-    if (node == vtkp_xml_of(output->rewrite->reader->file)->body)
+    if (node == output->draft.xml->body)
         print_type(output);
     else
         vtkp_print(&output->xml.text, "%s", node->text);
@@ -245,7 +264,7 @@ static void print_attributes(struct output *output, const struct vtkp_node *node
     const struct vtkp_rewrite *rewrite = output->rewrite;
     const vtkp_reader *reader = rewrite->reader;
     const char *path = NULL, *replaced = node->is_array ? "format|offset" : "";
-    if (node == vtkp_xml_of(reader->file)->root)
+    if (node == output->draft.xml->root)
         replaced = "byte_order|header_type|compressor";
     else if (loses_again(output, node) || rounding_for(output, node).mode)
         replaced = "format|offset|" VTKP_MODE_ATTRIBUTE "|" VTKP_BOUND_ATTRIBUTE
@@ -254,8 +273,8 @@ static void print_attributes(struct output *output, const struct vtkp_node *node
     output->next_part += part >= 0;
     if (part >= 0 && reader->parts[part].path && !(path = rewrite->part_paths[part]))
         replaced = vtkp_path_attribute(reader->form);
-    bool changes_type = node == vtkp_xml_of(reader->file)->root &&
-                        (rewrite->is_unfinished || reader->file->is_unfinished);
+    bool changes_type =
+        node == output->draft.xml->root && (rewrite->is_unfinished || reader->file->is_unfinished);
     for (const char **pair = node->attributes; *pair; pair += 2) {
         const char *value = pair[1];
         if (changes_type && strcmp(*pair, "type") == 0) {
@@ -274,7 +293,7 @@ static void print_attributes(struct output *output, const struct vtkp_node *node
         if (!is_among(replaced, *pair))
             vtkp_text_attribute(&output->xml.text, *pair, value);
     }
-    if (node == vtkp_xml_of(reader->file)->root) {
+    if (node == output->draft.xml->root) {
         vtkp_print(&output->xml.text, " ");
         vtkp_print_settings(&output->xml.text, &output->settings);
     }
@@ -330,7 +349,7 @@ static bool has_text(const struct vtkp_node *element)
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static int print_node(struct output *output, const struct vtkp_node *node, int depth)
 {
-    const struct vtkp_xml_file *file = vtkp_xml_of(output->rewrite->reader->file);
+    const struct vtkp_xml_file *file = output->draft.xml;
     struct vtkp_buffer *xml = &output->xml.text;
     if (node->kind != VTKP_ELEMENT) {
         print_leaf(xml, node);
@@ -386,7 +405,7 @@ static int append_arrays(struct output *output)
 /* Comments from after the root come before it too, since meshio takes nothing after it. */
 static int print_file(struct output *output)
 {
-    const struct vtkp_xml_file *file = vtkp_xml_of(output->rewrite->reader->file);
+    const struct vtkp_xml_file *file = output->draft.xml;
     vtkp_print(&output->xml.text, VTKP_XML_DECLARATION);
     for (const struct vtkp_node *node = file->tree.top.child; node; node = node->next)
         if (node != file->root) {
@@ -407,12 +426,13 @@ static int write_output(struct output *output, const char *path)
 {
     const struct vtkp_call *call = &output->call;
     const vtkp_reader *reader = output->rewrite->reader;
-    list_arrays(output, vtkp_xml_of(reader->file)->root);
+    list_arrays(output, output->draft.xml->root);
     if (output->nodes.has_failed || output->entries.has_failed)
         return VTKP_OUT_OF_MEMORY(call->error);
     VTKP_TRY(choose_compressor(output));
     struct vtkp_file file;
-    VTKP_TRY(vtkp_file_begin(&file, path, reader->file->input.size, call->allocator, call->error));
+    VTKP_TRY(vtkp_file_begin(&file, path, vtkp_is_xml(reader) ? reader->file->input.size : 0,
+                             call->allocator, call->error));
     output->sink = vtkp_open_sink(call, vtkp_file_target(&file, vtkp_wants_sync(call->options)), 0);
     int status = vtkp_close_sink(&output->sink, print_file(output));
     const struct vtkp_contents contents = all_contents(output);
@@ -435,7 +455,11 @@ int vtkp_rewrite_file(const struct vtkp_rewrite *rewrite, const char *path)
                            : VTKP_ENCODING_ASCII;
     VTKP_TRY(vtkp_xml_settings(&output.call, encoding, &output.settings));
     output.stream = (struct vtkp_stream){ &output.call, .monitor = VTKP_NEW_MONITOR };
-    int status = write_output(&output, path);
+    int status = vtkp_make_draft(&output.draft, rewrite->reader, rewrite->part_paths);
+    output.has_failed_to_read = status != VTKP_OK;
+    if (status == VTKP_OK)
+        status = write_output(&output, path);
+    vtkp_free_draft(&output.draft);
     vtkp_close_stream(&output.stream);
     vtkp_free_xml(&output.xml);
     vtkp_buffer_free(&output.nodes);

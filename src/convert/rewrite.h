@@ -1,4 +1,4 @@
-/* Writes one file's XML again, node for node, with its arrays encoded as the options say. */
+/* Writes one file's draft, node for node, with its arrays encoded as the options say. */
 #ifndef VTKP_CONVERT_REWRITE_H
 #define VTKP_CONVERT_REWRITE_H
 
@@ -6,7 +6,7 @@
 #include "read/reader.h"
 
 struct vtkp_rewrite {
-    const vtkp_reader *reader;
+    vtkp_reader *reader;
     /* There is one for each part of an index, and NULL takes the part's file away. If the whole
      * list is NULL, all stay as they are. */
     const char *const *part_paths;

@@ -2,7 +2,11 @@
 
 #include <stdio.h>
 
+#include "base/words.h"
+#include "convert/draft.h"
+#include "convert/items.h"
 #include "read/assemble.h"
+#include "read/series/file.h"
 
 /* The map has each file by its location, each index also by its location and base, and each serial
  * file with hard links by its inode. */
@@ -49,6 +53,33 @@ static int check_sizes(vtkp_reader *reader)
         if (vtkp_item_at(reader, i)->domain != VTKP_OF_FACES)
             VTKP_TRY(vtkp_validate_sizes(reader, vtkp_item_at(reader, i)));
     return VTKP_OK;
+}
+
+/* The sizes have been checked. */
+static int64_t size_of_values(const vtkp_reader *reader)
+{
+    int64_t size = 0;
+    for (int64_t i = 0; i < vtkp_item_total(reader); i++) {
+        const struct vtkp_item *item = vtkp_item_at(reader, i);
+        size += VTKP_MAX(item->tuples, 0) * item->components *
+                vtkp_type_size(vtkp_unit_type(vtkp_type_in_xml(item)));
+    }
+    return size;
+}
+
+const char *vtkp_converted_extension(const vtkp_reader *reader)
+{
+    static const char *const parallel[] = { "pvti", "pvtr", "pvts", "pvtu", "pvtp" };
+    const char *type = reader->file->type_name;
+    for (size_t i = 0; reader->form == VTKP_PARALLEL && i < VTKP_COUNT_OF(parallel); i++)
+        if (strcmp(parallel[i] + 1, reader->kind->extension) == 0)
+            return parallel[i];
+    if (reader->kind)
+        return reader->kind->extension;
+    if (reader->form == VTKP_COLLECTION)
+        return "pvd";
+    return vtkp_is_xml(reader) && vtkp_find_word(VTKP_AMR_TYPES, type, strlen(type)) >= 0 ? "vthb"
+                                                                                          : "vtm";
 }
 
 static bool declares_float64(const struct vtkp_input_file *index)
@@ -210,6 +241,29 @@ static int survey_part(struct vtkp_survey *survey, vtkp_reader *reader, struct v
     return excuse(survey, original, status);
 }
 
+int vtkp_open_inner_part(vtkp_reader *index, int64_t number, vtkp_reader **part)
+{
+    /* This gives it a budget of its own. Steps may share a mesh, and each copy must have it. */
+    index->parts[number].was_opened = true;
+    return vtkp_reader_open_part(index, number, part);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static int survey_inner_part(struct vtkp_survey *survey, vtkp_reader *reader,
+                             struct vtkp_original *index, int64_t number)
+{
+    struct vtkp_original *original = vtkp_arena_take(&survey->arena, sizeof *original);
+    if (!(index->parts[number] = original))
+        return VTKP_OUT_OF_MEMORY(&survey->context->error);
+    *original = (struct vtkp_original){ index->name, .container = index, .number = number };
+    vtkp_reader *part;
+    int status = vtkp_open_inner_part(reader, number, &part);
+    if (status == VTKP_OK)
+        status = survey_file(survey, part, original);
+    vtkp_reader_close(part);
+    return excuse(survey, original, status);
+}
+
 /* A dataset needs all of its pieces, and any other index at least one of its files. */
 static const char *fault_of_parts(const struct vtkp_original *index)
 {
@@ -231,8 +285,11 @@ static int survey_parts(struct vtkp_survey *survey, vtkp_reader *reader,
     index->parts = vtkp_arena_take(&survey->arena, (size_t)index->part_count * sizeof(void *));
     struct vtkp_buffer name = { .allocator = survey->arena.allocator }, path = name;
     int status = index->parts ? VTKP_OK : VTKP_OUT_OF_MEMORY(error);
+    const bool lists_files = index->is_xml || reader->file->backend == &vtkp_series_backend;
     for (int64_t i = 0; status == VTKP_OK && i < index->part_count; i++) {
-        if (!reader->parts[i].path)
+        if (reader->parts[i].path && !lists_files)
+            status = survey_inner_part(survey, reader, index, i);
+        if (!reader->parts[i].path || !lists_files)
             continue;
         status = vtkp_find_listed(reader->file, reader->parts[i].path, &name, &path, error);
         if (status == VTKP_OK)
@@ -251,13 +308,17 @@ static int survey_file(struct vtkp_survey *survey, vtkp_reader *reader,
 {
     original->form = reader->form;
     original->kind = reader->kind;
+    original->extension = vtkp_converted_extension(reader);
+    original->is_xml = vtkp_is_xml(reader);
     original->identity = reader->file->input.identity;
     original->size = reader->file->input.size;
     original->part_count = reader->part_count;
     original->declares_float64 = declares_float64(reader->file);
     original->is_unfinished = reader->file->is_unfinished;
     VTKP_TRY(check_sizes(reader));
-    VTKP_TRY(pay_for_copying(survey, reader));
+    original->work = original->is_xml ? original->size : size_of_values(reader);
+    if (original->is_xml)
+        VTKP_TRY(pay_for_copying(survey, reader));
     return reader->form == VTKP_SERIAL ? VTKP_OK : survey_parts(survey, reader, original);
 }
 

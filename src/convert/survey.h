@@ -10,8 +10,14 @@ struct vtkp_original {
     const char *name; /* It is the path by which the file was first reached. */
     enum vtkp_file_form form;
     const struct vtkp_kind *kind;
+    const char *extension; /* A copy gets this one. */
+    bool is_xml;
     struct vtkp_identity identity;
     int64_t size, part_count;
+    int64_t work; /* It is the size of an XML file, and that of the values of any other. */
+    /* A step or a block that lies inside another file has that, and its number there. */
+    const struct vtkp_original *container;
+    int64_t number;
     /* An index has one for each entry, or NULL if that has no file. */
     struct vtkp_original **parts;
     /* A serial file with hard links has the record of the first of them, which may be its own. */
@@ -40,6 +46,12 @@ struct vtkp_survey {
 
 /* `top` comes from vtkp_open_listing(). */
 int vtkp_survey_files(struct vtkp_survey *survey, vtkp_reader *top);
+
+/* Gives the extension of the file that converting makes of this one. */
+const char *vtkp_converted_extension(const vtkp_reader *reader);
+
+/* Opens a step or a block that lies inside the index's own file. */
+int vtkp_open_inner_part(vtkp_reader *index, int64_t number, vtkp_reader **part);
 
 /* Tells whether one of the files is at the location. */
 bool vtkp_is_original(const struct vtkp_survey *survey, const struct vtkp_location *location);

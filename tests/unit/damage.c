@@ -96,7 +96,7 @@ TEST(each_fault_is_named)
 {
     static const char *const cases[][2] = {
         { "", "the file is empty" },
-        { "# vtk DataFile Version 3.0", "not a VTK XML file" },
+        { "# vtk DataFile Version 3.0", "ends before ASCII or BINARY" },
         { "<html/>", "not a VTK XML file" },
         { "<VTKFile type='ImageData'/>", "no such element" },
         { "<VTKFile type='ImageData'>\n<a></b>", "line 2, column 6: mismatched tag" },

@@ -201,12 +201,13 @@ static int classify(struct vtkp_input_file *file, const char *type, struct vtkp_
                          "the conversion that writes it has not finished; run that again");
     file->is_unfinished = strncmp(type, VTKP_UNFINISHED "P", strlen(VTKP_UNFINISHED "P")) == 0;
     type += file->is_unfinished ? strlen(VTKP_UNFINISHED) : 0;
-    int index = vtkp_find_word("vtkMultiBlockDataSet|Collection", type, strlen(type));
+    int index =
+        vtkp_find_word("Collection|vtkMultiBlockDataSet|" VTKP_AMR_TYPES, type, strlen(type));
     file->type_name = type;
     file->kind = vtkp_find_kind(type);
     file->form = file->kind ? VTKP_SERIAL : VTKP_PARALLEL;
     if (index >= 0)
-        file->form = index == 0 ? VTKP_MULTIBLOCK : VTKP_COLLECTION;
+        file->form = index == 0 ? VTKP_COLLECTION : VTKP_MULTIBLOCK;
     if (file->form == VTKP_PARALLEL && type[0] == 'P')
         file->kind = vtkp_find_kind(type + 1);
     if (file->form == VTKP_PARALLEL && !file->kind)
@@ -240,4 +241,7 @@ static int visit_arrays(const struct vtkp_input_file *file,
     return vtkp_visit_array_nodes(vtkp_xml_of(file)->root, visit, state);
 }
 
-const struct vtkp_backend vtkp_xml_backend = { "", describe, vtkp_open_xml_array, visit_arrays };
+const struct vtkp_backend vtkp_xml_backend = { .signature = "",
+                                               .describe = describe,
+                                               .open_array = vtkp_open_xml_array,
+                                               .visit_arrays = visit_arrays };

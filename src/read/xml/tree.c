@@ -215,8 +215,7 @@ static int explain(const struct builder *builder, bool is_at_end)
                          (unsigned long)XML_GetCurrentLineNumber(builder->parser));
     return VTKP_FAIL(
         builder->error, VTKP_ERROR_DATA, "%sline %lu, column %lu: %s",
-        builder->tree->nodes == 0 ? "not a VTK XML file (legacy VTK and HDF5 cannot be read); "
-                                  : "",
+        builder->tree->nodes == 0 ? "not a VTK XML file, nor of another known format; " : "",
         (unsigned long)XML_GetCurrentLineNumber(builder->parser),
         (unsigned long)XML_GetCurrentColumnNumber(builder->parser) + 1, XML_ErrorString(code));
 }

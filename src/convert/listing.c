@@ -1,0 +1,41 @@
+#include "convert/listing.h"
+
+#include "base/number.h"
+
+static void print_string(struct vtkp_buffer *json, const char *text)
+{
+    vtkp_append_text(json, "\"");
+    for (; *text; text++)
+        if ((uint8_t)*text < ' ' || *text == '"' || *text == '\\')
+            vtkp_print(json, "\\u%04x", (unsigned)*text);
+        else
+            vtkp_append(json, text, 1);
+    vtkp_append_text(json, "\"");
+}
+
+int vtkp_list_steps(const struct vtkp_rewrite *rewrite, const char *path)
+{
+    const vtkp_reader *reader = rewrite->reader;
+    struct vtkp_error *error = &reader->context->error;
+    struct vtkp_buffer json = { .allocator = &reader->context->allocator };
+    const char *separator = "";
+    vtkp_print(&json, "{\n  \"file-series-version\": \"1.0\",\n  \"files\": [");
+    for (int64_t i = 0; i < reader->part_count; i++) {
+        if (!rewrite->part_paths[i])
+            continue;
+        char time[VTKP_NUMBER_CAPACITY];
+        const double stated = reader->parts[i].time;
+        vtkp_format_real(time, vtkp_is_finite(stated) ? stated : (double)i, false);
+        vtkp_print(&json, "%s\n    {\"name\": ", separator);
+        print_string(&json, rewrite->part_paths[i]);
+        vtkp_print(&json, ", \"time\": %s}", time);
+        separator = ",";
+    }
+    vtkp_print(&json, "\n  ]\n}\n");
+    struct vtkp_file file;
+    int status = vtkp_stage_text(&file, path, &json, error);
+    if (status == VTKP_OK)
+        status = vtkp_stage_file(rewrite->transaction, &file, status, rewrite->phase);
+    vtkp_buffer_free(&json);
+    return vtkp_blame(error, status, "%s", path);
+}

@@ -1,0 +1,30 @@
+/* The cells of a file before version 5: one stream of numbers, in which each cell has its size and
+ * then its ids. Connectivity and offsets are taken from it range by range. */
+#ifndef VTKP_READ_LEGACY_STREAM_H
+#define VTKP_READ_LEGACY_STREAM_H
+
+#include "read/legacy/file.h"
+
+/* A cell starts at this position of the stream. So the ids before it are the difference. */
+struct vtkp_cell_mark {
+    int64_t position, cell;
+};
+
+struct vtkp_cell_stream {
+    struct vtkp_legacy_array numbers;
+    int64_t cells;
+    int64_t usual_size; /* It is VTKP_UNKNOWN unless all cells have this size. */
+    /* The first mark is at the start, and the last at the end. */
+    const struct vtkp_cell_mark *marks;
+    int64_t mark_count;
+};
+
+/* Goes through the numbers once, and fills in the rest. */
+int vtkp_mark_cells(const struct vtkp_call *call, struct vtkp_input_file *file,
+                    struct vtkp_cell_stream *stream);
+
+/* Opens an array that is spelled as the ids or the ends of cells. */
+int vtkp_open_cell_stream(const struct vtkp_call *call, struct vtkp_legacy_source source,
+                          struct vtkp_stored *stored);
+
+#endif
