@@ -30,7 +30,7 @@ if(VTKP_HAVE_MPI OR VTKP_HAVE_HDF5)
 endif()
 
 # Without a fuzzer they are still compiled, so that they cannot rot.
-foreach(target convert deflate delta index inflate pvd reader)
+foreach(target convert deflate delta index inflate legacy pvd reader)
   add_library(fuzz_target_${target} OBJECT fuzz/${target}.c)
   vtkp_inside_target(fuzz_target_${target})
   target_link_libraries(fuzz_target_${target} PRIVATE vtkpress_test_support)
@@ -65,7 +65,7 @@ set(units allocations blocks cells composites datasets deflate delta determinism
           huffman indexes inflate layouts lossy memory misuse names options pool section series text
           threads views worth)
 if(VTKP_HAVE_EXPAT)
-  list(APPEND units converting damage reading selections)
+  list(APPEND units converting damage legacy reading selections)
 endif()
 if(VTKP_HAVE_HDF5)
   list(APPEND units boxes hdf5)

@@ -701,7 +701,8 @@ VTKP_API int vtkp_read_dataset(vtkp_reader *reader, vtkp_dataset **dataset);
  * most one array at a time. `out` may be `in`. The files of an index are converted with it: in
  * place, or else into a folder named after `out`. A failure leaves an older output as it was, and
  * in place each dataset with its pieces either old or new. With option dry-run it only makes the
- * plan, which the report gives. Errors: also those of writing. */
+ * plan, which the report gives. A file of another format becomes XML. If `in` is a folder and `out`
+ * a .pvd or a .series, its numbered files become the steps. Errors: also those of writing. */
 VTKP_API int vtkp_convert(vtkp_context *context, const char *in, const char *out);
 
 /* ---- Sections, for programs that write their own XML ----------------------------------------- */

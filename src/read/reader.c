@@ -5,12 +5,15 @@
 #include "parallel/tasks.h"
 #include "read/block_cache.h"
 #include "read/catalog.h"
+#include "read/legacy/file.h"
 #include "read/pieces.h"
 #include "read/queue.h"
+#include "read/series/file.h"
 #include "read/xml/file.h"
 
 /* The first back end whose signature fits reads a file. XML has none, so it comes last. */
-static const struct vtkp_backend *const backends[] = { &vtkp_xml_backend };
+static const struct vtkp_backend *const backends[] = { &vtkp_legacy_backend, &vtkp_series_backend,
+                                                       &vtkp_xml_backend };
 
 enum { LONGEST_SIGNATURE = 32 };
 
@@ -41,9 +44,11 @@ static int open_file(const struct vtkp_call *call, const char *name, const char 
         return VTKP_OUT_OF_MEMORY(call->error);
     if (path)
         VTKP_TRY(open_input(call, path, file));
-    char start[LONGEST_SIGNATURE] = "";
+    char head[LONGEST_SIGNATURE + 1] = "";
     size_t size = (size_t)VTKP_MIN(file->input.size, LONGEST_SIGNATURE);
-    VTKP_TRY(vtkp_input_status(vtkp_read_input(&file->input, 0, size, start), call->error));
+    VTKP_TRY(vtkp_input_status(vtkp_read_input(&file->input, 0, size, head), call->error));
+    /* An editor may put a byte-order mark before the text, and Fortran a blank. */
+    const char *start = head + strspn(head, "\xEF\xBB\xBF" VTKP_BLANKS);
     for (size_t i = VTKP_COUNT_OF(backends); i-- > 0;)
         if (strncmp(start, backends[i]->signature, strlen(backends[i]->signature)) == 0)
             file->backend = backends[i];
