@@ -15,6 +15,8 @@ enum {
     MATCHED_PLANES = 3,
     /* Where fewer residuals escape, choosing how to search takes longer than all else. */
     LEAST_MATCHED_OVERFLOWS = 8 << 10,
+    /* The same holds for short planes without heads, which are mostly noise. */
+    LEAST_MATCHED_PLANE = 64 << 10,
 };
 
 static const struct vtkp_value_shape symbols = { 1, 1, .planes = 1 };
@@ -58,7 +60,8 @@ static void put_segment(struct vtkp_delta_encoder *encoder, const struct vtkp_fi
     field->kernels->to_planes(residuals, overflows, planes, buffers->spare);
     for (int plane = 0; plane < planes; plane++) {
         const bool is_matched =
-            (bits == 0 || (bits == WIDEST_HEAD && overflows >= LEAST_MATCHED_OVERFLOWS)) &&
+            (bits == 0 ? overflows >= LEAST_MATCHED_PLANE
+                       : bits == WIDEST_HEAD && overflows >= LEAST_MATCHED_OVERFLOWS) &&
             plane >= planes - MATCHED_PLANES;
         vtkp_put_stream(encoder, is_matched ? &symbols : NULL, buffers->spare + plane * overflows,
                         (size_t)overflows);
