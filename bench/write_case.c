@@ -54,23 +54,22 @@ static void tidy_up(void *state)
     write->file_size = remove_file(write->path);
 }
 
-/* A virtual machine takes back memory that has been free for a second or two, and the next write
- * pays several times its usual cost to get it again. So a slow writer leaves warm pages behind. */
+/* A virtual machine takes back large pages that have been free for a moment, and the next write pays
+ * several times its usual cost to get them again. So a slow writer leaves warm pages behind, both
+ * small and large. */
 static void tidy_up_and_warm(void *state)
 {
     struct write_case *write = state;
     tidy_up(write);
     static double largest;
     largest = VTKP_MAX(largest, write->file_size);
-    if (now() - write->started < 0.25)
+    if (now() - write->started < 0.1)
         return;
     /* Never touched, so that it takes no memory. */
-    struct sample filler = { .size = (int64_t)(1.1 * largest) };
+    struct sample filler = { .size = (int64_t)(1.25 * largest) };
     filler.bytes = calloc((size_t)filler.size, 1);
-    if (filler.bytes) {
-        write_plainly(write->path, &filler, IN_ONE_CALL, false);
+    if (filler.bytes && write_plainly(write->path, &filler, IN_PIECES, false))
         remove_file(write->path);
-    }
     free(filler.bytes);
 }
 
