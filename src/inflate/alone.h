@@ -35,8 +35,7 @@ VTKP_INLINE bool vtkp_take_run(const struct vtkp_decoding_tables *tables,
 {
     /* This many leave the bits for the next look-up. */
     enum { MOST = 64 / VTKP_LITLEN_BITS - 1 };
-    VTKP_UNROLLED
-    for (size_t taken = 0; taken < MOST; taken++) {
+    VTKP_UNROLLED_FOR (taken, MOST) {
         const uint32_t step = tables->steps[*index];
         if (step == 0) {
             if (taken > 1)

@@ -116,7 +116,8 @@ static void tabulate_lengths(struct vtkp_decoding_tables *tables)
                                 reverse(code->first_codes[bits] + i, bits));
             const uint32_t all_bits = bits + length.extra_bits;
             waiting[all_bits][counts[all_bits]++] = length;
-            tables->match_share += VTKP_ALL_SYMBOLS >> bits;
+            if (symbols[i] != VTKP_END_OF_BLOCK)
+                tables->match_share += VTKP_ALL_SYMBOLS >> bits;
         }
         size_t half = (size_t)1 << (bits - 1);
         memcpy(table + half, table, half * sizeof *table);

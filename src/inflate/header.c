@@ -108,9 +108,6 @@ static bool read_dynamic_codes(struct vtkp_inflate_lane *lane)
 
 enum vtkp_lane_state vtkp_begin_deflate_block(struct vtkp_inflate_lane *lane)
 {
-    /* So short a rest would keep stopping the other lanes, and gain nothing. */
-    enum { SHORT_REST = 512 };
-    lane->goes_alone = vtkp_input_left(lane, lane->position) < SHORT_REST;
     lane->is_last_block = vtkp_take_bits(lane, 1);
     switch (vtkp_take_bits(lane, 2)) {
     case STORED_BLOCK:

@@ -54,6 +54,17 @@ static enum vtkp_lane_state close_stream(struct vtkp_inflate_lane *lane)
     return is_sound ? VTKP_STREAM_SOUND : VTKP_STREAM_DAMAGED;
 }
 
+static void begin_block(struct vtkp_inflate_lane *lane)
+{
+    /* So short a rest would keep stopping the other lanes. With so many matches, the rounds look
+     * up literals in vain, and a branch on the kind of symbol is seldom wrong. */
+    enum { SHORT_REST = 512, NEARLY_ALL_MATCHES = VTKP_ALL_SYMBOLS * 7 / 10 };
+    lane->state = vtkp_begin_deflate_block(lane);
+    lane->goes_alone =
+        lane->state == VTKP_IN_BLOCK && (vtkp_input_left(lane, lane->position) < SHORT_REST ||
+                                         lane->tables.match_share > NEARLY_ALL_MATCHES);
+}
+
 /* Does all that the loops do not. Returns true if one can go on, and false at the stream's end. */
 static bool prepare_lane(const struct inflater *inflater, struct vtkp_inflate_lane *lane)
 {
@@ -68,7 +79,10 @@ static bool prepare_lane(const struct inflater *inflater, struct vtkp_inflate_la
             lane->adler = inflater->kernels->adler32(lane->adler, lane->summed,
                                                      (size_t)(lane->out - lane->summed));
             lane->summed = lane->out;
-            lane->state = lane->is_last_block ? close_stream(lane) : vtkp_begin_deflate_block(lane);
+            if (lane->is_last_block)
+                lane->state = close_stream(lane);
+            else
+                begin_block(lane);
         } else {
             return false;
         }

@@ -5,12 +5,10 @@
 #include "inflate/copy.h"
 #include "inflate/lane.h"
 
-/* The next loop is written out in full. Clang takes a number to be the exact factor. */
-#ifdef __clang__
-#define VTKP_UNROLLED _Pragma("unroll")
-#else
-#define VTKP_UNROLLED _Pragma("GCC unroll 8")
-#endif
+/* Counts up to a `count` of at most 8 that is a constant, with the loop written out in full. Clang
+ * unrolls before it inlines, and so needs a bound that is a constant already. */
+#define VTKP_UNROLLED_FOR(i, count)                                                                \
+    _Pragma("GCC unroll 8") for (size_t i = 0; i < 8; i++) if (i < (count))
 
 /* No round of a loop reads or writes further ahead than this. */
 enum { VTKP_INPUT_MARGIN = 24, VTKP_OUTPUT_MARGIN = 8 + VTKP_COPY_BYTES };

@@ -11,9 +11,13 @@ enum {
     VTKP_LITERALS_BEFORE_MATCH = (VTKP_PEEKED_BITS - VTKP_LONGEST_TABLED_MATCH) / VTKP_LITLEN_BITS,
     /* A round of literals moves neither the input nor the output further than this. */
     VTKP_LITERAL_ROUND_BYTES = (VTKP_LITERALS_PER_WORD * VTKP_LITLEN_BITS + 7) / 8,
-    /* An unusual symbol costs what one round of literals gains over decoding each lane alone, or
-     * two rounds with matches. Once the loss is this many rounds, the lane at fault goes alone. */
-    VTKP_PATIENCE = 16,
+    /* A round gains a unit of time over decoding the lanes alone for each lane but one. Units
+     * are lost by a branch in a round that has none otherwise, and by a call of
+     * vtkp_decode_symbol(). These were measured on Zen 3. */
+    VTKP_BRANCH_LOSS = 3,
+    VTKP_CALL_LOSS = 3,
+    /* Once this much is lost, the lane at fault finishes its block alone. */
+    VTKP_PATIENCE = 64,
 };
 
 /* This is the part of a lane that changes, which the compiler may keep in registers. */
@@ -37,15 +41,12 @@ VTKP_INLINE int64_t vtkp_room_of(const struct vtkp_inflate_lane *lane,
 VTKP_INLINE void vtkp_take_literals(const struct vtkp_inflate_lane *lanes,
                                     struct vtkp_lane_cursor *cursors, size_t count, size_t most)
 {
-    VTKP_UNROLLED
-    for (size_t i = 0; i < count; i++) {
+    VTKP_UNROLLED_FOR (i, count) {
         cursors[i].word = vtkp_peek_unchecked(lanes[i].stream.data, cursors[i].position);
         cursors[i].steps = 0;
     }
-    VTKP_UNROLLED
-    for (size_t literal = 0; literal < most; literal++) {
-        VTKP_UNROLLED
-        for (size_t i = 0; i < count; i++) {
+    VTKP_UNROLLED_FOR (literal, most) {
+        VTKP_UNROLLED_FOR (i, count) {
             const size_t index = cursors[i].word % VTKP_LITLEN_ENTRIES;
             const size_t step = lanes[i].tables.steps[index];
             cursors[i].out[literal] = lanes[i].tables.literals[index];
@@ -55,32 +56,10 @@ VTKP_INLINE void vtkp_take_literals(const struct vtkp_inflate_lane *lanes,
             __asm__("" : "+r"(cursors[i].steps));
         }
     }
-    VTKP_UNROLLED
-    for (size_t i = 0; i < count; i++) {
+    VTKP_UNROLLED_FOR (i, count) {
         cursors[i].position += cursors[i].steps & VTKP_ENTRY_BITS_MASK;
         cursors[i].out += cursors[i].steps >> VTKP_ENTRY_SHIFT;
     }
-}
-
-/* Takes a match that one piece copies. If `may_be_literal`, a literal passes for a match of no
- * bytes and no bits. Returns false, having done nothing, for any other symbol. */
-VTKP_INLINE bool vtkp_take_short_match(const struct vtkp_inflate_lane *lane,
-                                       struct vtkp_lane_cursor *cursor, bool may_be_literal)
-{
-    const uint32_t length_entry = lane->tables.lengths[cursor->word % VTKP_LITLEN_ENTRIES];
-    const uint64_t word = cursor->word >> length_entry % 64;
-    uint32_t distance_entry = lane->tables.distances[word % VTKP_DISTANCE_ENTRIES];
-    if (may_be_literal)
-        distance_entry &= 0 - (uint32_t)(length_entry != 0);
-    const size_t length = length_entry >> VTKP_ENTRY_SHIFT;
-    const size_t distance = vtkp_distance_of(distance_entry, word);
-    if (VTKP_RARELY(length > VTKP_COPY_BYTES || length > distance ||
-                    distance > (size_t)(cursor->out - lane->stream.out)))
-        return false;
-    vtkp_store_piece(cursor->out, vtkp_load_piece(cursor->out - distance));
-    cursor->out += length;
-    cursor->position += (length_entry + distance_entry) & VTKP_ENTRY_BITS_MASK;
-    return true;
 }
 
 struct vtkp_rounds {
@@ -88,17 +67,44 @@ struct vtkp_rounds {
     int64_t patience;
 };
 
-VTKP_INLINE void vtkp_take_unusual_symbol(struct vtkp_inflate_lane *lane,
-                                          struct vtkp_lane_cursor *cursor,
-                                          struct vtkp_rounds *rounds,
-                                          enum vtkp_match_density density)
+/* What the tables make of the next bits. It may be unresolved, or not allowed. */
+struct vtkp_tabled_match {
+    size_t length, distance, bits;
+};
+
+/* If `may_be_literal`, a literal passes for a match of no bytes and no bits. */
+VTKP_INLINE struct vtkp_tabled_match vtkp_look_up_match(const struct vtkp_decoding_tables *tables,
+                                                        uint64_t word, bool may_be_literal)
 {
-    lane->position = cursor->position;
-    lane->out = cursor->out;
-    lane->state = vtkp_decode_symbol(lane);
-    cursor->position = lane->position;
-    cursor->out = lane->out;
-    rounds->patience -= density == VTKP_FEW_MATCHES ? 1 : 2;
+    const uint32_t length_entry = tables->lengths[word % VTKP_LITLEN_ENTRIES];
+    word >>= length_entry % 64;
+    uint32_t distance_entry = tables->distances[word % VTKP_DISTANCE_ENTRIES];
+    if (may_be_literal)
+        distance_entry &= 0 - (uint32_t)(length_entry != 0);
+    return (struct vtkp_tabled_match){ length_entry >> VTKP_ENTRY_SHIFT,
+                                       vtkp_distance_of(distance_entry, word),
+                                       (length_entry + distance_entry) & VTKP_ENTRY_BITS_MASK };
+}
+
+/* Takes whatever comes next that is neither a tabled literal nor a match of one piece. */
+VTKP_INLINE void vtkp_take_other_symbol(struct vtkp_inflate_lane *lane,
+                                        struct vtkp_lane_cursor *cursor,
+                                        struct vtkp_tabled_match match, struct vtkp_rounds *rounds)
+{
+    if (match.length <= VTKP_MAX_MATCH &&
+        match.distance - 1 < (size_t)(cursor->out - lane->stream.out) &&
+        (int64_t)match.length + VTKP_COPY_BYTES <= vtkp_output_left(lane, cursor->out)) {
+        vtkp_copy_match(cursor->out, match.distance, match.length);
+        cursor->out += match.length;
+        cursor->position += match.bits;
+    } else {
+        lane->position = cursor->position;
+        lane->out = cursor->out;
+        lane->state = vtkp_decode_symbol(lane);
+        cursor->position = lane->position;
+        cursor->out = lane->out;
+        rounds->patience -= VTKP_CALL_LOSS;
+    }
     lane->goes_alone = rounds->patience < 0;
     rounds->room = lane->state != VTKP_IN_BLOCK || lane->goes_alone
                        ? -1
@@ -113,9 +119,18 @@ VTKP_INLINE void vtkp_finish_round(struct vtkp_inflate_lane *lane, struct vtkp_l
         return;
     if (density != VTKP_MANY_MATCHES)
         cursor->word = vtkp_peek_unchecked(lane->stream.data, cursor->position);
-    if (!vtkp_take_short_match(lane, cursor, !is_sparse))
-        vtkp_take_unusual_symbol(lane, cursor, rounds, density);
-    else if (is_sparse)
+    const struct vtkp_tabled_match match =
+        vtkp_look_up_match(&lane->tables, cursor->word, !is_sparse);
+    if (VTKP_RARELY(match.length > VTKP_COPY_BYTES || match.length > match.distance ||
+                    match.distance > (size_t)(cursor->out - lane->stream.out))) {
+        rounds->patience -= is_sparse ? 0 : VTKP_BRANCH_LOSS;
+        vtkp_take_other_symbol(lane, cursor, match, rounds);
+        return;
+    }
+    vtkp_store_piece(cursor->out, vtkp_load_piece(cursor->out - match.distance));
+    cursor->out += match.length;
+    cursor->position += match.bits;
+    if (is_sparse)
         rounds->room = VTKP_MIN(rounds->room, vtkp_room_of(lane, cursor));
 }
 
@@ -125,22 +140,20 @@ VTKP_INLINE void vtkp_decode_side_by_side(struct vtkp_inflate_lane *lanes, size_
 {
     struct vtkp_lane_cursor cursors[VTKP_INFLATE_LANES];
     struct vtkp_rounds rounds = { INT64_MAX, VTKP_PATIENCE };
-    VTKP_UNROLLED
-    for (size_t i = 0; i < count; i++) {
+    VTKP_UNROLLED_FOR (i, count) {
         cursors[i] = (struct vtkp_lane_cursor){ lanes[i].position, lanes[i].out, 0, 0 };
         rounds.room = VTKP_MIN(rounds.room, vtkp_room_of(&lanes[i], &cursors[i]));
     }
-    for (; rounds.room >= 0; rounds.patience++) {
+    for (; rounds.room >= 0; rounds.patience += (int64_t)count - 1) {
         rounds.room -= density == VTKP_FEW_MATCHES ? VTKP_LITERAL_ROUND_BYTES : VTKP_OUTPUT_MARGIN;
         vtkp_take_literals(lanes, cursors, count,
                            density == VTKP_MANY_MATCHES ? VTKP_LITERALS_BEFORE_MATCH
                                                         : VTKP_LITERALS_PER_WORD);
-        VTKP_UNROLLED
-        for (size_t i = 0; i < count; i++)
+        VTKP_UNROLLED_FOR (i, count) {
             vtkp_finish_round(&lanes[i], &cursors[i], &rounds, density);
+        }
     }
-    VTKP_UNROLLED
-    for (size_t i = 0; i < count; i++) {
+    VTKP_UNROLLED_FOR (i, count) {
         lanes[i].position = cursors[i].position;
         lanes[i].out = cursors[i].out;
     }
