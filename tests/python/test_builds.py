@@ -140,6 +140,7 @@ def test_modules_depend_one_way():
         ["base"],
         ["array", "io"],
         ["deflate"],
+        ["inflate"],
         ["codec"],
         ["filter", "parallel"],
         ["block"],

@@ -1,4 +1,9 @@
-/* How much the library allocates, seen through its hooks. */
+/* How much the library allocates, seen through its hooks, and which pages it asks for. */
+#define _GNU_SOURCE /* madvise and mincore */
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/memory.h"
 #include "ledger.h"
 #include "scenes.h"
 
@@ -102,7 +107,32 @@ TEST(a_long_series_holds_no_more_than_a_short_one)
     assert_in_range(ledger.most_held, early, early + 64);
 }
 
+TEST(prefaulting_supplies_the_pages_within_a_range_and_changes_no_byte)
+{
+#ifdef MADV_POPULATE_WRITE
+    enum { PAGES = 64, FIRST = 5, LAST = 50 };
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    uint8_t *memory =
+        mmap(NULL, PAGES * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_ptr_not_equal(memory, MAP_FAILED);
+    (void)madvise(memory, PAGES * page, MADV_NOHUGEPAGE);
+    const bool is_known = madvise(memory + FIRST * page, page, MADV_POPULATE_WRITE) == 0;
+    memory[FIRST * page] = 7;
+    vtkp_prefault(memory + FIRST * page - 1, (LAST + 1 - FIRST) * page + 2);
+    unsigned char residence[PAGES];
+    assert_int_equal(mincore(memory, PAGES * page, residence), 0);
+    for (size_t i = 0; i < PAGES; i++) {
+        assert_int_equal(residence[i] & 1, i == FIRST || (is_known && i > FIRST && i <= LAST));
+        assert_int_equal(memory[i * page], i == FIRST ? 7 : 0);
+    }
+    assert_int_equal(munmap(memory, PAGES * page), 0);
+#else
+    skip();
+#endif
+}
+
 RUN_TESTS(LISTED(an_array_over_4_gib_gets_the_right_header_and_offsets_in_little_memory),
           LISTED(gathering_converting_and_base64_need_only_a_few_blocks),
           LISTED(max_memory_limits_many_threads),
-          LISTED(a_long_series_holds_no_more_than_a_short_one))
+          LISTED(a_long_series_holds_no_more_than_a_short_one),
+          LISTED(prefaulting_supplies_the_pages_within_a_range_and_changes_no_byte))
