@@ -1,18 +1,19 @@
 """bench_read.py [FOLDER] times the reader beside VTK's, and beside fio, in alternating rounds.
 
-It needs a build in build/, VTK's Python modules, fio, and 1.2 GB in FOLDER."""
+It needs a build in build/. The part `cube` needs VTK's Python modules, and `cold` needs fio and
+1.2 GB in FOLDER."""
+import argparse
 import csv
 import json
 import os
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
-from vtkmodules import vtkIOXML
+from vtkmodules import vtkCommonCore, vtkIOXML
 
 PROGRAMS = Path(__file__).resolve().parents[1] / "build/bin"
 ROUNDS = 5
@@ -93,25 +94,41 @@ def fio(path: Path) -> float:
     return max(float(json.loads(report)["jobs"][0]["read"]["bw"]) / 1024 for report in reports)
 
 
-def print_medians(title: str, rounds: list[dict[str, float]], peer: str) -> None:
-    print(title)
-    medians = {name: statistics.median(figures[name] for figures in rounds) for name in rounds[0]}
-    for name, median in medians.items():
-        print(f"  {name:30} {median:8.1f} {median / medians[peer]:6.2f}")
+def medians_of(rounds: list[dict[str, float]]) -> dict[str, float]:
+    return {name: statistics.median(figures[name] for figures in rounds) for name in rounds[0]}
 
 
-def main(folder: Path) -> None:
-    ours, theirs, large = (folder / name for name in ["vtkpress.vti", "vtk.vti", "large.vti"])
+def compare_with_vtk(folder: Path) -> None:
+    ours, theirs = folder / "vtkpress.vti", folder / "vtk.vti"
     pack(ours, (256, 256, 256), "fast")
     time_vtk(ours, theirs)
+    vtk = f"VTK {vtkCommonCore.vtkVersion.GetVTKVersion()}"
     for path in [ours, theirs]:
-        rounds = [{"VTK": time_vtk(path), **bench("cube", path)} for _ in range(ROUNDS)]
-        print_medians(f"256^3 in {path.name}: ms, and against vtkpress", rounds, "vtkpress")
+        times = medians_of([{vtk: time_vtk(path), **bench("cube", path)} for _ in range(ROUNDS)])
+        print(f"256^3 in {path.name}: ms, and times as fast as VTK")
+        for name, milliseconds in times.items():
+            print(f"  {name:30} {milliseconds:8.1f} {times[vtk] / milliseconds:6.2f}")
+
+
+def compare_with_fio(folder: Path) -> None:
+    large = folder / "large.vti"
     pack(large, (1000, 1000, 250), "none")
-    rounds = [{"fio": fio(large), **bench("cold", large)} for _ in range(ROUNDS)]
-    print_medians("1 GB, uncompressed and cold: MiB/s, and against fio", rounds, "fio")
+    speeds = medians_of([{"fio": fio(large), **bench("cold", large)} for _ in range(ROUNDS)])
+    print("1 GB, uncompressed and cold: MiB/s, and against fio")
+    for name, speed in speeds.items():
+        print(f"  {name:30} {speed:8.1f} {speed / speeds['fio']:6.2f}")
+
+
+def main() -> None:
+    parts = {"cube": compare_with_vtk, "cold": compare_with_fio}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", default=".")
+    parser.add_argument("--only", choices=parts)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory(dir=arguments.folder) as scratch:
+        for name in [arguments.only] if arguments.only else parts:
+            parts[name](Path(scratch))
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory(dir=sys.argv[1] if len(sys.argv) > 1 else ".") as scratch:
-        main(Path(scratch))
+    main()
