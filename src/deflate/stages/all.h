@@ -18,7 +18,7 @@
  *   count_equal(a, b, n)  the number of equal leading bytes, up to n
  *   compare_64(a, b)      a bit for each equal byte among 64
  *   count_bits(word), lowest_bit(word)  the latter may give anything for 0
- *   copy_piece(to, from, n)  for a constant n of 16 or 64
+ *   copy_piece(to, from, n)  for a constant n of 8, 16 or 64
  *
  * lanes.h and portable.c have the plainest form of each. */
 #ifndef VTKP_DEFLATE_STAGES_ALL_H

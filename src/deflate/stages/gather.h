@@ -2,7 +2,7 @@
 #ifndef VTKP_DEFLATE_STAGES_GATHER_H
 #define VTKP_DEFLATE_STAGES_GATHER_H
 
-enum { SMALL_PIECE = 16 };
+enum { WORD_PIECE = 8, SMALL_PIECE = 16 };
 
 /* Reads and writes up to one piece beyond `size`. `piece` is a constant wherever this is inlined.
  */
@@ -72,8 +72,10 @@ KERNEL uint8_t *gather_literals(const uint8_t *data, uint32_t position,
                                 const struct vtkp_matches *matches, uint8_t *literals)
 {
     /* Where matches are dense, a small piece is enough and seldom straddles two cache lines. */
-    if (matches->count > 0 &&
-        matches->starts[matches->count - 1] - position < SMALL_PIECE * matches->count)
+    const uint32_t span = matches->count > 0 ? matches->starts[matches->count - 1] - position : 0;
+    if (span < (WORD_PIECE + 1) * matches->count)
+        return gather_by_pieces(data, position, matches, literals, WORD_PIECE);
+    if (span < SMALL_PIECE * matches->count)
         return gather_by_pieces(data, position, matches, literals, SMALL_PIECE);
     return gather_by_pieces(data, position, matches, literals, VTKP_COPY_PIECE);
 }

@@ -21,19 +21,20 @@ LANE_OP uint16_t *list_few_bits(uint64_t bits, uint16_t offset, uint16_t *list)
     return end;
 }
 
-/* Takes the same time however many bits are set. */
+/* Takes the same time however many edges there are. A byte of marks has at most four, which fit a
+ * word; that is stored twice as fast as a vector. */
 LANE_OP uint16_t *list_many_bits(const uint8_t *bits, size_t size, uint16_t *list)
 {
-    typedef uint16_t numbers __attribute__((vector_size(16)));
-    numbers first = { 0 };
+    const uint64_t eights = 0x0008000800080008;
+    uint64_t first = 0;
     for (const uint8_t *end = bits + size; bits < end; bits += STRIDE_BYTES)
 #pragma GCC unroll 7
-        for (size_t i = 0; i < STRIDE_BYTES; i++, first += 8) {
-            size_t byte = bits[i];
-            numbers set;
-            memcpy(&set, vtkp_set_bits[byte], sizeof set);
-            set += first;
-            memcpy(list, &set, sizeof set);
+        for (size_t i = 0; i < STRIDE_BYTES; i++, first += eights) {
+            const size_t byte = bits[i];
+            uint64_t four;
+            memcpy(&four, vtkp_set_bits[byte], sizeof four);
+            four += first;
+            memcpy(list, &four, sizeof four);
             list += vtkp_set_bit_counts[byte];
         }
     return list;
