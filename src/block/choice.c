@@ -4,6 +4,10 @@
 #include "block/estimate.h"
 #include "codec/speed.h"
 
+/* Hardly any array takes `fast` fewer picoseconds per byte. If even that loses, no sample is taken,
+ * which would delay so fast a sink by a fifth. */
+enum { LEAST_MODELLED_COST = 300 };
+
 /* One thread writes. All of them, that one too, share the rounding and compressing. */
 static int64_t shared_cost(const struct vtkp_settings *settings, const struct vtkp_array_plan *plan,
                            int64_t size, int64_t compressing)
@@ -53,19 +57,24 @@ static bool is_known(const struct vtkp_settings *settings, const struct vtkp_ent
     return cache && cache->has_method && memcmp(&key, &cache->key_of_method, sizeof key) == 0;
 }
 
-/* A method, and what it can at best make of the result of those before it. */
+/* A method, and what it can at best make of the latest sample's size and cost, in percent. */
 struct candidate {
     struct vtkp_method method;
-    int64_t least_size, least_cost; /* in percent */
+    int64_t least_size, least_cost;
 };
 
+/* The least effort differs only on integers, and on noise, which it stores. */
 static bool could_win(const struct trials *trials, const struct candidate *candidate, int64_t i)
 {
     const struct vtkp_array_plan *plan = &trials->copies.entries[i].plan;
+    if (candidate->least_size == 100 && !vtkp_is_integer_type(plan->source.type) &&
+        trials->latest[i] < VTKP_WHOLE_SIZE * 3 / 4)
+        return false;
+    const int64_t cost =
+        VTKP_MAX(trials->costs[i] * candidate->least_cost / 100, LEAST_MODELLED_COST);
     return cost_of(&trials->contents->settings, plan,
                    trials->latest[i] * candidate->least_size / 100,
-                   trials->costs[i] * candidate->least_cost / 100) <
-           trials->contents->entries[i].plan.cost;
+                   cost) < trials->contents->entries[i].plan.cost;
 }
 
 /* An array is sampled only if the method could win, judged by the latest sample. */

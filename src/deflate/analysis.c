@@ -13,6 +13,8 @@ enum {
     MANY_REPEATS = 40,
     /* A byte that takes no more values than this adds little to a key. */
     IDLE_KINDS = 12,
+    /* Where twice the time has to save more than one part in so many, few matches pay. */
+    HASTY_DOUBLING = 10,
 };
 
 /* Keys without a float's sign bit also find the mirror image in an antisymmetric field. */
@@ -176,10 +178,11 @@ static struct vtkp_trial try_runs(struct vtkp_sample *sample, uint32_t distance,
 {
     struct vtkp_trial best = vtkp_try_strategy(sample, all_runs(distance), LEAST_SHARE);
     const uint32_t share = best.share;
-    /* Long runs are quicker to find. They are a rival only where short ones cover little. */
+    /* Long runs are quicker to find. They are a rival where short ones cover little, or where
+     * time counts for much. */
     if (best.score == VTKP_UNPRICED || best.long_share == share)
         best.strategy = long_runs(distance);
-    else if (share < 50)
+    else if (share < 50 || sample->size_per_doubling < HASTY_DOUBLING)
         challenge(sample, long_runs(distance), 0, &best);
     if (distance > value)
         challenge(sample, all_runs(value), VTKP_MAX(share + 1, (uint32_t)LEAST_SHARE), &best);

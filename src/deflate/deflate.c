@@ -6,6 +6,7 @@
 #include "deflate/analysis.h"
 #include "deflate/codes.h"
 #include "deflate/effort.h"
+#include "deflate/frame.h"
 #include "deflate/search/search.h"
 
 enum {
@@ -18,13 +19,11 @@ enum {
      * taken as one. */
     SPARSE_MATCHES = 16,
     LONGEST_SEGMENT = 2 * (SEGMENT_TARGET + SEGMENT_ALIGNMENT),
-    STORED_FRAMING = 5,
-    ZLIB_FRAMING = 6,
-    /* Deflate with a 32 KiB window, marked as a fast level. */
-    ZLIB_HEADER = 0x0178,
-    /* A strategy serves up to this many segments, while their size stays within 1 part in 32. */
+    /* A strategy serves up to this many segments, while their size stays within 1 part in 8. */
     SEGMENTS_PER_CHOICE = 4,
-    STEADY_SIZE = 32,
+    STEADY_SIZE = 8,
+    /* In noise, matches cover less than one part in so many. */
+    NOISE_MATCHES = 32,
     /* Matches keep clear of a block's ends, so smaller blocks would be misjudged. */
     LEAST_JUDGED = 8192,
     /* A shorter plane does not repay the header of its own codes. */
@@ -47,9 +46,8 @@ struct stream {
     struct vtkp_search *search; /* NULL below the most effort */
     struct vtkp_value_shape shape;
     struct vtkp_probe probe;
-    struct vtkp_bit_writer writer;
-    uint32_t written; /* of the input; what lies between here and the current segment is stored */
-    uint32_t chosen_for; /* the share of the segment for which the strategy was chosen */
+    struct vtkp_frame frame; /* What it lacks before the current segment is stored. */
+    uint32_t chosen_for;     /* the share of the segment for which the strategy was chosen */
     uint32_t uses_left;
     uint32_t min_saving;
     struct vtkp_tradeoff tradeoff;
@@ -81,30 +79,9 @@ size_t vtkp_deflate_scratch_size(void)
     return sizeof(struct vtkp_deflate_scratch);
 }
 
-size_t vtkp_deflate_longest(size_t size)
-{
-    size_t stored_blocks = size == 0 ? 1 : (size - 1) / VTKP_MAX_STORED + 1;
-    return size + stored_blocks * STORED_FRAMING + ZLIB_FRAMING;
-}
-
 size_t vtkp_deflate_bound(size_t size)
 {
     return vtkp_deflate_longest(size) + VTKP_LONGEST_HEADER + VTKP_EMIT_OVERRUN;
-}
-
-static void write_stored(const struct vtkp_kernels *kernels, struct vtkp_bit_writer *writer,
-                         const uint8_t *data, uint32_t size, bool is_last)
-{
-    do {
-        uint32_t length = VTKP_MIN(size, (uint32_t)VTKP_MAX_STORED);
-        size -= length;
-        vtkp_put_bits(writer, is_last && size == 0, 3);
-        vtkp_finish_byte(writer);
-        vtkp_put_bits(writer, length | ~length << 16, 32);
-        kernels->copy(writer->next, data, length);
-        writer->next += length;
-        data += length;
-    } while (size > 0);
 }
 
 static bool is_same_strategy(const struct vtkp_strategy *a, const struct vtkp_strategy *b)
@@ -202,7 +179,7 @@ static void make_best_draft(struct stream *stream, uint32_t begin, uint32_t end,
         make_draft(stream, begin, end, draft);
     /* A draft may have to be made again, so one is risked only where it is cheap or likely to do.
      */
-    bool is_noise = draft->tokens.literal_count >= end - begin - (end - begin) / STEADY_SIZE;
+    bool is_noise = draft->tokens.literal_count >= end - begin - (end - begin) / NOISE_MATCHES;
     stream->uses_left = is_noise || is_steady(stream, draft) ? SEGMENTS_PER_CHOICE - 1 : 0;
     stream->chosen_for = draft->share;
 }
@@ -211,7 +188,7 @@ static void make_best_draft(struct stream *stream, uint32_t begin, uint32_t end,
 static bool is_stored_at_once(const struct stream *stream, uint32_t begin, uint32_t end)
 {
     const uint32_t saving = stream->tradeoff.least_saving_of_noise;
-    if (saving == 0 || (begin > 0 && stream->written == begin))
+    if (saving == 0 || (begin > 0 && stream->frame.written == begin))
         return false;
     const struct vtkp_probe probe = trial_probe_of(stream);
     return vtkp_is_noise(stream->kernels, &probe, stream->shape, begin, end,
@@ -221,9 +198,9 @@ static bool is_stored_at_once(const struct stream *stream, uint32_t begin, uint3
 /* Writes the segment as a Huffman block if that pays, and otherwise leaves it to be stored. */
 static void encode_segment(struct stream *stream, uint32_t begin, uint32_t end)
 {
-    const uint8_t *data = stream->probe.data;
     if (is_stored_at_once(stream, begin, end))
         return;
+    vtkp_check_up_to(&stream->frame, end);
     struct draft draft;
     make_best_draft(stream, begin, end, &draft);
     stream->is_sparse = draft.tokens.matches.count < (end - begin) / SPARSE_MATCHES;
@@ -232,23 +209,21 @@ static void encode_segment(struct stream *stream, uint32_t begin, uint32_t end)
                                               &draft.codes, &draft.expected);
     /* A Huffman block also has to pay for its partial bytes, and for cutting a stored block in two.
      */
-    uint32_t overhead = 2 + STORED_FRAMING;
+    uint32_t overhead = 2 + VTKP_STORED_FRAMING;
     if (draft.expected + overhead + vtkp_part_of(end - begin, stream->min_saving) >= end - begin)
         return;
 
-    struct vtkp_bit_writer writer = stream->writer;
-    if (stream->written < begin)
-        write_stored(stream->kernels, &writer, data + stream->written, begin - stream->written,
-                     false);
-    const uint8_t *limit = writer.next + (end - begin - overhead);
+    struct vtkp_frame frame = stream->frame;
+    if (frame.written < begin)
+        vtkp_store_up_to(&frame, begin, false);
+    const uint8_t *limit = frame.writer.next + (end - begin - overhead);
     bool is_last = end == stream->probe.size;
     if (!is_searched)
-        vtkp_write_header(&draft.codes, is_last, &writer);
-    if (is_searched ? vtkp_write_searched(stream->search, is_last, limit, &writer)
-                    : stream->kernels->emit(&draft.codes, draft.tokens, limit, &writer)) {
-        stream->writer = writer;
-        stream->written = end;
-    }
+        vtkp_write_header(&draft.codes, is_last, &frame.writer);
+    frame.written = end;
+    if (is_searched ? vtkp_write_searched(stream->search, is_last, limit, &frame.writer)
+                    : stream->kernels->emit(&draft.codes, draft.tokens, limit, &frame.writer))
+        stream->frame = frame;
 }
 
 static struct stream open_stream(const struct vtkp_deflater *deflater,
@@ -274,36 +249,21 @@ static size_t segment_size(size_t size, struct vtkp_value_shape shape)
     return (segment + SEGMENT_ALIGNMENT - 1) / SEGMENT_ALIGNMENT * SEGMENT_ALIGNMENT;
 }
 
-static size_t close_stream(struct vtkp_bit_writer *writer, uint32_t adler, const uint8_t *out)
-{
-    vtkp_finish_byte(writer);
-    vtkp_put_bits(writer, __builtin_bswap32(adler), 32);
-    return (size_t)(writer->next - out);
-}
-
 static size_t encode_stream(struct stream *stream, uint8_t *out)
 {
-    const uint8_t *data = stream->probe.data;
-    const size_t size = stream->probe.size;
-    uint32_t adler = 1;
-    stream->writer.next = out;
-    vtkp_put_bits(&stream->writer, ZLIB_HEADER, 16);
-    const size_t segment = segment_size(size, stream->shape);
+    const size_t size = stream->probe.size, segment = segment_size(size, stream->shape);
     const bool may_double =
         !stream->search && stream->shape.planes <= 1 && 2 * segment <= LONGEST_SEGMENT;
+    struct vtkp_frame *frame = &stream->frame;
+    *frame = vtkp_open_frame(stream->kernels, stream->probe.data, out);
     for (size_t begin = 0, end; begin < size; begin = end) {
         end = VTKP_MIN(begin + (may_double && stream->is_sparse ? 2 : 1) * segment, size);
-        adler = stream->kernels->adler32(adler, data + begin, end - begin);
         encode_segment(stream, (uint32_t)begin, (uint32_t)end);
         /* What fills whole stored blocks is copied while it is in cache. */
-        for (; end - stream->written > VTKP_MAX_STORED; stream->written += VTKP_MAX_STORED)
-            write_stored(stream->kernels, &stream->writer, data + stream->written, VTKP_MAX_STORED,
-                         false);
+        while (end - frame->written > VTKP_MAX_STORED)
+            vtkp_store_up_to(frame, frame->written + VTKP_MAX_STORED, false);
     }
-    if (stream->written < size || size == 0)
-        write_stored(stream->kernels, &stream->writer, data + stream->written,
-                     (uint32_t)size - stream->written, true);
-    return close_stream(&stream->writer, adler, out);
+    return (size_t)(vtkp_close_frame(frame, (uint32_t)size) - out);
 }
 
 size_t vtkp_deflate(const struct vtkp_deflater *deflater, struct vtkp_value_shape shape,
@@ -333,17 +293,8 @@ size_t vtkp_deflate_runs(const struct vtkp_deflater *deflater, const uint8_t *da
 
 size_t vtkp_deflate_store(int cpu, const uint8_t *data, size_t size, uint8_t *out)
 {
-    struct vtkp_bit_writer writer = { .next = out };
-    uint32_t adler = 1;
-    size_t at = 0;
-    vtkp_put_bits(&writer, ZLIB_HEADER, 16);
-    do { /* in pieces, so that the second pass finds them in the cache */
-        size_t length = VTKP_MIN(size - at, (size_t)VTKP_MAX_STORED);
-        adler = kernels_for(cpu)->adler32(adler, data + at, length);
-        write_stored(kernels_for(cpu), &writer, data + at, (uint32_t)length, at + length == size);
-        at += length;
-    } while (at < size);
-    return close_stream(&writer, adler, out);
+    struct vtkp_frame frame = vtkp_open_frame(kernels_for(cpu), data, out);
+    return (size_t)(vtkp_close_frame(&frame, (uint32_t)size) - out);
 }
 
 /* By the frequencies of bytes alone, which settles it for most arrays in microseconds. */
