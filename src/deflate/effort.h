@@ -18,9 +18,10 @@ struct vtkp_tradeoff {
 VTKP_INLINE struct vtkp_tradeoff vtkp_tradeoff_of(int effort, struct vtkp_value_shape shape)
 {
     /* Integers shrink so much that a part of their size is few bytes. Float32 whose whole fraction
-     * is noise shrinks by a little under an eighth. */
+     * is noise shrinks by 11 or 12%. */
     if (effort == VTKP_EFFORT_LEAST)
-        return (struct vtkp_tradeoff){ shape.is_integer ? 5 : 22, 40, VTKP_WHOLE_SAVING / 8 };
+        return (struct vtkp_tradeoff){ shape.is_integer ? 5 : 22, 40,
+                                       VTKP_WHOLE_SAVING * 123 / 1000 };
     /* The literals of 16-bit values leave few rows flat, so keys add less to their time. */
     if (effort == VTKP_EFFORT_USUAL)
         return (struct vtkp_tradeoff){ shape.value_size == 2 ? 32 : 22, 60, 0 };

@@ -45,6 +45,9 @@ void vtkp_store_up_to(struct vtkp_frame *frame, uint32_t end, bool is_last)
         vtkp_put_bits(writer, length | ~length << 16, 32);
         while (frame->written < stop) {
             const uint32_t piece = VTKP_MIN(stop - frame->written, (uint32_t)STORED_PIECE);
+            /* The room for a stream has more than this to spare. */
+            for (size_t at = 0; at < STORED_PIECE; at += VTKP_CACHE_LINE)
+                __builtin_prefetch(writer->next + STORED_PIECE + at, 1);
             vtkp_check_up_to(frame, frame->written + piece);
             frame->kernels->copy(writer->next, frame->data + frame->written, piece);
             writer->next += piece;

@@ -34,6 +34,9 @@ static uint32_t spot_position(uint32_t begin, uint32_t end, uint32_t spot)
 static uint64_t busy_spots(const uint8_t *data, uint32_t begin, uint32_t end, uint32_t distance)
 {
     uint64_t busy = 0;
+    /* Under the least effort nothing has read the segment yet. */
+    for (uint32_t spot = 0; spot < SPOTS; spot++)
+        __builtin_prefetch(data + spot_position(begin, end, spot));
     for (uint32_t spot = 0; spot < SPOTS; spot++) {
         uint32_t position = spot_position(begin, end, spot);
         const uint8_t *here = data + position;

@@ -54,7 +54,7 @@ KERNEL uint32_t adler32(uint32_t adler, const uint8_t *data, size_t size)
                                          64 * add_words(earlier_sums));
         size -= rows * 64;
     }
-    return vtkp_kernels_portable.adler32(adler, data, size);
+    return size > 0 ? vtkp_kernels_portable.adler32(adler, data, size) : adler;
 }
 
 /* A shuffle looks up 16 entries. One such table serves all flat rows of literals, and each of the
