@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from bench_read import PROGRAMS, ROUNDS, output_of, pack, print_medians
+from bench_read import PROGRAMS, ROUNDS, medians_of, output_of, pack
 from vtkmodules import vtkIOXML
 
 SIZES: dict[str, float] = {}
@@ -51,8 +51,11 @@ def main(folder: Path) -> None:
     pack(cube, (256, 256, 256), "none")
     output_of(PROGRAMS / "vtkpress", "extract", cube, "values", raw)
     rounds = [time_vtk(cube, out) | time_ours(raw, out) for _ in range(ROUNDS)]
-    print_medians("256^3 random Float32: ms, and against fast", rounds, "fast")
-    print_medians("MiB, and against fast", [SIZES], "fast")
+    times = medians_of(rounds)
+    print("256^3 random Float32: ms, against fast, and MiB")
+    for name, milliseconds in times.items():
+        ratio = milliseconds / times["fast"]
+        print(f"  {name:30} {milliseconds:8.1f} {ratio:6.2f} {SIZES[name]:6.1f}")
 
 
 if __name__ == "__main__":
