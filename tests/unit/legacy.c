@@ -83,7 +83,7 @@ TEST(numbers_read_however_a_runtime_spells_them)
               "1D2-0.5771964-104-2.5d-1 Infinity-1.#INF00e+000 -0 4.9e-324 1e-999 +.5E+0001\n"
               "0.1000000000000000055511151231257827 -nan(ind) 1.#QNAN\n"
               "FIELD f 3\nb 1 4 unsigned_int\n-1 +2 3.0 4e0\nc%E9%20%C3%A9 1 4 variant\n"
-              "6 1\n13 a%20b\n13 \n11 2.5\nd 1 4 vtktypeuint64 18446744073709551615 0 0 "
+              "6 1\n13 a%20b  \n13 \n11 2.5\nd 1 4 vtktypeuint64 18446744073709551615 0 0 "
               "00000000000000000007";
     const double expected[] = { 100,  -0.5771964e-104, -0.25, HUGE_VAL, -HUGE_VAL,
                                 -0.0, 0x1p-1074,       0,     5,        0.1 };
@@ -196,10 +196,17 @@ TEST(one_wrong_count_before_the_cells_does_no_harm)
                             ((const int32_t[]){ 1, 1, 0 }), 12);
 }
 
+TEST(a_short_field_among_the_point_data_is_field_data)
+{
+    static const char file[] = ROW "FIELD f 2\na 1 3 int\n1 2 3\nTIME 1 1 int\n7";
+    assert_int_equal(*(int32_t *)values_of(file, sizeof file, VTKP_FIELD_DATA, "TIME"), 7);
+    assert_int_equal(*(int32_t *)values_of(file, sizeof file, VTKP_POINT_DATA, "a"), 1);
+}
+
 TEST(damage_is_named_with_its_place)
 {
     static const char *const cases[][2] = {
-        { "# a comment\n", "starts with '# vtk DataFile Version'" },
+        { "# a comment\n", "at the start of a legacy file, but found 'a'" },
         { START "two titles\nASCII\n", "byte 33: expected ASCII or BINARY" },
         { IMAGE "DIMENSIONS 3 1\nORIGIN 0 0 0", "line 6: expected a whole number, but found 'ORI" },
         { IMAGE "SPACING 0,5 0,5 0,5", "line 5: expected a number, but found '0,5'" },
@@ -215,8 +222,11 @@ TEST(damage_is_named_with_its_place)
         { ROW "SCALARS a float\n1 1e39 3", "line 8: '1e39' is no Float32" },
         { ROW "SCALARS a int\n1 2.5 3", "line 8: '2.5' is no Int32" },
         { ROW "SCALARS a short\n1 40000 3", "line 8: '40000' is no Int16" },
-        { ROW "FIELD f 1\na 1 2 int\n1 2",
-          "line 8: it has 2 values, but the geometry calls for 3" },
+        { ROW "CELL_DATA 1\nSCALARS a int\n1",
+          "line 8: it has 1 values, but the geometry calls for 2" },
+        { ROW "SCALARS a int\n1\xC2\xA0"
+              "2 3",
+          "line 8: expected value 2 of the 3 of 'a', but found '\\xC2\\xA02'" },
         { ROW "FIELD f 2\na 1 3 int\n1 2 3\n", "line 10: the file ends before a name" },
         { ROW "FIELD f 1\na 1 3 string\nb\n", "'a': line 10: the file ends after 1 of 3 strings" },
         { ROW "FIELD f 1\na 2000000000 2000000000 int", "line 8: 'a' cannot have" },
@@ -305,5 +315,6 @@ RUN_TESTS(LISTED(decimals_round_as_in_the_c_library_also_beside_ties),
           LISTED(any_range_of_an_ascii_array_has_its_values),
           LISTED(any_range_of_the_cells_has_its_values_in_both_layouts),
           LISTED(one_wrong_count_before_the_cells_does_no_harm),
+          LISTED(a_short_field_among_the_point_data_is_field_data),
           LISTED(damage_is_named_with_its_place), LISTED(a_file_past_a_limit_is_refused),
           LISTED(converting_a_folder_survives_each_failed_allocation_and_has_one_progress))

@@ -88,6 +88,9 @@ int vtkp_take_field_data(struct vtkp_parser *parser, int role)
         VTKP_TRY(vtkp_scan_count(scanner, "the number of components", &header.components));
         VTKP_TRY(vtkp_scan_count(scanner, "the number of tuples", &header.tuples));
         VTKP_TRY(vtkp_scan_type(parser, &header));
+        /* Some solvers append their time to the file, where it falls among the point data. */
+        if (header.tuples < parser->tuples)
+            header.place = VTKP_FIELD_DATA;
         /* The format has no keyword for the degrees of cells, so VTK knows them by their name. */
         if (header.place == VTKP_CELL_DATA && header.components == 3 &&
             strcmp(header.name, vtkp_role_names[VTKP_ROLE_HIGHER_ORDER_DEGREES]) == 0)

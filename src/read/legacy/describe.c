@@ -180,8 +180,7 @@ static int take_first_lines(struct vtkp_parser *parser)
     scanner->position = scanner->word_begin + (int64_t)skipped;
     if (!vtkp_accept_word(scanner, "#") || !vtkp_accept_word(scanner, "vtk") ||
         !vtkp_accept_word(scanner, "DataFile"))
-        return VTKP_DAMAGED(scanner->call,
-                            "not a VTK file; a legacy one starts with '# vtk DataFile Version'");
+        return vtkp_refuse_word(scanner, "'# vtk DataFile Version' at the start of a legacy file");
     if (vtkp_words_in_line(scanner, 1) > 0 && vtkp_scan_word(scanner)) {
         const char *digits = scanner->word + strcspn(scanner->word, "0123456789");
         if (!*digits && vtkp_words_in_line(scanner, 1) > 0 && vtkp_scan_word(scanner))

@@ -174,13 +174,13 @@ int vtkp_load_numbers(const struct vtkp_call *call, const struct vtkp_input *inp
         vtkp_leave_default_arithmetic(&host);
         return status;
     }
-    const int64_t unit = vtkp_type_size(source.array->type);
+    const int64_t unit = sizeof(int32_t);
     const size_t size = (size_t)((values.end - values.begin) * unit);
     VTKP_TRY(vtkp_input_status(
         vtkp_read_input(input, source.array->run.begin + values.begin * unit, size, to),
         call->error));
     if (!VTKP_BIG_ENDIAN)
-        vtkp_swap_bytes(to, to, size, (size_t)unit);
+        vtkp_swap_bytes(to, to, size, sizeof(int32_t));
     return VTKP_OK;
 }
 

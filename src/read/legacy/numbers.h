@@ -7,7 +7,8 @@
 /* Returns false unless all of the text is a value of that type. It needs the default arithmetic. */
 bool vtkp_parse_legacy_value(int type, const char *text, size_t length, uint8_t *to);
 
-/* Reads a range of values on the calling thread, in the host's byte order. */
+/* Reads a range of values on the calling thread, in the host's byte order. In a binary file,
+ * they must be of 32 bits. */
 int vtkp_load_numbers(const struct vtkp_call *call, const struct vtkp_input *input,
                       struct vtkp_legacy_source source, struct vtkp_interval values, uint8_t *to);
 

@@ -1,5 +1,7 @@
 #include "read/legacy/scanner.h"
 
+#include <stdio.h>
+
 #include "base/number.h"
 #include "base/words.h"
 #include "base/xml.h"
@@ -115,9 +117,12 @@ int vtkp_refuse_word(struct vtkp_scanner *scanner, const char *expected)
 {
     if (scanner->word_length == 0)
         return VTKP_BAD_WORD(scanner, "the file ends before %s", expected);
-    char quote[LONGEST_QUOTE + 1] = "";
-    for (size_t i = 0; i < VTKP_MIN(scanner->word_length, (size_t)LONGEST_QUOTE); i++)
-        quote[i] = (char)((uint8_t)scanner->word[i] > '~' ? '?' : scanner->word[i]);
+    /* Escapes show what an editor hides, such as a no-break space. */
+    char quote[4 * LONGEST_QUOTE + 1] = "", *end = quote;
+    for (size_t i = 0; i < VTKP_MIN(scanner->word_length, (size_t)LONGEST_QUOTE); i++) {
+        const uint8_t c = (uint8_t)scanner->word[i];
+        end += snprintf(end, sizeof "\\xFF", c > '~' ? "\\x%02X" : "%c", c);
+    }
     return VTKP_BAD_WORD(scanner, "expected %s, but found '%s'", expected, quote);
 }
 
@@ -236,6 +241,9 @@ static bool scan_line(struct vtkp_scanner *scanner, bool is_variant, struct vtkp
     int64_t end = scanner->position;
     while (byte_at(scanner, end) != '\r' && !ends_line(scanner, end))
         end++;
+    /* VTK escapes each blank of a string, so bare ones at the end are padding. */
+    while (end > scanner->position && vtkp_is_blank((char)byte_at(scanner, end - 1)))
+        end--;
     const size_t start = text ? text->size : 0;
     take_bytes(scanner, end, text);
     if (text && text->size > start)

@@ -42,7 +42,7 @@ bool vtkp_scan_word(struct vtkp_scanner *scanner);
 /* Like VTK, it ignores case, and whatever follows in the word. */
 bool vtkp_word_starts_with(const struct vtkp_scanner *scanner, const char *keyword);
 
-/* Takes the next word only if it is this one. */
+/* Takes the next word only if it is this one. Either way, `word` then has it. */
 bool vtkp_accept_word(struct vtkp_scanner *scanner, const char *keyword);
 
 /* Counts the words that are left in the line, but no further than `most`. */
