@@ -9,12 +9,13 @@
 
 #include "base/number.h"
 #include "base/xml.h"
+#include "convert/draft.h"
 #include "convert/inputs.h"
 #include "convert/leftovers.h"
 #include "convert/listing.h"
 #include "convert/steps.h"
 #include "io/lock.h"
-#include "read/xml/file.h"
+#include "read/series/file.h"
 #include "write/elements.h"
 
 struct conversion {
@@ -25,15 +26,57 @@ struct conversion {
     struct vtkp_file_lock lock;
     struct vtkp_transaction transaction;
     int64_t done, total; /* These add up the work of the originals. */
+    int64_t listed_size; /* If it is not 0, the progress counts this instead. */
     /* The latest original of each form stays open, since its inner parts come in turn. */
     const struct vtkp_original *containers[VTKP_COLLECTION + 1];
     vtkp_reader *container_readers[VTKP_COLLECTION + 1];
 };
 
+/* Checking ascii steps reads all their bytes, and takes about this share of the time. */
+static const double share_of_survey = 0.2;
+
+static int report_share(const struct conversion *conversion, double share)
+{
+    const struct vtkp_call call = vtkp_call_of(conversion->context);
+    const int64_t total = conversion->listed_size;
+    return vtkp_report_progress(&call, share < 1 ? (int64_t)(share * (double)total) : total, total);
+}
+
+static int note_survey(void *user, int64_t parts)
+{
+    const struct conversion *conversion = user;
+    return report_share(conversion,
+                        share_of_survey * (double)parts / (double)conversion->top->part_count);
+}
+
+/* The work is known only after the survey, which for a long run of steps is too late to show. */
+static int measure_listed(struct conversion *conversion)
+{
+    const vtkp_reader *top = conversion->top;
+    struct vtkp_buffer name = { .allocator = &top->context->allocator }, path = name;
+    int status = VTKP_OK;
+    for (int64_t i = 0; status == VTKP_OK && i < top->part_count; i++) {
+        struct vtkp_file_facts facts;
+        status =
+            vtkp_find_listed(top->file, top->parts[i].path, &name, &path, &top->context->error);
+        if (status == VTKP_OK && vtkp_os_examine(vtkp_text_of(&path), &facts) == 0)
+            conversion->listed_size = VTKP_MIN(conversion->listed_size + facts.size, INT64_MAX / 2);
+    }
+    vtkp_buffer_free(&name);
+    vtkp_buffer_free(&path);
+    conversion->survey.note_progress = conversion->listed_size > 0 ? note_survey : NULL;
+    conversion->survey.user = conversion;
+    return status;
+}
+
 static int note_progress(void *user, int64_t bytes)
 {
     struct conversion *conversion = user;
     conversion->done = VTKP_MIN(conversion->done + bytes, conversion->total);
+    const int64_t left = conversion->total - conversion->done;
+    if (conversion->listed_size > 0)
+        return report_share(conversion, 1 - (1 - share_of_survey) * (double)left /
+                                                (double)VTKP_MAX(conversion->total, 1));
     const struct vtkp_call call = vtkp_call_of(conversion->context);
     return vtkp_report_progress(&call, conversion->done, conversion->total);
 }
@@ -246,6 +289,8 @@ static int convert(struct conversion *conversion, const char *out)
     bool is_dry = vtkp_option(&context->options, VTKP_OPT_DRY_RUN) != 0;
     if (top->form != VTKP_SERIAL && !is_dry)
         VTKP_TRY(vtkp_blame(&context->error, lock_index(conversion, out), "%s", out));
+    if (top->file->backend == &vtkp_series_backend && !is_dry)
+        VTKP_TRY(measure_listed(conversion));
     VTKP_TRY(vtkp_survey_files(&conversion->survey, top));
     int status = vtkp_make_plan(&conversion->plan, out);
     if (status != VTKP_OK)

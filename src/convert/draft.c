@@ -6,6 +6,7 @@
 #include "convert/items.h"
 #include "read/assemble.h"
 #include "read/catalog.h"
+#include "read/pieces.h"
 
 /* Every element that is made has this form, so that an array leads to its values. */
 struct element {
@@ -267,6 +268,66 @@ static void add_blocks(struct vtkp_draft *draft, struct element *body, const cha
     }
 }
 
+/* Gives what the index must say of a box. A flat axis has the cells 0 to -1, as VTK wants. */
+static int add_box(struct vtkp_draft *draft, struct element *body, struct element **level,
+                   int64_t number, const char *path)
+{
+    static const char *const planes[] = { "YZ", "XZ", "XY", "XYZ" };
+    vtkp_reader *box;
+    VTKP_TRY(vtkp_open_inner_part(draft->reader, number, &box));
+    int64_t cells[6];
+    int flat_axis = 0;
+    for (int bound = 0; bound < 6; bound++)
+        cells[bound] = box->whole[bound] - bound % 2;
+    while (flat_axis < 3 && vtkp_points_along(box->whole, flat_axis) > 1)
+        flat_axis++;
+    if (!body->node.child) {
+        add_reals(draft, "origin", box->file->origin, 3);
+        add_text(draft, "grid_description", planes[flat_axis]);
+    }
+    if (!*level) {
+        *level = add_element(draft, body, "Block");
+        add_integer(draft, "level", body->children - 1);
+        add_reals(draft, "spacing", box->file->spacing, 3);
+    }
+    vtkp_reader_close(box);
+    add_element(draft, *level, "DataSet");
+    add_integer(draft, "index", *level ? (*level)->children++ : 0);
+    add_integers(draft, "amr_box", cells, 6);
+    add_text(draft, "file", path);
+    return VTKP_OK;
+}
+
+/* Only its boxes tell a level's spacing, so a level without any is left out. */
+static int add_levels(struct vtkp_draft *draft, struct element *body, const char *const *paths)
+{
+    struct element *level = NULL;
+    for (int64_t i = 0; body && i < draft->reader->part_count; i++) {
+        if (draft->reader->parts[i].depth == 0) {
+            level = NULL;
+            body->children++;
+        } else if (paths[i]) {
+            VTKP_TRY(add_box(draft, body, &level, i, paths[i]));
+        }
+    }
+    return VTKP_OK;
+}
+
+static int add_index(struct vtkp_draft *draft, struct element *body, const char *const *paths)
+{
+    if (vtkp_is_amr(draft->reader))
+        return add_levels(draft, body, paths);
+    (draft->reader->form == VTKP_MULTIBLOCK ? add_blocks : add_steps)(draft, body, paths);
+    return VTKP_OK;
+}
+
+int vtkp_open_inner_part(vtkp_reader *index, int64_t number, vtkp_reader **part)
+{
+    /* This gives it a budget of its own. Steps may share a mesh, and each copy must have it. */
+    index->parts[number].was_opened = true;
+    return vtkp_reader_open_part(index, number, part);
+}
+
 int vtkp_make_draft(struct vtkp_draft *draft, vtkp_reader *reader, const char *const *part_paths)
 {
     const struct vtkp_allocator *allocator = &reader->context->allocator;
@@ -276,9 +337,10 @@ int vtkp_make_draft(struct vtkp_draft *draft, vtkp_reader *reader, const char *c
         draft->xml = vtkp_xml_of(reader->file);
         return VTKP_OK;
     }
-    const char *version, *type = reader->kind                      ? reader->kind->name
-                                 : reader->form == VTKP_MULTIBLOCK ? "vtkMultiBlockDataSet"
-                                                                   : "Collection";
+    const char *version, *type = reader->file->type_name;
+    /* A listing knows nothing of an index's own field data yet. */
+    if (!reader->kind && vtkp_item_total(reader) == 0)
+        VTKP_TRY(vtkp_list_items(reader));
     VTKP_TRY(choose_version(reader, &version));
     for (int64_t i = 0; i < vtkp_item_total(reader); i++)
         if (vtkp_item_at(reader, i)->place == VTKP_FIELD_DATA)
@@ -286,14 +348,14 @@ int vtkp_make_draft(struct vtkp_draft *draft, vtkp_reader *reader, const char *c
     draft->made.tree.top.text = "";
     struct element *root = add_element(draft, NULL, "VTKFile");
     add_text(draft, "type", type);
-    add_text(draft, "version", version);
+    add_text(draft, "version", vtkp_is_amr(reader) ? "1.1" : version);
     struct element *body = add_element(draft, root, type);
-    if (reader->kind)
+    if (reader->kind) {
         add_dataset(draft, body);
-    else
-        (reader->form == VTKP_MULTIBLOCK ? add_blocks : add_steps)(draft, body, part_paths);
-    if (!reader->kind)
+    } else {
+        VTKP_TRY(add_index(draft, body, part_paths));
         add_place(draft, root, VTKP_FIELD_DATA, "FieldData");
+    }
     complete_element(draft);
     if (draft->has_failed || draft->attributes.has_failed)
         return VTKP_OUT_OF_MEMORY(&reader->context->error);

@@ -3,6 +3,7 @@
 #ifndef VTKP_CONVERT_DRAFT_H
 #define VTKP_CONVERT_DRAFT_H
 
+#include "base/words.h"
 #include "read/reader.h"
 #include "read/xml/file.h"
 
@@ -21,6 +22,15 @@ VTKP_INLINE bool vtkp_is_xml(const vtkp_reader *reader)
 {
     return reader->file->backend == &vtkp_xml_backend;
 }
+
+VTKP_INLINE bool vtkp_is_amr(const vtkp_reader *reader)
+{
+    const char *type = reader->file->type_name;
+    return vtkp_find_word(VTKP_AMR_TYPES, type, strlen(type)) >= 0;
+}
+
+/* Opens a step or a block that lies inside the index's own file. */
+int vtkp_open_inner_part(vtkp_reader *index, int64_t number, vtkp_reader **part);
 
 /* A made index lists `part_paths`, of which any may be NULL. Free the draft whatever the status.
  */

@@ -247,8 +247,7 @@ static bool is_dropped(const struct output *output, const struct vtkp_node *node
 static void print_type(struct output *output)
 {
     vtkp_print(&output->xml.text, "%s%s", output->rewrite->is_unfinished ? VTKP_UNFINISHED : "",
-               vtkp_is_xml(output->rewrite->reader) ? output->rewrite->reader->file->type_name
-                                                    : output->draft.xml->body->text);
+               output->rewrite->reader->file->type_name);
 }
 
 static void print_name(struct output *output, const struct vtkp_node *node)

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "base/words.h"
 #include "convert/draft.h"
 #include "convert/items.h"
 #include "read/assemble.h"
@@ -70,7 +69,6 @@ static int64_t size_of_values(const vtkp_reader *reader)
 const char *vtkp_converted_extension(const vtkp_reader *reader)
 {
     static const char *const parallel[] = { "pvti", "pvtr", "pvts", "pvtu", "pvtp" };
-    const char *type = reader->file->type_name;
     for (size_t i = 0; reader->form == VTKP_PARALLEL && i < VTKP_COUNT_OF(parallel); i++)
         if (strcmp(parallel[i] + 1, reader->kind->extension) == 0)
             return parallel[i];
@@ -78,8 +76,7 @@ const char *vtkp_converted_extension(const vtkp_reader *reader)
         return reader->kind->extension;
     if (reader->form == VTKP_COLLECTION)
         return "pvd";
-    return vtkp_is_xml(reader) && vtkp_find_word(VTKP_AMR_TYPES, type, strlen(type)) >= 0 ? "vthb"
-                                                                                          : "vtm";
+    return vtkp_is_amr(reader) ? "vthb" : "vtm";
 }
 
 static bool declares_float64(const struct vtkp_input_file *index)
@@ -241,13 +238,6 @@ static int survey_part(struct vtkp_survey *survey, vtkp_reader *reader, struct v
     return excuse(survey, original, status);
 }
 
-int vtkp_open_inner_part(vtkp_reader *index, int64_t number, vtkp_reader **part)
-{
-    /* This gives it a budget of its own. Steps may share a mesh, and each copy must have it. */
-    index->parts[number].was_opened = true;
-    return vtkp_reader_open_part(index, number, part);
-}
-
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static int survey_inner_part(struct vtkp_survey *survey, vtkp_reader *reader,
                              struct vtkp_original *index, int64_t number)
@@ -294,6 +284,8 @@ static int survey_parts(struct vtkp_survey *survey, vtkp_reader *reader,
         status = vtkp_find_listed(reader->file, reader->parts[i].path, &name, &path, error);
         if (status == VTKP_OK)
             status = survey_part(survey, reader, index, i, (char *)name.bytes);
+        if (status == VTKP_OK && index == survey->top && survey->note_progress)
+            status = survey->note_progress(survey->user, i + 1);
     }
     vtkp_buffer_free(&name);
     vtkp_buffer_free(&path);

@@ -42,6 +42,9 @@ struct vtkp_survey {
     struct vtkp_budget
         budget; /* It pays for the copying, as that of the top reader does for checking. */
     struct vtkp_original *top;
+    /* If it is set, it is told how many entries of the top index are done. It may fail. */
+    int (*note_progress)(void *user, int64_t parts);
+    void *user;
 };
 
 /* `top` comes from vtkp_open_listing(). */
@@ -49,9 +52,6 @@ int vtkp_survey_files(struct vtkp_survey *survey, vtkp_reader *top);
 
 /* Gives the extension of the file that converting makes of this one. */
 const char *vtkp_converted_extension(const vtkp_reader *reader);
-
-/* Opens a step or a block that lies inside the index's own file. */
-int vtkp_open_inner_part(vtkp_reader *index, int64_t number, vtkp_reader **part);
 
 /* Tells whether one of the files is at the location. */
 bool vtkp_is_original(const struct vtkp_survey *survey, const struct vtkp_location *location);

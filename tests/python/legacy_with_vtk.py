@@ -1,7 +1,9 @@
 """Run by a VTK's own Python.
 
 write FOLDER      writes every form of legacy file, and a .vthb, into the folder
-read OUT FILE...  pickles what VTK finds in each legacy file, as dump.py does for other formats"""
+read OUT FILE...  pickles what VTK finds in each legacy file, as dump.py does for other formats
+levels FILE       prints the boxes of a .vthb as JSON, with their point array p"""
+import json
 import pickle
 import sys
 
@@ -165,5 +167,22 @@ def read(out, *paths):
         pickle.dump(found, file, protocol=4)
 
 
+def levels(path):
+    reader = vtkIOXML.vtkXMLUniformGridAMRReader()
+    reader.SetFileName(path)
+    reader.SetMaximumLevelsToReadByDefault(0)
+    reader.Update()
+    amr, found = reader.GetOutputDataObject(0), []
+    for level in range(amr.GetNumberOfLevels()):
+        found.append([])
+        for index in range(amr.GetNumberOfBlocks(level)):
+            image, cells = amr.GetDataSetAsImageData(level, index), [0] * 6
+            amr.GetAMRBox(level, index).GetDimensions(cells)
+            p = image.GetPointData().GetArray("p")
+            values = [p.GetValue(i) for i in range(p.GetNumberOfValues())]
+            found[-1].append({"cells": cells, "corner": image.GetBounds()[::2], "p": values})
+    print(json.dumps(found))
+
+
 if __name__ == "__main__":
-    {"write": write, "read": read}[sys.argv[1]](*sys.argv[2:])
+    {"write": write, "read": read, "levels": levels}[sys.argv[1]](*sys.argv[2:])

@@ -102,6 +102,7 @@ def test_a_vthb_lists_its_levels_and_converts(written, tmp_path):
     original, copy = folder / "levels.vthb", tmp_path / "copy.vthb"
     levels = json.loads(run(COMMAND, "info", "--json", original).stdout)["parts"]
     assert [part["depth"] for part in levels] == [0, 1, 0, 1, 1]
+    assert [levels[0]["name"], levels[2]["name"]] == ["Level0", "Level1"]
     assert extract(folder / levels[4]["file"], "nnn", "i2")[:2].tolist() == [-47, -10]
     run(COMMAND, "check", original)
     run(COMMAND, "convert", original, copy)

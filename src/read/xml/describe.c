@@ -149,6 +149,19 @@ static int read_extent(const struct vtkp_input_file *file, const char *name, str
     return VTKP_OK;
 }
 
+/* A level of AMR is called as in VTKHDF, so that the two compare alike. */
+static int name_level(struct vtkp_input_file *file, struct vtkp_part *part,
+                      struct vtkp_error *error)
+{
+    const char *level = vtkp_attribute(part->handle, "level");
+    char name[32];
+    if (part->name || part->path || !level)
+        return VTKP_OK;
+    (void)snprintf(name, sizeof name, "Level%.20s", level);
+    part->name = vtkp_arena_string(&file->arena, name);
+    return part->name ? VTKP_OK : VTKP_OUT_OF_MEMORY(error);
+}
+
 static int add_part(struct vtkp_input_file *file, const struct vtkp_node *node, int depth,
                     struct vtkp_error *error)
 {
@@ -160,6 +173,8 @@ static int add_part(struct vtkp_input_file *file, const struct vtkp_node *node, 
                          file->parts.size / sizeof part);
     if (file->form == VTKP_COLLECTION)
         VTKP_TRY(vtkp_get_numbers(node, "timestep", VTKP_FLOAT64, 1, &part.time, error));
+    if (file->form == VTKP_MULTIBLOCK)
+        VTKP_TRY(name_level(file, &part, error));
     VTKP_TRY(read_extent(file, "Extent", &part, error));
     if (file->kind && file->form == VTKP_SERIAL)
         VTKP_TRY(describe_piece(file, &part, error));
