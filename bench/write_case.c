@@ -54,9 +54,9 @@ static void tidy_up(void *state)
     write->file_size = remove_file(write->path);
 }
 
-/* A virtual machine takes back large pages that have been free for a moment, and the next write pays
- * several times its usual cost to get them again. So a slow writer leaves warm pages behind, both
- * small and large. */
+/* A virtual machine takes back large pages that have been free for a moment, and the next write
+ * pays several times its usual cost to get them again. So a slow writer leaves warm pages behind,
+ * both small and large. */
 static void tidy_up_and_warm(void *state)
 {
     struct write_case *write = state;

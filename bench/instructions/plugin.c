@@ -56,8 +56,8 @@ static void report(uint64_t id, void *user)
     (void)id;
     (void)user;
     for (const struct block *block = blocks; block; block = block->next)
-        fprintf(stderr, "%" PRIu64 " %" PRIu64 " %" PRIx64 " %s\n", block->runs, block->length,
-                block->address, block->function ? block->function : "?");
+        (void)fprintf(stderr, "%" PRIu64 " %" PRIu64 " %" PRIx64 " %s\n", block->runs,
+                      block->length, block->address, block->function ? block->function : "?");
 }
 
 int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)

@@ -82,8 +82,8 @@ static void shape_tiles(struct tiling *tiling)
                           vtkp_spacing(tiling->rows.length, tiling->rows.stride) ||
                       tiling->rows.length * element < ROW_BYTES;
     far->step = even_step(far->length, takes_both ? usual / near->step : 1, 1);
-    int64_t most_rows =
-        VTKP_MIN(TILE_BYTES / (int64_t)pitch_of(tiling), VTKP_MAX(LONGEST_COLUMN / element, 16));
+    int64_t most_rows = VTKP_MIN(TILE_BYTES / VTKP_MAX((int64_t)pitch_of(tiling), 1),
+                                 VTKP_MAX(LONGEST_COLUMN / element, 16));
     tiling->rows.step = even_step(tiling->rows.length, most_rows / side * side, tiling->side);
 }
 
@@ -103,7 +103,7 @@ static struct tiling plan_tiles(const struct vtkp_transposition *transposition,
         tiling.lanes = 1;
         tiling.element_values = width;
     }
-    tiling.element = (size_t)(tiling.element_values * tiling.size);
+    tiling.element = (size_t)VTKP_MAX(tiling.element_values * tiling.size, 1);
     tiling.side = vtkp_square_side(tiling.element);
 
     struct axis axes[3];

@@ -131,8 +131,8 @@ LANE_OP uint64x2_t join_slots(uint16x8_t slots, int8x16_t drops, uint8_t half)
         vshlq_u16(vbicq_u16(slots, vdupq_n_u16(VTKP_SLOT_COUNT_MASK)),
                   (int16x8_t)vqtbl1q_s8(drops, (uint8x16_t)second_slots + (uint8_t)(8 * half)));
     return (uint64x2_t)vshlq_u32(
-        (uint32x4_t)pairs,
-        (int32x4_t)vqtbl1q_s8(vmulq_s8(drops, directions), (uint8x16_t)inner_slots + (uint8_t)(8 * half)));
+        (uint32x4_t)pairs, (int32x4_t)vqtbl1q_s8(vmulq_s8(drops, directions),
+                                                 (uint8x16_t)inner_slots + (uint8_t)(8 * half)));
 }
 
 /* Sums wrap around, which does no harm to a position within a byte. */
