@@ -19,16 +19,11 @@ struct listed_load {
     struct vtkp_view *views;
 };
 
-static struct listed_load list_load(vtkp_context *context, const struct load *load, bool is_mesh)
+static struct listed_load list_load(vtkp_context *context, const struct load *load)
 {
-    static const float origin[3];
     struct listed_load listed = { load, NULL,
                                   allocate(sizeof *listed.views * (size_t)load->count) };
-    const vtkp_array point = vtkp_packed(VTKP_FLOAT32, origin, 1, 3);
-    if (is_mesh)
-        vtkp_unstructured_create(context, &point, &listed.dataset);
-    else
-        vtkp_image_create(context, (const int64_t[]){ 1, 1, 1 }, NULL, NULL, &listed.dataset);
+    vtkp_image_create(context, (const int64_t[]){ 1, 1, 1 }, NULL, NULL, &listed.dataset);
     for (int i = 0; i < load->count; i++) {
         vtkp_array array = view_of(&load->arrays[i]);
         check(context,
@@ -59,7 +54,7 @@ static void free_listed(const struct listed_load *listed, struct vtkp_document *
 void round_load(struct load *load)
 {
     vtkp_context *context = new_context("rel-error=%s", options.bound);
-    const struct listed_load listed = list_load(context, load, false);
+    const struct listed_load listed = list_load(context, load);
     struct vtkp_document document;
     check(context,
           vtkp_open_document(&document, context, vtkp_call_of(context), listed.dataset, NULL));
@@ -102,7 +97,7 @@ static void write_xml(struct writer *writer)
     struct vtkp_bundle bundle;
     struct vtkp_shared_file file = vtkp_new_shared_file(context);
     check(context, vtkp_open_group(&group, context, MPI_COMM_WORLD));
-    const struct listed_load listed = list_load(context, writer->load, false);
+    const struct listed_load listed = list_load(context, writer->load);
     check(context, vtkp_open_bundle(&bundle, context, group.call, listed.dataset, NULL));
     lengthen(&listed, bundle.documents);
     check(context, vtkp_take_census(&group, &bundle, writer->path));
@@ -128,50 +123,62 @@ static struct vtkp_shape shape_of(const struct sample *sample)
     return shape;
 }
 
-/* An array gets its axes, and the chunks of its original. So no chunk holds a value twice, which
- * would flatter the ratio. */
-static void cut_like_originals(const struct load *load, const struct vtkp_document *document)
+/* Each array is the cell data of a block, in which the ranks' pieces lie on top of each other. */
+static vtkp_dataset *stack_load(vtkp_context *context, const struct load *load)
 {
-    const struct vtkp_settings *settings = &document->contents.settings;
-    const struct vtkp_box_codec *codec = settings->method.codec->boxes;
+    vtkp_dataset *blocks, *piece;
+    check(context, vtkp_multiblock_create(context, &blocks));
     for (int i = 0; i < load->count; i++) {
+        const int64_t *cells = load->arrays[i].dims;
+        const vtkp_array array = view_of(&load->arrays[i]);
+        vtkp_image_create(context, (const int64_t[]){ cells[0] + 1, cells[1] + 1, cells[2] + 1 },
+                          NULL, NULL, &piece);
+        vtkp_set_first_index(piece, (const int64_t[]){ 0, 0, rank * cells[2] });
+        vtkp_add_cell_array(piece, load->arrays[i].name, &array);
+        vtkp_multiblock_add(blocks, load->arrays[i].name, piece);
+        vtkp_dataset_destroy(piece);
+    }
+    return blocks;
+}
+
+/* An array gets the chunks of its original. So no chunk holds a value twice, which would flatter
+ * the ratio. */
+static void cut_like_originals(const struct load *load, const struct vtkp_h5_layout *layout)
+{
+    const struct vtkp_box_codec *codec = layout->settings.method.codec->boxes;
+    for (int i = 0; codec && i < load->count; i++) {
         struct vtkp_shape original = shape_of(&load->originals[i]);
-        struct vtkp_chunked *chunked = &document->chunked[i];
-        chunked->shape = shape_of(&load->arrays[i]);
-        vtkp_cut_chunks(settings, &document->contents.entries[i].input, chunked);
-        if (!codec || load->arrays[i].size < load->originals[i].size)
-            continue;
-        vtkp_cut_boxes(&original, codec, settings->block_size);
-        memcpy(chunked->shape.chunk_lengths, original.chunk_lengths, sizeof original.chunk_lengths);
-        vtkp_shrink_boxes(&chunked->shape, codec, INT64_MAX); /* This only counts them. */
+        vtkp_cut_boxes(&original, codec, layout->settings.block_size);
+        if (load->arrays[i].size >= load->originals[i].size)
+            vtkp_adopt_chunks(&layout->arrays[i].placement.shape, &original);
     }
 }
 
-/* The steps of vtkp_mpi_hdf5_write(). The arrays of a mesh are joined along their first axis. */
+/* The steps of vtkp_mpi_hdf5_write(). */
 static void write_hdf5(struct writer *writer)
 {
     vtkp_context *context = writer->context;
     struct vtkp_group group;
-    struct vtkp_h5_piece piece;
+    struct vtkp_bundle bundle;
+    struct vtkp_h5_output output = { .script.size = 0 };
     struct vtkp_shared_file file = vtkp_new_shared_file(context);
+    vtkp_dataset *blocks = stack_load(context, writer->load);
     check(context, vtkp_open_group(&group, context, MPI_COMM_WORLD));
-    const struct listed_load listed = list_load(context, writer->load, true);
-    check(context, vtkp_open_h5_piece(&piece, context, group.call, listed.dataset, "load.vtkhdf"));
-    lengthen(&listed, &piece.document);
-    check(context, vtkp_check_consistency(&group, &piece.document, writer->path));
-    check(context, vtkp_chunk_document(&piece.document));
-    cut_like_originals(writer->load, &piece.document);
-    check(context, vtkp_prepare_together(&group, &piece.document));
-    check(context, vtkp_shared_begin(&group, &file, writer->path));
+    check(context, vtkp_open_shared_bundle(&group, &bundle, blocks, "load.vtkhdf"));
+    check(context, vtkp_begin_h5_output(&output, &bundle, vtkp_ranks_of_group(&group), NULL));
+    check(context, vtkp_plan_h5_output(&output));
+    cut_like_originals(writer->load, &output.layout);
+    check(context, vtkp_prepare_h5_output(&output));
     int status =
-        vtkp_shared_close(&file, vtkp_write_shared_hdf5(&group, &piece, &file, writer->path));
+        vtkp_shared_close(&file, vtkp_fill_shared_hdf5(&group, &output, &file, writer->path));
     check(context,
           vtkp_leave_group(&group, vtkp_shared_finish(&group, &file, vtkp_agree(&group, status)),
                            writer->path));
-    add_up(writer, &piece.document.contents);
+    add_up(writer, &output.join.contents);
     vtkp_free_shared_file(&file);
-    vtkp_free_h5_piece(&piece);
-    free_listed(&listed, &piece.document);
+    vtkp_free_h5_output(&output);
+    vtkp_close_bundle(&bundle, VTKP_OK);
+    vtkp_dataset_destroy(blocks);
 }
 #else
 static void write_hdf5(const struct writer *writer)

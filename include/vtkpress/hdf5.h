@@ -2,8 +2,8 @@
  * but needs a plugin for the codecs delta and zfp. Link vtkpress::hdf5; see docs/hdf5.md.
  *
  * Threads and errors are as for vtkp_write(); a failure of HDF5 is VTKP_ERROR_IO. HDF5 is called
- * only on the calling thread, and unless it was built thread-safe, no other may be in it. In any
- * mode, the data is written on return, and nothing is kept. */
+ * only on the calling thread, and unless it was built thread-safe, no other may be in it. Only
+ * a series heeds the mode; otherwise the data is written on return. No HDF5 object stays open. */
 #ifndef VTKPRESS_HDF5_H
 #define VTKPRESS_HDF5_H
 
@@ -14,8 +14,15 @@
 extern "C" {
 #endif
 
-/* Writes an image or an unstructured grid as a VTKHDF file, whole or not at all. */
+/* Writes any dataset as a VTKHDF file, whole or not at all. */
 VTKP_API int vtkp_hdf5_write(vtkp_context *context, const vtkp_dataset *dataset, const char *path);
+
+/* These are vtkp_series_create() and vtkp_series_restart() for a series whose steps all go into one
+ * VTKHDF file, by vtkp_series_write(). A mesh that stays the same, and a static array, are stored
+ * once. All steps have the same blocks and arrays; see docs/series.md. */
+VTKP_API int vtkp_hdf5_series_create(vtkp_context *context, const char *path, vtkp_series **series);
+VTKP_API int vtkp_hdf5_series_restart(vtkp_context *context, const char *path, double time,
+                                      vtkp_series **series);
 
 /* Creates the dataset `name` in a file or group that one process has open, and leaves open.
  * After a failure it does not exist. Groups in the name must exist. `shape` lists 1 to 8 lengths,

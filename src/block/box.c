@@ -1,5 +1,6 @@
 #include "block/box.h"
 
+#include "block/tiles.h"
 #include "block/transposed_box.h"
 
 /* The processor's own prefetching loses the thread at each gap between rows. */
@@ -64,7 +65,7 @@ int vtkp_gather_box(const struct vtkp_array_plan *plan, int64_t index, struct vt
 {
     const struct vtkp_rounding *rounding = &plan->source.rounding;
     const bool is_bounded = rounding->mode && rounding->mode != VTKP_OPT_KEEP_BITS;
-    const struct vtkp_source source = is_bounded ? vtkp_exact_source(&plan->source) : plan->source;
+    const struct vtkp_source source = is_bounded ? vtkp_unrounded(&plan->source) : plan->source;
     const struct vtkp_region region = vtkp_chunk_region(plan->shape, index);
     struct vtkp_chunk *chunk = &box->chunk;
     *chunk = vtkp_describe_box(plan->shape, index);

@@ -3,6 +3,7 @@
 #define VTKP_BLOCK_CACHE_H
 
 #include "block/consumer.h"
+#include "block/digest.h"
 
 /* All that decides a result besides the values. It has no padding, so memcmp() serves. */
 struct vtkp_cache_key {
@@ -15,12 +16,13 @@ struct vtkp_cache {
     struct vtkp_buffer bytes;  /* The encoded blocks lie here end to end. */
     struct vtkp_buffer blocks; /* It has the size of each before base64, as a size_t. */
     int64_t plain_blocks;
-    bool has_blocks, has_range, has_method;
+    bool has_blocks, has_range, has_method, has_digest;
     struct vtkp_cache_key key_of_blocks, key_of_method;
     struct vtkp_range range;
     int64_t fill_of_range;
     struct vtkp_method method;
     int64_t cost;
+    struct vtkp_digest digest;
 };
 
 struct vtkp_cache vtkp_empty_cache(const struct vtkp_allocator *allocator);

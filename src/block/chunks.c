@@ -58,26 +58,35 @@ static bool takes_boxes(const struct vtkp_box_codec *codec, const struct vtkp_sh
            vtkp_values_from(shape, 0) >= codec->least_tuples * components;
 }
 
-void vtkp_cut_chunks(const struct vtkp_settings *settings, struct vtkp_array_input *input,
-                     struct vtkp_chunked *chunked)
+void vtkp_cut_shape(const struct vtkp_settings *settings, struct vtkp_shape *shape)
+{
+    const struct vtkp_box_codec *codec = settings->method.codec->boxes;
+    if (takes_boxes(codec, shape))
+        vtkp_cut_boxes(shape, codec, settings->block_size);
+    else
+        vtkp_cut_slabs(shape, settings->block_size);
+}
+
+void vtkp_use_chunks(struct vtkp_array_input *input, struct vtkp_chunked *chunked)
 {
     struct vtkp_shape *shape = &chunked->shape;
-    const struct vtkp_box_codec *codec = settings->method.codec->boxes;
     const int type = input->source.type, components = input->source.components;
     input->cache = NULL;
     input->chunked = chunked;
     chunked->given = chunked->shaped = input->source;
+    shape->has_boxes &= shape->chunks > 0;
     if (vtkp_values_from(shape, 0) != input->source.values)
         chunked->shaped = (struct vtkp_source){ type, components, vtkp_values_from(shape, 0),
                                                 chunked, .fetch = fetch_shaped };
-    if (takes_boxes(codec, shape)) {
-        vtkp_cut_boxes(shape, codec, settings->block_size);
-        chunked->blocked = chunked->shaped;
-        return;
-    }
-    vtkp_cut_slabs(shape, settings->block_size);
-    chunked->blocked =
-        (struct vtkp_source){ type, components,
-                              shape->chunks * vtkp_chunk_bytes(shape) / vtkp_type_size(type),
-                              chunked, .fetch = fetch_slabs };
+    const int64_t padded = shape->chunks * vtkp_chunk_bytes(shape) / vtkp_type_size(type);
+    chunked->blocked = shape->has_boxes ? chunked->shaped
+                                        : (struct vtkp_source){ type, components, padded, chunked,
+                                                                .fetch = fetch_slabs };
+}
+
+void vtkp_cut_chunks(const struct vtkp_settings *settings, struct vtkp_array_input *input,
+                     struct vtkp_chunked *chunked)
+{
+    vtkp_cut_shape(settings, &chunked->shape);
+    vtkp_use_chunks(input, chunked);
 }

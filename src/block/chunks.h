@@ -16,8 +16,13 @@ struct vtkp_chunked {
 /* Resolves the options for chunks, which are bare, and shuffled unless they are boxes. */
 int vtkp_chunk_settings(const struct vtkp_call *call, struct vtkp_settings *settings);
 
-/* Cuts the shape as the codec needs it, and points the input to `chunked`. The caller has set the
- * leading zeros and the uncut shape. */
+/* Cuts a shape as the codec needs it. */
+void vtkp_cut_shape(const struct vtkp_settings *settings, struct vtkp_shape *shape);
+
+/* Points the input to `chunked`. The caller has set the leading zeros and a shape that is cut. */
+void vtkp_use_chunks(struct vtkp_array_input *input, struct vtkp_chunked *chunked);
+
+/* Does both. */
 void vtkp_cut_chunks(const struct vtkp_settings *settings, struct vtkp_array_input *input,
                      struct vtkp_chunked *chunked);
 

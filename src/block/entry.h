@@ -19,6 +19,7 @@ struct vtkp_array_input {
     int64_t block_size;                /* If not 0, it replaces the option. */
     bool is_binary;                    /* The array must not be written as digits. */
     struct vtkp_chunked *chunked;      /* It is NULL unless the format stores chunks. */
+    const struct vtkp_range *range;    /* If not NULL, the values have been measured already. */
 };
 
 /* What the preparation has decided. */

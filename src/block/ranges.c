@@ -36,7 +36,8 @@ static int64_t fill_bits(const struct vtkp_entry *entry)
 static bool is_known(const struct vtkp_entry *entry)
 {
     const struct vtkp_cache *cache = entry->input.cache;
-    return cache && cache->has_range && cache->fill_of_range == fill_bits(entry);
+    return entry->input.range ||
+           (cache && cache->has_range && cache->fill_of_range == fill_bits(entry));
 }
 
 static int64_t count_parts(const struct vtkp_entry *entry, void *state)
@@ -77,8 +78,9 @@ int vtkp_measure_ranges(const struct vtkp_call *call, const struct vtkp_contents
 {
     struct vtkp_entry *end = contents->entries + contents->count;
     for (struct vtkp_entry *entry = contents->entries; entry < end; entry++)
-        entry->plan.range =
-            needs_range(entry) && is_known(entry) ? entry->input.cache->range : VTKP_EMPTY_RANGE;
+        entry->plan.range = !needs_range(entry) || !is_known(entry) ? VTKP_EMPTY_RANGE
+                            : entry->input.range                    ? *entry->input.range
+                                                                    : entry->input.cache->range;
     VTKP_TRY(
         vtkp_sweep(call, contents, &(struct vtkp_sweep){ count_parts, measure, .collect = join }));
     for (struct vtkp_entry *entry = contents->entries; entry < end; entry++)

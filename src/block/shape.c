@@ -58,6 +58,24 @@ static void count_chunks(struct vtkp_shape *shape)
         shape->chunks *= chunks_along(shape, axis);
 }
 
+void vtkp_adopt_chunks(struct vtkp_shape *shape, const struct vtkp_shape *model)
+{
+    memmove(shape->chunk_lengths, model->chunk_lengths, sizeof shape->chunk_lengths);
+    shape->has_boxes = model->has_boxes;
+    count_chunks(shape);
+}
+
+bool vtkp_has_slabs(const struct vtkp_shape *shape)
+{
+    int64_t axis = 0;
+    while (axis < shape->axes && shape->chunk_lengths[axis] == 1)
+        axis++;
+    while (++axis < shape->axes)
+        if (shape->chunk_lengths[axis] != shape->lengths[axis])
+            return false;
+    return true;
+}
+
 /* Returns the length of equal parts, so that the chunk at the edge needs little padding. */
 static int64_t even_out(int64_t length, int64_t most)
 {

@@ -27,6 +27,12 @@ void vtkp_cut_boxes(struct vtkp_shape *shape, const struct vtkp_box_codec *codec
 void vtkp_shrink_boxes(struct vtkp_shape *shape, const struct vtkp_box_codec *codec,
                        int64_t most_tuples);
 
+/* Gives a shape the chunks of another with as many axes, which may be itself. */
+void vtkp_adopt_chunks(struct vtkp_shape *shape, const struct vtkp_shape *model);
+
+/* Whether the values of each chunk follow each other in the array. */
+bool vtkp_has_slabs(const struct vtkp_shape *shape);
+
 /* Returns the product of the lengths from `axis` on. */
 int64_t vtkp_values_from(const struct vtkp_shape *shape, int64_t axis);
 

@@ -120,8 +120,14 @@ static int write_dataset(vtkp_context *context, struct array_write *write, hid_t
 {
     struct vtkp_h5 *h5 = &write->h5;
     VTKP_TRY(refuse_parallel_file(h5, location));
-    write->dataset = vtkp_h5_chunked(h5, location, name, &write->chunked.shape,
-                                     &write->contents.settings, &write->entry.plan.source.rounding);
+    const struct vtkp_settings *settings = &write->contents.settings;
+    const struct vtkp_shape *shape = &write->chunked.shape;
+    const hid_t properties = vtkp_h5_storage(
+        h5, &(struct vtkp_h5_placement){
+                *shape, .filter = vtkp_h5_filter_of(settings), .level = settings->method.level,
+                .zfp_error = write->entry.plan.source.rounding.max_error });
+    write->dataset = vtkp_h5_dataset(h5, location, name, vtkp_h5_stored_type((int)shape->type),
+                                     vtkp_h5_space(h5, shape->axes, shape->lengths), properties);
     if (write->dataset < 0)
         return h5->status;
     vtkp_h5_rounding(h5, write->dataset, &write->entry.plan.source.rounding);

@@ -29,23 +29,20 @@ static size_t apply(unsigned flags, size_t count, const unsigned parameters[], s
     return cause ? 0 : size;
 }
 
-/* The filter is registered, so the file does not depend on HDF5_PLUGIN_PATH, and the host can read
- * what it wrote. It takes its parameters from the dataset. They ask for exact values, so that a
- * later write or copy adds no error to the one that is recorded. */
-static herr_t declare_delta(hid_t properties)
+herr_t vtkp_h5_register_delta(void)
 {
     static const H5Z_class2_t filter = {
         H5Z_CLASS_T_VERS, VTKP_FILTER_NUMBER, 1, 1, VTKP_FILTER_NAME, NULL, set_local, apply,
     };
-    if (H5Zregister(&filter) < 0)
-        return -1;
-    return H5Pset_filter(properties, VTKP_FILTER_NUMBER, H5Z_FLAG_OPTIONAL, 0, NULL);
+    return H5Zregister(&filter);
 }
 
 /* A plugin that is loaded leaves finished parameters as they are, as it must for h5repack. */
 static hid_t zfp_properties(struct vtkp_h5 *h5, const struct vtkp_shape *shape, double max_error)
 {
-    struct vtkp_chunk chunk = vtkp_describe_box(shape, 0);
+    struct vtkp_shape one = *shape; /* A dataset that grows may have no chunk yet. */
+    one.lengths[0] = one.chunk_lengths[0];
+    struct vtkp_chunk chunk = vtkp_describe_box(&one, 0);
     chunk.max_error = max_error;
     unsigned parameters[VTKP_ZFP_MOST_PARAMETERS];
     size_t count = vtkp_zfp_parameters(&chunk, parameters);
@@ -59,34 +56,45 @@ static hid_t zfp_properties(struct vtkp_h5 *h5, const struct vtkp_shape *shape, 
     return properties;
 }
 
-static hid_t filtered_properties(struct vtkp_h5 *h5, const struct vtkp_method *method,
-                                 const struct vtkp_shape *shape, double max_error)
+static hid_t filtered_properties(struct vtkp_h5 *h5, const struct vtkp_h5_placement *placement)
 {
-    if (shape->has_boxes && method->codec == &vtkp_linked_zfp)
-        return zfp_properties(h5, shape, max_error);
+    const struct vtkp_shape *shape = &placement->shape;
+    if (shape->has_boxes && placement->filter == VTKP_H5_ZFP)
+        return zfp_properties(h5, shape, placement->zfp_error);
     hid_t properties = vtkp_h5_properties(h5);
+    /* The filter takes its parameters from the dataset. They ask for exact values, so that a later
+     * write or copy adds no error to the one that is recorded. */
     if (shape->has_boxes) {
-        vtkp_h5_check(h5, declare_delta(properties));
+        vtkp_h5_check(h5, vtkp_h5_register_delta());
+        vtkp_h5_check(h5,
+                      H5Pset_filter(properties, VTKP_FILTER_NUMBER, H5Z_FLAG_OPTIONAL, 0, NULL));
         return properties;
     }
     /* The level serves only those who write into the dataset later. */
     vtkp_h5_check(h5, H5Pset_shuffle(properties));
     vtkp_h5_check(h5,
-                  H5Pset_deflate(properties, (unsigned)VTKP_MIN(VTKP_MAX(method->level, 1), 9)));
+                  H5Pset_deflate(properties, (unsigned)VTKP_MIN(VTKP_MAX(placement->level, 1), 9)));
     return properties;
 }
 
-hid_t vtkp_h5_chunked(struct vtkp_h5 *h5, hid_t parent, const char *name,
-                      const struct vtkp_shape *shape, const struct vtkp_settings *settings,
-                      const struct vtkp_rounding *rounding)
+hid_t vtkp_h5_storage(struct vtkp_h5 *h5, const struct vtkp_h5_placement *placement)
 {
-    hid_t properties = shape->chunks > 0 && vtkp_is_compressed(settings)
-                           ? filtered_properties(h5, &settings->method, shape, rounding->max_error)
+    const struct vtkp_shape *shape = &placement->shape;
+    hid_t properties = shape->chunks > 0 && placement->filter != VTKP_H5_PLAIN
+                           ? filtered_properties(h5, placement)
                            : vtkp_h5_properties(h5);
     if (shape->chunks > 0)
         vtkp_h5_set_chunk(h5, properties, shape);
-    return vtkp_h5_dataset(h5, parent, name, vtkp_h5_stored_type((int)shape->type),
-                           vtkp_h5_space(h5, shape->axes, shape->lengths), properties);
+    return properties;
+}
+
+enum vtkp_h5_filter vtkp_h5_filter_of(const struct vtkp_settings *settings)
+{
+    const struct vtkp_codec_info *codec = settings->method.codec;
+    return !vtkp_is_compressed(settings) ? VTKP_H5_PLAIN
+           : codec == &vtkp_linked_zfp   ? VTKP_H5_ZFP
+           : codec->boxes                ? VTKP_H5_DELTA
+                                         : VTKP_H5_DEFLATE;
 }
 
 int vtkp_h5_adapt_settings(const struct vtkp_call *call, struct vtkp_settings *settings)

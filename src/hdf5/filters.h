@@ -3,13 +3,17 @@
 #define VTKP_HDF5_FILTERS_H
 
 #include "hdf5/objects.h"
+#include "hdf5/placement.h"
 
 /* Refuses options that HDF5 cannot follow, and supplies the codec that only this add-on links. */
 int vtkp_h5_adapt_settings(const struct vtkp_call *call, struct vtkp_settings *settings);
 
-/* Returns an id to close. The rounding is that of the array's plan. */
-hid_t vtkp_h5_chunked(struct vtkp_h5 *h5, hid_t parent, const char *name,
-                      const struct vtkp_shape *shape, const struct vtkp_settings *settings,
-                      const struct vtkp_rounding *rounding);
+enum vtkp_h5_filter vtkp_h5_filter_of(const struct vtkp_settings *settings);
+
+/* Returns the properties of a new dataset. It is chunked unless the shape has no chunks. */
+hid_t vtkp_h5_storage(struct vtkp_h5 *h5, const struct vtkp_h5_placement *placement);
+
+/* With it, a file does not depend on HDF5_PLUGIN_PATH, and the host can read what it wrote. */
+herr_t vtkp_h5_register_delta(void);
 
 #endif

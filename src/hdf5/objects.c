@@ -70,9 +70,12 @@ static hid_t timeless_properties(struct vtkp_h5 *h5, hid_t kind)
     return properties;
 }
 
-hid_t vtkp_h5_group(struct vtkp_h5 *h5, hid_t parent, const char *name)
+hid_t vtkp_h5_group(struct vtkp_h5 *h5, hid_t parent, const char *name, bool is_ordered)
 {
     hid_t properties = timeless_properties(h5, H5P_GROUP_CREATE);
+    if (is_ordered)
+        vtkp_h5_check(h5, H5Pset_link_creation_order(properties, H5P_CRT_ORDER_TRACKED |
+                                                                     H5P_CRT_ORDER_INDEXED));
     hid_t group = vtkp_h5_check(h5, H5Gcreate2(parent, name, H5P_DEFAULT, properties, H5P_DEFAULT));
     vtkp_h5_close(h5, properties);
     return group;
@@ -113,7 +116,9 @@ static void attach(struct vtkp_h5 *h5, hid_t owner, const char *name, hid_t stor
                    hid_t space, const void *values)
 {
     hid_t attribute =
-        vtkp_h5_check(h5, H5Acreate2(owner, name, stored, space, H5P_DEFAULT, H5P_DEFAULT));
+        vtkp_h5_check(h5, H5Aexists(owner, name) > 0
+                              ? H5Aopen(owner, name, H5P_DEFAULT)
+                              : H5Acreate2(owner, name, stored, space, H5P_DEFAULT, H5P_DEFAULT));
     vtkp_h5_check(h5, H5Awrite(attribute, native, values));
     vtkp_h5_close(h5, attribute);
     vtkp_h5_close(h5, space);
@@ -131,6 +136,8 @@ void vtkp_h5_text(struct vtkp_h5 *h5, hid_t owner, const char *name, const char 
     bool is_ascii = true;
     for (const char *at = text; *at; at++)
         is_ascii &= (uint8_t)*at < 128;
+    if (H5Aexists(owner, name) > 0)
+        vtkp_h5_check(h5, H5Adelete(owner, name));
     hid_t type = vtkp_h5_check(h5, H5Tcopy(H5T_C_S1));
     vtkp_h5_check(h5, H5Tset_size(type, VTKP_MAX(strlen(text), (size_t)1)));
     vtkp_h5_check(h5, H5Tset_strpad(type, H5T_STR_NULLPAD));

@@ -31,7 +31,7 @@ hid_t vtkp_h5_native_type(int type);
 
 /* These give ids to close. */
 hid_t vtkp_h5_space(struct vtkp_h5 *h5, int64_t axes, const int64_t *lengths);
-hid_t vtkp_h5_group(struct vtkp_h5 *h5, hid_t parent, const char *name);
+hid_t vtkp_h5_group(struct vtkp_h5 *h5, hid_t parent, const char *name, bool is_ordered);
 hid_t vtkp_h5_properties(struct vtkp_h5 *h5);
 /* Closes the space and the properties. */
 hid_t vtkp_h5_dataset(struct vtkp_h5 *h5, hid_t parent, const char *name, hid_t type, hid_t space,
@@ -41,7 +41,7 @@ void vtkp_h5_set_chunk(struct vtkp_h5 *h5, hid_t properties, const struct vtkp_s
 void vtkp_h5_put_chunk(struct vtkp_h5 *h5, hid_t dataset, const struct vtkp_shape *shape,
                        int64_t chunk, const void *bytes, size_t size);
 
-/* Attributes. */
+/* Attributes. Each replaces one of its name, which for numbers must have as many. */
 void vtkp_h5_numbers(struct vtkp_h5 *h5, hid_t owner, const char *name, int type,
                      const void *values, int64_t count);
 void vtkp_h5_text(struct vtkp_h5 *h5, hid_t owner, const char *name, const char *text);

@@ -1,315 +1,277 @@
-/* Chunks form a regular grid, and pieces do not. So with several pieces, each has its own datasets
- * under /Pieces, and VTK's are virtual ones that join them. No value then passes between ranks. */
 #include "hdf5/skeleton.h"
 
-#include <stdio.h>
-
-#include "base/number.h"
-#include "block/ranges.h"
-#include "dataset/coverage.h"
 #include "hdf5/filters.h"
 
-enum { NAME_CAPACITY = 64 };
+/* A chunk of a list that grows has so many rows. Each step writes one chunk again. */
+enum { ROWS_PER_CHUNK = 128 };
 
-struct part {
-    const struct vtkp_piece_record *piece;
-    const struct vtkp_array_record *array; /* the next to be listed */
+/* No attribute has more than a matrix. */
+enum { MOST_NUMBERS = 9 };
+
+struct dataset {
+    hid_t id;
+    struct vtkp_shape shape; /* That of an array has the axis of slots. */
+    char path[];
 };
 
-struct skeleton {
-    struct vtkp_h5 h5;
-    struct vtkp_h5_driver *driver;
-    const struct vtkp_document *document;
-    struct part *parts;
-    int64_t pieces, whole[6], dims[3];
-    hid_t groups[VTKP_PLACES], piece_group;
-};
-
-static bool is_image(const struct skeleton *skeleton)
+static bool grows(const struct vtkp_skeleton *skeleton)
 {
-    return skeleton->document->dataset->kind->flags & VTKP_HAS_EXTENT;
+    return skeleton->form >= VTKP_GROWING_SKELETON;
 }
 
-static const struct vtkp_array_record *record_after(const struct vtkp_array_record *record)
+static const struct vtkp_allocator *allocator_of(const struct vtkp_skeleton *skeleton)
 {
-    return (const void *)((const uint8_t *)record + vtkp_array_record_size(&record->shape));
+    return skeleton->driver->tail.allocator;
 }
 
-static void find_parts(struct skeleton *skeleton, const uint8_t *records)
+static bool require(struct vtkp_skeleton *skeleton, bool is_sound)
 {
-    const struct vtkp_document *document = skeleton->document;
-    for (int64_t i = 0; i < skeleton->pieces; i++) {
-        const struct vtkp_piece_record *piece = (const void *)records;
-        const struct vtkp_array_record *array = (const void *)(piece + 1);
-        skeleton->parts[i] = (struct part){ piece, array };
-        for (int64_t entry = i ? document->field_count : 0; entry < document->contents.count;
-             entry++)
-            array = record_after(array);
-        records = (const uint8_t *)array;
-        vtkp_enclose(skeleton->whole, piece->extent);
-    }
-    for (size_t axis = 0; axis < 3; axis++)
-        skeleton->dims[axis] = skeleton->whole[2 * axis + 1] - skeleton->whole[2 * axis] + 1;
+    if (!is_sound && skeleton->h5.status == VTKP_OK)
+        skeleton->h5.status =
+            VTKP_FAIL(skeleton->h5.error, VTKP_ERROR_DATA, "the log of the steps is damaged");
+    return skeleton->h5.status == VTKP_OK;
 }
 
-static hid_t list_chunks(struct skeleton *skeleton, hid_t parent, const char *name,
-                         const struct vtkp_entry *entry, const struct vtkp_array_record *array)
+static bool require_memory(struct vtkp_skeleton *skeleton, bool has_memory)
 {
-    struct vtkp_h5 *h5 = &skeleton->h5;
-    hid_t dataset =
-        vtkp_h5_chunked(h5, parent, name, &array->shape, &skeleton->document->contents.settings,
-                        &entry->plan.source.rounding);
-    int64_t position = array->position, listed = 0;
-    for (int64_t chunk = 0; chunk < array->shape.chunks && h5->status == VTKP_OK; chunk++) {
-        vtkp_list_chunk(h5, skeleton->driver, dataset, &array->shape, chunk, position,
-                        array->sizes[chunk]);
-        listed += array->sizes[chunk];
-        position = listed == array->split ? array->rest_position : position + array->sizes[chunk];
-    }
-    return dataset;
-}
-
-static struct vtkp_shape joined_shape(const struct skeleton *skeleton,
-                                      const struct vtkp_entry *entry)
-{
-    struct vtkp_shape joined = skeleton->parts[0].array->shape;
-    for (int64_t i = 1; i < skeleton->pieces; i++) {
-        const struct vtkp_shape *shape = &skeleton->parts[i].array->shape;
-        joined.type = shape->type == joined.type ? joined.type : VTKP_INT64;
-        joined.lengths[0] += shape->lengths[0];
-    }
-    if (!is_image(skeleton))
-        return joined;
-    vtkp_shape_of_image(skeleton->dims, entry->input.place, &joined);
-    if (joined.has_components)
-        joined.lengths[joined.axes++] = entry->input.source.components;
-    return joined;
-}
-
-/* Returns false if the piece has nothing to give. `rows` counts those of earlier pieces. */
-static bool select_part(struct skeleton *skeleton, const struct part *part, int place,
-                        const struct vtkp_shape *joined, int64_t rows, hid_t space)
-{
-    hsize_t start[VTKP_MOST_AXES] = { (hsize_t)rows }, count[VTKP_MOST_AXES];
-    for (int64_t axis = 0; axis < joined->axes; axis++)
-        count[axis] = (hsize_t)(axis == 0 ? &part->array->shape : joined)->lengths[axis];
-    struct vtkp_shape box;
-    vtkp_shape_of_image(skeleton->dims, place, &box);
-    for (int64_t axis = 0; is_image(skeleton) && axis < box.axes; axis++) {
-        const int64_t *bounds = part->piece->extent + 2 * axis;
-        int64_t length =
-            bounds[1] - bounds[0] + (place == VTKP_POINT_DATA || skeleton->dims[axis] == 1);
-        if (length <= 0)
-            return false;
-        start[box.axes - 1 - axis] = (hsize_t)(bounds[0] - skeleton->whole[2 * axis]);
-        count[box.axes - 1 - axis] = (hsize_t)length;
-    }
-    return part->array->shape.chunks > 0 &&
-           vtkp_h5_check(&skeleton->h5,
-                         H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, count, NULL)) >= 0;
-}
-
-static hid_t join_parts(struct skeleton *skeleton, int64_t index, const char *name)
-{
-    struct vtkp_h5 *h5 = &skeleton->h5;
-    const struct vtkp_entry *entry = &skeleton->document->contents.entries[index];
-    const struct vtkp_shape joined = joined_shape(skeleton, entry);
-    hid_t space = vtkp_h5_space(h5, joined.axes, joined.lengths);
-    hid_t properties = vtkp_h5_properties(h5);
-    for (int64_t i = 0, rows = 0; i < skeleton->pieces && h5->status == VTKP_OK; i++) {
-        const struct vtkp_array_record *array = skeleton->parts[i].array;
-        if (select_part(skeleton, &skeleton->parts[i], entry->input.place, &joined, rows, space)) {
-            char path[NAME_CAPACITY];
-            (void)snprintf(path, sizeof path, "/Pieces/array%" PRId64 "_rank%" PRId64, index, i);
-            vtkp_h5_close(h5, list_chunks(skeleton, skeleton->piece_group, path, entry, array));
-            hid_t own = vtkp_h5_space(h5, array->shape.axes, array->shape.lengths);
-            vtkp_h5_check(h5, H5Pset_virtual(properties, space, ".", path, own));
-            vtkp_h5_close(h5, own);
-        }
-        rows += array->shape.lengths[0];
-    }
-    vtkp_h5_check(h5, H5Sselect_all(space));
-    return vtkp_h5_dataset(h5, skeleton->groups[entry->input.place], name,
-                           vtkp_h5_stored_type((int)joined.type), space, properties);
-}
-
-static hid_t write_list(struct vtkp_h5 *h5, hid_t parent, const char *name, hid_t stored,
-                        hid_t native, const void *values, int64_t count)
-{
-    hid_t dataset = vtkp_h5_dataset(h5, parent, name, stored, vtkp_h5_space(h5, 1, &count),
-                                    vtkp_h5_properties(h5));
-    if (count > 0)
-        vtkp_h5_check(h5, H5Dwrite(dataset, native, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
-    return dataset;
-}
-
-static void *allocate_list(struct skeleton *skeleton, int64_t count, size_t size)
-{
-    void *list = vtkp_allocate_zeros(&skeleton->document->context->allocator, count, size);
-    if (!list)
+    if (!has_memory)
         skeleton->h5.status = VTKP_OUT_OF_MEMORY(skeleton->h5.error);
-    return list;
+    return has_memory;
 }
 
-static hid_t write_strings(struct skeleton *skeleton, const struct vtkp_named_array *array)
+/* The id is invalid if the dataset is still to be made. Returns NULL on failure. */
+static struct dataset *find_dataset(struct vtkp_skeleton *skeleton, const char *path)
 {
-    struct vtkp_h5 *h5 = &skeleton->h5;
-    const char **strings = allocate_list(skeleton, array->strings, sizeof *strings);
-    if (!strings)
-        return H5I_INVALID_HID;
-    for (int64_t i = 0; i < array->strings; i++)
-        strings[i] = i == 0 ? array->view.array.data : strings[i - 1] + strlen(strings[i - 1]) + 1;
-    /* They are UTF-8, but VTK reads only strings that are labelled ASCII. */
-    hid_t type = vtkp_h5_check(h5, H5Tcopy(H5T_C_S1));
-    vtkp_h5_check(h5, H5Tset_size(type, H5T_VARIABLE));
-    hid_t dataset = write_list(h5, skeleton->groups[VTKP_FIELD_DATA], array->name, type, type,
-                               strings, array->strings);
-    vtkp_h5_close(h5, type);
-    vtkp_release(&skeleton->document->context->allocator, (void *)strings);
+    struct dataset *dataset = vtkp_name_list_find(&skeleton->datasets, path);
+    if (dataset)
+        return dataset;
+    dataset = vtkp_allocate_zeros(allocator_of(skeleton), 1, sizeof *dataset + strlen(path) + 1);
+    if (dataset)
+        memcpy(dataset->path, path, strlen(path) + 1);
+    if (!require_memory(skeleton, dataset && vtkp_name_list_add(&skeleton->datasets, dataset->path,
+                                                                dataset, allocator_of(skeleton)))) {
+        vtkp_release(allocator_of(skeleton), dataset);
+        return NULL;
+    }
+    const hid_t file = skeleton->driver->file;
+    dataset->id = skeleton->driver->is_reopened &&
+                          vtkp_h5_check(&skeleton->h5, H5Lexists(file, path, H5P_DEFAULT)) > 0
+                      ? vtkp_h5_check(&skeleton->h5, H5Dopen2(file, path, H5P_DEFAULT))
+                      : H5I_INVALID_HID;
     return dataset;
 }
 
-/* The group names the array of every role, as in XML, but VTK obeys only the dataset's attribute.
- * That holds one role. It gets the last, since the last ones decide the shape of the cells. */
-static void describe_roles(struct vtkp_h5 *h5, hid_t group, hid_t dataset,
-                           const struct vtkp_named_array *array)
+static hid_t space_for(struct vtkp_skeleton *skeleton, const struct vtkp_shape *shape,
+                       bool is_growing)
 {
-    for (int role = 0; role < VTKP_ROLES; role++) {
-        if (array->roles >> role & 1)
-            vtkp_h5_text(h5, group, vtkp_role_names[role], array->name);
-        if (array->roles >> role == 1)
-            vtkp_h5_text(h5, dataset, "Attribute", vtkp_role_names[role]);
+    hsize_t lengths[VTKP_MOST_AXES], most[VTKP_MOST_AXES];
+    for (int64_t axis = 0; axis < shape->axes; axis++) {
+        lengths[axis] = (hsize_t)shape->lengths[axis];
+        most[axis] = is_growing && axis == 0 ? H5S_UNLIMITED : lengths[axis];
     }
+    return vtkp_h5_check(&skeleton->h5, H5Screate_simple((int)shape->axes, lengths, most));
 }
 
-static void describe_array(struct skeleton *skeleton, int64_t index, hid_t dataset)
+static void extend(struct vtkp_skeleton *skeleton, const struct dataset *dataset)
+{
+    hsize_t lengths[VTKP_MOST_AXES];
+    for (int64_t axis = 0; axis < dataset->shape.axes; axis++)
+        lengths[axis] = (hsize_t)dataset->shape.lengths[axis];
+    vtkp_h5_check(&skeleton->h5, H5Dset_extent(dataset->id, lengths));
+}
+
+static void make_group(struct vtkp_skeleton *skeleton, struct vtkp_instruction *order)
+{
+    vtkp_h5_close(&skeleton->h5, vtkp_h5_group(&skeleton->h5, skeleton->driver->file, order->path,
+                                               vtkp_take_word(&order->arguments)));
+}
+
+static void make_link(struct vtkp_skeleton *skeleton, struct vtkp_instruction *order)
+{
+    vtkp_h5_check(&skeleton->h5,
+                  H5Lcreate_soft(vtkp_take_string(&order->arguments), skeleton->driver->file,
+                                 order->path, H5P_DEFAULT, H5P_DEFAULT));
+}
+
+static void set_attribute(struct vtkp_skeleton *skeleton, struct vtkp_instruction *order)
 {
     struct vtkp_h5 *h5 = &skeleton->h5;
-    const struct vtkp_entry *entry = &skeleton->document->contents.entries[index];
-    const struct vtkp_named_array *array = skeleton->document->arrays[index];
-    const struct vtkp_rounding rounding = vtkp_total_rounding(entry);
-    vtkp_h5_rounding(h5, dataset, &rounding);
-    describe_roles(h5, skeleton->groups[entry->input.place], dataset, array);
-    for (int c = 0; array->component_names && c < array->view.array.components; c++) {
-        char name[NAME_CAPACITY];
-        (void)snprintf(name, sizeof name, "ComponentName%d", c);
-        if (array->component_names[c])
-            vtkp_h5_text(h5, dataset, name, array->component_names[c]);
-    }
-}
-
-static void add_array(struct skeleton *skeleton, int64_t index)
-{
-    const struct vtkp_document *document = skeleton->document;
-    const struct vtkp_entry *entry = &document->contents.entries[index];
-    int64_t holders = entry->input.place == VTKP_FIELD_DATA ? 1 : skeleton->pieces;
-    /* The geometry has the names that it has in XML, with a capital. */
-    char capital[NAME_CAPACITY];
-    (void)snprintf(capital, sizeof capital, "%c%s", entry->input.name[0] & ~' ',
-                   entry->input.name + 1);
-    const char *name = entry->input.place == VTKP_GEOMETRY ? capital : entry->input.name;
-    hid_t dataset = document->arrays[index]->is_text
-                        ? write_strings(skeleton, document->arrays[index])
-                    : holders > 1 ? join_parts(skeleton, index, name)
-                                  : list_chunks(skeleton, skeleton->groups[entry->input.place],
-                                                name, entry, skeleton->parts[0].array);
-    describe_array(skeleton, index, dataset);
-    vtkp_h5_close(&skeleton->h5, dataset);
-    for (int64_t i = 0; i < holders; i++)
-        skeleton->parts[i].array = record_after(skeleton->parts[i].array);
-}
-
-/* VTK indexes the datasets by the extent, so that must start at 0, and the origin moves instead. */
-static void describe_image(struct skeleton *skeleton, hid_t root)
-{
-    static const double identity[9] = { 1, 0, 0, 0, 1, 0, 0, 0, 1 };
-    const vtkp_dataset *dataset = skeleton->document->dataset;
-    const double *direction = dataset->has_direction ? dataset->direction : identity;
-    int64_t extent[6] = { 0 };
-    double origin[3];
-    fenv_t host;
-    vtkp_enter_default_arithmetic(&host);
-    for (size_t row = 0; row < 3; row++) {
-        extent[2 * row + 1] = skeleton->dims[row] - 1;
-        origin[row] = dataset->origin[row];
-        for (size_t axis = 0; axis < 3; axis++) {
-            /* Kept apart, so that no compiler fuses it with the sum. */
-            volatile double shift = direction[3 * row + axis] * dataset->spacing[axis] *
-                                    (double)skeleton->whole[2 * axis];
-            origin[row] += shift;
+    const hid_t owner =
+        vtkp_h5_check(h5, H5Oopen(skeleton->driver->file, order->path, H5P_DEFAULT));
+    const char *name = vtkp_take_string(&order->arguments);
+    if (order->action == VTKP_H5_TEXT) {
+        vtkp_h5_text(h5, owner, name, vtkp_take_string(&order->arguments));
+    } else {
+        const int64_t type = vtkp_take_word(&order->arguments),
+                      count = vtkp_take_word(&order->arguments);
+        int64_t words[MOST_NUMBERS];
+        if (require(skeleton, (type == VTKP_INT64 || type == VTKP_FLOAT64) && count > 0 &&
+                                  count <= MOST_NUMBERS)) {
+            vtkp_take_words(&order->arguments, words, (size_t)count * sizeof *words);
+            vtkp_h5_numbers(h5, owner, name, (int)type, words, count);
         }
     }
-    vtkp_h5_numbers(&skeleton->h5, root, "Origin", VTKP_FLOAT64, origin, 3);
-    vtkp_leave_default_arithmetic(&host);
-    vtkp_h5_numbers(&skeleton->h5, root, "WholeExtent", VTKP_INT64, extent, 6);
-    vtkp_h5_numbers(&skeleton->h5, root, "Spacing", VTKP_FLOAT64, dataset->spacing, 3);
-    vtkp_h5_numbers(&skeleton->h5, root, "Direction", VTKP_FLOAT64, direction, 9);
+    vtkp_h5_close(h5, owner);
 }
 
-static void describe_partitions(struct skeleton *skeleton, hid_t root)
+static void add_axis_of_slots(struct vtkp_shape *shape, int64_t slots)
 {
-    static const char *const names[] = { "NumberOfPoints", "NumberOfCells",
-                                         "NumberOfConnectivityIds" };
-    int64_t *counts = allocate_list(skeleton, skeleton->pieces, sizeof *counts);
-    for (size_t list = 0; counts && list < VTKP_COUNT_OF(names); list++) {
-        for (int64_t i = 0; i < skeleton->pieces; i++) {
-            const struct vtkp_piece_record *piece = skeleton->parts[i].piece;
-            counts[i] = list == 0 ? piece->points : list == 1 ? piece->cells : piece->ids;
-        }
-        vtkp_h5_close(&skeleton->h5, write_list(&skeleton->h5, root, names[list], H5T_STD_I64LE,
-                                                H5T_NATIVE_INT64, counts, skeleton->pieces));
-    }
-    vtkp_release(&skeleton->document->context->allocator, counts);
+    memmove(shape->lengths + 1, shape->lengths, (size_t)shape->axes * sizeof(int64_t));
+    memmove(shape->chunk_lengths + 1, shape->chunk_lengths, (size_t)shape->axes * sizeof(int64_t));
+    shape->axes++;
+    shape->lengths[0] = slots;
+    shape->chunk_lengths[0] = 1;
 }
 
-static void build(struct skeleton *skeleton)
+static void make_array(struct vtkp_skeleton *skeleton, struct vtkp_instruction *order)
+{
+    struct vtkp_h5_placement placement;
+    vtkp_take_words(&order->arguments, &placement, sizeof placement);
+    struct dataset *dataset = find_dataset(skeleton, order->path);
+    if (!require(skeleton,
+                 vtkp_is_sound_placement(&placement) && placement.shape.type != VTKP_STRING))
+        return;
+    const bool is_growing =
+        skeleton->form == VTKP_GROWING_SKELETON || (grows(skeleton) && placement.needs_slots);
+    struct vtkp_shape *shape = &placement.shape;
+    if (placement.slots > 0 && is_growing)
+        add_axis_of_slots(shape, placement.slots);
+    vtkp_adopt_chunks(shape, shape);
+    dataset->shape = *shape;
+    const bool has_tuples = vtkp_values_from(shape, 1) > 0; /* An empty grid has no chunks. */
+    if (dataset->id >= 0 && has_tuples)
+        extend(skeleton, dataset);
+    if (dataset->id >= 0)
+        return;
+    /* Chunks may be longer than a dataset only if that can grow. */
+    const bool is_unlimited = grows(skeleton) && (is_growing || placement.slots == 0) && has_tuples;
+    shape->chunks += is_unlimited;
+    const hid_t properties = vtkp_h5_storage(&skeleton->h5, &placement);
+    dataset->id = vtkp_h5_dataset(&skeleton->h5, skeleton->driver->file, order->path,
+                                  vtkp_h5_stored_type((int)shape->type),
+                                  space_for(skeleton, shape, is_unlimited), properties);
+}
+
+static void list_chunks(struct vtkp_skeleton *skeleton, struct vtkp_instruction *order)
+{
+    const struct dataset *dataset = find_dataset(skeleton, order->path);
+    while (order->arguments.size > 0 && skeleton->h5.status == VTKP_OK) {
+        int64_t words[3];
+        vtkp_take_words(&order->arguments, words, sizeof words);
+        const int64_t chunk = words[0], position = words[1], size = words[2];
+        if (require(skeleton, chunk >= 0 && chunk < dataset->shape.chunks && position > 0 &&
+                                  size > 0 && size <= skeleton->driver->tail_position - position))
+            vtkp_list_chunk(&skeleton->h5, skeleton->driver, dataset->id, &dataset->shape, chunk,
+                            position, (size_t)size);
+    }
+}
+
+/* The rows of a small dataset, whose values are in the skeleton's buffer. */
+struct rows {
+    hid_t stored, native;
+    int64_t columns, first, value_size;
+};
+
+static void write_rows(struct vtkp_skeleton *skeleton, const char *path, struct rows rows)
 {
     struct vtkp_h5 *h5 = &skeleton->h5;
-    const struct vtkp_document *document = skeleton->document;
-    hid_t root = vtkp_h5_group(h5, skeleton->driver->file, "VTKHDF");
-    vtkp_h5_numbers(h5, root, "Version", VTKP_INT64, (const int64_t[]){ 1, 0 }, 2);
-    vtkp_h5_text(h5, root, "Type", document->dataset->kind->name);
-    (is_image(skeleton) ? describe_image : describe_partitions)(skeleton, root);
-    for (int place = 0; place < VTKP_PLACES; place++)
-        skeleton->groups[place] =
-            place == VTKP_GEOMETRY ? root : vtkp_h5_group(h5, root, vtkp_place_elements[place]);
-    skeleton->piece_group = skeleton->pieces > 1
-                                ? vtkp_h5_group(h5, skeleton->driver->file, "Pieces")
-                                : H5I_INVALID_HID;
-    if (document->time)
-        vtkp_h5_close(h5, write_list(h5, skeleton->groups[VTKP_FIELD_DATA], VTKP_TIME_NAME,
-                                     H5T_IEEE_F64LE, H5T_NATIVE_DOUBLE, document->time, 1));
-    for (int64_t i = 0; i < document->contents.count && h5->status == VTKP_OK; i++)
-        add_array(skeleton, i);
-    for (int place = 0; place < VTKP_PLACES; place++)
-        vtkp_h5_close(h5, skeleton->groups[place]);
-    vtkp_h5_close(h5, skeleton->piece_group);
-}
-
-int vtkp_build_skeleton(const struct vtkp_document *document, const uint8_t *records,
-                        int64_t pieces, struct vtkp_h5_driver *driver)
-{
-    struct skeleton skeleton = { vtkp_enter_h5(&document->context->error), driver, document,
-                                 .pieces = pieces, .whole = { 0, -1, 0, -1, 0, -1 } };
-    skeleton.parts = allocate_list(&skeleton, pieces, sizeof *skeleton.parts);
-    if (skeleton.parts) {
-        find_parts(&skeleton, records);
-        vtkp_open_driver(&skeleton.h5, driver, pieces > 1);
-        build(&skeleton);
-        vtkp_close_driver(&skeleton.h5, driver);
+    struct dataset *dataset = find_dataset(skeleton, path);
+    if (!require_memory(skeleton, !skeleton->values.has_failed) ||
+        !require(skeleton, (uint64_t)rows.columns <= MOST_NUMBERS &&
+                               (uint64_t)rows.first < VTKP_LARGEST_ARRAY))
+        return;
+    const int64_t count =
+        (int64_t)skeleton->values.size / rows.value_size / VTKP_MAX(rows.columns, 1);
+    dataset->shape = (struct vtkp_shape){ 0,
+                                          1 + (rows.columns > 0),
+                                          { rows.first + count, rows.columns },
+                                          .chunk_lengths = { ROWS_PER_CHUNK, rows.columns } };
+    if (dataset->id >= 0) {
+        extend(skeleton, dataset);
+    } else {
+        const hid_t properties = vtkp_h5_properties(h5);
+        if (grows(skeleton))
+            vtkp_h5_set_chunk(h5, properties, &dataset->shape);
+        dataset->id =
+            vtkp_h5_dataset(h5, skeleton->driver->file, path, rows.stored,
+                            space_for(skeleton, &dataset->shape, grows(skeleton)), properties);
     }
-    vtkp_release(&document->context->allocator, skeleton.parts);
-    return vtkp_leave_h5(&skeleton.h5);
+    if (count == 0)
+        return;
+    const hid_t all = space_for(skeleton, &dataset->shape, false);
+    const hid_t some =
+        vtkp_h5_space(h5, dataset->shape.axes, (const int64_t[]){ count, rows.columns });
+    vtkp_h5_check(h5, H5Sselect_hyperslab(
+                          all, H5S_SELECT_SET, (const hsize_t[]){ (hsize_t)rows.first, 0 }, NULL,
+                          (const hsize_t[]){ (hsize_t)count, (hsize_t)rows.columns }, NULL));
+    vtkp_h5_check(
+        h5, H5Dwrite(dataset->id, rows.native, some, all, H5P_DEFAULT, skeleton->values.bytes));
+    vtkp_h5_close(h5, some);
+    vtkp_h5_close(h5, all);
 }
 
-int vtkp_check_whole_extent(const vtkp_dataset *dataset, const int64_t whole[6],
-                            struct vtkp_error *error)
+static void write_numbers(struct vtkp_skeleton *skeleton, struct vtkp_instruction *order)
 {
-    if (whole[2] == whole[3] && whole[4] < whole[5])
-        return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED,
-                         "VTK cannot read a VTKHDF image that is flat along y but not along z");
-    if (whole[0] == whole[1] && vtkp_array_count(dataset, VTKP_CELL_DATA) > 0)
-        return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED,
-                         "VTK loses the cell data of a VTKHDF image that is flat along x");
-    return VTKP_OK;
+    const int type = vtkp_take_word(&order->arguments) == VTKP_FLOAT64 ? VTKP_FLOAT64 : VTKP_INT64;
+    struct rows rows = { vtkp_h5_stored_type(type), vtkp_h5_native_type(type),
+                         .value_size = sizeof(int64_t) };
+    rows.columns = vtkp_take_word(&order->arguments);
+    rows.first = vtkp_take_word(&order->arguments);
+    for (skeleton->values.size = 0; order->arguments.size > 0;)
+        vtkp_append(&skeleton->values, &(int64_t){ vtkp_take_word(&order->arguments) },
+                    sizeof(int64_t));
+    write_rows(skeleton, order->path, rows);
+}
+
+static void write_strings(struct vtkp_skeleton *skeleton, struct vtkp_instruction *order)
+{
+    struct vtkp_h5 *h5 = &skeleton->h5;
+    const int64_t first = vtkp_take_word(&order->arguments);
+    for (skeleton->values.size = 0; order->arguments.size > 0;)
+        vtkp_append(&skeleton->values, &(const char *){ vtkp_take_string(&order->arguments) },
+                    sizeof(char *));
+    /* They are UTF-8, but VTK reads only strings that are labelled ASCII. */
+    const hid_t type = vtkp_h5_check(h5, H5Tcopy(H5T_C_S1));
+    vtkp_h5_check(h5, H5Tset_size(type, H5T_VARIABLE));
+    write_rows(skeleton, order->path, (struct rows){ type, type, 0, first, sizeof(char *) });
+    vtkp_h5_close(h5, type);
+}
+
+void vtkp_run_script(struct vtkp_skeleton *skeleton, struct vtkp_script_cursor script)
+{
+    static void (*const actions[])(struct vtkp_skeleton *, struct vtkp_instruction *) = {
+        [VTKP_H5_GROUP] = make_group,      [VTKP_H5_LINK] = make_link,
+        [VTKP_H5_NUMBERS] = set_attribute, [VTKP_H5_TEXT] = set_attribute,
+        [VTKP_H5_ARRAY] = make_array,      [VTKP_H5_CHUNKS] = list_chunks,
+        [VTKP_H5_ROWS] = write_numbers,    [VTKP_H5_STRINGS] = write_strings,
+    };
+    for (struct vtkp_instruction order;
+         require(skeleton, true) && vtkp_take_instruction(&script, &order);) {
+        if (require(skeleton, order.action > 0 && order.action <= VTKP_H5_NOTE) &&
+            order.action != VTKP_H5_NOTE)
+            actions[order.action](skeleton, &order);
+        require(skeleton, !order.arguments.is_bad);
+    }
+    require(skeleton, !script.is_bad);
+}
+
+void vtkp_open_skeleton(struct vtkp_skeleton *skeleton, struct vtkp_h5_driver *driver,
+                        enum vtkp_skeleton_form form, struct vtkp_error *error)
+{
+    *skeleton = (struct vtkp_skeleton){ vtkp_enter_h5(error), driver, form,
+                                        .values.allocator = driver->tail.allocator };
+    vtkp_open_driver(&skeleton->h5, driver, form != VTKP_FIXED_SKELETON);
+}
+
+int vtkp_close_skeleton(struct vtkp_skeleton *skeleton)
+{
+    for (size_t i = 0; i < skeleton->datasets.count; i++) {
+        struct dataset *dataset = vtkp_name_list_at(&skeleton->datasets, i);
+        vtkp_h5_close(&skeleton->h5, dataset->id);
+        vtkp_release(allocator_of(skeleton), dataset);
+    }
+    vtkp_name_list_free(&skeleton->datasets, allocator_of(skeleton));
+    vtkp_buffer_free(&skeleton->values);
+    vtkp_close_driver(&skeleton->h5, skeleton->driver);
+    return vtkp_leave_h5(&skeleton->h5);
 }

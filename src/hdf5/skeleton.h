@@ -1,17 +1,32 @@
-/* All of a VTKHDF file but its chunks. */
+/* Has HDF5 carry out scripts, and so make all of a file but its chunks. */
 #ifndef VTKP_HDF5_SKELETON_H
 #define VTKP_HDF5_SKELETON_H
 
+#include "base/name_list.h"
 #include "hdf5/driver.h"
-#include "hdf5/piece.h"
+#include "hdf5/script.h"
 
-/* `records` has those of all pieces in turn. The first is the document's, and the only one with
- * field data. The driver comes with its tail's allocator and position. */
-int vtkp_build_skeleton(const struct vtkp_document *document, const uint8_t *records,
-                        int64_t pieces, struct vtkp_h5_driver *driver);
+enum vtkp_skeleton_form {
+    VTKP_FIXED_SKELETON,
+    /* It has the format of HDF5 1.10, whose lists of chunks are far smaller. */
+    VTKP_LARGE_SKELETON,
+    VTKP_GROWING_SKELETON,
+    /* VTK takes a series of one step for a plain file, so its grids must lack the axis of slots. */
+    VTKP_FIRST_STEP_SKELETON
+};
 
-/* Refuses an image that VTK could not read. */
-int vtkp_check_whole_extent(const vtkp_dataset *dataset, const int64_t whole[6],
-                            struct vtkp_error *error);
+struct vtkp_skeleton {
+    struct vtkp_h5 h5;
+    struct vtkp_h5_driver *driver;
+    enum vtkp_skeleton_form form;
+    struct vtkp_name_list datasets; /* They stay open until the end. */
+    struct vtkp_buffer values;
+};
+
+/* HDF5 prints nothing until the skeleton is closed, which must follow. That returns the outcome. */
+void vtkp_open_skeleton(struct vtkp_skeleton *skeleton, struct vtkp_h5_driver *driver,
+                        enum vtkp_skeleton_form form, struct vtkp_error *error);
+void vtkp_run_script(struct vtkp_skeleton *skeleton, struct vtkp_script_cursor script);
+int vtkp_close_skeleton(struct vtkp_skeleton *skeleton);
 
 #endif

@@ -1,43 +1,42 @@
 /* Writes a VTKHDF file from one process. */
-#include "block/queue.h"
-#include "hdf5/skeleton.h"
+#include "hdf5/output.h"
 #include "io/file.h"
+#include "write/elements.h"
 
-static int write_to_sink(struct vtkp_h5_piece *piece, struct vtkp_h5_driver *driver,
-                         const char *path, struct vtkp_sink *sink)
+static int write_to_sink(vtkp_context *context, struct vtkp_h5_output *output,
+                         struct vtkp_h5_driver *driver, const char *path, struct vtkp_sink *sink)
 {
-    struct vtkp_document *document = &piece->document;
     vtkp_sink_hold(sink);
-    VTKP_TRY(vtkp_sink_write(sink, driver->head, sizeof driver->head));
-    const struct vtkp_consumer writer = vtkp_chunk_writer(sink);
-    VTKP_TRY(vtkp_run_queue(&document->call, &document->contents, &writer));
-    VTKP_TRY(vtkp_record_h5_piece(piece, 0, path));
+    VTKP_TRY(vtkp_sink_write(sink, (const uint8_t[VTKP_H5_HEAD]){ 0 }, VTKP_H5_HEAD));
+    VTKP_TRY(vtkp_write_h5_chunks(output, &output->layout.call, sink));
+    VTKP_TRY(vtkp_make_report(&context->report, &output->join.contents, path, &context->error));
+    vtkp_list_chunks(&output->chunks, &output->join, 0);
+    VTKP_TRY(vtkp_finish_h5_script(output));
     driver->tail_position = vtkp_sink_position(sink);
-    VTKP_TRY(vtkp_build_skeleton(document, piece->record.bytes, 1, driver));
+    VTKP_TRY(vtkp_build_h5_file(output, driver));
     VTKP_TRY(vtkp_sink_write(sink, driver->tail.bytes, driver->tail.size));
-    VTKP_TRY(vtkp_sink_correct(sink, driver->head, sizeof driver->head, 0));
+    VTKP_TRY(vtkp_sink_correct(sink, driver->superblock, sizeof driver->superblock, 0));
     vtkp_sink_let_go(sink);
     return VTKP_OK;
 }
 
-static int write_file(struct vtkp_h5_piece *piece, const char *path)
+static int write_file(const struct vtkp_bundle *bundle, struct vtkp_h5_output *output,
+                      const char *path)
 {
-    vtkp_context *context = piece->document.context;
-    const struct vtkp_contents *contents = &piece->document.contents;
-    int64_t extent[6];
-    vtkp_extent_of(piece->document.dataset, extent);
-    VTKP_TRY(vtkp_check_whole_extent(piece->document.dataset, extent, &context->error));
-    VTKP_TRY(vtkp_chunk_document(&piece->document));
-    VTKP_TRY(vtkp_begin_h5_record(piece));
-    VTKP_TRY(vtkp_prepare_document(&piece->document, NULL));
+    vtkp_context *context = bundle->context;
+    VTKP_TRY(vtkp_check_extension(path, "", "vtkhdf", &context->error));
+    VTKP_TRY(vtkp_begin_h5_output(output, bundle, vtkp_single_rank(&context->error), NULL));
+    VTKP_TRY(vtkp_wait(context));
+    VTKP_TRY(vtkp_plan_h5_output(output));
+    VTKP_TRY(vtkp_prepare_h5_output(output));
     struct vtkp_file file;
-    VTKP_TRY(vtkp_file_begin(&file, path, vtkp_raw_size(contents), &context->allocator,
-                             &context->error));
-    struct vtkp_h5_driver driver = { .tail.allocator = &context->allocator };
+    VTKP_TRY(vtkp_file_begin(&file, path, vtkp_raw_size(&output->join.contents),
+                             &context->allocator, &context->error));
+    struct vtkp_h5_driver driver = vtkp_new_driver(&context->allocator, 0);
     bool sync = vtkp_wants_sync(&context->options);
-    struct vtkp_sink sink = vtkp_open_sink(&piece->document.call, vtkp_file_target(&file, sync), 0);
-    int status = vtkp_close_sink(&sink, write_to_sink(piece, &driver, path, &sink));
-    vtkp_buffer_free(&driver.tail);
+    struct vtkp_sink sink = vtkp_open_sink(&bundle->call, vtkp_file_target(&file, sync), 0);
+    int status = vtkp_close_sink(&sink, write_to_sink(context, output, &driver, path, &sink));
+    vtkp_free_driver(&driver);
     return vtkp_file_finish(&file, status, sync);
 }
 
@@ -45,11 +44,12 @@ int vtkp_hdf5_write(vtkp_context *context, const vtkp_dataset *dataset, const ch
 {
     if (!context)
         return VTKP_ERROR_ARGUMENT;
-    struct vtkp_h5_piece piece;
-    int status = vtkp_open_h5_piece(&piece, context, vtkp_call_of(context), dataset, path);
+    struct vtkp_bundle bundle;
+    struct vtkp_h5_output output = { .script.size = 0 };
+    int status = vtkp_open_chunked_bundle(&bundle, context, vtkp_call_of(context), dataset);
     if (status == VTKP_OK)
-        status = write_file(&piece, path);
-    vtkp_free_h5_piece(&piece);
-    vtkp_close_document(&piece.document, status);
+        status = write_file(&bundle, &output, path);
+    vtkp_free_h5_output(&output);
+    vtkp_close_bundle(&bundle, status);
     return path && *path ? vtkp_blame(&context->error, status, "%s", path) : status;
 }

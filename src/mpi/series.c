@@ -1,15 +1,19 @@
 /* A series whose steps all ranks write, and whose index rank 0 keeps. */
-#include "series/series.h"
+#include "mpi/series.h"
 
 #include <stdio.h>
 
 #include "dataset/validate.h"
 #include "io/path.h"
+#include "mpi/census.h"
 #include "mpi/output.h"
+#include "series/series.h"
 
 struct vtkp_mpi_series {
     vtkp_context *context;
     MPI_Comm comm;
+    const struct vtkp_mpi_series_store *store; /* With one, only its state counts. */
+    void *state;
     vtkp_series *index;
     struct vtkp_buffer path; /* of the latest step */
     double time;
@@ -22,6 +26,9 @@ static void free_series(vtkp_mpi_series *series)
     vtkp_free_output(&series->output);
     vtkp_buffer_free(&series->path);
     vtkp_context *context = series->context;
+    if (series->state)
+        series->store->free(series->state);
+    vtkp_release(&context->allocator, series->state);
     vtkp_release(&context->allocator, series);
     vtkp_drop_context(context);
 }
@@ -31,12 +38,26 @@ static int open_index(const struct vtkp_group *group, const char *path, const do
 {
     if (group->rank > 0)
         return VTKP_OK;
+    if (path && vtkp_has_extension(path, VTKP_HDF5_EXTENSIONS))
+        return VTKP_REFUSE(
+            group->call.error,
+            "%s: open a VTKHDF series by vtkp_mpi_hdf5_series_%s(), from vtkpress::mpi_hdf5", path,
+            restart_time ? "restart" : "create");
     return restart_time ? vtkp_series_restart(group->context, path, *restart_time, &series->index)
                         : vtkp_series_create(group->context, path, &series->index);
 }
 
-static int open_series(vtkp_context *context, MPI_Comm comm, const char *path,
-                       const double *restart_time, vtkp_mpi_series **series)
+static int open_store(const struct vtkp_group *group, const char *path, const double *restart_time,
+                      vtkp_mpi_series *series)
+{
+    series->state = vtkp_allocate_zeros(group->call.allocator, 1, series->store->state_size);
+    VTKP_TRY(vtkp_agree(group, series->state ? VTKP_OK : VTKP_OUT_OF_MEMORY(group->call.error)));
+    return series->store->open(group, series->state, path, restart_time);
+}
+
+int vtkp_open_mpi_series(vtkp_context *context, MPI_Comm comm, const char *path,
+                         const double *restart_time, const struct vtkp_mpi_series_store *store,
+                         vtkp_mpi_series **series)
 {
     struct vtkp_group group;
     if (series)
@@ -44,7 +65,7 @@ static int open_series(vtkp_context *context, MPI_Comm comm, const char *path,
     VTKP_TRY(vtkp_open_group(&group, context, comm));
     vtkp_mpi_series *made = series ? vtkp_allocate(&context->allocator, sizeof *made) : NULL;
     if (made)
-        *made = (vtkp_mpi_series){ vtkp_hold_context(context), comm,
+        *made = (vtkp_mpi_series){ vtkp_hold_context(context), comm, store,
                                    .path.allocator = &context->allocator,
                                    .output = vtkp_new_output(context) };
     int status = vtkp_agree(
@@ -52,7 +73,8 @@ static int open_series(vtkp_context *context, MPI_Comm comm, const char *path,
                 : series ? VTKP_OUT_OF_MEMORY(&context->error)
                          : VTKP_REFUSE(&context->error, "the place for the series is NULL"));
     if (status == VTKP_OK && made)
-        status = vtkp_agree(&group, open_index(&group, path, restart_time, made));
+        status = store ? open_store(&group, path, restart_time, made)
+                       : vtkp_agree(&group, open_index(&group, path, restart_time, made));
     if (status == VTKP_OK && made)
         *series = made;
     else if (made)
@@ -63,13 +85,13 @@ static int open_series(vtkp_context *context, MPI_Comm comm, const char *path,
 int vtkp_mpi_series_create(vtkp_context *context, MPI_Comm comm, const char *path,
                            vtkp_mpi_series **series)
 {
-    return open_series(context, comm, path, NULL, series);
+    return vtkp_open_mpi_series(context, comm, path, NULL, NULL, series);
 }
 
 int vtkp_mpi_series_restart(vtkp_context *context, MPI_Comm comm, const char *path, double time,
                             vtkp_mpi_series **series)
 {
-    return open_series(context, comm, path, &time, series);
+    return vtkp_open_mpi_series(context, comm, path, &time, NULL, series);
 }
 
 static int finish_step(const struct vtkp_group *group, vtkp_mpi_series *series, int status)
@@ -93,16 +115,16 @@ static int finish_step(const struct vtkp_group *group, vtkp_mpi_series *series, 
 static int name_step(const struct vtkp_group *group, vtkp_mpi_series *series,
                      const vtkp_dataset *piece)
 {
-    vtkp_context *context = group->context;
-    VTKP_TRY(vtkp_check_writable(context, piece));
+    char kind[VTKP_EXTENSION_CAPACITY], extension[VTKP_EXTENSION_CAPACITY + 1];
+    VTKP_TRY(vtkp_agree(group, vtkp_check_writable(group->context, piece)));
+    VTKP_TRY(vtkp_agree_on_extension(group, piece, kind));
     vtkp_buffer_reuse(&series->path, 0);
     if (group->rank > 0)
         return VTKP_OK;
-    char extension[8];
+    const bool has_index = vtkp_option(group->call.options, VTKP_OPT_MPI_FILES) > 1 &&
+                           !vtkp_is_multiblock(piece) && !vtkp_is_amr(piece);
     const char *path;
-    (void)snprintf(extension, sizeof extension, "%s%s",
-                   vtkp_option(&context->options, VTKP_OPT_MPI_FILES) > 1 ? "p" : "",
-                   piece->kind->extension);
+    (void)snprintf(extension, sizeof extension, "%s%s", has_index ? "p" : "", kind);
     VTKP_TRY(vtkp_name_step(series->index, extension, series->time, &path));
     vtkp_print(&series->path, "%s", path);
     return VTKP_OK;
@@ -115,6 +137,8 @@ static int write_step(const struct vtkp_group *group, vtkp_mpi_series *series,
         VTKP_TRY(finish_step(group, series, VTKP_OK));
     series->time = time;
     VTKP_TRY(vtkp_broadcast(group, &series->time, sizeof series->time));
+    if (series->store)
+        return series->store->write(group, series->state, piece, series->time);
     VTKP_TRY(vtkp_agree(group, name_step(group, series, piece)));
     VTKP_TRY(vtkp_broadcast_buffer(group, &series->path));
     const struct vtkp_output_request request = { piece, vtkp_text_of(&series->path), &series->time,
@@ -142,8 +166,6 @@ static int close_index(vtkp_mpi_series *series, int status)
     int closed = series->index ? vtkp_series_close(series->index) : vtkp_wait(context);
     if (status != VTKP_OK)
         context->error = earlier;
-    if (series->output.file.is_staged)
-        vtkp_file_finish(&series->output.file.staged, VTKP_ERROR_CANCELLED, false);
     return status == VTKP_OK ? closed : status;
 }
 
@@ -153,7 +175,9 @@ static int close_together(vtkp_mpi_series *series)
     int status = vtkp_open_group(&group, series->context, series->comm);
     if (status != VTKP_OK)
         return close_index(series, status);
-    status = series->is_unfinished ? finish_step(&group, series, VTKP_OK) : VTKP_OK;
+    status = series->store           ? series->store->finish(&group, series->state)
+             : series->is_unfinished ? finish_step(&group, series, VTKP_OK)
+                                     : VTKP_OK;
     int closed = close_index(series, status);
     return vtkp_leave_group(&group, status == VTKP_OK ? vtkp_agree(&group, closed) : status, NULL);
 }

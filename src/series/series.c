@@ -98,12 +98,17 @@ static void free_series(vtkp_series *series)
     vtkp_drop_context(context);
 }
 
+int vtkp_check_restart_time(const double *time, struct vtkp_error *error)
+{
+    return time && vtkp_is_nan(*time) ? VTKP_REFUSE(error, "the time to restart from is NaN")
+                                      : VTKP_OK;
+}
+
 static int start(vtkp_series *series, const char *path, const double *restart_time)
 {
     vtkp_context *context = series->context;
     VTKP_TRY(vtkp_check_name(path + vtkp_folder_length(path), "the file's name", &context->error));
-    if (restart_time && vtkp_is_nan(*restart_time))
-        return VTKP_REFUSE(&context->error, "the time to restart from is NaN");
+    VTKP_TRY(vtkp_check_restart_time(restart_time, &context->error));
     VTKP_TRY(vtkp_absolute_path(path, &series->path, &context->error));
     VTKP_TRY(
         vtkp_index_claim(&series->index, index_path(series), &context->allocator, &context->error));

@@ -17,6 +17,9 @@ int vtkp_series_of_store(vtkp_context *context, const struct vtkp_series_store *
 /* Every call that opens a series starts with this. It sets the series to NULL. */
 int vtkp_check_opening(vtkp_context *context, vtkp_series **series);
 
+/* The time is NULL for a series that is created. */
+int vtkp_check_restart_time(const double *time, struct vtkp_error *error);
+
 /* Fails unless a step may have this time. `last` is that of the latest step, or NULL. */
 int vtkp_check_step_time(vtkp_context *context, const double *last, double time);
 

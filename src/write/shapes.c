@@ -32,15 +32,17 @@ static struct vtkp_chunked shape_entry(const struct vtkp_document *document, int
     struct vtkp_shape *shape = &chunked.shape;
     if (document->arrays[index]->is_text) /* strings go with the metadata */
         shape->lengths[0] = 0;
-    if (document->dataset->kind->flags & VTKP_HAS_EXTENT && entry->input.place != VTKP_FIELD_DATA)
+    const unsigned flags = document->dataset->kind->flags;
+    const bool is_geometry = entry->input.place == VTKP_GEOMETRY;
+    if (flags & VTKP_HAS_EXTENT && entry->input.place != VTKP_FIELD_DATA &&
+        !(is_geometry && flags & VTKP_HAS_COORDINATES))
         vtkp_shape_of_image(document->dataset->dims, entry->input.place, shape);
     shape->has_components = source->components > 1;
     if (shape->has_components)
         shape->lengths[shape->axes++] = source->components;
 
     /* VTK wants the offsets to start with 0. */
-    chunked.leading_zeros =
-        document->dataset->kind->cell_lists && index == contents->count - VTKP_FACES + VTKP_OFFSETS;
+    chunked.leading_zeros = is_geometry && strcmp(entry->input.name, "offsets") == 0;
     shape->lengths[0] += chunked.leading_zeros;
     return chunked;
 }

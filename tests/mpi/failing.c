@@ -123,7 +123,12 @@ static int cancel(void *user, int64_t done, int64_t total)
 static int write_under_size_limit(const char *path)
 {
     struct rlimit before;
-    vtkp_dataset *piece = sound_piece();
+    /* In VTKHDF, a rank has something to write only if its piece fills a chunk. */
+    enum { POINTS = 1024 };
+    vtkp_dataset *piece = line_to(1, NULL, 0, 0);
+    vtkp_rebind_array(
+        piece, VTKP_GEOMETRY, "points",
+        VIEW(vtkp_packed(VTKP_FLOAT32, pattern_of(NOISE, 4, sizeof(float[POINTS])), POINTS, 1)));
     assert_int_equal(getrlimit(RLIMIT_FSIZE, &before), 0);
     if (IS_CULPRIT)
         assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 2048, before.rlim_max }), 0);

@@ -69,7 +69,9 @@ static bool is_same(struct bytes a, struct bytes b)
 
 static void fail_each_call(const struct job *job, int culprit)
 {
-    const vtkp_dataset *old_piece = noisy_piece(3, "old"), *piece = noisy_piece(50, "new");
+    /* In VTKHDF, a rank has something to write only if its piece fills a chunk. */
+    const vtkp_dataset *old_piece = noisy_piece(3, "old"),
+                       *piece = noisy_piece(strstr(job->path, ".vtkhdf") ? 1500 : 50, "new");
     const struct state newer = write_undisturbed(job, piece);
     const struct state older = write_undisturbed(job, old_piece);
     disk = (struct disk){ .fault = FULL, .has_quota = true };

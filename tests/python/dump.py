@@ -214,6 +214,10 @@ def run_job(reader, folder):
     os.chdir(job["cwd"])
     read = {"paraview": read_with_paraview}.get(reader, read_with_vtk)
     other = {"meshio": read_with_meshio, "h5py": read_with_h5py}.get(reader)
+    if job["by steps"]:
+        import dump_steps
+
+        read, other = dump_steps.read_with_vtk, other and dump_steps.read_with_h5py
     results = [other(path) if other else with_complaints(read, path) for path in job["paths"]]
     with open(f"{folder}/out", "wb") as file:
         pickle.dump(results, file, protocol=4)

@@ -20,7 +20,9 @@ INTERPRETERS = {
     "meshio": Path(sys.executable),
     "h5py": Path(sys.executable),
     "current-vtk": READERS / "vtk/bin/python",
+    "9.6-vtk": READERS / "vtk96/bin/python",
     "current-h5py": READERS / "h5py/bin/python",
+    "6-paraview": READERS / "paraview6/bin/pvpython",
     "paraview": READERS / "paraview/bin/pvpython",
 }
 MODULES = {"vtk": "vtkmodules", "meshio": "meshio", "h5py": "h5py"}
@@ -54,10 +56,11 @@ def process_of(reader, plugins):
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=variables)
 
 
-def read(reader, paths, may_complain=False):
+def read(reader, paths, may_complain=False, by_steps=False):
+    """`by_steps` gives what dump_steps.py makes of VTKHDF files."""
     process = process_of(reader, os.environ.get("HDF5_PLUGIN_PATH"))
     with tempfile.TemporaryDirectory() as folder:
-        job = {"cwd": os.getcwd(), "paths": [str(path) for path in paths]}
+        job = {"cwd": os.getcwd(), "paths": [str(path) for path in paths], "by steps": by_steps}
         Path(folder, "job").write_text(json.dumps(job))
         os.write(process.stdin.fileno(), f"{folder}\n".encode())
         status = next((line for line in process.stdout if line.startswith(b"status ")), None)

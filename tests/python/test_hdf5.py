@@ -73,7 +73,6 @@ def test_pack_and_convert_write_shuffled_and_deflated_chunks(tmp_path):
     header = run(*dump, cwd=tmp_path).stdout
     assert b"SHUFFLE" in header and b"DEFLATE" in header
     assert (tmp_path / "raw").read_bytes() == values.tobytes()
-    assert b"HDF5" in run(COMMAND, "info", "a.vtkhdf", status=1, cwd=tmp_path).stderr
 
 
 @pytest.mark.parametrize("name", ["b.vti", "b.vtkhdf"])

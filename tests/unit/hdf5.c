@@ -107,18 +107,6 @@ TEST(vtkhdf_is_the_same_for_any_threads_or_is_refused)
     ASSERT_OK(vtkp_hdf5_write(context, image, "b.vtkhdf"));
     assert_same(contents_of("a.vtkhdf"), contents_of("b.vtkhdf"));
 
-    static const char *const causes[] = { "", "RectilinearGrid", "StructuredGrid", "polyhedra",
-                                          "PolyData" };
-    for (int scene = RECTILINEAR; scene < SCENES; scene++)
-        ASSERT_FAILS(vtkp_hdf5_write(context, owned(make_scene(context, scene, 4)), "c.vtkhdf"),
-                     VTKP_ERROR_UNSUPPORTED, causes[scene]);
-    for (int axis = 0; axis < 2; axis++) {
-        vtkp_dataset *flat;
-        vtkp_image_create(context, DIMS(1 + axis, 2 - axis, 2), NULL, NULL, &flat);
-        vtkp_add_cell_array(owned(flat), "c", VIEW(vtkp_packed(VTKP_INT8, "", 1, 1)));
-        ASSERT_FAILS(vtkp_hdf5_write(context, flat, "c.vtkhdf"), VTKP_ERROR_UNSUPPORTED,
-                     "flat along");
-    }
     ASSERT_REFUSED(vtkp_hdf5_write(context, image, "c.vti"), "must be .vtkhdf");
     vtkp_add_field_array(image, "m/s", VIEW(vtkp_packed(VTKP_INT8, "", 1, 1)));
     ASSERT_FAILS(vtkp_hdf5_write(context, image, "c.vtkhdf"), VTKP_ERROR_UNSUPPORTED, "'m/s'");

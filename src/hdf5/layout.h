@@ -1,0 +1,188 @@
+/* A dataset of any ranks, laid out as the groups and datasets of a VTKHDF file or of one step.
+ *
+ * Every rank knows all of it, but has values only for its own pieces. Once it is made, only the
+ * sources of those still point into the dataset. */
+#ifndef VTKP_HDF5_LAYOUT_H
+#define VTKP_HDF5_LAYOUT_H
+
+#include "base/arena.h"
+#include "block/tiles.h"
+#include "hdf5/history.h"
+#include "hdf5/placement.h"
+#include "hdf5/polyhedra.h"
+#include "hdf5/ranks.h"
+#include "write/bundle.h"
+
+#define VTKP_H5_ROOT "/VTKHDF"
+#define VTKP_H5_ASSEMBLY VTKP_H5_ROOT "/Assembly"
+
+/* The versions of the format that brought something, as ten times the major plus the minor number.
+ */
+enum {
+    VTKP_H5_FIRST_VERSION = 10,
+    VTKP_H5_STEPS_VERSION = 20, /* It also brought PolyData. */
+    VTKP_H5_MULTIBLOCK_VERSION = 21,
+    VTKP_H5_AMR_STEPS_VERSION = 23,
+    VTKP_H5_POLYHEDRA_VERSION = 25,
+    VTKP_H5_GRIDS_VERSION = 27
+};
+
+/* What a piece has so many of. The last two come once for each list of cells. */
+enum vtkp_h5_count {
+    VTKP_H5_POINTS,
+    VTKP_H5_CELLS,
+    VTKP_H5_FACES,
+    VTKP_H5_FACE_IDS,
+    VTKP_H5_LIST_CELLS,
+    VTKP_H5_LIST_IDS = VTKP_H5_LIST_CELLS + VTKP_MOST_CELL_LISTS,
+    VTKP_H5_COUNTS = VTKP_H5_LIST_IDS + VTKP_MOST_CELL_LISTS
+};
+
+/* It has only words, since ranks send it. */
+struct vtkp_h5_piece {
+    int64_t unit, rank, has_wide_ids;
+    int64_t extent[6], counts[VTKP_H5_COUNTS];
+};
+
+/* Where an image or a level lies in space. It has only words. */
+struct vtkp_h5_frame {
+    double origin[3], spacing[3], direction[9];
+};
+
+/* What a step has made of a unit. It has only words, and a series keeps it as a note. */
+struct vtkp_h5_unit_state {
+    struct vtkp_digest frame, cells;
+    int64_t version;
+    int64_t has_faces, has_many_parts, named_arrays;
+    int64_t first_part, parts_end; /* These are rows of the lists that count a piece's cells. */
+    /* These are rows that VTK takes to come before the step's cells and faces, and their ends. */
+    int64_t first_cells[VTKP_MOST_CELL_LISTS], cell_ends[VTKP_MOST_CELL_LISTS], first_face;
+};
+
+/* A group with a dataset of one kind, in any number of pieces: the root, a block or a level. */
+struct vtkp_h5_unit {
+    int64_t node;
+    int level;                    /* It is -1 outside AMR. */
+    const char *path, *steps;     /* The second is the group with its offsets in time. */
+    const struct vtkp_kind *kind; /* It is NULL while no piece has been seen. */
+    struct vtkp_script_cursor declarations;
+    struct vtkp_h5_frame frame;
+    struct vtkp_h5_piece *pieces;
+    int64_t piece_count;
+    int64_t first_own, own_count, first_leaf; /* This rank's pieces, and their first leaf. */
+    int64_t whole[6], dims[3];                /* They are those of a grid, as the file has it. */
+    struct vtkp_h5_array *arrays;
+    int64_t array_count;
+    /* Placing sets the rest, on rank 0 alone. Only `has_faces` is known to all from the start. */
+    struct vtkp_h5_unit_state state, earlier;
+    bool is_new, keeps_cells;
+};
+
+enum vtkp_h5_purpose {
+    VTKP_H5_NAMED, /* point, cell or field data */
+    VTKP_H5_POINT_LIST,
+    VTKP_H5_COORDINATES,
+    /* The rest describe the cells, and are stored or kept together. */
+    VTKP_H5_CONNECTIVITY,
+    VTKP_H5_OFFSETS,
+    VTKP_H5_TYPES,
+    VTKP_H5_FIRST_FACE_ARRAY /* The others follow in the order of enum vtkp_face_array. */
+};
+
+/* What the ranks find out about an array together. It has only words, which they add up. */
+struct vtkp_h5_findings {
+    struct vtkp_digest digest;
+    int64_t undigested_pieces;
+    struct vtkp_h5_loss loss;
+    double added_error; /* Unlike the loss, it leaves out what was lost before this write. */
+};
+
+/* A dataset of the file, which joins an array of all pieces of its unit. */
+struct vtkp_h5_array {
+    struct vtkp_h5_unit *unit;
+    const char *path, *name;
+    int place, purpose;
+    int index; /* It tells the list of cells, or the axis of coordinates. */
+    int type, exact_type, components;
+    int64_t roles, field_tuples;
+    bool is_text;
+    struct vtkp_script_cursor component_names, strings;
+    /* Each own piece has a share of it. Of field data, only the first piece of all has. */
+    struct vtkp_entry *shares;
+    int64_t share_count;
+    struct vtkp_range range;
+    struct vtkp_h5_findings findings;
+    struct vtkp_h5_placement placement;
+};
+
+/* A node of the outline. */
+struct vtkp_h5_block {
+    const char *link;          /* It is the path in the assembly. */
+    struct vtkp_h5_unit *unit; /* A multiblock has none. */
+    bool has_time;
+    double time;
+};
+
+struct vtkp_h5_step {
+    int64_t number;
+    double time;
+    const struct vtkp_h5_history *history; /* It is NULL but on rank 0 after the first step. */
+};
+
+struct vtkp_h5_layout {
+    struct vtkp_call call;
+    struct vtkp_h5_ranks ranks;
+    struct vtkp_settings settings;
+    bool is_step, is_multiblock, is_amr;
+    struct vtkp_h5_step step;
+    struct vtkp_h5_block *blocks;
+    struct vtkp_h5_unit *units;
+    struct vtkp_h5_array *arrays;
+    int64_t block_count, unit_count, array_count;
+    /* Measuring, placing and joining act on these arrays. At first, they are all. */
+    struct vtkp_h5_array **due;
+    int64_t due_count;
+    struct vtkp_polyhedra *polyhedra; /* It has one for each leaf. */
+    int64_t leaf_count;
+    struct vtkp_buffer declarations;
+    struct vtkp_arena arena;
+    bool lacks_memory, has_placed_units;
+};
+
+void vtkp_free_layout(struct vtkp_h5_layout *layout);
+
+/* Both take from the layout's arena, and note a failure there. The second then gives "". */
+void *vtkp_layout_take(struct vtkp_h5_layout *layout, int64_t count, size_t size);
+const char *vtkp_layout_path(struct vtkp_h5_layout *layout, const char *parent, const char *name);
+
+/* Puts the names of the array and its block before the message of a failure. Returns `status`. */
+int vtkp_blame_h5_unit(const struct vtkp_h5_layout *layout, int status,
+                       const struct vtkp_h5_unit *unit);
+int vtkp_blame_h5_array(const struct vtkp_h5_layout *layout, int status,
+                        const struct vtkp_h5_array *array);
+
+VTKP_INLINE int vtkp_layout_status(const struct vtkp_h5_layout *layout)
+{
+    return layout->lacks_memory ? VTKP_OUT_OF_MEMORY(layout->call.error) : VTKP_OK;
+}
+
+/* An image, rectilinear or structured grid, whose pieces are joined in space. */
+VTKP_INLINE bool vtkp_is_grid_unit(const struct vtkp_h5_unit *unit)
+{
+    return unit->kind && unit->kind->flags & VTKP_HAS_EXTENT && unit->level < 0;
+}
+
+VTKP_INLINE bool vtkp_describes_cells(const struct vtkp_h5_array *array)
+{
+    return array->purpose >= VTKP_H5_CONNECTIVITY;
+}
+
+/* Such an array has a 0 before the values of each piece. */
+VTKP_INLINE bool vtkp_holds_offsets(const struct vtkp_h5_array *array)
+{
+    const int of_faces = array->purpose - VTKP_H5_FIRST_FACE_ARRAY;
+    return array->purpose == VTKP_H5_OFFSETS || of_faces == VTKP_FACE_ENDS ||
+           of_faces == VTKP_ENDS_OF_CELLS;
+}
+
+#endif

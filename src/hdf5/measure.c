@@ -1,0 +1,100 @@
+#include "hdf5/measure.h"
+
+#include "base/number.h"
+#include "block/ranges.h"
+
+static struct vtkp_contents shares_of(const struct vtkp_h5_layout *layout,
+                                      const struct vtkp_h5_array *array)
+{
+    return (struct vtkp_contents){ layout->settings, array->shares, array->share_count, NULL };
+}
+
+/* Maps a double's bits to an integer of the same order, and back. */
+static int64_t in_order(int64_t bits)
+{
+    return bits < 0 ? bits ^ INT64_MAX : bits;
+}
+
+/* Gives two keys, whose minima over the ranks are those of the whole range. */
+static int measure_range(const struct vtkp_h5_layout *layout, const struct vtkp_h5_array *array,
+                         int64_t keys[2])
+{
+    const struct vtkp_contents shares = shares_of(layout, array);
+    for (int64_t i = 0; i < shares.count; i++)
+        shares.entries[i].plan.source = shares.entries[i].input.source;
+    VTKP_TRY(vtkp_measure_ranges(&layout->call, &shares));
+    keys[0] = keys[1] = INT64_MAX;
+    for (int64_t i = -1; i < shares.count; i++) {
+        const struct vtkp_range range = i < 0 ? VTKP_EMPTY_RANGE : shares.entries[i].plan.range;
+        keys[0] = VTKP_MIN(keys[0], in_order(VTKP_LOAD_AS(int64_t, &range.low)));
+        keys[1] = VTKP_MIN(keys[1], ~in_order(VTKP_LOAD_AS(int64_t, &range.high)));
+    }
+    return VTKP_OK;
+}
+
+static int digest_shares(struct vtkp_h5_layout *layout, const struct vtkp_h5_array *array,
+                         struct vtkp_h5_findings *findings)
+{
+    const struct vtkp_contents shares = shares_of(layout, array);
+    /* Reading a mesh once more costs little beside storing it again, so it need not be marked. */
+    for (int64_t i = 0; array->place != VTKP_GEOMETRY && !array->is_text && i < shares.count; i++)
+        findings->undigested_pieces += !shares.entries[i].input.cache;
+    if (findings->undigested_pieces > 0)
+        return VTKP_OK;
+    struct vtkp_digest *digests = vtkp_layout_take(layout, shares.count, sizeof *digests);
+    VTKP_TRY(vtkp_layout_status(layout));
+    VTKP_TRY(vtkp_digest_entries(&layout->call, &shares, digests));
+    for (int64_t i = 0; i < shares.count; i++) {
+        const struct vtkp_h5_unit *unit = array->unit;
+        const struct vtkp_rounding *rounding = &shares.entries[i].plan.source.rounding;
+        const int64_t facts[] = { unit->first_own + i, rounding->mode,
+                                  rounding->mode ? VTKP_LOAD_AS(int64_t, &rounding->bound) : 0,
+                                  rounding->mode && !vtkp_is_nan(rounding->fill)
+                                      ? VTKP_LOAD_AS(int64_t, &rounding->fill)
+                                      : -1 };
+        struct vtkp_digest digest = vtkp_digest_words(digests[i], facts, VTKP_COUNT_OF(facts));
+        vtkp_add_digest(&findings->digest,
+                        vtkp_digest_words(digest, unit->pieces[unit->first_own + i].extent, 6));
+    }
+    return VTKP_OK;
+}
+
+static int find_own(struct vtkp_h5_layout *layout, struct vtkp_h5_array *array,
+                    const int64_t keys[2], struct vtkp_h5_findings *findings)
+{
+    const struct vtkp_contents shares = shares_of(layout, array);
+    const int64_t low = in_order(keys[0]), high = in_order(~keys[1]);
+    array->range = (struct vtkp_range){ VTKP_LOAD_AS(double, &low), VTKP_LOAD_AS(double, &high) };
+    for (int64_t i = 0; i < shares.count; i++)
+        shares.entries[i].plan.range = array->range;
+    vtkp_scale_bounds(&shares);
+    if (shares.count > 0 && array->unit->first_own == 0) {
+        const struct vtkp_rounding total = vtkp_total_rounding(&shares.entries[0]);
+        if (total.mode)
+            findings->loss = (struct vtkp_h5_loss){ total.mode, total.bound, total.max_error };
+        findings->added_error = shares.entries[0].plan.source.rounding.max_error;
+    }
+    return layout->is_step ? digest_shares(layout, array, findings) : VTKP_OK;
+}
+
+int vtkp_measure_h5_arrays(struct vtkp_h5_layout *layout)
+{
+    struct vtkp_h5_array **due = layout->due;
+    const int64_t count = layout->due_count;
+    const struct vtkp_h5_ranks *ranks = &layout->ranks;
+    int64_t(*keys)[2] = vtkp_layout_take(layout, count, sizeof *keys);
+    struct vtkp_h5_findings *findings = vtkp_layout_take(layout, count, sizeof *findings);
+    int status = vtkp_layout_status(layout);
+    for (int64_t i = 0; status == VTKP_OK && i < count; i++)
+        status = measure_range(layout, due[i], keys[i]);
+    VTKP_TRY(vtkp_ranks_agree(ranks, status));
+    VTKP_TRY(ranks->minimum(ranks->group, keys[0], 2 * count));
+    for (int64_t i = 0; status == VTKP_OK && i < count; i++)
+        status = find_own(layout, due[i], keys[i], &findings[i]);
+    VTKP_TRY(vtkp_ranks_agree(ranks, status));
+    VTKP_TRY(ranks->sum(ranks->group, (int64_t *)(void *)findings,
+                        count * (int64_t)(sizeof *findings / sizeof(int64_t))));
+    for (int64_t i = 0; i < count; i++)
+        due[i]->findings = findings[i];
+    return VTKP_OK;
+}

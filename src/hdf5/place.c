@@ -1,0 +1,299 @@
+#include "hdf5/place.h"
+
+#include "base/number.h"
+#include "hdf5/cuts.h"
+#include "hdf5/filters.h"
+#include "hdf5/grids.h"
+
+#define IN_ALL_STEPS "all steps in VTKHDF must have the same arrays, unlike those of a .pvd"
+
+/* VTK makes its output for the number of partitions at one step, and then shows just one of a step
+ * that has more. So once any step has several, each lists two, and a single one leaves room. */
+enum { SEVERAL = 2 };
+
+int64_t vtkp_listed_parts(const struct vtkp_h5_layout *layout, const struct vtkp_h5_unit *unit)
+{
+    return VTKP_MAX(unit->piece_count, layout->is_step && unit->state.has_many_parts ? SEVERAL : 1);
+}
+
+struct vtkp_digest vtkp_digest_of_tree(const struct vtkp_h5_layout *layout)
+{
+    struct vtkp_digest digest = { { layout->is_amr, layout->is_multiblock } };
+    for (int64_t i = 0; i < layout->block_count; i++) {
+        const struct vtkp_h5_block *block = &layout->blocks[i];
+        digest = vtkp_digest_bytes(digest, block->link, strlen(block->link) + !block->unit);
+    }
+    for (int64_t i = 0; layout->is_amr && i < layout->unit_count; i++) {
+        int64_t words[sizeof(struct vtkp_h5_frame) / sizeof(int64_t)];
+        memcpy(words, &layout->units[i].frame, sizeof words);
+        digest = vtkp_digest_words(digest, words, VTKP_COUNT_OF(words));
+    }
+    return digest;
+}
+
+static int64_t version_needed(const struct vtkp_h5_layout *layout, const struct vtkp_h5_unit *unit)
+{
+    const bool is_image = unit->kind && unit->kind->flags & VTKP_HAS_SPACING;
+    if (vtkp_is_grid_unit(unit) && !is_image)
+        return VTKP_H5_GRIDS_VERSION;
+    if (unit->state.has_faces)
+        return VTKP_H5_POLYHEDRA_VERSION;
+    if (layout->is_amr && layout->is_step)
+        return VTKP_H5_AMR_STEPS_VERSION;
+    if (layout->is_multiblock)
+        return VTKP_H5_MULTIBLOCK_VERSION;
+    return layout->is_step || (unit->kind && unit->kind->cell_lists > 1) ? VTKP_H5_STEPS_VERSION
+                                                                         : VTKP_H5_FIRST_VERSION;
+}
+
+static void take_digests(struct vtkp_h5_unit *unit)
+{
+    struct vtkp_h5_unit_state *state = &unit->state;
+    state->frame = vtkp_digest_bytes(state->frame, unit->kind->name, strlen(unit->kind->name));
+    if (vtkp_is_grid_unit(unit))
+        state->frame = vtkp_digest_words(state->frame, unit->dims, 3);
+    int64_t frame[sizeof unit->frame / sizeof(int64_t)];
+    memcpy(frame, &unit->frame, sizeof frame);
+    if (vtkp_is_grid_unit(unit) && unit->kind->flags & VTKP_HAS_SPACING)
+        state->frame = vtkp_digest_words(state->frame, frame, VTKP_COUNT_OF(frame));
+    for (int64_t i = 0; i < unit->piece_count; i++) {
+        state->cells = vtkp_digest_words(state->cells, unit->pieces[i].counts, VTKP_H5_COUNTS);
+        state->cells = vtkp_digest_words(state->cells, unit->pieces[i].extent, 6);
+    }
+    for (const struct vtkp_h5_array *array = unit->arrays; array < unit->arrays + unit->array_count;
+         array++) {
+        state->named_arrays += array->place != VTKP_GEOMETRY;
+        if (vtkp_describes_cells(array))
+            state->cells =
+                vtkp_digest_words(state->cells, (const int64_t *)array->findings.digest.words, 2);
+    }
+}
+
+static int check_unit(const struct vtkp_h5_layout *layout, const struct vtkp_h5_unit *unit)
+{
+    struct vtkp_error *error = layout->call.error;
+    if (vtkp_is_grid_unit(unit) &&
+        (unit->is_new ? layout->step.number > 0 : unit->piece_count == 0))
+        return VTKP_REFUSE(error, "a grid in VTKHDF must have its pieces at every step");
+    if (!unit->is_new && !vtkp_is_same_digest(unit->state.frame, unit->earlier.frame))
+        return VTKP_REFUSE(error, "the steps before have another kind, extent, origin or spacing, "
+                                  "and VTKHDF cannot change those, unlike a .pvd");
+    /* An array that is new is named when it is placed. */
+    if (!unit->is_new && unit->state.named_arrays < unit->earlier.named_arrays)
+        return VTKP_REFUSE(error, "it lacks an array of the steps before; " IN_ALL_STEPS);
+    return VTKP_OK;
+}
+
+static int64_t round_up(int64_t rows, const struct vtkp_shape *shape)
+{
+    return vtkp_divide_up(rows, shape->chunk_lengths[0]) * shape->chunk_lengths[0];
+}
+
+static bool recall_placement(const struct vtkp_h5_layout *layout, const struct vtkp_h5_array *array,
+                             struct vtkp_h5_placement *placement)
+{
+    return vtkp_recall_words(layout->step.history, array->path, placement, sizeof *placement) &&
+           vtkp_is_sound_placement(placement);
+}
+
+/* VTK finds the offsets of a step after one more row for each earlier partition, and its types
+ * without. In PolyData it counts those partitions right only if the cells leave a gap. */
+static void place_cells(const struct vtkp_h5_layout *layout, struct vtkp_h5_unit *unit)
+{
+    struct vtkp_h5_unit_state *state = &unit->state;
+    for (int list = 0; list < unit->kind->cell_lists; list++)
+        state->first_cells[list] = unit->earlier.cell_ends[list] + (state->first_part > 0);
+    for (const struct vtkp_h5_array *array = unit->arrays; array < unit->arrays + unit->array_count;
+         array++) {
+        struct vtkp_h5_placement earlier;
+        int64_t *first = array->purpose == VTKP_H5_FIRST_FACE_ARRAY + VTKP_FACE_ENDS
+                             ? &state->first_face
+                             : &state->first_cells[array->index];
+        if ((vtkp_holds_offsets(array) || array->purpose == VTKP_H5_TYPES) &&
+            recall_placement(layout, array, &earlier))
+            *first = VTKP_MAX(*first, round_up(earlier.end, &earlier.shape) -
+                                          (vtkp_holds_offsets(array) ? state->first_part : 0));
+    }
+    for (int list = 0; list < unit->kind->cell_lists; list++) {
+        state->cell_ends[list] = state->first_cells[list];
+        for (int64_t i = 0; i < unit->piece_count; i++)
+            state->cell_ends[list] += unit->pieces[i].counts[VTKP_H5_LIST_CELLS + list];
+    }
+}
+
+static int place_unit(const struct vtkp_h5_layout *layout, struct vtkp_h5_unit *unit)
+{
+    struct vtkp_h5_unit_state *state = &unit->state, *earlier = &unit->earlier;
+    unit->is_new = !vtkp_recall_words(layout->step.history, unit->path, earlier, sizeof *earlier);
+    state->version = version_needed(layout, unit);
+    if (!layout->is_step || !unit->kind)
+        return VTKP_OK;
+    take_digests(unit);
+    VTKP_TRY(check_unit(layout, unit));
+    unit->keeps_cells = !unit->is_new && vtkp_is_same_digest(state->cells, earlier->cells);
+    if (unit->keeps_cells) {
+        *state = *earlier;
+        return VTKP_OK;
+    }
+    /* The steps before a unit's first piece show empty partitions at the start of its lists. */
+    state->first_part =
+        unit->is_new && layout->step.number > 0 && !layout->is_amr ? SEVERAL : earlier->parts_end;
+    state->parts_end =
+        state->first_part + VTKP_MAX(unit->piece_count, layout->is_amr ? 0 : SEVERAL);
+    state->has_many_parts = earlier->has_many_parts || unit->piece_count > 1;
+    place_cells(layout, unit);
+    return VTKP_OK;
+}
+
+static int check_storage(const struct vtkp_h5_layout *layout, const struct vtkp_h5_array *array,
+                         const struct vtkp_h5_placement *earlier, const struct vtkp_shape *joined)
+{
+    static const char *const codecs[] = { "none", "fast", "delta", "zfp" };
+    struct vtkp_error *error = layout->call.error;
+    const struct vtkp_shape *shape = &earlier->shape;
+    const int64_t components = shape->has_components ? shape->lengths[shape->axes - 1] : 1;
+    if (components != array->components ||
+        (shape->type != joined->type && !vtkp_describes_cells(array)))
+        return VTKP_REFUSE(
+            error, "the steps before have it as %" PRId64 " x %s; " IN_ALL_STEPS, components,
+            shape->type == VTKP_STRING ? "String" : vtkp_type_name((int)shape->type));
+    for (int64_t i = 0;
+         vtkp_describes_cells(array) && shape->type == VTKP_INT32 && i < array->unit->piece_count;
+         i++)
+        for (int count = 0; count < VTKP_H5_COUNTS; count++)
+            if (array->unit->pieces[i].counts[count] > INT32_MAX)
+                return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED,
+                                 "the mesh has outgrown the 32-bit ids of the first step");
+    if (earlier->filter != vtkp_h5_filter_of(&layout->settings))
+        return VTKP_REFUSE(error,
+                           "the steps before have it with codec=%s, and a dataset of HDF5 "
+                           "cannot change its filter",
+                           codecs[earlier->filter]);
+    if (earlier->filter == VTKP_H5_ZFP && shape->has_boxes &&
+        earlier->zfp_error != array->findings.added_error)
+        return VTKP_REFUSE(error, "ZFP needs the same absolute bound at every step; use abs-error, "
+                                  "or codec=delta");
+    return VTKP_OK;
+}
+
+/* A dataset states one bound, which holds for all steps. */
+static int join_losses(struct vtkp_h5_loss *all, struct vtkp_h5_loss own, struct vtkp_error *error)
+{
+    if (!all->mode || !own.mode) {
+        *all = all->mode ? *all : own;
+        return VTKP_OK;
+    }
+    const bool counts_bits = own.mode == VTKP_OPT_KEEP_BITS;
+    if (counts_bits != (all->mode == VTKP_OPT_KEEP_BITS))
+        return VTKP_REFUSE(error, "a series cannot change between keep-bits and another bound");
+    if (vtkp_is_before(all->max_error, own.max_error))
+        all->max_error = own.max_error;
+    if (all->mode != own.mode)
+        *all = (struct vtkp_h5_loss){ VTKP_OPT_ABS_ERROR, all->max_error, all->max_error };
+    else if (vtkp_is_before(all->bound, own.bound) != counts_bits)
+        all->bound = own.bound;
+    return VTKP_OK;
+}
+
+static int64_t first_row(const struct vtkp_h5_array *array)
+{
+    const struct vtkp_h5_unit_state *state = &array->unit->state;
+    if (array->purpose == VTKP_H5_FIRST_FACE_ARRAY + VTKP_FACE_ENDS)
+        return state->first_face + state->first_part;
+    if (vtkp_holds_offsets(array))
+        return state->first_cells[array->index] + state->first_part;
+    if (array->purpose == VTKP_H5_TYPES)
+        return state->first_cells[0];
+    return array->is_text ? array->placement.end
+                          : round_up(array->placement.end, &array->placement.shape);
+}
+
+/* Moves the placement on from the earlier step's. */
+static void take_rows(const struct vtkp_h5_layout *layout, struct vtkp_h5_array *array,
+                      int64_t rows)
+{
+    struct vtkp_h5_placement *placement = &array->placement;
+    const struct vtkp_h5_unit *unit = array->unit;
+    if (vtkp_spans_grid(array)) {
+        placement->needs_slots = array->purpose == VTKP_H5_POINT_LIST;
+        placement->start = placement->slots;
+        placement->end = placement->slots += layout->is_step;
+        return;
+    }
+    int64_t spare = 0;
+    if (vtkp_holds_offsets(array)) { /* An empty partition has an offset of 0. */
+        rows += vtkp_listed_parts(layout, unit) - unit->piece_count;
+        spare = layout->is_step && vtkp_listed_parts(layout, unit) < SEVERAL;
+    }
+    placement->start = first_row(array);
+    placement->shape.lengths[0] = placement->start + rows;
+    placement->end = placement->start + rows + spare;
+}
+
+static int place_array(const struct vtkp_h5_layout *layout, struct vtkp_h5_array *array)
+{
+    struct vtkp_h5_placement *placement = &array->placement;
+    struct vtkp_shape joined = vtkp_joined_shape(array);
+    joined.type = array->is_text ? VTKP_STRING : joined.type;
+    const bool is_new = !recall_placement(layout, array, placement);
+    if (is_new && array->place != VTKP_GEOMETRY && !array->unit->is_new)
+        return VTKP_REFUSE(layout->call.error, "the steps before lack it; " IN_ALL_STEPS);
+    if (is_new) {
+        *placement =
+            (struct vtkp_h5_placement){ joined, .filter = vtkp_h5_filter_of(&layout->settings),
+                                        .zfp_error = array->findings.added_error };
+        /* A unit without pieces has one empty partition. */
+        placement->shape.lengths[0] += vtkp_holds_offsets(array) && array->unit->piece_count == 0;
+        if (!array->is_text)
+            vtkp_cut_joined(layout, array, &placement->shape);
+    } else {
+        VTKP_TRY(check_storage(layout, array, placement, &joined));
+    }
+    const bool is_known = array->findings.undigested_pieces == 0;
+    const struct vtkp_digest digest =
+        is_known ? array->findings.digest : (struct vtkp_digest){ { 1, 1 } };
+    placement->is_new = is_new;
+    placement->is_kept =
+        !is_new &&
+        (vtkp_describes_cells(array) ? array->unit->keeps_cells
+                                     : is_known && vtkp_is_same_digest(digest, placement->digest));
+    placement->digest = digest;
+    if (!placement->is_kept)
+        take_rows(layout, array, joined.lengths[0]);
+    return join_losses(&placement->loss, array->findings.loss, layout->call.error);
+}
+
+static int place_all(struct vtkp_h5_layout *layout, struct vtkp_buffer *placements)
+{
+    struct vtkp_digest tree;
+    if (vtkp_recall_words(layout->step.history, VTKP_H5_TREE_NOTE, &tree, sizeof tree) &&
+        !vtkp_is_same_digest(tree, vtkp_digest_of_tree(layout)))
+        return VTKP_REFUSE(layout->call.error,
+                           "the steps before have other blocks or levels, and VTKHDF cannot change "
+                           "those; give every step all of them, if need be without pieces");
+    for (int64_t i = 0; !layout->has_placed_units && i < layout->unit_count; i++)
+        VTKP_TRY(
+            vtkp_blame_h5_unit(layout, place_unit(layout, &layout->units[i]), &layout->units[i]));
+    layout->has_placed_units = true;
+    for (int64_t i = 0; i < layout->due_count; i++) {
+        struct vtkp_h5_array *array = layout->due[i];
+        VTKP_TRY(vtkp_blame_h5_array(layout, place_array(layout, array), array));
+        vtkp_put_words(placements, &array->placement, sizeof array->placement);
+    }
+    return VTKP_OK;
+}
+
+int vtkp_place_h5_arrays(struct vtkp_h5_layout *layout)
+{
+    const struct vtkp_h5_ranks *ranks = &layout->ranks;
+    struct vtkp_buffer placements = { .allocator = layout->call.allocator };
+    int status =
+        vtkp_ranks_agree(ranks, ranks->rank == 0 ? place_all(layout, &placements) : VTKP_OK);
+    if (status == VTKP_OK)
+        status = ranks->broadcast(ranks->group, &placements);
+    struct vtkp_script_cursor cursor = vtkp_cursor_over(&placements);
+    for (int64_t i = 0; status == VTKP_OK && i < layout->due_count; i++)
+        vtkp_take_words(&cursor, &layout->due[i]->placement, sizeof(struct vtkp_h5_placement));
+    vtkp_buffer_free(&placements);
+    return status;
+}

@@ -1,0 +1,20 @@
+#include "hdf5/placement.h"
+
+bool vtkp_is_sound_placement(const struct vtkp_h5_placement *placement)
+{
+    const struct vtkp_shape *shape = &placement->shape;
+    const int64_t counts[] = { placement->slots, placement->start, placement->end };
+    bool is_sound = shape->type >= VTKP_INT8 && shape->type <= VTKP_STRING && shape->axes >= 1 &&
+                    shape->axes <= VTKP_CHUNK_AXES + 1 && (uint64_t)shape->has_components <= 1 &&
+                    (uint64_t)placement->filter <= VTKP_H5_ZFP &&
+                    (placement->loss.mode == 0 || (placement->loss.mode >= VTKP_OPT_ABS_ERROR &&
+                                                   placement->loss.mode <= VTKP_OPT_KEEP_BITS));
+    for (size_t i = 0; i < VTKP_COUNT_OF(counts); i++)
+        is_sound &= (uint64_t)counts[i] < VTKP_LARGEST_ARRAY;
+    for (int64_t axis = 0, values = 1; is_sound && shape->type != VTKP_STRING && axis < shape->axes;
+         axis++)
+        is_sound =
+            (uint64_t)shape->lengths[axis] < VTKP_LARGEST_ARRAY && shape->chunk_lengths[axis] > 0 &&
+            vtkp_multiply(values, shape->chunk_lengths[axis], &values) && values <= UINT32_MAX;
+    return is_sound;
+}

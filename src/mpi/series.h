@@ -1,0 +1,24 @@
+#ifndef VTKP_MPI_SERIES_H
+#define VTKP_MPI_SERIES_H
+
+#include "mpi/group.h"
+
+/* A format that holds the values of its steps itself, as VTKHDF does. An add-on supplies it. */
+struct vtkp_mpi_series_store {
+    size_t state_size; /* The state starts as zeros. */
+    int (*open)(const struct vtkp_group *group, void *state, const char *path,
+                const double *restart_time);
+    /* All ranks have the time of rank 0. */
+    int (*write)(const struct vtkp_group *group, void *state, const vtkp_dataset *piece,
+                 double time);
+    int (*finish)(const struct vtkp_group *group, void *state);
+    /* It is not collective, and follows vtkp_wait(). The state may never have been opened. */
+    void (*free)(void *state);
+};
+
+/* Creates a series, or restarts it unless the time is NULL. Without a store, it has an index. */
+int vtkp_open_mpi_series(vtkp_context *context, MPI_Comm comm, const char *path,
+                         const double *restart_time, const struct vtkp_mpi_series_store *store,
+                         vtkp_mpi_series **series);
+
+#endif
