@@ -38,18 +38,6 @@ static int print_single_plan(const char *out)
     return status == VTKP_OK ? SUCCEEDED : complain(FAILED, "%s: %s", out, error.message);
 }
 
-static int convert_to_vtkhdf(vtkp_context *context, vtkp_reader *reader, const char *out)
-{
-    if (is_dry_run(context))
-        return print_single_plan(out);
-    vtkp_dataset *dataset;
-    const int status = vtkp_read_dataset(reader, &dataset);
-    const int outcome =
-        status == VTKP_OK ? write_output(context, dataset, out) : outcome_of(context, status);
-    vtkp_dataset_destroy(dataset);
-    return outcome;
-}
-
 /* The notices are given after a failure too, since some files may have changed by then. */
 static void tell_of_plan(vtkp_context *context)
 {
@@ -80,7 +68,8 @@ static int convert_opened(vtkp_context *context, int status, vtkp_reader *reader
     if (status != VTKP_OK) {
         outcome = outcome_of(context, status);
     } else if (is_vtkhdf(out)) {
-        outcome = convert_to_vtkhdf(context, reader, out);
+        outcome =
+            is_dry_run(context) ? print_single_plan(out) : convert_to_vtkhdf(context, reader, out);
     } else {
         status = vtkp_convert_open_file(reader, out);
         tell_of_plan(context);
@@ -225,8 +214,7 @@ const struct command convert_command = {
         "  Legacy .vtk becomes XML. Several files, or those of a folder, go into the folder OUT; "
         "or\n"
         "  they become the numbered steps of OUT, if that ends in .pvd or .series.\n"
-        "  If OUT ends in .vtkhdf, an image or an unstructured grid is joined and written as "
-        "that.\n"
+        "  If OUT ends in .vtkhdf, all goes into that file, and what steps share is stored once.\n"
         "  The lossy options round floating-point point and cell data, and nothing else.\n\n"
         "  vtkpress convert old.vtu new.vtu\n"
         "  vtkpress convert steps/ run.pvd\n"

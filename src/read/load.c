@@ -1,4 +1,6 @@
 /* Turns an open file into a dataset that the writers take. */
+#include "read/load.h"
+
 #include "read/assemble.h"
 #include "read/catalog.h"
 #include "read/faces.h"
@@ -7,7 +9,28 @@
 struct loader {
     vtkp_reader *reader;
     vtkp_dataset *dataset;
+    const void *deferred; /* If not NULL, the arrays that are left for later point here. */
 };
+
+/* The degrees are needed to check the cells. */
+static bool may_be_deferred(const struct vtkp_item *item)
+{
+    return item->place <= VTKP_CELL_DATA && vtkp_is_type(item->type) &&
+           !(item->declared->roles >> VTKP_ROLE_HIGHER_ORDER_DEGREES & 1);
+}
+
+int vtkp_size_deferred(vtkp_reader *reader, int64_t *size)
+{
+    for (int64_t i = 0; reader->kind && i < vtkp_item_total(reader); i++) {
+        struct vtkp_item *item = vtkp_item_at(reader, i);
+        if (!may_be_deferred(item))
+            continue;
+        VTKP_TRY(vtkp_count_tuples(reader, item));
+        VTKP_TRY(vtkp_validate_sizes(reader, item));
+        *size = VTKP_MAX(*size, item->tuples * item->components * vtkp_type_size(item->type));
+    }
+    return VTKP_OK;
+}
 
 static int dataset_status(const struct loader *loader)
 {
@@ -128,7 +151,12 @@ static int load_named(const struct loader *loader, struct vtkp_item *item)
                          "%s: '%s': a dataset holds one string per point or cell, not %d",
                          loader->reader->file->name, item->name, item->components);
     struct vtkp_view view;
-    VTKP_TRY(vtkp_read_whole(loader->reader, item, item->type, &view));
+    if (loader->deferred && may_be_deferred(item))
+        view = (struct vtkp_view){ vtkp_packed(item->type, loader->deferred, item->tuples,
+                                               item->components),
+                                   item->tuples, true, NULL };
+    else
+        VTKP_TRY(vtkp_read_whole(loader->reader, item, item->type, &view));
     VTKP_TRY(vtkp_append_array(dataset, item->place, item->name, view, error));
     struct vtkp_named_array *array =
         vtkp_array_at(dataset, item->place, vtkp_array_count(dataset, item->place) - 1);
@@ -154,7 +182,7 @@ static int fill(struct loader *loader)
     return VTKP_OK;
 }
 
-int vtkp_read_dataset(vtkp_reader *reader, vtkp_dataset **dataset)
+int vtkp_read_dataset_deferring(vtkp_reader *reader, const void *memory, vtkp_dataset **dataset)
 {
     if (dataset)
         *dataset = NULL;
@@ -162,7 +190,7 @@ int vtkp_read_dataset(vtkp_reader *reader, vtkp_dataset **dataset)
         return VTKP_ERROR_ARGUMENT;
     if (!dataset)
         return VTKP_REFUSE(&reader->context->error, "the place for the dataset is NULL");
-    struct loader loader = { reader, NULL };
+    struct loader loader = { reader, NULL, memory };
     int status = fill(&loader);
     if (status == VTKP_OK) {
         *dataset = loader.dataset;
@@ -171,4 +199,9 @@ int vtkp_read_dataset(vtkp_reader *reader, vtkp_dataset **dataset)
         vtkp_dataset_destroy(loader.dataset);
     }
     return status;
+}
+
+int vtkp_read_dataset(vtkp_reader *reader, vtkp_dataset **dataset)
+{
+    return vtkp_read_dataset_deferring(reader, NULL, dataset);
 }

@@ -1,0 +1,204 @@
+#include "hdf5/convert.h"
+
+#include <stdlib.h>
+
+#include "base/number.h"
+#include "hdf5/scene.h"
+#include "hdf5/series.h"
+#include "io/file.h"
+#include "read/reader.h"
+#include "series/leftovers.h"
+
+struct listed_part {
+    double time;
+    int64_t part;
+};
+
+struct conversion {
+    vtkp_reader *index;
+    struct vtkp_call call;
+    vtkp_skip_fn note_skip;
+    struct vtkp_h5_series_file file;
+    struct vtkp_buffer shared; /* It has the values of the one array that is being stored. */
+};
+
+/* ---- One step ---- */
+
+static const struct vtkp_named_array *deferred_array(const struct conversion *conversion,
+                                                     const struct vtkp_bundle *bundle,
+                                                     const struct vtkp_h5_array *array)
+{
+    if (array->share_count == 0 || array->place > VTKP_CELL_DATA)
+        return NULL;
+    const struct vtkp_named_array *given = vtkp_array_called(
+        bundle->documents[array->unit->first_leaf].dataset, array->place, array->name);
+    return given->view.array.data == conversion->shared.bytes ? given : NULL;
+}
+
+static int store_due_arrays(struct conversion *conversion, struct vtkp_h5_output *output,
+                            int64_t *end)
+{
+    VTKP_TRY(vtkp_plan_h5_output(output));
+    VTKP_TRY(vtkp_prepare_h5_output(output));
+    return vtkp_append_h5_chunks(output, &conversion->file, end);
+}
+
+static int store_arrays(struct conversion *conversion, const struct vtkp_scene *scene,
+                        const struct vtkp_bundle *bundle, struct vtkp_h5_output *output,
+                        int64_t *end)
+{
+    struct vtkp_h5_layout *layout = &output->layout;
+    layout->due_count = 0;
+    for (int64_t i = 0; i < layout->array_count; i++)
+        if (!deferred_array(conversion, bundle, &layout->arrays[i]))
+            layout->due[layout->due_count++] = &layout->arrays[i];
+    VTKP_TRY(store_due_arrays(conversion, output, end));
+    for (struct vtkp_h5_array *array = layout->arrays; array < layout->arrays + layout->array_count;
+         array++) {
+        const struct vtkp_named_array *given = deferred_array(conversion, bundle, array);
+        if (!given)
+            continue;
+        vtkp_reader *reader = vtkp_reader_of_leaf(scene, array->unit->first_leaf);
+        VTKP_TRY(vtkp_read_array(reader, vtkp_find_array(reader, array->place, array->name),
+                                 &given->view.array));
+        layout->due[0] = array;
+        layout->due_count = 1;
+        VTKP_TRY(store_due_arrays(conversion, output, end));
+    }
+    return VTKP_OK;
+}
+
+static int store_scene(struct conversion *conversion, const struct vtkp_scene *scene, double time)
+{
+    struct vtkp_h5_step step;
+    struct vtkp_bundle bundle;
+    struct vtkp_h5_output output = { .script.size = 0 };
+    int64_t end = conversion->file.anchor.end;
+    VTKP_TRY(vtkp_begin_h5_step(&conversion->file, scene->context, time, &step));
+    int status =
+        vtkp_open_chunked_bundle(&bundle, scene->context, conversion->call, scene->dataset);
+    if (status == VTKP_OK)
+        status =
+            vtkp_begin_h5_output(&output, &bundle, vtkp_single_rank(conversion->call.error), &step);
+    if (status == VTKP_OK)
+        status = store_arrays(conversion, scene, &bundle, &output, &end);
+    status = vtkp_conclude_h5_step(&output, &conversion->file, end, status);
+    vtkp_free_h5_output(&output);
+    return vtkp_close_bundle(&bundle, status);
+}
+
+/* Several parts of one time become the blocks of a multiblock. */
+static int open_parts(const struct conversion *conversion, struct vtkp_scene *scene,
+                      const struct listed_part *parts, int64_t count, bool has_blocks)
+{
+    for (int64_t i = 0; i < count; i++) {
+        const char *name = vtkp_query_text(conversion->index, VTKP_QUERY_PART_NAME, parts[i].part);
+        vtkp_reader *reader;
+        VTKP_TRY(vtkp_open_in_scene(scene, conversion->index, parts[i].part, &reader));
+        VTKP_TRY(vtkp_add_to_scene(scene, reader, !has_blocks ? NULL : name ? name : ""));
+    }
+    return VTKP_OK;
+}
+
+static int convert_step(struct conversion *conversion, const struct listed_part *parts,
+                        int64_t count, bool has_blocks)
+{
+    struct vtkp_error *error = conversion->call.error;
+    struct vtkp_scene scene = vtkp_empty_scene(conversion->index->context);
+    int status = open_parts(conversion, &scene, parts, count, has_blocks);
+    if (status == VTKP_OK)
+        status = vtkp_load_scene(&scene, &conversion->shared);
+    const bool is_unreadable = status == VTKP_ERROR_IO || status == VTKP_ERROR_DATA;
+    if (status == VTKP_OK)
+        status = store_scene(conversion, &scene, parts->time);
+    vtkp_free_scene(&scene);
+    char time[VTKP_NUMBER_CAPACITY];
+    vtkp_format_real(time, parts->time, false);
+    vtkp_blame(error, status, "the step at time %s", time);
+    if (!is_unreadable || !vtkp_option(conversion->call.options, VTKP_OPT_SKIP_UNREADABLE))
+        return status;
+    conversion->note_skip(error->message);
+    return VTKP_OK;
+}
+
+/* ---- All steps ---- */
+
+static int compare_parts(const void *first, const void *second)
+{
+    const struct listed_part *a = first, *b = second;
+    const int order = vtkp_is_before(b->time, a->time) - vtkp_is_before(a->time, b->time);
+    return order ? order : (a->part > b->part) - (a->part < b->part);
+}
+
+static int convert_steps(struct conversion *conversion, struct listed_part *parts, int64_t count)
+{
+    /* ParaView shows parts without a time together. */
+    for (int64_t part = 0; part < count; part++) {
+        const double time = vtkp_query_real(conversion->index, VTKP_QUERY_PART_TIME, part);
+        parts[part] = (struct listed_part){ vtkp_is_nan(time) ? 0 : time, part };
+    }
+    qsort(parts, (size_t)count, sizeof *parts, compare_parts);
+    bool has_blocks = false;
+    for (int64_t i = 1; i < count; i++)
+        has_blocks |= !vtkp_is_before(parts[i - 1].time, parts[i].time);
+    for (int64_t first = 0, end = 1; end <= count; end++)
+        if (end == count || vtkp_is_before(parts[first].time, parts[end].time)) {
+            VTKP_TRY(convert_step(conversion, parts + first, end - first, has_blocks));
+            first = end;
+        }
+    return VTKP_OK;
+}
+
+/* The series grows under a hidden name. */
+static int fill_temporary(struct conversion *conversion, const char *temporary)
+{
+    const struct vtkp_call *call = &conversion->call;
+    const int64_t count = vtkp_query_int(conversion->index, VTKP_QUERY_PART_COUNT, 0);
+    struct listed_part *parts = vtkp_allocate_zeros(call->allocator, count, sizeof *parts);
+    int status = parts ? vtkp_open_series_file(&conversion->file, call, temporary, NULL)
+                       : VTKP_OUT_OF_MEMORY(call->error);
+    if (status == VTKP_OK)
+        status = convert_steps(conversion, parts, count);
+    vtkp_release(call->allocator, parts);
+    vtkp_free_series_file(&conversion->file);
+    vtkp_buffer_free(&conversion->shared);
+    return status;
+}
+
+static int convert_series(struct conversion *conversion, const char *path)
+{
+    const struct vtkp_call *call = &conversion->call;
+    struct vtkp_file file;
+    vtkp_clear_leftovers(path, INT64_MAX);
+    VTKP_TRY(vtkp_file_begin_shared(&file, path, call->allocator, call->error));
+    return vtkp_file_finish(&file, fill_temporary(conversion, vtkp_text_of(&file.temporary)),
+                            vtkp_wants_sync(call->options));
+}
+
+static int convert_moment(vtkp_reader *reader, const char *path)
+{
+    struct vtkp_scene scene = vtkp_empty_scene(reader->context);
+    int status = vtkp_add_to_scene(&scene, reader, NULL);
+    if (status == VTKP_OK)
+        status = vtkp_load_scene(&scene, NULL);
+    if (status == VTKP_OK)
+        status = vtkp_hdf5_write(reader->context, scene.dataset, path);
+    vtkp_free_scene(&scene);
+    return status;
+}
+
+int vtkp_convert_to_vtkhdf(vtkp_reader *reader, const char *path, vtkp_skip_fn note_skip)
+{
+    vtkp_context *context = reader->context;
+    if (strcmp(vtkp_query_text(reader, VTKP_QUERY_KIND, 0), "Collection") != 0)
+        return convert_moment(reader, path);
+    struct conversion conversion = { reader, vtkp_call_of(context), note_skip,
+                                     .shared.allocator = &context->allocator };
+    /* A running series must not lose its file. */
+    struct vtkp_index_guard guard = { .lock.path.allocator = &context->allocator };
+    int status = vtkp_claim_index(&guard, path, &context->error);
+    if (status == VTKP_OK)
+        status = convert_series(&conversion, path);
+    vtkp_free_lock(&guard.lock);
+    return vtkp_blame(&context->error, status, "%s", path);
+}

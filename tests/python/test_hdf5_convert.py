@@ -1,0 +1,104 @@
+"""A series of XML files into one VTKHDF file, and the example that writes such a file itself."""
+import shutil
+
+import numpy as np
+import pytest
+
+from binding import need_function
+from environment import BUILD, COMMAND, run
+from models import library
+from readers import assert_has, read
+from runs import RUNS, TIMES, Writer, expectation
+
+h5py = pytest.importorskip("h5py")
+
+
+@pytest.fixture(autouse=True)
+def hdf5():
+    need_function("hdf5_series_create", "libhdf5-dev")
+
+
+def write_index(name, path):
+    writer = Writer(library(""))
+    series = writer.lib.series_create(path)
+    for step, time in enumerate(TIMES):
+        writer.lib.series_write(series, RUNS[name][0](writer, step)[0], time)
+    writer.lib.series_close(series)
+
+
+def test_converting_finds_what_stays_the_same(tmp_path):
+    names = ["fixed mesh", "surface", "image in boxes", "flat image (7, 1, 8)", "structured"]
+    paths = [tmp_path / f"{number}.vtkhdf" for number in range(len(names))]
+    for name, path in zip(names, paths):
+        write_index(name, path.with_suffix(".pvd"))
+        run(COMMAND, "convert", path.with_suffix(".pvd"), path)
+    for name, found in zip(names, read("current-vtk", paths, by_steps=True)):
+        assert_has(found, {"times": TIMES, "steps": expectation(name)}, name)
+    with h5py.File(paths[0]) as mesh, h5py.File(paths[-1]) as grid:
+        lengths = {"Points": 200, "Types": 100, "PointData/fixed id": 200, "FieldData/notes": 9}
+        assert {key: len(mesh["VTKHDF"][key]) for key in lengths} == lengths
+        slots = {"Points": 3, "CellData/pressure": 5, "CellData/fixed material": 1}
+        assert {key: len(grid["VTKHDF"][key]) for key in slots} == slots
+
+
+def test_parts_of_one_time_become_blocks_in_the_order_of_time(tmp_path):
+    for name in ["image", "surface"]:
+        write_index(name, tmp_path / f"{name}.pvd")
+    parts = "".join(
+        f'<DataSet timestep="{step}" name="fluid" file="image_00000{step}.vti"/>'
+        f'<DataSet timestep="{step}" part="1" file="surface_00000{step}.vtp"/>'
+        for step in [2, 0, 1]
+    )
+    index = f'<VTKFile type="Collection"><Collection>{parts}</Collection></VTKFile>'
+    (tmp_path / "both.pvd").write_text(index)
+    blocks = ["image_000004.vti", "surface_000004.vtp"]
+    library("").write_multiblock(2, blocks, ["fluid", None], None, None, tmp_path / "last.vtm")
+    for name in ["both.pvd", "last.vtm"]:
+        run(COMMAND, "convert", name, name[:4] + ".vtkhdf", cwd=tmp_path)
+    steps = [
+        {"blocks": [["fluid", image], ["Block 1", surface]]}
+        for image, surface in zip(expectation("image"), expectation("surface"))
+    ]
+    found = read("9.6-vtk", [tmp_path / "both.vtkhdf", tmp_path / "last.vtkhdf"], by_steps=True)
+    assert_has(found, [{"times": [0, 1, 2], "steps": steps[:3]}, {"steps": steps[4:]}])
+
+
+def test_a_failed_conversion_leaves_the_older_file(tmp_path):
+    write_index("image", tmp_path / "run.pvd")
+    (tmp_path / "run_000003.vti").unlink()
+    (tmp_path / "run.vtkhdf").write_text("older")
+    before = set(tmp_path.iterdir())
+    convert = [COMMAND, "convert", "run.pvd", "run.vtkhdf"]
+    assert b"the step at time 3" in run(*convert, status=1, cwd=tmp_path).stderr
+    assert set(tmp_path.iterdir()) == before and (tmp_path / "run.vtkhdf").read_text() == "older"
+    assert b"run_000003.vti" in run(*convert, "--skip-unreadable", cwd=tmp_path).stderr
+    assert read("h5py", [tmp_path / "run.vtkhdf"], by_steps=True)[0]["times"] == [*TIMES[:3], 1e9]
+
+
+def test_converting_holds_one_array_at_a_time(tmp_path):
+    lib, peaks = library(""), []
+    for arrays in [1, 8]:
+        image = lib.image_create([128, 128, 64], None, None)
+        for number in range(arrays):
+            lib.add_point_array(image, f"a{number}", np.broadcast_to(number / 3, 1 << 20))
+        series = lib.series_create(tmp_path / "run.pvd")
+        lib.series_write(series, image, 0)
+        lib.series_close(series)
+        convert = [COMMAND, "convert", "run.pvd", "run.vtkhdf", "--threads=1"]
+        peaks.append(int(run("/usr/bin/time", "-f%M", *convert, cwd=tmp_path).stderr))
+    assert peaks[1] - peaks[0] < 2 * 8 * 1024  # KiB, where an array has 8 MiB
+
+
+def test_the_lagrangian_example_stores_its_cells_once_and_restarts(tmp_path):
+    run(BUILD / "bin/example-blast", cwd=tmp_path)
+    shutil.copy(tmp_path / "blast.vtkhdf", tmp_path / "whole.vtkhdf")
+    run(BUILD / "bin/example-blast", 12, cwd=tmp_path)
+    whole, restarted = read("h5py", [tmp_path / f"{n}.vtkhdf" for n in ["whole", "blast"]], 0, True)
+    assert_has(restarted, whole)
+    (last,) = whole["steps"][-1]["parts"]
+    x, y = np.moveaxis(last["points"][last["cells"].reshape(-1, 5)[:, 1:], :2], 2, 0)
+    areas = (x * np.roll(y, -1, 1) - y * np.roll(x, -1, 1)).sum(axis=1) / 2
+    assert len(whole["times"]) == 21 and 0 < 4 * areas.min() < areas.max()
+    assert np.allclose(areas * last["cell"]["density"], last["cell"]["mass"])
+    with h5py.File(tmp_path / "blast.vtkhdf") as file:
+        assert len(file["VTKHDF/Types"]) == len(file["VTKHDF/CellData/mass"]) == 48 * 48
