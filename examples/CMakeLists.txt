@@ -14,6 +14,12 @@ if(VTKP_HAVE_MPI)
   target_link_libraries(example-heat_mpi PRIVATE vtkpress::mpi)
 endif()
 
+if(VTKP_HAVE_HDF5)
+  add_executable(example-blast blast.c)
+  vtkp_own_target(example-blast)
+  target_link_libraries(example-blast PRIVATE vtkpress::hdf5 m)
+endif()
+
 if(VTKP_HAVE_FORTRAN)
   add_executable(example-plume plume.f90)
   vtkp_own_target(example-plume)

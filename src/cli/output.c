@@ -2,6 +2,8 @@
 
 #if VTKP_LINKS_HDF5
 #include <vtkpress/hdf5.h>
+
+#include "hdf5/convert.h"
 #endif
 
 #include "base/program.h"
@@ -25,6 +27,21 @@ void hand_over_for_vtkhdf(char **argv)
         vtkp_become_sibling(HELPER, argv);
 }
 
+#if VTKP_LINKS_HDF5
+static void note_skip(const char *cause)
+{
+    complain(SUCCEEDED, "note: skipped %s", cause);
+}
+#else
+static int lack_hdf5(const char *path)
+{
+    return complain(FAILED, "%s: %s", path,
+                    VTKP_HAVE_HDF5
+                        ? "cannot start " HELPER ", which is installed beside vtkpress"
+                        : "HDF5 is not built in; install libhdf5-dev and build vtkpress again");
+}
+#endif
+
 int write_output(vtkp_context *context, const vtkp_dataset *dataset, const char *path)
 {
     name_progress(path);
@@ -33,9 +50,16 @@ int write_output(vtkp_context *context, const vtkp_dataset *dataset, const char 
 #if VTKP_LINKS_HDF5
     return outcome_of(context, vtkp_hdf5_write(context, dataset, path));
 #else
-    return complain(FAILED, "%s: %s", path,
-                    VTKP_HAVE_HDF5
-                        ? "cannot start " HELPER ", which is installed beside vtkpress"
-                        : "HDF5 is not built in; install libhdf5-dev and build vtkpress again");
+    return lack_hdf5(path);
+#endif
+}
+
+int convert_to_vtkhdf(VTKP_UNUSED vtkp_context *context, VTKP_UNUSED vtkp_reader *reader,
+                      const char *path)
+{
+#if VTKP_LINKS_HDF5
+    return outcome_of(context, vtkp_convert_to_vtkhdf(reader, path, note_skip));
+#else
+    return lack_hdf5(path);
 #endif
 }
