@@ -52,15 +52,26 @@ VTKP_INLINE void vtkp_store_le(uint8_t *to, uint64_t word, int width)
     memcpy(to, bytes, VTKP_MIN((size_t)width, sizeof bytes));
 }
 
-/* Reverses the bytes of each value; `to` may be `from`. */
+/* Reverses the bytes of each value, which has 1, 2, 4 or 8; `to` may be `from`. */
 VTKP_INLINE void vtkp_swap_bytes(uint8_t *to, const uint8_t *from, size_t size, size_t value_size)
 {
-    for (size_t at = 0; at < size; at += value_size) {
-        uint8_t value[sizeof(uint64_t)];
-        memcpy(value, from + at, value_size);
-        for (size_t i = 0; i < value_size; i++)
-            to[at + i] = value[value_size - 1 - i];
+#define VTKP_SWAP_WORDS(bits)                                                                      \
+    for (size_t at = 0; at < size; at += (bits) / 8) {                                             \
+        uint##bits##_t word;                                                                       \
+        memcpy(&word, from + at, sizeof word);                                                     \
+        word = __builtin_bswap##bits(word);                                                        \
+        memcpy(to + at, &word, sizeof word);                                                       \
     }
+    if (value_size == 2) {
+        VTKP_SWAP_WORDS(16)
+    } else if (value_size == 4) {
+        VTKP_SWAP_WORDS(32)
+    } else if (value_size == 8) {
+        VTKP_SWAP_WORDS(64)
+    } else if (size > 0) {
+        memmove(to, from, size);
+    }
+#undef VTKP_SWAP_WORDS
 }
 
 /* Both scans need a word that is not zero. */
