@@ -109,14 +109,14 @@ static struct tiling plan_tiles(const struct vtkp_transposition *transposition,
     struct axis axes[3];
     int64_t packed_offset = -range.first * tiling.size, packed_stride = width * tiling.size;
     for (int i = 0; i < 3; packed_stride *= array->extent[i++]) {
-        axes[i] = (struct axis){ box->high[i] - box->low[i], 0, array->stride[i], packed_stride };
+        axes[i] = (struct axis){ box->high[i] - box->low[i], 1, array->stride[i], packed_stride };
         /* Columns are taken by rising addresses. */
         bool turns = i > 0 && array->stride[i] < 0;
         int64_t first = turns ? box->high[i] - 1 : box->low[i];
         tiling.offset += first * array->stride[i];
         packed_offset += first * packed_stride;
         if (turns)
-            axes[i] = (struct axis){ axes[i].length, 0, -array->stride[i], -packed_stride };
+            axes[i] = (struct axis){ axes[i].length, 1, -array->stride[i], -packed_stride };
     }
     tiling.packed = range.bytes + packed_offset;
     bool is_z_near =
@@ -255,7 +255,7 @@ VTKP_INLINE void copy_columns(const struct tiling *tiling, const struct tile *ti
 
 static int64_t count_steps(const struct axis *axis)
 {
-    return vtkp_divide_up(axis->length, axis->step);
+    return vtkp_divide_up(axis->length, VTKP_MAX(axis->step, 1));
 }
 
 /* The tiles are numbered along x first. */
