@@ -8,6 +8,7 @@ module vtkpress_reading
     public :: vtkp_read_range, vtkp_query_text, vtkp_reader_open, vtkp_reader_open_part
     public :: vtkp_reader_close, vtkp_query_int, vtkp_query_real, vtkp_query_component_name
     public :: vtkp_find_array, vtkp_read_array, vtkp_read_strings, vtkp_read_dataset, vtkp_convert
+    public :: vtkp_read_box
 
     interface vtkp_read_range
         module procedure vtkp_read_range32, vtkp_read_range64
@@ -117,6 +118,17 @@ contains
         type(vtkp_array), target :: held
         status = c_read_range(reader%handle, from_zero(array), first_tuple - 1, &
             address_of(destination, held))
+    end subroutine
+
+    ! `first` counts as the file's extent does.
+    subroutine vtkp_read_box(reader, array, first, count, destination, status)
+        type(vtkp_reader), intent(in) :: reader
+        integer(c_int), intent(in) :: array, first(3), count(3)
+        type(vtkp_array), intent(in) :: destination
+        integer(c_int), intent(out) :: status
+        type(vtkp_array), target :: held
+        status = c_read_box(reader%handle, from_zero(array), int(first, c_int64_t), &
+            int(count, c_int64_t), address_of(destination, held))
     end subroutine
 
     ! `strings` must have the array's size, and be as long as the longest.

@@ -78,6 +78,9 @@ contains
         call require(all(p%y == [19, 21, 23] .and. p%x == p%y + 1 .and. p%id == -1), 'members')
         call vtkp_read_range(file, pairs, 12_int64, vtkp_view(padded(:1, 0, 1), 2), status)
         call require(all(padded(:1, 0, 1) == [23, 24]), 'the last tuple')
+        call vtkp_read_box(file, pairs, [1, 1, 0], [3, 2, 1], &
+            vtkp_view(padded(1:3, 1:2, :), component_dim=3), status)
+        call require(all(padded(1:3, 1:2, 2) == real(values(2, 2:4, 2:3))), 'a box')
         call vtkp_read_array(file, vtkp_find_array(file, VTKP_CELL_DATA, 'pears'), &
             vtkp_view(padded), status)
         call fails(VTKP_ERROR_ARGUMENT, "'pears': there is no such array")
