@@ -5,6 +5,10 @@
 
 #include "harness.h"
 
+#if VTKP_HAVE_HDF5
+#include <vtkpress/hdf5.h>
+#endif
+
 enum { RUNS = 15 };
 
 struct cube {
@@ -110,8 +114,59 @@ static void time_readings(const struct cube *cube, const char *name)
                   runs[i].seconds / runs[0].seconds);
 }
 
+/* The first array of --file, which is Float32. */
+struct given_file {
+    vtkp_context *context;
+    void *memory;
+    bool is_fresh;
+};
+
+static void read_given_file(void *state)
+{
+    struct given_file *file = state;
+    vtkp_reader *reader;
+    check(file->context, vtkp_reader_open(file->context, options.file, &reader));
+    const int64_t tuples = vtkp_query_int(reader, VTKP_QUERY_ARRAY_TUPLES, 0);
+    const int components = (int)vtkp_query_int(reader, VTKP_QUERY_ARRAY_COMPONENTS, 0);
+    int64_t size;
+    if (!file->is_fresh && !file->memory)
+        file->memory = allocate((size_t)(tuples * components) * sizeof(float));
+    const vtkp_array view = vtkp_packed(VTKP_FLOAT32, file->memory, tuples, components);
+    check(file->context, file->is_fresh ? vtkp_read_all(reader, 0, &file->memory, &size)
+                                        : vtkp_read_array(reader, 0, &view));
+    vtkp_reader_close(reader);
+}
+
+static void free_fresh_memory(void *state)
+{
+    const struct given_file *file = state;
+    vtkp_free(file->context, file->memory);
+}
+
+static void time_given_file(void)
+{
+    vtkp_context *context = new_context("%s", "");
+#if VTKP_HAVE_HDF5
+    vtkp_hdf5_enable_reading(context);
+#endif
+    struct given_file touched = { context, NULL, false }, fresh = { context, NULL, true };
+    struct contender runs[] = { { read_given_file, NULL, &touched, 0 },
+                                { read_given_file, free_fresh_memory, &fresh, 0 } };
+    read_given_file(&touched);
+    race(runs, VTKP_COUNT_OF(runs), RUNS);
+    begin_table("file", options.file, "memory,ms");
+    print_row("touched,%.2f", 1e3 * runs[0].seconds);
+    print_row("fresh,%.2f", 1e3 * runs[1].seconds);
+    free(touched.memory);
+    vtkp_context_destroy(context);
+}
+
 void run_boxes_suite(void)
 {
+    if (options.file) {
+        time_given_file();
+        return;
+    }
     struct cube cube = { new_context("%s", ""), .side = options.size };
     const size_t size = (size_t)(cube.side * cube.side * cube.side) * sizeof(float);
     cube.values = allocate(size);

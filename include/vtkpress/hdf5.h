@@ -31,6 +31,10 @@ VTKP_API int vtkp_hdf5_series_restart(vtkp_context *context, const char *path, d
 VTKP_API int vtkp_hdf5_write_array(vtkp_context *context, hid_t location, const char *name,
                                    const vtkp_array *array, int axes, const int64_t *shape);
 
+/* Lets the context's readers and vtkp_convert() take VTKHDF files; see docs/reading-vtkhdf.md.
+ * Their steps, blocks and boxes of AMR are parts. */
+VTKP_API int vtkp_hdf5_enable_reading(vtkp_context *context);
+
 #ifdef __cplusplus
 }
 #endif

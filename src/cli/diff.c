@@ -7,6 +7,7 @@
 #include "cli/escape.h"
 #include "cli/progress.h"
 #include "read/assemble.h"
+#include "read/catalog.h"
 #include "read/walk.h"
 
 /* A window of ascii values or of faces costs as much as their whole array. So there are few
@@ -213,6 +214,10 @@ static void compare_labels(struct comparison *comparison, const char *subject,
 static int compare_array(struct comparison *comparison, vtkp_reader *const *readers,
                          const int64_t *arrays)
 {
+    /* They were compared at the step before. */
+    if (vtkp_is_repeated(vtkp_item_at(readers[0], arrays[0])) &&
+        vtkp_is_repeated(vtkp_item_at(readers[1], arrays[1])))
+        return VTKP_OK;
     struct side sides[2];
     for (int i = 0; i < 2; i++) {
         sides[i] = (struct side){ readers[i], arrays[i], .facts = facts_of(readers[i], arrays[i]) };

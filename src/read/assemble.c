@@ -31,7 +31,9 @@ static int for_each_piece(vtkp_reader *reader, struct vtkp_item *item,
     const struct vtkp_call call = vtkp_call_of(reader->context);
     struct vtkp_share share = { item, NULL };
     return vtkp_run_tasks(
-        &call, &(struct vtkp_tasks){ item->piece_count, VTKP_MOST_OPENERS, &share, run, NULL });
+        &call, &(struct vtkp_tasks){ item->piece_count,
+                                     vtkp_needs_calling_thread(reader) ? 1 : VTKP_MOST_OPENERS,
+                                     &share, run, NULL });
 }
 
 static int count_item(vtkp_reader *reader, struct vtkp_item *item)
@@ -95,7 +97,7 @@ static int read_range(vtkp_reader *reader, const struct vtkp_selection *selectio
                                 open_share,
                                 &share,
                                 .only_expands = !destination->view.array.data,
-                                .opens_in_order = text != NULL };
+                                .opens_in_order = text || vtkp_needs_calling_thread(reader) };
     queue.may_overlap = !queue.only_expands && vtkp_boxes_overlap(reader, selection->item);
     return vtkp_finish_queue(&queue, vtkp_visit_boxes(reader, selection, queue_box, &queue));
 }

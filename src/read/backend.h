@@ -23,6 +23,7 @@ struct vtkp_declaration {
     struct vtkp_map component_names; /* The key is the component and "". */
     const char *fault;               /* If it is set, any use of the array fails with this text. */
     const void *handle;              /* The back end finds the values by it. */
+    bool is_repeated; /* The step before, which was opened last, has the same values. */
 };
 
 /* A piece that a serial file holds, or an entry of an index. */
@@ -59,7 +60,7 @@ struct vtkp_input_file {
     bool is_unfinished; /* It is an index whose files a conversion was replacing when it stopped. */
 };
 
-/* The functions may run on several threads at once. */
+/* The functions may run on several threads at once, unless it needs the calling one. */
 struct vtkp_backend {
     const char *signature; /* Its files start with this text. */
     int (*describe)(const struct vtkp_call *call, struct vtkp_input_file *file);
@@ -70,6 +71,13 @@ struct vtkp_backend {
     /* Visits all arrays, also those that no part declares, until a visit fails. */
     int (*visit_arrays)(const struct vtkp_input_file *file,
                         int (*visit)(void *state, const void *handle), void *state);
+    /* If it is not NULL, the steps and blocks of a file lie within it. This describes one of them,
+     * as the same file opened again. The index stays open for longer than that. */
+    int (*describe_part)(const struct vtkp_call *call, const struct vtkp_input_file *index,
+                         const struct vtkp_part *part, struct vtkp_input_file *file);
+    /* Releases what the arena does not hold, also after a failure to describe. It may be NULL. */
+    void (*close)(struct vtkp_input_file *file);
+    bool needs_calling_thread;
 };
 
 /* Gives the part's declaration of that place and name, whose handle is NULL if it is new. Returns

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/number.h"
+#include "read/cut.h"
 #include "read/queue.h"
 #include "read/share.h"
 
@@ -30,7 +31,7 @@ struct run {
     int type;
     bool is_kept;   /* Reads have come back to this share, so going forward does not reuse it. */
     bool is_passed; /* The share's last value has been read from it. */
-    int64_t last_use;
+    int64_t last_use, share_values;
     struct vtkp_buffer bytes;
 };
 
@@ -167,6 +168,7 @@ static int fill_run(const struct small_read *read, const struct vtkp_call *call,
         return VTKP_OUT_OF_MEMORY(call->error);
     }
     run->piece = piece;
+    run->share_values = vtkp_share_tuples(run->item, piece) * run->item->components;
     cache->latest = run - cache->runs;
     return VTKP_OK;
 }
@@ -203,13 +205,18 @@ static bool place(const struct vtkp_placement *box, const struct vtkp_destinatio
     return fits;
 }
 
+static void mark_used(struct vtkp_block_cache *cache, struct run *run, int64_t end)
+{
+    run->last_use = ++cache->clock;
+    run->is_passed = end == run->share_values;
+}
+
 static int serve_box(void *state, struct vtkp_placement *box, struct vtkp_piece *piece)
 {
     const struct small_read *read = state;
     const struct vtkp_destination *destination = &read->selection->destination;
     const int64_t width = destination->view.array.components;
     const struct vtkp_interval values = vtkp_narrow(box, destination);
-    const int64_t all = box->dims[0] * box->dims[1] * box->dims[2] * width;
     for (int64_t at = values.begin; at < values.end;) {
         struct run *run = find_run(read, piece, at);
         if (!run && !(read->may_load && (run = load_run(read, piece, at))))
@@ -219,8 +226,7 @@ static int serve_box(void *state, struct vtkp_placement *box, struct vtkp_piece 
             run->bytes.bytes + (at - run->values.begin) * vtkp_type_size(run->type);
         if (!place(box, destination, at, (struct vtkp_values){ bytes, run->type, end - at, 0 }))
             return LEFT_TO_QUEUE;
-        run->last_use = ++read->reader->cache->clock;
-        run->is_passed = end == all;
+        mark_used(read->reader->cache, run, end);
         at = end < values.end ? vtkp_next_in_box(box, width, end) : end;
     }
     return VTKP_OK;
@@ -234,6 +240,29 @@ static int64_t first_tuple_of(const vtkp_reader *reader, const struct vtkp_selec
     int64_t dims[3];
     vtkp_grid_of(reader, selection->item, dims);
     return (low[2] * dims[1] + low[1]) * dims[0] + low[0];
+}
+
+/* The usual row is one run of the only piece, and placing it would take longer than copying it.
+ * `first` is its first tuple. */
+static bool copy_row(const struct small_read *read, int64_t first)
+{
+    const struct vtkp_item *item = read->selection->item;
+    const struct vtkp_grid_box *box = read->selection->box;
+    const struct vtkp_view *view = &read->selection->destination.view;
+    const int64_t begin = first * item->components, count = vtkp_view_values(view);
+    if (item->piece_count != 1 || !view->is_packed ||
+        (box && box->high[0] - box->low[0] != view->tuples))
+        return false;
+    struct run *run = find_run(read, item->pieces, begin);
+    /* A piece with more values than the whole reaches outside it. */
+    if (!run || run->share_values != item->tuples * item->components ||
+        run->type != view->array.type || begin + count > run->values.end)
+        return false;
+    const int64_t unit = vtkp_type_size(run->type);
+    memcpy((void *)view->array.data, run->bytes.bytes + (begin - run->values.begin) * unit,
+           (size_t)(count * unit));
+    mark_used(read->reader->cache, run, begin + count);
+    return true;
 }
 
 int vtkp_read_through_cache(vtkp_reader *reader, const struct vtkp_selection *selection,
@@ -253,7 +282,8 @@ int vtkp_read_through_cache(vtkp_reader *reader, const struct vtkp_selection *se
                                    llabs(first - item->latest_tuple) * tuple_size <= NEAR };
     item->was_read_in_part = true;
     item->latest_tuple = first;
-    *is_done = vtkp_visit_boxes(reader, selection, serve_box, &read) == VTKP_OK;
+    *is_done =
+        copy_row(&read, first) || vtkp_visit_boxes(reader, selection, serve_box, &read) == VTKP_OK;
     if (!*is_done || !reader->context->progress.callback)
         return VTKP_OK;
     const struct vtkp_call call = vtkp_call_of(reader->context);

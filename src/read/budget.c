@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "base/number.h"
+#include "read/tiles.h"
 
 enum {
     /* This much takes about a second, and a quarter of the memory of a small machine. */
@@ -11,6 +12,8 @@ enum {
     ALLOWANCE_PER_BYTE = 16,
     /* Starting on a block costs this much, however small it is. */
     PRICE_OF_BLOCK = 256,
+    /* With the allowance, a step may repeat a mesh that is a thousand times its own bytes. */
+    REPEATS_PER_PAYMENT = 64,
 };
 
 int64_t vtkp_budget_left(const struct vtkp_budget *budget)
@@ -33,9 +36,43 @@ int vtkp_spend(struct vtkp_budget *budget, int64_t count, int64_t price, struct 
         LEAST_ALLOWANCE >> 20, ALLOWANCE_PER_BYTE, budget->disk_size);
 }
 
+static int add_file(struct vtkp_budget *budget, struct vtkp_identity identity, int64_t size,
+                    struct vtkp_error *error)
+{
+    VTKP_TRY(vtkp_set_add(&budget->files, identity, error));
+    budget->disk_size += size;
+    return VTKP_OK;
+}
+
+/* Only the calling thread opens a tiled array, so this may change the set of files. */
+static int pay_for_tiles(struct vtkp_budget *budget, const struct vtkp_stored *stored,
+                         struct vtkp_error *error)
+{
+    const struct vtkp_tiling *tiling = vtkp_tiling_of(stored);
+    for (int64_t i = 0; tiling && i < tiling->linked_count; i++)
+        if (!vtkp_set_has(&budget->files, tiling->linked[i].identity))
+            VTKP_TRY(add_file(budget, tiling->linked[i].identity, tiling->linked[i].size, error));
+    int status = tiling ? vtkp_spend(budget, tiling->unbacked_size, 1, error) : VTKP_OK;
+    if (status == VTKP_OK || tiling->unbacked_size == 0)
+        return status;
+    return VTKP_FAIL(
+        error, VTKP_ERROR_UNSUPPORTED,
+        "it takes %" PRId64 " bytes that were never written or are not its own, beyond "
+        "the reader's budget of %d MiB plus %d times the %" PRId64 " bytes on disk",
+        tiling->unbacked_size, LEAST_ALLOWANCE >> 20, ALLOWANCE_PER_BYTE, budget->disk_size);
+}
+
+int vtkp_pay_for_repeat(struct vtkp_budget *budget, const struct vtkp_stored *stored,
+                        struct vtkp_error *error)
+{
+    VTKP_TRY(pay_for_tiles(budget, stored, error));
+    return vtkp_spend(budget, stored->size / REPEATS_PER_PAYMENT, 1, error);
+}
+
 int vtkp_pay_for_array(struct vtkp_budget *budget, const struct vtkp_stored *stored,
                        struct vtkp_error *error)
 {
+    VTKP_TRY(pay_for_tiles(budget, stored, error));
     int64_t before = budget->used_size, free_length;
     do
         free_length = VTKP_MIN(stored->length, budget->disk_size - before);
@@ -52,9 +89,7 @@ int vtkp_admit_file(struct vtkp_budget *budget, const struct vtkp_input_file *fi
         VTKP_TRY(vtkp_spend(budget, file->elements, VTKP_PRICE_OF_ELEMENT, error));
         return vtkp_spend(budget, file->parsed_size, VTKP_PRICE_OF_STEP, error);
     }
-    VTKP_TRY(vtkp_set_add(&budget->files, file->input.identity, error));
-    budget->disk_size += file->input.size;
-    return VTKP_OK;
+    return add_file(budget, file->input.identity, file->input.size, error);
 }
 
 struct bill {

@@ -31,6 +31,10 @@ int vtkp_spend(struct vtkp_budget *budget, int64_t count, int64_t price, struct 
 int vtkp_pay_for_array(struct vtkp_budget *budget, const struct vtkp_stored *stored,
                        struct vtkp_error *error);
 
+/* Pays a small part of that for an array that a step repeats, as those of a static mesh are. */
+int vtkp_pay_for_repeat(struct vtkp_budget *budget, const struct vtkp_stored *stored,
+                        struct vtkp_error *error);
+
 /* A new file adds to the allowance. One that is known is paid for, as it was described again. */
 int vtkp_admit_file(struct vtkp_budget *budget, const struct vtkp_input_file *file,
                     struct vtkp_error *error);

@@ -16,6 +16,18 @@ const struct vtkp_declaration *vtkp_find_in_piece(const struct vtkp_item *item,
                : vtkp_declared(piece->part, place, "face_connectivity");
 }
 
+bool vtkp_is_repeated(const struct vtkp_item *item)
+{
+    bool is_declared = false;
+    for (int64_t i = 0; i < item->piece_count; i++) {
+        const struct vtkp_declaration *array = vtkp_find_in_piece(item, item->pieces + i);
+        if (array && !array->is_repeated)
+            return false;
+        is_declared |= array != NULL;
+    }
+    return is_declared;
+}
+
 int vtkp_blame_item(const vtkp_reader *reader, const struct vtkp_item *item, int status)
 {
     struct vtkp_error *error = &reader->context->error;

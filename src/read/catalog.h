@@ -13,6 +13,9 @@ int vtkp_check_item(const vtkp_reader *reader, int64_t array);
 const struct vtkp_declaration *vtkp_find_in_piece(const struct vtkp_item *item,
                                                   const struct vtkp_piece *piece);
 
+/* Tells whether all its values are those of the step before, as a static mesh's are. */
+bool vtkp_is_repeated(const struct vtkp_item *item);
+
 /* Puts the names of the file and the array before the message. */
 int vtkp_blame_item(const vtkp_reader *reader, const struct vtkp_item *item, int status);
 

@@ -40,7 +40,7 @@ static int check_declarations(const vtkp_reader *reader, const struct vtkp_item 
 int vtkp_check_array(vtkp_reader *reader, int64_t array)
 {
     struct vtkp_item *item = vtkp_item_at(reader, array);
-    if (item->domain >= VTKP_OF_IDS)
+    if (item->domain >= VTKP_OF_IDS || vtkp_is_repeated(item))
         return VTKP_OK;
     VTKP_TRY(vtkp_blame_item(reader, item, check_declarations(reader, item)));
     return vtkp_expand_item(reader, item);
@@ -114,11 +114,24 @@ static int check_piece(void *state, const struct vtkp_call *call, int64_t index)
     return VTKP_OK;
 }
 
+static bool has_new_cells(const vtkp_reader *reader)
+{
+    for (int64_t i = 0; i < vtkp_item_total(reader); i++) {
+        const struct vtkp_item *item = vtkp_item_at(reader, i);
+        if (item->domain >= VTKP_OF_IDS && !vtkp_is_repeated(item))
+            return true;
+    }
+    return false;
+}
+
 int vtkp_check_cells(vtkp_reader *reader)
 {
+    if (!has_new_cells(reader))
+        return VTKP_OK;
     const struct vtkp_call call = vtkp_call_of(reader->context);
-    int status =
-        vtkp_run_tasks(&call, &(struct vtkp_tasks){ vtkp_piece_total(reader), VTKP_MOST_OPENERS,
-                                                    reader, check_piece, NULL });
+    int status = vtkp_run_tasks(
+        &call, &(struct vtkp_tasks){ vtkp_piece_total(reader),
+                                     vtkp_needs_calling_thread(reader) ? 1 : VTKP_MOST_OPENERS,
+                                     reader, check_piece, NULL });
     return vtkp_blame(call.error, status, "%s", reader->file->name);
 }

@@ -1,4 +1,5 @@
-/* Finds what is wrong with a dataset, without holding its arrays. */
+/* Finds what is wrong with a dataset, without holding its arrays. What a step repeats of the one
+ * before is taken to have been checked there. */
 #ifndef VTKP_READ_CHECK_H
 #define VTKP_READ_CHECK_H
 

@@ -43,9 +43,10 @@ int vtkp_open_declared(const struct vtkp_call *call, const struct vtkp_piece *pi
                        const struct vtkp_declaration *array, struct vtkp_stored *stored)
 {
     VTKP_TRY(vtkp_open_array(call, piece->file, array->handle, false, stored));
-    return atomic_exchange(&piece->is_paid[array->number], true)
-               ? vtkp_spend(piece->budget, 0, 1, call->error)
-               : vtkp_pay_for_array(piece->budget, stored, call->error);
+    if (atomic_exchange(&piece->is_paid[array->number], true))
+        return vtkp_spend(piece->budget, 0, 1, call->error);
+    return (array->is_repeated ? vtkp_pay_for_repeat : vtkp_pay_for_array)(piece->budget, stored,
+                                                                           call->error);
 }
 
 int vtkp_add_piece(vtkp_reader *reader, const struct vtkp_input_file *file,

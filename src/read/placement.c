@@ -57,6 +57,23 @@ struct vtkp_interval vtkp_narrow(struct vtkp_placement *box,
                                          (index_of(box, box->high, 1) + 1) * width };
 }
 
+struct vtkp_grid_box vtkp_box_for_range(const struct vtkp_placement *box,
+                                        const struct vtkp_destination *destination)
+{
+    struct vtkp_grid_box wanted;
+    int64_t first = destination->first, last = first + destination->view.tuples - 1;
+    for (int axis = 2; axis >= 0; axis--) {
+        const int64_t layer = layer_of(box, axis);
+        wanted.low[axis] = VTKP_MAX(box->low[axis], first / layer - box->origin[axis]);
+        wanted.high[axis] = VTKP_MIN(box->high[axis], last / layer + 1 - box->origin[axis]);
+        /* Only a range within one layer says anything about the next axis. */
+        const bool is_within = first / layer == last / layer;
+        first = is_within ? first % layer : 0;
+        last = is_within ? last % layer : layer - 1;
+    }
+    return wanted;
+}
+
 int64_t vtkp_next_in_box(const struct vtkp_placement *box, int64_t width, int64_t value)
 {
     const int64_t row_values = box->dims[0] * width, row = value / row_values;

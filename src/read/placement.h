@@ -43,6 +43,10 @@ vtkp_transposed_placement(const struct vtkp_placement *box,
 struct vtkp_interval vtkp_narrow(struct vtkp_placement *box,
                                  const struct vtkp_destination *destination);
 
+/* Gives a box of the stored array that holds all that the destination takes of it. */
+struct vtkp_grid_box vtkp_box_for_range(const struct vtkp_placement *box,
+                                        const struct vtkp_destination *destination);
+
 /* Keeps what lies in a box of the whole, which then takes the place of the whole. */
 VTKP_INLINE void vtkp_clip(struct vtkp_placement *box, const struct vtkp_grid_box *wanted)
 {

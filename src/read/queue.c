@@ -1,25 +1,16 @@
 #include "read/queue.h"
 
 #include "parallel/tasks.h"
+#include "read/cut.h"
+#include "read/tiles.h"
 #include "read/transfer.h"
 
 enum {
-    /* A task takes whole blocks up to about this size, so that tiny blocks cost one read between
-     * them, and what is converted is still in L2. */
-    TASK_BYTES = 256 << 10,
-    /* Plain data has no blocks. Passing over less than this saves no more than a read costs. */
-    PLAIN_BLOCK = 8 << 10,
     /* The queue runs when it reaches one of these, which bound its memory and its open files. Each
      * run ends with idle threads, so they are large enough to make that rare. */
     MOST_TRANSFERS = 512,
     MOST_OPEN_ARRAYS = 8,
     MOST_HELD_BYTES = 4 << 20,
-    /* More threads than this get no more from a disk, and each takes a buffer. */
-    MOST_DIRECT_WORKERS = 8,
-    /* Smaller ranges are read through the cache, where the next reader finds them. */
-    LEAST_DIRECT = 32 << 20,
-    /* Below this length, the system's own read-ahead does as well as ours. */
-    LEAST_READ_AHEAD = 4 << 20,
 };
 
 static struct vtkp_transfer *transfer_at(const struct vtkp_queue *queue, int64_t index)
@@ -58,10 +49,13 @@ static int run_task(void *state, const struct vtkp_call *call, int64_t index)
                                       queue->may_overlap && task->transfer > 0 ? transfer - 1
                                                                                : NULL };
     int status = VTKP_OK;
-    if (!transfer->is_open) {
+    if (transfer->is_tile)
+        transfer->stored.input =
+            vtkp_memory_input(queue->tile_bytes.bytes, (int64_t)queue->tile_bytes.size);
+    else if (!transfer->is_open)
         status = queue->open(queue->state, call, transfer->piece, &transfer->stored);
+    if (!transfer->is_open)
         plan_placing(queue, transfer);
-    }
     status = vtkp_run_read_task(call, &route, task, status);
     if (!transfer->is_open)
         vtkp_close_stored(call, &transfer->stored);
@@ -105,88 +99,19 @@ static int run_queue(struct vtkp_queue *queue, int status)
         status = vtkp_run_tasks(queue->call, &tasks);
     for (int64_t i = 0; i < count_transfers(queue); i++)
         vtkp_close_stored(queue->call, &transfer_at(queue, i)->stored);
-    queue->transfers.size = queue->tasks.size = queue->bands.size = 0;
+    queue->transfers.size = queue->tasks.size = queue->bands.size = queue->tile_bytes.size = 0;
     queue->open_arrays = queue->held_bytes = 0;
     return status;
 }
 
-static bool is_long_and_plain(const struct vtkp_stored *stored, int64_t size)
-{
-    return size >= LEAST_DIRECT && !stored->codec && !stored->is_base64 &&
-           stored->load == vtkp_load_range;
-}
-
-int64_t vtkp_least_load(const struct vtkp_stored *stored)
-{
-    const int64_t unit = vtkp_type_size(vtkp_unit_type(stored->type));
-    /* A block may split a value, but a task may not. */
-    return stored->block_size == 0 ? PLAIN_BLOCK
-                                   : stored->block_size * (stored->block_size % unit ? unit : 1);
-}
-
-/* Both count values. A task takes up to `step`, in blocks that follow each other and are needed. */
-struct cut {
-    int64_t block, step;
-};
-
-/* A codec may be faster with several blocks at once, but not if threads then go without. */
-static int64_t blocks_per_task(const struct vtkp_queue *queue, const struct vtkp_stored *stored,
-                               int64_t block_size, int64_t span)
-{
-    const struct vtkp_call *call = queue->call;
-    const struct vtkp_view *view = &queue->destination.view;
-    const int64_t threads = vtkp_team_size(call->threads),
-                  together = vtkp_blocks_side_by_side(stored->codec);
-    int64_t work = VTKP_MAX(span, vtkp_view_values(view) * vtkp_type_size(view->array.type));
-    int64_t most =
-        VTKP_MIN(vtkp_divide_up(vtkp_divide_up(work, block_size), threads),
-                 vtkp_option(call->options, VTKP_OPT_MAX_MEMORY) / (2 * threads) / block_size);
-    int64_t usual = TASK_BYTES / block_size;
-    return usual >= together ? usual / together * together
-                             : VTKP_MAX(VTKP_MIN(together, most), VTKP_MAX(usual, 1));
-}
-
-/* Compressed data is read ahead while it is expanded, but plain data comes fastest straight from
- * the disk. Neither is done for a box that leaves out most of what lies between its ends. */
-static struct cut plan_reading(const struct vtkp_queue *queue, struct vtkp_transfer *transfer,
-                               struct vtkp_interval values)
-{
-    const struct vtkp_call *call = queue->call;
-    struct vtkp_stored *stored = &transfer->stored;
-    int64_t unit = vtkp_type_size(vtkp_unit_type(stored->type));
-    int64_t begin = values.begin * unit, size = values.end * unit - begin;
-    bool is_dense =
-        2 * vtkp_tuples_in_box(&transfer->box) * queue->destination.view.array.components >
-        values.end - values.begin;
-    if (is_dense && is_long_and_plain(stored, size) && !call->is_concurrent &&
-        vtkp_start_direct(&stored->direct, &stored->input, stored->start + stored->skip + begin,
-                          size, MOST_DIRECT_WORKERS))
-        return (struct cut){ VTKP_DIRECT_READ / unit, VTKP_DIRECT_READ / unit };
-    bool is_long = is_dense && VTKP_MIN(size, stored->length) >= LEAST_READ_AHEAD;
-    stored->read_ahead_end = is_long && stored->load == vtkp_load_range ? begin + size : 0;
-    vtkp_read_range_ahead(stored, (struct vtkp_interval){ begin, begin + VTKP_READ_AHEAD });
-    const int64_t block_size = vtkp_least_load(stored);
-    return (struct cut){ block_size / unit,
-                         blocks_per_task(queue, stored, block_size, size) * block_size / unit };
-}
-
 /* Returns the number of tasks. */
 static int64_t add_tasks(struct vtkp_queue *queue, const struct vtkp_placement *box,
-                         struct vtkp_read_task task, struct cut cut)
+                         struct vtkp_read_task task, struct vtkp_cut cut)
 {
-    const struct vtkp_interval values = task.values;
-    const int64_t width = queue->destination.view.array.components;
     int64_t count = 0;
-    for (int64_t at = vtkp_next_in_box(box, width, values.begin); at < values.end; count++) {
-        const int64_t start = at / cut.block * cut.block;
-        const int64_t limit = VTKP_MIN(start + cut.step, values.end);
-        int64_t end = start + cut.block;
-        while (end < limit && vtkp_next_in_box(box, width, end) < end + cut.block)
-            end += cut.block;
-        end = VTKP_MIN(end, limit);
-        task.values = (struct vtkp_interval){ at, vtkp_end_in_box(box, width, end) };
+    for (struct vtkp_interval left = task.values; left.begin < left.end; count++) {
+        task.values = vtkp_take_task(cut, box, queue->destination.view.array.components, &left);
         vtkp_append(&queue->tasks, &task, sizeof task);
-        at = vtkp_next_in_box(box, width, end);
     }
     return count;
 }
@@ -215,7 +140,7 @@ static int plan_bands(struct vtkp_queue *queue, const struct vtkp_transfer *tran
 /* A band is placed only after later ones have begun to expand, as far as the ring has buffers for
  * them. So threads seldom wait for its last block. */
 static void add_bands(struct vtkp_queue *queue, struct vtkp_transfer *transfer,
-                      struct vtkp_interval values, struct cut cut, int64_t tasks)
+                      struct vtkp_interval values, struct vtkp_cut cut, int64_t tasks)
 {
     const vtkp_array *array = &queue->destination.view.array;
     const int64_t size = vtkp_type_size(array->type);
@@ -237,7 +162,7 @@ static void add_bands(struct vtkp_queue *queue, struct vtkp_transfer *transfer,
 }
 
 static int list_tasks(struct vtkp_queue *queue, struct vtkp_transfer *transfer,
-                      struct vtkp_interval values, struct cut cut)
+                      struct vtkp_interval values, struct vtkp_cut cut)
 {
     int64_t tasks = 1;
     if (transfer->is_open) {
@@ -263,8 +188,10 @@ static int add_transfer(struct vtkp_queue *queue, struct vtkp_transfer *transfer
                         struct vtkp_interval values)
 {
     const struct vtkp_call *call = queue->call;
-    const struct cut cut = transfer->is_open ? plan_reading(queue, transfer, values)
-                                             : (struct cut){ values.end, values.end };
+    const struct vtkp_cut cut = transfer->is_open
+                                    ? vtkp_plan_reading(call, &transfer->stored, &transfer->box,
+                                                        values, &queue->destination.view)
+                                    : (struct vtkp_cut){ values.end, values.end };
     int64_t index = count_transfers(queue);
     queue->transfers.allocator = queue->tasks.allocator = queue->bands.allocator = call->allocator;
     int status = list_tasks(queue, transfer, values, cut);
@@ -273,8 +200,9 @@ static int add_transfer(struct vtkp_queue *queue, struct vtkp_transfer *transfer
         vtkp_option(call->options, VTKP_OPT_MAX_MEMORY) - queue->ring.count * queue->ring.band_size;
     int64_t workers =
         memory / (2 * cut.step * vtkp_type_size(vtkp_unit_type(transfer->stored.type)));
-    if (!transfer->is_open || transfer->stored.direct.mapping)
-        workers = VTKP_MIN(workers, transfer->is_open ? MOST_DIRECT_WORKERS : VTKP_MOST_OPENERS);
+    if ((!transfer->is_open && !transfer->is_tile) || transfer->stored.direct.mapping)
+        workers =
+            VTKP_MIN(workers, transfer->is_open ? VTKP_MOST_DIRECT_WORKERS : VTKP_MOST_OPENERS);
     queue->most_workers = index == 0 ? workers : VTKP_MIN(queue->most_workers, workers);
     queue->open_arrays += transfer->is_open;
     queue->held_bytes += (int64_t)transfer->stored.held.size;
@@ -283,9 +211,73 @@ static int add_transfer(struct vtkp_queue *queue, struct vtkp_transfer *transfer
         vtkp_close_stored(call, &transfer->stored);
     VTKP_TRY(status);
     VTKP_TRY(vtkp_buffer_status(&queue->transfers, call->error));
-    bool is_full = index + 1 == MOST_TRANSFERS || queue->open_arrays == MOST_OPEN_ARRAYS ||
-                   queue->held_bytes >= MOST_HELD_BYTES || transfer->stored.direct.mapping;
+    /* Tiles are of one size, so the threads end together if each has as many. */
+    const int64_t fetched = (int64_t)queue->tile_bytes.size;
+    bool has_enough_tiles =
+        fetched >= MOST_HELD_BYTES &&
+        (fetched >= memory / 2 || (index + 1) % vtkp_team_size(call->threads) == 0);
+    bool is_full = has_enough_tiles || index + 1 == MOST_TRANSFERS ||
+                   queue->open_arrays == MOST_OPEN_ARRAYS || queue->held_bytes >= MOST_HELD_BYTES ||
+                   transfer->stored.direct.mapping;
     return is_full ? run_queue(queue, VTKP_OK) : VTKP_OK;
+}
+
+/* A box of a tiled array, while its back end lists the tiles. */
+struct tiled_box {
+    struct vtkp_tile_sink sink;
+    struct vtkp_queue *queue;
+    const struct vtkp_tiling *tiling;
+    const struct vtkp_transfer *transfer;
+    int64_t per_tuple; /* The box counts so many along x for each tuple. */
+    bool has_run_failed;
+};
+
+static int add_tile(struct vtkp_tile_sink *sink, const struct vtkp_grid_box *tile, int type,
+                    size_t start)
+{
+    struct tiled_box *tiled = (struct tiled_box *)sink;
+    struct vtkp_placement box = tiled->transfer->given;
+    for (int axis = 0; axis < 3; axis++) {
+        const int64_t scale = axis == 0 ? tiled->per_tuple : 1, corner = tile->low[axis] * scale;
+        box.dims[axis] = tile->high[axis] * scale - corner;
+        box.low[axis] = VTKP_MAX(box.low[axis] - corner, 0);
+        box.high[axis] = VTKP_MIN(box.high[axis] - corner, box.dims[axis]);
+        box.origin[axis] += corner;
+    }
+    struct vtkp_transfer transfer = { box, box, .label = tiled->transfer->label, .is_tile = true,
+                                      .stored = { type, .start = (int64_t)start,
+                                                  .load = tiled->tiling->load,
+                                                  .is_borrowed = true } };
+    const struct vtkp_interval values = vtkp_narrow(&transfer.box, &tiled->queue->destination);
+    if (values.begin == values.end) {
+        sink->bytes->size = start;
+        return VTKP_OK;
+    }
+    int status = add_transfer(tiled->queue, &transfer, values);
+    tiled->has_run_failed = status != VTKP_OK;
+    return status;
+}
+
+static int add_tiles(struct vtkp_queue *queue, const struct vtkp_transfer *transfer)
+{
+    const struct vtkp_tiling *tiling = vtkp_tiling_of(&transfer->stored);
+    struct tiled_box tiled = { { &queue->tile_bytes, add_tile },
+                               queue,
+                               tiling,
+                               transfer,
+                               tiling->components / queue->destination.view.array.components,
+                               false };
+    struct vtkp_grid_box wanted = vtkp_box_for_range(&transfer->given, &queue->destination);
+    wanted.low[0] /= tiled.per_tuple;
+    wanted.high[0] = vtkp_divide_up(wanted.high[0], tiled.per_tuple);
+    queue->may_overlap |= tiling->may_overlap && !queue->only_expands;
+    queue->tile_bytes.allocator = queue->call->allocator;
+    /* Growing in steps would copy what has been fetched, again and again. */
+    if (!queue->tile_bytes.bytes)
+        vtkp_buffer_reserve(&queue->tile_bytes, (size_t)VTKP_MIN(transfer->stored.length,
+                                                                 (int64_t)2 * MOST_HELD_BYTES));
+    int status = tiling->list(queue->call, tiling, &wanted, &tiled.sink);
+    return tiled.has_run_failed ? status : blame(queue->call, transfer, status);
 }
 
 int vtkp_queue_box(struct vtkp_queue *queue, struct vtkp_placement box, void *piece,
@@ -297,19 +289,22 @@ int vtkp_queue_box(struct vtkp_queue *queue, struct vtkp_placement box, void *pi
     const struct vtkp_interval values = vtkp_narrow(&box, &queue->destination);
     if (values.begin == values.end)
         return VTKP_OK;
-    struct vtkp_transfer transfer = { box, given, piece, label,
-                                      .is_open = queue->opens_in_order ||
-                                                 all_values > TASK_BYTES / vtkp_type_size(
-                                                                               view->array.type) };
+    struct vtkp_transfer transfer = {
+        box, given, piece, label,
+        .is_open =
+            queue->opens_in_order || all_values > VTKP_TASK_BYTES / vtkp_type_size(view->array.type)
+    };
     int status = VTKP_OK;
     if (transfer.is_open)
         status = blame(queue->call, &transfer,
                        queue->open(queue->state, queue->call, piece, &transfer.stored));
     /* Reading past the cache changes the descriptor, which other pieces may share. */
-    if (status == VTKP_OK && is_long_and_plain(&transfer.stored, transfer.stored.size))
+    if (status == VTKP_OK && vtkp_is_long_and_plain(&transfer.stored, transfer.stored.size))
         status = run_queue(queue, VTKP_OK);
-    if (status == VTKP_OK)
+    if (status == VTKP_OK && !vtkp_tiling_of(&transfer.stored))
         return add_transfer(queue, &transfer, values);
+    if (status == VTKP_OK)
+        status = add_tiles(queue, &transfer);
     vtkp_close_stored(queue->call, &transfer.stored);
     return status;
 }
@@ -320,6 +315,7 @@ int vtkp_finish_queue(struct vtkp_queue *queue, int status)
     vtkp_buffer_free(&queue->transfers);
     vtkp_buffer_free(&queue->tasks);
     vtkp_buffer_free(&queue->bands);
+    vtkp_buffer_free(&queue->tile_bytes);
     vtkp_close_ring(queue->call, &queue->ring);
     return status;
 }
@@ -342,8 +338,13 @@ int vtkp_read_values(const struct vtkp_call *call, const struct vtkp_stored *sto
         .stored = *stored
     };
     transfer.stored.is_borrowed = true;
-    return vtkp_finish_queue(&queue,
-                             add_transfer(&queue, &transfer, (struct vtkp_interval){ first, end }));
+    const struct vtkp_tiling *tiling = vtkp_tiling_of(stored);
+    for (int axis = 0; tiling && axis < 3; axis++)
+        transfer.given.dims[axis] = transfer.given.high[axis] = transfer.given.whole[axis] =
+            tiling->dims[axis] * (axis == 0 ? tiling->components : 1);
+    return vtkp_finish_queue(
+        &queue, tiling ? add_tiles(&queue, &transfer)
+                       : add_transfer(&queue, &transfer, (struct vtkp_interval){ first, end }));
 }
 
 int vtkp_read_stored(const struct vtkp_call *call, const struct vtkp_stored *stored,

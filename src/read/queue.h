@@ -20,14 +20,12 @@ struct vtkp_queue {
     bool may_overlap;    /* Where boxes do overlap, the one that was added later wins. */
 
     struct vtkp_buffer transfers, tasks;
+    struct vtkp_buffer tile_bytes; /* It holds what has been fetched for the tiles of this run. */
     struct vtkp_ring ring;
     struct vtkp_buffer bands;           /* It has a task for placing each band of this run. */
     int64_t band_count, unplaced_bands; /* The latest bands are not among the tasks yet. */
     int64_t open_arrays, held_bytes, most_workers, values_done;
 };
-
-/* Gives the bytes of an array that are loaded together, and which a task does not cut. */
-int64_t vtkp_least_load(const struct vtkp_stored *stored);
 
 /* Lists the blocks of one box, and runs the queue if it is full. The label, which may be NULL,
  * names the piece in a failure. */

@@ -92,6 +92,11 @@ VTKP_INLINE bool vtkp_is_structured(const vtkp_reader *reader)
     return reader->kind && reader->kind->flags & VTKP_HAS_EXTENT;
 }
 
+VTKP_INLINE bool vtkp_needs_calling_thread(const vtkp_reader *reader)
+{
+    return reader->file->backend->needs_calling_thread;
+}
+
 #define VTKP_UNFINISHED_MESSAGE                                                                    \
     "its conversion has not finished, so its pieces may differ in type; convert it in place with " \
     "store=f32 to complete that"

@@ -5,6 +5,7 @@
 #include "read/faces.h"
 #include "read/pieces.h"
 #include "read/queue.h"
+#include "read/tiles.h"
 
 /* These three turn the bytes of an array into numbers, and return their type. */
 static int unpack_bits(const struct vtkp_buffer *bytes, int64_t count, struct vtkp_buffer *numbers)
@@ -55,6 +56,17 @@ static int convert_to_numbers(const struct vtkp_call *call, struct vtkp_buffer *
     return status;
 }
 
+/* Its tiles are no boxes of the piece, so it is placed from memory. */
+static int hold_values(const struct vtkp_call *call, struct vtkp_stored *stored)
+{
+    struct vtkp_buffer values = { .allocator = call->allocator };
+    int status = vtkp_read_stored(call, stored, &values);
+    if (status == VTKP_OK)
+        status = vtkp_replace_stored(call, stored, stored->type, &values);
+    vtkp_buffer_free(&values);
+    return status;
+}
+
 static int open_numbers(const struct vtkp_call *call, const struct vtkp_share *share,
                         struct vtkp_piece *piece, struct vtkp_stored *stored)
 {
@@ -71,6 +83,8 @@ static int open_numbers(const struct vtkp_call *call, const struct vtkp_share *s
             array->components, vtkp_type_name(array->type), item->components,
             vtkp_type_name(item->type));
     VTKP_TRY(vtkp_open_declared(call, piece, array, stored));
+    if (vtkp_tiling_of(stored) && vtkp_tiling_of(stored)->is_flattened)
+        return hold_values(call, stored);
     if (!vtkp_is_type(stored->type) || array->holds_ghost_levels)
         return convert_to_numbers(call, share->text, stored);
     return item->domain == VTKP_OF_IDS && piece->file->kind->cell_lists == 1

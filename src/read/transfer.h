@@ -16,6 +16,7 @@ struct vtkp_transfer {
     void *piece;
     const char *label;
     bool is_open; /* Otherwise it is one small task, which opens and closes the array itself. */
+    bool is_tile; /* It is one task too, but has its bytes in the queue. */
     struct vtkp_stored stored;
     struct vtkp_transposed_placement transposed; /* It is set once the array is open. */
     _Atomic int64_t unplaced_tasks;

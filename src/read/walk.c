@@ -101,6 +101,8 @@ int vtkp_walk_to_part(struct vtkp_walk *walk, vtkp_reader *index, int64_t part,
     struct vtkp_identity identities[KEYS];
     char keys[KEYS][LONGEST_KEY];
     *contents = NULL;
+    if (index->file->backend->describe_part)
+        return vtkp_reader_open_part(index, part, contents);
     VTKP_TRY(identify(index, part, identities));
     if (identities[0].inode == 0)
         return vtkp_reader_open_part(index, part, contents);

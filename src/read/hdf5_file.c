@@ -1,0 +1,33 @@
+#include "read/hdf5_file.h"
+
+#define SIGNATURE "\211HDF\r\n\032\n"
+
+/* A writer may put a block of its own before the signature, of this size times a power of two. */
+enum { LEAST_USER_BLOCK = 512, SIGNATURE_SIZE = sizeof SIGNATURE - 1 };
+
+static bool is_hdf5(const struct vtkp_input *input)
+{
+    char bytes[SIGNATURE_SIZE];
+    for (int64_t at = 0; at + SIGNATURE_SIZE <= input->size; at = at ? 2 * at : LEAST_USER_BLOCK) {
+        /* XML is spared the search, since an index may list thousands of files. */
+        if (vtkp_read_input(input, at, sizeof bytes, bytes) != 0 || (at == 0 && bytes[0] == '<'))
+            return false;
+        if (memcmp(bytes, SIGNATURE, sizeof bytes) == 0)
+            return true;
+    }
+    return false;
+}
+
+int vtkp_notice_hdf5(const struct vtkp_call *call, const struct vtkp_backend *hdf5_backend,
+                     struct vtkp_input_file *file)
+{
+    if (!is_hdf5(&file->input))
+        return VTKP_OK;
+    if (!hdf5_backend)
+        return VTKP_FAIL(call->error, VTKP_ERROR_UNSUPPORTED,
+                         "it is an HDF5 file, for which vtkpress must be built with libhdf5-dev. "
+                         "Then link vtkpress::hdf5 and call vtkp_hdf5_enable_reading(), or run the "
+                         "command as vtkpress-hdf5");
+    file->backend = hdf5_backend;
+    return VTKP_OK;
+}

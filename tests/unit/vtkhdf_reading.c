@@ -1,0 +1,119 @@
+/* What the VTKHDF back end promises its host. Python's tests compare the values with VTK's. */
+#include <pthread.h>
+#include <vtkpress/hdf5.h>
+
+#include "harness.h"
+#include "ledger.h"
+
+enum { SIDE = 48, VALUES = SIDE * SIDE * SIDE, WATCHING_FILTER = 32999 };
+
+static const float *write_cube(const char *options)
+{
+    float *values = test_memory(VALUES * sizeof *values);
+    for (int i = 0; i < VALUES; i++)
+        values[i] = (float)(i % 1013);
+    vtkp_dataset *image;
+    ASSERT_OK(vtkp_set_options(context, options));
+    ASSERT_OK(vtkp_image_create(context, DIMS(SIDE, SIDE, SIDE), NULL, NULL, &image));
+    ASSERT_OK(vtkp_add_point_array(owned(image), "values",
+                                   VIEW(vtkp_packed(VTKP_FLOAT32, values, VALUES, 1))));
+    ASSERT_OK(vtkp_add_strings(image, VTKP_FIELD_DATA, "notes", (const char *[]){ "a", "bc" }, 2));
+    ASSERT_OK(vtkp_hdf5_write(context, image, "cube.vtkhdf"));
+    return values;
+}
+
+/* It goes through the whole, the strings, and rows that come from the blocks that are kept. */
+static int read_cube(vtkp_context *user, const float *expected)
+{
+    vtkp_reader *reader;
+    vtkp_dataset *dataset = NULL;
+    vtkp_hdf5_enable_reading(user);
+    int status = vtkp_reader_open(user, "cube.vtkhdf", &reader);
+    if (status == VTKP_OK)
+        status = vtkp_read_dataset(reader, &dataset);
+    for (int64_t row = 0; status == VTKP_OK && row < (int64_t)SIDE * SIDE; row++) {
+        float found[SIDE];
+        status = vtkp_read_box(reader, vtkp_find_array(reader, VTKP_POINT_DATA, "values"),
+                               DIMS(0, row % SIDE, row / SIDE), DIMS(SIDE, 1, 1),
+                               VIEW(vtkp_packed(VTKP_FLOAT32, found, SIDE, 1)));
+        if (status == VTKP_OK)
+            assert_memory_equal(found, expected + row * SIDE, sizeof found);
+    }
+    vtkp_dataset_destroy(dataset);
+    vtkp_reader_close(reader);
+    assert_int_equal(H5Fget_obj_count(H5F_OBJ_ALL, H5F_OBJ_ALL), 0);
+    return status;
+}
+
+TEST(each_allocation_may_fail_and_leaves_nothing_open)
+{
+    static const char *const forms[] = { "codec=fast block-size=32K", "codec=delta", "codec=none" };
+    for (size_t form = 0; form < VTKP_COUNT_OF(forms); form++) {
+        const float *values = write_cube(forms[form]);
+        for (int64_t calls = 1, left = -1; left <= 0; calls++) {
+            vtkp_context *counted;
+            ledger.calls_left = INT64_MAX;
+            ASSERT_OK(create_counted_context(&counted));
+            ASSERT_OK(vtkp_set_options(counted, "threads=1"));
+            ledger.calls_left = calls;
+            const int status = read_cube(counted, values);
+            left = ledger.calls_left;
+            assert_true(status == VTKP_OK || (status == VTKP_ERROR_MEMORY && left <= 0));
+            vtkp_context_destroy(counted);
+            assert_int_equal(ledger.held, 0);
+        }
+    }
+}
+
+static pthread_t calling_thread;
+static _Atomic int calls_here, calls_elsewhere;
+
+static size_t watch(unsigned flags VTKP_UNUSED, size_t count VTKP_UNUSED,
+                    const unsigned parameters[] VTKP_UNUSED, size_t size,
+                    size_t *capacity VTKP_UNUSED, void **buffer VTKP_UNUSED)
+{
+    ++*(pthread_equal(pthread_self(), calling_thread) ? &calls_here : &calls_elsewhere);
+    return size;
+}
+
+TEST(another_filter_is_left_to_hdf5_on_the_calling_thread)
+{
+    static const H5Z_class2_t filter = {
+        H5Z_CLASS_T_VERS, WATCHING_FILTER, 1, 1, "watch", NULL, NULL, watch
+    };
+    const float *values = write_cube("threads=4");
+    calling_thread = pthread_self();
+    assert_true(H5Zregister(&filter) >= 0);
+    const hid_t file = H5Fopen("cube.vtkhdf", H5F_ACC_RDWR, H5P_DEFAULT),
+                space = H5Screate_simple(3, (const hsize_t[]){ SIDE, SIDE, SIDE }, NULL),
+                properties = H5Pcreate(H5P_DATASET_CREATE);
+    H5Pset_chunk(properties, 3, (const hsize_t[]){ 8, 8, 8 });
+    H5Pset_filter(properties, WATCHING_FILTER, 0, 0, NULL);
+    H5Ldelete(file, "/VTKHDF/PointData/values", H5P_DEFAULT);
+    const hid_t dataset = H5Dcreate2(file, "/VTKHDF/PointData/values", H5T_IEEE_F32LE, space,
+                                     H5P_DEFAULT, properties, H5P_DEFAULT);
+    assert_true(H5Dwrite(dataset, H5T_NATIVE_FLOAT, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0);
+    assert_true(H5Dclose(dataset) + H5Pclose(properties) + H5Sclose(space) + H5Fclose(file) == 0);
+    calls_here = 0;
+    ASSERT_OK(read_cube(context, values));
+    assert_true(calls_here >= VALUES / (8 * 8 * 8));
+    assert_int_equal(calls_elsewhere, 0);
+}
+
+static int cancel(void *user VTKP_UNUSED, int64_t done, int64_t total VTKP_UNUSED)
+{
+    return done > 0;
+}
+
+TEST(a_read_can_be_cancelled)
+{
+    const float *values = write_cube("block-size=32K");
+    ASSERT_OK(vtkp_set_progress(context, cancel, NULL));
+    ASSERT_FAILS(read_cube(context, values), VTKP_ERROR_CANCELLED,
+                 "point array 'values': cancelled");
+    assert_int_equal(vtkp_hdf5_enable_reading(NULL), VTKP_ERROR_ARGUMENT);
+}
+
+RUN_TESTS(LISTED(each_allocation_may_fail_and_leaves_nothing_open),
+          LISTED(another_filter_is_left_to_hdf5_on_the_calling_thread),
+          LISTED(a_read_can_be_cancelled))
