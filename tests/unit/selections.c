@@ -44,7 +44,7 @@ static void add_values(vtkp_dataset *piece, int place, const int64_t first[3],
 static void write_grid(const struct grid *grid)
 {
     enum { MOST_PIECES = 12 };
-    char names[MOST_PIECES][16];
+    char names[MOST_PIECES][32];
     const char *files[MOST_PIECES];
     int64_t extents[MOST_PIECES][6];
     const int64_t count = grid->pieces[0] * grid->pieces[1] * grid->pieces[2];
