@@ -237,9 +237,9 @@ static int64_t first_tuple_of(const vtkp_reader *reader, const struct vtkp_selec
     if (!selection->box)
         return selection->destination.first;
     const int64_t *low = selection->box->low;
-    int64_t dims[3];
-    vtkp_grid_of(reader, selection->item, dims);
-    return (low[2] * dims[1] + low[1]) * dims[0] + low[0];
+    return (low[2] * vtkp_tuples_along(selection->item, reader->whole, 1) + low[1]) *
+               vtkp_tuples_along(selection->item, reader->whole, 0) +
+           low[0];
 }
 
 /* The usual row is one run of the only piece, and placing it would take longer than copying it.

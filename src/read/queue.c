@@ -11,6 +11,8 @@ enum {
     MOST_TRANSFERS = 512,
     MOST_OPEN_ARRAYS = 8,
     MOST_HELD_BYTES = 4 << 20,
+    /* One page table maps this much, so threads that take such parts do not wait for its lock. */
+    PREFAULTED_PART = 2 << 20,
 };
 
 static struct vtkp_transfer *transfer_at(const struct vtkp_queue *queue, int64_t index)
@@ -232,6 +234,31 @@ struct tiled_box {
     bool has_run_failed;
 };
 
+static int prefault_part(void *state, const struct vtkp_call *call VTKP_UNUSED, int64_t part)
+{
+    const struct vtkp_view *view = state;
+    const int64_t begin = part * PREFAULTED_PART,
+                  left = vtkp_view_values(view) * vtkp_type_size(view->array.type) - begin;
+    vtkp_prefault((uint8_t *)view->array.data + begin, (size_t)VTKP_MIN(left, PREFAULTED_PART));
+    return VTKP_OK;
+}
+
+/* Tiles that are no runs of a fresh destination would take its pages one by one, and two threads
+ * often the same one. */
+static int prefault_for(struct vtkp_queue *queue, const struct vtkp_transfer *tile)
+{
+    struct vtkp_view *view = &queue->destination.view;
+    if (queue->is_prefaulted || queue->only_expands || !view->is_packed ||
+        vtkp_target_of(&tile->box, &queue->destination, tile->stored.type,
+                       tile->box.low[0] * view->array.components))
+        return VTKP_OK;
+    queue->is_prefaulted = true;
+    const int64_t parts =
+        vtkp_divide_up(vtkp_view_values(view) * vtkp_type_size(view->array.type), PREFAULTED_PART);
+    return vtkp_run_tasks(queue->call,
+                          &(struct vtkp_tasks){ parts, parts, view, prefault_part, NULL });
+}
+
 static int add_tile(struct vtkp_tile_sink *sink, const struct vtkp_grid_box *tile, int type,
                     size_t start)
 {
@@ -253,6 +280,7 @@ static int add_tile(struct vtkp_tile_sink *sink, const struct vtkp_grid_box *til
         sink->bytes->size = start;
         return VTKP_OK;
     }
+    VTKP_TRY(prefault_for(tiled->queue, &transfer));
     int status = add_transfer(tiled->queue, &transfer, values);
     tiled->has_run_failed = status != VTKP_OK;
     return status;

@@ -21,6 +21,7 @@ struct vtkp_queue {
 
     struct vtkp_buffer transfers, tasks;
     struct vtkp_buffer tile_bytes; /* It holds what has been fetched for the tiles of this run. */
+    bool is_prefaulted;
     struct vtkp_ring ring;
     struct vtkp_buffer bands;           /* It has a task for placing each band of this run. */
     int64_t band_count, unplaced_bands; /* The latest bands are not among the tasks yet. */

@@ -59,21 +59,20 @@ static int select_box(const vtkp_reader *reader, const struct request *request,
     const struct vtkp_item *item = selection->item;
     if (!vtkp_is_structured(reader) || item->domain == VTKP_OF_FIELD)
         return VTKP_REFUSE(error, "it does not lie on a structured grid, so it has no boxes");
-    int64_t dims[3], tuples = 1;
-    vtkp_grid_of(reader, item, dims);
+    int64_t tuples = 1;
     for (int64_t axis = 0; axis < 3; axis++) {
         const int64_t first = request->first[axis], count = request->count[axis],
-                      lowest = reader->whole[2 * axis];
+                      lowest = reader->whole[2 * axis],
+                      all = vtkp_tuples_along(item, reader->whole, axis);
         if (item->domain == VTKP_OF_AXIS && axis != item->list)
             continue;
-        if (count < 0 || count > dims[axis] || first < lowest ||
-            first > lowest + dims[axis] - count)
+        if (count < 0 || count > all || first < lowest || first > lowest + all - count)
             return VTKP_REFUSE(error,
                                "along %c, %" PRId64 " %s from %" PRId64
                                " on are asked for, but it has those from %" PRId64 " to %" PRId64,
                                "xyz"[axis], count,
                                item -> domain == VTKP_OF_CELLS ? "cells" : "points", first, lowest,
-                               lowest + dims[axis] - 1);
+                               lowest + all - 1);
         box->low[axis] = first - lowest;
         box->high[axis] = first - lowest + count;
         tuples *= count;
@@ -87,7 +86,8 @@ static int select_box(const vtkp_reader *reader, const struct request *request,
         return VTKP_OK;
     }
     selection->box = box;
-    return tuples > 0 ? vtkp_check_shape(request->destination, request->count, error) : VTKP_OK;
+    const bool is_list = tuples == 0 || request->destination->extent[0] == tuples;
+    return is_list ? VTKP_OK : vtkp_check_shape(request->destination, request->count, error);
 }
 
 static int check_and_read(vtkp_reader *reader, const struct request *request,

@@ -1,6 +1,5 @@
 #include "read/selection.h"
 
-#include "read/pieces.h"
 #include "read/share.h"
 
 struct visitor {
@@ -8,18 +7,6 @@ struct visitor {
     int (*visit)(void *state, struct vtkp_placement *box, struct vtkp_piece *piece);
     void *state;
 };
-
-static int64_t tuples_along(const struct vtkp_item *item, const int64_t extent[6], int64_t axis)
-{
-    int64_t points = vtkp_points_along(extent, axis);
-    return points - (item->domain == VTKP_OF_CELLS && points > 1);
-}
-
-void vtkp_grid_of(const vtkp_reader *reader, const struct vtkp_item *item, int64_t dims[3])
-{
-    for (int axis = 0; axis < 3; axis++)
-        dims[axis] = tuples_along(item, reader->whole, axis);
-}
 
 /* Places `count` tuples of the piece's share, from `begin` on, at `first_in_whole`. */
 static struct vtkp_placement list_placement(const struct vtkp_item *item,
@@ -40,8 +27,8 @@ static void place_in_grid(const struct vtkp_item *item, const struct vtkp_piece 
     const int64_t *extent = piece->part->extent, *used = piece->used;
     bool is_used = true;
     for (int64_t axis = 0; axis < 3; axis++) {
-        box->dims[axis] = tuples_along(item, extent, axis);
-        box->whole[axis] = tuples_along(item, whole, axis);
+        box->dims[axis] = vtkp_tuples_along(item, extent, axis);
+        box->whole[axis] = vtkp_tuples_along(item, whole, axis);
         box->low[axis] = used[2 * axis] - extent[2 * axis];
         box->high[axis] = box->low[axis] + vtkp_points_along(used, axis) -
                           (vtkp_points_along(whole, axis) - box->whole[axis]);

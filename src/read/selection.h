@@ -2,8 +2,8 @@
 #ifndef VTKP_READ_SELECTION_H
 #define VTKP_READ_SELECTION_H
 
+#include "read/pieces.h"
 #include "read/placement.h"
-#include "read/reader.h"
 
 struct vtkp_selection {
     struct vtkp_item *item; /* It must have been counted. */
@@ -12,8 +12,13 @@ struct vtkp_selection {
     const struct vtkp_grid_box *box;
 };
 
-/* Gives the numbers of tuples along x, y and z of the points or cells of a structured dataset. */
-void vtkp_grid_of(const vtkp_reader *reader, const struct vtkp_item *item, int64_t dims[3]);
+/* Gives the number of the item's points or cells along an axis of an extent. */
+VTKP_INLINE int64_t vtkp_tuples_along(const struct vtkp_item *item, const int64_t extent[6],
+                                      int64_t axis)
+{
+    const int64_t points = vtkp_points_along(extent, axis);
+    return points - (item->domain == VTKP_OF_CELLS && points > 1);
+}
 
 /* Visits the pieces' boxes in the order in which they must be placed, until a visit fails. A visit
  * may change the box, which is not yet narrowed to a range. */

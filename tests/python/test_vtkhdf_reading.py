@@ -391,3 +391,21 @@ def test_steps_that_differ_only_late_are_told_apart(folder, tmp_path):
         file["VTKHDF/Steps/PointDataOffsets/p"][2] = 12
     found = run(COMMAND, "diff", folder / "static_mesh.vtkhdf", path, status=1).stdout
     assert found.startswith(b"part 2: point array 'p': 12 of 12") and found.count(b"\n") == 1
+
+
+@pytest.mark.parametrize("name", ["image_steps", "changing_mesh", "static_mesh", "amr"])
+def test_steps_and_blocks_survive_conversion_to_xml(folder, tmp_path, name):
+    path, xml = folder / f"{name}.vtkhdf", tmp_path / ("a.vthb" if name == "amr" else "a.pvd")
+    run(COMMAND, "convert", path, xml)
+    assert run(COMMAND, "diff", path, xml).stdout == b""
+
+
+@pytest.mark.parametrize("codec", ["fast", "delta"])
+@pytest.mark.parametrize("name", ["rectilinear_steps", "structured_steps", "static_mesh"])
+def test_our_own_series_hold_what_they_were_given(folder, tmp_path, name, codec):
+    path = folder / f"{name}.vtkhdf"
+    run(COMMAND, "convert", path, tmp_path / "ours.vtkhdf", "--codec", codec)
+    ours, theirs = read(tmp_path / "ours.vtkhdf"), read(path)
+    for _, step in theirs["steps"]:
+        del step["pieces"]
+    assert_has(ours, theirs)
