@@ -52,7 +52,7 @@ static int usage(FILE *out)
         "  --options TEXT such as cpu=avx2, for lossy, hdf5, against, tiled, plain and sync\n"
         "  --earlier LIB  the shared library of another build, for against, tiled, plain and sync\n"
         "  --bound E      of lossy output, as a part of the range (1e-3)\n"
-        "  --file FILE    is read by cube or cold, in place of their own\n",
+        "  --file FILE    is read by boxes, cube or cold, in place of their own\n",
         out);
     return out == stdout ? 0 : 2;
 }

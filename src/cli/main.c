@@ -51,6 +51,7 @@ static int run(const struct command *command, char **words)
         return complain(FAILED, "out of memory");
     struct arguments arguments = { NULL, { NULL } };
     int status = parse_arguments(command, words, context, &arguments);
+    enable_vtkhdf(context);
     start_progress(context);
     if (status == SUCCEEDED)
         status = command->run(context, &arguments);

@@ -42,6 +42,13 @@ static int lack_hdf5(const char *path)
 }
 #endif
 
+void enable_vtkhdf(VTKP_UNUSED vtkp_context *context)
+{
+#if VTKP_LINKS_HDF5
+    vtkp_hdf5_enable_reading(context);
+#endif
+}
+
 int write_output(vtkp_context *context, const vtkp_dataset *dataset, const char *path)
 {
     name_progress(path);

@@ -11,6 +11,9 @@ bool is_vtkhdf(const char *path);
  * names a .vtkhdf file, this becomes that twin where it can. */
 void hand_over_for_vtkhdf(char **argv);
 
+/* Lets the twin read VTKHDF. */
+void enable_vtkhdf(vtkp_context *context);
+
 /* Both return the exit status. */
 int write_output(vtkp_context *context, const vtkp_dataset *dataset, const char *path);
 int convert_to_vtkhdf(vtkp_context *context, vtkp_reader *reader, const char *path);

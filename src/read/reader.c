@@ -5,6 +5,7 @@
 #include "parallel/tasks.h"
 #include "read/block_cache.h"
 #include "read/catalog.h"
+#include "read/hdf5_file.h"
 #include "read/legacy/file.h"
 #include "read/pieces.h"
 #include "read/queue.h"
@@ -42,8 +43,13 @@ static int open_file(const struct vtkp_call *call, const char *name, const char 
     file->name = vtkp_arena_string(&file->arena, name);
     if (!file->name)
         return VTKP_OUT_OF_MEMORY(call->error);
-    if (path)
-        VTKP_TRY(open_input(call, path, file));
+    return path ? open_input(call, path, file) : VTKP_OK;
+}
+
+/* `index` is NULL unless one lists the file. */
+static int describe_file(const struct vtkp_call *call, const vtkp_context *context,
+                         const struct vtkp_input_file *index, struct vtkp_input_file *file)
+{
     char head[LONGEST_SIGNATURE + 1] = "";
     size_t size = (size_t)VTKP_MIN(file->input.size, LONGEST_SIGNATURE);
     VTKP_TRY(vtkp_input_status(vtkp_read_input(&file->input, 0, size, head), call->error));
@@ -52,6 +58,9 @@ static int open_file(const struct vtkp_call *call, const char *name, const char 
     for (size_t i = VTKP_COUNT_OF(backends); i-- > 0;)
         if (strncmp(start, backends[i]->signature, strlen(backends[i]->signature)) == 0)
             file->backend = backends[i];
+    VTKP_TRY(vtkp_notice_hdf5(call, context->hdf5_backend, file));
+    if (index && index->kind && file->backend->needs_calling_thread)
+        return VTKP_DAMAGED(call, "an HDF5 file cannot be part of a %.40s", index->type_name);
     return file->backend->describe(call, file);
 }
 
@@ -59,6 +68,8 @@ static void close_file(struct vtkp_input_file *file)
 {
     if (!file)
         return;
+    if (file->backend && file->backend->close)
+        file->backend->close(file);
     vtkp_close_input(&file->input);
     vtkp_buffer_free(&file->parts);
     vtkp_arena_free(&file->arena);
@@ -99,9 +110,10 @@ static int check_listed(const struct vtkp_call *call, const struct vtkp_input_fi
 }
 
 /* A failure names the file. */
-static int open_listed(const struct vtkp_call *call, const struct vtkp_input_file *index,
-                       const char *listed, struct vtkp_input_file **file)
+static int open_listed(const struct vtkp_call *call, const vtkp_reader *reader, const char *listed,
+                       struct vtkp_input_file **file)
 {
+    const struct vtkp_input_file *index = reader->file;
     if (!index->absolute)
         return VTKP_REFUSE(call->error, "an index in memory has no folder in which to find %s",
                            listed);
@@ -110,6 +122,8 @@ static int open_listed(const struct vtkp_call *call, const struct vtkp_input_fil
     if (status == VTKP_OK)
         status = open_file(call, vtkp_text_of(&name), vtkp_text_of(&path),
                            vtkp_memory_input(NULL, 0), file);
+    if (status == VTKP_OK)
+        status = describe_file(call, reader->context, index, *file);
     status = vtkp_blame(call->error, status == VTKP_OK ? check_listed(call, index, *file) : status,
                         "%s", name.has_failed || !name.bytes ? listed : vtkp_text_of(&name));
     vtkp_buffer_free(&name);
@@ -155,7 +169,7 @@ static int open_piece_file(void *state, const struct vtkp_call *call, int64_t pa
     struct vtkp_input_file **file = &reader->piece_files[part];
     if (vtkp_repeats_file(reader, part))
         return VTKP_OK;
-    int status = open_listed(call, reader->file, reader->parts[part].path, file);
+    int status = open_listed(call, reader, reader->parts[part].path, file);
     if (*file)
         vtkp_set_input_aside(&(*file)->input);
     return status;
@@ -260,6 +274,7 @@ static int open_top(vtkp_reader *reader, const char *path, const void *bytes, in
     const struct vtkp_call call = vtkp_call_of(reader->context);
     VTKP_TRY(open_file(&call, path ? path : "memory", path, vtkp_memory_input(bytes, size),
                        &reader->own_file));
+    VTKP_TRY(describe_file(&call, reader->context, NULL, reader->own_file));
     return take_file(reader, reader->own_file, NULL);
 }
 
@@ -310,6 +325,25 @@ static int charge_index(const vtkp_reader *index, vtkp_reader *reader)
                : VTKP_OK;
 }
 
+/* Opens a step or a block that lies within the file of its index. A failure names the part. */
+static int open_inner(const struct vtkp_call *call, const vtkp_reader *reader, int64_t part,
+                      struct vtkp_input_file **file)
+{
+    const struct vtkp_input_file *index = reader->file;
+    struct vtkp_buffer name = { .allocator = call->allocator };
+    vtkp_print(&name, "%s: part %" PRId64, index->name, part);
+    int status = vtkp_buffer_status(&name, call->error);
+    if (status == VTKP_OK)
+        status = open_file(call, vtkp_text_of(&name), index->absolute,
+                           vtkp_memory_input(index->input.memory, index->input.size), file);
+    vtkp_buffer_free(&name);
+    VTKP_TRY(status);
+    (*file)->backend = index->backend;
+    return vtkp_blame(call->error,
+                      index->backend->describe_part(call, index, reader->parts + part, *file),
+                      "part %" PRId64, part);
+}
+
 static int open_part(const vtkp_reader *index, int64_t number, vtkp_reader *reader)
 {
     const struct vtkp_call call = vtkp_call_of(reader->context);
@@ -319,12 +353,15 @@ static int open_part(const vtkp_reader *index, int64_t number, vtkp_reader *read
         return take_file(reader, index->file, part);
     if (!part->path)
         return VTKP_REFUSE(call.error, "that part has no file");
-    VTKP_TRY(open_listed(&call, index->file, part->path, &reader->own_file));
+    const bool is_inner = index->file->backend->describe_part;
+    VTKP_TRY(is_inner ? open_inner(&call, index, number, &reader->own_file)
+                      : open_listed(&call, index, part->path, &reader->own_file));
     const struct vtkp_input_file *file = reader->own_file;
     int status = part->was_opened ? VTKP_OK : charge_index(index, reader);
     part->was_opened = true;
-    return vtkp_blame(call.error, status == VTKP_OK ? take_file(reader, file, NULL) : status, "%s",
-                      file->name);
+    status = status == VTKP_OK ? take_file(reader, file, NULL) : status;
+    return is_inner ? vtkp_blame(call.error, status, "part %" PRId64, number)
+                    : vtkp_blame(call.error, status, "%s", file->name);
 }
 
 int vtkp_reader_open_part(vtkp_reader *reader, int64_t part, vtkp_reader **part_reader)
