@@ -27,7 +27,7 @@ def load_mesh(corpus: Path) -> tuple[Array, Array]:
 
 def fields_at(points: Array, step: int) -> dict[str, Array]:
     """A scalar and a vector wave that run through the mesh."""
-    phase = 8 * points.astype("float64") / np.ptp(points, axis=0) + step / 10
+    phase = 8 * points.astype("float64") / np.maximum(np.ptp(points, axis=0), 1e-3) + step / 10
     return {"pressure": np.sin(phase.sum(axis=1)), "velocity": np.cos(phase).astype("float32")}
 
 
@@ -187,16 +187,18 @@ def compare_layouts(corpus: Path, folder: Path) -> None:
     from binding import Library
 
     lib, points, random = Library(), load_mesh(corpus)[0], np.random.default_rng(1)
-    print(f"{PIECES} uneven pieces, ms in VTK   ours   plain, same filters   plain, no filters")
+    print(f"{PIECES} uneven pieces, ms in VTK    fast    h5py, deflated      none    contiguous")
     for mean in [100, 4000]:
         pieces = lib.pieces_create()
         for count in random.integers(mean // 2, mean * 3 // 2, PIECES) // 4 * 4:
             own = points[random.integers(30000) :][:count]
             ids = np.arange(count, dtype="int32")
             lib.pieces_add(pieces, make_mesh(lib, own, ids, fields_at(own, count)))
-        paths = [folder / f"{name}.vtkhdf" for name in ["ours", "filtered", "contiguous"]]
-        lib.hdf5_write(pieces, paths[0])
-        for path, filters in zip(paths[1:], [{"shuffle": True, "compression": 1}, {}]):
+        paths = [folder / f"{n}.vtkhdf" for n in ["fast", "deflated", "none", "contiguous"]]
+        for path in paths[::2]:
+            lib.set_options(f"codec={path.stem}")
+            lib.hdf5_write(pieces, path)
+        for path, filters in zip(paths[1::2], [{"shuffle": True, "compression": 1}, {}]):
             with h5py.File(paths[0]) as ours, h5py.File(path, "w") as plain:
                 plain.create_group("VTKHDF").attrs.update(ours["VTKHDF"].attrs)
                 names: list[str] = []
@@ -205,7 +207,7 @@ def compare_layouts(corpus: Path, folder: Path) -> None:
                     plain.create_dataset(name, data=ours[name][()], **filters)
         for reader in ["vtk", "vtk96"]:
             times = [1e3 * in_vtk(reader, "read", path) for path in paths]
-            print(f"{mean:5} points each, {reader:6}" + "{:12.0f}{:22.0f}{:20.0f}".format(*times))
+            print(f"{mean:5} points each, {reader:6}" + "{:12.0f}{:18.0f}{:10.0f}{:14.0f}".format(*times))
 
 
 if __name__ == "__main__":
