@@ -207,13 +207,14 @@ def compare_layouts(corpus: Path, folder: Path) -> None:
                     plain.create_dataset(name, data=ours[name][()], **filters)
         for reader in ["vtk", "vtk96"]:
             times = [1e3 * in_vtk(reader, "read", path) for path in paths]
-            print(f"{mean:5} points each, {reader:6}" + "{:12.0f}{:18.0f}{:10.0f}{:14.0f}".format(*times))
+            columns = "{:12.0f}{:18.0f}{:10.0f}{:14.0f}".format(*times)
+            print(f"{mean:5} points each, {reader:6}{columns}")
 
 
 if __name__ == "__main__":
     if sys.argv[1] == "--in-vtk":
-        job: Callable[..., float] = write_with_vtk if sys.argv[2] == "write" else read_with_vtk
-        print(job(*sys.argv[3:]))
+        job, *words = sys.argv[2:]
+        print(write_with_vtk(*words) if job == "write" else read_with_vtk(*words))
     else:
         parts = {"writers": compare_writers, "steps": time_late_steps, "pieces": compare_layouts}
         for part in sys.argv[2:] or parts:
