@@ -101,10 +101,7 @@ static int refuse_parallel_file(struct vtkp_h5 *h5, hid_t location)
     hid_t file = vtkp_h5_check(h5, H5Iget_file_id(location));
     bool is_parallel = false;
 #ifdef H5_HAVE_PARALLEL
-    /* Asking HDF5 takes as long as compressing 100 KB, and without MPI there is no need. */
-    int has_mpi = 1;
-    MPI_Initialized(&has_mpi);
-    hid_t access = has_mpi ? vtkp_h5_check(h5, H5Fget_access_plist(file)) : H5I_INVALID_HID;
+    hid_t access = vtkp_h5_check(h5, H5Fget_access_plist(file));
     is_parallel = access >= 0 && H5Pget_driver(access) == H5FD_MPIO;
     vtkp_h5_close(h5, access);
 #endif
