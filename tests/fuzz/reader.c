@@ -65,6 +65,8 @@ static void compare_arrays(vtkp_context *context, vtkp_reader *original, vtkp_re
         int64_t twin = vtkp_find_array(copy, place, name);
         if (twin < 0 && vtkp_query_int(original, VTKP_QUERY_ARRAY_TUPLES, array) == 0)
             continue;
+        if (twin < 0 && strcmp(name, "vtkGhostLevels") == 0)
+            continue; /* In the version that is written, this name means ghost flags. */
         require(twin >= 0, "the copy lacks an array", name);
         bool is_points = place == VTKP_GEOMETRY && strcmp(name, "points") == 0;
         if (is_points && vtkp_query_int(original, VTKP_QUERY_ARRAY_COMPONENTS, array) < 3)

@@ -64,6 +64,9 @@ static int take_cell_array(struct vtkp_parser *parser, int list, const char *nam
     VTKP_TRY(vtkp_scan_type(parser, &header));
     if (!vtkp_is_integer_type(header.type))
         return vtkp_refuse_word(parser->scanner, "a type of integers");
+    /* Like VTK, it gives cells in 32 or 64 bits, whatever the file has. */
+    header.stored_type = header.stored_type ? header.stored_type : header.type;
+    header.type = header.type == VTKP_INT32 ? VTKP_INT32 : VTKP_INT64;
     return vtkp_take_array(parser, &header);
 }
 
