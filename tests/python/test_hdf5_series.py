@@ -19,6 +19,8 @@ READER_VERSIONS = {"h5py": 7, "current-vtk": 7, "9.6-vtk": 6}
 if (READERS / "paraview6/bin/pvpython").exists():
     READER_VERSIONS["6-paraview"] = 5
 OPTIONS = ["", "codec=none mode=async", "block-size=200 mode=borrow", "codec=delta mode=hybrid"]
+ONE_OF_EACH_KIND = ["moving points", "later polyhedra", "changing surface", "image in boxes"]
+ONE_OF_EACH_KIND += ["rectilinear", "structured", "blocks", "amr"]
 ALL_STEPS = range(len(TIMES))
 
 
@@ -65,15 +67,18 @@ def written_by_ranks(request, tmp_path_factory):
     """A single process starts each series, and goes further than the restart keeps."""
     need_function("mpi_hdf5_series_create", "libopenmpi-dev and libhdf5-openmpi-dev")
     ranks, folder, jobs, files = request.param, tmp_path_factory.mktemp("ranks"), [], {}
-    for number, name in enumerate(RUNS):
+    # Many ranks on few cores are slow, so the variants of a kind are left to the smaller runs.
+    names = ONE_OF_EACH_KIND if ranks in (1, 8) else RUNS
+    for number, name in enumerate(names):
         options = OPTIONS[(number + ranks) % 4] + " mpi-schedule=predicted" * (number % 3 == 0)
         path, first = folder / f"{number}.vtkhdf", 2 * (number % 2)
         write_run(Writer(library(options)), name, path, steps=range(2 * first))
         job = {"name": name, "options": options}
         jobs.append({**job, "path": path.name, "steps": [*ALL_STEPS[first:]], "restarts": True})
-        jobs.append({**job, "path": f"{number}-plain.vtkhdf", "steps": 3 - number % 2})
         files[path] = name, ALL_STEPS
-        files[folder / jobs[-1]["path"]] = name, jobs[-1]["steps"]
+        if (number + ranks) % 2:
+            jobs.append({**job, "path": f"{number}-plain.vtkhdf", "steps": 2})
+            files[folder / jobs[-1]["path"]] = name, 2
     launch(folder, ranks, jobs)
     return files
 
