@@ -213,8 +213,8 @@ static struct vtkp_array_input share_of_cells(const struct vtkp_h5_layout *layou
                                       .name = array->name,
                                       .place = VTKP_GEOMETRY };
     if (part >= VTKP_FACES) {
-        input.source =
-            vtkp_polyhedra_source(&layout->polyhedra[leaf], part - VTKP_FACES, array->type);
+        input.source = vtkp_polyhedra_source(
+            &layout->polyhedra[leaf], (enum vtkp_face_array)(part - VTKP_FACES), array->type);
         return input;
     }
     struct vtkp_named_array *given = vtkp_cell_part(document->dataset, array->index, part);

@@ -36,7 +36,7 @@ static int make_room(struct vtkp_h5_layout *layout, const struct vtkp_buffer *tr
         direction->positions[rank] = total;
     direction->messages =
         (struct vtkp_h5_messages){ vtkp_buffer_reuse(bytes, (size_t)total), sizes };
-    return vtkp_buffer_status(bytes, layout->call.error);
+    return direction->messages.bytes ? VTKP_OK : VTKP_OUT_OF_MEMORY(layout->call.error);
 }
 
 static int pack(const struct vtkp_h5_layout *layout, const struct vtkp_h5_transfer *transfer,
@@ -75,7 +75,7 @@ static int prepare(struct vtkp_h5_join *join, struct vtkp_h5_layout *layout,
     VTKP_TRY(make_room(layout, &join->transfers, false, &join->received, &directions[0]));
     VTKP_TRY(make_room(layout, &join->transfers, true, sent, &directions[1]));
     for (size_t i = 0; i < join->transfers.size / sizeof *all; i++) {
-        const struct direction *direction = &directions[all[i].is_sent];
+        const struct direction *direction = all[i].is_sent ? &directions[1] : &directions[0];
         uint8_t *bytes = direction->messages.bytes + direction->positions[all[i].rank];
         direction->positions[all[i].rank] += size_of(&all[i]);
         if (all[i].is_sent)

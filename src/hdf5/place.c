@@ -110,7 +110,7 @@ static void place_cells(const struct vtkp_h5_layout *layout, struct vtkp_h5_unit
                              ? &state->first_face
                              : &state->first_cells[array->index];
         if ((vtkp_holds_offsets(array) || array->purpose == VTKP_H5_TYPES) &&
-            recall_placement(layout, array, &earlier))
+            recall_placement(layout, array, &earlier) && earlier.shape.type != VTKP_STRING)
             *first = VTKP_MAX(*first, round_up(earlier.end, &earlier.shape) -
                                           (vtkp_holds_offsets(array) ? state->first_part : 0));
     }
@@ -121,6 +121,19 @@ static void place_cells(const struct vtkp_h5_layout *layout, struct vtkp_h5_unit
     }
 }
 
+static bool is_sound_state(const struct vtkp_h5_unit_state *state)
+{
+    uint64_t rows = (uint64_t)(state->first_part | state->parts_end | state->first_face);
+    for (int list = 0; list < VTKP_MOST_CELL_LISTS; list++)
+        rows |= (uint64_t)(state->first_cells[list] | state->cell_ends[list]);
+    return rows < VTKP_LARGEST_ARRAY && (uint64_t)state->has_many_parts <= 1;
+}
+
+static int refuse_damage(const struct vtkp_h5_layout *layout)
+{
+    return VTKP_FAIL(layout->call.error, VTKP_ERROR_DATA, "the log of the steps is damaged");
+}
+
 static int place_unit(const struct vtkp_h5_layout *layout, struct vtkp_h5_unit *unit)
 {
     struct vtkp_h5_unit_state *state = &unit->state, *earlier = &unit->earlier;
@@ -128,6 +141,8 @@ static int place_unit(const struct vtkp_h5_layout *layout, struct vtkp_h5_unit *
     state->version = version_needed(layout, unit);
     if (!layout->is_step || !unit->kind)
         return VTKP_OK;
+    if (!is_sound_state(earlier))
+        return refuse_damage(layout);
     take_digests(unit);
     VTKP_TRY(check_unit(layout, unit));
     unit->keeps_cells = !unit->is_new && vtkp_is_same_digest(state->cells, earlier->cells);
@@ -143,6 +158,20 @@ static int place_unit(const struct vtkp_h5_layout *layout, struct vtkp_h5_unit *
     state->has_many_parts = earlier->has_many_parts || unit->piece_count > 1;
     place_cells(layout, unit);
     return VTKP_OK;
+}
+
+/* The unit is as before, so only a damaged log can give an array another shape. */
+static bool fits_shape(const struct vtkp_h5_array *array, const struct vtkp_shape *earlier,
+                       const struct vtkp_shape *joined)
+{
+    const bool holds_ids = vtkp_describes_cells(array) && array->purpose != VTKP_H5_TYPES;
+    bool fits = earlier->axes == joined->axes &&
+                earlier->has_components == joined->has_components &&
+                (earlier->type == joined->type ||
+                 (holds_ids && (earlier->type == VTKP_INT32 || earlier->type == VTKP_INT64)));
+    for (int64_t axis = !vtkp_spans_grid(array); fits && axis < joined->axes; axis++)
+        fits = earlier->lengths[axis] == joined->lengths[axis];
+    return fits;
 }
 
 static int check_storage(const struct vtkp_h5_layout *layout, const struct vtkp_h5_array *array,
@@ -164,6 +193,8 @@ static int check_storage(const struct vtkp_h5_layout *layout, const struct vtkp_
             if (array->unit->pieces[i].counts[count] > INT32_MAX)
                 return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED,
                                  "the mesh has outgrown the 32-bit ids of the first step");
+    if (!fits_shape(array, shape, joined))
+        return refuse_damage(layout);
     if (earlier->filter != vtkp_h5_filter_of(&layout->settings))
         return VTKP_REFUSE(error,
                            "the steps before have it with codec=%s, and a dataset of HDF5 "

@@ -11,10 +11,15 @@ bool vtkp_is_sound_placement(const struct vtkp_h5_placement *placement)
                                                    placement->loss.mode <= VTKP_OPT_KEEP_BITS));
     for (size_t i = 0; i < VTKP_COUNT_OF(counts); i++)
         is_sound &= (uint64_t)counts[i] < VTKP_LARGEST_ARRAY;
-    for (int64_t axis = 0, values = 1; is_sound && shape->type != VTKP_STRING && axis < shape->axes;
-         axis++)
-        is_sound =
-            (uint64_t)shape->lengths[axis] < VTKP_LARGEST_ARRAY && shape->chunk_lengths[axis] > 0 &&
-            vtkp_multiply(values, shape->chunk_lengths[axis], &values) && values <= UINT32_MAX;
+    if (shape->type == VTKP_STRING)
+        return is_sound && shape->axes == 1;
+    is_sound &= shape->axes > shape->has_components &&
+                (uint64_t)shape->has_boxes <= (placement->filter >= VTKP_H5_DELTA);
+    int64_t in_chunk = 1, in_all = VTKP_MAX(placement->slots, 1);
+    for (int64_t axis = 0; is_sound && axis < shape->axes; axis++)
+        is_sound = shape->lengths[axis] >= 0 && shape->chunk_lengths[axis] > 0 &&
+                   vtkp_multiply(in_chunk, shape->chunk_lengths[axis], &in_chunk) &&
+                   vtkp_multiply(in_all, VTKP_MAX(shape->lengths[axis], 1), &in_all) &&
+                   in_chunk <= UINT32_MAX && in_all < VTKP_LARGEST_ARRAY;
     return is_sound;
 }

@@ -72,7 +72,7 @@ struct vtkp_h5_appender {
     int64_t position;
 };
 
-int vtkp_append_at(void *appender, const void *bytes, int64_t size);
+int vtkp_append_at(void *user, const void *bytes, int64_t size);
 
 /* vtkp_close_written() follows if this succeeds. */
 int vtkp_open_appender(struct vtkp_h5_appender *appender, const struct vtkp_h5_series_file *file,

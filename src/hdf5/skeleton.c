@@ -74,7 +74,7 @@ static hid_t space_for(struct vtkp_skeleton *skeleton, const struct vtkp_shape *
 
 static void extend(struct vtkp_skeleton *skeleton, const struct dataset *dataset)
 {
-    hsize_t lengths[VTKP_MOST_AXES];
+    hsize_t lengths[VTKP_MOST_AXES] = { 0 };
     for (int64_t axis = 0; axis < dataset->shape.axes; axis++)
         lengths[axis] = (hsize_t)dataset->shape.lengths[axis];
     vtkp_h5_check(&skeleton->h5, H5Dset_extent(dataset->id, lengths));
