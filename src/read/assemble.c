@@ -125,7 +125,7 @@ int vtkp_read_item_values(vtkp_reader *reader, struct vtkp_item *item, int64_t f
                                     count, true, NULL };
     return vtkp_blame_item(
         reader, item,
-        read_range(reader, &(struct vtkp_selection){ item, { view, first }, NULL }, NULL));
+        read_range(reader, &(struct vtkp_selection){ item, { view, .first = first }, NULL }, NULL));
 }
 
 static int read_packed(vtkp_reader *reader, struct vtkp_item *item, int type,

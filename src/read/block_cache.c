@@ -163,7 +163,7 @@ static int fill_run(const struct small_read *read, const struct vtkp_call *call,
         run->bytes = stored->held;
         stored->held = (struct vtkp_buffer){ .allocator = call->allocator };
     } else if (vtkp_buffer_reuse(&run->bytes, (size_t)size)) {
-        VTKP_TRY(vtkp_read_values(call, stored, begin, end - begin, run->type, run->bytes.bytes));
+        VTKP_TRY(vtkp_refill_values(call, stored, begin, end - begin, run->bytes.bytes));
     } else {
         return VTKP_OUT_OF_MEMORY(call->error);
     }

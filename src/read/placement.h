@@ -10,6 +10,7 @@
 struct vtkp_destination {
     struct vtkp_view view;
     int64_t first;
+    bool is_in_callers_cache; /* The calling thread has just read it, and no boxes overlap in it. */
 };
 
 /* Its upper bounds are excluded, and x comes first. */

@@ -348,17 +348,17 @@ int vtkp_finish_queue(struct vtkp_queue *queue, int status)
     return status;
 }
 
-int vtkp_read_values(const struct vtkp_call *call, const struct vtkp_stored *stored, int64_t first,
-                     int64_t count, int type, void *memory)
+static int read_values(const struct vtkp_call *call, const struct vtkp_stored *stored,
+                       int64_t first, vtkp_array packed, bool is_in_callers_cache)
 {
+    const int64_t count = packed.extent[0];
     if (count <= 0)
         return VTKP_OK;
     struct vtkp_call silent = *call;
     silent.progress.callback = NULL;
     int64_t end = first + count;
     struct vtkp_queue queue = {
-        &silent,
-        .destination = { { vtkp_packed(type, memory, count, 1), count, true, NULL }, first }
+        &silent, .destination = { { packed, count, true, NULL }, first, is_in_callers_cache }
     };
     struct vtkp_transfer transfer = {
         { { end, 1, 1 }, { first, 0, 0 }, { end, 1, 1 }, .whole = { end, 1, 1 } },
@@ -373,6 +373,18 @@ int vtkp_read_values(const struct vtkp_call *call, const struct vtkp_stored *sto
     return vtkp_finish_queue(
         &queue, tiling ? add_tiles(&queue, &transfer)
                        : add_transfer(&queue, &transfer, (struct vtkp_interval){ first, end }));
+}
+
+int vtkp_read_values(const struct vtkp_call *call, const struct vtkp_stored *stored, int64_t first,
+                     int64_t count, int type, void *memory)
+{
+    return read_values(call, stored, first, vtkp_packed(type, memory, count, 1), false);
+}
+
+int vtkp_refill_values(const struct vtkp_call *call, const struct vtkp_stored *stored,
+                       int64_t first, int64_t count, void *memory)
+{
+    return read_values(call, stored, first, vtkp_packed(stored->type, memory, count, 1), true);
 }
 
 int vtkp_read_stored(const struct vtkp_call *call, const struct vtkp_stored *stored,

@@ -37,9 +37,13 @@ int vtkp_queue_box(struct vtkp_queue *queue, struct vtkp_placement box, void *pi
 int vtkp_finish_queue(struct vtkp_queue *queue, int status);
 
 /* Reads `count` values of one array from `first` on into packed memory of a numeric type. It takes
- * strings and bits as bytes. Like the next function, it reports no progress. */
+ * strings and bits as bytes. Like the next functions, it reports no progress. */
 int vtkp_read_values(const struct vtkp_call *call, const struct vtkp_stored *stored, int64_t first,
                      int64_t count, int type, void *memory);
+
+/* The same in the array's own type, for memory that the calling thread has just been reading. */
+int vtkp_refill_values(const struct vtkp_call *call, const struct vtkp_stored *stored,
+                       int64_t first, int64_t count, void *memory);
 
 /* Replaces the buffer's contents by the whole array. */
 int vtkp_read_stored(const struct vtkp_call *call, const struct vtkp_stored *stored,
