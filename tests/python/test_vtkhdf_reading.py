@@ -409,3 +409,17 @@ def test_our_own_series_hold_what_they_were_given(folder, tmp_path, name, codec)
     for _, step in theirs["steps"]:
         del step["pieces"]
     assert_has(ours, theirs)
+
+
+def test_a_block_without_a_type_is_empty_although_it_has_steps(tmp_path):
+    def blocks(file):
+        group = by_hand.root(file, "MultiBlockDataSet")
+        mesh = by_hand.describe(group.create_group("a"), "UnstructuredGrid")
+        by_hand.add_static_mesh(mesh, [1], 2)
+        by_hand.steps(group.create_group("b"), 2)
+        for name in "ab":
+            group[f"Assembly/{name}"] = h5py.SoftLink(f"/VTKHDF/{name}")
+
+    step = {"blocks": [["a", 0, {"pieces": [{}]}], ["b", 0, None]]}
+    found = read(by_hand.write(tmp_path / "a.vtkhdf", blocks))
+    assert_has(found, {"steps": [[0, step], [0.25, step]]})

@@ -20,6 +20,14 @@ static bool add_block(struct vtkp_h5_session *session, const char *path, struct 
     return block.group != NULL;
 }
 
+/* A link leads to a leaf. Without a Type that is empty, although it may have steps. */
+static bool is_link(struct vtkp_h5_session *session, const char *path)
+{
+    H5L_info_t link;
+    return vtkp_h5_try(session, H5Lget_info(session->file->id, path, &link, H5P_DEFAULT)) < 0 ||
+           link.type != H5L_TYPE_HARD;
+}
+
 /* A dataset is reached through its link, so one that is linked twice counts as two. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static void add_assembly(struct vtkp_h5_session *session, const char *group, int depth)
@@ -30,7 +38,8 @@ static void add_assembly(struct vtkp_h5_session *session, const char *group, int
     for (const struct vtkp_h5_name *name = vtkp_h5_names(session, group, true);
          name && vtkp_h5_ok(session); name = name->next) {
         const char *path = vtkp_h5_print(session, "%s/%s", group, name->text);
-        if (!add_block(session, path, (struct vtkp_h5_block){ name->text, .depth = depth }))
+        if (!add_block(session, path, (struct vtkp_h5_block){ name->text, .depth = depth }) &&
+            !is_link(session, path))
             add_assembly(session, path, depth + 1);
     }
 }
