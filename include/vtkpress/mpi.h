@@ -1,7 +1,10 @@
 /* Writes the pieces of many MPI ranks as one dataset. Link vtkpress::mpi; see docs/mpi.md.
  *
  * Every call is collective, and gives each rank the same status and message. All ranks describe the
- * same point and cell arrays in the same order, an empty rank with no tuples.
+ * same point and cell arrays in the same order, an empty piece with no tuples.
+ *
+ * A `piece` may also be a composite: any number of pieces, none included, or this rank's part of a
+ * multiblock or of AMR. All ranks then have the same blocks or levels; see docs/composites.md.
  *
  * Ownership, threads and errors are as for the serial calls in vtkpress.h. A difference between the
  * ranks is VTKP_ERROR_ARGUMENT, a gap between pieces VTKP_ERROR_DATA, and a failure of MPI
@@ -17,8 +20,8 @@ extern "C" {
 #endif
 
 /* A path such as flow.vtu gets one shared file. One such as flow.pvtu gets an index, and as many
- * files in the folder flow/ as option `mpi-files` says. In any mode, they are in place on return;
- * after a failure, older ones are untouched. */
+ * files in the folder flow/ as option `mpi-files` says; a .vtm or .vthb has such a folder too. In
+ * any mode, they are in place on return; after a failure, older ones are untouched. */
 VTKP_API int vtkp_mpi_write(vtkp_context *context, MPI_Comm comm, const vtkp_dataset *piece,
                             const char *path);
 

@@ -3,8 +3,9 @@
 #include "write/text.h"
 
 /* VTK inflates a block again for every slice that it takes from a piece, so a block is the fewest
- * slices that are worth compressing. A slice as long as this, as in a plane, is cut as usual. */
-enum { LEAST_BLOCK = 4096, LONGEST_SLICE = 8 << 20 };
+ * slices that are worth compressing. A slice beyond the longest block is cut into equal parts, for
+ * the threads and for readers of boxes. One as long as a whole plane is cut as usual. */
+enum { LEAST_BLOCK = 4096, LONGEST_BLOCK = 256 << 10, LONGEST_SLICE = 8 << 20 };
 
 static void cut_into_slices(struct vtkp_document *document)
 {
@@ -18,8 +19,10 @@ static void cut_into_slices(struct vtkp_document *document)
             continue;
         int64_t slice =
             size / VTKP_MAX(dataset->dims[2] - (entry->input.place == VTKP_CELL_DATA), 1);
-        if (slice <= LONGEST_SLICE)
+        if (slice <= LONGEST_BLOCK)
             entry->input.block_size = slice * vtkp_divide_up(LEAST_BLOCK, slice);
+        else if (slice <= LONGEST_SLICE)
+            entry->input.block_size = vtkp_divide_up(slice, vtkp_divide_up(slice, LONGEST_BLOCK));
     }
 }
 

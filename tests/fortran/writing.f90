@@ -14,6 +14,7 @@ program writing
     call meshes()
     call grids()
     call indexes()
+    call composites()
     call in_the_background()
     call vtkp_context_destroy(context, status)
     call require(status == VTKP_OK .and. vtkp_message(context) == 'the context is NULL', 'the end')
@@ -138,6 +139,31 @@ contains
         call vtkp_write_multiblock(context, [character(12) :: '', files], 'tree.vtm', status, &
             names=['both', 'west', '    '], depths=[0, 1, 1], time=4.0_dp)
         call ok('a tree')
+    end subroutine
+
+    subroutine composites()
+        type(vtkp_dataset) :: rows, row, tree, amr
+        integer :: j
+        call vtkp_pieces_create(context, rows)
+        call vtkp_amr_create(context, reshape([2.0_dp, 2.0_dp, 1.0_dp], [3, 1]), amr, &
+            origin=[1.0_dp, 0.0_dp, 0.0_dp])
+        do j = 1, 2
+            call vtkp_image_create(context, [5, 2, 1], row, origin=[3.0_dp, 0.0_dp, 0.0_dp], &
+                spacing=[2.0_dp, 2.0_dp, 1.0_dp])
+            call vtkp_set_first_index(row, [0, j - 1, 0])
+            call vtkp_add_cell_array(row, 'row', vtkp_view(values(:, j)))
+            call vtkp_pieces_add(rows, row)
+            call vtkp_remove_parts(amr)
+            call vtkp_amr_add(amr, 0, row)
+            call vtkp_dataset_destroy(row)
+        end do
+        call vtkp_multiblock_create(context, tree)
+        call vtkp_multiblock_add(tree, 'rows  ', rows)
+        call vtkp_dataset_destroy(rows)
+        call finish(tree, 'parts.vtm')
+        call finish(amr, 'levels.vthb')
+        call vtkp_amr_create(context, reshape([1.0_dp, 1.0_dp], [2, 1]), amr, status=status)
+        call fails(VTKP_ERROR_ARGUMENT, 'spacings')
     end subroutine
 
     subroutine in_the_background()

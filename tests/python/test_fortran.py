@@ -46,11 +46,14 @@ def test_every_kind_of_file(tmp_path, reader):
         "curve.vts": {"points": CORNERS},
         "whole.pvti": {"extent": [0, 4, 0, 2, 0, 0], "cell": {"row": VALUES[:8]}},
         "tree.vtm": {"blocks": [["both", {"blocks": [["west", rows[0]], [None, rows[1]]]}]]},
+        "parts.vtm": {"blocks": [["rows", {"cell": {"row": VALUES[:8]}}]]},
+        "levels/levels_box0.vti": {"origin": [3, 2, 0], **rows[1]},
         "steps_000001.vti": {"point": {"state": np.float32([2] * 4)}},
     }
     if reader == "paraview":
         expectations["steps.pvd"] = {"times": [1, 2, 7]}
     assert_read(reader, {tmp_path / name: model for name, model in expectations.items()})
+    assert 'amr_box="1 4 1 1 0 -1"' in (tmp_path / "levels.vthb").read_text()
 
 
 def test_three_ranks(tmp_path):

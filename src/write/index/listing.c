@@ -135,9 +135,24 @@ static int print_pieces(struct listing *listing)
     return status;
 }
 
+/* VTK gives the cell arrays of a grid without points a negative length, so such a file is left out.
+ */
+static const char *name_of_block(struct listing *listing, const struct record *leaves,
+                                 int64_t count, int64_t file)
+{
+    const struct vtkp_outline_node *node = &listing->spread->bundle->outline.nodes[leaves->node];
+    bool has_points = !(node->leaf_kind->flags & VTKP_HAS_EXTENT);
+    for (int64_t i = 0; i < count && !has_points; i++) {
+        const int64_t *extent = leaves[i].extent;
+        has_points = extent[0] <= extent[1] && extent[2] <= extent[3] && extent[4] <= extent[5];
+    }
+    return has_points ? name_of_file(listing, leaves->node, file) : NULL;
+}
+
 static void print_blocks(struct listing *listing)
 {
     const struct vtkp_bundle *bundle = listing->spread->bundle;
+    const struct record *leaves = listing->records;
     struct vtkp_tree_printer printer;
     vtkp_begin_tree(&printer, listing->index);
     for (int64_t i = 1; i < bundle->outline.node_count; i++) {
@@ -147,10 +162,14 @@ static void print_blocks(struct listing *listing)
                          vtkp_is_multiblock(node->dataset) ? VTKP_BLOCK_ELEMENT
                          : files > 1                       ? VTKP_PIECE_ELEMENT
                                                            : VTKP_DATASET_ELEMENT,
-                         node->name, files == 1 ? name_of_file(listing, i, 0) : NULL);
+                         node->name,
+                         files == 1 ? name_of_block(listing, leaves, node->all_leaves, 0) : NULL);
+        /* Where a grid has several files, each has one piece. */
         for (int64_t file = 0; files > 1 && file < files; file++)
             vtkp_print_block(&printer, node->depth, VTKP_DATASET_ELEMENT, NULL,
-                             name_of_file(listing, i, file));
+                             name_of_block(listing, leaves + file, 1, file));
+        if (files > 0)
+            leaves += node->all_leaves;
     }
     vtkp_end_tree(&printer, bundle->time);
 }

@@ -1,0 +1,20 @@
+/* Composites of small images, for tests on one process or many. */
+#ifndef VTKP_TESTS_FOREST_H
+#define VTKP_TESTS_FOREST_H
+
+#include "harness.h"
+
+enum sort { PIECES, MULTIBLOCK, AMR, SORTS };
+
+/* Has the tiles from `first` up to `end`, which lie in a row along x. Each has the cell array
+ * "number", which is `value` plus its own. The multiblock has them as "tiles", and tile 0 once more
+ * as "group/single". In AMR, each has a finer box within it. As for users, no call is checked. */
+vtkp_dataset *make_composite(vtkp_context *maker, int sort, int first, int end, double value);
+
+/* Of the named index and the files that it lists, whatever their names; or 0 without an index. */
+uint64_t digest_of_listed(const char *index);
+
+/* Removes what is here and a folder deeper, and counts the hidden files among it. */
+int clear_folder(void);
+
+#endif
