@@ -1,5 +1,6 @@
 /* A vortex winds up a blob of dye, on three levels that follow it. The boxes are dealt out anew to
- * the MPI ranks at every regrid, and each output is a step of the series amr.pvd.
+ * the MPI ranks at every regrid, and each output is a step of two series: amr.vthb.series, with a
+ * .vthb for each step, and the single file amr.vtkhdf.
  *
  * The scheme is semi-Lagrangian: a cell takes the value from where its fluid was a step ago. To
  * stay short, every rank keeps a copy of all values, and only computing and writing are shared out.
@@ -7,7 +8,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <vtkpress/mpi.h>
+#include <vtkpress/mpi_hdf5.h>
 
 #define PI 3.14159265358979323846
 #define TIME_STEP 0.05
@@ -141,7 +142,7 @@ static void describe(vtkp_context *context, vtkp_dataset *amr, const struct mesh
     }
 }
 
-static int simulate(vtkp_context *context, vtkp_mpi_series *series, int rank, int ranks)
+static int simulate(vtkp_context *context, vtkp_mpi_series *series[2], int rank, int ranks)
 {
     double spacings[3 * LEVELS];
     for (int i = 0; i < 3 * LEVELS; i++)
@@ -161,7 +162,8 @@ static int simulate(vtkp_context *context, vtkp_mpi_series *series, int rank, in
         mesh = next;
         if (step % STEPS_PER_OUTPUT == 0) {
             describe(context, amr, mesh, rank, ranks);
-            status = vtkp_mpi_series_write(series, amr, step * TIME_STEP);
+            for (int i = 0; i < 2 && status == VTKP_OK; i++)
+                status = vtkp_mpi_series_write(series[i], amr, step * TIME_STEP);
         }
     }
     vtkp_dataset_destroy(amr);
@@ -177,12 +179,16 @@ int main(int argc, char **argv)
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
 
     vtkp_context *context;
-    vtkp_mpi_series *series;
+    vtkp_mpi_series *series[2] = { NULL, NULL };
     vtkp_context_create(&context);
-    int status = vtkp_mpi_series_create(context, MPI_COMM_WORLD, "amr.pvd", &series);
+    int status = vtkp_mpi_series_create(context, MPI_COMM_WORLD, "amr.vthb.series", &series[0]);
+    if (status == VTKP_OK)
+        status = vtkp_mpi_hdf5_series_create(context, MPI_COMM_WORLD, "amr.vtkhdf", &series[1]);
     if (status == VTKP_OK)
         status = simulate(context, series, rank, ranks);
-    int failed = vtkp_mpi_series_close(series) != VTKP_OK || status != VTKP_OK;
+    int failed = status != VTKP_OK;
+    for (int i = 0; i < 2; i++)
+        failed |= vtkp_mpi_series_close(series[i]) != VTKP_OK;
     if (failed && rank == 0) /* All ranks have the same message. */
         (void)fprintf(stderr, "%s\n", vtkp_message(context));
     vtkp_context_destroy(context);

@@ -43,10 +43,8 @@ static void lengthen(const struct listed_load *listed, const struct vtkp_documen
     }
 }
 
-static void free_listed(const struct listed_load *listed, struct vtkp_document *document)
+static void free_listed(const struct listed_load *listed)
 {
-    if (document)
-        vtkp_close_document(document, VTKP_OK);
     vtkp_dataset_destroy(listed->dataset);
     free(listed->views);
 }
@@ -55,18 +53,18 @@ void round_load(struct load *load)
 {
     vtkp_context *context = new_context("rel-error=%s", options.bound);
     const struct listed_load listed = list_load(context, load);
-    struct vtkp_document document;
-    check(context,
-          vtkp_open_document(&document, context, vtkp_call_of(context), listed.dataset, NULL));
-    lengthen(&listed, &document);
-    check(context, vtkp_prepare_document(&document, NULL));
+    struct vtkp_bundle bundle;
+    check(context, vtkp_open_bundle(&bundle, context, vtkp_call_of(context), listed.dataset, NULL));
+    lengthen(&listed, bundle.documents);
+    check(context, vtkp_prepare_bundle(&bundle, NULL));
     for (int i = 0; i < load->count; i++) {
-        const struct vtkp_source *source = &document.contents.entries[i].plan.source;
+        const struct vtkp_source *source = &bundle.contents.entries[i].plan.source;
         uint8_t *rounded = allocate((size_t)load->arrays[i].size);
         source->fetch(source, 0, source->values, rounded);
         load->arrays[i].bytes = rounded;
     }
-    free_listed(&listed, &document);
+    vtkp_close_bundle(&bundle, VTKP_OK);
+    free_listed(&listed);
     vtkp_context_destroy(context);
 }
 
@@ -108,7 +106,7 @@ static void write_xml(struct writer *writer)
     add_up(writer, &bundle.contents);
     vtkp_free_shared_file(&file);
     vtkp_close_bundle(&bundle, VTKP_OK);
-    free_listed(&listed, NULL);
+    free_listed(&listed);
 }
 
 #if VTKP_HAVE_HDF5

@@ -20,7 +20,6 @@ struct vtkp_output {
 
     struct vtkp_publication own_files; /* They are complete. */
     struct vtkp_buffer shared_files;   /* They keep their memory from step to step. */
-    struct vtkp_shared_file file;      /* It is never staged; a series still looks at it. */
 };
 
 struct vtkp_output vtkp_new_output(vtkp_context *context);

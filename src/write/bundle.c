@@ -72,9 +72,9 @@ static int open_documents(struct vtkp_bundle *bundle, const double *time)
         const struct vtkp_leaf *leaf = &outline->leaves[i];
         bundle->common_entries[leaf->node] = vtkp_common_entries(leaf->dataset);
         bundle->open_documents++;
-        VTKP_TRY(vtkp_open_checked_document(&bundle->documents[i], bundle->context, bundle->call,
-                                            leaf->dataset, &bundle->contents.settings,
-                                            time ? time : time_of_node(outline, leaf->node)));
+        VTKP_TRY(vtkp_open_document(&bundle->documents[i], bundle->context, bundle->call,
+                                    leaf->dataset, &bundle->contents.settings,
+                                    time ? time : time_of_node(outline, leaf->node)));
     }
     return check_likeness(bundle);
 }
@@ -226,7 +226,7 @@ int vtkp_close_bundle(struct vtkp_bundle *bundle, int status)
         }
         if (bundle->contents.entries)
             document->contents.entries = NULL;
-        vtkp_close_document(document, VTKP_OK);
+        vtkp_close_document(document);
     }
     vtkp_release(allocator, bundle->contents.entries);
     vtkp_release(allocator, bundle->documents);

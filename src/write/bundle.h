@@ -46,7 +46,8 @@ int vtkp_prepare_bundle(struct vtkp_bundle *bundle, const struct vtkp_bundle_agr
 struct vtkp_contents vtkp_contents_of_leaves(const struct vtkp_bundle *bundle, int64_t first,
                                              int64_t count);
 
-/* Does what vtkp_close_document() does, and also names the leaf of a cell at fault. */
+/* Frees the bundle and returns `status`. If that blames the data and a cell is wrong, the message
+ * is replaced by one that names the first, with its leaf. */
 int vtkp_close_bundle(struct vtkp_bundle *bundle, int status);
 
 #endif

@@ -1,8 +1,6 @@
 #include "write/document.h"
 
-#include "block/chunks.h"
 #include "dataset/faces.h"
-#include "dataset/validate.h"
 #include "write/elements.h"
 
 static const char *const part_names[VTKP_CELL_PARTS] = { "connectivity", "offsets", "types",
@@ -79,18 +77,11 @@ static void add_all(struct vtkp_document *document)
     }
 }
 
-static int begin_document(struct vtkp_document *document, vtkp_context *context,
-                          struct vtkp_call call, const vtkp_dataset *dataset)
+int vtkp_open_document(struct vtkp_document *document, vtkp_context *context, struct vtkp_call call,
+                       const vtkp_dataset *dataset, const struct vtkp_settings *settings,
+                       const double *time)
 {
-    *document = (struct vtkp_document){ context, call, dataset, .time = NULL };
-    VTKP_TRY(vtkp_check_writable(context, dataset));
-    return vtkp_check_plain(dataset, &context->error);
-}
-
-static int list_entries(struct vtkp_document *document, const double *time)
-{
-    vtkp_context *context = document->context;
-    const vtkp_dataset *dataset = document->dataset;
+    *document = (struct vtkp_document){ context, call, dataset, .contents.settings = *settings };
     int64_t arrays = 0;
     for (int place = 0; place < VTKP_PLACES; place++)
         arrays += vtkp_array_count(dataset, place);
@@ -103,31 +94,6 @@ static int list_entries(struct vtkp_document *document, const double *time)
     add_all(document);
     document->needs_new_version = vtkp_has_higher_order_hexahedra(&document->topologies[0]);
     return VTKP_OK;
-}
-
-int vtkp_open_document(struct vtkp_document *document, vtkp_context *context, struct vtkp_call call,
-                       const vtkp_dataset *dataset, const double *time)
-{
-    VTKP_TRY(begin_document(document, context, call, dataset));
-    VTKP_TRY(vtkp_xml_settings(&call, vtkp_option(call.options, VTKP_OPT_ENCODING),
-                               &document->contents.settings));
-    return list_entries(document, time);
-}
-
-int vtkp_open_chunked_document(struct vtkp_document *document, vtkp_context *context,
-                               struct vtkp_call call, const vtkp_dataset *dataset)
-{
-    VTKP_TRY(begin_document(document, context, call, dataset));
-    VTKP_TRY(vtkp_chunk_settings(&call, &document->contents.settings));
-    return list_entries(document, NULL);
-}
-
-int vtkp_open_checked_document(struct vtkp_document *document, vtkp_context *context,
-                               struct vtkp_call call, const vtkp_dataset *dataset,
-                               const struct vtkp_settings *settings, const double *time)
-{
-    *document = (struct vtkp_document){ context, call, dataset, .contents.settings = *settings };
-    return list_entries(document, time);
 }
 
 int vtkp_index_faces(struct vtkp_document *document, bool is_planned)
@@ -146,16 +112,6 @@ int vtkp_index_faces(struct vtkp_document *document, bool is_planned)
                : VTKP_OK;
 }
 
-int vtkp_prepare_document(struct vtkp_document *document, const struct vtkp_agreement *agreement)
-{
-    int status = vtkp_index_faces(document, false);
-    if (status != VTKP_OK && agreement) /* The other ranks wait in that hook for our status. */
-        return agreement->join_ranges(agreement->state, status, &document->contents);
-    VTKP_TRY(status);
-    VTKP_TRY(vtkp_prepare(&document->call, &document->contents, agreement));
-    return vtkp_index_faces(document, true);
-}
-
 bool vtkp_explain_bad_cell(const struct vtkp_document *document)
 {
     struct vtkp_error *error = &document->context->error;
@@ -169,14 +125,11 @@ bool vtkp_explain_bad_cell(const struct vtkp_document *document)
     return false;
 }
 
-int vtkp_close_document(struct vtkp_document *document, int status)
+void vtkp_close_document(struct vtkp_document *document)
 {
     vtkp_context *context = document->context;
-    if (status == VTKP_ERROR_DATA && document->dataset)
-        vtkp_explain_bad_cell(document);
     vtkp_release(&context->allocator, document->contents.entries);
     vtkp_release(&context->allocator, document->arrays);
     vtkp_release(&context->allocator, document->chunked);
     vtkp_release(&context->allocator, document->topologies[0].face_marks);
-    return status;
 }

@@ -20,19 +20,12 @@ struct vtkp_document {
     struct vtkp_topology topologies[VTKP_MOST_CELL_LISTS];
 };
 
-/* Lists the dataset's arrays as entries, with the settings of an XML file. `time` overrides the
+/* Lists the arrays of a checked dataset, which is no composite, as entries. `time` overrides the
  * dataset's unless it is NULL. Close the document whatever the status. */
 int vtkp_open_document(struct vtkp_document *document, vtkp_context *context, struct vtkp_call call,
-                       const vtkp_dataset *dataset, const double *time);
-
-/* Does the same with the settings of a file that stores chunks. */
-int vtkp_open_chunked_document(struct vtkp_document *document, vtkp_context *context,
-                               struct vtkp_call call, const vtkp_dataset *dataset);
-
-/* Does the same with any settings, for a dataset that has been checked. */
-int vtkp_open_checked_document(struct vtkp_document *document, vtkp_context *context,
-                               struct vtkp_call call, const vtkp_dataset *dataset,
-                               const struct vtkp_settings *settings, const double *time);
+                       const vtkp_dataset *dataset, const struct vtkp_settings *settings,
+                       const double *time);
+void vtkp_close_document(struct vtkp_document *document);
 
 /* Indexes the faces of polyhedra if they will be read: before planning for the samples of
  * sink-speed, and afterwards unless they are cached. */
@@ -46,13 +39,6 @@ void vtkp_drop_fields(struct vtkp_document *document);
 
 /* Adds arrays of faces to an unstructured grid that has cells but no polyhedra. */
 void vtkp_add_placeholder_faces(struct vtkp_document *document);
-
-/* Runs vtkp_prepare(), and indexes the faces of polyhedra if they will be read. */
-int vtkp_prepare_document(struct vtkp_document *document, const struct vtkp_agreement *agreement);
-
-/* Frees the document and returns `status`. If that blames the data, the message is replaced by one
- * that names the first cell at fault. */
-int vtkp_close_document(struct vtkp_document *document, int status);
 
 VTKP_INLINE int vtkp_parts_in_file(const vtkp_dataset *dataset,
                                    const struct vtkp_topology *topology)

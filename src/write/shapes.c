@@ -1,18 +1,5 @@
 #include "write/shapes.h"
 
-int vtkp_check_fits_vtkhdf(const struct vtkp_document *document)
-{
-    const vtkp_dataset *dataset = document->dataset;
-    struct vtkp_error *error = document->call.error;
-    if (!(dataset->kind->flags & VTKP_HAS_SPACING) && dataset->kind->cell_lists != 1)
-        return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED,
-                         "VTKHDF 1.0 holds ImageData and UnstructuredGrid, but not %s",
-                         dataset->kind->name);
-    if (document->topologies[0].faces)
-        return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED, "VTKHDF 1.0 cannot hold polyhedra");
-    return VTKP_OK;
-}
-
 void vtkp_shape_of_image(const int64_t dims[3], int place, struct vtkp_shape *shape)
 {
     shape->axes = dims[2] != 1 ? 3 : dims[1] != 1 ? 2 : 1;

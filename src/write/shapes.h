@@ -6,9 +6,6 @@
 #include "block/chunks.h"
 #include "write/document.h"
 
-/* Refuses the kinds of datasets and cells that VTKHDF lacks. */
-int vtkp_check_fits_vtkhdf(const struct vtkp_document *document);
-
 /* Sets the axes of an image's array, slowest first. VTK wants none for a flat end. */
 void vtkp_shape_of_image(const int64_t dims[3], int place, struct vtkp_shape *shape);
 

@@ -3,6 +3,7 @@
 
 #include "block/estimate.h"
 #include "context/background.h"
+#include "dataset/validate.h"
 #include "write/elements.h"
 #include "write/files.h"
 #include "write/index/listing.h"
@@ -114,15 +115,15 @@ static int keep_only(struct vtkp_document *document, int place, const char *name
     return VTKP_OK;
 }
 
-static int estimate(struct vtkp_document *document, int place, const char *name, int64_t *size)
+static int estimate(struct vtkp_bundle *bundle, int place, const char *name, int64_t *size)
 {
+    struct vtkp_document *document = bundle->documents;
     const struct vtkp_contents *contents = &document->contents;
-    if (contents->settings.method.codec->boxes) {
-        VTKP_TRY(vtkp_check_fits_vtkhdf(document));
+    if (contents->settings.method.codec->boxes)
         VTKP_TRY(vtkp_chunk_document(document));
-    }
     VTKP_TRY(keep_only(document, place, name));
-    VTKP_TRY(vtkp_prepare_document(document, NULL));
+    bundle->common_entries[0] = 0; /* They are no longer in place, and there is one leaf anyway. */
+    VTKP_TRY(vtkp_prepare_bundle(bundle, NULL));
     int64_t *sizes = vtkp_allocate_zeros(document->call.allocator, contents->count, sizeof *sizes);
     int status = sizes ? vtkp_estimate_sizes(&document->call, contents, sizes)
                        : VTKP_OUT_OF_MEMORY(document->call.error);
@@ -141,7 +142,8 @@ int vtkp_estimate_size(vtkp_context *context, const vtkp_dataset *dataset, int p
     if (!size)
         return VTKP_REFUSE(&context->error, "the place for the size is NULL");
     *size = 0;
-    struct vtkp_document document;
+    VTKP_TRY(vtkp_check_plain(dataset, &context->error));
+    struct vtkp_bundle bundle;
     const struct vtkp_call call = vtkp_call_of(context);
     struct vtkp_settings settings;
     VTKP_TRY(vtkp_resolve_settings(&call, &settings));
@@ -149,9 +151,9 @@ int vtkp_estimate_size(vtkp_context *context, const vtkp_dataset *dataset, int p
         return VTKP_FAIL(&context->error, VTKP_ERROR_UNSUPPORTED,
                          "codec 'zfp' has no estimate, since only the HDF5 writers link it");
     int status = settings.method.codec->boxes
-                     ? vtkp_open_chunked_document(&document, context, call, dataset)
-                     : vtkp_open_document(&document, context, call, dataset, NULL);
+                     ? vtkp_open_chunked_bundle(&bundle, context, call, dataset)
+                     : vtkp_open_bundle(&bundle, context, call, dataset, NULL);
     if (status == VTKP_OK)
-        status = estimate(&document, place, name, size);
-    return vtkp_close_document(&document, status);
+        status = estimate(&bundle, place, name, size);
+    return vtkp_close_bundle(&bundle, status);
 }

@@ -86,10 +86,10 @@ def whole_amr(kind, step):
     return {"levels": levels}
 
 
-def whole_solids():
+def whole_solids(order):
     return {
-        "faces": [np.add(TETRA_FACES, 4 * part).tolist() for part in range(1, 8, 2)],
-        "points": np.concatenate([np.eye(4, 3) + part for part in range(8)]),
+        "faces": [np.add(TETRA_FACES, 4 * order.index(part)).tolist() for part in [1, 3, 5, 7]],
+        "points": np.concatenate([np.eye(4, 3) + part for part in order]),
     }
 
 

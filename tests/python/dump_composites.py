@@ -29,14 +29,22 @@ def describe(data):
     return dump.describe(data)
 
 
+def listed_steps(path):
+    if path.endswith(".series"):
+        steps = json.loads(Path(path).read_text())["files"]
+        return [(step["name"], step["time"]) for step in steps]
+    steps = ElementTree.parse(path).iter("DataSet")
+    return [(step.get("file"), float(step.get("timestep"))) for step in steps]
+
+
 def read_with_vtk(path):
     """VTK has no reader for a series, so this opens the files that the index lists."""
     from vtkmodules import vtkIOXML
 
-    if path.endswith(".pvd"):
-        steps = list(ElementTree.parse(path).iter("DataSet"))
-        found = [read_with_vtk(str(Path(path).parent / step.get("file"))) for step in steps]
-        return {"times": [float(step.get("timestep")) for step in steps], "steps": found}
+    if path.endswith((".pvd", ".series")):
+        files, times = zip(*listed_steps(path))
+        steps = [read_with_vtk(str(Path(path).parent / file)) for file in files]
+        return {"times": list(times), "steps": steps}
     if path.endswith(".vthb"):
         reader = vtkIOXML.vtkXMLUniformGridAMRReader()
         reader.SetMaximumLevelsToReadByDefault(0)

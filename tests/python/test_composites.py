@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import composites
+import readers
 from binding import need_function
 from composites import CELLS, FLAT_AXES, OWNERS, TIMES, whole_amr, whole_tree
 from environment import BUILD, COMMAND, ROOT, run
@@ -19,19 +20,22 @@ READERS += ["6-paraview"] * INTERPRETERS["6-paraview"].exists()
 EXACT, PREDICTED = "mpi-schedule=exact", "mpi-schedule=predicted mpi-extra-space=0 block-size=100"
 
 
-def single_files(is_serial):
-    """Each is a kind, an extension, options, and the whole."""
+def single_files(ranks):
+    """Each is a kind, an extension, options, and the whole. The serial calls count as 0 ranks."""
     for kind in ["vti", "vtr", "vts", "vtu", "vtp", "solids"]:
         extension = kind.replace("solids", "vtu")
         if kind == "solids":
-            whole = composites.whole_solids()
+            whole = composites.whole_solids(range(8))
         else:
             whole = whole_mesh(CELLS) if kind in ("vtu", "vtp") else whole_grid(kind)
         yield kind, extension, EXACT if kind in ("vtr", "vtu") else PREDICTED, whole
-        yield kind, "p" + extension, "mpi-files=2 codec=none", whole
+        # The second file would start with a piece that has no cells, so the next comes first.
+        is_moved = kind == "solids" and ranks == 8
+        in_two = composites.whole_solids([*range(6), 7, 6]) if is_moved else whole
+        yield kind, "p" + extension, "mpi-files=2 codec=none", in_two
         if kind in ("vti", "solids"):
             yield kind, "p" + extension, "encoding=inline mode=async", whole
-    for options in [EXACT, "codec=zlib encoding=base64", *["encoding=ascii"] * is_serial]:
+    for options in [EXACT, "codec=zlib encoding=base64", *["encoding=ascii"] * (ranks == 0)]:
         yield "sparse", "vtp", options, composites.whole_sparse(True)
     yield "tree", "vtm", PREDICTED, whole_tree(False)
     yield "tree", "vtm", "mpi-files=8 encoding=inline", whole_tree(True)
@@ -47,13 +51,12 @@ def series():
     ]:
         yield kind, "pvd", options, {"times": TIMES, "steps": steps}
     levels = {"times": TIMES, "steps": [whole_amr("amr", step) for step in range(3)]}
-    yield "amr", "pvd", "mode=borrow", levels
-    yield "amr", "vthb.series", "mode=hybrid", levels
+    yield "amr", "vthb.series", "mode=borrow", levels
 
 
-def jobs_in(folder, is_serial, expectations):
+def jobs_in(folder, ranks, expectations):
     jobs = []
-    for kind, extension, options, whole in [*single_files(is_serial), *series()]:
+    for kind, extension, options, whole in [*single_files(ranks), *series()]:
         path = str(folder / f"{len(jobs)}-{kind}.{extension}")
         jobs.append({"kind": kind, "options": options, "path": path})
         expectations[path] = whole
@@ -64,11 +67,11 @@ def jobs_in(folder, is_serial, expectations):
 def written(tmp_path_factory):
     need_function("mpi_write", "libopenmpi-dev")
     expectations = {}
-    for job in jobs_in(tmp_path_factory.mktemp("serial"), True, expectations):
+    for job in jobs_in(tmp_path_factory.mktemp("serial"), 0, expectations):
         composites.write(job, range(8))
     for ranks in OWNERS:
         folder = tmp_path_factory.mktemp(f"{ranks}-ranks")
-        composites.launch(folder, ranks, jobs_in(folder, False, expectations))
+        composites.launch(folder, ranks, jobs_in(folder, ranks, expectations))
     return expectations
 
 
@@ -81,7 +84,7 @@ def read(reader, paths, folder):
 
 @pytest.mark.parametrize("reader", READERS)
 def test_every_step_block_and_level_reads_back(written, reader, tmp_path):
-    paths = [path for path in written if "paraview" in reader or not path.endswith(".series")]
+    paths = list(written)
     for path, found in zip(paths, read(reader, paths, tmp_path)):
         assert not found["complaints"], (path, found["complaints"])
         assert_has(found, written[path], path)
@@ -94,7 +97,7 @@ def test_our_reader_finds_the_files_sound(written):
 
 
 def test_the_example_gives_the_same_levels_on_any_number_of_ranks(tmp_path):
-    need_function("mpi_write", "libopenmpi-dev")
+    need_function("mpi_hdf5_write", "libopenmpi-dev and libhdf5-openmpi-dev")
     for ranks in "13":
         (tmp_path / ranks).mkdir()
         run(ROOT / "scripts/mpirun", ranks, BUILD / "bin/example-amr_mpi", cwd=tmp_path / ranks)
@@ -105,6 +108,11 @@ def test_the_example_gives_the_same_levels_on_any_number_of_ranks(tmp_path):
         [sorted(level, key=lambda box: box["origin"]) for level in step["levels"]] for step in steps
     ]
     assert_has(on_three_ranks, [first, last])
+    (one_file,) = readers.read("current-vtk", [tmp_path / "3/amr.vtkhdf"], by_steps=True)
+    dye = [
+        [{"cell": {"dye": box["cell"]["dye"]}} for box in level] for level in steps[-1]["levels"]
+    ]
+    assert_has(one_file["steps"][-1]["levels"], dye)
     assert len(first[2]) < len(last[2]) < 16 * 16
     for levels in [first, last]:
         dye = sum(
