@@ -20,6 +20,12 @@ if(VTKP_HAVE_HDF5)
   target_link_libraries(example-blast PRIVATE vtkpress::hdf5 m)
 endif()
 
+if(VTKP_HAVE_MPI AND VTKP_HAVE_HDF5)
+  add_executable(example-amr_mpi amr_mpi.c)
+  vtkp_own_target(example-amr_mpi)
+  target_link_libraries(example-amr_mpi PRIVATE vtkpress::mpi_hdf5 m)
+endif()
+
 if(VTKP_HAVE_FORTRAN)
   add_executable(example-plume plume.f90)
   vtkp_own_target(example-plume)

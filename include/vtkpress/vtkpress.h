@@ -474,7 +474,8 @@ VTKP_API int vtkp_amr_create(vtkp_context *context, const double origin[3], int 
                              const double *spacings, vtkp_dataset **dataset);
 
 /* A box is an image with its level's spacing, whose origin or first index puts it on the level's
- * points. All boxes have the same arrays, and in 2-D the same flat axis. */
+ * points, within the bounds of the level before. All boxes have the same arrays, and in 2-D the
+ * same flat axis. */
 VTKP_API int vtkp_amr_add(vtkp_dataset *amr, int level, vtkp_dataset *box);
 
 /* Empties a composite, so that it can be filled again after a regrid. */
@@ -487,7 +488,8 @@ VTKP_API int vtkp_remove_parts(vtkp_dataset *composite);
  * UNSUPPORTED, beyond the format's limits; IO; CANCELLED. */
 
 /* The file appears whole or not at all; after a failure, an older one is untouched. A device or a
- * FIFO is written through, and a symbolic link is followed. */
+ * FIFO is written through, and a symbolic link is followed. A multiblock goes to a .vtm and AMR to
+ * a .vthb, and pieces may go to a .pvtu or the like; flow.vtm has its files in the folder flow/. */
 VTKP_API int vtkp_write(vtkp_context *context, const vtkp_dataset *dataset, const char *path);
 
 /* Gives the file's bytes, in any mode. The caller frees them with vtkp_free(), through a context
