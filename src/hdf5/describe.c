@@ -106,8 +106,8 @@ static void describe_loss(struct vtkp_buffer *script, const struct vtkp_h5_layou
     const struct vtkp_h5_loss *loss = &array->placement.loss;
     struct vtkp_h5_placement earlier;
     vtkp_recall_words(layout->step.history, array->path, &earlier, sizeof earlier);
-    if (loss->mode == earlier.loss.mode && loss->bound == earlier.loss.bound &&
-        loss->max_error == earlier.loss.max_error)
+    if (!loss->mode || (loss->mode == earlier.loss.mode && loss->bound == earlier.loss.bound &&
+                        loss->max_error == earlier.loss.max_error))
         return;
     if (loss->mode != earlier.loss.mode)
         put_text(script, array->path, VTKP_MODE_ATTRIBUTE,

@@ -10,6 +10,8 @@
 #include <unistd.h>
 #include <vtkpress/hdf5.h>
 
+#include "context/context.h"
+#include "hdf5/log.h"
 #include "ledger.h"
 
 #define PATH "run.vtkhdf"
@@ -342,7 +344,50 @@ TEST(a_restart_leaves_alone_what_it_cannot_continue)
     assert_restart_refused(file, "the log of the steps is damaged");
 }
 
-RUN_TESTS(LISTED(a_series_survives_a_kill_at_any_system_call),
+/* Changes one byte of what the latest step has left for the next, and mends the checksum. */
+static void forge_log(struct bytes file, uint64_t *seed)
+{
+    static const uint8_t choices[] = { 0, 1, 2, 3, 22, 126, 127, 128, 255 };
+    const struct vtkp_input input = vtkp_memory_input(file.data, (int64_t)file.size);
+    const struct vtkp_call call = vtkp_call_of(context);
+    struct vtkp_buffer script = { .allocator = call.allocator };
+    struct vtkp_h5_record record;
+    int64_t at = (int64_t)file.size;
+    while (vtkp_read_record(&input, --at, &record, &script, call.error) != VTKP_OK)
+        assert_true(at > 0);
+    struct vtkp_script_cursor cursor = vtkp_cursor_over(&script), chosen = { NULL, 0, false };
+    size_t candidates = 0;
+    for (struct vtkp_instruction order; vtkp_take_instruction(&cursor, &order);)
+        if ((order.action == VTKP_H5_NOTE || order.action == VTKP_H5_ARRAY) &&
+            random_below(seed, ++candidates) == 0)
+            chosen = order.arguments;
+    assert_true(chosen.size > 0);
+    script.bytes[(size_t)(chosen.bytes - script.bytes) + random_below(seed, chosen.size)] =
+        choices[random_below(seed, sizeof choices)];
+    vtkp_encode_record(record, &script, (uint8_t *)file.data + at);
+    memcpy(file.data + at + VTKP_H5_RECORD_SIZE, script.bytes, script.size);
+    vtkp_buffer_free(&script);
+}
+
+TEST(wrong_shapes_and_places_in_the_log_never_crash_a_restart)
+{
+    enum { ROUNDS = 400 };
+    ASSERT_OK(run_series(context, 0, 1));
+    const struct bytes original = contents_of(PATH), file = contents_of(PATH);
+    uint64_t seed = 1;
+    int refusals = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        memcpy(file.data, original.data, file.size);
+        forge_log(file, &seed);
+        restore(file);
+        /* The mesh changes within these steps. */
+        refusals += run_series(context, 1, 4) != VTKP_OK;
+    }
+    assert_in_range(refusals, ROUNDS / 10, ROUNDS - 1);
+}
+
+RUN_TESTS(LISTED(wrong_shapes_and_places_in_the_log_never_crash_a_restart),
+          LISTED(a_series_survives_a_kill_at_any_system_call),
           LISTED(no_finished_step_is_lost_to_200_random_kills),
           LISTED(a_series_goes_on_after_any_call_has_met_a_full_disk),
           LISTED(a_disk_that_stays_full_keeps_every_finished_step), LISTED(any_allocation_may_fail),
