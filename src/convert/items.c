@@ -28,13 +28,10 @@ static void pack_bits(struct vtkp_buffer *values)
 int vtkp_read_item(vtkp_reader *reader, struct vtkp_item *item, struct vtkp_buffer *values)
 {
     /* The reader would tell the host of each array, but a conversion has one total. */
-    vtkp_context *context = reader->context;
-    const struct vtkp_progress_hook progress = context->progress;
+    struct vtkp_call silent = vtkp_call_of(reader->context);
+    silent.progress.callback = NULL;
     struct vtkp_view view;
-    context->progress.callback = NULL;
-    const int status = vtkp_read_whole(reader, item, vtkp_type_in_xml(item), &view);
-    context->progress = progress;
-    VTKP_TRY(status);
+    VTKP_TRY(vtkp_read_whole(&silent, reader, item, vtkp_type_in_xml(item), &view));
     values->bytes = view.owned;
     values->size = values->capacity =
         (size_t)(vtkp_view_values(&view) * vtkp_type_size(view.array.type));

@@ -1,20 +1,8 @@
 #include "deflate/codes.h"
 
+#include "deflate/header.h"
 #include "deflate/huffman.h"
 
-/* The header's own alphabet: the lengths 0 to 15, and three kinds of repeat. */
-enum {
-    REPEAT_PREVIOUS = 16,
-    REPEAT_FEW_ZEROS = 17,
-    REPEAT_MANY_ZEROS = 18,
-    HEADER_SYMBOLS = 19,
-    HEADER_MAX_BITS = 7,
-    MOST_LENGTHS = VTKP_LITLEN_SYMBOLS + VTKP_DISTANCE_SYMBOLS,
-    DYNAMIC_BLOCK = 2,
-};
-
-static const uint8_t header_order[HEADER_SYMBOLS] = { 16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
-                                                      11, 4,  12, 3, 13, 2, 14, 1, 15 };
 static const uint8_t header_extra_bits[HEADER_SYMBOLS] = {
     [REPEAT_PREVIOUS] = 2, [REPEAT_FEW_ZEROS] = 3, [REPEAT_MANY_ZEROS] = 7
 };
@@ -67,7 +55,7 @@ static void shorten_repeats(const uint8_t *lengths, uint32_t count, struct heade
         uint64_t ahead = vtkp_load64(lengths + at);
         /* A repeat of other lengths pays only when full, as a usual length takes a bit or two. */
         if ((ahead & 0xFFFFFF) == 0) {
-            while (run < 138 && lengths[at + run] == 0)
+            while (run < LONGEST_REPEAT && lengths[at + run] == 0)
                 run++;
             symbol = run < 11 ? REPEAT_FEW_ZEROS : REPEAT_MANY_ZEROS;
             extra = run - (run < 11 ? 3 : 11);

@@ -1,17 +1,6 @@
 /* Reads the headers of the three kinds of deflate block. */
+#include "deflate/header.h"
 #include "inflate/lane.h"
-
-enum { STORED_BLOCK, FIXED_BLOCK, DYNAMIC_BLOCK };
-
-/* The header's own alphabet: the lengths 0 to 15, and three kinds of repeat. */
-enum {
-    REPEAT_PREVIOUS = 16,
-    REPEAT_FEW_ZEROS = 17,
-    HEADER_SYMBOLS = 19,
-    HEADER_MAX_BITS = 7,
-    LONGEST_REPEAT = 138,
-    MOST_LENGTHS = VTKP_LITLEN_SYMBOLS + VTKP_DISTANCE_SYMBOLS,
-};
 
 struct header_code {
     uint8_t steps[1 << HEADER_MAX_BITS], symbols[1 << HEADER_MAX_BITS];
@@ -44,11 +33,9 @@ static bool build_fixed_codes(struct vtkp_decoding_tables *tables)
 
 static bool read_header_code(struct vtkp_inflate_lane *lane, struct header_code *table)
 {
-    static const uint8_t order[HEADER_SYMBOLS] = { 16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
-                                                   11, 4,  12, 3, 13, 2, 14, 1, 15 };
     uint8_t lengths[HEADER_SYMBOLS] = { 0 };
     for (uint32_t i = 0, listed = 4 + vtkp_take_bits(lane, 4); i < listed; i++)
-        lengths[order[i]] = (uint8_t)vtkp_take_bits(lane, 3);
+        lengths[header_order[i]] = (uint8_t)vtkp_take_bits(lane, 3);
     struct vtkp_canonical_code code;
     /* Unlike the other two codes, this one has to be complete. */
     if (!vtkp_sort_code(&code, lengths, HEADER_SYMBOLS) || HEADER_SYMBOLS - code.starts[1] < 2)

@@ -84,15 +84,14 @@ static int queue_box(void *queue, struct vtkp_placement *box, struct vtkp_piece 
 }
 
 /* A destination without memory has the values expanded and dropped. */
-static int read_range(vtkp_reader *reader, const struct vtkp_selection *selection,
-                      struct vtkp_buffer *text)
+static int read_range(const struct vtkp_call *call, vtkp_reader *reader,
+                      const struct vtkp_selection *selection, struct vtkp_buffer *text)
 {
     const struct vtkp_destination *destination = &selection->destination;
     if (destination->view.tuples == 0)
         return VTKP_OK;
-    const struct vtkp_call call = vtkp_call_of(reader->context);
     struct vtkp_share share = { selection->item, text };
-    struct vtkp_queue queue = { &call,
+    struct vtkp_queue queue = { call,
                                 *destination,
                                 open_share,
                                 &share,
@@ -104,7 +103,8 @@ static int read_range(vtkp_reader *reader, const struct vtkp_selection *selectio
 
 int vtkp_read_selection(vtkp_reader *reader, const struct vtkp_selection *selection)
 {
-    return read_range(reader, selection, NULL);
+    const struct vtkp_call call = vtkp_call_of(reader->context);
+    return read_range(&call, reader, selection, NULL);
 }
 
 int vtkp_expand_item(vtkp_reader *reader, struct vtkp_item *item)
@@ -115,7 +115,7 @@ int vtkp_expand_item(vtkp_reader *reader, struct vtkp_item *item)
                                        item->tuples, true, NULL };
     return vtkp_blame_item(
         reader, item,
-        read_range(reader, &(struct vtkp_selection){ item, { .view = nowhere }, NULL }, NULL));
+        vtkp_read_selection(reader, &(struct vtkp_selection){ item, { .view = nowhere }, NULL }));
 }
 
 int vtkp_read_item_values(vtkp_reader *reader, struct vtkp_item *item, int64_t first, int64_t count,
@@ -123,13 +123,13 @@ int vtkp_read_item_values(vtkp_reader *reader, struct vtkp_item *item, int64_t f
 {
     const struct vtkp_view view = { vtkp_packed(vtkp_unit_type(item->type), memory, count, 1),
                                     count, true, NULL };
-    return vtkp_blame_item(
-        reader, item,
-        read_range(reader, &(struct vtkp_selection){ item, { view, .first = first }, NULL }, NULL));
+    return vtkp_blame_item(reader, item,
+                           vtkp_read_selection(reader, &(struct vtkp_selection){
+                                                           item, { view, .first = first }, NULL }));
 }
 
-static int read_packed(vtkp_reader *reader, struct vtkp_item *item, int type,
-                       struct vtkp_buffer *text, struct vtkp_view *view)
+static int read_packed(const struct vtkp_call *call, vtkp_reader *reader, struct vtkp_item *item,
+                       int type, struct vtkp_buffer *text, struct vtkp_view *view)
 {
     int64_t size = 0;
     bool fits =
@@ -140,15 +140,17 @@ static int read_packed(vtkp_reader *reader, struct vtkp_item *item, int type,
         return VTKP_OUT_OF_MEMORY(&reader->context->error);
     *view = (struct vtkp_view){ vtkp_packed(type, memory, item->tuples, item->components),
                                 item->tuples, true, memory };
-    return read_range(reader, &(struct vtkp_selection){ item, { .view = *view }, NULL }, text);
+    return read_range(call, reader, &(struct vtkp_selection){ item, { .view = *view }, NULL },
+                      text);
 }
 
-static int read_text(vtkp_reader *reader, struct vtkp_item *item, struct vtkp_view *view)
+static int read_text(const struct vtkp_call *call, vtkp_reader *reader, struct vtkp_item *item,
+                     struct vtkp_view *view)
 {
     const struct vtkp_allocator *allocator = &reader->context->allocator;
     struct vtkp_buffer as_stored = { .allocator = allocator }, in_order = as_stored;
     struct vtkp_view starts = { .tuples = 0 };
-    int status = read_packed(reader, item, VTKP_INT64, &as_stored, &starts);
+    int status = read_packed(call, reader, item, VTKP_INT64, &as_stored, &starts);
     vtkp_buffer_reserve(&in_order, 1);
     for (int64_t i = 0; status == VTKP_OK && as_stored.bytes && i < vtkp_view_values(&starts);
          i++) {
@@ -163,7 +165,8 @@ static int read_text(vtkp_reader *reader, struct vtkp_item *item, struct vtkp_vi
     return status == VTKP_OK ? vtkp_buffer_status(&in_order, &reader->context->error) : status;
 }
 
-int vtkp_read_whole(vtkp_reader *reader, struct vtkp_item *item, int type, struct vtkp_view *view)
+int vtkp_read_whole(const struct vtkp_call *call, vtkp_reader *reader, struct vtkp_item *item,
+                    int type, struct vtkp_view *view)
 {
     *view = (struct vtkp_view){ .tuples = 0 };
     VTKP_TRY(vtkp_count_tuples(reader, item));
@@ -171,8 +174,8 @@ int vtkp_read_whole(vtkp_reader *reader, struct vtkp_item *item, int type, struc
     if (item->tuples > reader->disk_size / item->components)
         VTKP_TRY(vtkp_validate_sizes(reader, item));
     int status = item->type == VTKP_STRING
-                     ? read_text(reader, item, view)
-                     : read_packed(reader, item, vtkp_unit_type(type), NULL, view);
+                     ? read_text(call, reader, item, view)
+                     : read_packed(call, reader, item, vtkp_unit_type(type), NULL, view);
     if (status != VTKP_OK)
         vtkp_view_free(view, &reader->context->allocator);
     return vtkp_blame_item(reader, item, status);
@@ -185,10 +188,11 @@ int vtkp_read_all(vtkp_reader *reader, int64_t array, void **bytes, int64_t *siz
     if (!bytes || !size)
         return VTKP_REFUSE(&reader->context->error,
                            "the place for the bytes or for their number is NULL");
+    const struct vtkp_call call = vtkp_call_of(reader->context);
     struct vtkp_view view = { .tuples = 0 };
     int status = vtkp_check_item(reader, array);
     if (status == VTKP_OK)
-        status = vtkp_read_whole(reader, vtkp_item_at(reader, array),
+        status = vtkp_read_whole(&call, reader, vtkp_item_at(reader, array),
                                  vtkp_item_at(reader, array)->type, &view);
     *bytes = view.owned;
     *size = status == VTKP_OK ? vtkp_view_values(&view) * vtkp_type_size(view.array.type) : 0;

@@ -21,6 +21,7 @@ int vtkp_read_item_values(vtkp_reader *reader, struct vtkp_item *item, int64_t f
 int vtkp_read_selection(vtkp_reader *reader, const struct vtkp_selection *selection);
 
 /* Reads all its tuples into packed memory that the view owns. Each string ends in a NUL. */
-int vtkp_read_whole(vtkp_reader *reader, struct vtkp_item *item, int type, struct vtkp_view *view);
+int vtkp_read_whole(const struct vtkp_call *call, vtkp_reader *reader, struct vtkp_item *item,
+                    int type, struct vtkp_view *view);
 
 #endif

@@ -7,6 +7,7 @@
 #include "read/pieces.h"
 
 struct loader {
+    struct vtkp_call call;
     vtkp_reader *reader;
     vtkp_dataset *dataset;
     const void *deferred; /* If not NULL, the arrays that are left for later point here. */
@@ -105,7 +106,8 @@ static int load_geometry(const struct loader *loader, struct vtkp_item *item)
         is_of_cells && (!vtkp_is_integer_type(item->type) ||
                         (item->domain != VTKP_OF_TYPES && vtkp_type_size(item->type) < 4));
     struct vtkp_view view;
-    VTKP_TRY(vtkp_read_whole(loader->reader, item, widens ? VTKP_INT64 : item->type, &view));
+    VTKP_TRY(vtkp_read_whole(&loader->call, loader->reader, item, widens ? VTKP_INT64 : item->type,
+                             &view));
     struct vtkp_named_array *array = is_of_cells
                                          ? vtkp_cell_part(dataset, item->list, parts[item->domain])
                                          : vtkp_array_at(dataset, VTKP_GEOMETRY, item->list);
@@ -156,7 +158,7 @@ static int load_named(const struct loader *loader, struct vtkp_item *item)
                                                item->components),
                                    item->tuples, true, NULL };
     else
-        VTKP_TRY(vtkp_read_whole(loader->reader, item, item->type, &view));
+        VTKP_TRY(vtkp_read_whole(&loader->call, loader->reader, item, item->type, &view));
     VTKP_TRY(vtkp_append_array(dataset, item->place, item->name, view, error));
     struct vtkp_named_array *array =
         vtkp_array_at(dataset, item->place, vtkp_array_count(dataset, item->place) - 1);
@@ -190,7 +192,7 @@ int vtkp_read_dataset_deferring(vtkp_reader *reader, const void *memory, vtkp_da
         return VTKP_ERROR_ARGUMENT;
     if (!dataset)
         return VTKP_REFUSE(&reader->context->error, "the place for the dataset is NULL");
-    struct loader loader = { reader, NULL, memory };
+    struct loader loader = { vtkp_call_of(reader->context), reader, NULL, memory };
     int status = fill(&loader);
     if (status == VTKP_OK) {
         *dataset = loader.dataset;

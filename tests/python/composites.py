@@ -1,14 +1,12 @@
 """Composites whose parts are dealt unevenly to ranks, and what they add up to.
 
 Run under mpirun as composites.py JOB, it writes those that JOB lists as JSON."""
-import ctypes
 import json
 import sys
 
 import numpy as np
 
 from binding import LIBRARY, Library
-from environment import ROOT, run
 from models import numbers
 from pieces import (
     BOXES,
@@ -22,6 +20,7 @@ from pieces import (
     whole_grid,
     whole_mesh,
 )
+from ranks import join_world, launch_script
 
 # The rank of each of eight parts. Some ranks have none, and among them is the first.
 OWNERS = {1: [0] * 8, 2: [1] * 8, 3: [0, 0, 0, 0, 0, 2, 2, 2], 8: [1, 1, 1, 2, 4, 4, 5, 7]}
@@ -190,15 +189,12 @@ def write(job, parts, *world):
 
 
 def launch(folder, ranks, jobs):
-    (folder / "job").write_text(json.dumps(jobs))
-    run(ROOT / "scripts/mpirun", ranks, sys.executable, __file__, "job", cwd=folder)
+    launch_script(__file__, folder, ranks, jobs)
 
 
 def main(jobs):
-    rank, ranks = ctypes.c_int(), ctypes.c_int()
-    LIBRARY.join_world.restype = ctypes.c_void_p
-    world = ctypes.c_void_p(LIBRARY.join_world(ctypes.byref(rank), ctypes.byref(ranks)))
-    parts = [part for part, owner in enumerate(OWNERS[ranks.value]) if owner == rank.value]
+    world, rank, ranks = join_world()
+    parts = [part for part, owner in enumerate(OWNERS[ranks]) if owner == rank]
     for job in jobs:
         write(job, parts, world)
     LIBRARY.MPI_Finalize()

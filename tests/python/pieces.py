@@ -8,8 +8,8 @@ import sys
 import numpy as np
 
 from binding import CONSTANTS, LIBRARY, Library
-from environment import ROOT, run
 from models import numbers
+from ranks import join_world, launch_script
 
 FIRST, DIMS = np.array([-2, 3, 1]), np.array([13, 9, 11])
 # The first and last point along x, y and z, for each number of ranks. One pair overlaps.
@@ -211,17 +211,14 @@ def make_piece(lib, job, rank, ranks):
 
 
 def launch(folder, ranks, jobs):
-    (folder / "job").write_text(json.dumps(jobs))
-    run(ROOT / "scripts/mpirun", ranks, sys.executable, __file__, "job", cwd=folder)
+    launch_script(__file__, folder, ranks, jobs)
 
 
 def main(jobs):
-    rank, ranks = ctypes.c_int(), ctypes.c_int()
-    LIBRARY.join_world.restype = ctypes.c_void_p
-    world = ctypes.c_void_p(LIBRARY.join_world(ctypes.byref(rank), ctypes.byref(ranks)))
+    world, rank, ranks = join_world()
     for job in jobs:
         lib = Library(job["options"])
-        piece = make_piece(lib, job, rank.value, ranks.value)
+        piece = make_piece(lib, job, rank, ranks)
         if job["path"].endswith("pvd"):
             series = lib.mpi_series_create(world, job["path"])
             for time in [0.5, 2]:

@@ -2,7 +2,6 @@
 find in the file of all.
 
 Run under mpirun as runs.py JOB, it writes those that JOB lists as JSON."""
-import ctypes
 import functools
 import json
 import sys
@@ -11,7 +10,7 @@ import numpy as np
 
 from binding import LIBRARY, Library
 from dump_steps import compact, lattice
-from environment import ROOT, run
+from ranks import join_world, launch_script
 
 TIMES = [-1.5, 0.0, 0.25, 3.0, 1e9]
 FACES = [[0, 1, 2], [0, 1, 3], [1, 2, 3], [0, 2, 3]]
@@ -336,16 +335,13 @@ def expectation(name, steps=range(len(TIMES))):
 
 
 def launch(folder, ranks, jobs):
-    (folder / "job").write_text(json.dumps(jobs))
-    run(ROOT / "scripts/mpirun", ranks, sys.executable, __file__, "job", cwd=folder)
+    launch_script(__file__, folder, ranks, jobs)
 
 
 def main(jobs):
-    rank, ranks = ctypes.c_int(), ctypes.c_int()
-    LIBRARY.join_world.restype = ctypes.c_void_p
-    world = ctypes.c_void_p(LIBRARY.join_world(ctypes.byref(rank), ctypes.byref(ranks)))
+    world, rank, ranks = join_world()
     for job in jobs:
-        writer = Writer(Library(job.pop("options")), rank.value, ranks.value)
+        writer = Writer(Library(job.pop("options")), rank, ranks)
         write_run(writer, world=[world], **job)
     LIBRARY.MPI_Finalize()
 
