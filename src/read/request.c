@@ -118,10 +118,7 @@ static int read_into(vtkp_reader *reader, int64_t array, const struct request *r
     struct vtkp_item *item = vtkp_item_at(reader, array);
     VTKP_TRY(vtkp_count_tuples(reader, item));
     struct vtkp_grid_box box;
-    struct vtkp_selection selection;
-    selection.item = item;
-    selection.destination.first = 0;
-    selection.box = NULL;
+    struct vtkp_selection selection = { .item = item };
     struct vtkp_view *view = &selection.destination.view;
     int status = vtkp_view_init(view, request->destination, &context->allocator, &context->error);
     if (status == VTKP_OK) {
