@@ -271,18 +271,31 @@ TEST(only_the_values_and_their_options_decide_the_bytes)
     }
 }
 
+static void assert_estimate_of_p_is_close(const vtkp_dataset *dataset)
+{
+    int64_t estimate, array = 0;
+    ASSERT_OK(vtkp_estimate_size(context, dataset, VTKP_POINT_DATA, "p", &estimate));
+    ASSERT_OK(vtkp_hdf5_write(context, dataset, "a.vtkhdf"));
+    while (strcmp(vtkp_report_text(context, VTKP_REPORT_NAME, array), "p") != 0)
+        array++;
+    int64_t size = vtkp_report_int(context, VTKP_REPORT_STORED_BYTES, array);
+    assert_in_range(estimate, size - size / 10, size + size / 10);
+}
+
 TEST(an_estimate_is_close_to_the_size_in_vtkhdf)
 {
-    vtkp_dataset *image = wavy_image(100);
-    int64_t estimate;
+    vtkp_dataset *image = wavy_image(100), *surface = owned(make_scene(context, POLYDATA, 100));
+    const int64_t count = INT64_C(100) * 100 * 100;
+    /* The places of particles follow no period, unlike waves along one axis. */
+    double *walk = test_memory((size_t)count * sizeof *walk);
+    uint64_t seed = 1;
+    for (int64_t i = 0; i < count; i++)
+        walk[i] = (i ? walk[i - 1] : 0) + (double)(next_random(&seed) % 201) - 100;
+    ASSERT_OK(vtkp_add_point_array(surface, "p", VIEW(vtkp_packed(VTKP_FLOAT64, walk, count, 1))));
     ASSERT_OK(vtkp_set_options(context, "codec=delta rel-error=1e-4"));
-    ASSERT_OK(vtkp_estimate_size(context, image, VTKP_POINT_DATA, "p", &estimate));
-    ASSERT_OK(vtkp_hdf5_write(context, image, "a.vtkhdf"));
-    int64_t size = vtkp_report_int(context, VTKP_REPORT_STORED_BYTES, 0);
-    assert_in_range(estimate, size - size / 10, size + size / 10);
-    ASSERT_FAILS(vtkp_estimate_size(context, owned(make_scene(context, POLYDATA, 4)),
-                                    VTKP_POINT_DATA, NULL, &estimate),
-                 VTKP_ERROR_UNSUPPORTED, "PolyData");
+    assert_estimate_of_p_is_close(image);
+    assert_estimate_of_p_is_close(surface);
+    int64_t estimate;
     if (use_codec(VTKP_CODEC_ZFP))
         ASSERT_FAILS(vtkp_estimate_size(context, image, VTKP_POINT_DATA, "p", &estimate),
                      VTKP_ERROR_UNSUPPORTED, "no estimate");
