@@ -12,6 +12,8 @@ struct vtkp_level_survey {
     int64_t boxes_at_origin[VTKP_MOST_LEVELS];
 };
 
+enum { VTKP_BOUNDS_OF_ALL_LEVELS = 6 * VTKP_MOST_LEVELS };
+
 /* Both take the outline of an AMR dataset. The second refuses the first of its boxes that does not
  * fit those of the survey. */
 void vtkp_survey_levels(const struct vtkp_outline *outline, struct vtkp_level_survey *survey);

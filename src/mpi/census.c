@@ -160,8 +160,7 @@ static int check_nesting(const struct vtkp_group *group, const struct vtkp_outli
 {
     struct vtkp_level_survey survey;
     vtkp_survey_levels(outline, &survey);
-    VTKP_TRY(vtkp_allreduce(group, (int64_t *)&survey.bounds,
-                            sizeof survey.bounds / (sizeof(int64_t)), MPI_MIN));
+    VTKP_TRY(vtkp_allreduce(group, (int64_t *)survey.bounds, VTKP_BOUNDS_OF_ALL_LEVELS, MPI_MIN));
     VTKP_TRY(vtkp_allreduce(group, survey.boxes_at_origin, VTKP_MOST_LEVELS, MPI_SUM));
     return vtkp_agree(group, vtkp_check_nesting(outline, &survey, group->call.error));
 }
