@@ -92,7 +92,8 @@ def test_a_build_with_only_zlib_and_no_openmp_gives_the_same_files(bare_command,
             == run(BUILD / "bin/vtkpress", *pack, *options, input=values).stdout
         )
         assert is_same, options
-    assert b"install libexpat1-dev" in run(command, "info", ROOT / "README.md", status=1).stderr
+    xml_file = ROOT / "tests/samples/pieces.vti"
+    assert b"install libexpat1-dev" in run(command, "info", xml_file, status=1).stderr
     assert b"install libzfp-dev" in run(command, *pack, "--codec=zfp", status=1).stderr
     assert b"install liblz4-dev" in run(command, *pack, "--codec=lz4", status=1).stderr
     pack[2] = tmp_path / "a.vtkhdf"
