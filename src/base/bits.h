@@ -91,6 +91,13 @@ VTKP_INLINE int64_t vtkp_divide_up(int64_t count, int64_t divisor)
     return count / divisor + (count % divisor != 0);
 }
 
+/* The n-th of a fixed series of numbers below `range` that fall into step with no row or tuple. */
+VTKP_INLINE uint32_t vtkp_jitter(uint32_t n, uint32_t range)
+{
+    uint32_t golden_fraction = (n + 1) * 0x9E3779B9U;
+    return (uint32_t)((uint64_t)golden_fraction * range >> 32);
+}
+
 /* Both return false when the result does not fit. */
 VTKP_INLINE bool vtkp_multiply(int64_t a, int64_t b, int64_t *product)
 {

@@ -18,11 +18,4 @@ void vtkp_estimate_matches(const struct vtkp_kernels *kernels, struct vtkp_histo
 /* The extra bits that follow the codes of lengths and distances. */
 uint32_t vtkp_extra_bits(const struct vtkp_histogram *histogram);
 
-/* The n-th of a fixed series of numbers below `range` that fall into step with no row or tuple. */
-VTKP_INLINE uint32_t vtkp_jitter(uint32_t n, uint32_t range)
-{
-    uint32_t golden_fraction = (n + 1) * 0x9E3779B9U;
-    return (uint32_t)((uint64_t)golden_fraction * range >> 32);
-}
-
 #endif

@@ -62,18 +62,10 @@ VTKP_INLINE int64_t vtkp_word_at(const struct vtkp_field *field, const uint8_t *
 bool vtkp_find_buffers(const struct vtkp_allocator *allocator, void **memory,
                        const struct vtkp_chunk *chunk, struct vtkp_delta_buffers *buffers);
 
-/* Returns a place below `count`, and another for each sample. With a fixed spacing, some length of
- * row would fall into step. */
-VTKP_INLINE int64_t vtkp_jittered_place(int64_t sample, int64_t count)
-{
-    uint64_t golden_fraction = (uint64_t)(sample + 1) * 0x9E3779B9U & UINT32_MAX;
-    return (int64_t)(golden_fraction * (uint64_t)count >> 32);
-}
-
 /* Scatters the samples of a run over `count` places, each within its own stretch. */
 VTKP_INLINE int64_t vtkp_sample_place(int64_t sample, int64_t samples, int64_t count)
 {
-    return (sample * count + vtkp_jittered_place(sample, count)) / samples;
+    return (sample * count + vtkp_jitter((uint32_t)sample, (uint32_t)count)) / samples;
 }
 
 #endif

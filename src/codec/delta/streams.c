@@ -23,7 +23,8 @@ static bool is_noise(const uint8_t *bytes, size_t size)
     int equal_pairs = 0;
     const int pairs_in_noise = SAMPLED_BYTES * (SAMPLED_BYTES - 1) / 2 / (UINT8_MAX + 1);
     for (int64_t run = 0; run < SAMPLED_RUNS; run++, bytes += stretch) {
-        const uint8_t *start = bytes + vtkp_jittered_place(run, stretch - SAMPLED_RUN + 1);
+        const uint8_t *start =
+            bytes + vtkp_jitter((uint32_t)run, (uint32_t)(stretch - SAMPLED_RUN + 1));
         for (int i = 0; i < SAMPLED_RUN; i++)
             equal_pairs += counts[start[i]]++;
         if (equal_pairs > pairs_in_noise + pairs_in_noise / 11)
