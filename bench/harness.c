@@ -92,25 +92,47 @@ double mean_of(struct mean mean)
     return mean.count > 0 ? exp(mean.sum_of_logs / mean.count) : 0;
 }
 
-void race_unevenly(struct contender *contenders, int count, int runs, int slow_count)
+static void run_race(struct contender *contenders, int count, int runs, int slow_count,
+                     bool shuffles)
 {
     runs = options.runs > 0 ? options.runs : runs;
     double *seconds = allocate(sizeof *seconds * (size_t)count * (size_t)runs);
     int *done = allocate(sizeof *done * (size_t)count);
-    for (int run = 0; run < runs; run++)
-        for (int i = 0; i < count - (run % 3 == 0 ? 0 : slow_count); i++) {
+    int *order = allocate(sizeof *order * (size_t)count);
+    uint32_t draws = 0;
+    for (int run = 0; run < runs; run++) {
+        const int turns = count - (run % 3 == 0 ? 0 : slow_count);
+        for (int i = 0; i < turns; i++) {
+            int place = shuffles ? (int)vtkp_jitter(draws++, (uint32_t)i + 1) : i;
+            order[i] = order[place];
+            order[place] = i;
+        }
+        for (int turn = 0; turn < turns; turn++) {
+            const int i = order[turn];
             double start = now();
             contenders[i].run(contenders[i].state);
             seconds[i * runs + done[i]++] = now() - start;
             if (contenders[i].tidy)
                 contenders[i].tidy(contenders[i].state);
         }
+    }
     for (int i = 0; i < count; i++) {
         double *own = seconds + (ptrdiff_t)i * runs, middle = median(own, done[i]);
         contenders[i].seconds = options.takes_fastest ? own[0] : middle;
     }
+    free(order);
     free(done);
     free(seconds);
+}
+
+void race_unevenly(struct contender *contenders, int count, int runs, int slow_count)
+{
+    run_race(contenders, count, runs, slow_count, false);
+}
+
+void race_in_changing_order(struct contender *contenders, int count, int runs, int slow_count)
+{
+    run_race(contenders, count, runs, slow_count, true);
 }
 
 void race(struct contender *contenders, int count, int runs)

@@ -64,6 +64,10 @@ void race(struct contender *contenders, int count, int runs);
 /* The same, but the last `slow_count` contenders take part only in every third run. */
 void race_unevenly(struct contender *contenders, int count, int runs, int slow_count);
 
+/* The same, in another order at each run. What a write costs depends on the pages that the writes
+ * before it have freed, so a fixed order can slow one writer by a third throughout. */
+void race_in_changing_order(struct contender *contenders, int count, int runs, int slow_count);
+
 /* Stands for a disk of a given speed: the caller sleeps for as long as its bytes would take. */
 struct throttle {
     double speed; /* in MB/s */

@@ -92,7 +92,7 @@ void race_writes(struct write_case *writes, int count, int runs)
         contenders[i] = contender_for(&writes[i], i);
         slow_count += writes[i].is_slow;
     }
-    race_unevenly(contenders, count, runs, slow_count);
+    race_in_changing_order(contenders, count, runs, slow_count);
     for (int i = 0; i < count; i++) {
         if (writes[i].overwrites)
             tidy_up(&writes[i]);
