@@ -6,8 +6,6 @@ enum {
     ZLIB_FRAMING = 6,
     /* Deflate with a 32 KiB window, marked as a fast level. */
     ZLIB_HEADER = 0x0178,
-    /* Checking and copying take turns at this step, so that memory reads and writes at once. */
-    STORED_PIECE = 1024,
 };
 
 size_t vtkp_deflate_longest(size_t size)
@@ -43,16 +41,13 @@ void vtkp_store_up_to(struct vtkp_frame *frame, uint32_t end, bool is_last)
         vtkp_put_bits(writer, is_last && stop == end, 3);
         vtkp_finish_byte(writer);
         vtkp_put_bits(writer, length | ~length << 16, 32);
-        while (frame->written < stop) {
-            const uint32_t piece = VTKP_MIN(stop - frame->written, (uint32_t)STORED_PIECE);
-            /* The room for a stream has more than this to spare. */
-            for (size_t at = 0; at < STORED_PIECE; at += VTKP_CACHE_LINE)
-                __builtin_prefetch(writer->next + STORED_PIECE + at, 1);
-            vtkp_check_up_to(frame, frame->written + piece);
-            frame->kernels->copy(writer->next, frame->data + frame->written, piece);
-            writer->next += piece;
-            frame->written += piece;
-        }
+        const uint32_t checked = VTKP_MIN(frame->checked, stop), known = checked - frame->written;
+        frame->kernels->copy(writer->next, frame->data + frame->written, known);
+        frame->adler = frame->kernels->copy_with_adler32(frame->adler, writer->next + known,
+                                                         frame->data + checked, stop - checked);
+        writer->next += length;
+        frame->written = stop;
+        frame->checked = VTKP_MAX(frame->checked, stop);
     } while (frame->written < end);
 }
 

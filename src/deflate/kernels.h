@@ -28,6 +28,8 @@ enum {
     VTKP_RUN_BATCH = 57 * VTKP_RUN_STRIDE,
     /* Literals are copied in pieces of this many bytes, so that short runs need no branch. */
     VTKP_COPY_PIECE = 64,
+    /* A stored block's room is fetched this far ahead; a stream's room has more to spare. */
+    VTKP_STORED_PREFETCH = 1024,
     /* The furthest past its limit that `emit` stores before it notices. */
     VTKP_EMIT_OVERRUN = 8 * 1024,
 };
@@ -84,10 +86,13 @@ struct vtkp_tokens {
 
 struct vtkp_kernels {
     uint32_t (*adler32)(uint32_t adler, const uint8_t *data, size_t size);
+    uint32_t (*copy_with_adler32)(uint32_t adler, uint8_t *to, const uint8_t *from, size_t size);
 
     /* Written once, under stages/, where each is described. */
     size_t (*find_edges)(const struct vtkp_run_scan *scan, uint32_t position, size_t expected,
                          uint16_t *edges);
+    bool (*pair_edges)(const struct vtkp_run_scan *scan, uint32_t first, const uint16_t *edges,
+                       size_t runs, uint32_t *starts, uint32_t *shapes);
     void (*remember)(const struct vtkp_probe *probe, uint32_t position, uint32_t groups,
                      uint32_t stride);
     uint32_t (*find_hits)(const struct vtkp_probe *probe, uint32_t position, uint32_t places,

@@ -2,8 +2,8 @@
 
 #include "deflate/words.h"
 
-/* A run and the byte that ends it take four bytes, and the kernel stores up to 8 more edges. */
-enum { MOST_EDGES = VTKP_RUN_BATCH / 2 + 16 };
+/* A run and the byte that ends it take four bytes, and the kernel stores up to 32 more edges. */
+enum { MOST_EDGES = VTKP_RUN_BATCH / 2 + 48 };
 
 /* Places keep clear of the block's ends, so that no kernel has to check what it reads. */
 static uint32_t first_place(const struct vtkp_probe *probe, uint32_t begin)
@@ -61,24 +61,19 @@ static void append_in_pieces(struct vtkp_matches *matches, uint32_t count)
 }
 
 /* `first` is where the run would start whose first edge is 0. */
-static void append_runs(struct vtkp_matches *matches, const struct vtkp_run_scan *scan,
-                        uint32_t first, const uint16_t *restrict edges, size_t runs)
+static void append_runs(const struct vtkp_kernels *kernels, struct vtkp_matches *matches,
+                        const struct vtkp_run_scan *scan, uint32_t first, const uint16_t *edges,
+                        size_t runs)
 {
     const uint32_t lag = scan->least_run - 1, distance = scan->distance;
     uint32_t *starts = matches->starts + matches->count;
     uint32_t *shapes = matches->shapes + matches->count;
-    uint16_t too_long = 0; /* in the top bit */
-    for (size_t i = 0; i < runs; i++) {
-        uint16_t length = (uint16_t)(edges[2 * i + 1] - edges[2 * i] + lag);
-        starts[i] = first + edges[2 * i];
-        shapes[i] = (uint32_t)length << 16 | (uint16_t)distance;
-        too_long |= (uint16_t)(VTKP_MAX_MATCH - length);
-    }
+    const bool fit = kernels->pair_edges(scan, first, edges, runs, starts, shapes);
     size_t count = matches->count;
-    for (size_t i = 0; too_long >> 15 && i < runs; i++)
+    for (size_t i = 0; !fit && i < runs; i++)
         count = append_match(matches, count, first + edges[2 * i],
                              edges[2 * i + 1] - edges[2 * i] + lag, distance);
-    matches->count = (uint32_t)(too_long >> 15 ? count : count + runs);
+    matches->count = (uint32_t)(fit ? count + runs : count);
 }
 
 static void append_run(struct vtkp_matches *matches, uint32_t start, uint32_t stop)
@@ -106,7 +101,8 @@ static void find_runs(const struct vtkp_kernels *kernels, const struct vtkp_prob
         size_t closing = open != 0;
         if (closing)
             append_run(matches, open, position + edges[0]);
-        append_runs(matches, &scan, position - lag, edges + closing, (count - closing) / 2);
+        append_runs(kernels, matches, &scan, position - lag, edges + closing,
+                    (count - closing) / 2);
         open = (count - closing) % 2 ? position - lag + edges[count - 1] : 0;
     }
     if (open != 0)

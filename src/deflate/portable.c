@@ -71,6 +71,8 @@ LANE_OP size_t count_bits(uint64_t word)
     return add_bytes((word + (word >> 4)) & 0x0F0F0F0F0F0F0F0F);
 }
 
+#include "deflate/stages/bit_lists.h"
+
 #include "deflate/stages/all.h"
 
 enum {
@@ -108,8 +110,11 @@ static uint32_t adler32(uint32_t adler, const uint8_t *data, size_t size)
     return vtkp_adler32_advance(adler, size, sum, weighted);
 }
 
+#include "deflate/stages/stored.h"
+
 const struct vtkp_kernels vtkp_kernels_portable = {
     VTKP_SHARED_STAGES,
     .adler32 = adler32,
+    .copy_with_adler32 = copy_with_adler32,
     .emit = vtkp_emit,
 };

@@ -89,6 +89,8 @@ LANE_OP uint32_t count_equal(const uint8_t *a, const uint8_t *b, uint32_t limit)
     return length + vtkp_count_equal_words(a + length, b + length, limit - length);
 }
 
+#include "deflate/stages/bit_lists.h"
+
 #include "deflate/stages/all.h"
 
 /* The most rows of 32 bytes for which a column's sum fits 16 bits. */
@@ -130,9 +132,12 @@ KERNEL uint32_t adler32(uint32_t adler, const uint8_t *data, size_t size)
 
 #include "deflate/stages/emit.h"
 
+#include "deflate/stages/stored.h"
+
 const struct vtkp_kernels vtkp_kernels_neon = {
     VTKP_SHARED_STAGES,
     .adler32 = adler32,
+    .copy_with_adler32 = copy_with_adler32,
     .emit = emit,
 };
 #endif

@@ -18,9 +18,11 @@
  *   count_equal(a, b, n)  the number of equal leading bytes, up to n
  *   compare_64(a, b)      a bit for each equal byte among 64
  *   count_bits(word), lowest_bit(word)  the latter may give anything for 0
+ *   list_few_bits(word, offset, list), list_many_bits(bytes, size, list)  append the numbers of
+ *                         the set bits, which are at most every other; may store 32 entries more
  *   copy_piece(to, from, n)  for a constant n of 8, 16 or 64
  *
- * lanes.h and portable.c have the plainest form of each. */
+ * lanes.h, bit_lists.h and portable.c have the plainest form of each. */
 #ifndef VTKP_DEFLATE_STAGES_ALL_H
 #define VTKP_DEFLATE_STAGES_ALL_H
 
@@ -31,8 +33,8 @@
 #include "deflate/stages/symbols.h"
 
 #define VTKP_SHARED_STAGES                                                                         \
-    .find_edges = find_edges, .remember = remember, .find_hits = find_hits, .parse = parse,        \
-    .copy = copy, .gather_literals = gather_literals, .count_matches = count_matches,              \
-    .entropy = entropy
+    .find_edges = find_edges, .pair_edges = pair_edges, .remember = remember,                      \
+    .find_hits = find_hits, .parse = parse, .copy = copy, .gather_literals = gather_literals,      \
+    .count_matches = count_matches, .entropy = entropy
 
 #endif

@@ -22,6 +22,7 @@ KERNEL void copy(uint8_t *to, const uint8_t *from, size_t size)
 {
     size_t at = 0;
     for (; at + VTKP_COPY_PIECE <= size; at += VTKP_COPY_PIECE) {
+        __builtin_prefetch(to + at + VTKP_STORED_PREFETCH, 1);
         copy_piece(to + at, from + at, VTKP_COPY_PIECE);
         __asm__(""); /* or the loop becomes that call */
     }

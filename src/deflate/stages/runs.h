@@ -2,43 +2,11 @@
 #ifndef VTKP_DEFLATE_STAGES_RUNS_H
 #define VTKP_DEFLATE_STAGES_RUNS_H
 
-#include "deflate/set_bits.h"
-
 /* A word of bits starts with 8 that the word before has dealt with, so that nothing is carried. */
-enum { OVERLAP = 64 - VTKP_RUN_STRIDE, STRIDE_BYTES = VTKP_RUN_STRIDE / 8 };
+enum { OVERLAP = 64 - VTKP_RUN_STRIDE };
 
-/* Four at a time, wanted or not, as their number is hard to predict. */
-LANE_OP uint16_t *list_few_bits(uint64_t bits, uint16_t offset, uint16_t *list)
-{
-    uint16_t *end = list + count_bits(bits);
-    do {
-#pragma GCC unroll 4
-        for (int i = 0; i < 4; i++, bits &= bits - 1) {
-            *list++ = (uint16_t)(offset + lowest_bit(bits));
-            __asm__("" : "+r"(list)); /* or the compiler assembles the four in a vector */
-        }
-    } while (bits);
-    return end;
-}
-
-/* Takes the same time however many edges there are. A byte of marks has at most four, which fit a
- * word; that is stored twice as fast as a vector. */
-LANE_OP uint16_t *list_many_bits(const uint8_t *bits, size_t size, uint16_t *list)
-{
-    const uint64_t eights = 0x0008000800080008;
-    uint64_t first = 0;
-    for (const uint8_t *end = bits + size; bits < end; bits += STRIDE_BYTES)
-#pragma GCC unroll 7
-        for (size_t i = 0; i < STRIDE_BYTES; i++, first += eights) {
-            const size_t byte = bits[i];
-            uint64_t four;
-            memcpy(&four, vtkp_set_bits[byte], sizeof four);
-            four += first;
-            memcpy(list, &four, sizeof four);
-            list += vtkp_set_bit_counts[byte];
-        }
-    return list;
-}
+/* A load across two cache lines is slow from L2, so lines are fetched this far ahead. */
+enum { RUN_PREFETCH = 768 };
 
 /* Where edges are many, their bits are kept without a gap. Otherwise only the words that have any
  * are kept, each with its number in the low byte. Returns the end of the marks. */
@@ -50,7 +18,7 @@ LANE_OP uint8_t *mark_edges(uint64_t equal_bytes, size_t word, bool only_long, b
     inside &= inside << (only_long ? 4 : 0);
     uint64_t changes = (inside ^ inside << 1) >> OVERLAP;
     vtkp_store64(marks, are_many ? changes : changes << OVERLAP | word);
-    return marks + (are_many ? STRIDE_BYTES : (changes != 0) * sizeof changes);
+    return marks + (are_many ? VTKP_RUN_STRIDE / 8 : (changes != 0) * sizeof changes);
 }
 
 LANE_OP uint16_t *list_all_edges(const struct vtkp_run_scan *scan, uint32_t position,
@@ -61,8 +29,10 @@ LANE_OP uint16_t *list_all_edges(const struct vtkp_run_scan *scan, uint32_t posi
     const size_t left = scan->stop - position;
     uint64_t mask = position == scan->begin ? UINT64_MAX << OVERLAP : UINT64_MAX;
     size_t at = 0, word = 0, end = VTKP_MIN(left - left % VTKP_RUN_STRIDE, (size_t)VTKP_RUN_BATCH);
-    for (; at < end; at += VTKP_RUN_STRIDE, word++, mask = UINT64_MAX)
+    for (; at < end; at += VTKP_RUN_STRIDE, word++, mask = UINT64_MAX) {
+        __builtin_prefetch(here + at + RUN_PREFETCH);
         next = mark_edges(compare_64(here + at, near + at) & mask, word, only_long, are_many, next);
+    }
     if (at < VTKP_RUN_BATCH) {
         mask &= ~(UINT64_MAX << OVERLAP << (left - at));
         next = mark_edges(compare_64(here + at, near + at) & mask, word, only_long, are_many, next);
@@ -80,8 +50,9 @@ LANE_OP bool may_have_long_runs(const struct vtkp_run_scan *scan, uint32_t posit
 {
     const uint8_t *here = scan->data + position - OVERLAP, *near = here - scan->distance;
     size_t size = VTKP_MIN((uint32_t)VTKP_RUN_BATCH, scan->stop - position) + OVERLAP;
-    lane_mask seen = equal(splat(0), splat(1));
-    for (size_t at = 0; at < size; at += 128) {
+    lane_mask seen = equal(load_words(here, 4), load_words(near, 4));
+    /* Half of the loads then straddle no cache line. The address decides no byte. */
+    for (size_t at = (0 - (uintptr_t)here) % sizeof(lanes) / 4 * 4; at < size; at += 128) {
 #pragma GCC unroll 8
         for (size_t i = 0; i < 128; i += sizeof(lanes))
             seen |= equal(load_words(here + at + i, 4), load_words(near + at + i, 4));
@@ -104,6 +75,26 @@ KERNEL size_t find_edges(const struct vtkp_run_scan *scan, uint32_t position, si
     else if (expected > 0 || may_have_long_runs(scan, position))
         end = list_all_edges(scan, position, true, false, edges);
     return (size_t)(end - edges);
+}
+
+/* Makes a match of each two edges, counting from `first`. Returns whether deflate has all their
+ * lengths. The three lists have a group to spare. */
+KERNEL bool pair_edges(const struct vtkp_run_scan *scan, uint32_t first, const uint16_t *edges,
+                       size_t runs, uint32_t *starts, uint32_t *shapes)
+{
+    const uint32_t lag = scan->least_run - 1, distance = scan->distance;
+    lane_mask too_long = equal(splat(0), splat(1));
+    lanes left = splat((uint32_t)runs);
+    for (size_t i = 0; i < runs; i += LANES, left -= LANES) {
+        lanes pair;
+        memcpy(&pair, edges + 2 * i, sizeof pair);
+        lanes start = VTKP_BIG_ENDIAN ? pair >> 16 : pair & 0xFFFF;
+        lanes length = (VTKP_BIG_ENDIAN ? pair & 0xFFFF : pair >> 16) - start + lag;
+        store(starts + i, start + first);
+        store(shapes + i, length << 16 | distance);
+        too_long |= less(splat(VTKP_MAX_MATCH), length) & less(lane_numbers(), left);
+    }
+    return count_chosen(too_long) == 0;
 }
 
 #endif

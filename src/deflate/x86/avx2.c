@@ -4,6 +4,8 @@
 #if VTKP_HAVE_X86
 #include "deflate/x86/lanes_avx2.h"
 
+#include "deflate/stages/bit_lists.h"
+
 #include "deflate/stages/all.h"
 
 enum {
@@ -26,7 +28,8 @@ LANE_OP uint64_t add_words(__m256i words)
     return parts[0] + parts[1] + parts[2] + parts[3];
 }
 
-KERNEL uint32_t adler32(uint32_t adler, const uint8_t *data, size_t size)
+LANE_OP uint32_t add_to_checksum(uint32_t adler, const uint8_t *data, size_t size, uint8_t *to,
+                                 bool copies)
 {
     /* Each is 32 less than its byte's weight, so that four products fit 16 bits. */
     const __m256i first_weights = _mm256_set_epi64x(0x0102030405060708, 0x090A0B0C0D0E0F10,
@@ -40,6 +43,12 @@ KERNEL uint32_t adler32(uint32_t adler, const uint8_t *data, size_t size)
         for (size_t row = 0; row < rows; row++, data += 64) {
             _mm_prefetch(data + ADLER_PREFETCH, _MM_HINT_T0);
             __m256i first = load256(data), second = load256(data + 32);
+            if (copies) {
+                __builtin_prefetch(to + VTKP_STORED_PREFETCH, 1);
+                store256(to, first);
+                store256(to + 32, second);
+                to += 64;
+            }
             earlier_sums = _mm256_add_epi64(earlier_sums, sums);
             sums = _mm256_add_epi64(sums, _mm256_add_epi64(_mm256_sad_epu8(first, zero),
                                                            _mm256_sad_epu8(second, zero)));
@@ -54,7 +63,19 @@ KERNEL uint32_t adler32(uint32_t adler, const uint8_t *data, size_t size)
                                          64 * add_words(earlier_sums));
         size -= rows * 64;
     }
+    if (copies)
+        memcpy(to, data, size);
     return size > 0 ? vtkp_kernels_portable.adler32(adler, data, size) : adler;
+}
+
+KERNEL uint32_t adler32(uint32_t adler, const uint8_t *data, size_t size)
+{
+    return add_to_checksum(adler, data, size, NULL, false);
+}
+
+KERNEL uint32_t copy_with_adler32(uint32_t adler, uint8_t *to, const uint8_t *from, size_t size)
+{
+    return add_to_checksum(adler, from, size, to, true);
 }
 
 /* A shuffle looks up 16 entries. One such table serves all flat rows of literals, and each of the
@@ -337,6 +358,7 @@ STEP void pack(const uint16_t *slots, size_t count, struct vtkp_bit_writer *writ
 const struct vtkp_kernels vtkp_kernels_avx2 = {
     VTKP_SHARED_STAGES,
     .adler32 = adler32,
+    .copy_with_adler32 = copy_with_adler32,
     .emit = emit,
 };
 #endif

@@ -9,18 +9,14 @@
 enum {
     /* The most rows of 128 bytes for which the weighted sums fit 32-bit lanes, rounded down. */
     ADLER_ROWS = 4096,
+    /* The checksum is the first to read a segment. This far ahead, memory keeps up with it. */
+    ADLER_PREFETCH = 2048,
     /* A call costs little, and few slots are then left over to be moved. */
     PACK_SLOTS = 256,
 };
 
-LANE_OP __m512i byte_numbers(void)
-{
-    return _mm512_set_epi64(0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928,
-                            0x2726252423222120, 0x1F1E1D1C1B1A1918, 0x1716151413121110,
-                            0x0F0E0D0C0B0A0908, 0x0706050403020100);
-}
-
-KERNEL uint32_t adler32(uint32_t adler, const uint8_t *data, size_t size)
+LANE_OP uint32_t add_to_checksum(uint32_t adler, const uint8_t *data, size_t size, uint8_t *to,
+                                 bool copies)
 {
     /* One less than each byte's weight, as the multiplier is a signed byte. */
     const __m512i first_weights = _mm512_sub_epi8(_mm512_set1_epi8(127), byte_numbers());
@@ -30,7 +26,16 @@ KERNEL uint32_t adler32(uint32_t adler, const uint8_t *data, size_t size)
         size_t rows = VTKP_MIN(size / 128, (size_t)ADLER_ROWS);
         __m512i sums = zero, earlier_sums = zero, first_dots = zero, second_dots = zero;
         for (size_t row = 0; row < rows; row++, data += 128) {
+            _mm_prefetch(data + ADLER_PREFETCH, _MM_HINT_T0);
+            _mm_prefetch(data + ADLER_PREFETCH + 64, _MM_HINT_T0);
             __m512i first = load512(data), second = load512(data + 64);
+            if (copies) {
+                __builtin_prefetch(to + VTKP_STORED_PREFETCH, 1);
+                __builtin_prefetch(to + VTKP_STORED_PREFETCH + 64, 1);
+                _mm512_storeu_si512(to, first);
+                _mm512_storeu_si512(to + 64, second);
+                to += 128;
+            }
             earlier_sums = _mm512_add_epi64(earlier_sums, sums);
             sums = _mm512_add_epi64(sums, _mm512_add_epi64(_mm512_sad_epu8(first, zero),
                                                            _mm512_sad_epu8(second, zero)));
@@ -45,7 +50,19 @@ KERNEL uint32_t adler32(uint32_t adler, const uint8_t *data, size_t size)
         adler = vtkp_adler32_advance(adler, rows * 128, sum, weighted + sum);
         size -= rows * 128;
     }
-    return vtkp_kernels_portable.adler32(adler, data, size);
+    if (copies)
+        memcpy(to, data, size);
+    return size > 0 ? vtkp_kernels_portable.adler32(adler, data, size) : adler;
+}
+
+KERNEL uint32_t adler32(uint32_t adler, const uint8_t *data, size_t size)
+{
+    return add_to_checksum(adler, data, size, NULL, false);
+}
+
+KERNEL uint32_t copy_with_adler32(uint32_t adler, uint8_t *to, const uint8_t *from, size_t size)
+{
+    return add_to_checksum(adler, from, size, to, true);
 }
 
 /* The two bytes of each literal's slot. */
@@ -170,6 +187,7 @@ STEP void pack(const uint16_t *slots, size_t count, struct vtkp_bit_writer *writ
 const struct vtkp_kernels vtkp_kernels_avx512 = {
     VTKP_SHARED_STAGES,
     .adler32 = adler32,
+    .copy_with_adler32 = copy_with_adler32,
     .emit = emit,
 };
 #endif

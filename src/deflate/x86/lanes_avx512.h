@@ -127,6 +127,29 @@ LANE_OP lanes look_up(const uint32_t *table, lanes index)
     return (lanes)_mm512_permutex2var_epi32(load512(table), (__m512i)index, load512(table + 16));
 }
 
+LANE_OP __m512i byte_numbers(void)
+{
+    return _mm512_set_epi64(0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928,
+                            0x2726252423222120, 0x1F1E1D1C1B1A1918, 0x1716151413121110,
+                            0x0F0E0D0C0B0A0908, 0x0706050403020100);
+}
+
+LANE_OP uint16_t *list_few_bits(uint64_t bits, uint16_t offset, uint16_t *list)
+{
+    __m512i numbers = _mm512_mask_compress_epi8(byte_numbers(), bits, byte_numbers());
+    numbers = _mm512_cvtepu8_epi16(_mm512_castsi512_si256(numbers));
+    _mm512_storeu_si512(list, _mm512_add_epi16(numbers, _mm512_set1_epi16((short)offset)));
+    return list + count_bits(bits);
+}
+
+LANE_OP uint16_t *list_many_bits(const uint8_t *bits, size_t size, uint16_t *list)
+{
+    const uint64_t stride = ((uint64_t)1 << VTKP_RUN_STRIDE) - 1;
+    for (size_t at = 0; at < size; at += VTKP_RUN_STRIDE / 8)
+        list = list_few_bits(vtkp_load64(bits + at) & stride, (uint16_t)(8 * at), list);
+    return list;
+}
+
 LANE_OP uint64_t compare_64(const uint8_t *a, const uint8_t *b)
 {
     return _mm512_cmpeq_epi8_mask(load512(a), load512(b));
