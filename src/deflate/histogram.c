@@ -19,10 +19,9 @@ enum {
 
 VTKP_INLINE void count_word(uint32_t tables[TABLES][256], const uint8_t *bytes)
 {
-    uint64_t word = vtkp_load64(bytes);
 #pragma GCC unroll 8
     for (int i = 0; i < 8; i++)
-        tables[i % TABLES][(word >> (8 * i)) & 255]++;
+        tables[i % TABLES][bytes[i]]++;
 }
 
 static void merge_tables(uint32_t *restrict counts, uint32_t tables[restrict TABLES][256])
