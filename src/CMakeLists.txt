@@ -26,12 +26,17 @@ if(VTKP_BUILD_FUZZERS)
   target_compile_options(vtkpress_objects PRIVATE -fsanitize=fuzzer-no-link)
 endif()
 
-foreach(linkage static shared)
-  string(TOUPPER ${linkage} keyword)
-  add_library(vtkpress_${linkage} ${keyword} $<TARGET_OBJECTS:vtkpress_objects>)
-  add_library(vtkpress::${linkage} ALIAS vtkpress_${linkage})
-  set_target_properties(vtkpress_${linkage} PROPERTIES OUTPUT_NAME vtkpress EXPORT_NAME ${linkage}
+# Makes the target vtkpress::`name` of the objects of another.
+function(vtkp_library name type file_name objects)
+  add_library(vtkpress_${name} ${type} $<TARGET_OBJECTS:${objects}>)
+  add_library(vtkpress::${name} ALIAS vtkpress_${name})
+  set_target_properties(vtkpress_${name} PROPERTIES OUTPUT_NAME ${file_name} EXPORT_NAME ${name}
                         VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+endfunction()
+
+foreach(linkage static shared)
+  string(TOUPPER ${linkage} type)
+  vtkp_library(${linkage} ${type} vtkpress vtkpress_objects)
   target_link_libraries(vtkpress_${linkage} PRIVATE ${vtkp_libraries})
   target_include_directories(vtkpress_${linkage} INTERFACE
                              "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
@@ -71,7 +76,8 @@ elseif(NOT WIN32)
   target_link_options(vtkpress_plugin PRIVATE LINKER:--gc-sections,--as-needed,--exclude-libs,ALL)
 endif()
 
-# These use the inside of the core, and an MPI, HDF5 or compiler of one site, so they are static.
+# These use the inside of the core, and an MPI, HDF5 or compiler of one site, so programs get them
+# as static libraries.
 set(vtkp_add_ons)
 macro(vtkp_add_on name)
   cmake_parse_arguments(its "" "" "NEEDS;LINKS;INCLUDES" ${ARGN})
@@ -100,6 +106,13 @@ endif()
 if(VTKP_HAVE_MPI AND VTKP_HAVE_HDF5)
   vtkp_add_on(mpi_hdf5 NEEDS hdf5 mpi)
 endif()
+
+set(vtkp_shared_add_ons)
+if(VTKP_BUILD_SHARED_ADD_ONS AND vtkp_add_ons AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  set(vtkp_shared_add_ons ${vtkp_add_ons})
+  include("${PROJECT_SOURCE_DIR}/cmake/shared_add_ons.cmake")
+endif()
+set(vtkp_shared_add_ons ${vtkp_shared_add_ons} PARENT_SCOPE)
 
 if(VTKP_HAVE_FORTRAN)
   include("${PROJECT_SOURCE_DIR}/cmake/fortran_modules.cmake")

@@ -13,20 +13,13 @@ target_include_directories(vtkpress_test_support PUBLIC support)
 vtkp_test_program(digests cross/digests.c)
 vtkp_test_program(hashes cross/hashes.c)
 
-# The add-ons are static, and Python can load only a shared object.
-set(add_ons ${vtkp_add_ons})
-list(FILTER add_ons EXCLUDE REGEX fortran)
-list(TRANSFORM add_ons PREPEND vtkpress_)
-if(VTKP_HAVE_MPI OR VTKP_HAVE_HDF5)
-  add_library(vtkpress_whole MODULE $<TARGET_OBJECTS:vtkpress_objects>)
-  vtkp_inside_target(vtkpress_whole)
-  foreach(target IN LISTS add_ons)
-    target_sources(vtkpress_whole PRIVATE $<TARGET_OBJECTS:${target}>)
-    target_link_libraries(vtkpress_whole PRIVATE ${target})
-  endforeach()
-  if(VTKP_HAVE_MPI)
-    target_sources(vtkpress_whole PRIVATE mpi/world.c)
-  endif()
+# Python loads this to be a rank, and finds the functions of the shared libraries through it.
+if(TARGET vtkpress_mpi_shared)
+  add_library(vtkpress_test_world MODULE mpi/world.c)
+  vtkp_inside_target(vtkpress_test_world)
+  target_link_options(vtkpress_test_world PRIVATE LINKER:--no-as-needed)
+  target_link_libraries(vtkpress_test_world PRIVATE vtkpress::mpi_shared
+                        $<TARGET_NAME_IF_EXISTS:vtkpress_mpi_hdf5_shared>)
 endif()
 
 # Without a fuzzer they are still compiled, so that they cannot rot.

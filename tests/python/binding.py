@@ -1,16 +1,18 @@
 """Calls the shared library through ctypes, with the signatures read from the public header."""
 import ctypes
 import re
+from pathlib import Path
 
 import numpy as np
 
 from environment import BUILD, ROOT, lacking
 
-HEADERS = "".join(path.read_text() for path in (ROOT / "include/vtkpress").iterdir())
+HEADERS = "".join(path.read_text() for path in (ROOT / "include/vtkpress").glob("*.h"))
 HEADER = re.sub(r"/\*.*?\*/", "", HEADERS, flags=re.S)
 CONSTANTS = {name: int(value) for name, value in re.findall(r"VTKP_(\w+) =\s+(\d+)", HEADER)}
-WITH_ADD_ONS = BUILD / "lib/libvtkpress_whole.so"
-LIBRARY = ctypes.CDLL(str(WITH_ADD_ONS if WITH_ADD_ONS.exists() else BUILD / "lib/libvtkpress.so"))
+# Each of these also gives the functions of the libraries that it needs.
+CANDIDATES = [BUILD / f"lib/libvtkpress{suffix}.so" for suffix in ["_test_world", "_hdf5", ""]]
+LIBRARY = ctypes.CDLL(str(next(filter(Path.exists, CANDIDATES), CANDIDATES[-1])))
 SCALARS = {"int": ctypes.c_int, "double": ctypes.c_double}
 SCALARS["int64_t"] = SCALARS["hid_t"] = ctypes.c_int64
 

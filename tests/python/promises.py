@@ -11,9 +11,15 @@ from binding import CONSTANTS, HEADER, LIBRARY
 from environment import BUILD, COMMAND, ROOT, run
 
 
-def exported_symbols():
-    listing = run("nm", "-D", "--defined-only", BUILD / "lib/libvtkpress.so").stdout.decode()
+def dynamic_symbols(library, which):
+    listing = run("nm", "-D", f"--{which}-only", library).stdout.decode()
     return sorted(re.findall(r"(\S+)$", listing, re.M))
+
+
+def exported_symbols(file_name="libvtkpress.so"):
+    """Leaves out what the libraries of one build export only for each other."""
+    symbols = dynamic_symbols(BUILD / "lib" / file_name, "defined")
+    return [symbol for symbol in symbols if "VTKPRESS_PRIVATE_" not in symbol]
 
 
 def option_table():
