@@ -38,3 +38,11 @@ if(VTKP_HAVE_MPI AND VTKP_HAS_GLIBC)
   target_link_libraries(vtkpress-bench-mpi PRIVATE vtkpress_bench_support vtkpress::mpi
                         $<TARGET_NAME_IF_EXISTS:vtkpress_mpi_hdf5>)
 endif()
+
+if(VTKP_HAVE_MPI)
+  add_executable(vtkpress-bench-messages mpi/messages.c zfp_format.c)
+  vtkp_inside_target(vtkpress-bench-messages)
+  target_include_directories(vtkpress-bench-messages PRIVATE .)
+  target_link_libraries(vtkpress-bench-messages PRIVATE vtkpress_bench_support vtkpress::mpi
+                        $<$<BOOL:${VTKP_HAVE_ZFP}>:${VTKP_ZFP_LIBRARY}>)
+endif()

@@ -170,7 +170,10 @@ enum vtkp_option {
     VTKP_OPT_DRY_RUN = 29,
     VTKP_OPT_SKIP_UNREADABLE = 30,
     VTKP_OPT_EFFORT = 31,
-    VTKP_OPT_SAME_TIME = 32
+    VTKP_OPT_SAME_TIME = 32,
+    /* These two are for messages between MPI ranks. */
+    VTKP_OPT_LINK_SPEED = 33,      /* real */
+    VTKP_OPT_LOCAL_LINK_SPEED = 34 /* real */
 };
 
 enum vtkp_codec {
@@ -526,9 +529,10 @@ VTKP_API int vtkp_wait(vtkp_context *context);
 VTKP_API int vtkp_estimate_size(vtkp_context *context, const vtkp_dataset *dataset, int place,
                                 const char *name, int64_t *size);
 
-/* What happened to each array of the latest file that was written or converted. Of background
- * writes, that is the latest which had ended by the last call that starts one or waits.
- * The PLAN facts tell of each file in the plan of the latest vtkp_convert(), even if it failed. */
+/* What happened to each array of the latest file that was written or converted, or of the latest
+ * message that was sent. Of background writes, that is the latest which had ended by the last call
+ * that starts one or waits. The PLAN facts tell of each file in the plan of the latest
+ * vtkp_convert(), even if it failed. */
 enum vtkp_report_fact {
     /* For vtkp_report_int() */
     VTKP_REPORT_ARRAYS = 1001, /* their number; the index is 0 */

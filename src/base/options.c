@@ -58,7 +58,7 @@ static const struct option table[VTKP_OPTION_END] = {
         "The speed of the disk in MB/s. Each array is then stored or compressed, whichever is "
         "sooner written. 0 always compresses, as do lz4, lzma, delta and zfp." },
     [VTKP_OPT_MODEL_THREADS] = { "model-threads", COUNT, VTKP_ON_CONTEXT, "N", 1, MOST_THREADS, 1, "1",
-        "The threads that sink-speed reckons with." },
+        "The threads that sink-speed and link-speed reckon with." },
     [VTKP_OPT_ABS_ERROR] = { "abs-error", REAL, ON_BOTH, "E", 0, INT64_MAX, 0, "0",
         "Lossy: each value may change by this much." },
     [VTKP_OPT_REL_ERROR] = { "rel-error", REAL, ON_BOTH, "FRACTION", 0, 1, 0, "0",
@@ -104,6 +104,11 @@ static const struct option table[VTKP_OPTION_END] = {
     [VTKP_OPT_SAME_TIME] = { "same-time", CHOICE, VTKP_ON_CONTEXT,
         "refuse|replace", 0, VTKP_SAME_TIME_REPLACE, 0, "refuse",
         "What a series does with a step at the time of its latest one." },
+    [VTKP_OPT_LINK_SPEED] = { "link-speed", REAL, VTKP_ON_CONTEXT, "MBPS", 0, 1000000, 0, "0",
+        "The speed between two nodes in MB/s. Unless a codec is set, a message is compressed if it "
+        "then arrives sooner. 0 never compresses." },
+    [VTKP_OPT_LOCAL_LINK_SPEED] = { "local-link-speed", REAL, VTKP_ON_CONTEXT, "MBPS", 0, 1000000, 0, "0",
+        "The same between two ranks of one node." },
 };
 /* clang-format on */
 

@@ -1,0 +1,174 @@
+#include "mpi/link/method.h"
+
+#include "base/number.h"
+#include "block/estimate.h"
+#include "block/prepare.h"
+#include "codec/speed.h"
+
+enum {
+    /* The first block is compressed before any travels, and the last expanded after all have. With
+     * this many, that adds a quarter of the work of one end. */
+    AIMED_BLOCKS = 4,
+    /* Smaller blocks lose size and time to their tables, and larger ones leave the cache. */
+    LEAST_BLOCK = 128 << 10,
+    MOST_BLOCK = 512 << 10,
+    /* Expanding takes about this many parts in 100 of the time of compressing. */
+    EXPANDING_SHARE = 70,
+    /* A relative bound has to find the range first, in so many picoseconds per byte. */
+    RANGE_COST = 100,
+    /* What a message costs both ends whatever its size, in picoseconds. */
+    FIXED_COST = 20 * 1000 * 1000,
+    /* Below this, a sample of boxes would be a large part of the array. */
+    LEAST_SAMPLED_GRID = 16 << 20,
+    /* It is then taken to shrink to this, as fields do at a relative bound of 1e-4. */
+    USUAL_GRID_SIZE = VTKP_WHOLE_SIZE / 10,
+    /* Even an array that does not shrink may lose one part in so many, to save the sample. */
+    TOLERATED_LOSS = 20,
+};
+
+static double speed_of(const struct vtkp_options *options, bool is_local)
+{
+    return vtkp_real_option(options, is_local ? VTKP_OPT_LOCAL_LINK_SPEED : VTKP_OPT_LINK_SPEED);
+}
+
+static bool leaves_codec_open(const struct vtkp_options *options)
+{
+    return vtkp_option(options, VTKP_OPT_CODEC) == VTKP_CODEC_AUTO &&
+           vtkp_option(options, VTKP_OPT_LEVEL) < 0;
+}
+
+bool vtkp_always_goes_plain(const struct vtkp_options *options, bool is_local)
+{
+    return leaves_codec_open(options) ? speed_of(options, is_local) == 0
+                                      : vtkp_option(options, VTKP_OPT_CODEC) == VTKP_CODEC_NONE ||
+                                            vtkp_option(options, VTKP_OPT_LEVEL) == 0;
+}
+
+/* In picoseconds per byte. */
+static int64_t wire_cost_of(const struct vtkp_options *options, bool is_local)
+{
+    /* At a kilobyte a second, compressing has long paid. */
+    const double slowest = 1e-3;
+    fenv_t host;
+    vtkp_enter_default_arithmetic(&host);
+    const int64_t cost = (int64_t)(1e6 / VTKP_MAX(speed_of(options, is_local), slowest));
+    vtkp_leave_default_arithmetic(&host);
+    return cost;
+}
+
+/* The picoseconds per byte from the first block's start to the last one's end, if the array shrinks
+ * to `size`. The three stages overlap, but for one block. */
+static int64_t compressed_cost(const struct vtkp_message *message, int64_t wire_cost, int64_t size)
+{
+    const struct vtkp_settings *settings = &message->contents.settings;
+    const struct vtkp_source *source = &message->entry.input.source;
+    const int64_t compressing =
+        vtkp_compression_cost(&settings->method, size) / settings->model_threads;
+    const int64_t travelling = wire_cost * size / VTKP_WHOLE_SIZE;
+    const int64_t expanding = compressing * EXPANDING_SHARE / 100;
+    const int64_t slowest = VTKP_MAX(compressing, travelling);
+    return slowest +
+           (compressing + travelling + expanding - slowest) / message->chunked.shape.chunks +
+           (source->rounding.mode == VTKP_OPT_REL_ERROR ? RANGE_COST : 0) +
+           FIXED_COST / vtkp_source_size(source);
+}
+
+/* Prepares the message if compressing it pays, and perhaps if it does not. */
+static int judge(const struct vtkp_call *call, struct vtkp_message *message, int64_t wire_cost,
+                 bool *pays)
+{
+    const int64_t raw_size = vtkp_source_size(&message->entry.input.source);
+    const bool is_sampled = !message->chunked.shape.has_boxes || raw_size >= LEAST_SAMPLED_GRID;
+    /* Arrays that shrink more are quicker still, but too rare to pay for a sample of every other.
+     */
+    *pays = compressed_cost(message, wire_cost, USUAL_GRID_SIZE) < wire_cost;
+    if (!*pays)
+        return VTKP_OK;
+    VTKP_TRY(vtkp_prepare(call, &message->contents, NULL));
+    if (!is_sampled || compressed_cost(message, wire_cost, VTKP_WHOLE_SIZE) <
+                           wire_cost + wire_cost / TOLERATED_LOSS)
+        return VTKP_OK;
+    int64_t size = VTKP_UNKNOWN_SIZE;
+    VTKP_TRY(vtkp_sample_sizes(call, &message->contents, VTKP_ROUGHLY, &size, NULL));
+    size = VTKP_MIN(size / vtkp_divide_up(raw_size, VTKP_WHOLE_SIZE), (int64_t)VTKP_WHOLE_SIZE);
+    *pays = compressed_cost(message, wire_cost, size) < wire_cost;
+    return VTKP_OK;
+}
+
+static int resolve_settings(const struct vtkp_call *call, struct vtkp_settings *settings)
+{
+    VTKP_TRY(vtkp_chunk_settings(call, settings));
+    if (settings->method.codec == &vtkp_codec_zfp)
+        return VTKP_FAIL(call->error, VTKP_ERROR_UNSUPPORTED,
+                         "codec 'zfp' is only for HDF5; set codec=delta");
+    settings->sink_cost = 0;
+    settings->block_size = 0;
+    return VTKP_OK;
+}
+
+static void cut_chunks(const struct vtkp_call *call, const vtkp_array *array,
+                       struct vtkp_message *message)
+{
+    struct vtkp_settings *settings = &message->contents.settings;
+    struct vtkp_source *source = &message->entry.input.source;
+    if (!vtkp_is_integer_type(source->type))
+        source->rounding = vtkp_rounding_from(call->options, NULL, settings->method.cpu);
+    const int mode = source->rounding.mode;
+    if (leaves_codec_open(call->options) &&
+        (mode == VTKP_OPT_ABS_ERROR || mode == VTKP_OPT_REL_ERROR))
+        settings->method.codec = &vtkp_codec_delta;
+    settings->block_size =
+        VTKP_MIN(VTKP_MAX(vtkp_source_size(source) / AIMED_BLOCKS, (int64_t)LEAST_BLOCK),
+                 (int64_t)MOST_BLOCK);
+    const bool has_components = source->components > 1;
+    message->chunked.shape = (struct vtkp_shape){ source->type,
+                                                  3 + has_components,
+                                                  { array->extent[2], array->extent[1],
+                                                    array->extent[0], source->components },
+                                                  .has_components = has_components };
+    vtkp_cut_chunks(settings, &message->entry.input, &message->chunked);
+}
+
+static void describe_chunks(const struct vtkp_options *options, const struct vtkp_message *message,
+                            struct vtkp_envelope *envelope)
+{
+    const struct vtkp_array_plan *plan = &message->entry.plan;
+    const int64_t chosen = vtkp_option(options, VTKP_OPT_CODEC);
+    envelope->shape = message->chunked.shape;
+    envelope->room = (int64_t)vtkp_block_bound(plan->method.codec, (size_t)plan->blocks.size);
+    envelope->codec = envelope->shape.has_boxes                               ? VTKP_CODEC_DELTA
+                      : chosen == VTKP_CODEC_LZ4 || chosen == VTKP_CODEC_LZMA ? chosen
+                                                                              : VTKP_CODEC_FAST;
+}
+
+int vtkp_prepare_message(const struct vtkp_call *call, const vtkp_array *array,
+                         const struct vtkp_view *view, bool is_local, struct vtkp_message *message,
+                         struct vtkp_envelope *envelope)
+{
+    const struct vtkp_array_input exact = {
+        vtkp_view_source(view, view->array.type, array->components), .noun = "array"
+    };
+    struct vtkp_settings *settings = &message->contents.settings;
+    *message =
+        (struct vtkp_message){ { .entries = &message->entry, .count = 1 }, .entry.input = exact };
+    VTKP_TRY(resolve_settings(call, settings));
+
+    bool is_compressed = !vtkp_always_goes_plain(call->options, is_local);
+    if (is_compressed) {
+        cut_chunks(call, array, message);
+        VTKP_TRY(leaves_codec_open(call->options)
+                     ? judge(call, message, wire_cost_of(call->options, is_local), &is_compressed)
+                     : vtkp_prepare(call, &message->contents, NULL));
+    }
+    if (is_compressed) {
+        describe_chunks(call->options, message, envelope);
+    } else {
+        message->entry.input = exact;
+        settings->method.codec = &vtkp_codec_none;
+        settings->block_size = MOST_BLOCK;
+        VTKP_TRY(vtkp_prepare(call, &message->contents, NULL));
+        envelope->room = vtkp_block_size(&message->entry.plan.blocks, 0);
+    }
+    envelope->blocks = message->entry.plan.blocks.count;
+    return VTKP_OK;
+}

@@ -1,0 +1,65 @@
+/* A link and the messages that are on their way. */
+#ifndef VTKP_MPI_LINK_TRANSFER_H
+#define VTKP_MPI_LINK_TRANSFER_H
+
+#include <vtkpress/link.h>
+
+#include "array/view.h"
+#include "mpi/group.h"
+#include "mpi/link/envelope.h"
+
+/* So many blocks of a message travel at once, which keeps the wire busy while others expand. */
+enum { VTKP_BLOCKS_IN_FLIGHT = 8 };
+
+/* One block on its way out. */
+struct vtkp_parcel {
+    MPI_Request request;
+    void *copy; /* It is NULL if the block leaves from the user's memory. */
+};
+
+/* One end of a message. */
+struct vtkp_transfer {
+    struct vtkp_transfer *next;
+    bool is_incoming, has_ended;
+    bool is_started;  /* The link owns it, and no call waits for it alone. */
+    bool is_reported; /* A call has returned its failure. */
+    int peer, tag;
+    struct vtkp_view view;
+    struct vtkp_envelope envelope;
+    MPI_Request envelope_request;
+    bool has_envelope;    /* It has been sent, or has arrived. */
+    int64_t posted, done; /* They count blocks. */
+
+    struct vtkp_parcel *parcels; /* An outgoing message has one for each block. */
+
+    MPI_Request requests[VTKP_BLOCKS_IN_FLIGHT];
+    struct vtkp_buffer arrivals; /* It has room for the blocks in flight, unless they need none. */
+
+    struct vtkp_error error;
+};
+
+struct vtkp_link {
+    vtkp_context *context;
+    MPI_Comm envelopes, blocks;
+    int size, last_tag, next_block_tag;
+    int threads;                     /* It is this rank's share of its node. */
+    struct vtkp_buffer local_ranks;  /* It has an int for each rank of this node. */
+    struct vtkp_transfer *transfers; /* Those that have not ended. */
+    struct vtkp_error failure;       /* The first of a started message, until a call returns it. */
+    /* Blocks are expanded while the context's workspace compresses others. */
+    struct vtkp_workspace workspace;
+    /* A message that failed is received into the first, and the second is kept for the next one. */
+    struct vtkp_buffer discarded, spare_arrivals;
+};
+
+/* Returns how many threads compress or expand, by the options of the moment. */
+int vtkp_threads_of(const vtkp_link *link);
+
+/* Keeps the first failure of a transfer. */
+void vtkp_fail_transfer(struct vtkp_transfer *transfer, int status, const struct vtkp_error *error);
+void vtkp_check_transfer(struct vtkp_transfer *transfer, int mpi_result);
+
+/* A request that has failed has ended too. `size` may be NULL. */
+bool vtkp_has_completed(struct vtkp_transfer *transfer, MPI_Request *request, int *size);
+
+#endif
