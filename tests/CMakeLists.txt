@@ -61,7 +61,7 @@ target_sources(vtkpress_test_support PRIVATE support/chores.c support/forest.c s
 target_include_directories(vtkpress_test_support SYSTEM PUBLIC ${VTKP_CMOCKA_INCLUDE_DIR})
 target_link_libraries(vtkpress_test_support INTERFACE ${VTKP_CMOCKA_LIBRARY})
 
-set(units allocations blocks cells composites datasets deflate delta determinism files forking host
+set(units allocations blocks cells composites computed datasets deflate delta determinism files forking host
           huffman indexes inflate layouts lossy memory misuse names options pool section series text
           threads views worth)
 if(VTKP_HAVE_EXPAT)

@@ -6,7 +6,7 @@
  *
  * Threads. Each part of this file says what its functions need to themselves. Nothing is global.
  * Callbacks run on the calling thread, or those of a background write on the writer's thread. Only
- * the allocator's run on any thread.
+ * the allocator's, and those that fill a computed array, run on any thread.
  *
  * Errors. An `int` result is a status, and vtkp_message() or vtkp_dataset_message() tells its
  * cause. Any such function can give VTKP_ERROR_ARGUMENT, also for a NULL handle, and
@@ -42,7 +42,7 @@ enum vtkp_status {
     VTKP_ERROR_MEMORY = 2,      /* an allocation failed */
     VTKP_ERROR_IO = 3,          /* the system or a sink reported a failure */
     VTKP_ERROR_UNSUPPORTED = 4, /* beyond this build, this processor or the format */
-    VTKP_ERROR_DATA = 5,        /* a mesh, a block or a file is not valid */
+    VTKP_ERROR_DATA = 5,        /* a mesh, a block or a file is not valid, or a fill has failed */
     VTKP_ERROR_CANCELLED = 6    /* by the progress callback */
 };
 
@@ -78,7 +78,7 @@ typedef struct vtkp_array {
     int64_t extent[3];
     int64_t stride[3];
     int64_t component_stride;
-    int64_t reserved[4]; /* must be 0 */
+    int64_t reserved[4]; /* must be 0, or as vtkp_computed() or vtkp_padded() has left it */
 } vtkp_array;
 
 /* The constructors are thread-safe, own nothing and never fail: wrong arguments give a view that is
@@ -106,6 +106,21 @@ VTKP_API vtkp_array vtkp_member(int type, const void *data, int64_t tuples, int 
 /* One packed array per component. The list of pointers must last until the view is added. */
 VTKP_API vtkp_array vtkp_separate(int type, const void *const *component_data, int64_t tuples,
                                   int components);
+
+/* Puts `tuples` packed tuples, from `first_tuple` on, into `values`, which is aligned for their
+ * type. That is at least one tuple and at most 1 MiB. It runs on any thread, several at once, and
+ * must not use the context or the dataset. It may be asked for a tuple more than once, and must
+ * then give the same values. A result other than 0 fails the write with VTKP_ERROR_DATA. */
+typedef int (*vtkp_fill_fn)(void *user, int64_t first_tuple, int64_t tuples, void *values);
+
+/* Values that `fill` makes as they are needed, in tuples of at most 64 KiB. `user` is borrowed as
+ * memory would be. The view has no use for `data` or strides, and nothing can be read into it. */
+VTKP_API vtkp_array vtkp_computed(int type, vtkp_fill_fn fill, void *user, int64_t tuples,
+                                  int components);
+
+/* The same view, written with `components` components, the added ones 0. Its members still describe
+ * the memory, so its own `components` stays as it was. Nothing can be read into it. */
+VTKP_API vtkp_array vtkp_padded(const vtkp_array *array, int components);
 
 /* ---- Contexts and options -------------------------------------------------------------------- */
 
@@ -170,7 +185,8 @@ enum vtkp_option {
     VTKP_OPT_DRY_RUN = 29,
     VTKP_OPT_SKIP_UNREADABLE = 30,
     VTKP_OPT_EFFORT = 31,
-    VTKP_OPT_SAME_TIME = 32
+    VTKP_OPT_SAME_TIME = 32,
+    VTKP_OPT_CREATE_FOLDERS = 33
 };
 
 enum vtkp_codec {
@@ -408,7 +424,8 @@ VTKP_API int vtkp_remove_array(vtkp_dataset *dataset, int place, const char *nam
 
 /* For the next four, a NULL name means every array that the place has now. */
 
-/* Copies the values into the dataset, after which the caller's memory is no longer needed. */
+/* Copies the values into the dataset, after which the caller's memory or callback is no longer
+ * needed. Errors: DATA, from that callback. */
 VTKP_API int vtkp_copy_array(vtkp_dataset *dataset, int place, const char *name);
 
 /* A static array is compressed at its next write; later writes reuse the bytes. If its values
@@ -484,8 +501,8 @@ VTKP_API int vtkp_remove_parts(vtkp_dataset *composite);
 /* ---- Writing --------------------------------------------------------------------------------- */
 
 /* Threads: each call needs its context to itself, and only reads the dataset.
- * Errors: the one that the dataset keeps; DATA, for a wrong cell or a bound that cannot be kept;
- * UNSUPPORTED, beyond the format's limits; IO; CANCELLED. */
+ * Errors: the one that the dataset keeps; DATA, for a wrong cell, a bound that cannot be kept or a
+ * fill that fails; UNSUPPORTED, beyond the format's limits; IO; CANCELLED. */
 
 /* The file appears whole or not at all; after a failure, an older one is untouched. A device or a
  * FIFO is written through, and a symbolic link is followed. A multiblock goes to a .vtm and AMR to
@@ -711,7 +728,8 @@ VTKP_API int vtkp_convert(vtkp_context *context, const char *in, const char *out
 
 /* The appended data of one file. It takes its context's options when it is created, and reports
  * through that context. Like a dataset, it keeps its first error.
- * Threads: each call needs that context to itself. Errors: UNSUPPORTED; IO, from a sink; CANCELLED.
+ * Threads: each call needs that context to itself.
+ * Errors: UNSUPPORTED; IO, from a sink; DATA, from a fill; CANCELLED.
  *
  * Add all arrays; they are numbered from 0. Then either call vtkp_section_compress() and print
  * each vtkp_section_offset(), or reserve room for each offset. Last, emit. */

@@ -74,10 +74,10 @@ static struct order choose_order(const vtkp_array *array, vtkp_array *sorted)
 struct vtkp_view vtkp_in_memory_order(const struct vtkp_view *view)
 {
     struct vtkp_view sorted = { view->array, view->tuples, view->is_packed, NULL };
-    if (view->is_packed || view->tuples == 0)
+    if (view->is_packed || view->tuples == 0 || vtkp_is_computed(&view->array))
         return sorted;
     choose_order(&view->array, &sorted.array);
-    sorted.tuples = vtkp_view_values(view) / sorted.array.components;
+    sorted.tuples = view->tuples * view->array.components / sorted.array.components;
     sorted.is_packed = sorted.array.components == 1 && sorted.array.extent[0] == sorted.tuples &&
                        sorted.array.stride[0] == vtkp_type_size(sorted.array.type);
     return sorted;

@@ -4,7 +4,7 @@
 
 #include "array/view.h"
 
-/* Both return a view that borrows from the given one. */
+/* Both return a view that borrows from the given one, and may lack its padding. */
 
 /* Has the same values in the order in which they lie in memory, or as near to it as a view can. */
 struct vtkp_view vtkp_in_memory_order(const struct vtkp_view *view);

@@ -1,4 +1,4 @@
-/* The public one-line ways to describe memory. */
+/* The public one-line ways to describe values. */
 #include "array/view.h"
 
 static vtkp_array row_of(int type, const void *data, int64_t tuples, int components)
@@ -35,6 +35,30 @@ vtkp_array vtkp_separate(int type, const void *const *component_data, int64_t tu
     array.stride[0] = array.component_stride;
     array.component_stride = 0;
     return array;
+}
+
+vtkp_array vtkp_computed(int type, vtkp_fill_fn fill, void *user, int64_t tuples, int components)
+{
+    _Static_assert(sizeof fill <= sizeof(int64_t) && sizeof user <= sizeof(int64_t),
+                   "a pointer fits a reserved word");
+    vtkp_array array = vtkp_packed(type, NULL, tuples, components);
+    memcpy(&array.reserved[VTKP_WORD_OF_FILL], (const void *)&fill, sizeof fill);
+    memcpy(&array.reserved[VTKP_WORD_OF_USER], (const void *)&user, sizeof user);
+    array.reserved[VTKP_WORD_OF_TAG] = VTKP_COMPUTED_TAG;
+    return array;
+}
+
+vtkp_array vtkp_padded(const vtkp_array *array, int components)
+{
+    if (!array || components < vtkp_width(array))
+        return vtkp_packed(VTKP_UINT8, NULL, VTKP_MISFIT_PADDING, 1);
+    vtkp_array padded = *array;
+    if (components == vtkp_width(array))
+        return padded;
+    padded.reserved[VTKP_WORD_OF_WIDTH] = components;
+    if (padded.reserved[VTKP_WORD_OF_TAG] == 0)
+        padded.reserved[VTKP_WORD_OF_TAG] = VTKP_PADDED_TAG;
+    return padded;
 }
 
 vtkp_array vtkp_box(int type, const void *data, const int64_t whole[3], const int64_t first[3],

@@ -1,7 +1,9 @@
 /* Packs a range of a view's values, converting them on the way. */
 #include "array/source.h"
 
+#include "array/computed.h"
 #include "array/strided.h"
+#include "base/number.h"
 
 /* Some components of some tuples of one row. */
 struct part {
@@ -109,19 +111,69 @@ static const uint8_t *gather(const struct vtkp_source *source, int64_t first, in
     return scratch;
 }
 
-static const uint8_t *fetch_view(const struct vtkp_source *source, int64_t first, int64_t count,
-                                 uint8_t *scratch)
+/* Returns how many of the wanted tuples the callback can put straight into `to`. */
+static int64_t tuples_to_fill(const struct vtkp_source *source, const struct vtkp_stage *stage,
+                              int64_t first, int64_t count, const uint8_t *to)
+{
+    const struct vtkp_view *view = source->state;
+    const vtkp_array *array = &view->array;
+    const int64_t width = source->components, size = vtkp_type_size(source->type);
+    const bool is_plain = source->type == array->type && width == array->components &&
+                          array->extent[0] == view->tuples && array->stride[0] != 0;
+    /* Where more is wanted afterwards, the stage makes one call of many. */
+    if (!is_plain || first % width != 0 || (uintptr_t)to % (uintptr_t)size != 0 ||
+        vtkp_divide_up(first + count, width) < stage->end ||
+        vtkp_is_staged(stage, array, first / width))
+        return 0;
+    return VTKP_MIN(count, VTKP_LARGEST_FILL / size) / width;
+}
+
+static const uint8_t *gather_computed(const struct vtkp_source *source, struct vtkp_stage *stage,
+                                      int64_t first, int64_t count, uint8_t *scratch)
+{
+    const struct vtkp_view *view = source->state;
+    const int64_t width = source->components;
+    for (int64_t done = 0, length; done < count; done += length) {
+        const int64_t tuple = (first + done) / width, within = (first + done) % width;
+        uint8_t *to = scratch + done * vtkp_type_size(source->type);
+        length = width * tuples_to_fill(source, stage, first + done, count - done, to);
+        if (length > 0) {
+            if (!vtkp_fill(&view->array, tuple, length / width, to, source->error))
+                return NULL;
+            continue;
+        }
+        struct vtkp_view run;
+        if (!vtkp_stage_run(stage, view, tuple, &run, source->error))
+            return NULL;
+        const struct vtkp_source staged = vtkp_view_source(&run, source->type, source->components);
+        length = VTKP_MIN(staged.values - within, count - done);
+        const uint8_t *values = gather(&staged, within, length, to);
+        if (values != to)
+            memcpy(to, values, (size_t)(length * vtkp_type_size(source->type)));
+    }
+    return scratch;
+}
+
+/* The stage is NULL unless the view is computed. */
+VTKP_INLINE const uint8_t *gather_and_round(const struct vtkp_source *source,
+                                            struct vtkp_stage *stage, int64_t first, int64_t count,
+                                            uint8_t *scratch)
 {
     if (!source->rounding.mode)
-        return gather(source, first, count, scratch);
+        return stage ? gather_computed(source, stage, first, count, scratch)
+                     : gather(source, first, count, scratch);
     const struct vtkp_source exact = vtkp_exact_source(source);
-    uint8_t gathered[VTKP_ROUNDING_BATCH * sizeof(double)];
+    _Alignas(double) uint8_t gathered[VTKP_ROUNDING_BATCH * sizeof(double)];
     size_t batch_size = (size_t)VTKP_ROUNDING_BATCH * (size_t)vtkp_type_size(exact.type);
     struct vtkp_rounder rounder =
         vtkp_start_rounding(&source->rounding, exact.type, source->type, source->components);
     while (rounder.done < count) {
         int64_t batch = VTKP_MIN(count - rounder.done, (int64_t)VTKP_ROUNDING_BATCH);
-        const uint8_t *from = gather(&exact, first + rounder.done, batch, gathered);
+        const uint8_t *from =
+            stage ? gather_computed(&exact, stage, first + rounder.done, batch, gathered)
+                  : gather(&exact, first + rounder.done, batch, gathered);
+        if (!from)
+            return NULL;
         /* The loops of a batch are too short for the processor to read ahead by itself. */
         bool has_more = from != gathered && rounder.done + 3 * batch <= count;
         for (size_t at = 0; has_more && at < batch_size; at += VTKP_CACHE_LINE)
@@ -131,6 +183,24 @@ static const uint8_t *fetch_view(const struct vtkp_source *source, int64_t first
             return NULL;
     }
     return scratch;
+}
+
+/* It is kept apart so that other views do not pay for the stage's stack. */
+__attribute__((noinline)) static const uint8_t *
+fetch_computed(const struct vtkp_source *source, int64_t first, int64_t count, uint8_t *scratch)
+{
+    struct vtkp_stage stage;
+    stage.first = stage.count = 0;
+    stage.end = vtkp_divide_up(first + count, source->components);
+    return gather_and_round(source, &stage, first, count, scratch);
+}
+
+static const uint8_t *fetch_view(const struct vtkp_source *source, int64_t first, int64_t count,
+                                 uint8_t *scratch)
+{
+    const struct vtkp_view *view = source->state;
+    return vtkp_is_computed(&view->array) ? fetch_computed(source, first, count, scratch)
+                                          : gather_and_round(source, NULL, first, count, scratch);
 }
 
 struct vtkp_source vtkp_view_source(const struct vtkp_view *view, int type, int components)
@@ -151,7 +221,15 @@ struct vtkp_source vtkp_exact_source(const struct vtkp_source *source)
     const struct vtkp_view *view = source->state;
     struct vtkp_source exact = vtkp_view_source(view, view->array.type, source->components);
     exact.gathered = source->gathered;
+    exact.error = source->error;
     return exact;
+}
+
+struct vtkp_source vtkp_source_to_copy(const struct vtkp_source *source)
+{
+    const struct vtkp_source exact = vtkp_exact_source(source);
+    const struct vtkp_view *view = vtkp_view_behind(source);
+    return view ? vtkp_view_source(view, exact.type, view->array.components) : exact;
 }
 
 int vtkp_view_keep_copy(struct vtkp_view *view, const struct vtkp_allocator *allocator,
@@ -165,11 +243,19 @@ int vtkp_view_keep_copy(struct vtkp_view *view, const struct vtkp_allocator *all
         (int64_t)size == vtkp_source_size(&source) ? vtkp_allocate(allocator, size) : NULL;
     if (!copy)
         return VTKP_OUT_OF_MEMORY(error);
-    const uint8_t *values = fetch_view(&source, 0, source.values, copy);
-    if (values != copy)
-        memcpy(copy, values, size);
+    error->status = VTKP_OK;
+    source.error = error;
+    fenv_t host; /* A callback must give what it would give in a write. */
+    vtkp_enter_default_arithmetic(&host);
+    const bool is_copied = vtkp_fetch_into(&source, 0, source.values, copy);
+    vtkp_leave_default_arithmetic(&host);
+    if (!is_copied) {
+        vtkp_release(allocator, copy);
+        return VTKP_ERROR_DATA;
+    }
     vtkp_release(allocator, view->owned);
-    view->array = vtkp_packed(source.type, copy, view->tuples, source.components);
+    const vtkp_array packed = vtkp_packed(source.type, copy, view->tuples, source.components);
+    view->array = vtkp_padded(&packed, vtkp_width(&view->array));
     view->is_packed = true;
     view->owned = copy;
     return VTKP_OK;

@@ -1,4 +1,5 @@
-/* Where the values of a stored array come from: memory, or a rule that generates them. */
+/* Where the values of a stored array come from: memory, a callback, or a rule that generates them.
+ */
 #ifndef VTKP_ARRAY_SOURCE_H
 #define VTKP_ARRAY_SOURCE_H
 
@@ -17,6 +18,9 @@ struct vtkp_source {
     struct vtkp_rounding rounding;
     /* If not NULL, a view's source finds these values of its exact source packed already. */
     const struct vtkp_packed_range *gathered;
+    /* If not NULL, a fetch that fails may say why here. Each thread sets it in a copy of its own,
+     * with a status of VTKP_OK. */
+    struct vtkp_error *error;
 };
 
 VTKP_INLINE int64_t vtkp_source_size(const struct vtkp_source *source)
@@ -34,6 +38,15 @@ VTKP_INLINE bool vtkp_fetch_into(const struct vtkp_source *source, int64_t first
     return values != NULL;
 }
 
+/* Returns a copy of the source that tells `error` of a failure. */
+VTKP_INLINE struct vtkp_source vtkp_reporting_source(const struct vtkp_source *source,
+                                                     struct vtkp_error *error)
+{
+    struct vtkp_source copy = *source;
+    copy.error = error;
+    return copy;
+}
+
 /* `type` is the view's own, or Float32 for Float64. Components beyond the view's are 0. */
 struct vtkp_source vtkp_view_source(const struct vtkp_view *view, int type, int components);
 
@@ -43,11 +56,14 @@ const struct vtkp_view *vtkp_view_behind(const struct vtkp_source *source);
 /* The same values before they are rounded; a source that does not round is returned as it is. */
 struct vtkp_source vtkp_exact_source(const struct vtkp_source *source);
 
+/* What a copy must hold to stand for the source: its values before they are rounded or padded. */
+struct vtkp_source vtkp_source_to_copy(const struct vtkp_source *source);
+
 /* Gathers a part of a range, for a view's source that does not round. It pays if the view has
  * tuples to transpose. */
 void vtkp_gather_transposed(const struct vtkp_source *source, struct vtkp_packed_range to);
 
-/* Replaces what the view borrows by a packed copy that it owns. */
+/* Replaces what the view borrows by a packed copy that it owns. Its padding stays. */
 int vtkp_view_keep_copy(struct vtkp_view *view, const struct vtkp_allocator *allocator,
                         struct vtkp_error *error);
 

@@ -30,7 +30,7 @@ static bool fold_short_rows(vtkp_array *array)
 
 int64_t vtkp_tuples_to_transpose(const vtkp_array *array)
 {
-    if (array->extent[1] == 1 && array->extent[2] == 1)
+    if ((array->extent[1] == 1 && array->extent[2] == 1) || vtkp_is_computed(array))
         return 0;
     vtkp_array folded = *array;
     int64_t layer = fold_short_rows(&folded) ? array->extent[0] : 1, tuples = 0;

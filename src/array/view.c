@@ -8,21 +8,31 @@ static const char *const misfits[] = {
      "vtkp_view(p%x, first=p(1)%x, last=p(n)%x); if p is of a class, use vtkp_member()"),
     "the array is not allocated; an empty one has the size 0",
     "separate components must be 1 to 9 scalar views of one type, shape and layout",
+    "the view to pad is NULL, or has more components than it is padded to",
 };
+
+static bool has_known_words(const vtkp_array *array)
+{
+    const int64_t *words = array->reserved, tag = words[VTKP_WORD_OF_TAG];
+    return tag == VTKP_COMPUTED_TAG ||
+           (words[VTKP_WORD_OF_FILL] == 0 && words[VTKP_WORD_OF_USER] == 0 &&
+            tag == (vtkp_is_padded(array) ? VTKP_PADDED_TAG : 0));
+}
 
 static int check_description(const vtkp_array *array, struct vtkp_error *error)
 {
     if (!array)
         return VTKP_REFUSE(error, "the view is NULL");
-    for (size_t i = 0; i < VTKP_COUNT_OF(array->reserved); i++)
-        if (array->reserved[i] != 0)
-            return VTKP_REFUSE(error, "the view's reserved words are not 0");
+    if (!has_known_words(array))
+        return VTKP_REFUSE(error, "the view's reserved words are not 0");
     VTKP_TRY(vtkp_check_type(array->type, error));
     if (array->components < 1)
         return VTKP_REFUSE(error, "%d components; there must be at least 1",
                            (int)array->components);
-    if (array->extent[0] <= VTKP_MISFIT_PARTS)
+    if (array->extent[0] <= VTKP_MISFIT_PADDING)
         return VTKP_REFUSE(error, "%s", misfits[array->extent[0] - VTKP_MISFIT_BOX]);
+    if (vtkp_width(array) < array->components)
+        return VTKP_REFUSE(error, "%s", misfits[VTKP_MISFIT_PADDING - VTKP_MISFIT_BOX]);
     for (int axis = 0; axis < 3; axis++)
         if (array->extent[axis] < 0)
             return VTKP_REFUSE(error, "the extent %" PRId64 " is negative", array->extent[axis]);
@@ -50,7 +60,7 @@ static int count_tuples(const vtkp_array *array, int64_t *tuples, struct vtkp_er
         fits = fits && vtkp_multiply(*tuples, extent[axis], tuples) &&
                add_reach(extent[axis], array->stride[axis], &span);
     if (!fits || span > PTRDIFF_MAX / 2 ||
-        *tuples > VTKP_LARGEST_ARRAY / array->components / vtkp_type_size(array->type))
+        *tuples > VTKP_LARGEST_ARRAY / vtkp_width(array) / vtkp_type_size(array->type))
         return VTKP_REFUSE(error,
                            "the size overflows: %" PRId64 " x %" PRId64 " x %" PRId64
                            " tuples, or their strides",
@@ -65,6 +75,17 @@ static int check_pointers(const vtkp_array *array, struct vtkp_error *error)
     for (int c = 0; c < array->components; c++)
         if (!array->component_data[c])
             return VTKP_REFUSE(error, "the data of component %d is NULL", c);
+    return VTKP_OK;
+}
+
+static int check_fill(const vtkp_array *array, struct vtkp_error *error)
+{
+    if (!vtkp_fill_of(array))
+        return VTKP_REFUSE(error, "the fill callback is NULL");
+    const int most = VTKP_STAGE_BYTES / vtkp_type_size(array->type);
+    if (array->components > most)
+        return VTKP_REFUSE(error, "%d components; a computed view of %s may have at most %d",
+                           (int)array->components, vtkp_type_name(array->type), most);
     return VTKP_OK;
 }
 
@@ -90,8 +111,15 @@ int vtkp_view_init(struct vtkp_view *view, const vtkp_array *array,
     int64_t tuples;
     VTKP_TRY(check_description(array, error));
     VTKP_TRY(count_tuples(array, &tuples, error));
-    const vtkp_array packed = vtkp_packed(array->type, array->data, tuples > 0, array->components);
+    vtkp_array packed = vtkp_packed(array->type, array->data, tuples > 0, array->components);
+    memcpy(packed.reserved, array->reserved, sizeof packed.reserved);
     struct vtkp_view made = { .array = packed, .tuples = tuples };
+    if (vtkp_is_computed(array)) {
+        VTKP_TRY(tuples > 0 ? check_fill(array, error) : VTKP_OK);
+        made.array.extent[0] = tuples;
+        *view = made;
+        return VTKP_OK;
+    }
     if (tuples > 0) {
         VTKP_TRY(check_pointers(array, error));
         merge_axes(array, &made.array);
@@ -126,7 +154,7 @@ static int drop_flat_axes(const int64_t extent[3], int64_t kept[3])
 bool vtkp_is_table(const vtkp_array *array)
 {
     int64_t kept[3];
-    return array->components == 1 && drop_flat_axes(array->extent, kept) > 1;
+    return vtkp_width(array) == 1 && drop_flat_axes(array->extent, kept) > 1;
 }
 
 int vtkp_check_shape(const vtkp_array *array, const int64_t grid[3], struct vtkp_error *error)

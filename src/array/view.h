@@ -12,11 +12,24 @@
 #define VTKP_MISFIT_MEMBER (INT64_MIN + 3)
 #define VTKP_MISFIT_UNALLOCATED (INT64_MIN + 4)
 #define VTKP_MISFIT_PARTS (INT64_MIN + 5)
+#define VTKP_MISFIT_PADDING (INT64_MIN + 6)
+
+/* The reserved words of a vtkp_array. The width is 0, or the components with their padding. */
+enum { VTKP_WORD_OF_FILL, VTKP_WORD_OF_USER, VTKP_WORD_OF_WIDTH, VTKP_WORD_OF_TAG };
+
+/* The tag says which of the other words count. Memory that was never set is unlikely to hold one.
+ */
+enum { VTKP_PADDED_TAG = 0x766B7001, VTKP_COMPUTED_TAG = 0x766B7002 };
+
+/* Computed values that need converting pass through a buffer of this size on the stack. It stays
+ * within L2, and is enough to hide the cost of a call into an interpreter or to a device. */
+enum { VTKP_STAGE_BYTES = 64 << 10 };
 
 /* Leaves room to widen values, add framing and encode as text without overflow. */
 #define VTKP_LARGEST_ARRAY (INT64_MAX / 64)
 
-/* All zeros is a view of nothing. */
+/* All zeros is a view of nothing. The strides of a computed view are those that its values would
+ * have in memory, but it is never packed. */
 struct vtkp_view {
     vtkp_array array; /* axes that continue each other are merged */
     int64_t tuples;
@@ -36,9 +49,37 @@ bool vtkp_is_table(const vtkp_array *array);
 
 void vtkp_view_free(struct vtkp_view *view, const struct vtkp_allocator *allocator);
 
+VTKP_INLINE bool vtkp_is_computed(const vtkp_array *array)
+{
+    return array->reserved[VTKP_WORD_OF_TAG] == VTKP_COMPUTED_TAG;
+}
+
+VTKP_INLINE bool vtkp_is_padded(const vtkp_array *array)
+{
+    return array->reserved[VTKP_WORD_OF_WIDTH] != 0;
+}
+
+/* The components that are written: the array's own, and then its padding. */
+VTKP_INLINE int vtkp_width(const vtkp_array *array)
+{
+    return vtkp_is_padded(array) ? (int)array->reserved[VTKP_WORD_OF_WIDTH] : array->components;
+}
+
+/* Whether each of its values has an address. */
+VTKP_INLINE bool vtkp_is_in_memory(const vtkp_array *array)
+{
+    return !vtkp_is_computed(array) && !vtkp_is_padded(array);
+}
+
+VTKP_INLINE vtkp_fill_fn vtkp_fill_of(const vtkp_array *array)
+{
+    return VTKP_LOAD_AS(vtkp_fill_fn, &array->reserved[VTKP_WORD_OF_FILL]);
+}
+
+/* It counts the padding too. */
 VTKP_INLINE int64_t vtkp_view_values(const struct vtkp_view *view)
 {
-    return view->tuples * view->array.components;
+    return view->tuples * vtkp_width(&view->array);
 }
 
 /* Returns how far apart neighbours are along an axis. One that leads nowhere is the furthest. */
@@ -65,7 +106,7 @@ VTKP_INLINE int64_t vtkp_tuple_offset(const vtkp_array *array, int64_t tuple)
            row / array->extent[1] * array->stride[2];
 }
 
-/* `index` counts values, not tuples. */
+/* The next three are for a view that is in memory. `index` counts values, not tuples. */
 VTKP_INLINE const uint8_t *vtkp_view_address(const struct vtkp_view *view, int64_t index)
 {
     const vtkp_array *array = &view->array;

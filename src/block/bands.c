@@ -137,7 +137,7 @@ void vtkp_encode_in_band(const struct vtkp_bands *bands, const struct vtkp_sweep
     const struct vtkp_entry_bands *own =
         bands->of_entries ? &bands->of_entries[entry - part->contents->entries] : NULL;
     if (!own || own->blocks == 0) {
-        vtkp_encode_block(settings, &entry->plan, part->index, worker, part->slot);
+        vtkp_encode_block(settings, &entry->plan, part->index, worker, part->slot, part->error);
         return;
     }
     const int64_t start = vtkp_nanoseconds(), band = own->first + part->index / own->blocks;
@@ -160,7 +160,7 @@ void vtkp_encode_in_band(const struct vtkp_bands *bands, const struct vtkp_sweep
     }
     struct vtkp_array_plan plan = entry->plan;
     plan.source.gathered = &range;
-    vtkp_encode_block(settings, &plan, part->index, worker, part->slot);
+    vtkp_encode_block(settings, &plan, part->index, worker, part->slot, part->error);
     if (own->blocks > 1)
         vtkp_end_drain(&bands->ring, band, blocks);
     part->slot->nanoseconds = vtkp_nanoseconds() - start;

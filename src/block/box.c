@@ -1,5 +1,6 @@
 #include "block/box.h"
 
+#include "array/strided.h"
 #include "block/tiles.h"
 #include "block/transposed_box.h"
 
@@ -11,8 +12,29 @@ struct rows {
     int64_t first, length, count, stride;
 };
 
+/* Where a box has one component, a row is a single value. Fetching whole tuples, and picking from
+ * those, spares a callback a call for each. */
+static bool pick_component(const struct vtkp_source *source, struct rows rows, uint8_t *to)
+{
+    _Alignas(double) uint8_t scratch[VTKP_BATCH_BYTES];
+    const int size = vtkp_type_size(source->type);
+    const int64_t most = VTKP_MAX(VTKP_BATCH_BYTES / size / rows.stride, 1);
+    for (int64_t done = 0, count; done < rows.count; done += count) {
+        count = VTKP_MIN(rows.count - done, most);
+        const uint8_t *from = source->fetch(source, rows.first + done * rows.stride,
+                                            (count - 1) * rows.stride + 1, scratch);
+        if (!from)
+            return false;
+        vtkp_copy_run((struct vtkp_run){ to + done * size, from, size, rows.stride * size, count },
+                      size, size);
+    }
+    return true;
+}
+
 static bool gather_rows(const struct vtkp_source *source, struct rows rows, uint8_t *to)
 {
+    if (rows.length == 1 && rows.stride == source->components)
+        return pick_component(source, rows, to);
     const int64_t size = vtkp_type_size(source->type), bytes = rows.length * size;
     for (int64_t row = 0; row < rows.count; row++, to += bytes) {
         const uint8_t *from =

@@ -12,14 +12,14 @@ static const uint8_t *fetch_shaped(const struct vtkp_source *source, int64_t fir
                                    uint8_t *scratch)
 {
     const struct vtkp_chunked *chunked = source->state;
-    const struct vtkp_source *given = &chunked->given;
+    const struct vtkp_source given = vtkp_reporting_source(&chunked->given, source->error);
     int64_t zeros = VTKP_MIN(chunked->leading_zeros - first, count);
     if (zeros <= 0)
-        return given->fetch(given, -zeros, count, scratch);
+        return given.fetch(&given, -zeros, count, scratch);
     size_t size = (size_t)(zeros * vtkp_type_size(source->type));
     memset(scratch, 0, size);
-    return zeros == count || vtkp_fetch_into(given, 0, count - zeros, scratch + size) ? scratch
-                                                                                      : NULL;
+    return zeros == count || vtkp_fetch_into(&given, 0, count - zeros, scratch + size) ? scratch
+                                                                                       : NULL;
 }
 
 static const uint8_t *fetch_slabs(const struct vtkp_source *source, int64_t first, int64_t count,
@@ -27,7 +27,7 @@ static const uint8_t *fetch_slabs(const struct vtkp_source *source, int64_t firs
 {
     const struct vtkp_chunked *chunked = source->state;
     const struct vtkp_shape *shape = &chunked->shape;
-    struct vtkp_source values = chunked->shaped;
+    struct vtkp_source values = vtkp_reporting_source(&chunked->shaped, source->error);
     values.rounding = source->rounding; /* The plan has made the bound absolute. */
     values.gathered = source->gathered;
     /* A line is a row of slabs along the axis that is cut. Only its last one is padded. */

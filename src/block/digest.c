@@ -53,7 +53,7 @@ struct vtkp_digest vtkp_digest_words(struct vtkp_digest earlier, const int64_t *
 static struct vtkp_source given_values(const struct vtkp_entry *entry)
 {
     const struct vtkp_view *view = vtkp_view_behind(&entry->input.source);
-    return view ? vtkp_view_source(view, view->array.type, view->array.components)
+    return view ? vtkp_view_source(view, view->array.type, vtkp_width(&view->array))
                 : entry->input.source;
 }
 
@@ -71,7 +71,8 @@ static int64_t count_parts(const struct vtkp_entry *entry, void *state)
 /* Leaves the part's digest in the slot. */
 static void digest_part(const struct vtkp_sweep_part *part, struct vtkp_worker *worker)
 {
-    const struct vtkp_source source = given_values(part->entry);
+    struct vtkp_source source = given_values(part->entry);
+    source.error = part->error;
     const int64_t first = part->index * PART,
                   count = VTKP_MIN(source.values - first, (int64_t)PART);
     const size_t value_size = (size_t)vtkp_type_size(source.type),

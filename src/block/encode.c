@@ -79,10 +79,27 @@ static int compress(const struct vtkp_array_plan *plan, bool shuffles, struct vt
     return VTKP_OK;
 }
 
+/* The plan has found that digits can spell all values, but a callback may now give others. */
+static int check_digits(const struct vtkp_source *source, const uint8_t *values, int64_t count)
+{
+    const struct vtkp_view *given = vtkp_view_behind(source);
+    if (!given || !vtkp_is_computed(&given->array))
+        return VTKP_OK;
+    const struct vtkp_view view = { vtkp_packed(source->type, values, count, 1), count, true,
+                                    NULL };
+    const struct vtkp_source block = vtkp_view_source(&view, source->type, 1);
+    return vtkp_survives_ascii(&block)
+               ? VTKP_OK
+               : VTKP_FAIL(source->error, VTKP_ERROR_DATA,
+                           "the fill callback has changed its answer, to a value that VTK cannot "
+                           "read as ascii");
+}
+
 static int format_digits(const struct vtkp_array_plan *plan, int64_t block, struct vtkp_slot *slot)
 {
     int value_size = vtkp_type_size(plan->source.type);
     size_t count = slot->size / (size_t)value_size;
+    VTKP_TRY(check_digits(&plan->source, slot->bytes, (int64_t)count));
     uint8_t *text = vtkp_buffer_reuse(&slot->text, vtkp_ascii_bound(plan->source.type, count));
     if (!text)
         return VTKP_ERROR_MEMORY;
@@ -118,11 +135,14 @@ static int encode_box(const struct vtkp_array_plan *plan, int64_t block, struct 
 }
 
 void vtkp_encode_block(const struct vtkp_settings *settings, const struct vtkp_array_plan *plan,
-                       int64_t block, struct vtkp_worker *worker, struct vtkp_slot *slot)
+                       int64_t block, struct vtkp_worker *worker, struct vtkp_slot *slot,
+                       struct vtkp_error *error)
 {
     int64_t start = vtkp_nanoseconds();
-    slot->status = plan->shape ? encode_box(plan, block, worker, slot)
-                               : encode_run(settings, plan, block, worker, slot);
+    struct vtkp_array_plan own = *plan;
+    own.source.error = error;
+    slot->status = plan->shape ? encode_box(&own, block, worker, slot)
+                               : encode_run(settings, &own, block, worker, slot);
     slot->binary_size = slot->size;
     slot->nanoseconds = vtkp_nanoseconds() - start;
 }

@@ -42,12 +42,13 @@ static const uint8_t *fetch_slices(const struct vtkp_source *source, int64_t fir
                                    uint8_t *scratch)
 {
     const struct sample *sample = source->state;
+    const struct vtkp_source whole = vtkp_reporting_source(sample->whole, source->error);
     int64_t size = vtkp_type_size(source->type);
     for (int64_t done = 0, length; done < count; done += length) {
         int64_t within = (first + done) % sample->slice;
         length = VTKP_MIN(count - done, sample->slice - within);
         int64_t start = slice_start(sample, (first + done) / sample->slice);
-        if (!vtkp_fetch_into(sample->whole, start + within, length, scratch + done * size))
+        if (!vtkp_fetch_into(&whole, start + within, length, scratch + done * size))
             return NULL;
     }
     return scratch;
@@ -107,7 +108,7 @@ static int64_t count_blocks(const struct vtkp_entry *entry, void *state)
 static void encode(const struct vtkp_sweep_part *part, struct vtkp_worker *worker)
 {
     vtkp_encode_block(&part->contents->settings, &part->entry->plan, block_of(part), worker,
-                      part->slot);
+                      part->slot, part->error);
 }
 
 static int add_up(const struct vtkp_sweep_part *part)

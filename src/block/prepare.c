@@ -42,6 +42,22 @@ static int plan_chunks(const struct vtkp_settings *settings, const struct vtkp_c
                           vtkp_type_size(plan->source.type), size, &plan->blocks, error);
 }
 
+static int choose_form(const struct vtkp_settings *settings, struct vtkp_entry *entry,
+                       struct vtkp_error *error)
+{
+    struct vtkp_array_plan *plan = &entry->plan;
+    plan->form = settings->form;
+    if (plan->form != VTKP_AS_DIGITS)
+        return VTKP_OK;
+    struct vtkp_error cause = { .status = VTKP_OK };
+    const struct vtkp_source source = vtkp_reporting_source(&plan->source, &cause);
+    if (entry->input.is_binary || !vtkp_survives_ascii(&source))
+        plan->form = VTKP_AS_BASE64;
+    if (cause.status != VTKP_OK)
+        *error = cause;
+    return cause.status;
+}
+
 static int plan_blocks(const struct vtkp_settings *settings, struct vtkp_entry *entry,
                        struct vtkp_error *error)
 {
@@ -54,9 +70,7 @@ static int plan_blocks(const struct vtkp_settings *settings, struct vtkp_entry *
                  : vtkp_cut_array(settings, vtkp_source_size(&plan->source),
                                   vtkp_type_size(plan->source.type),
                                   vtkp_wanted_block(settings, entry), &plan->blocks, error));
-    plan->form = settings->form;
-    if (plan->form == VTKP_AS_DIGITS && (input->is_binary || !vtkp_survives_ascii(&plan->source)))
-        plan->form = VTKP_AS_BASE64;
+    VTKP_TRY(choose_form(settings, entry, error));
     look_up_blocks(settings, entry);
     return VTKP_OK;
 }

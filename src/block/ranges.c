@@ -50,19 +50,29 @@ static int64_t count_parts(const struct vtkp_entry *entry, void *state)
 static void measure(const struct vtkp_sweep_part *part, struct vtkp_worker *worker)
 {
     (void)worker;
-    const struct vtkp_view sorted =
-        vtkp_in_memory_order(vtkp_view_behind(&part->entry->input.source));
-    const struct vtkp_view *view = &sorted;
-    /* This leaves out the zeros that fill up flat points. */
-    const struct vtkp_source own = vtkp_view_source(view, view->array.type, view->array.components);
-    uint8_t scratch[BATCH * sizeof(double)];
+    const struct vtkp_rounding *rounding = &part->entry->input.source.rounding;
+    const struct vtkp_view *given = vtkp_view_behind(&part->entry->input.source);
+    const struct vtkp_view view = vtkp_in_memory_order(given);
+    struct vtkp_source own = vtkp_view_source(&view, view.array.type, view.array.components);
+    own.error = part->error;
+    _Alignas(double) uint8_t scratch[VTKP_STAGE_BYTES];
     int64_t end = VTKP_MIN((part->index + 1) * PART, own.values);
-    int64_t batch = view->is_packed ? PART : BATCH;
+    int64_t batch = view.is_packed                  ? PART
+                    : vtkp_is_computed(&view.array) ? VTKP_STAGE_BYTES / vtkp_type_size(own.type)
+                                                    : BATCH;
     part->slot->range = VTKP_EMPTY_RANGE;
+    /* The padding that was asked for counts, but not the zeros that fill up flat points. */
+    if (vtkp_is_padded(&given->array))
+        vtkp_widen_range(rounding, own.type, memset(scratch, 0, sizeof(double)), 1,
+                         &part->slot->range);
     for (int64_t first = part->index * PART; first < end; first += batch) {
         int64_t count = VTKP_MIN(end - first, batch);
-        vtkp_widen_range(&part->entry->input.source.rounding, own.type,
-                         own.fetch(&own, first, count, scratch), count, &part->slot->range);
+        const uint8_t *values = own.fetch(&own, first, count, scratch);
+        if (!values) {
+            part->slot->status = VTKP_ERROR_DATA;
+            return;
+        }
+        vtkp_widen_range(rounding, own.type, values, count, &part->slot->range);
     }
 }
 

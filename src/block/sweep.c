@@ -25,22 +25,38 @@ static struct vtkp_sweep_part find_part(const struct run *run, int64_t task)
         int64_t middle = low + (high - low) / 2;
         *(run->first_tasks[middle] <= task ? &low : &high) = middle;
     }
-    return (struct vtkp_sweep_part){ run->contents, vtkp_stored_entry(run->contents, low),
+    return (struct vtkp_sweep_part){ run->contents,
+                                     vtkp_stored_entry(run->contents, low),
                                      task - run->first_tasks[low],
                                      &run->call->workspace->slots[task % run->slots],
-                                     run->sweep->state };
+                                     run->sweep->state,
+                                     NULL };
+}
+
+/* The slot has no more use for its text, which so takes the message to the calling thread. */
+static void keep_cause(struct vtkp_slot *slot, const struct vtkp_error *cause)
+{
+    const size_t size = strlen(cause->message) + 1;
+    uint8_t *text = vtkp_buffer_reuse(&slot->text, size);
+    slot->status = text ? cause->status : VTKP_ERROR_MEMORY;
+    slot->refusal = text ? memcpy(text, cause->message, size) : NULL;
 }
 
 static void work(void *state, int64_t task, int worker)
 {
     const struct run *run = state;
-    const struct vtkp_sweep_part part = find_part(run, task);
+    struct vtkp_sweep_part part = find_part(run, task);
+    struct vtkp_error cause;
+    cause.status = VTKP_OK;
+    part.error = &cause;
     fenv_t host;
     vtkp_enter_default_arithmetic(&host);
     part.slot->status = VTKP_OK;
     part.slot->refusal = NULL;
     run->sweep->work(&part, &run->call->workspace->workers[worker]);
     vtkp_leave_default_arithmetic(&host);
+    if (cause.status != VTKP_OK)
+        keep_cause(part.slot, &cause);
 }
 
 static void link_part(void *state, int64_t task)

@@ -10,6 +10,7 @@ struct vtkp_sweep_part {
     int64_t index; /* It counts the parts of this entry. */
     struct vtkp_slot *slot;
     void *state;
+    struct vtkp_error *error; /* Only `work` has it, for its sources to say why they fail. */
 };
 
 struct vtkp_sweep {

@@ -52,6 +52,7 @@ static const uint8_t *copy_fragment(const struct request *request,
     struct vtkp_source own =
         view ? vtkp_view_source(view, request->source->type, components) : fragment->source;
     own.rounding = request->source->rounding;
+    own.error = request->source->error;
     struct vtkp_tuple_box common = vtkp_intersect(tile, &fragment->box);
     join_rows(tile, &fragment->box, &common);
     const int64_t row = tile->lengths[2] * components, plane = tile->lengths[1] * row;
@@ -124,7 +125,9 @@ struct vtkp_source vtkp_tiled_source(const struct vtkp_tiling *tiling, int type,
 struct vtkp_source vtkp_unrounded(const struct vtkp_source *source)
 {
     const struct vtkp_tiling *tiling = source->state;
-    return source->fetch == fetch_tiles && source->rounding.mode
-               ? vtkp_tiled_source(tiling, tiling->exact_type, source->components)
-               : vtkp_exact_source(source);
+    if (source->fetch != fetch_tiles || !source->rounding.mode)
+        return vtkp_exact_source(source);
+    const struct vtkp_source exact =
+        vtkp_tiled_source(tiling, tiling->exact_type, source->components);
+    return vtkp_reporting_source(&exact, source->error);
 }

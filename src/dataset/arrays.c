@@ -134,11 +134,11 @@ static int check_view(struct call *call, const struct vtkp_view *view)
         return vtkp_check_geometry_view(dataset, index, view, &call->error);
     }
     if (call->place != VTKP_FIELD_DATA && strcmp(call->name, VTKP_GHOST_NAME) == 0 &&
-        (view->array.type != VTKP_UINT8 || view->array.components != 1))
+        (view->array.type != VTKP_UINT8 || vtkp_width(&view->array) != 1))
         return VTKP_REFUSE(&call->error, "VTK honours ghost flags only as one UInt8 component");
     for (int role = 0; call->array && role < VTKP_ROLES; role++)
         if (call->array->roles >> role & 1)
-            VTKP_TRY(check_role(role, view->array.components, &call->error));
+            VTKP_TRY(check_role(role, vtkp_width(&view->array), &call->error));
     return check_length(call, view->tuples);
 }
 
@@ -251,8 +251,13 @@ static int copy_values(struct call *call)
 {
     VTKP_TRY(find_unless_all(call, VTKP_GEOMETRY));
     int64_t next = 0;
-    for (struct vtkp_named_array *array; (array = next_meant(call, &next));)
-        VTKP_TRY(vtkp_view_keep_copy(&array->view, &call->dataset->allocator, &call->error));
+    for (struct vtkp_named_array *array; (array = next_meant(call, &next));) {
+        int status = vtkp_view_keep_copy(&array->view, &call->dataset->allocator, &call->error);
+        if (status != VTKP_OK) {
+            call->name = array->name;
+            return status;
+        }
+    }
     return VTKP_OK;
 }
 
@@ -319,7 +324,7 @@ static int name_component(struct call *call, int component, const char *componen
     VTKP_TRY(find(call, VTKP_FIELD_DATA));
     const struct vtkp_allocator *allocator = &call->dataset->allocator;
     struct vtkp_named_array *array = call->array;
-    int components = array->view.array.components;
+    int components = vtkp_width(&array->view.array);
     if (component < 0 || component >= components)
         return VTKP_REFUSE(&call->error, "no component %d among %d", component, components);
     VTKP_TRY(vtkp_check_name(component_name, "the component's name", &call->error));
@@ -349,7 +354,7 @@ static int activate(struct call *call, int role)
     if (array && array->is_text && role != VTKP_ROLE_PEDIGREE_IDS)
         return VTKP_REFUSE(&call->error, "strings cannot be %s", vtkp_role_names[role]);
     if (array)
-        VTKP_TRY(check_role(role, array->view.array.components, &call->error));
+        VTKP_TRY(check_role(role, vtkp_width(&array->view.array), &call->error));
     struct vtkp_named_array *earlier = vtkp_active_array(call->dataset, call->place, role);
     if (earlier)
         earlier->roles &= ~(1U << role);

@@ -2,6 +2,7 @@
  */
 #include "dataset/cell_types.h"
 #include "dataset/dataset.h"
+#include "dataset/pager.h"
 
 enum { VERTS, LINES, POLYS, STRIPS };
 
@@ -26,12 +27,11 @@ static int check_integers(const vtkp_array *array, int part, struct vtkp_error *
 
 static int take_view(struct draft *draft, int part, const vtkp_array *array)
 {
-    static const char *const names[] = { "connectivity", "offsets", "cell types", "faces" };
     int status =
         vtkp_view_init(&draft->views[part], array, &draft->dataset->allocator, &draft->error);
     if (status == VTKP_OK)
         status = check_integers(array, part, &draft->error);
-    return vtkp_blame(&draft->error, status, "the %s", names[part]);
+    return vtkp_blame(&draft->error, status, "%s", vtkp_cell_part_nouns[part]);
 }
 
 static int choose_list(struct draft *draft, int type)
@@ -82,11 +82,14 @@ static int take_offsets(struct draft *draft, const vtkp_array *array, int64_t co
     const struct vtkp_view *offsets = &draft->views[VTKP_OFFSETS];
     int64_t given = vtkp_view_values(offsets),
             ids = vtkp_view_values(&draft->views[VTKP_CONNECTIVITY]);
-    int64_t first = given > 0 ? vtkp_view_integer(offsets, 0) : -1;
+    struct vtkp_pager pager;
+    vtkp_start_pager(&pager, offsets, vtkp_cell_part_nouns[VTKP_OFFSETS], NULL, &draft->error);
+    int64_t first = given > 0 ? vtkp_pager_integer(&pager, 0) : -1;
     bool is_row_pointer = first == 1 && cells->first_id == 1;
     if (count < 0)
         count = given - (first == 0 ||
-                         (is_row_pointer && vtkp_view_integer(offsets, given - 1) == ids + 1));
+                         (is_row_pointer && vtkp_pager_integer(&pager, given - 1) == ids + 1));
+    VTKP_TRY(draft->error.status);
     if (given != count && given != count + 1)
         return VTKP_REFUSE(&draft->error,
                            "%" PRId64 " offsets for %" PRId64
@@ -109,7 +112,7 @@ static int count_uniform_cells(struct draft *draft)
 {
     const struct vtkp_cell_info *info = &vtkp_cell_types[draft->cells.type];
     const struct vtkp_view *connectivity = &draft->views[VTKP_CONNECTIVITY];
-    int64_t ids = vtkp_view_values(connectivity), nodes = connectivity->array.components;
+    int64_t ids = vtkp_view_values(connectivity), nodes = vtkp_width(&connectivity->array);
     if (nodes == 1 && info->rule == VTKP_EXACTLY)
         nodes = VTKP_MAX(info->least_nodes, 1);
     if (nodes < info->least_nodes && ids > 0)

@@ -10,6 +10,9 @@ const char *const vtkp_role_names[VTKP_ROLES] = {
     "TCoords", "GlobalIds", "PedigreeIds", "RationalWeights", "HigherOrderDegrees",
 };
 
+const char *const vtkp_cell_part_nouns[VTKP_FACES + 1] = { "the connectivity", "the offsets",
+                                                           "the cell types", "the faces" };
+
 struct vtkp_named_array *vtkp_array_called(const vtkp_dataset *dataset, int place, const char *name)
 {
     return vtkp_name_list_find(&dataset->arrays[place], name);
@@ -95,8 +98,9 @@ int vtkp_append_array(vtkp_dataset *dataset, int place, const char *name, struct
 
 void vtkp_replace_view(vtkp_dataset *dataset, struct vtkp_named_array *array, struct vtkp_view view)
 {
-    if (array->component_names && view.array.components != array->view.array.components) {
-        for (int c = 0; c < array->view.array.components; c++)
+    const int components = vtkp_width(&array->view.array);
+    if (array->component_names && vtkp_width(&view.array) != components) {
+        for (int c = 0; c < components; c++)
             vtkp_release(&dataset->allocator, array->component_names[c]);
         vtkp_release(&dataset->allocator, array->component_names);
         array->component_names = NULL;
@@ -131,6 +135,35 @@ void vtkp_free_dataset(vtkp_dataset *dataset)
     }
     const struct vtkp_allocator allocator = dataset->allocator;
     vtkp_release(&allocator, dataset);
+}
+
+int vtkp_create_dataset(vtkp_context *context, const struct vtkp_kind *kind, size_t extra,
+                        vtkp_describe_fn *describe, const void *given, vtkp_dataset **dataset)
+{
+    if (dataset)
+        *dataset = NULL;
+    if (!context)
+        return VTKP_ERROR_ARGUMENT;
+    struct vtkp_error *error = &context->error;
+    vtkp_dataset *made =
+        dataset ? vtkp_allocate_zeros(&context->allocator, 1, sizeof *made + extra) : NULL;
+    int status;
+    if (made) {
+        made->allocator = context->allocator;
+        made->kind = kind;
+        status = describe(made, given, error);
+        if (status == VTKP_OK) {
+            *dataset = made;
+            return VTKP_OK;
+        }
+        vtkp_free_dataset(made);
+    } else {
+        status = dataset ? VTKP_OUT_OF_MEMORY(error)
+                         : VTKP_REFUSE(error, "the place for the dataset is NULL");
+    }
+    vtkp_blame(error, status, "%s", kind->name);
+    context->creation_error = *error;
+    return status;
 }
 
 int vtkp_keep_error(vtkp_dataset *dataset, int status, const struct vtkp_error *error)

@@ -97,6 +97,9 @@ extern const char *const vtkp_place_nouns[VTKP_PLACES];
 extern const char *const vtkp_place_elements[VTKP_PLACES];
 extern const char *const vtkp_role_names[VTKP_ROLES];
 
+/* What messages call the parts of the cells that a user gives. */
+extern const char *const vtkp_cell_part_nouns[VTKP_FACES + 1];
+
 VTKP_INLINE int64_t vtkp_array_count(const vtkp_dataset *dataset, int place)
 {
     return (int64_t)dataset->arrays[place].count;
@@ -140,6 +143,13 @@ int vtkp_append_array(vtkp_dataset *dataset, int place, const char *name, struct
 void vtkp_replace_view(vtkp_dataset *dataset, struct vtkp_named_array *array,
                        struct vtkp_view view);
 void vtkp_delete_array(vtkp_dataset *dataset, int place, struct vtkp_named_array *array);
+
+typedef int vtkp_describe_fn(vtkp_dataset *dataset, const void *given, struct vtkp_error *error);
+
+/* Does what all public _create calls share. `describe` fills in a dataset that has its kind, and is
+ * followed by `extra` bytes of zeros. */
+int vtkp_create_dataset(vtkp_context *context, const struct vtkp_kind *kind, size_t extra,
+                        vtkp_describe_fn *describe, const void *given, vtkp_dataset **dataset);
 
 /* Frees a dataset that has neither holders nor children. */
 void vtkp_free_dataset(vtkp_dataset *dataset);

@@ -5,11 +5,11 @@
 
 #define REFUSE_CELL(error, ...) VTKP_FAIL(error, VTKP_ERROR_DATA, __VA_ARGS__)
 
-static int check_ids(const struct vtkp_topology *topology, const struct vtkp_view *view,
-                     int64_t begin, int64_t end, struct vtkp_error *error)
+static int check_ids(const struct vtkp_topology *topology, struct vtkp_pager *ids, int64_t begin,
+                     int64_t end, struct vtkp_error *error)
 {
     for (int64_t i = begin; i < end; i++) {
-        int64_t id = vtkp_view_integer(view, i);
+        int64_t id = vtkp_pager_integer(ids, i);
         if (!vtkp_is_point_id(topology, id))
             return REFUSE_CELL(error,
                                "point id %" PRId64 " is out of range; there are %" PRId64
@@ -19,33 +19,35 @@ static int check_ids(const struct vtkp_topology *topology, const struct vtkp_vie
     return VTKP_OK;
 }
 
-static int check_faces(const struct vtkp_topology *topology, int64_t *position,
-                       struct vtkp_error *error)
+static int check_faces(struct vtkp_cell_cursor *cursor, int64_t *position, struct vtkp_error *error)
 {
+    const struct vtkp_topology *topology = cursor->topology;
+    struct vtkp_pager *faces = &cursor->parts[VTKP_FACES];
     if (!topology->faces)
         return REFUSE_CELL(
             error, "a polyhedron needs faces; call vtkp_set_faces() after setting the cells");
-    int64_t end = vtkp_skip_polyhedron(topology->faces, *position);
+    int64_t end = vtkp_skip_polyhedron(faces, *position);
     if (end < 0)
         return REFUSE_CELL(error,
                            "its faces, from position %" PRId64
                            ", are missing, have under 3 points, or run past the end",
                            *position);
     for (int64_t at = *position + 1, face = 0; at < end; face++) {
-        int64_t next = at + 1 + vtkp_view_integer(topology->faces, at);
-        VTKP_TRY(vtkp_blame(error, check_ids(topology, topology->faces, at + 1, next, error),
-                            "face %" PRId64, face));
+        int64_t next = at + 1 + vtkp_pager_integer(faces, at);
+        VTKP_TRY(vtkp_blame(error, check_ids(topology, faces, at + 1, next, error), "face %" PRId64,
+                            face));
         at = next;
     }
     *position = end;
     return VTKP_OK;
 }
 
-static int check_cell(const struct vtkp_topology *topology, int64_t cell, int64_t *face_position,
+static int check_cell(struct vtkp_cell_cursor *cursor, int64_t cell, int64_t *face_position,
                       struct vtkp_error *error)
 {
-    int64_t type = vtkp_type_of_cell(topology, cell), shift = topology->cells.first_offset;
-    int64_t begin = vtkp_end_of_cell(topology, cell - 1), end = vtkp_end_of_cell(topology, cell);
+    const struct vtkp_topology *topology = cursor->topology;
+    int64_t type = vtkp_type_of_cell(cursor, cell), shift = topology->cells.first_offset;
+    int64_t begin = vtkp_end_of_cell(cursor, cell - 1), end = vtkp_end_of_cell(cursor, cell);
     int64_t given_end = (int64_t)((uint64_t)end + (uint64_t)shift), storage[3];
     if (!vtkp_is_cell_type(type))
         return REFUSE_CELL(error, "unknown cell type %" PRId64, type);
@@ -56,24 +58,25 @@ static int check_cell(const struct vtkp_topology *topology, int64_t cell, int64_
         return REFUSE_CELL(
             error, "its offset %" PRId64 " lies beyond the %" PRId64 " ids of the connectivity",
             given_end, topology->ids);
-    const int64_t *degrees = vtkp_degrees_of_cell(topology, cell, storage);
+    const int64_t *degrees = vtkp_degrees_of_cell(cursor, cell, storage);
     if (!vtkp_cell_has_its_nodes(topology, (int)type, end - begin, degrees))
         return vtkp_refuse_nodes((int)type, end - begin, degrees, error);
-    VTKP_TRY(check_ids(topology, topology->connectivity, begin, end, error));
+    VTKP_TRY(check_ids(topology, &cursor->parts[VTKP_CONNECTIVITY], begin, end, error));
     if (cell + 1 == topology->cells.count && end < topology->ids)
         return REFUSE_CELL(error,
                            "it is the last, but its offset %" PRId64 " leaves %" PRId64
                            " ids of the connectivity unused",
                            given_end, topology->ids - end);
-    return type == VTKP_POLYHEDRON ? check_faces(topology, face_position, error) : VTKP_OK;
+    return type == VTKP_POLYHEDRON ? check_faces(cursor, face_position, error) : VTKP_OK;
 }
 
-static int check_cells(const struct vtkp_topology *topology, struct vtkp_error *error)
+static int check_cells(struct vtkp_cell_cursor *cursor, struct vtkp_error *error)
 {
+    const struct vtkp_topology *topology = cursor->topology;
     int64_t face_position = 0;
     for (int64_t cell = 0; cell < topology->cells.count && !topology->cells.is_one_per_point;
          cell++) {
-        int status = check_cell(topology, cell, &face_position, error);
+        int status = check_cell(cursor, cell, &face_position, error);
         if (status != VTKP_OK)
             return vtkp_blame(error, status, "cell %" PRId64 "%s", cell,
                               topology->cells.first_id ? " (counted from 0)" : "");
@@ -87,9 +90,15 @@ static int check_cells(const struct vtkp_topology *topology, struct vtkp_error *
 
 int vtkp_find_bad_cell(const struct vtkp_topology *topology, struct vtkp_error *error)
 {
+    struct vtkp_cell_cursor cursor;
+    vtkp_start_cell_cursor(&cursor, topology);
+    struct vtkp_error fault;
     fenv_t host; /* degrees may be floats */
     vtkp_enter_default_arithmetic(&host);
-    int status = check_cells(topology, error);
+    int status = check_cells(&cursor, &fault);
     vtkp_leave_default_arithmetic(&host);
+    if (status == VTKP_OK || cursor.error.status != VTKP_OK)
+        return VTKP_OK;
+    *error = fault;
     return status;
 }

@@ -3,14 +3,14 @@
 /* A block walks this many cells in vain at most, and the marks take 8 bytes for as many. */
 enum { CELLS_PER_MARK = 256 };
 
-int64_t vtkp_skip_polyhedron(const struct vtkp_view *faces, int64_t position)
+int64_t vtkp_skip_polyhedron(struct vtkp_pager *faces, int64_t position)
 {
-    int64_t end = vtkp_view_values(faces);
-    int64_t count = position < end ? vtkp_view_integer(faces, position++) : 0;
+    int64_t end = vtkp_view_values(faces->view);
+    int64_t count = position < end ? vtkp_pager_integer(faces, position++) : 0;
     if (count < 1)
         return -1;
     for (; count > 0; count--) {
-        int64_t points = position < end ? vtkp_view_integer(faces, position++) : 0;
+        int64_t points = position < end ? vtkp_pager_integer(faces, position++) : 0;
         if (points < 3 || points > end - position)
             return -1;
         position += points;
@@ -26,12 +26,15 @@ int vtkp_mark_faces(struct vtkp_topology *topology, const struct vtkp_allocator 
         vtkp_allocate_zeros(allocator, vtkp_divide_up(cells, CELLS_PER_MARK), sizeof(int64_t));
     if (!topology->face_marks)
         return VTKP_OUT_OF_MEMORY(error);
+    struct vtkp_cell_cursor cursor;
+    vtkp_start_cell_cursor(&cursor, topology);
     for (int64_t cell = 0; cell < cells && position >= 0; cell++) {
         if (cell % CELLS_PER_MARK == 0)
             topology->face_marks[cell / CELLS_PER_MARK] = position;
-        if (vtkp_type_of_cell(topology, cell) == VTKP_POLYHEDRON)
-            position = vtkp_skip_polyhedron(topology->faces, position);
+        if (vtkp_type_of_cell(&cursor, cell) == VTKP_POLYHEDRON)
+            position = vtkp_skip_polyhedron(&cursor.parts[VTKP_FACES], position);
     }
+    VTKP_TRY(vtkp_cell_cursor_status(&cursor, error));
     if (position != vtkp_view_values(topology->faces))
         return VTKP_FAIL(error, VTKP_ERROR_DATA, "the faces do not match the cells");
     return VTKP_OK;
@@ -66,14 +69,17 @@ const uint8_t *vtkp_fetch_faces(const struct vtkp_source *source, int64_t first,
     const struct vtkp_topology *topology = source->state;
     int size = vtkp_type_size(source->type);
     uint64_t first_id = (uint64_t)topology->cells.first_id, signs = 0;
+    struct vtkp_cell_cursor cursor;
+    vtkp_start_cell_cursor(&cursor, topology);
+    struct vtkp_pager *faces = &cursor.parts[VTKP_FACES];
     struct walk walk = { mark_before(topology, first), 0 };
     while (walk.next_count < first)
-        pass_count(&walk, vtkp_view_integer(topology->faces, walk.next_count));
+        pass_count(&walk, vtkp_pager_integer(faces, walk.next_count));
 
     for (int64_t at = first; at < first + count; at += BATCH) {
         int64_t values[BATCH], batch = VTKP_MIN(first + count - at, (int64_t)BATCH);
         int64_t counts[BATCH], places[BATCH], found = 0;
-        vtkp_view_integers(topology->faces, at, batch, values);
+        vtkp_pager_integers(faces, at, batch, values);
         /* The counts step aside for a valid id, so that one plain loop serves all values. */
         for (; walk.next_count < at + batch; found++) {
             places[found] = walk.next_count - at;
@@ -90,7 +96,7 @@ const uint8_t *vtkp_fetch_faces(const struct vtkp_source *source, int64_t first,
             values[places[i]] = counts[i];
         vtkp_store_integers(scratch + (at - first) * size, size, values, batch);
     }
-    return signs >> 63 ? NULL : scratch;
+    return vtkp_fetched_cells(&cursor, source, signs >> 63 ? NULL : scratch);
 }
 
 const uint8_t *vtkp_fetch_face_offsets(const struct vtkp_source *source, int64_t first,
@@ -98,16 +104,18 @@ const uint8_t *vtkp_fetch_face_offsets(const struct vtkp_source *source, int64_t
 {
     const struct vtkp_topology *topology = source->state;
     int size = vtkp_type_size(source->type);
+    struct vtkp_cell_cursor cursor;
+    vtkp_start_cell_cursor(&cursor, topology);
     int64_t position = topology->face_marks[first / CELLS_PER_MARK];
     for (int64_t cell = first - first % CELLS_PER_MARK; cell < first + count; cell++) {
-        bool is_polyhedron = vtkp_type_of_cell(topology, cell) == VTKP_POLYHEDRON;
+        bool is_polyhedron = vtkp_type_of_cell(&cursor, cell) == VTKP_POLYHEDRON;
         if (is_polyhedron)
-            position = vtkp_skip_polyhedron(topology->faces, position);
+            position = vtkp_skip_polyhedron(&cursor.parts[VTKP_FACES], position);
         if (cell >= first)
             vtkp_store_integer(scratch + (cell - first) * size, size,
                                is_polyhedron ? (uint64_t)position : UINT64_MAX);
     }
-    return scratch;
+    return vtkp_fetched_cells(&cursor, source, scratch);
 }
 
 const uint8_t *vtkp_fetch_token_faces(const struct vtkp_source *source, int64_t first,

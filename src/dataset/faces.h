@@ -5,7 +5,7 @@
 
 #include "dataset/topology.h"
 
-/* Allocates the marks, which the caller releases. Fails with VTKP_ERROR_DATA, and no details, if
+/* Allocates the marks. Fails with VTKP_ERROR_DATA, and no details, if
  * the faces do not match the cells. */
 int vtkp_mark_faces(struct vtkp_topology *topology, const struct vtkp_allocator *allocator,
                     struct vtkp_error *error);
@@ -16,7 +16,7 @@ const uint8_t *vtkp_fetch_face_offsets(const struct vtkp_source *source, int64_t
                                        int64_t count, uint8_t *scratch);
 
 /* Returns where the polyhedron at `position` ends, or -1 if its counts are impossible. */
-int64_t vtkp_skip_polyhedron(const struct vtkp_view *faces, int64_t position);
+int64_t vtkp_skip_polyhedron(struct vtkp_pager *faces, int64_t position);
 
 /* The same two for a topology with token faces. */
 const uint8_t *vtkp_fetch_token_faces(const struct vtkp_source *source, int64_t first,

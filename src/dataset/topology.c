@@ -30,14 +30,66 @@ struct vtkp_topology vtkp_topology_of(const vtkp_dataset *dataset, int list)
     return topology;
 }
 
-const int64_t *vtkp_degrees_of_cell(const struct vtkp_topology *topology, int64_t cell,
+static const struct vtkp_view *view_of_part(const struct vtkp_topology *topology, int part)
+{
+    const struct vtkp_view *const views[] = { [VTKP_CONNECTIVITY] = topology->connectivity,
+                                              [VTKP_OFFSETS] = topology->offsets,
+                                              [VTKP_TYPES] = topology->types,
+                                              [VTKP_FACES] = topology->faces };
+    return views[part];
+}
+
+/* The connectivity needs no watching, since each id is checked as it is written. */
+int vtkp_watch_topology(struct vtkp_topology *topology, const struct vtkp_allocator *allocator,
+                        struct vtkp_error *error)
+{
+    for (int part = VTKP_OFFSETS; part <= VTKP_FACES; part++) {
+        const struct vtkp_view *view = view_of_part(topology, part);
+        if (!view || !vtkp_is_computed(&view->array))
+            continue;
+        topology->checksums[part] =
+            vtkp_allocate_zeros(allocator, vtkp_divide_up(vtkp_view_values(view), VTKP_PAGE_VALUES),
+                                sizeof(vtkp_page_checksum));
+        if (!topology->checksums[part])
+            return VTKP_OUT_OF_MEMORY(error);
+    }
+    return VTKP_OK;
+}
+
+void vtkp_free_topology(struct vtkp_topology *topology, const struct vtkp_allocator *allocator)
+{
+    for (int part = 0; part <= VTKP_FACES; part++)
+        vtkp_release(allocator, (void *)topology->checksums[part]);
+    vtkp_release(allocator, topology->face_marks);
+}
+
+void vtkp_start_cell_cursor(struct vtkp_cell_cursor *cursor, const struct vtkp_topology *topology)
+{
+    cursor->topology = topology;
+    cursor->error.status = VTKP_OK;
+    for (int part = 0; part <= VTKP_FACES; part++)
+        vtkp_start_pager(&cursor->parts[part], view_of_part(topology, part),
+                         vtkp_cell_part_nouns[part], topology->checksums[part], &cursor->error);
+    vtkp_start_pager(&cursor->degrees, topology->degrees, "the higher-order degrees", NULL,
+                     &cursor->error);
+}
+
+int vtkp_cell_cursor_status(const struct vtkp_cell_cursor *cursor, struct vtkp_error *error)
+{
+    if (cursor->error.status != VTKP_OK && error)
+        *error = cursor->error;
+    return cursor->error.status;
+}
+
+const int64_t *vtkp_degrees_of_cell(struct vtkp_cell_cursor *cursor, int64_t cell,
                                     int64_t degrees[3])
 {
+    const struct vtkp_topology *topology = cursor->topology;
     if (!topology->degrees)
         return NULL;
     int type = topology->degrees->array.type;
     for (int axis = 0; axis < 3; axis++) {
-        const uint8_t *value = vtkp_view_address(topology->degrees, 3 * cell + axis);
+        const uint8_t *value = vtkp_pager_address(&cursor->degrees, 3 * cell + axis);
         if (vtkp_is_integer_type(type)) {
             degrees[axis] = vtkp_load_integer(type, value);
             continue;
@@ -87,17 +139,20 @@ VTKP_INLINE bool check_wide_ids(const uint8_t *ids, uint8_t *to, int64_t count, 
 }
 
 /* The ids of a mesh that is too large for the caller's 32 bits. */
-static const uint8_t *fetch_widened_ids(const struct vtkp_topology *topology, int64_t first,
+static const uint8_t *fetch_widened_ids(const struct vtkp_source *source, int64_t first,
                                         int64_t count, uint8_t *scratch)
 {
-    for (int64_t done = 0; done < count; done += BATCH) {
+    const struct vtkp_topology *topology = source->state;
+    struct vtkp_cell_cursor cursor;
+    vtkp_start_cell_cursor(&cursor, topology);
+    bool is_sound = true;
+    for (int64_t done = 0; done < count && is_sound; done += BATCH) {
         int64_t ids[BATCH], batch = VTKP_MIN(count - done, (int64_t)BATCH);
-        vtkp_view_integers(topology->connectivity, first + done, batch, ids);
-        if (!check_wide_ids((const uint8_t *)ids, scratch + 8 * done, batch,
-                            (uint64_t)topology->cells.first_id, (uint64_t)topology->points))
-            return NULL;
+        vtkp_pager_integers(&cursor.parts[VTKP_CONNECTIVITY], first + done, batch, ids);
+        is_sound = check_wide_ids((const uint8_t *)ids, scratch + 8 * done, batch,
+                                  (uint64_t)topology->cells.first_id, (uint64_t)topology->points);
     }
-    return scratch;
+    return vtkp_fetched_cells(&cursor, source, is_sound ? scratch : NULL);
 }
 
 static const uint8_t *fetch_connectivity(const struct vtkp_source *source, int64_t first,
@@ -111,10 +166,13 @@ static const uint8_t *fetch_connectivity(const struct vtkp_source *source, int64
     }
     const vtkp_array *given = &topology->connectivity->array;
     if (size > vtkp_type_size(given->type))
-        return fetch_widened_ids(topology, first, count, scratch);
-    const struct vtkp_source values =
-        vtkp_view_source(topology->connectivity, given->type, given->components);
+        return fetch_widened_ids(source, first, count, scratch);
+    struct vtkp_source values =
+        vtkp_view_source(topology->connectivity, given->type, vtkp_width(given));
+    values.error = source->error;
     const uint8_t *ids = values.fetch(&values, first, count, scratch);
+    if (!ids)
+        return NULL;
     uint64_t end = (uint64_t)topology->points;
     if (topology->cells.first_id == 0)
         return (size == 4 ? check_narrow_ids(ids, NULL, count, 0, (uint32_t)end)
@@ -135,22 +193,23 @@ bool vtkp_cell_has_its_nodes(const struct vtkp_topology *topology, int type, int
     return may_be_short || vtkp_nodes_fit(type, nodes, degrees);
 }
 
-static bool cell_fits(const struct vtkp_topology *topology, int64_t cell, int64_t type,
-                      int64_t nodes)
+static bool cell_fits(struct vtkp_cell_cursor *cursor, int64_t cell, int64_t type, int64_t nodes)
 {
+    const struct vtkp_topology *topology = cursor->topology;
     int64_t degrees[3];
     return vtkp_is_cell_type(type) && (type != VTKP_POLYHEDRON || topology->faces) &&
            vtkp_cell_has_its_nodes(topology, (int)type, nodes,
-                                   vtkp_degrees_of_cell(topology, cell, degrees));
+                                   vtkp_degrees_of_cell(cursor, cell, degrees));
 }
 
 /* `ends` has the end of the cell before the batch, too. */
-static bool batch_fits(const struct vtkp_topology *topology, int64_t first, int64_t count,
+static bool batch_fits(struct vtkp_cell_cursor *cursor, int64_t first, int64_t count,
                        const int64_t *ends)
 {
+    const struct vtkp_topology *topology = cursor->topology;
     int64_t types[BATCH];
     if (topology->types)
-        vtkp_view_integers(topology->types, first, count, types);
+        vtkp_pager_integers(&cursor->parts[VTKP_TYPES], first, count, types);
     else
         count_up((uint8_t *)types, sizeof *types, topology->cells.type, 0, count);
     /* For each type, a number of nodes that is known to fit, plus one. */
@@ -160,7 +219,7 @@ static bool batch_fits(const struct vtkp_topology *topology, int64_t first, int6
         if (VTKP_RARELY(type >= VTKP_CELL_TYPE_END || nodes > (uint64_t)topology->ids))
             return false;
         if (VTKP_RARELY(known[type] != nodes + 1)) {
-            if (!cell_fits(topology, first + i, types[i], (int64_t)nodes))
+            if (!cell_fits(cursor, first + i, types[i], (int64_t)nodes))
                 return false;
             known[type] = topology->degrees ? 0 : nodes + 1;
         }
@@ -168,59 +227,73 @@ static bool batch_fits(const struct vtkp_topology *topology, int64_t first, int6
     return (uint64_t)ends[count] <= (uint64_t)topology->ids && ends[count] >= ends[0];
 }
 
-static void load_ends(const struct vtkp_topology *topology, int64_t first, int64_t count,
-                      int64_t *ends)
+static void load_ends(struct vtkp_cell_cursor *cursor, int64_t first, int64_t count, int64_t *ends)
 {
-    const struct vtkp_cell_list *cells = &topology->cells;
+    const struct vtkp_cell_list *cells = &cursor->topology->cells;
     if (!cells->has_offsets) {
         count_up((uint8_t *)ends, sizeof *ends, first * cells->nodes, cells->nodes, count + 1);
         return;
     }
-    ends[0] = vtkp_end_of_cell(topology, first - 1);
-    vtkp_view_integers(topology->offsets, first + cells->leading_offsets, count, ends + 1);
+    ends[0] = vtkp_end_of_cell(cursor, first - 1);
+    vtkp_pager_integers(&cursor->parts[VTKP_OFFSETS], first + cells->leading_offsets, count,
+                        ends + 1);
     for (int64_t i = 1; cells->first_offset && i <= count; i++)
         ends[i] = (int64_t)((uint64_t)ends[i] - 1);
+}
+
+static bool store_ends(struct vtkp_cell_cursor *cursor, int64_t first, int64_t count, uint8_t *to,
+                       int size)
+{
+    const struct vtkp_topology *topology = cursor->topology;
+    const struct vtkp_cell_list *cells = &topology->cells;
+    if (!cells->has_offsets && !topology->degrees) {
+        count_up(to, size, (first + 1) * cells->nodes, cells->nodes, count);
+        return cell_fits(cursor, first, cells->type, cells->nodes);
+    }
+    for (int64_t done = 0; done < count; done += BATCH) {
+        int64_t ends[BATCH + 1], batch = VTKP_MIN(count - done, (int64_t)BATCH);
+        load_ends(cursor, first + done, batch, ends);
+        if (!batch_fits(cursor, first + done, batch, ends))
+            return false;
+        vtkp_store_integers(to + done * size, size, ends + 1, batch);
+    }
+    return first + count < cells->count ||
+           vtkp_end_of_cell(cursor, cells->count - 1) == topology->ids;
 }
 
 static const uint8_t *fetch_offsets(const struct vtkp_source *source, int64_t first, int64_t count,
                                     uint8_t *scratch)
 {
-    const struct vtkp_topology *topology = source->state;
-    const struct vtkp_cell_list *cells = &topology->cells;
-    int size = vtkp_type_size(source->type);
-    if (!cells->has_offsets && !topology->degrees) {
-        count_up(scratch, size, (first + 1) * cells->nodes, cells->nodes, count);
-        return cell_fits(topology, first, cells->type, cells->nodes) ? scratch : NULL;
-    }
-    for (int64_t done = 0; done < count; done += BATCH) {
-        int64_t ends[BATCH + 1], batch = VTKP_MIN(count - done, (int64_t)BATCH);
-        load_ends(topology, first + done, batch, ends);
-        if (!batch_fits(topology, first + done, batch, ends))
-            return NULL;
-        vtkp_store_integers(scratch + done * size, size, ends + 1, batch);
-    }
-    return first + count < cells->count ||
-                   vtkp_end_of_cell(topology, cells->count - 1) == topology->ids
-               ? scratch
-               : NULL;
+    struct vtkp_cell_cursor cursor;
+    vtkp_start_cell_cursor(&cursor, source->state);
+    const bool is_sound = store_ends(&cursor, first, count, scratch, vtkp_type_size(source->type));
+    return vtkp_fetched_cells(&cursor, source, is_sound ? scratch : NULL);
 }
 
 /* Types are checked along with the offsets. */
-static const uint8_t *fetch_types(const struct vtkp_source *source, int64_t first, int64_t count,
-                                  uint8_t *scratch)
+static const uint8_t *load_types(struct vtkp_cell_cursor *cursor, int64_t first, int64_t count,
+                                 uint8_t *scratch)
 {
-    const struct vtkp_topology *topology = source->state;
-    const struct vtkp_view *types = topology->types;
+    const struct vtkp_view *types = cursor->topology->types;
     if (!types)
-        return memset(scratch, topology->cells.type, (size_t)count);
-    if (types->is_packed && vtkp_type_size(types->array.type) == 1)
+        return memset(scratch, cursor->topology->cells.type, (size_t)count);
+    if (types->is_packed && !vtkp_is_padded(&types->array) &&
+        vtkp_type_size(types->array.type) == 1)
         return vtkp_view_address(types, first);
     for (int64_t done = 0; done < count; done += BATCH) {
         int64_t wide[BATCH], batch = VTKP_MIN(count - done, (int64_t)BATCH);
-        vtkp_view_integers(types, first + done, batch, wide);
+        vtkp_pager_integers(&cursor->parts[VTKP_TYPES], first + done, batch, wide);
         vtkp_store_integers(scratch + done, 1, wide, batch);
     }
     return scratch;
+}
+
+static const uint8_t *fetch_types(const struct vtkp_source *source, int64_t first, int64_t count,
+                                  uint8_t *scratch)
+{
+    struct vtkp_cell_cursor cursor;
+    vtkp_start_cell_cursor(&cursor, source->state);
+    return vtkp_fetched_cells(&cursor, source, load_types(&cursor, first, count, scratch));
 }
 
 /* VTK 9.0 and ParaView 5.8 need the ids and offsets of a list to be of one type. It has the width
@@ -259,17 +332,20 @@ struct vtkp_source vtkp_cell_source(const struct vtkp_topology *topology, int pa
     return source;
 }
 
-bool vtkp_has_higher_order_hexahedra(const struct vtkp_topology *topology)
+int vtkp_find_higher_order_hexahedra(const struct vtkp_topology *topology, bool *has_any,
+                                     struct vtkp_error *error)
 {
-    const struct vtkp_source source = vtkp_cell_source(topology, VTKP_TYPES);
-    int64_t end = topology->types ? source.values : VTKP_MIN(source.values, 1);
+    struct vtkp_cell_cursor cursor;
+    vtkp_start_cell_cursor(&cursor, topology);
+    int64_t end = topology->types ? topology->cells.count : VTKP_MIN(topology->cells.count, 1);
     uint8_t scratch[16 * BATCH];
-    for (int64_t first = 0; first < end; first += (int64_t)sizeof scratch) {
+    *has_any = false;
+    for (int64_t first = 0; first < end && !*has_any; first += (int64_t)sizeof scratch) {
         int64_t count = VTKP_MIN(end - first, (int64_t)sizeof scratch);
-        const uint8_t *types = fetch_types(&source, first, count, scratch);
-        if (memchr(types, VTKP_LAGRANGE_HEXAHEDRON, (size_t)count) ||
-            memchr(types, VTKP_BEZIER_HEXAHEDRON, (size_t)count))
-            return true;
+        const uint8_t *types = load_types(&cursor, first, count, scratch);
+        VTKP_TRY(vtkp_cell_cursor_status(&cursor, error));
+        *has_any = memchr(types, VTKP_LAGRANGE_HEXAHEDRON, (size_t)count) ||
+                   memchr(types, VTKP_BEZIER_HEXAHEDRON, (size_t)count);
     }
-    return false;
+    return VTKP_OK;
 }

@@ -8,9 +8,9 @@ int vtkp_check_geometry_view(const vtkp_dataset *dataset, int64_t index,
 {
     unsigned flags = dataset->kind->flags;
     int most = flags & VTKP_HAS_COORDINATES ? 1 : 3;
-    if (view->array.components > most)
+    if (vtkp_width(&view->array) > most)
         return VTKP_REFUSE(error, "%d components; there may be at most %d",
-                           (int)view->array.components, most);
+                           vtkp_width(&view->array), most);
     if (flags & VTKP_HAS_COORDINATES && view->tuples != dataset->dims[index])
         return VTKP_REFUSE(error, "%" PRId64 " values, but the axis has %" PRId64 " points",
                            view->tuples, dataset->dims[index]);

@@ -57,12 +57,12 @@ static int prepare(struct array_write *write, int axes, const int64_t *shape)
     VTKP_TRY(vtkp_h5_adapt_settings(call, settings));
     struct vtkp_source *source = &write->entry.input.source;
     *source = vtkp_view_source(&write->view, vtkp_stored_type(array->type, settings->store),
-                               array->components);
+                               vtkp_width(array));
     if (!vtkp_is_integer_type(array->type))
         source->rounding = vtkp_rounding_from(call->options, NULL, settings->method.cpu);
     write->chunked.shape.type = source->type;
     write->chunked.shape.has_components =
-        ends_in_components(&write->chunked.shape, array->components);
+        ends_in_components(&write->chunked.shape, source->components);
     vtkp_cut_chunks(settings, &write->entry.input, &write->chunked);
     return vtkp_prepare(call, &write->contents, NULL);
 }

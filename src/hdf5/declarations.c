@@ -73,7 +73,7 @@ static void declare_array(struct vtkp_buffer *script, const struct vtkp_document
         array->is_text ? array->strings
         : is_field     ? array->view.tuples
                        : 0,
-        array->component_names ? array->view.array.components : 0,
+        array->component_names ? vtkp_width(&array->view.array) : 0,
     };
     vtkp_put_string(script, input->name);
     vtkp_put_words(script, &declaration, sizeof declaration);

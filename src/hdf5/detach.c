@@ -19,37 +19,40 @@ static bool is_borrowed(int mode, const struct vtkp_entry *share)
 
 static int64_t size_of_copy(int mode, const struct vtkp_entry *share)
 {
-    const struct vtkp_source exact = vtkp_exact_source(&share->input.source);
+    const struct vtkp_source copied = vtkp_source_to_copy(&share->input.source);
     return is_borrowed(mode, share)
                ? 0
-               : vtkp_divide_up(vtkp_source_size(&exact), VTKP_CACHE_LINE) * VTKP_CACHE_LINE;
+               : vtkp_divide_up(vtkp_source_size(&copied), VTKP_CACHE_LINE) * VTKP_CACHE_LINE;
 }
 
 static int64_t count_parts(const struct vtkp_entry *share, void *state)
 {
     const struct copying *copying = state;
-    return is_borrowed(copying->mode, share) ? 0 : vtkp_divide_up(share->input.source.values, PART);
+    return is_borrowed(copying->mode, share)
+               ? 0
+               : vtkp_divide_up(vtkp_source_to_copy(&share->input.source).values, PART);
 }
 
 static void copy_part(const struct vtkp_sweep_part *part, VTKP_UNUSED struct vtkp_worker *worker)
 {
     const struct copying *copying = part->state;
-    const struct vtkp_source exact = vtkp_exact_source(&part->entry->input.source);
+    struct vtkp_source copied = vtkp_source_to_copy(&part->entry->input.source);
+    copied.error = part->error;
     uint8_t *copy = (uint8_t *)copying->views[part->entry - part->contents->entries].array.data;
     const int64_t first = part->index * PART;
-    if (!vtkp_fetch_into(&exact, first, VTKP_MIN(exact.values - first, (int64_t)PART),
-                         copy + first * vtkp_type_size(exact.type)))
+    if (!vtkp_fetch_into(&copied, first, VTKP_MIN(copied.values - first, (int64_t)PART),
+                         copy + first * vtkp_type_size(copied.type)))
         part->slot->status = VTKP_ERROR_DATA;
 }
 
 static struct vtkp_view new_view(struct vtkp_h5_layout *layout, const struct vtkp_entry *share,
                                  const uint8_t *copy)
 {
-    const struct vtkp_source exact = vtkp_exact_source(&share->input.source);
-    const int64_t tuples = exact.values / exact.components;
+    const struct vtkp_source copied = vtkp_source_to_copy(&share->input.source);
+    const int64_t tuples = copied.values / copied.components;
     if (!is_borrowed(layout->call.mode, share))
-        return (struct vtkp_view){ vtkp_packed(exact.type, copy, tuples, exact.components), tuples,
-                                   true, NULL };
+        return (struct vtkp_view){ vtkp_packed(copied.type, copy, tuples, copied.components),
+                                   tuples, true, NULL };
     struct vtkp_view view = *vtkp_view_behind(&share->input.source);
     vtkp_array *array = &view.array;
     void *list =

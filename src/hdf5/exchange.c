@@ -47,13 +47,14 @@ static int pack(const struct vtkp_h5_layout *layout, const struct vtkp_h5_transf
     struct vtkp_tiling tiling = { .tiles = &tile, .fragments = &transfer->share, .count = 1 };
     memcpy(tile.start, transfer->box.start, sizeof tile.start);
     memcpy(tiling.lengths, transfer->box.lengths, sizeof tiling.lengths);
-    const struct vtkp_source source =
-        vtkp_tiled_source(&tiling, type_to_send(array), array->components);
+    struct vtkp_error cause = { VTKP_OK, "its values are not valid" };
+    struct vtkp_source source = vtkp_tiled_source(&tiling, type_to_send(array), array->components);
+    source.error = &cause;
     memset(to + size_of(transfer) - sizeof(int64_t), 0, sizeof(int64_t));
     if (vtkp_fetch_into(&source, 0, source.values, to))
         return VTKP_OK;
     return vtkp_blame_h5_array(
-        layout, VTKP_FAIL(layout->call.error, VTKP_ERROR_DATA, "its values are not valid"), array);
+        layout, VTKP_FAIL(layout->call.error, VTKP_ERROR_DATA, "%s", cause.message), array);
 }
 
 static void point_fragment_at(struct vtkp_h5_transfer *transfer, const uint8_t *bytes)

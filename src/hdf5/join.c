@@ -11,16 +11,16 @@ static const uint8_t *fetch_resized(const struct vtkp_source *source, int64_t fi
                                     uint8_t *scratch)
 {
     enum { BATCH = 2048 };
-    const struct vtkp_source *given = source->state;
-    const int64_t from_size = vtkp_type_size(given->type), size = vtkp_type_size(source->type);
+    const struct vtkp_source given = vtkp_reporting_source(source->state, source->error);
+    const int64_t from_size = vtkp_type_size(given.type), size = vtkp_type_size(source->type);
     for (int64_t done = 0; done < count; done += BATCH) {
         int64_t room[BATCH], batch = VTKP_MIN(count - done, (int64_t)BATCH);
-        const uint8_t *ids = given->fetch(given, first + done, batch, (uint8_t *)room);
+        const uint8_t *ids = given.fetch(&given, first + done, batch, (uint8_t *)room);
         if (!ids)
             return NULL;
         for (int64_t i = 0; i < batch; i++)
             vtkp_store_integer(scratch + (done + i) * size, (int)size,
-                               (uint64_t)vtkp_load_integer(given->type, ids + i * from_size));
+                               (uint64_t)vtkp_load_integer(given.type, ids + i * from_size));
     }
     return scratch;
 }

@@ -21,16 +21,19 @@ static void offer(const struct wanted *wanted, enum vtkp_face_array array, int64
                            (uint64_t)value);
 }
 
-/* Moves the mark past one cell, whose counts are sound. Returns false for a wrong point id. */
-static bool pass_cell(const struct vtkp_topology *topology, struct vtkp_face_mark *mark,
+/* Moves the mark past one cell, whose counts are sound. Returns false for a wrong point id, or if
+ * the cursor has failed. */
+static bool pass_cell(struct vtkp_cell_cursor *cursor, struct vtkp_face_mark *mark,
                       const struct wanted *wanted)
 {
-    const bool is_polyhedron = vtkp_type_of_cell(topology, mark->cells) == VTKP_POLYHEDRON;
-    for (int64_t faces = is_polyhedron ? vtkp_view_integer(topology->faces, mark->position++) : 0;
+    const struct vtkp_topology *topology = cursor->topology;
+    struct vtkp_pager *stream = &cursor->parts[VTKP_FACES];
+    const bool is_polyhedron = vtkp_type_of_cell(cursor, mark->cells) == VTKP_POLYHEDRON;
+    for (int64_t faces = is_polyhedron ? vtkp_pager_integer(stream, mark->position++) : 0;
          faces > 0; faces--) {
-        const int64_t points = vtkp_view_integer(topology->faces, mark->position++);
+        const int64_t points = vtkp_pager_integer(stream, mark->position++);
         for (int64_t i = 0; wanted->array == VTKP_FACE_POINTS && i < points; i++) {
-            const int64_t id = vtkp_view_integer(topology->faces, mark->position + i);
+            const int64_t id = vtkp_pager_integer(stream, mark->position + i);
             if (!vtkp_is_point_id(topology, id))
                 return false;
             offer(wanted, VTKP_FACE_POINTS, mark->ids + i, id - topology->cells.first_id);
@@ -40,7 +43,7 @@ static bool pass_cell(const struct vtkp_topology *topology, struct vtkp_face_mar
         offer(wanted, VTKP_FACE_ENDS, mark->faces++, mark->ids);
     }
     offer(wanted, VTKP_ENDS_OF_CELLS, mark->cells++, mark->faces);
-    return true;
+    return cursor->error.status == VTKP_OK;
 }
 
 int vtkp_mark_polyhedra(struct vtkp_polyhedra *polyhedra, const struct vtkp_topology *topology,
@@ -53,12 +56,16 @@ int vtkp_mark_polyhedra(struct vtkp_polyhedra *polyhedra, const struct vtkp_topo
                                            sizeof *polyhedra->marks);
     if (!polyhedra->marks)
         return VTKP_OUT_OF_MEMORY(call->error);
-    while (mark->cells < cells && (vtkp_type_of_cell(topology, mark->cells) != VTKP_POLYHEDRON ||
-                                   vtkp_skip_polyhedron(topology->faces, mark->position) >= 0)) {
+    struct vtkp_cell_cursor cursor;
+    vtkp_start_cell_cursor(&cursor, topology);
+    while (mark->cells < cells &&
+           (vtkp_type_of_cell(&cursor, mark->cells) != VTKP_POLYHEDRON ||
+            vtkp_skip_polyhedron(&cursor.parts[VTKP_FACES], mark->position) >= 0)) {
         if (mark->cells % CELLS_PER_MARK == 0)
             polyhedra->marks[mark->cells / CELLS_PER_MARK] = *mark;
-        pass_cell(topology, mark, &(struct wanted){ .array = VTKP_FACE_ARRAYS });
+        pass_cell(&cursor, mark, &(struct wanted){ .array = VTKP_FACE_ARRAYS });
     }
+    VTKP_TRY(vtkp_cell_cursor_status(&cursor, call->error));
     if (mark->cells < cells || mark->position != vtkp_view_values(topology->faces))
         return VTKP_FAIL(call->error, VTKP_ERROR_DATA, "the faces do not match the cells");
     return VTKP_OK;
@@ -82,10 +89,12 @@ static const uint8_t *walk(const struct vtkp_source *source, enum vtkp_face_arra
         int64_t middle = low + (high - low) / 2;
         *(values_before(&polyhedra->marks[middle], array) <= first ? &low : &high) = middle;
     }
+    struct vtkp_cell_cursor cursor;
+    vtkp_start_cell_cursor(&cursor, polyhedra->topology);
     for (struct vtkp_face_mark mark = polyhedra->marks[low];
          values_before(&mark, array) < wanted.end;)
-        if (!pass_cell(polyhedra->topology, &mark, &wanted))
-            return NULL;
+        if (!pass_cell(&cursor, &mark, &wanted))
+            return vtkp_fetched_cells(&cursor, source, NULL);
     return scratch;
 }
 

@@ -92,8 +92,11 @@ int vtkp_open_document(struct vtkp_document *document, vtkp_context *context, st
         return VTKP_OUT_OF_MEMORY(&context->error);
     document->time = time || !dataset->has_time ? time : &dataset->time;
     add_all(document);
-    document->needs_new_version = vtkp_has_higher_order_hexahedra(&document->topologies[0]);
-    return VTKP_OK;
+    for (int list = 0; list < dataset->kind->cell_lists; list++)
+        VTKP_TRY(
+            vtkp_watch_topology(&document->topologies[list], &context->allocator, &context->error));
+    return vtkp_find_higher_order_hexahedra(&document->topologies[0], &document->needs_new_version,
+                                            &context->error);
 }
 
 int vtkp_index_faces(struct vtkp_document *document, bool is_planned)
@@ -131,5 +134,6 @@ void vtkp_close_document(struct vtkp_document *document)
     vtkp_release(&context->allocator, document->contents.entries);
     vtkp_release(&context->allocator, document->arrays);
     vtkp_release(&context->allocator, document->chunked);
-    vtkp_release(&context->allocator, document->topologies[0].face_marks);
+    for (int list = 0; list < VTKP_MOST_CELL_LISTS; list++)
+        vtkp_free_topology(&document->topologies[list], &context->allocator);
 }

@@ -20,7 +20,7 @@ struct vtkp_source vtkp_source_of(const vtkp_dataset *dataset, int place,
 {
     bool is_points = place == VTKP_GEOMETRY && dataset->kind->flags & VTKP_HAS_POINTS;
     return vtkp_view_source(&array->view, vtkp_type_to_store(array, place, store),
-                            is_points ? 3 : array->view.array.components);
+                            is_points ? 3 : vtkp_width(&array->view.array));
 }
 
 void vtkp_print_frame(struct vtkp_buffer *xml, const vtkp_dataset *dataset, const int64_t whole[6])

@@ -117,13 +117,13 @@ static int64_t size_to_hold(int mode, const struct vtkp_write_request *request)
                 (int64_t)(path ? 2 * strlen(path) : 0);
     for (int64_t i = 0; i < contents->count && size < VTKP_LARGEST_ARRAY; i++) {
         const struct vtkp_array_plan *plan = &contents->entries[i].plan;
-        const struct vtkp_source exact = vtkp_exact_source(&plan->source);
+        const struct vtkp_source copied = vtkp_source_to_copy(&plan->source);
         size += (int64_t)(sizeof(struct vtkp_entry) + sizeof(struct held_array) +
                           sizeof(struct vtkp_report_row) + SLACK_PER_ARRAY +
                           2 * strlen(contents->entries[i].input.name));
         size += plan->is_cached           ? (int64_t)plan->cache->bytes.size
                 : is_borrowed(mode, plan) ? 0
-                                          : vtkp_source_size(&exact);
+                                          : vtkp_source_size(&copied);
     }
     return size;
 }
@@ -230,13 +230,13 @@ static bool borrow(struct snapshot *snapshot, struct held_array *held, struct vt
     return list != NULL;
 }
 
-/* Points the plan at the snapshot's memory, and notes what is to be copied there. Rounding and
- * transposing are left to the background. */
+/* Points the plan at the snapshot's memory, and notes what is to be copied there. Rounding, padding
+ * and transposing are left to the background. */
 static bool plan_copy(struct held_array *held, struct vtkp_array_plan *plan)
 {
     struct vtkp_source *original = &held->original;
     struct vtkp_buffer *copy = &held->cache.bytes;
-    *original = vtkp_exact_source(&plan->source);
+    *original = vtkp_source_to_copy(&plan->source);
     if (plan->is_cached) {
         const struct vtkp_buffer *bytes = &plan->cache->bytes;
         int64_t size = (int64_t)bytes->size;
@@ -261,8 +261,7 @@ static bool plan_copy(struct held_array *held, struct vtkp_array_plan *plan)
         (struct vtkp_view){ vtkp_packed(original->type, copy->bytes, tuples, original->components),
                             tuples, true, NULL };
     const struct vtkp_view *view = vtkp_view_behind(original);
-    if (view && view->array.components == original->components &&
-        vtkp_tuples_to_transpose(&view->array) > 0) {
+    if (view && vtkp_tuples_to_transpose(&view->array) > 0) {
         held->sorted = vtkp_in_memory_order(view);
         held->view = vtkp_view_of_sorted_copy(view, original->type, copy->bytes);
         *original = vtkp_view_source(&held->sorted, original->type, held->sorted.array.components);
@@ -294,12 +293,18 @@ static void copy_stretch(const struct vtkp_sweep_part *part, struct vtkp_worker 
 {
     (void)worker;
     const struct held_array *array = array_of(part->state, part->entry);
-    const struct vtkp_source *original = &array->original;
+    const struct vtkp_source own = vtkp_reporting_source(&array->original, part->error);
+    const struct vtkp_source *original = &own;
     int64_t length = vtkp_divide_up(original->values, count_stretches(part->entry, part->state));
     int64_t first = part->index * length, count = VTKP_MIN(length, original->values - first);
     int64_t size = vtkp_type_size(original->type);
-    /* Whole rows are gathered fastest. */
     const struct vtkp_view *view = vtkp_view_behind(original);
+    if (view && vtkp_is_computed(&view->array)) { /* A callback is better called seldom. */
+        if (!vtkp_fetch_into(original, first, count, array->cache.bytes.bytes + first * size))
+            part->slot->status = VTKP_ERROR_DATA;
+        return;
+    }
+    /* Whole rows are gathered fastest. */
     int64_t row = view ? view->array.extent[0] * original->components : 1;
     _Alignas(VTKP_CACHE_LINE) uint8_t scratch[COPY_BATCH];
     for (int64_t at = first, batch; at < first + count; at += batch) {

@@ -139,7 +139,7 @@ static int make_entry(const struct vtkp_call *call, const struct vtkp_settings *
         return VTKP_REFUSE(call->error, "unknown way to store, %d", store);
     VTKP_TRY(vtkp_view_init(view, array, call->allocator, call->error));
     int type = vtkp_stored_type(array->type, store);
-    *entry = (struct vtkp_entry){ .input.source = vtkp_view_source(view, type, array->components) };
+    *entry = (struct vtkp_entry){ .input.source = vtkp_view_source(view, type, vtkp_width(array)) };
     /* An array that is too large is refused now, before the host prints its tag. */
     struct vtkp_blocks blocks;
     return vtkp_cut_array(settings, vtkp_source_size(&entry->input.source), vtkp_type_size(type),

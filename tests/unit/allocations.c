@@ -1,4 +1,5 @@
 /* Each allocation fails in turn. */
+#include "fills.h"
 #include "ledger.h"
 #include "scenes.h"
 
@@ -107,4 +108,41 @@ TEST(any_allocation_may_fail)
     }
 }
 
-RUN_TESTS(LISTED(any_allocation_may_fail))
+/* With a fill that fails, its message must be carried to the caller too. */
+static int write_computed(const char *options, int64_t failing_fill)
+{
+    vtkp_context *writer;
+    VTKP_TRY(create_counted_context(&writer));
+    vtkp_set_options(writer, options);
+    reset_fills(failing_fill);
+    vtkp_dataset *mesh = mesh_in_form(writer, COMPUTED | WIDENED, 30);
+    vtkp_copy_array(mesh, VTKP_CELL_DATA, "density");
+    int status = vtkp_write(writer, mesh, "out.vtu");
+    vtkp_dataset_destroy(mesh);
+    int waited = vtkp_context_destroy(writer);
+    assert_int_equal(ledger.held, 0);
+    return status == VTKP_OK ? waited : status;
+}
+
+TEST(so_it_may_for_computed_and_padded_views)
+{
+    static const char *const options[] = { "threads=1", "threads=1 mode=borrow rel-error=1e-3",
+                                           "threads=1 mode=async" };
+    for (size_t i = 0; i < 2 * VTKP_COUNT_OF(options); i++) {
+        ASSERT_OK(write_computed(options[i / 2], 0));
+        const struct bytes expected = contents_of("out.vtu");
+        const int64_t failing_fill = i % 2 ? fills.calls : 0;
+        int64_t call = 0;
+        do {
+            ledger.calls_left = ++call;
+            int status = write_computed(options[i / 2], failing_fill);
+            assert_true(status == (failing_fill ? VTKP_ERROR_DATA : VTKP_OK) ||
+                        (status == VTKP_ERROR_MEMORY && ledger.calls_left <= 0));
+            assert_same(contents_of("out.vtu"), expected);
+        } while (ledger.calls_left <= 0);
+        ledger.calls_left = 0;
+        assert_true(call > 30);
+    }
+}
+
+RUN_TESTS(LISTED(any_allocation_may_fail), LISTED(so_it_may_for_computed_and_padded_views))

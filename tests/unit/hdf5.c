@@ -1,4 +1,5 @@
 /* Arrays in the caller's own file, read back by HDF5 itself. */
+#include "fills.h"
 #include "scenes.h"
 
 #include <math.h>
@@ -113,7 +114,81 @@ TEST(vtkhdf_is_the_same_for_any_threads_or_is_refused)
     assert_int_equal(count_files(), 2);
 }
 
-RUN_TESTS(LISTED(any_shape_type_codec_and_chunk_size_reads_back),
+static struct bytes series_of(const vtkp_dataset *dataset)
+{
+    vtkp_series *series;
+    ASSERT_OK(vtkp_hdf5_series_create(context, "run.vtkhdf", &series));
+    for (int step = 0; step < 2; step++)
+        ASSERT_OK(vtkp_series_write(series, dataset, step));
+    ASSERT_OK(vtkp_series_close(series));
+    return contents_of("run.vtkhdf");
+}
+
+/* Flat grids are thickened, so that their tuples repeat. */
+static vtkp_dataset *scene_in_form(int scene, int form)
+{
+    static const int64_t dims[][3] = {
+        { 30, 21, 12 }, { 1, 90, 70 }, { 90, 1, 70 }, { 1, 1, 900 }
+    };
+    if (scene < (int)VTKP_COUNT_OF(dims))
+        return owned(grid_in_form(context, form, dims[scene]));
+    vtkp_dataset *pieces;
+    ASSERT_OK(vtkp_pieces_create(context, &pieces));
+    for (int points = 1500; points < 1502; points++)
+        ASSERT_OK(vtkp_pieces_add(pieces, owned(mesh_in_form(context, form, points))));
+    return owned(pieces);
+}
+
+TEST(computed_and_padded_views_give_the_files_and_steps_of_packed_ones)
+{
+    static const char *const options[] = {
+        "mode=sync",
+        "mode=async rel-error=1e-3 block-size=10000",
+        "mode=borrow codec=delta",
+        VTKP_HAVE_ZFP ? "mode=hybrid codec=zfp" : "mode=hybrid",
+        "mode=borrow codec=none rel-error=0 store=f32",
+    };
+    for (size_t i = 0; i < VTKP_COUNT_OF(options); i++) {
+        ASSERT_OK(vtkp_set_options(context, options[i]));
+        for (int scene = 0; scene < 5; scene++) {
+            struct bytes files[FORMS], steps[FORMS];
+            for (int form = 0; form < FORMS; form++) {
+                const vtkp_dataset *dataset = scene_in_form(scene, form);
+                reset_fills(0);
+                ASSERT_OK(vtkp_hdf5_write(context, dataset, "out.vtkhdf"));
+                assert_true(scene > 0 || fills.calls < 3000); /* It has 30000 values. */
+                files[form] = contents_of("out.vtkhdf");
+                steps[form] = series_of(dataset);
+                assert_same(files[form], files[PLAIN]);
+                assert_same(steps[form], steps[PLAIN]);
+            }
+        }
+    }
+}
+
+TEST(so_they_do_in_a_file_of_the_caller)
+{
+    enum { TUPLES = 40 * 50 };
+    const vtkp_array packed = field_in_form(PLAIN, VTKP_FLOAT32, TUPLES, 3, 1);
+    hid_t file = new_file();
+    for (int form = 1; form < FORMS; form++) {
+        const char name[] = { (char)('a' + form), 0 };
+        ASSERT_OK(vtkp_hdf5_write_array(context, file, name, VIEW(in_form(form, packed, 1)), 3,
+                                        DIMS(40, 50, 3)));
+        assert_memory_equal(read_back(file, name, sizeof(float[TUPLES][3])), packed.data,
+                            sizeof(float[TUPLES][3]));
+    }
+    reset_fills(1);
+    ASSERT_FAILS(vtkp_hdf5_write_array(context, file, "p", VIEW(in_form(COMPUTED, packed, 0)), 3,
+                                       DIMS(40, 50, 3)),
+                 VTKP_ERROR_DATA, "the fill callback returned 42");
+    assert_non_null(strstr(vtkp_message(context), "dataset 'p'"));
+    assert_true(H5Lexists(file, "p", H5P_DEFAULT) == 0 && H5Fclose(file) >= 0);
+}
+
+RUN_TESTS(LISTED(computed_and_padded_views_give_the_files_and_steps_of_packed_ones),
+          LISTED(so_they_do_in_a_file_of_the_caller),
+          LISTED(any_shape_type_codec_and_chunk_size_reads_back),
           LISTED(a_view_is_gathered_and_rounded),
           LISTED(a_failure_names_its_cause_and_leaves_the_file_as_it_was),
           LISTED(vtkhdf_is_the_same_for_any_threads_or_is_refused))

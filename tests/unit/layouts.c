@@ -1,5 +1,5 @@
 /* Arrays with their axes in any order must give the bytes of a packed copy, in both directions. */
-#include "harness.h"
+#include "fills.h"
 #include "ledger.h"
 
 #if VTKP_HAVE_HDF5
@@ -167,7 +167,7 @@ static void write_file(const vtkp_array *array, bool is_hdf5, const char *path)
         }
     array = &squeezed;
     vtkp_dataset *grid = grid_of(context, array);
-    if (!is_hdf5 && array->components == 2 && !vtkp_is_integer_type(array->type)) {
+    if (!is_hdf5 && vtkp_width(array) == 2 && !vtkp_is_integer_type(array->type)) {
         vtkp_dataset_destroy(grid);
         ASSERT_OK(vtkp_structured_create(context, array->extent, array, &grid));
     }
@@ -189,6 +189,39 @@ static void choose_resources(uint64_t *seed)
                      ONE_OF(seed, int64_t, 0, MIB / 16, MIB / 4, 4 * MIB, 1024 * MIB, 1024 * MIB)));
 }
 
+static void assert_same_files(const vtkp_array *packed, const vtkp_array *other, bool is_hdf5,
+                              int round)
+{
+    write_file(packed, is_hdf5, "packed");
+    write_file(other, is_hdf5, "laid out");
+    const struct bytes expected = contents_of("packed"), found = contents_of("laid out");
+    if (found.size != expected.size || memcmp(found.data, expected.data, found.size) != 0)
+        fail_msg("the files of round %d differ", round);
+}
+
+/* The sample gets further components of 0, and in every other round comes from a callback. */
+static void compare_padded(const struct sample *sample, bool is_hdf5, int round)
+{
+    const vtkp_array *own = &sample->packed;
+    const int zeros = 1 + round % 3;
+    const int64_t tuples = count_values(own) / own->components;
+    vtkp_array wider = vtkp_packed(own->type, NULL, own->extent[0], own->components + zeros);
+    for (int axis = 1; axis < 3; axis++) {
+        wider.extent[axis] = own->extent[axis];
+        wider.stride[axis] = wider.stride[axis - 1] * wider.extent[axis - 1];
+    }
+    uint8_t *values = calloc((size_t)tuples, (size_t)wider.stride[0]);
+    wider.data = values;
+    vtkp_array within = wider;
+    within.components = own->components;
+    copy_values(&within, sample->values);
+    assert_same_files(&wider,
+                      VIEW(round / 2 % 2 ? in_form(COMPUTED | WIDENED, wider, zeros)
+                                         : vtkp_padded(&sample->layout.array, wider.components)),
+                      is_hdf5, round);
+    free(values);
+}
+
 static void compare_files(uint64_t seed, int rounds, bool is_hdf5, const char *const *formats,
                           int64_t format_count)
 {
@@ -204,11 +237,12 @@ static void compare_files(uint64_t seed, int rounds, bool is_hdf5, const char *c
         ASSERT_OK(vtkp_set_int(context, VTKP_OPT_BLOCK_SIZE,
                                below(&seed, 4) ? 500 + below(&seed, 20000) : 0));
         choose_resources(&seed);
-        write_file(&sample.packed, is_hdf5, "packed");
-        write_file(&sample.layout.array, is_hdf5, "laid out");
-        const struct bytes expected = contents_of("packed"), found = contents_of("laid out");
-        if (found.size != expected.size || memcmp(found.data, expected.data, found.size) != 0)
-            fail_msg("the files of round %d differ", round);
+        assert_same_files(&sample.packed, &sample.layout.array, is_hdf5, round);
+        if (round % 2)
+            compare_padded(&sample, is_hdf5, round);
+        else if (round % 4)
+            assert_same_files(&sample.packed, VIEW(in_form(COMPUTED, sample.packed, 0)), is_hdf5,
+                              round);
         free_sample(&sample);
     }
 }

@@ -1,4 +1,5 @@
 /* Slips of a first-time user, which must give an error or do no harm. */
+#include "fills.h"
 #include "ledger.h"
 #include "scenes.h"
 
@@ -166,6 +167,47 @@ TEST(a_loaded_array_does_not_forget_that_it_was_rounded)
 }
 #endif
 
+TEST(the_padding_counts_wherever_components_do)
+{
+    const vtkp_array pairs = vtkp_packed(VTKP_UINT8, "abcd", 2, 2), one = box_of(2, 1, 1);
+    vtkp_dataset *dataset;
+    ASSERT_REFUSED(vtkp_polydata_create(context, VIEW(vtkp_padded(&pairs, 4)), &dataset),
+                   "4 components; there may be at most 3");
+    ASSERT_REFUSED(
+        vtkp_rectilinear_create(context, VIEW(vtkp_padded(&one, 2)), NULL, NULL, &dataset),
+        "2 components; there may be at most 1");
+    dataset = image_of(vtkp_padded(&pairs, 3));
+    ASSERT_OK(vtkp_set_role(dataset, VTKP_POINT_DATA, "values", VTKP_ROLE_VECTORS));
+    vtkp_rebind_array(dataset, VTKP_POINT_DATA, "values", &pairs);
+    ASSERT_REFUSED(vtkp_write(context, dataset, "out.vti"), "2 components, but Vectors need 3");
+    vtkp_dataset_clear_error(dataset);
+    vtkp_add_point_array(dataset, "vtkGhostType",
+                         VIEW(vtkp_padded(VIEW(vtkp_packed(VTKP_UINT8, "ab", 2, 1)), 2)));
+    ASSERT_REFUSED(vtkp_write(context, dataset, "out.vti"), "only as one UInt8 component");
+    ASSERT_REFUSED(add_to_grid(DIMS(4, 3, 2), VTKP_POINT_DATA, vtkp_padded(VIEW(box_of(2, 3, 4)), 3)),
+                   "the view is 2 x 3 x 4");
+}
+
+TEST(nothing_is_read_into_a_computed_or_padded_view)
+{
+    if (!VTKP_HAVE_EXPAT)
+        skip();
+    const vtkp_array packed = field_in_form(PLAIN, VTKP_FLOAT32, 4, 3, 1);
+    const struct bytes file = written(image_of(packed));
+    vtkp_reader *reader;
+    ASSERT_OK(vtkp_reader_open_memory(context, file.data, (int64_t)file.size, &reader));
+    for (int form = 1; form < FORMS; form++) {
+        const vtkp_array view = in_form(form, packed, 1);
+        const char *words = form & COMPUTED ? "'values': the destination is a computed view"
+                                            : "'values': the destination is a padded view";
+        ASSERT_REFUSED(vtkp_read_array(reader, 0, &view), words);
+        ASSERT_REFUSED(vtkp_read_range(reader, 0, 0, &view), words);
+        ASSERT_REFUSED(vtkp_read_box(reader, 0, DIMS(0, 0, 0), DIMS(4, 1, 1), &view), words);
+    }
+    ASSERT_OK(vtkp_read_array(reader, 0, VIEW(vtkp_padded(&packed, 3))));
+    vtkp_reader_close(reader);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -176,6 +218,8 @@ int main(void)
         LISTED(xml_is_not_written_under_a_name_for_hdf5),
         LISTED(an_index_declares_the_ghost_layers_of_its_model),
         LISTED(the_context_may_go_first),
+        LISTED(the_padding_counts_wherever_components_do),
+        LISTED(nothing_is_read_into_a_computed_or_padded_view),
 #if VTKP_HAVE_EXPAT
         LISTED(a_destination_must_take_the_whole_array),
         LISTED(a_loaded_array_does_not_forget_that_it_was_rounded),

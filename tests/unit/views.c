@@ -1,16 +1,14 @@
-#include "harness.h"
-
-#include "array/type.h"
+#include "fills.h"
 
 /* The header's formula, value by value. */
-static vtkp_array packed_copy(vtkp_array view)
+static vtkp_array packed_copy(vtkp_array view, int zeros)
 {
     size_t size = (size_t)vtkp_type_size(view.type);
     int64_t tuples = view.extent[0] * view.extent[1] * view.extent[2];
-    char *copy = test_memory((size_t)(tuples * view.components) * size), *to = copy;
+    char *copy = test_memory((size_t)(tuples * (view.components + zeros)) * size), *to = copy;
     for (int64_t k = 0; k < view.extent[2]; k++)
         for (int64_t j = 0; j < view.extent[1]; j++)
-            for (int64_t i = 0; i < view.extent[0]; i++)
+            for (int64_t i = 0; i < view.extent[0]; i++, to += (size_t)zeros * size)
                 for (int c = 0; c < view.components; c++, to += size) {
                     const char *start = view.component_data
                                             ? view.component_data[c]
@@ -18,7 +16,7 @@ static vtkp_array packed_copy(vtkp_array view)
                     memcpy(to, start + i * view.stride[0] + j * view.stride[1] + k * view.stride[2],
                            size);
                 }
-    return vtkp_packed(view.type, copy, tuples, view.components);
+    return vtkp_packed(view.type, copy, tuples, view.components + zeros);
 }
 
 /* Often the stride that would continue the axis before, so that axes get merged. */
@@ -50,7 +48,12 @@ TEST(any_layout_gives_the_bytes_of_the_packed_one)
         view.component_data = random_below(&seed, 4) ? NULL : parts;
         ASSERT_OK(vtkp_set_int(context, VTKP_OPT_BLOCK_SIZE, round % 3 ? 1 + round % 200 : 0));
         ASSERT_OK(vtkp_set_int(context, VTKP_OPT_STORE, (int64_t)random_below(&seed, 2)));
-        assert_same(written(image_of(view)), written(image_of(packed_copy(view))));
+        assert_same(written(image_of(view)), written(image_of(packed_copy(view, 0))));
+        const int zeros = round / 10 % 3;
+        const vtkp_array wider = packed_copy(view, zeros);
+        const struct bytes expected = written(image_of(wider));
+        assert_same(written(image_of(vtkp_padded(&view, wider.components))), expected);
+        assert_same(written(image_of(in_form(COMPUTED | WIDENED, wider, zeros))), expected);
     }
 }
 
@@ -85,6 +88,10 @@ TEST(wrong_views_are_refused_with_their_fault)
     const void *parts[] = { values, NULL };
     vtkp_array reserved = vtkp_packed(VTKP_FLOAT64, values, 8, 1);
     reserved.reserved[3] = 1;
+    const vtkp_array pairs = vtkp_packed(VTKP_FLOAT64, values, 8, 2), wide = vtkp_padded(&pairs, 4);
+    vtkp_array untagged = pairs, widened = wide;
+    untagged.reserved[2] = 3;
+    widened.components = 5;
     const struct {
         vtkp_array view;
         const char *fault;
@@ -108,6 +115,23 @@ TEST(wrong_views_are_refused_with_their_fault)
         { vtkp_separate(VTKP_FLOAT64, parts, 8, 2), "component 1 is NULL" },
         { vtkp_separate(VTKP_FLOAT64, NULL, 8, 2), "the data is NULL" },
         { reserved, "reserved" },
+        { untagged, "reserved" },
+        { vtkp_padded(&reserved, 2), "reserved" },
+        { vtkp_padded(NULL, 3), "the view to pad is NULL" },
+        { vtkp_padded(&pairs, 1), "more components than it is padded to" },
+        { vtkp_padded(&pairs, INT32_MIN), "more components than it is padded to" },
+        { vtkp_padded(&wide, 3), "more components than it is padded to" },
+        { widened, "more components than it is padded to" },
+        { vtkp_padded(VIEW(vtkp_interior(VTKP_FLOAT64, values, 2, 2, 2, -1)), 3), "the box" },
+        { vtkp_padded(VIEW(vtkp_member(VTKP_INT8, values, 1LL << 40, 1, 0)), INT32_MAX),
+          "overflows" },
+        { vtkp_computed(VTKP_FLOAT64, NULL, NULL, 8, 1), "the fill callback is NULL" },
+        { vtkp_computed(0, fill_from_row, NULL, 8, 1), "type 0" },
+        { vtkp_computed(VTKP_FLOAT64, fill_from_row, NULL, -8, 1), "-8 is negative" },
+        { vtkp_computed(VTKP_FLOAT64, fill_from_row, NULL, 7, 1), "7 tuples, but" },
+        { vtkp_computed(VTKP_FLOAT64, fill_from_row, NULL, 8, 0), "0 components" },
+        { vtkp_computed(VTKP_FLOAT64, fill_from_row, NULL, 8, 8193), "may have at most 8192" },
+        { vtkp_computed(VTKP_FLOAT64, fill_from_row, NULL, INT64_MAX, 1), "overflows" },
     };
     vtkp_dataset *image = image_of(vtkp_packed(VTKP_FLOAT64, values, 8, 1));
     struct bytes before = written(image);
