@@ -15,48 +15,30 @@ struct description {
     int levels;
 };
 
-static int build(vtkp_context *context, const struct description *given, vtkp_dataset **dataset)
+static int describe(vtkp_dataset *dataset, const void *description, struct vtkp_error *error)
 {
-    if (!dataset)
-        return VTKP_REFUSE(&context->error, "the place for the dataset is NULL");
-    if (given->origin)
-        VTKP_TRY(vtkp_check_finite("the origin", given->origin, 3, &context->error));
-    const bool is_amr = given->kind == &amr_kind;
-    if (is_amr && (given->levels < 1 || given->levels > VTKP_MOST_LEVELS))
-        return VTKP_REFUSE(&context->error, "there must be from 1 to %d levels, not %d",
-                           VTKP_MOST_LEVELS, given->levels);
-    vtkp_dataset *made = vtkp_allocate_zeros(&context->allocator, 1,
-                                             sizeof *made + sizeof(struct vtkp_composite) +
-                                                 (size_t)given->levels * sizeof(struct vtkp_level));
-    if (!made)
-        return VTKP_OUT_OF_MEMORY(&context->error);
-    made->allocator = context->allocator;
-    made->kind = given->kind;
-    made->composite = (struct vtkp_composite *)(made + 1);
-    made->composite->children.allocator = &made->allocator;
-    made->composite->level_count = given->levels;
-    if (given->origin)
-        memcpy(made->origin, given->origin, sizeof made->origin);
-    int status =
-        is_amr ? vtkp_set_levels(made->composite, given->spacings, &context->error) : VTKP_OK;
-    if (status == VTKP_OK)
-        *dataset = made;
-    else
-        vtkp_free_dataset(made);
-    return status;
+    const struct description *given = description;
+    if (given->origin) {
+        VTKP_TRY(vtkp_check_finite("the origin", given->origin, 3, error));
+        memcpy(dataset->origin, given->origin, sizeof dataset->origin);
+    }
+    dataset->composite = (struct vtkp_composite *)(dataset + 1);
+    dataset->composite->children.allocator = &dataset->allocator;
+    if (given->kind != &amr_kind)
+        return VTKP_OK;
+    if (given->levels < 1 || given->levels > VTKP_MOST_LEVELS)
+        return VTKP_REFUSE(error, "there must be from 1 to %d levels, not %d", VTKP_MOST_LEVELS,
+                           given->levels);
+    dataset->composite->level_count = given->levels;
+    return vtkp_set_levels(dataset->composite, given->spacings, error);
 }
 
 static int create(vtkp_context *context, struct description given, vtkp_dataset **dataset)
 {
-    if (dataset)
-        *dataset = NULL;
-    if (!context)
-        return VTKP_ERROR_ARGUMENT;
-    int status =
-        vtkp_blame(&context->error, build(context, &given, dataset), "%s", given.kind->name);
-    if (status != VTKP_OK)
-        context->creation_error = context->error;
-    return status;
+    const size_t levels = (size_t)VTKP_MIN(VTKP_MAX(given.levels, 0), (int)VTKP_MOST_LEVELS);
+    return vtkp_create_dataset(context, given.kind,
+                               sizeof(struct vtkp_composite) + levels * sizeof(struct vtkp_level),
+                               describe, &given, dataset);
 }
 
 int vtkp_pieces_create(vtkp_context *context, vtkp_dataset **dataset)

@@ -70,9 +70,9 @@ static int add_coordinates(vtkp_dataset *dataset, const vtkp_array *const arrays
     return vtkp_check_extent(dataset->first, dataset->dims, error);
 }
 
-static int describe(vtkp_dataset *dataset, const struct description *given,
-                    struct vtkp_error *error)
+static int describe(vtkp_dataset *dataset, const void *description, struct vtkp_error *error)
 {
+    const struct description *given = description;
     const struct vtkp_kind *kind = dataset->kind;
     if (kind->flags & VTKP_HAS_COORDINATES)
         return add_coordinates(dataset, given->arrays, error);
@@ -97,34 +97,9 @@ static int describe(vtkp_dataset *dataset, const struct description *given,
     return vtkp_check_finite("the spacing", dataset->spacing, 3, error);
 }
 
-static int build(vtkp_context *context, const struct description *given, vtkp_dataset **dataset)
-{
-    if (!dataset)
-        return VTKP_REFUSE(&context->error, "the place for the dataset is NULL");
-    vtkp_dataset *made = vtkp_allocate_zeros(&context->allocator, 1, sizeof *made);
-    if (!made)
-        return VTKP_OUT_OF_MEMORY(&context->error);
-    made->allocator = context->allocator;
-    made->kind = &kinds[given->kind];
-    int status = describe(made, given, &context->error);
-    if (status == VTKP_OK)
-        *dataset = made;
-    else
-        vtkp_free_dataset(made);
-    return status;
-}
-
 static int create(vtkp_context *context, struct description given, vtkp_dataset **dataset)
 {
-    if (dataset)
-        *dataset = NULL;
-    if (!context)
-        return VTKP_ERROR_ARGUMENT;
-    int status =
-        vtkp_blame(&context->error, build(context, &given, dataset), "%s", kinds[given.kind].name);
-    if (status != VTKP_OK)
-        context->creation_error = context->error;
-    return status;
+    return vtkp_create_dataset(context, &kinds[given.kind], 0, describe, &given, dataset);
 }
 
 int vtkp_image_create(vtkp_context *context, const int64_t dims[3], const double origin[3],
