@@ -39,7 +39,8 @@ static bool applies(const struct command *command, int key)
         return !command || command->converts;
     return is_context_option(key) &&
            (!command || command->writes || key == VTKP_OPT_THREADS || key == VTKP_OPT_MAX_MEMORY ||
-            key == VTKP_OPT_CPU || key == command->further_option);
+            key == VTKP_OPT_CPU || key == command->further_options[0] ||
+            key == command->further_options[1]);
 }
 
 struct flag {

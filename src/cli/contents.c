@@ -32,6 +32,21 @@ int outcome_of(const vtkp_context *context, int status)
 {
     if (status == VTKP_OK)
         return SUCCEEDED;
-    return complain(status == VTKP_ERROR_ARGUMENT ? WRONG_USAGE : FAILED, "%s",
-                    vtkp_message(context));
+    /* The library advises an option at the end of its message, and the command has a flag for it.
+     */
+    static const struct {
+        const char *option, *flag;
+    } advice[] = { { "set skip-unreadable=on", "add --skip-unreadable" },
+                   { "set create-folders=on", "add --create-folders" } };
+    const char *message = vtkp_message(context), *flag = "";
+    size_t length = strlen(message);
+    for (size_t i = 0; i < VTKP_COUNT_OF(advice) && !*flag; i++) {
+        const size_t tail = strlen(advice[i].option);
+        if (length >= tail && strcmp(message + length - tail, advice[i].option) == 0) {
+            length -= tail;
+            flag = advice[i].flag;
+        }
+    }
+    return complain(status == VTKP_ERROR_ARGUMENT ? WRONG_USAGE : FAILED, "%.*s%s", (int)length,
+                    message, flag);
 }

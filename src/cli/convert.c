@@ -7,6 +7,7 @@
 #include "convert/inputs.h"
 #include "convert/steps.h"
 #include "convert/survey.h"
+#include "io/folders.h"
 #include "io/path.h"
 #include "read/series/file.h"
 
@@ -51,16 +52,6 @@ static void tell_of_plan(vtkp_context *context)
     }
 }
 
-/* The library advises an option at the end of its message, and the command has a flag for that. */
-static int outcome_with_flag(const vtkp_context *context, int status)
-{
-    const char *message = vtkp_message(context),
-               *advice = strstr(message, "set skip-unreadable=on");
-    if (status == VTKP_OK || !advice)
-        return outcome_of(context, status);
-    return complain(FAILED, "%.*sadd --skip-unreadable", (int)(advice - message), message);
-}
-
 /* Takes over the reader, which is NULL if `status` says that it could not be opened. */
 static int convert_opened(vtkp_context *context, int status, vtkp_reader *reader, const char *out)
 {
@@ -73,7 +64,7 @@ static int convert_opened(vtkp_context *context, int status, vtkp_reader *reader
     } else {
         status = vtkp_convert_open_file(reader, out);
         tell_of_plan(context);
-        outcome = outcome_with_flag(context, status);
+        outcome = outcome_of(context, status);
     }
     vtkp_reader_close(reader);
     return outcome;
@@ -137,13 +128,26 @@ static int convert_one_of_many(struct batch *batch, const char *in)
     return convert_opened(context, status, reader, vtkp_text_of(&batch->path));
 }
 
+/* The folder itself is made in any case, since it is the output. */
+static int make_folder(struct batch *batch)
+{
+    struct vtkp_error *error = &batch->context->error;
+    size_t length = strlen(batch->folder);
+    while (length > 1 && vtkp_is_slash(batch->folder[length - 1]))
+        length--;
+    vtkp_print(&batch->path, "%.*s", (int)length, batch->folder);
+    VTKP_TRY(vtkp_buffer_status(&batch->path, error));
+    VTKP_TRY(vtkp_provide_folders(vtkp_text_of(&batch->path), &batch->context->options, error));
+    return vtkp_make_folder(batch->folder, error);
+}
+
 /* Each file stands alone, so a failure does not stop the others. */
 static int convert_each(struct batch *batch)
 {
     vtkp_context *context = batch->context;
     const char *const *paths = vtkp_input_paths(&batch->inputs);
     const int64_t count = vtkp_input_total(&batch->inputs);
-    int status = is_dry_run(context) ? VTKP_OK : vtkp_make_folder(batch->folder, &context->error);
+    int status = is_dry_run(context) ? VTKP_OK : make_folder(batch);
     vtkp_blame(&context->error, status, "%s", batch->folder);
     for (int64_t i = 0; status == VTKP_OK && i < count; i++)
         status = vtkp_set_add(&batch->originals, vtkp_identify(paths[i]), &context->error);

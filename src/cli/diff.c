@@ -368,6 +368,6 @@ const struct command diff_command = {
         "  vtkpress diff before.vtu after.vtu\n"
         "  vtkpress diff exact.vti lossy.vti --fill-value 1e20\n",
     .operand_count = 2,
-    .further_option = VTKP_OPT_FILL_VALUE,
+    .further_options = { VTKP_OPT_FILL_VALUE },
     .run = diff,
 };

@@ -6,6 +6,7 @@
 #include "cli/contents.h"
 #include "cli/progress.h"
 #include "io/file.h"
+#include "io/folders.h"
 #include "io/path.h"
 #include "read/assemble.h"
 
@@ -38,16 +39,17 @@ static int find_array(vtkp_reader *reader, const struct arguments *arguments, in
                                  path, name);
 }
 
-static int save(const char *path, void *bytes, int64_t size, bool sync)
+static int save(vtkp_context *context, const char *path, void *bytes, int64_t size)
 {
     if (strcmp(path, "-") == 0)
         return fwrite(bytes, 1, (size_t)size, stdout) == (size_t)size ? SUCCEEDED : FAILED;
     const struct vtkp_buffer contents = { &(struct vtkp_allocator){ NULL, NULL, NULL }, bytes,
                                           (size_t)size, (size_t)size, false };
-    struct vtkp_error error;
-    return vtkp_save_text(path, &contents, sync, &error) == VTKP_OK
-               ? SUCCEEDED
-               : complain(FAILED, "%s: %s", path, error.message);
+    struct vtkp_error *error = &context->error;
+    int status = vtkp_provide_folders(path, &context->options, error);
+    if (status == VTKP_OK)
+        status = vtkp_save_text(path, &contents, vtkp_wants_sync(&context->options), error);
+    return outcome_of(context, vtkp_blame(error, status, "%s", path));
 }
 
 static int parse_extent(const char *text, int64_t extent[6])
@@ -122,7 +124,7 @@ static int read_extent(vtkp_reader *reader, int64_t array, const struct argument
 static int extract_array(vtkp_context *context, vtkp_reader *reader,
                          const struct arguments *arguments)
 {
-    int64_t array = 0, size = 0, sync;
+    int64_t array = 0, size = 0;
     void *bytes = NULL;
     VTKP_TRY(find_array(reader, arguments, &array));
     name_progress(arguments->operands[1]);
@@ -134,8 +136,7 @@ static int extract_array(vtkp_context *context, vtkp_reader *reader,
     if (vtkp_is_type(type))
         vtkp_swap_bytes(bytes, bytes, (size_t)size, (size_t)vtkp_type_size(type));
 #endif
-    vtkp_get_int(context, VTKP_OPT_SYNC, &sync);
-    int status = save(arguments->operands[2], bytes, size, sync);
+    int status = save(context, arguments->operands[2], bytes, size);
     vtkp_free(context, bytes);
     return status;
 }
@@ -241,7 +242,7 @@ const struct command extract_command = {
         "  vtkpress extract run.pvd points - --part 12\n"
         "  vtkpress extract cube.vti pressure plane.raw --extent 0,255,0,255,40,40\n",
     .operand_count = 3,
-    .further_option = VTKP_OPT_SYNC,
+    .further_options = { VTKP_OPT_SYNC, VTKP_OPT_CREATE_FOLDERS },
     .flags = { [PLACE] = "place", [PART] = "part", [EXTENT] = "extent" },
     .run = extract,
 };

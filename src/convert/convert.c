@@ -14,6 +14,7 @@
 #include "convert/leftovers.h"
 #include "convert/listing.h"
 #include "convert/steps.h"
+#include "io/folders.h"
 #include "io/lock.h"
 #include "read/series/file.h"
 #include "write/elements.h"
@@ -287,6 +288,10 @@ static int convert(struct conversion *conversion, const char *out)
                      ? check_one_file_per_time(top, out)
                      : vtkp_check_path(out, "", vtkp_converted_extension(top), &context->error));
     bool is_dry = vtkp_option(&context->options, VTKP_OPT_DRY_RUN) != 0;
+    if (!conversion->plan.is_in_place && !is_dry)
+        VTKP_TRY(vtkp_blame(&context->error,
+                            vtkp_provide_folders(out, &context->options, &context->error), "%s",
+                            out));
     if (top->form != VTKP_SERIAL && !is_dry)
         VTKP_TRY(vtkp_blame(&context->error, lock_index(conversion, out), "%s", out));
     if (top->file->backend == &vtkp_series_backend && !is_dry)

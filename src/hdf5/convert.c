@@ -6,6 +6,7 @@
 #include "hdf5/scene.h"
 #include "hdf5/series.h"
 #include "io/file.h"
+#include "io/folders.h"
 #include "read/reader.h"
 #include "series/leftovers.h"
 
@@ -196,7 +197,9 @@ int vtkp_convert_to_vtkhdf(vtkp_reader *reader, const char *path, vtkp_skip_fn n
                                      .shared.allocator = &context->allocator };
     /* A running series must not lose its file. */
     struct vtkp_index_guard guard = { .lock.path.allocator = &context->allocator };
-    int status = vtkp_claim_index(&guard, path, &context->error);
+    int status = vtkp_provide_folders(path, &context->options, &context->error);
+    if (status == VTKP_OK)
+        status = vtkp_claim_index(&guard, path, &context->error);
     if (status == VTKP_OK)
         status = convert_series(&conversion, path);
     vtkp_free_lock(&guard.lock);

@@ -5,6 +5,7 @@
 #include "hdf5/log.h"
 #include "hdf5/skeleton.h"
 #include "io/file.h"
+#include "io/folders.h"
 #include "io/path.h"
 #include "series/leftovers.h"
 #include "series/series.h"
@@ -408,6 +409,7 @@ int vtkp_open_series_file(struct vtkp_h5_series_file *file, const struct vtkp_ca
         call->allocator;
     VTKP_TRY(vtkp_check_extension(path, "", "vtkhdf", error));
     VTKP_TRY(vtkp_check_restart_time(restart_time, error));
+    VTKP_TRY(vtkp_provide_folders(path, call->options, error));
     VTKP_TRY(vtkp_absolute_path(path, &file->path, error));
     struct vtkp_file_facts facts;
     if (vtkp_os_examine(path_of(file), &facts) == 0 && facts.kind == VTKP_STREAM)

@@ -1,6 +1,7 @@
 /* Writes a VTKHDF file from one process. */
 #include "hdf5/output.h"
 #include "io/file.h"
+#include "io/folders.h"
 #include "write/elements.h"
 
 static int write_to_sink(vtkp_context *context, struct vtkp_h5_output *output,
@@ -29,6 +30,7 @@ static int write_file(const struct vtkp_bundle *bundle, struct vtkp_h5_output *o
     VTKP_TRY(vtkp_wait(context));
     VTKP_TRY(vtkp_plan_h5_output(output));
     VTKP_TRY(vtkp_prepare_h5_output(output));
+    VTKP_TRY(vtkp_provide_folders(path, &context->options, &context->error));
     struct vtkp_file file;
     VTKP_TRY(vtkp_file_begin(&file, path, vtkp_raw_size(&output->join.contents),
                              &context->allocator, &context->error));

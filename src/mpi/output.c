@@ -1,5 +1,6 @@
 #include "mpi/output.h"
 
+#include "io/folders.h"
 #include "io/path.h"
 #include "mpi/census.h"
 #include "mpi/consistency.h"
@@ -90,6 +91,12 @@ static int plan_files(struct start *start, const char *path)
     return VTKP_OK;
 }
 
+static int make_folders(const struct vtkp_call *call, const char *index)
+{
+    VTKP_TRY(vtkp_provide_folders(index, call->options, call->error));
+    return vtkp_make_folder_of_index(index, call->error);
+}
+
 static int list_on_first_rank(const struct start *start, const struct vtkp_group *listers)
 {
     struct vtkp_output *output = start->output;
@@ -101,7 +108,7 @@ static int list_on_first_rank(const struct start *start, const struct vtkp_group
     if (status == VTKP_OK && listers->rank == 0)
         status = vtkp_list_leaves(&start->spread, &all, &output->index);
     if (status == VTKP_OK && listers->rank == 0 && output->has_index)
-        status = vtkp_make_folder_of_index(vtkp_text_of(&output->path), listers->call.error);
+        status = make_folders(&listers->call, vtkp_text_of(&output->path));
     vtkp_buffer_free(&own);
     vtkp_buffer_free(&all);
     return status;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "io/folders.h"
 #include "io/system.h"
 
 /* Its bytes follow it in the buffer. */
@@ -48,7 +49,10 @@ int vtkp_shared_begin(const struct vtkp_group *group, struct vtkp_shared_file *f
     vtkp_buffer_reuse(&file->deferred, 0);
     file->size_limit = vtkp_os_size_limit();
     if (group->rank == 0) {
-        status = vtkp_file_begin_shared(&file->staged, path, &context->allocator, &context->error);
+        status = vtkp_provide_folders(path, &context->options, &context->error);
+        if (status == VTKP_OK)
+            status =
+                vtkp_file_begin_shared(&file->staged, path, &context->allocator, &context->error);
         file->is_staged = status == VTKP_OK;
     }
     if (file->is_staged)

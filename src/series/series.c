@@ -7,6 +7,7 @@
 #include "dataset/composite.h"
 #include "dataset/validate.h"
 #include "io/file.h"
+#include "io/folders.h"
 #include "io/path.h"
 #include "series/leftovers.h"
 #include "series/step_index.h"
@@ -109,6 +110,7 @@ static int start(vtkp_series *series, const char *path, const double *restart_ti
     vtkp_context *context = series->context;
     VTKP_TRY(vtkp_check_name(path + vtkp_folder_length(path), "the file's name", &context->error));
     VTKP_TRY(vtkp_check_restart_time(restart_time, &context->error));
+    VTKP_TRY(vtkp_provide_folders(path, &context->options, &context->error));
     VTKP_TRY(vtkp_absolute_path(path, &series->path, &context->error));
     VTKP_TRY(
         vtkp_index_claim(&series->index, index_path(series), &context->allocator, &context->error));

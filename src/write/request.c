@@ -1,6 +1,7 @@
 #include "write/request.h"
 
 #include "block/queue.h"
+#include "io/folders.h"
 #include "io/path.h"
 #include "xml/appended.h"
 #include "xml/framing.h"
@@ -126,8 +127,11 @@ static int write_block(void *state, struct vtkp_entry *entry, const struct vtkp_
 static int write_files(struct writing *writing)
 {
     const struct vtkp_write_request *request = writing->request;
+    const char *path = request->destination.path;
+    if (path)
+        VTKP_TRY(vtkp_provide_folders(path, writing->call->options, writing->call->error));
     if (request->index)
-        VTKP_TRY(vtkp_make_folder_of_index(request->destination.path, writing->call->error));
+        VTKP_TRY(vtkp_make_folder_of_index(path, writing->call->error));
     if (request->file_count > 0)
         VTKP_TRY(begin_file(writing));
     VTKP_TRY(vtkp_run_queue(writing->call, &request->contents,

@@ -3,6 +3,7 @@
 #include "base/xml.h"
 #include "dataset/validate.h"
 #include "io/file.h"
+#include "io/folders.h"
 #include "io/path.h"
 #include "write/elements.h"
 
@@ -124,6 +125,8 @@ int vtkp_write_multiblock(vtkp_context *context, int64_t count, const char *cons
     struct vtkp_xml xml = vtkp_empty_xml(&context->allocator);
     int status =
         print_tree(&xml, &(struct outline){ count, files, names, depths }, time, &context->error);
+    if (status == VTKP_OK)
+        status = vtkp_provide_folders(path, &context->options, &context->error);
     if (status == VTKP_OK)
         status =
             vtkp_save_text(path, &xml.text, vtkp_wants_sync(&context->options), &context->error);
