@@ -1,4 +1,5 @@
 """Outside programs build and run through each way of getting the library."""
+import re
 import shutil
 import tarfile
 
@@ -150,17 +151,40 @@ def test_a_missing_component_is_named(tmp_path, installed):
     assert b"built without 'nonsense'" in result.stderr
 
 
+def own_libraries_of(program):
+    return re.findall(r"\[(libvtkpress\w*)\.so", run("readelf", "-d", program).stdout.decode())
+
+
 def test_find_package_with_mpi_and_hdf5(tmp_path, installed):
     need_add_on("mpi_hdf5")
-    text = FIND + program("heat", ROOT / "examples/heat_mpi.c", "mpi_hdf5")
-    build_project(tmp_path, "C", text, f"-DCMAKE_PREFIX_PATH={installed}")
+    source = ROOT / "examples/heat_mpi.c"
+    text = program("heat", source, "mpi_hdf5") + program("shared", source, "mpi_hdf5_shared")
+    build_project(tmp_path, "C", FIND + text, f"-DCMAKE_PREFIX_PATH={installed}")
+    assert not own_libraries_of(tmp_path / "build/heat")
+    assert "libvtkpress_mpi" in own_libraries_of(tmp_path / "build/shared")
     steps = []
-    for ranks in [1, 3]:
-        run(ROOT / "scripts/mpirun", ranks, "build/heat", cwd=tmp_path)
+    for ranks, name in [(1, "heat"), (3, "heat"), (2, "shared")]:
+        run(ROOT / "scripts/mpirun", ranks, f"build/{name}", cwd=tmp_path)
         steps += read("vtk", [tmp_path / "heat_000004.vti"])
+        (tmp_path / "heat_000004.vti").unlink()
     temperature = steps[0]["point"]["temperature"]
     assert 0 < temperature.mean() < temperature.max() == 1
-    assert_has(steps[1], steps[0])
+    assert_has(steps[1:], [steps[0]] * 2)
+
+
+@pytest.mark.parametrize("name", ["hdf5", "mpi", "mpi_hdf5"])
+def test_pkg_config_links_an_add_on_statically_unless_asked(tmp_path, prefix, name):
+    need_add_on(name)
+    call = f"vtkp_{name}_series_create(NULL, {'MPI_COMM_NULL, ' * ('mpi' in name)}NULL, NULL)"
+    (tmp_path / "solver.c").write_text(
+        f"#include <vtkpress/{name}.h>\n"
+        f"int main(void) {{ return {call} != VTKP_ERROR_ARGUMENT; }}\n"
+    )
+    package = f"vtkpress-{name.replace('_', '-')}"
+    for suffix, needed in [("", []), ("-shared", [f"libvtkpress_{name}"])]:
+        run("cc", "solver.c", *flags_of(prefix, package + suffix), cwd=tmp_path)
+        run("./a.out", cwd=tmp_path)
+        assert own_libraries_of(tmp_path / "a.out")[:1] == needed
 
 
 def test_find_package_from_fortran_alone(tmp_path, installed):
