@@ -1,0 +1,1 @@
+"""Writes compressed VTK files at about the cost of uncompressed ones, and reads them."""
