@@ -1,1 +1,91 @@
-"""Writes compressed VTK files at about the cost of uncompressed ones, and reads them."""
+"""Writes compressed VTK files at about the cost of uncompressed ones, and reads them.
+
+vtkpress.write_image("a.vti", point_data={"p": p}, spacing=(h, h, h), rel_error=1e-3)
+vtkpress.write("b.vtu", mesh)  # ours, PyVista's, VTK's or meshio's
+with vtkpress.Series("run.pvd") as series:
+    series.write(mesh, time=t)
+with vtkpress.open("a.vti") as file:
+    plane = file.point_data["p"][5:9, :, 7]
+vtkpress.read("b.vtu").to_pyvista()
+"""
+
+from ._adapt import as_dataset
+from ._arrays import Arrays
+from ._cells import Cells, CellType
+from ._convert import ConvertedFile, convert
+from ._datasets import (
+    AMR,
+    Dataset,
+    ImageData,
+    Mesh,
+    MultiBlock,
+    Pieces,
+    PolyData,
+    RectilinearGrid,
+    StructuredGrid,
+    UnstructuredGrid,
+)
+from ._errors import ArgumentError, DataError, Error, FileError, UnsupportedError
+from ._file import File, open, read
+from ._lazy import LazyArray, LazyArrays
+from ._library import core as _core
+from ._pyvista import register_pyvista
+from ._series import Series
+from ._values import Computed, Derived, Padded
+from ._write import (
+    to_bytes,
+    wait,
+    write,
+    write_image,
+    write_polydata,
+    write_rectilinear,
+    write_structured,
+    write_unstructured,
+)
+from ._writer import Writer, WrittenArray
+
+__version__: str = _core.version().decode()
+
+__all__ = [
+    "AMR",
+    "ArgumentError",
+    "Arrays",
+    "CellType",
+    "Cells",
+    "Computed",
+    "ConvertedFile",
+    "DataError",
+    "Dataset",
+    "Derived",
+    "Error",
+    "File",
+    "FileError",
+    "ImageData",
+    "LazyArray",
+    "LazyArrays",
+    "Mesh",
+    "MultiBlock",
+    "Padded",
+    "Pieces",
+    "PolyData",
+    "RectilinearGrid",
+    "Series",
+    "StructuredGrid",
+    "UnstructuredGrid",
+    "UnsupportedError",
+    "Writer",
+    "WrittenArray",
+    "as_dataset",
+    "convert",
+    "open",
+    "read",
+    "register_pyvista",
+    "to_bytes",
+    "wait",
+    "write",
+    "write_image",
+    "write_polydata",
+    "write_rectilinear",
+    "write_structured",
+    "write_unstructured",
+]
