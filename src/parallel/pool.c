@@ -3,6 +3,7 @@
 #include "parallel/pool.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 #ifdef _OPENMP
 #include <omp.h>
 #endif
@@ -100,10 +101,15 @@ static int consume_all(struct pool *pool, bool works)
     return status;
 }
 
-static void follow(struct pool *pool, int worker)
+static bool has_work_left(struct pool *pool)
 {
     struct counter *last_tickets = pool->job->finish ? &pool->next_finish : &pool->next_start;
-    for (unsigned idle = 0; !get(&pool->has_stopped) && get(last_tickets) < pool->job->tasks;) {
+    return !get(&pool->has_stopped) && get(last_tickets) < pool->job->tasks;
+}
+
+static void follow(struct pool *pool, int worker)
+{
+    for (unsigned idle = 0; has_work_left(pool);) {
         if (do_some_work(pool, worker))
             idle = 0;
         else
@@ -145,13 +151,15 @@ static int lead(struct pool *pool)
     return status;
 }
 
-/* A thread that cannot be had only makes the team smaller. */
+/* The threads end with the job, so a fork finds none that it would miss. One that cannot be had
+ * only makes the team smaller, and the first few may finish a small job before more have started.
+ */
 static int run_on_own_threads(struct pool *pool, struct follower *followers)
 {
     /* A background thread has its cores already, but OpenMP may have bound the host's to one. */
     const struct vtkp_cpu_set cpus = pool->job->avoids_openmp ? inherited_cpus : vtkp_team_cpus();
     int started = 1;
-    while (started < pool->job->workers &&
+    while (started < pool->job->workers && has_work_left(pool) &&
            start_follower(&followers[started], pool, started, &cpus))
         started++;
     int status = lead(pool);
@@ -177,18 +185,14 @@ struct vtkp_cpu_set vtkp_team_cpus(void)
     return cpus;
 }
 
-int vtkp_team_size(int wanted)
+static int count_processors(void)
 {
-    /* libgomp's threads do not survive a fork, and it would wait for them for ever. */
-    if (vtkp_is_forked_child())
-        return 1;
-    /* More threads than processors help only while some of them wait for a disk. */
-    enum { MOST_PER_PROCESSOR = 4 };
-    int hosts = omp_get_max_threads(), size = wanted > 0 ? wanted : hosts;
-    if (size > hosts)
-        size = VTKP_MIN(size, VTKP_MAX(hosts, MOST_PER_PROCESSOR * omp_get_num_procs()));
-    /* libgomp ends the process if it cannot start a thread. */
-    return vtkp_affordable_threads(size);
+    return omp_get_num_procs();
+}
+
+static int usual_team_size(void)
+{
+    return omp_get_max_threads();
 }
 
 /* Under a limit on memory, OpenMP is asked for no more threads than it would start for the host. */
@@ -205,7 +209,7 @@ static int size_of_team(const struct vtkp_job *job)
     return VTKP_MAX(job->workers, VTKP_MIN(job->threads, omp_get_max_threads()));
 }
 
-static int run(struct pool *pool)
+static int run_on_openmp(struct pool *pool)
 {
     if (pool->job->workers == 1)
         return lead(pool);
@@ -226,35 +230,56 @@ struct vtkp_cpu_set vtkp_team_cpus(void)
     return (struct vtkp_cpu_set){ { 0 } };
 }
 
-int vtkp_team_size(int wanted)
+static int count_processors(void)
 {
-    (void)wanted;
-    return 1;
+    const struct vtkp_cpu_set cpus = vtkp_own_cpus();
+    return VTKP_MAX(vtkp_count_cpus(&cpus), 1);
 }
 
-static bool suits_openmp(const struct vtkp_job *job VTKP_UNUSED)
+/* This is the number that OpenMP would choose, so a job script means the same to every build. Of a
+ * list for nested regions, the first counts. */
+static int usual_team_size(void)
 {
-    return true;
-}
-
-static int run(struct pool *pool)
-{
-    return lead(pool);
+    const char *text = getenv("OMP_NUM_THREADS");
+    long asked = text ? strtol(text, NULL, 10) : 0;
+    return asked > 0 ? (int)VTKP_MIN(asked, (long)VTKP_MOST_CPUS) : count_processors();
 }
 #endif
+
+int vtkp_team_size(int wanted)
+{
+    /* libgomp's threads do not survive a fork, and it would wait for them for ever. A program that
+     * forks its workers has also given them the cores already. */
+    if (wanted == 1 || vtkp_is_forked_child())
+        return 1;
+    /* More threads than processors help only while some of them wait for a disk. */
+    enum { MOST_PER_PROCESSOR = 4 };
+    int usual = usual_team_size(), size = wanted > 0 ? wanted : usual;
+    if (size > usual)
+        size = VTKP_MIN(size, VTKP_MAX(usual, MOST_PER_PROCESSOR * count_processors()));
+    /* libgomp ends the process if it cannot start a thread. */
+    return vtkp_affordable_threads(size);
+}
+
+static int run(struct pool *pool, const struct vtkp_allocator *allocator, struct vtkp_error *error)
+{
+#ifdef _OPENMP
+    if (!pool->job->avoids_openmp && suits_openmp(pool->job))
+        return run_on_openmp(pool);
+#endif
+    struct follower *followers =
+        vtkp_allocate_zeros(allocator, pool->job->workers, sizeof *followers);
+    int status = followers ? run_on_own_threads(pool, followers) : VTKP_OUT_OF_MEMORY(error);
+    vtkp_release(allocator, followers);
+    return status;
+}
 
 int vtkp_run_job(const struct vtkp_job *job, const struct vtkp_allocator *allocator,
                  struct vtkp_error *error)
 {
     struct pool pool = { .job = job };
     pool.stages = vtkp_allocate_zeros(allocator, job->slots, sizeof *pool.stages);
-    bool has_own_threads = job->avoids_openmp || !suits_openmp(job);
-    struct follower *followers =
-        has_own_threads ? vtkp_allocate_zeros(allocator, job->workers, sizeof *followers) : NULL;
-    int status = !pool.stages || (has_own_threads && !followers) ? VTKP_OUT_OF_MEMORY(error)
-                 : has_own_threads ? run_on_own_threads(&pool, followers)
-                                   : run(&pool);
-    vtkp_release(allocator, followers);
+    int status = pool.stages ? run(&pool, allocator, error) : VTKP_OUT_OF_MEMORY(error);
     vtkp_release(allocator, pool.stages);
     return status;
 }

@@ -1,4 +1,5 @@
-/* Runs tasks on many threads and hands their results to the caller in order. */
+/* Runs tasks on many threads and hands their results to the caller in order. The threads are
+ * OpenMP's where it is built in and suits the job, and otherwise our own. */
 #ifndef VTKP_PARALLEL_POOL_H
 #define VTKP_PARALLEL_POOL_H
 
