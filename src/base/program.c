@@ -33,6 +33,24 @@ void vtkp_become_sibling(const char *name VTKP_UNUSED, char **argv VTKP_UNUSED)
 {
 }
 #else
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#endif
+
+enum { LONGEST_PATH = 4096 };
+
+/* Finds the file itself, and not a link that a package manager has put on the path. */
+static bool find_own_file(char own[LONGEST_PATH])
+{
+#ifdef __APPLE__
+    char started[LONGEST_PATH];
+    uint32_t size = sizeof started;
+    return _NSGetExecutablePath(started, &size) == 0 && realpath(started, own);
+#else
+    return readlink("/proc/self/exe", own, LONGEST_PATH - 1) > 0;
+#endif
+}
+
 char **vtkp_start_program(char **argv)
 {
     (void)signal(SIGXFSZ, SIG_IGN);
@@ -42,8 +60,8 @@ char **vtkp_start_program(char **argv)
 
 void vtkp_become_sibling(const char *name, char **argv)
 {
-    char own[4096] = "", sibling[2 * sizeof own];
-    const char *path = readlink("/proc/self/exe", own, sizeof own - 1) > 0 ? own : argv[0];
+    char own[LONGEST_PATH] = "", sibling[2 * sizeof own];
+    const char *path = find_own_file(own) ? own : argv[0];
     const char *slash = strrchr(path, '/');
     (void)snprintf(sibling, sizeof sibling, "%.*s%s", slash ? (int)(slash - path) + 1 : 0, path,
                    name);

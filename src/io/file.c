@@ -39,6 +39,18 @@ static int name_temporary(struct vtkp_file *file, bool creates_replacement)
     return VTKP_OK;
 }
 
+/* A link such as /dev/stdout may lead to a file that has no such name. On macOS it ends at the
+ * number of a descriptor, which looks like the file itself. */
+static bool is_name_of(const char *place, const char *path, struct vtkp_identity file)
+{
+    static const char descriptors[] = "/dev/fd/";
+    bool is_descriptor =
+        strncmp(place, descriptors, strlen(descriptors)) == 0 &&
+        vtkp_folder_length(place) == strlen(descriptors);
+    return !is_descriptor &&
+           (strcmp(place, path) == 0 || vtkp_is_same_file(vtkp_identify(place), file));
+}
+
 static int open_file(struct vtkp_file *file, const char *path, bool is_shared)
 {
     struct vtkp_file_facts old;
@@ -48,10 +60,7 @@ static int open_file(struct vtkp_file *file, const char *path, bool is_shared)
     /* Renaming must replace what a link points to, and not the link. */
     VTKP_TRY(vtkp_follow_links(path, &file->path, file->error));
     const char *place = vtkp_text_of(&file->path);
-    /* A link such as /dev/stdout may lead to a file that has no such name. */
-    if (exists &&
-        (old.kind != VTKP_REGULAR_FILE ||
-         (strcmp(place, path) != 0 && !vtkp_is_same_file(vtkp_identify(place), old.identity)))) {
+    if (exists && (old.kind != VTKP_REGULAR_FILE || !is_name_of(place, path, old.identity))) {
         if (is_shared && old.kind != VTKP_FOLDER)
             return VTKP_FAIL(file->error, VTKP_ERROR_UNSUPPORTED,
                              "ranks can share only a regular file");

@@ -61,10 +61,12 @@ int vtkp_os_give_name(int descriptor VTKP_UNUSED, const char *path VTKP_UNUSED)
     return ENOSYS;
 }
 
+#ifndef __APPLE__
 void vtkp_os_read_ahead(int descriptor VTKP_UNUSED, int64_t position VTKP_UNUSED,
                         int64_t size VTKP_UNUSED)
 {
 }
+#endif
 
 bool vtkp_os_gains_from_reserving(int descriptor VTKP_UNUSED)
 {

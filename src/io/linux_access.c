@@ -1,5 +1,5 @@
 /* Who may use a file, as Linux keeps it in extended attributes. */
-#include "io/linux_access.h"
+#include "io/attributes.h"
 
 #include <errno.h>
 
@@ -107,7 +107,7 @@ int vtkp_copy_attributes(int descriptor, const char *model, bool has_same_group,
     *may_set_mode = is_plain && !may_have_acl;
     return unless_refused(number);
 }
-#else
+#elif !defined(__APPLE__)
 int vtkp_copy_attributes(int descriptor VTKP_UNUSED, const char *model VTKP_UNUSED,
                          bool has_same_group VTKP_UNUSED,
                          const struct vtkp_allocator *allocator VTKP_UNUSED, bool *may_set_mode)

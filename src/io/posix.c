@@ -13,7 +13,11 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "io/linux_access.h"
+#include "io/attributes.h"
+
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
 
 static int outcome(int result)
 {
@@ -160,7 +164,7 @@ int vtkp_os_create_replacement(const char *path, const char *model VTKP_UNUSED, 
 static mode_t mode_for_another_group(mode_t mode)
 {
     mode_t common = mode >> 3 & mode & S_IRWXO;
-    return (mode & S_IRWXU) | common << 3 | common;
+    return (mode_t)((mode & S_IRWXU) | common << 3 | common);
 }
 
 /* The group comes first, so that its rights never go to another. The owner comes last, as only the
@@ -190,6 +194,11 @@ int vtkp_os_copy_access(int descriptor, const char *model, const struct vtkp_fil
 
 bool vtkp_os_can_seek(int descriptor)
 {
+#ifdef __APPLE__
+    /* There /dev/stdout opens as a duplicate, which may append to what the file has already. */
+    if (fcntl(descriptor, F_GETFL) & O_APPEND)
+        return false;
+#endif
     return lseek(descriptor, 0, SEEK_CUR) == 0;
 }
 
@@ -223,6 +232,7 @@ int vtkp_os_truncate(int descriptor, int64_t size)
     return outcome(ftruncate(descriptor, size));
 }
 
+#ifndef __APPLE__
 /* EINVAL comes from what cannot be flushed, such as a FIFO. */
 int vtkp_os_flush(int descriptor)
 {
@@ -237,6 +247,7 @@ int vtkp_os_flush_data(int descriptor)
     return vtkp_os_flush(descriptor);
 #endif
 }
+#endif
 
 int vtkp_os_close(int descriptor)
 {

@@ -1,5 +1,5 @@
-/* The operating system's files, as posix*.c, linux*.c and windows.c provide them. Paths are UTF-8,
- * and an `int` result is 0 or an errno value. */
+/* The operating system's files, as posix*.c, linux*.c, darwin.c and windows.c provide them. Paths
+ * are UTF-8, and an `int` result is 0 or an errno value. */
 #ifndef VTKP_IO_SYSTEM_H
 #define VTKP_IO_SYSTEM_H
 

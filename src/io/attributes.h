@@ -1,5 +1,5 @@
-#ifndef VTKP_IO_LINUX_ACCESS_H
-#define VTKP_IO_LINUX_ACCESS_H
+#ifndef VTKP_IO_ATTRIBUTES_H
+#define VTKP_IO_ATTRIBUTES_H
 
 #include "base/bits.h"
 #include "base/memory.h"
