@@ -104,6 +104,8 @@ static const struct option table[VTKP_OPTION_END] = {
     [VTKP_OPT_SAME_TIME] = { "same-time", CHOICE, VTKP_ON_CONTEXT,
         "refuse|replace", 0, VTKP_SAME_TIME_REPLACE, 0, "refuse",
         "What a series does with a step at the time of its latest one." },
+    [VTKP_OPT_CREATE_FOLDERS] = { "create-folders", FLAG, VTKP_ON_CONTEXT, "off|on", 0, 1, 0, "off",
+        "Make the folders that are missing on the way to a new file." },
 };
 /* clang-format on */
 
