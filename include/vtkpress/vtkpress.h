@@ -186,7 +186,11 @@ enum vtkp_option {
     VTKP_OPT_SKIP_UNREADABLE = 30,
     VTKP_OPT_EFFORT = 31,
     VTKP_OPT_SAME_TIME = 32,
-    VTKP_OPT_CREATE_FOLDERS = 33
+    VTKP_OPT_CREATE_FOLDERS = 33,
+    /* These three are for the solver's end of a stream. */
+    VTKP_OPT_STREAM_QUEUE = 34,
+    VTKP_OPT_STREAM_FULL = 35,
+    VTKP_OPT_STREAM_COMPRESS = 36
 };
 
 enum vtkp_codec {
@@ -236,6 +240,10 @@ enum vtkp_mode {
 enum vtkp_same_time { VTKP_SAME_TIME_REFUSE = 0, VTKP_SAME_TIME_REPLACE = 1 };
 
 enum vtkp_schedule { VTKP_SCHEDULE_EXACT = 0, VTKP_SCHEDULE_PREDICTED = 1 };
+
+enum vtkp_stream_full { VTKP_STREAM_FULL_WAIT = 0, VTKP_STREAM_FULL_DROP = 1 };
+
+enum vtkp_stream_compress { VTKP_STREAM_COMPRESS_CONSUMER = 0, VTKP_STREAM_COMPRESS_SOLVER = 1 };
 
 /* A setter that fails changes nothing, and later writes do not report it, so check its status.
  * Errors: UNSUPPORTED, for a codec that is not built in or instructions that are not there. */

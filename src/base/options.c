@@ -106,6 +106,14 @@ static const struct option table[VTKP_OPTION_END] = {
         "What a series does with a step at the time of its latest one." },
     [VTKP_OPT_CREATE_FOLDERS] = { "create-folders", FLAG, VTKP_ON_CONTEXT, "off|on", 0, 1, 0, "off",
         "Make the folders that are missing on the way to a new file." },
+    [VTKP_OPT_STREAM_QUEUE] = { "stream-queue", COUNT, VTKP_ON_CONTEXT, "N", 1, 1024, 2, "2",
+        "The steps that a solver may hold for consumers that have not yet asked for them." },
+    [VTKP_OPT_STREAM_FULL] = { "stream-full", CHOICE, VTKP_ON_CONTEXT,
+        "wait|drop", 0, VTKP_STREAM_FULL_DROP, 0, "wait",
+        "What becomes of a step that finds that queue full." },
+    [VTKP_OPT_STREAM_COMPRESS] = { "stream-compress", CHOICE, VTKP_ON_CONTEXT,
+        "consumer|solver", 0, VTKP_STREAM_COMPRESS_SOLVER, 0, "consumer",
+        "The side of a stream that rounds and compresses." },
 };
 /* clang-format on */
 

@@ -4,7 +4,7 @@
 
 #include "base/thread.h"
 
-enum { VTKP_OPTION_END = VTKP_OPT_CREATE_FOLDERS + 1, VTKP_ALL_BITS = 52 };
+enum { VTKP_OPTION_END = VTKP_OPT_STREAM_COMPRESS + 1, VTKP_ALL_BITS = 52 };
 
 /* These spell a flag. A word at an odd position turns it on. */
 #define VTKP_FLAG_WORDS "off|on|0|1|no|yes|false|true"

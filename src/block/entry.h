@@ -8,6 +8,7 @@
 
 struct vtkp_cache;
 struct vtkp_chunked;
+struct vtkp_encoded;
 
 /* What a writer asks for. The pipeline only reads it. */
 struct vtkp_array_input {
@@ -20,6 +21,8 @@ struct vtkp_array_input {
     bool is_binary;                    /* The array must not be written as digits. */
     struct vtkp_chunked *chunked;      /* It is NULL unless the format stores chunks. */
     const struct vtkp_range *range;    /* If not NULL, the values have been measured already. */
+    struct vtkp_encoded *encoded;      /* If not NULL, they have been compressed already. */
+    bool is_shared;                    /* Their memory may be freed with the dataset. */
 };
 
 /* What the preparation has decided. */

@@ -3,6 +3,7 @@
 #include "block/cache.h"
 #include "block/choice.h"
 #include "block/chunks.h"
+#include "block/encoded.h"
 #include "block/queue.h"
 #include "block/ranges.h"
 #include "codec/ascii.h"
@@ -58,9 +59,10 @@ static int choose_form(const struct vtkp_settings *settings, struct vtkp_entry *
     return cause.status;
 }
 
-static int plan_blocks(const struct vtkp_settings *settings, struct vtkp_entry *entry,
-                       struct vtkp_error *error)
+static int plan_blocks(const struct vtkp_call *call, const struct vtkp_settings *settings,
+                       struct vtkp_entry *entry)
 {
+    struct vtkp_error *error = call->error;
     const struct vtkp_array_input *input = &entry->input;
     struct vtkp_array_plan *plan = &entry->plan;
     if (!vtkp_is_compressed(settings))
@@ -71,7 +73,8 @@ static int plan_blocks(const struct vtkp_settings *settings, struct vtkp_entry *
                                   vtkp_type_size(plan->source.type),
                                   vtkp_wanted_block(settings, entry), &plan->blocks, error));
     VTKP_TRY(choose_form(settings, entry, error));
-    look_up_blocks(settings, entry);
+    if (!vtkp_adopt_encoded(call->options, settings, entry))
+        look_up_blocks(settings, entry);
     return VTKP_OK;
 }
 
@@ -97,7 +100,7 @@ int vtkp_prepare(const struct vtkp_call *call, struct vtkp_contents *contents,
         settings->method.codec = &vtkp_codec_none;
 
     for (struct vtkp_entry *entry = contents->entries; entry < end; entry++)
-        VTKP_TRY(vtkp_blame_entry(call->error, plan_blocks(settings, entry, call->error), contents,
+        VTKP_TRY(vtkp_blame_entry(call->error, plan_blocks(call, settings, entry), contents,
                                   entry));
     return VTKP_OK;
 }

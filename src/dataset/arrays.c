@@ -227,7 +227,7 @@ static int rebind(struct call *call, const vtkp_array *array)
     /* Kept cells were checked against, or generated from, the old number of points. */
     if (is_geometry && view.tuples != call->array->view.tuples)
         for (int64_t i = 0; i < vtkp_array_count(dataset, VTKP_GEOMETRY); i++)
-            vtkp_clear_cache(&vtkp_array_at(dataset, VTKP_GEOMETRY, i)->cache);
+            vtkp_forget_blocks(vtkp_array_at(dataset, VTKP_GEOMETRY, i));
     vtkp_replace_view(dataset, call->array, view);
     return VTKP_OK;
 }

@@ -219,6 +219,6 @@ int vtkp_set_faces(vtkp_dataset *dataset, const vtkp_array *faces)
     if (status != VTKP_OK)
         return conclude(&draft, status);
     vtkp_replace_view(dataset, vtkp_cell_part(dataset, 0, VTKP_FACES), draft.views[VTKP_FACES]);
-    vtkp_clear_cache(&vtkp_cell_part(dataset, 0, VTKP_FACE_OFFSETS)->cache);
+    vtkp_forget_blocks(vtkp_cell_part(dataset, 0, VTKP_FACE_OFFSETS));
     return VTKP_OK;
 }

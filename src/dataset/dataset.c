@@ -96,6 +96,22 @@ int vtkp_append_array(vtkp_dataset *dataset, int place, const char *name, struct
     return VTKP_OUT_OF_MEMORY(error);
 }
 
+static void let_shared_values_go(struct vtkp_named_array *array)
+{
+    if (array->shared)
+        array->shared->let_go(array->shared, &array->cache);
+    array->shared = NULL;
+}
+
+void vtkp_forget_blocks(struct vtkp_named_array *array)
+{
+    /* The values of a generated array change too, so its later cache must not be handed on. */
+    if (array->view.tuples == 0)
+        let_shared_values_go(array);
+    array->encoded = NULL;
+    vtkp_clear_cache(&array->cache);
+}
+
 void vtkp_replace_view(vtkp_dataset *dataset, struct vtkp_named_array *array, struct vtkp_view view)
 {
     const int components = vtkp_width(&array->view.array);
@@ -105,7 +121,8 @@ void vtkp_replace_view(vtkp_dataset *dataset, struct vtkp_named_array *array, st
         vtkp_release(&dataset->allocator, array->component_names);
         array->component_names = NULL;
     }
-    vtkp_clear_cache(&array->cache);
+    let_shared_values_go(array);
+    vtkp_forget_blocks(array);
     vtkp_view_free(&array->view, &dataset->allocator);
     array->view = view;
     array->earlier_loss = (struct vtkp_rounding){ .mode = 0 };

@@ -42,6 +42,12 @@ struct vtkp_kind {
     const char *list_names[VTKP_MOST_CELL_LISTS]; /* in the order of the cell data */
 };
 
+/* Values that an array keeps alive together with others, such as those of a stream's later steps.
+ * When it lets go, they may take over what its cache has found out about them. */
+struct vtkp_shared_values {
+    void (*let_go)(struct vtkp_shared_values *values, struct vtkp_cache *cache);
+};
+
 struct vtkp_named_array {
     char *name;            /* shares the allocation of this struct */
     struct vtkp_view view; /* for strings, their bytes; for a generated part of the cells, empty */
@@ -52,6 +58,8 @@ struct vtkp_named_array {
     struct vtkp_options options;
     struct vtkp_rounding earlier_loss; /* of values that were read from a lossy file */
     struct vtkp_cache cache;
+    struct vtkp_shared_values *shared; /* NULL, or what holds the view's values */
+    struct vtkp_encoded *encoded;      /* NULL, or their blocks, which that holds too */
 };
 
 /* All zeros is a list without cells. */
@@ -142,6 +150,8 @@ int vtkp_append_array(vtkp_dataset *dataset, int place, const char *name, struct
                       struct vtkp_error *error);
 void vtkp_replace_view(vtkp_dataset *dataset, struct vtkp_named_array *array,
                        struct vtkp_view view);
+/* For an array whose blocks depend on another, which has changed. */
+void vtkp_forget_blocks(struct vtkp_named_array *array);
 void vtkp_delete_array(vtkp_dataset *dataset, int place, struct vtkp_named_array *array);
 
 typedef int vtkp_describe_fn(vtkp_dataset *dataset, const void *given, struct vtkp_error *error);

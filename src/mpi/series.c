@@ -82,6 +82,16 @@ int vtkp_open_mpi_series(vtkp_context *context, MPI_Comm comm, const char *path,
     return vtkp_leave_group(&group, status, NULL);
 }
 
+void *vtkp_state_of_series(const vtkp_mpi_series *series, const struct vtkp_mpi_series_store *store)
+{
+    return series && series->store == store ? series->state : NULL;
+}
+
+vtkp_context *vtkp_context_of_series(const vtkp_mpi_series *series)
+{
+    return series->context;
+}
+
 int vtkp_mpi_series_create(vtkp_context *context, MPI_Comm comm, const char *path,
                            vtkp_mpi_series **series)
 {

@@ -21,4 +21,9 @@ int vtkp_open_mpi_series(vtkp_context *context, MPI_Comm comm, const char *path,
                          const double *restart_time, const struct vtkp_mpi_series_store *store,
                          vtkp_mpi_series **series);
 
+/* Returns NULL unless the series has this store. */
+void *vtkp_state_of_series(const vtkp_mpi_series *series, const struct vtkp_mpi_series_store *store);
+
+vtkp_context *vtkp_context_of_series(const vtkp_mpi_series *series);
+
 #endif

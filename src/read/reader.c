@@ -310,6 +310,24 @@ int vtkp_reader_open_memory(vtkp_context *context, const void *bytes, int64_t si
     return keep_if_sound(reader, open_top(*reader, NULL, bytes, size));
 }
 
+static int open_state(vtkp_reader *reader, const struct vtkp_backend *backend, const char *name,
+                      void *state)
+{
+    const struct vtkp_call call = vtkp_call_of(reader->context);
+    VTKP_TRY(open_file(&call, name, NULL, vtkp_memory_input("", 0), &reader->own_file));
+    reader->own_file->backend = backend;
+    reader->own_file->state = state;
+    VTKP_TRY(backend->describe(&call, reader->own_file));
+    return take_file(reader, reader->own_file, NULL);
+}
+
+int vtkp_open_backend(vtkp_context *context, const struct vtkp_backend *backend, const char *name,
+                      void *state, vtkp_reader **reader)
+{
+    VTKP_TRY(new_reader(context, reader));
+    return keep_if_sound(reader, open_state(*reader, backend, name, state));
+}
+
 /* A program may open any step as often as it likes, so each dataset has a budget of its own. The
  * index pays only for further indexes, which could multiply, unless its budget covers its parts. */
 static int charge_index(const vtkp_reader *index, vtkp_reader *reader)

@@ -104,6 +104,10 @@ VTKP_INLINE bool vtkp_needs_calling_thread(const vtkp_reader *reader)
 /* Opens a file for converting. A parallel index does not open its pieces, and may be unfinished. */
 int vtkp_open_listing(vtkp_context *context, const char *path, vtkp_reader **reader);
 
+/* Opens what is no file and no bytes. The back end finds `state` in the file that it describes. */
+int vtkp_open_backend(vtkp_context *context, const struct vtkp_backend *backend, const char *name,
+                      void *state, vtkp_reader **reader);
+
 /* Fills two empty buffers with the name for messages and the absolute path of a listed file. */
 int vtkp_find_listed(const struct vtkp_input_file *index, const char *listed,
                      struct vtkp_buffer *name, struct vtkp_buffer *path, struct vtkp_error *error);

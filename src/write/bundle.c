@@ -7,7 +7,7 @@
 #include "dataset/nesting.h"
 #include "write/likeness.h"
 
-static const double *time_of_node(const struct vtkp_outline *outline, int64_t node)
+const double *vtkp_time_of_node(const struct vtkp_outline *outline, int64_t node)
 {
     const double *time = NULL;
     for (; node >= 0; node = outline->nodes[node].parent)
@@ -61,7 +61,7 @@ static int check_likeness(const struct vtkp_bundle *bundle)
 static int open_documents(struct vtkp_bundle *bundle, const double *time)
 {
     const struct vtkp_outline *outline = &bundle->outline;
-    bundle->time = time ? time : time_of_node(outline, 0);
+    bundle->time = time ? time : vtkp_time_of_node(outline, 0);
     bundle->documents =
         vtkp_allocate_zeros(bundle->call.allocator, outline->leaf_count, sizeof *bundle->documents);
     bundle->common_entries =
@@ -74,7 +74,7 @@ static int open_documents(struct vtkp_bundle *bundle, const double *time)
         bundle->open_documents++;
         VTKP_TRY(vtkp_open_document(&bundle->documents[i], bundle->context, bundle->call,
                                     leaf->dataset, &bundle->contents.settings,
-                                    time ? time : time_of_node(outline, leaf->node)));
+                                    time ? time : vtkp_time_of_node(outline, leaf->node)));
     }
     return check_likeness(bundle);
 }

@@ -3,7 +3,7 @@
 #include "dataset/faces.h"
 #include "write/elements.h"
 
-static const char *const part_names[VTKP_CELL_PARTS] = { "connectivity", "offsets", "types",
+const char *const vtkp_cell_part_names[VTKP_CELL_PARTS] = { "connectivity", "offsets", "types",
                                                          "faces", "faceoffsets" };
 
 static void add_entry(struct vtkp_document *document, int place, const char *name,
@@ -18,7 +18,9 @@ static void add_entry(struct vtkp_document *document, int place, const char *nam
                                    place,
                                    vtkp_option(&array->options, VTKP_OPT_STATIC) ? &array->cache
                                                                                  : NULL,
-                                   .earlier_loss = array->earlier_loss };
+                                   .earlier_loss = array->earlier_loss,
+.encoded = array->encoded,
+.is_shared = array->shared };
 }
 
 static void add_arrays(struct vtkp_document *document, int place, int64_t count)
@@ -40,7 +42,7 @@ static void add_cell_parts(struct vtkp_document *document, int list, int first)
 {
     const struct vtkp_topology *topology = &document->topologies[list];
     for (int part = first; part < vtkp_parts_in_file(document->dataset, topology); part++)
-        add_entry(document, VTKP_GEOMETRY, part_names[part],
+        add_entry(document, VTKP_GEOMETRY, vtkp_cell_part_names[part],
                   vtkp_cell_part(document->dataset, list, part), vtkp_cell_source(topology, part));
 }
 

@@ -6,6 +6,9 @@
 #include "dataset/topology.h"
 #include "xml/markup.h"
 
+/* What XML calls them. */
+extern const char *const vtkp_cell_part_names[VTKP_CELL_PARTS];
+
 /* It points into itself, so it must stay where it is. */
 struct vtkp_document {
     vtkp_context *context;

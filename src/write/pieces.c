@@ -7,9 +7,13 @@
  * the threads and for readers of boxes. One as long as a whole plane is cut as usual. */
 enum { LEAST_BLOCK = 4096, LONGEST_BLOCK = 256 << 10, LONGEST_SLICE = 8 << 20 };
 
-static void cut_into_slices(struct vtkp_document *document)
+void vtkp_cut_into_slices(struct vtkp_document *document)
 {
     const vtkp_dataset *dataset = document->dataset;
+    const struct vtkp_settings *settings = &document->contents.settings;
+    if (!(dataset->kind->flags & VTKP_HAS_EXTENT) || !vtkp_is_compressed(settings) ||
+        settings->block_size != 0)
+        return;
     for (int64_t i = document->field_count; i < document->contents.count; i++) {
         struct vtkp_entry *entry = &document->contents.entries[i];
         bool is_axis =
@@ -41,14 +45,11 @@ static int refuse_structured_strings(const struct vtkp_document *document)
 
 int vtkp_adapt_to_pieces(struct vtkp_document *document, bool is_first)
 {
-    const struct vtkp_settings *settings = &document->contents.settings;
     if (!is_first)
         vtkp_drop_fields(document);
-    if (!(document->dataset->kind->flags & VTKP_HAS_EXTENT))
-        return VTKP_OK;
-    if (vtkp_is_compressed(settings) && settings->block_size == 0)
-        cut_into_slices(document);
-    return refuse_structured_strings(document);
+    vtkp_cut_into_slices(document);
+    return document->dataset->kind->flags & VTKP_HAS_EXTENT ? refuse_structured_strings(document)
+                                                            : VTKP_OK;
 }
 
 static void lower(int64_t *least, int64_t value)

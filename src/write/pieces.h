@@ -8,6 +8,9 @@
  * piece keeps its field data. */
 int vtkp_adapt_to_pieces(struct vtkp_document *document, bool is_first);
 
+/* Does the part of that which sets the size of a grid's blocks. */
+void vtkp_cut_into_slices(struct vtkp_document *document);
+
 /* Consecutive pieces of a file. Their numbers must rise through the file, but may have gaps. */
 struct vtkp_piece_run {
     struct vtkp_document *documents;

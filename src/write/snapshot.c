@@ -90,10 +90,10 @@ static struct snapshot *new_snapshot(const struct vtkp_allocator *allocator)
 }
 
 /* Cells are made as they are fetched, and what the dataset owns may be freed with it. */
-static bool is_borrowed(int mode, const struct vtkp_array_plan *plan)
+static bool is_borrowed(int mode, const struct vtkp_entry *entry)
 {
-    const struct vtkp_view *view = vtkp_view_behind(&plan->source);
-    return mode == VTKP_MODE_BORROW && !plan->cache && view &&
+    const struct vtkp_view *view = vtkp_view_behind(&entry->plan.source);
+    return mode == VTKP_MODE_BORROW && !entry->plan.cache && !entry->input.is_shared && view &&
            (!view->owned || view->owned != view->array.data);
 }
 
@@ -122,7 +122,7 @@ static int64_t size_to_hold(int mode, const struct vtkp_write_request *request)
                           sizeof(struct vtkp_report_row) + SLACK_PER_ARRAY +
                           2 * strlen(contents->entries[i].input.name));
         size += plan->is_cached           ? (int64_t)plan->cache->bytes.size
-                : is_borrowed(mode, plan) ? 0
+                : is_borrowed(mode, &contents->entries[i]) ? 0
                                           : vtkp_source_size(&copied);
     }
     return size;
@@ -331,7 +331,7 @@ static int fill(const struct vtkp_call *call, struct snapshot *snapshot,
         struct held_array *held = array_at(snapshot, i);
         held->original = (struct vtkp_source){ VTKP_UINT8, .values = 0 };
         if (plan->cache != &held->cache &&
-            !(is_borrowed(call->mode, plan) ? borrow(snapshot, held, plan) : plan_copy(held, plan)))
+            !(is_borrowed(call->mode, &contents->entries[i]) ? borrow(snapshot, held, plan) : plan_copy(held, plan)))
             return VTKP_OUT_OF_MEMORY(call->error);
     }
     struct copying copying = { snapshot, vtkp_team_size(call->threads) };

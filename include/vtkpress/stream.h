@@ -1,0 +1,93 @@
+/* Streams: a solver's ranks hand their steps to consumer ranks through an intercommunicator, and go
+ * on. Link vtkpress::mpi; see docs/streams.md.
+ *
+ * Each side gives `comm`, which has its own ranks, and the `intercomm` that joins those to the other
+ * side. Both are borrowed until the end is closed, and until then nothing else may send or receive
+ * through `intercomm`. Each series pairs with one stream, and either may be opened first.
+ *
+ * Unless it says otherwise, a call is collective over `comm`, in the way of mpi.h. An error of the
+ * other side keeps its status, and its message starts with "solver" or "consumer". */
+#ifndef VTKPRESS_STREAM_H
+#define VTKPRESS_STREAM_H
+
+#include <vtkpress/mpi.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum vtkp_stream_side { VTKP_STREAM_SOLVER = 0, VTKP_STREAM_CONSUMER = 1 };
+
+/* Makes both communicators from `world`, whose ranks all call this, each with its side. They may be
+ * one program or several. The caller frees both with MPI_Comm_free(). */
+VTKP_API int vtkp_stream_split(vtkp_context *context, MPI_Comm world, int side, MPI_Comm *comm,
+                               MPI_Comm *intercomm);
+
+enum vtkp_stream_fact {
+    VTKP_STREAM_STEPS = 1,   /* sent, or received */
+    VTKP_STREAM_DROPPED = 2, /* because the queue was full, or the consumers had left */
+    VTKP_STREAM_WAITS = 3,   /* the steps that have waited for room in the queue */
+    VTKP_STREAM_BYTES = 4,   /* of the steps that this rank has sent or received */
+    VTKP_STREAM_HAS_ENDED = 5 /* 1 once this side has learnt that the other is closed, else 0 */
+};
+
+/* ---- The solver ------------------------------------------------------------------------------ */
+
+/* Opens a series for vtkp_mpi_series_write() and vtkp_mpi_series_close(), without waiting for the
+ * consumers. The options stream-queue, stream-full and stream-compress steer it. Whatever the mode,
+ * the values may change once a write returns.
+ *
+ * A step that fails is reported on both sides, and the series can go on. Once the consumers have
+ * failed, every call gives their error; once they have left without one, steps are dropped. Closing
+ * waits until the consumers close. */
+VTKP_API int vtkp_stream_series_create(vtkp_context *context, MPI_Comm comm, MPI_Comm intercomm,
+                                       vtkp_mpi_series **series);
+
+/* Not collective. Gives a fact as of the latest write, or VTKP_NO_ANSWER. */
+VTKP_API int64_t vtkp_stream_series_count(const vtkp_mpi_series *series, int fact);
+
+/* ---- A consumer ------------------------------------------------------------------------------ */
+
+typedef struct vtkp_stream vtkp_stream;
+
+/* Does not wait for the solver. */
+VTKP_API int vtkp_stream_open(vtkp_context *context, MPI_Comm comm, MPI_Comm intercomm,
+                              vtkp_stream **stream);
+
+/* Waits for the next step, and gives this rank's part of it; or NULL at the end of the stream.
+ * `time` may be NULL. The caller destroys the dataset, which owns its values and may outlive the
+ * stream. Destroying it before the next call lets the stream use its memory again.
+ *
+ * After the error of a step that the solver could not send, the next call goes on. After any other,
+ * it gives the end. */
+VTKP_API int vtkp_stream_receive(vtkp_stream *stream, vtkp_dataset **dataset, double *time);
+
+/* Writes all further steps to a series of the same ranks, which stays open. It stops at an error of
+ * the series, which counts as given to vtkp_stream_fail(). It passes over steps that the solver
+ * could not send, and in the end returns the first such error. */
+VTKP_API int vtkp_stream_forward(vtkp_stream *stream, vtkp_mpi_series *series);
+
+/* Not collective. Unless `status` is VTKP_OK, it says that this rank has failed. The next receive
+ * or close then ends the stream, and gives the error to all ranks of both sides. A NULL message
+ * means that of the stream's context. Returns `status`. */
+VTKP_API int vtkp_stream_fail(vtkp_stream *stream, int status, const char *message);
+
+/* Not collective. Gives a fact as of the latest step or the end, or VTKP_NO_ANSWER. */
+VTKP_API int64_t vtkp_stream_count(const vtkp_stream *stream, int fact);
+
+/* Frees the stream, and returns the error that has ended it, if any. Before the end of the stream,
+ * it waits for the solver's next write or close. Accepts NULL from all ranks. */
+VTKP_API int vtkp_stream_close(vtkp_stream *stream);
+
+/* Not collective. Opens any dataset as a reader, which tells and reads what a file of it would
+ * have, but before any rounding or narrowing. Pieces are joined, and blocks and boxes are parts.
+ * The reader holds the dataset as a composite would, and it must not change until that is closed.
+ */
+VTKP_API int vtkp_reader_open_dataset(vtkp_context *context, vtkp_dataset *dataset,
+                                      vtkp_reader **reader);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

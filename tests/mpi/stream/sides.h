@@ -1,0 +1,34 @@
+/* Tests whose first ranks are a solver, and whose others are its consumers. */
+#ifndef VTKP_TESTS_SIDES_H
+#define VTKP_TESTS_SIDES_H
+
+#include <vtkpress/stream.h>
+
+#include "ranks.h"
+
+extern int solvers, consumers;
+extern bool is_solver;
+extern int own_rank; /* It counts within the side. */
+extern MPI_Comm comm, intercomm;
+
+/* Takes the number of solver ranks from the program's argument. */
+void choose_solvers(int argc, char **argv);
+int start_sides(void **state);
+int end_sides(void **state);
+
+/* Waits for the ranks of both sides, without spinning. */
+void meet(void);
+
+/* Asserts that the ranks of this side have the same status and message. Returns the first. */
+int alike(int status);
+
+vtkp_mpi_series *open_solver(void);
+vtkp_stream *open_consumer(void);
+
+/* A series of this side's ranks, in the format that the path asks for. */
+vtkp_mpi_series *open_series(const char *path);
+
+/* Replaces the context by a new one with these options. */
+void renew_context(const char *options);
+
+#endif
