@@ -38,3 +38,7 @@ if(VTKP_HAVE_MPI AND VTKP_HAS_GLIBC)
   target_link_libraries(vtkpress-bench-mpi PRIVATE vtkpress_bench_support vtkpress::mpi
                         $<TARGET_NAME_IF_EXISTS:vtkpress_mpi_hdf5>)
 endif()
+
+if(VTKP_HAVE_MPI)
+  add_subdirectory(stream)
+endif()

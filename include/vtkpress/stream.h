@@ -1,9 +1,9 @@
 /* Streams: a solver's ranks hand their steps to consumer ranks through an intercommunicator, and go
  * on. Link vtkpress::mpi; see docs/streams.md.
  *
- * Each side gives `comm`, which has its own ranks, and the `intercomm` that joins those to the other
- * side. Both are borrowed until the end is closed, and until then nothing else may send or receive
- * through `intercomm`. Each series pairs with one stream, and either may be opened first.
+ * Each side gives `comm`, which has its own ranks, and the `intercomm` that joins those to the
+ * other side. Both are borrowed until the end is closed, and until then nothing else may send or
+ * receive through `intercomm`. Each series pairs with one stream, and either may be opened first.
  *
  * Unless it says otherwise, a call is collective over `comm`, in the way of mpi.h. An error of the
  * other side keeps its status, and its message starts with "solver" or "consumer". */
@@ -24,10 +24,10 @@ VTKP_API int vtkp_stream_split(vtkp_context *context, MPI_Comm world, int side, 
                                MPI_Comm *intercomm);
 
 enum vtkp_stream_fact {
-    VTKP_STREAM_STEPS = 1,   /* sent, or received */
-    VTKP_STREAM_DROPPED = 2, /* because the queue was full, or the consumers had left */
-    VTKP_STREAM_WAITS = 3,   /* the steps that have waited for room in the queue */
-    VTKP_STREAM_BYTES = 4,   /* of the steps that this rank has sent or received */
+    VTKP_STREAM_STEPS = 1,    /* sent, or received */
+    VTKP_STREAM_DROPPED = 2,  /* because the queue was full, or the consumers had left */
+    VTKP_STREAM_WAITS = 3,    /* the steps that have waited for room in the queue */
+    VTKP_STREAM_BYTES = 4,    /* of the steps that this rank has sent or received */
     VTKP_STREAM_HAS_ENDED = 5 /* 1 once this side has learnt that the other is closed, else 0 */
 };
 

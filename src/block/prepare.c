@@ -100,8 +100,8 @@ int vtkp_prepare(const struct vtkp_call *call, struct vtkp_contents *contents,
         settings->method.codec = &vtkp_codec_none;
 
     for (struct vtkp_entry *entry = contents->entries; entry < end; entry++)
-        VTKP_TRY(vtkp_blame_entry(call->error, plan_blocks(call, settings, entry), contents,
-                                  entry));
+        VTKP_TRY(
+            vtkp_blame_entry(call->error, plan_blocks(call, settings, entry), contents, entry));
     return VTKP_OK;
 }
 

@@ -14,7 +14,8 @@ struct copying {
 static bool is_borrowed(int mode, const struct vtkp_entry *share)
 {
     const struct vtkp_view *view = vtkp_view_behind(&share->input.source);
-    return mode == VTKP_MODE_BORROW && !share->input.is_shared && view && (!view->owned || view->owned != view->array.data);
+    return mode == VTKP_MODE_BORROW && !share->input.is_shared && view &&
+           (!view->owned || view->owned != view->array.data);
 }
 
 static int64_t size_of_copy(int mode, const struct vtkp_entry *share)

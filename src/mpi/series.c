@@ -159,12 +159,20 @@ static int write_step(const struct vtkp_group *group, vtkp_mpi_series *series,
     return series->is_unfinished ? VTKP_OK : finish_step(group, series, status);
 }
 
+static int open_group_of(const vtkp_mpi_series *series, struct vtkp_group *group)
+{
+    const int status = vtkp_open_group(group, series->context, series->comm);
+    if (status != VTKP_OK && series->store && series->store->abandon)
+        series->store->abandon(series->state);
+    return status;
+}
+
 int vtkp_mpi_series_write(vtkp_mpi_series *series, const vtkp_dataset *piece, double time)
 {
     struct vtkp_group group;
     if (!series)
         return VTKP_ERROR_ARGUMENT;
-    VTKP_TRY(vtkp_open_group(&group, series->context, series->comm));
+    VTKP_TRY(open_group_of(series, &group));
     return vtkp_leave_group(&group, write_step(&group, series, piece, time), NULL);
 }
 
@@ -182,7 +190,7 @@ static int close_index(vtkp_mpi_series *series, int status)
 static int close_together(vtkp_mpi_series *series)
 {
     struct vtkp_group group;
-    int status = vtkp_open_group(&group, series->context, series->comm);
+    int status = open_group_of(series, &group);
     if (status != VTKP_OK)
         return close_index(series, status);
     status = series->store           ? series->store->finish(&group, series->state)

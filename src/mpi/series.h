@@ -14,6 +14,8 @@ struct vtkp_mpi_series_store {
     int (*finish)(const struct vtkp_group *group, void *state);
     /* It is not collective, and follows vtkp_wait(). The state may never have been opened. */
     void (*free)(void *state);
+    /* It may be NULL. All ranks call it if a write or the close fails before they form a group. */
+    void (*abandon)(void *state);
 };
 
 /* Creates a series, or restarts it unless the time is NULL. Without a store, it has an index. */
@@ -22,7 +24,8 @@ int vtkp_open_mpi_series(vtkp_context *context, MPI_Comm comm, const char *path,
                          vtkp_mpi_series **series);
 
 /* Returns NULL unless the series has this store. */
-void *vtkp_state_of_series(const vtkp_mpi_series *series, const struct vtkp_mpi_series_store *store);
+void *vtkp_state_of_series(const vtkp_mpi_series *series,
+                           const struct vtkp_mpi_series_store *store);
 
 vtkp_context *vtkp_context_of_series(const vtkp_mpi_series *series);
 

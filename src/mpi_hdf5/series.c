@@ -144,7 +144,7 @@ static void free_series(void *state)
 }
 
 static const struct vtkp_mpi_series_store store = { sizeof(struct series), open_series, write_step,
-                                                    finish_series, free_series };
+                                                    finish_series,         free_series, NULL };
 
 int vtkp_mpi_hdf5_series_create(vtkp_context *context, MPI_Comm comm, const char *path,
                                 vtkp_mpi_series **series)

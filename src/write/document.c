@@ -4,7 +4,7 @@
 #include "write/elements.h"
 
 const char *const vtkp_cell_part_names[VTKP_CELL_PARTS] = { "connectivity", "offsets", "types",
-                                                         "faces", "faceoffsets" };
+                                                            "faces", "faceoffsets" };
 
 static void add_entry(struct vtkp_document *document, int place, const char *name,
                       struct vtkp_named_array *array, struct vtkp_source source)
@@ -19,8 +19,8 @@ static void add_entry(struct vtkp_document *document, int place, const char *nam
                                    vtkp_option(&array->options, VTKP_OPT_STATIC) ? &array->cache
                                                                                  : NULL,
                                    .earlier_loss = array->earlier_loss,
-.encoded = array->encoded,
-.is_shared = array->shared };
+                                   .encoded = array->encoded,
+                                   .is_shared = array->shared };
 }
 
 static void add_arrays(struct vtkp_document *document, int place, int64_t count)

@@ -121,9 +121,9 @@ static int64_t size_to_hold(int mode, const struct vtkp_write_request *request)
         size += (int64_t)(sizeof(struct vtkp_entry) + sizeof(struct held_array) +
                           sizeof(struct vtkp_report_row) + SLACK_PER_ARRAY +
                           2 * strlen(contents->entries[i].input.name));
-        size += plan->is_cached           ? (int64_t)plan->cache->bytes.size
+        size += plan->is_cached                            ? (int64_t)plan->cache->bytes.size
                 : is_borrowed(mode, &contents->entries[i]) ? 0
-                                          : vtkp_source_size(&copied);
+                                                           : vtkp_source_size(&copied);
     }
     return size;
 }
@@ -331,7 +331,8 @@ static int fill(const struct vtkp_call *call, struct snapshot *snapshot,
         struct held_array *held = array_at(snapshot, i);
         held->original = (struct vtkp_source){ VTKP_UINT8, .values = 0 };
         if (plan->cache != &held->cache &&
-            !(is_borrowed(call->mode, &contents->entries[i]) ? borrow(snapshot, held, plan) : plan_copy(held, plan)))
+            !(is_borrowed(call->mode, &contents->entries[i]) ? borrow(snapshot, held, plan)
+                                                             : plan_copy(held, plan)))
             return VTKP_OUT_OF_MEMORY(call->error);
     }
     struct copying copying = { snapshot, vtkp_team_size(call->threads) };

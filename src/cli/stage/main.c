@@ -107,7 +107,8 @@ static void run(struct stage *stage, MPI_Comm intercomm, char **words)
         return;
     stage->context->error = cause;
     if (fail(stage, parsed) == VTKP_OK &&
-        fail(stage, stage->restarts ? restart_series(stage) : open_series(stage, NULL)) == VTKP_OK &&
+        fail(stage, stage->restarts ? restart_series(stage) : open_series(stage, NULL)) ==
+            VTKP_OK &&
         stage->series)
         report(stage, vtkp_stream_forward(stage->stream, stage->series));
     fail(stage, vtkp_mpi_series_close(stage->series));

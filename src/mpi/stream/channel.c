@@ -183,14 +183,60 @@ int vtkp_send_data(const struct vtkp_channel *channel, const void *bytes, size_t
     return VTKP_OK;
 }
 
-int vtkp_receive_data(const struct vtkp_channel *channel, int peer, void *bytes, size_t size,
-                      struct vtkp_requests *requests, struct vtkp_error *error)
+struct place {
+    uint8_t *bytes;
+    int64_t size;
+};
+
+int vtkp_expect_data(struct vtkp_inflow *inflow, const struct vtkp_buffer *buffer,
+                     struct vtkp_error *error)
 {
-    for (size_t at = 0; at < size; at += VTKP_DATA_SIZE)
-        VTKP_TRY(check(MPI_Irecv((uint8_t *)bytes + at, size_of_message(size, at), MPI_BYTE,
-                                 channel->first_peer + peer, VTKP_TAG_DATA, channel->intercomm,
-                                 vtkp_next_request(requests)),
+    for (size_t at = 0; at < buffer->size; at += VTKP_DATA_SIZE) {
+        const struct place place = { buffer->bytes + at, size_of_message(buffer->size, at) };
+        vtkp_append(&inflow->places, &place, sizeof place);
+    }
+    return vtkp_buffer_status(&inflow->places, error);
+}
+
+/* Goes on for as long as messages end, and adds those that are still missing. */
+static int advance_inflow(const struct vtkp_channel *channel, int peer, struct vtkp_inflow *inflow,
+                          int64_t *missing, struct vtkp_error *error)
+{
+    const struct place *places = (const void *)inflow->places.bytes;
+    const int64_t count = (int64_t)(inflow->places.size / sizeof *places);
+    for (int has_ended = 1; has_ended && inflow->ended < count; inflow->ended += has_ended) {
+        for (; inflow->started < VTKP_MIN(count, inflow->ended + VTKP_RECEIVE_WINDOW);
+             inflow->started++)
+            VTKP_TRY(check(MPI_Irecv(places[inflow->started].bytes,
+                                     (int)places[inflow->started].size, MPI_BYTE,
+                                     channel->first_peer + peer, VTKP_TAG_DATA, channel->intercomm,
+                                     &inflow->window[inflow->started % VTKP_RECEIVE_WINDOW]),
+                           error));
+        VTKP_TRY(check(MPI_Test(&inflow->window[inflow->ended % VTKP_RECEIVE_WINDOW], &has_ended,
+                                MPI_STATUS_IGNORE),
                        error));
+    }
+    *missing += count - inflow->ended;
+    return VTKP_OK;
+}
+
+int vtkp_receive_data(const struct vtkp_channel *channel, struct vtkp_inflow *inflows,
+                      struct vtkp_error *error)
+{
+    int64_t earlier = 0;
+    for (unsigned idle = 0;; vtkp_back_off(&idle)) {
+        int64_t missing = 0;
+        for (int peer = 0; peer < channel->peers; peer++)
+            VTKP_TRY(advance_inflow(channel, peer, &inflows[peer], &missing, error));
+        if (missing == 0)
+            break;
+        idle = missing == earlier ? idle : 0;
+        earlier = missing;
+    }
+    for (int peer = 0; peer < channel->peers; peer++) {
+        inflows[peer].places.size = 0;
+        inflows[peer].started = inflows[peer].ended = 0;
+    }
     return VTKP_OK;
 }
 

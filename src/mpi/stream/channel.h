@@ -4,8 +4,8 @@
  *   solver:    STEP DATA... OUTCOME  STEP DATA... ...    LAST
  *
  * The consumer says READY each time that it starts to wait for a step, but the solver does not need
- * that to send one. The data is the step's description and then its arrays. A step that fails before
- * it is sent has only its OUTCOME.
+ * that to send one. The data is the step's description and then its arrays. A step that fails
+ * before it is sent has only its OUTCOME.
  *
  * Either side may send LAST at any time. It then discards all that arrives up to the LAST of the
  * other, so that every send completes and nothing is left in the intercommunicator. */
@@ -37,7 +37,7 @@ struct vtkp_channel {
     MPI_Comm intercomm;
     bool is_open;
     int solvers, consumers;
-    int first_peer, peers; /* A solver rank has one peer, and a consumer rank any number. */
+    int first_peer, peers;     /* A solver rank has one peer, and a consumer rank any number. */
     struct vtkp_control blank; /* Each control message starts as a copy, and READY is just this. */
     bool has_heard_last;       /* Of all peers. */
     struct vtkp_control last;
@@ -79,7 +79,8 @@ VTKP_INLINE int64_t vtkp_messages_in(size_t size)
     return vtkp_divide_up((int64_t)size, VTKP_DATA_SIZE);
 }
 
-/* The requests of DATA messages. Its buffer must have room for them before any is started. */
+/* The requests of messages that are being sent. Its buffer must have room for them before any is
+ * started. */
 struct vtkp_requests {
     struct vtkp_buffer list;
     int64_t ended; /* So many of the first have ended. */
@@ -88,11 +89,9 @@ struct vtkp_requests {
 /* Empties the list, and makes that room. */
 int vtkp_reserve_requests(struct vtkp_requests *requests, int64_t count, struct vtkp_error *error);
 
-/* Both start the messages of `size` bytes, which are none for 0. */
+/* Starts the messages of `size` bytes, which are none for 0. */
 int vtkp_send_data(const struct vtkp_channel *channel, const void *bytes, size_t size,
                    struct vtkp_requests *requests, struct vtkp_error *error);
-int vtkp_receive_data(const struct vtkp_channel *channel, int peer, void *bytes, size_t size,
-                      struct vtkp_requests *requests, struct vtkp_error *error);
 
 /* Sends one message, which may be empty, and waits until its bytes are no longer needed. */
 int vtkp_send_data_now(const struct vtkp_channel *channel, const void *bytes, size_t size,
@@ -110,5 +109,24 @@ int vtkp_await_requests(struct vtkp_requests *requests, struct vtkp_error *error
 
 /* Returns the place of one more request. */
 MPI_Request *vtkp_next_request(struct vtkp_requests *requests);
+
+/* So many receives from one peer are open at a time. With all open, MPI would advance them side by
+ * side, none would end for long, and both sides would take the link for idle and sleep. */
+enum { VTKP_RECEIVE_WINDOW = 4 };
+
+/* The data that is expected from one peer. Its list needs an allocator, and freeing. */
+struct vtkp_inflow {
+    struct vtkp_buffer places; /* It has one for each message. */
+    int64_t started, ended;
+    MPI_Request window[VTKP_RECEIVE_WINDOW];
+};
+
+/* Adds the messages that are to fill the buffer up to its size. */
+int vtkp_expect_data(struct vtkp_inflow *inflow, const struct vtkp_buffer *buffer,
+                     struct vtkp_error *error);
+
+/* Receives all that is expected from all peers, each of which has an inflow, and empties those. */
+int vtkp_receive_data(const struct vtkp_channel *channel, struct vtkp_inflow *inflows,
+                      struct vtkp_error *error);
 
 #endif

@@ -311,5 +311,6 @@ static const struct vtkp_backend backend = { .describe = describe,
 
 int vtkp_reader_open_dataset(vtkp_context *context, vtkp_dataset *dataset, vtkp_reader **reader)
 {
-    return vtkp_open_backend(context, &backend, "dataset", &(struct arguments){ context, dataset }, reader);
+    return vtkp_open_backend(context, &backend, "dataset", &(struct arguments){ context, dataset },
+                             reader);
 }

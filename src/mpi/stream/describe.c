@@ -13,7 +13,8 @@ static void put_node(struct vtkp_buffer *description, const struct vtkp_outline_
                                        : vtkp_is_multiblock(dataset) ? VTKP_MULTIBLOCK_NODE
                                        : vtkp_is_amr(dataset)        ? VTKP_AMR_NODE
                                                                      : VTKP_PIECES_NODE,
-                                       node->parent, .levels = composite ? composite->level_count : 0 };
+                                       node->parent,
+                                       .levels = composite ? composite->level_count : 0 };
     memcpy(record.origin, dataset->origin, sizeof record.origin);
     vtkp_append(description, &record, sizeof record);
     put_name(description, node->name);
@@ -34,9 +35,10 @@ static void put_leaf(struct vtkp_buffer *description, const struct vtkp_leaf *le
     memcpy(record.direction, dataset->direction, sizeof record.direction);
     for (int list = 0; list < VTKP_MOST_CELL_LISTS; list++) {
         const struct vtkp_cell_list *cells = &dataset->cell_lists[list];
-        record.cells[list] = (struct vtkp_cells_record){ cells->type,        cells->count,
-                                                         cells->nodes,       cells->is_one_per_point,
-                                                         cells->has_offsets, cells->allows_short_cells };
+        record.cells[list] =
+            (struct vtkp_cells_record){ cells->type,        cells->count,
+                                        cells->nodes,       cells->is_one_per_point,
+                                        cells->has_offsets, cells->allows_short_cells };
     }
     vtkp_append(description, &record, sizeof record);
     put_name(description, dataset->kind->name);
@@ -62,8 +64,7 @@ int vtkp_describe_outgoing(const struct vtkp_outgoing *step, const struct vtkp_b
                            struct vtkp_buffer *description)
 {
     const struct vtkp_outline *outline = &step->bundle.outline;
-    const struct vtkp_step_record record = { outline->node_count,
-                                             outline->leaf_count,
+    const struct vtkp_step_record record = { outline->node_count, outline->leaf_count,
                                              vtkp_option(&step->options, VTKP_OPT_CODEC),
                                              vtkp_option(&step->options, VTKP_OPT_LEVEL),
                                              vtkp_option(&step->options, VTKP_OPT_EFFORT) };
@@ -74,7 +75,8 @@ int vtkp_describe_outgoing(const struct vtkp_outgoing *step, const struct vtkp_b
     const uint8_t *sizes = block_sizes->bytes;
     for (int64_t leaf = 0, next = 0; leaf < outline->leaf_count; leaf++) {
         int64_t end = next;
-        while (end < step->array_count && step->arrays[end].document == &step->bundle.documents[leaf])
+        while (end < step->array_count &&
+               step->arrays[end].document == &step->bundle.documents[leaf])
             end++;
         put_leaf(description, &outline->leaves[leaf], end - next);
         for (; next < end; next++)

@@ -27,7 +27,8 @@ static void choose_options(struct vtkp_outgoing *step)
     *options = *step->group->call.options;
     set_option(options, VTKP_OPT_ENCODING, VTKP_ENCODING_RAW);
     set_option(options, VTKP_OPT_HEADER_TYPE, VTKP_HEADER_UINT64);
-    step->compresses = vtkp_option(options, VTKP_OPT_STREAM_COMPRESS) == VTKP_STREAM_COMPRESS_SOLVER;
+    step->compresses =
+        vtkp_option(options, VTKP_OPT_STREAM_COMPRESS) == VTKP_STREAM_COMPRESS_SOLVER;
     if (step->compresses)
         return;
     set_option(options, VTKP_OPT_CODEC, VTKP_CODEC_NONE);
@@ -51,11 +52,13 @@ int vtkp_open_outgoing(struct vtkp_outgoing *step, const struct vtkp_group *grou
     return vtkp_take_census(group, &step->bundle, "");
 }
 
-/* The consumer is likely to put the pieces into one file, which wants its blocks cut in this way. */
+/* The consumer is likely to put the pieces into one file, which wants its blocks cut in this way.
+ */
 static void cut_for_shared_file(const struct vtkp_bundle *bundle)
 {
     for (int64_t i = 0; i < bundle->outline.leaf_count; i++) {
-        const struct vtkp_outline_node *node = &bundle->outline.nodes[bundle->outline.leaves[i].node];
+        const struct vtkp_outline_node *node =
+            &bundle->outline.nodes[bundle->outline.leaves[i].node];
         if (node->all_leaves > 1 && !vtkp_is_amr(node->dataset))
             vtkp_cut_into_slices(&bundle->documents[i]);
     }
@@ -69,7 +72,8 @@ static void list_arrays_of(struct vtkp_outgoing *step, struct vtkp_document *doc
     for (size_t p = 0; p < VTKP_COUNT_OF(places); p++)
         for (int64_t i = 0; i < vtkp_array_count(document->dataset, places[p]); i++) {
             const struct vtkp_named_array *given = vtkp_array_at(document->dataset, places[p], i);
-            const bool has_entry = next < document->contents.count && document->arrays[next] == given;
+            const bool has_entry =
+                next < document->contents.count && document->arrays[next] == given;
             const struct vtkp_entry *entry = has_entry ? &document->contents.entries[next++] : NULL;
             if (!entry && places[p] != VTKP_GEOMETRY)
                 continue;
@@ -94,10 +98,10 @@ static int list_arrays(struct vtkp_outgoing *step)
             most += vtkp_array_count(bundle->documents[leaf].dataset, place);
     step->arrays = vtkp_allocate_zeros(allocator, most, sizeof *step->arrays);
     step->statics.in_order = vtkp_allocate_zeros(allocator, 2 * most, sizeof *step->statics.sorted);
-    step->contents = (struct vtkp_contents){
-        bundle->contents.settings, vtkp_allocate_zeros(allocator, most, sizeof(struct vtkp_entry)),
-        0, NULL
-    };
+    step->contents =
+        (struct vtkp_contents){ bundle->contents.settings,
+                                vtkp_allocate_zeros(allocator, most, sizeof(struct vtkp_entry)), 0,
+                                NULL };
     step->contents.settings.container.is_reversed = false;
     if (!step->arrays || !step->statics.in_order || !step->contents.entries)
         return VTKP_OUT_OF_MEMORY(step->call.error);
@@ -276,9 +280,9 @@ static int64_t find_earlier(const struct vtkp_static_arrays *held,
     if (turn < held->count && compare_identities(array, &held->in_order[turn]) == 0)
         return held->in_order[turn].number;
     const struct vtkp_static_array *found =
-        held->count > 0 ? bsearch(array, held->sorted, (size_t)held->count, sizeof *found,
-                                  compare_identities)
-                        : NULL;
+        held->count > 0
+            ? bsearch(array, held->sorted, (size_t)held->count, sizeof *found, compare_identities)
+            : NULL;
     return found ? found->number : -1;
 }
 
@@ -294,8 +298,8 @@ static void match_static_arrays(struct vtkp_outgoing *step, const struct vtkp_st
         array->record.earlier = find_earlier(held, &own->in_order[own->count], own->count);
         own->count++;
     }
-    own->sorted = memcpy(own->in_order + own->count, own->in_order,
-                         (size_t)own->count * sizeof *own->sorted);
+    own->sorted =
+        memcpy(own->in_order + own->count, own->in_order, (size_t)own->count * sizeof *own->sorted);
     qsort(own->sorted, (size_t)own->count, sizeof *own->sorted, compare_identities);
 }
 

@@ -156,7 +156,8 @@ void vtkp_complete_array(struct vtkp_received *received)
         to_host_order(received, received->values.bytes, received->values.size);
 }
 
-/* The inflater is fastest with several blocks at once, and whoever reads one soon wants the next. */
+/* The inflater is fastest with several blocks at once, and whoever reads one soon wants the next.
+ */
 enum { BATCH = 2 * VTKP_INFLATE_LANES };
 
 static int expand_batch(struct vtkp_received *received, int64_t first, int64_t count)
@@ -165,11 +166,11 @@ static int expand_batch(struct vtkp_received *received, int64_t first, int64_t c
     struct vtkp_expansion batch[BATCH];
     for (int64_t i = 0; i < count; i++) {
         const size_t start = block_at(received, first + i)->start;
-        batch[i] = (struct vtkp_expansion){
-            encoded->cache.bytes.bytes + start, block_at(received, first + i + 1)->start - start,
-            received->values.bytes + (first + i) * encoded->blocks.size,
-            (size_t)vtkp_block_size(&encoded->blocks, first + i)
-        };
+        batch[i] =
+            (struct vtkp_expansion){ encoded->cache.bytes.bytes + start,
+                                     block_at(received, first + i + 1)->start - start,
+                                     received->values.bytes + (first + i) * encoded->blocks.size,
+                                     (size_t)vtkp_block_size(&encoded->blocks, first + i) };
     }
     struct vtkp_expander expander = { .allocator = &received->allocator };
     size_t damaged;
@@ -187,7 +188,8 @@ static int expand_range(struct vtkp_received *received, int64_t start, int64_t s
     const struct vtkp_blocks *blocks = &received->encoded.blocks;
     int status = VTKP_OK;
     vtkp_lock(&received->monitor);
-    for (int64_t at = start / blocks->size; status == VTKP_OK && at * blocks->size < start + size;) {
+    for (int64_t at = start / blocks->size;
+         status == VTKP_OK && at * blocks->size < start + size;) {
         int64_t count = 0;
         while (count < BATCH && at + count < blocks->count &&
                block_at(received, at + count)->state == COMPRESSED)
@@ -250,8 +252,9 @@ int vtkp_bind_array(struct vtkp_received *received, vtkp_dataset *dataset,
         const vtkp_array values = array_of(received, needs_memory);
         VTKP_TRY(vtkp_view_init(&array->view, &values, &dataset->allocator, error));
     }
-    array->earlier_loss = (struct vtkp_rounding){ (int)record->loss_mode, .bound = record->loss_bound,
-                                                  .max_error = record->loss_max_error };
+    array->earlier_loss =
+        (struct vtkp_rounding){ (int)record->loss_mode, .bound = record->loss_bound,
+                                .max_error = record->loss_max_error };
     array->shared = &received->shared;
     array->encoded = is_compressed(received) ? &received->encoded : NULL;
     vtkp_lock(&received->monitor);

@@ -10,7 +10,7 @@ struct vtkp_stream {
     struct vtkp_channel channel;
     /* It has one for each peer. A rank without peers has one for the tree that rank 0 shares. */
     struct vtkp_contribution *contributions;
-    struct vtkp_requests requests;
+    struct vtkp_inflow *inflows; /* It has as many. */
     struct vtkp_stream_counts counts;
     /* It is this rank's own until the stream is disconnected, and then that of all. */
     struct vtkp_error failure;
@@ -27,7 +27,9 @@ static void free_stream(vtkp_stream *stream)
         vtkp_buffer_free(&contribution->arrays);
         vtkp_buffer_free(&contribution->description);
     }
-    vtkp_buffer_free(&stream->requests.list);
+    for (int i = 0; stream->inflows && i < stream->channel.peers; i++)
+        vtkp_buffer_free(&stream->inflows[i].places);
+    vtkp_release(&context->allocator, stream->inflows);
     vtkp_release(&context->allocator, stream->contributions);
     vtkp_release(&context->allocator, stream);
     vtkp_drop_context(context);
@@ -43,13 +45,16 @@ static int make_stream(const struct vtkp_group *group, const struct vtkp_channel
     if (!made)
         return VTKP_OUT_OF_MEMORY(group->call.error);
     const int count = VTKP_MAX(channel->peers, 1);
-    *made = (vtkp_stream){ vtkp_hold_context(group->context), *group, *channel,
-                           vtkp_allocate_zeros(allocator, count, sizeof *made->contributions),
-                           .requests.list.allocator = allocator };
+    *made =
+        (vtkp_stream){ vtkp_hold_context(group->context), *group, *channel,
+                       vtkp_allocate_zeros(allocator, count, sizeof *made->contributions),
+                       .inflows = vtkp_allocate_zeros(allocator, count, sizeof *made->inflows) };
     const struct vtkp_buffer empty = { .allocator = allocator };
     for (int i = 0; made->contributions && i < count; i++)
         made->contributions[i] = (struct vtkp_contribution){ empty, empty, empty };
-    return made->contributions ? VTKP_OK : VTKP_OUT_OF_MEMORY(group->call.error);
+    for (int i = 0; made->inflows && i < count; i++)
+        made->inflows[i].places = empty;
+    return made->contributions && made->inflows ? VTKP_OK : VTKP_OUT_OF_MEMORY(group->call.error);
 }
 
 static int open_stream(vtkp_context *context, MPI_Comm comm, const struct vtkp_channel *channel,
@@ -155,20 +160,17 @@ static int await_announcement(vtkp_stream *stream, struct announcement *announce
     return vtkp_broadcast(&stream->group, announcement, sizeof *announcement);
 }
 
+static int expect(vtkp_stream *stream, int peer, const struct vtkp_buffer *buffer)
+{
+    stream->counts.bytes += (int64_t)buffer->size;
+    return vtkp_expect_data(&stream->inflows[peer], buffer, &stream->context->error);
+}
+
 static int receive_descriptions(vtkp_stream *stream)
 {
-    struct vtkp_error *error = &stream->context->error;
-    int64_t messages = 0;
     for (int peer = 0; peer < stream->channel.peers; peer++)
-        messages += vtkp_messages_in(stream->contributions[peer].description.size);
-    VTKP_TRY(vtkp_reserve_requests(&stream->requests, messages, error));
-    for (int peer = 0; peer < stream->channel.peers; peer++) {
-        const struct vtkp_buffer *description = &stream->contributions[peer].description;
-        stream->counts.bytes += (int64_t)description->size;
-        VTKP_TRY(vtkp_receive_data(&stream->channel, peer, description->bytes, description->size,
-                                   &stream->requests, error));
-    }
-    return vtkp_await_requests(&stream->requests, error);
+        VTKP_TRY(expect(stream, peer, &stream->contributions[peer].description));
+    return vtkp_receive_data(&stream->channel, stream->inflows, &stream->context->error);
 }
 
 /* Ranks that have no peer still need the tree of blocks or levels, to write with the others. */
@@ -185,38 +187,26 @@ static int share_tree(vtkp_stream *stream)
     return status;
 }
 
-typedef int visit_fn(vtkp_stream *stream, int peer, const struct vtkp_incoming_array *array,
-                     void *state);
-
-static int visit_arrays(vtkp_stream *stream, visit_fn *visit, void *state)
+/* Visits those that travel with this step. */
+static int visit_arrays(vtkp_stream *stream, int (*visit)(vtkp_stream *stream, int peer,
+                                                          const struct vtkp_incoming_array *array))
 {
     for (int peer = 0; peer < stream->channel.peers; peer++) {
         const struct vtkp_buffer *arrays = &stream->contributions[peer].arrays;
         for (int64_t i = 0; i < vtkp_incoming_count(arrays); i++)
             if (vtkp_incoming_at(arrays, i)->travels)
-                VTKP_TRY(visit(stream, peer, vtkp_incoming_at(arrays, i), state));
+                VTKP_TRY(visit(stream, peer, vtkp_incoming_at(arrays, i)));
     }
     return VTKP_OK;
 }
 
-static int count_messages(VTKP_UNUSED vtkp_stream *stream, VTKP_UNUSED int peer,
-                          const struct vtkp_incoming_array *array, void *messages)
+static int expect_array(vtkp_stream *stream, int peer, const struct vtkp_incoming_array *array)
 {
-    *(int64_t *)messages += vtkp_messages_in(vtkp_bytes_to_receive(array->received)->size);
-    return VTKP_OK;
-}
-
-static int start_receiving(vtkp_stream *stream, int peer, const struct vtkp_incoming_array *array,
-                           VTKP_UNUSED void *state)
-{
-    const struct vtkp_buffer *bytes = vtkp_bytes_to_receive(array->received);
-    stream->counts.bytes += (int64_t)bytes->size;
-    return vtkp_receive_data(&stream->channel, peer, bytes->bytes, bytes->size, &stream->requests,
-                             &stream->context->error);
+    return expect(stream, peer, vtkp_bytes_to_receive(array->received));
 }
 
 static int complete(vtkp_stream *stream, VTKP_UNUSED int peer,
-                    const struct vtkp_incoming_array *array, VTKP_UNUSED void *state)
+                    const struct vtkp_incoming_array *array)
 {
     vtkp_complete_array(array->received);
     return array->needs_memory ? vtkp_expand_array(array->received, &stream->context->error)
@@ -225,25 +215,21 @@ static int complete(vtkp_stream *stream, VTKP_UNUSED int peer,
 
 static int make_room(vtkp_stream *stream, double time, vtkp_dataset **dataset)
 {
-    int64_t messages = 0;
-    VTKP_TRY(vtkp_unpack_step(stream->context, stream->contributions, stream->channel.peers,
-                              time, dataset));
-    VTKP_TRY(visit_arrays(stream, count_messages, &messages));
-    return vtkp_reserve_requests(&stream->requests, messages, &stream->context->error);
+    VTKP_TRY(vtkp_unpack_step(stream->context, stream->contributions, stream->channel.peers, time,
+                              dataset));
+    return visit_arrays(stream, expect_array);
 }
 
 /* The outcome replaces the announcement's control. */
 static int receive_arrays(vtkp_stream *stream, struct announcement *announcement)
 {
     struct vtkp_error *error = &stream->context->error;
-    VTKP_TRY(visit_arrays(stream, start_receiving, NULL));
-    VTKP_TRY(vtkp_await_requests(&stream->requests, error));
+    VTKP_TRY(vtkp_receive_data(&stream->channel, stream->inflows, error));
     for (int peer = 0, tag; peer < stream->channel.peers; peer++) {
         VTKP_TRY(vtkp_await_message(&stream->channel, peer, &tag, error));
         VTKP_TRY(vtkp_receive_control(&stream->channel, peer, &announcement->control, error));
     }
-    return announcement->control.error.status == VTKP_OK ? visit_arrays(stream, complete, NULL)
-                                                         : VTKP_OK;
+    return announcement->control.error.status == VTKP_OK ? visit_arrays(stream, complete) : VTKP_OK;
 }
 
 static int receive_step(vtkp_stream *stream, struct announcement *announcement,
@@ -318,7 +304,8 @@ int vtkp_stream_receive(vtkp_stream *stream, vtkp_dataset **dataset, double *tim
 
 int vtkp_stream_fail(vtkp_stream *stream, int status, const char *message)
 {
-    if (stream && status != VTKP_OK && stream->failure.status == VTKP_OK && !stream->is_disconnected)
+    if (stream && status != VTKP_OK && stream->failure.status == VTKP_OK &&
+        !stream->is_disconnected)
         vtkp_set_error(&stream->failure, status, "%s",
                        message ? message : vtkp_message(stream->context));
     return status;

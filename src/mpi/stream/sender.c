@@ -14,6 +14,7 @@ struct sender {
     /* The consumer has said READY for so many transmissions. The others fill the queue. */
     int64_t started, wanted;
     bool is_on_same_node;
+    bool needs_pushing; /* The latest copy that was wanted had not gone without our help. */
     struct vtkp_static_arrays held;
     bool has_time;
     double time;
@@ -52,6 +53,9 @@ static int retire_wanted(struct sender *sender, int64_t *due, struct vtkp_error 
             continue;
         VTKP_TRY(vtkp_test_requests(requests, error));
         transmission->is_in_use = !vtkp_have_ended(requests);
+        if (transmission->is_unseen_copy)
+            sender->needs_pushing = transmission->is_in_use;
+        transmission->is_unseen_copy = false;
         *due += (int64_t)(requests->list.size / sizeof(MPI_Request)) - requests->ended;
     }
     return VTKP_OK;
@@ -80,13 +84,11 @@ static int catch_up(struct sender *sender, bool waits_for_room, bool *was_full,
 }
 
 /* It is not collective, but all ranks must come here. It gives the consumers' error. */
-static int disconnect(struct sender *sender, const struct vtkp_error *own, struct vtkp_error *error)
+static int disconnect(struct sender *sender, struct vtkp_error *error)
 {
     struct vtkp_channel *channel = &sender->channel;
-    if (!channel->is_open)
-        return VTKP_OK;
     struct vtkp_control last = vtkp_control_with_counts(channel, &sender->counts);
-    last.error = *own;
+    last.error = sender->failure;
     VTKP_TRY(vtkp_close_channel(channel, &last, error));
     for (int64_t i = 0; i < sender->length; i++) {
         VTKP_TRY(vtkp_await_requests(&sender->queue[i].requests, error));
@@ -108,7 +110,7 @@ static int end_stream(const struct vtkp_group *group, struct sender *sender, int
     if (sender->channel.is_open) {
         if (status != VTKP_OK)
             sender->failure = *error;
-        const int theirs = vtkp_agree(group, disconnect(sender, &sender->failure, error));
+        const int theirs = vtkp_agree(group, disconnect(sender, error));
         if (status == VTKP_OK && vtkp_blame(error, theirs, "consumer") != VTKP_OK)
             sender->failure = *error;
     }
@@ -119,8 +121,8 @@ static int end_stream(const struct vtkp_group *group, struct sender *sender, int
 
 enum route { DROP, COPY, DIRECT };
 
-/* A copy costs the solver as much as sending to a consumer that is idle on the same node. There it
- * may then have to push the copy through shared memory too. */
+/* Where the solver would have to push a copy anyway, sending the values at once saves making it.
+ * That is quick enough if the consumer is idle, on the same node, and serves no other rank. */
 static bool suits_direct_route(const struct sender *sender, const struct vtkp_options *options)
 {
     return vtkp_option(options, VTKP_OPT_STREAM_COMPRESS) == VTKP_STREAM_COMPRESS_CONSUMER &&
@@ -140,14 +142,14 @@ static int choose_route(const struct vtkp_group *group, struct sender *sender, b
     if (!sender->channel.is_open)
         return end_stream(group, sender, VTKP_OK);
     int status = vtkp_agree(group, catch_up(sender, waits, &was_full, group->call.error));
-    enum { HAS_LEFT, IS_FULL, WAS_FULL, NEEDS_COPY, FACTS };
+    enum { HAS_LEFT, IS_FULL, WAS_FULL, NEEDS_COPY, NEEDS_PUSHING, FACTS };
     int64_t any[FACTS] = { sender->channel.has_heard_last, is_full(sender), was_full,
-                           !suits_direct_route(sender, options) };
+                           !suits_direct_route(sender, options), sender->needs_pushing };
     if (status == VTKP_OK)
         status = vtkp_allreduce(group, any, FACTS, MPI_MAX);
     if (status != VTKP_OK || any[HAS_LEFT])
         return end_stream(group, sender, status);
-    *route = any[IS_FULL] ? DROP : any[NEEDS_COPY] ? COPY : DIRECT;
+    *route = any[IS_FULL] ? DROP : any[NEEDS_PUSHING] && !any[NEEDS_COPY] ? DIRECT : COPY;
     sender->counts.waits += any[WAS_FULL] && *route != DROP && !has_failed;
     return VTKP_OK;
 }
@@ -207,6 +209,7 @@ static int transmit(struct sender *sender, struct vtkp_outgoing *step, enum rout
     VTKP_TRY(vtkp_prepare_outgoing(step, &sender->held));
     VTKP_TRY((route == DIRECT ? vtkp_transmit_directly : vtkp_transmit_copy)(&sender->channel, step,
                                                                              transmission));
+    transmission->is_unseen_copy = route == COPY;
     VTKP_TRY(vtkp_agree(step->group, vtkp_make_report(&sender->context->report, &step->contents,
                                                       NULL, step->call.error)));
     const struct vtkp_static_arrays earlier = sender->held;
@@ -282,22 +285,31 @@ static int finish_sender(const struct vtkp_group *group, void *state)
     return end_stream(group, state, VTKP_OK);
 }
 
+/* A wrong call here is one that comes after the end of MPI, when nobody can be told. */
+static void abandon_sender(void *state)
+{
+    struct sender *sender = state;
+    struct vtkp_error ignored;
+    if (!sender->channel.is_open || sender->context->error.status == VTKP_ERROR_ARGUMENT)
+        return;
+    sender->failure = sender->context->error;
+    disconnect(sender, &ignored);
+}
+
 static void free_sender(void *state)
 {
     struct sender *sender = state;
     if (!sender->context)
         return;
-    /* It is still connected only if closing has failed before it could finish. */
-    struct vtkp_error ignored;
-    disconnect(sender, &sender->context->error, &ignored);
     for (int64_t i = 0; i < sender->length; i++)
         vtkp_free_transmission(&sender->queue[i]);
     vtkp_release(&sender->context->allocator, sender->queue);
     vtkp_release(&sender->context->allocator, sender->held.in_order);
 }
 
-static const struct vtkp_mpi_series_store store = { sizeof(struct sender), open_sender, write_step,
-                                                    finish_sender, free_sender };
+static const struct vtkp_mpi_series_store store = {
+    sizeof(struct sender), open_sender, write_step, finish_sender, free_sender, abandon_sender
+};
 
 int vtkp_stream_series_create(vtkp_context *context, MPI_Comm comm, MPI_Comm intercomm,
                               vtkp_mpi_series **series)

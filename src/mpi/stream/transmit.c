@@ -118,13 +118,24 @@ int vtkp_transmit_copy(const struct vtkp_channel *channel, const struct vtkp_out
     return vtkp_agree(step->group, send_copy(&progress));
 }
 
+static bool lies_in_solvers_memory(const struct vtkp_entry *entry, const struct vtkp_block *block)
+{
+    const struct vtkp_view *view = vtkp_view_behind(&entry->plan.source);
+    return view && view->is_packed &&
+           block->bytes == (const uint8_t *)view->array.data + block->index * VTKP_DATA_SIZE;
+}
+
+/* A block that has been gathered lasts only for this call. */
 static int send_block(void *state, struct vtkp_entry *entry, const struct vtkp_block *block)
 {
     struct progress *progress = state;
+    struct vtkp_error *error = progress->step->call.error;
     progress->messages_left--;
     entry->result.stored_bytes += (int64_t)block->size;
-    return vtkp_send_data_now(progress->channel, block->bytes, block->size,
-                              progress->step->call.error);
+    return lies_in_solvers_memory(entry, block)
+               ? vtkp_send_data(progress->channel, block->bytes, block->size,
+                                &progress->transmission->requests, error)
+               : vtkp_send_data_now(progress->channel, block->bytes, block->size, error);
 }
 
 /* After a failure, empty messages stand in for the rest, and the outcome makes the consumer discard
@@ -138,6 +149,7 @@ static int send_blocks(struct progress *progress)
                        &(struct vtkp_consumer){ .block = send_block, .state = progress });
     for (; progress->messages_left > 0; progress->messages_left--)
         VTKP_TRY(vtkp_send_data_now(progress->channel, "", 0, call->error));
+    VTKP_TRY(vtkp_await_requests(&progress->transmission->requests, call->error));
     return status;
 }
 
@@ -147,6 +159,6 @@ int vtkp_transmit_directly(const struct vtkp_channel *channel, const struct vtkp
     struct progress progress = { channel, step, transmission, 0 };
     for (int64_t i = 0; i < step->contents.count; i++)
         progress.messages_left += step->contents.entries[i].plan.blocks.count;
-    VTKP_TRY(vtkp_agree(step->group, describe(&progress, 0)));
+    VTKP_TRY(vtkp_agree(step->group, describe(&progress, progress.messages_left)));
     return vtkp_agree(step->group, send_blocks(&progress));
 }

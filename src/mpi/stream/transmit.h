@@ -8,7 +8,8 @@
 /* What must stay until the messages of one step have gone. It keeps its memory for a later one. */
 struct vtkp_transmission {
     bool is_in_use;
-    int64_t number; /* It counts all that were sent, failed steps too. */
+    int64_t number;      /* It counts all that were sent, failed steps too. */
+    bool is_unseen_copy; /* It is a copy, and has not been looked at since it was wanted. */
     struct vtkp_control header, outcome;
     struct vtkp_buffer description, block_sizes, copy;
     struct vtkp_requests requests;

@@ -14,7 +14,7 @@ vtkp_dataset *make_step(int kind, int step);
 
 struct staging {
     int kind;
-    const char *format; /* It is what follows the stem of the series. */
+    const char *format;            /* It is what follows the stem of the series. */
     const char *solver, *consumer; /* The options of the direct series are the solver's. */
 };
 

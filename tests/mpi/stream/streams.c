@@ -36,7 +36,7 @@ static void note_array(struct vtkp_digest *digest, vtkp_reader *reader, int64_t 
 
 /* It covers the values, their bounds and the tree, but not the order of the arrays. It closes the
  * reader. NOLINTNEXTLINE(misc-no-recursion) */
-static uint64_t digest_of(vtkp_reader *reader)
+static uint64_t digest_of(vtkp_reader *reader, bool with_extent)
 {
     struct vtkp_digest digest = { { 0, 0 } };
     const char *kind = vtkp_query_text(reader, VTKP_QUERY_KIND, 0);
@@ -47,7 +47,7 @@ static uint64_t digest_of(vtkp_reader *reader)
         note_array(&term, reader, i);
         vtkp_add_digest(&digest, term);
     }
-    for (int i = 0; i < 6; i++)
+    for (int i = 0; with_extent && i < 6; i++)
         note(&digest, &(int64_t){ vtkp_query_int(reader, VTKP_QUERY_EXTENT, i) }, 8);
     for (int64_t i = 0; is_index && i < vtkp_query_int(reader, VTKP_QUERY_PART_COUNT, 0); i++) {
         vtkp_reader *part;
@@ -55,10 +55,16 @@ static uint64_t digest_of(vtkp_reader *reader)
         if (!vtkp_query_text(reader, VTKP_QUERY_PART_FILE, i))
             continue;
         ASSERT_OK(vtkp_reader_open_part(reader, i, &part));
-        note(&digest, &(uint64_t){ digest_of(part) }, 8);
+        note(&digest, &(uint64_t){ digest_of(part, with_extent) }, 8);
     }
     vtkp_reader_close(reader);
     return digest.words[0];
+}
+
+/* The file of a box has its corner as its origin, while its dataset may have a first index. */
+static bool has_same_extents(const char *format)
+{
+    return strcmp(format, ".vthb") != 0;
 }
 
 static uint64_t digest_of_file(const char *stem, int number, const char *format)
@@ -67,7 +73,7 @@ static uint64_t digest_of_file(const char *stem, int number, const char *format)
     vtkp_reader *reader;
     (void)snprintf(path, sizeof path, "%s%d%s", stem, number, format);
     ASSERT_OK(vtkp_reader_open(context, path, &reader));
-    return digest_of(reader);
+    return digest_of(reader, has_same_extents(format));
 }
 
 static vtkp_reader *reader_of(vtkp_dataset *dataset)
@@ -101,7 +107,9 @@ TEST(a_dataset_reads_as_its_file)
             ASSERT_OK(vtkp_set_array_options(dataset, VTKP_GEOMETRY, "points", "rel-error=0"));
         (void)snprintf(path, sizeof path, "whole%d%s", kind, formats[kind]);
         ASSERT_OK(vtkp_write(context, dataset, path));
-        assert_int_equal(digest_of(reader_of(dataset)), digest_of_file("whole", kind, formats[kind]));
+        if (digest_of(reader_of(dataset), has_same_extents(formats[kind])) !=
+            digest_of_file("whole", kind, formats[kind]))
+            fail_msg("%s differs", path);
     }
     vtkp_reader *reader;
     ASSERT_REFUSED(vtkp_reader_open_dataset(context, NULL, &reader), "the dataset is NULL");
@@ -135,10 +143,12 @@ static struct solver make_solver(int64_t points)
     for (int32_t i = 0; i < points; i++)
         solver.ids[i] = i;
     const vtkp_array ids = vtkp_packed(VTKP_INT32, solver.ids, points, 1);
-    vtkp_unstructured_create(context, VIEW(vtkp_packed(VTKP_FLOAT32, test_memory(4 * (size_t)points), points, 1)),
-                             &solver.mesh);
+    vtkp_unstructured_create(
+        context, VIEW(vtkp_packed(VTKP_FLOAT32, test_memory(4 * (size_t)points), points, 1)),
+        &solver.mesh);
     vtkp_set_cells_of_type(owned(solver.mesh), VTKP_VERTEX, &ids, NULL, 0);
-    vtkp_add_point_array(solver.mesh, "u", VIEW(vtkp_packed(VTKP_FLOAT64, solver.values, points, 1)));
+    vtkp_add_point_array(solver.mesh, "u",
+                         VIEW(vtkp_packed(VTKP_FLOAT64, solver.values, points, 1)));
     return solver;
 }
 
@@ -169,7 +179,8 @@ static void check_values(vtkp_dataset *dataset, int step)
     void *bytes = NULL;
     int64_t size = 0, at = 0, wrong = 0;
     if (end > first)
-        ASSERT_OK(vtkp_read_all(reader, vtkp_find_array(reader, VTKP_POINT_DATA, "u"), &bytes, &size));
+        ASSERT_OK(
+            vtkp_read_all(reader, vtkp_find_array(reader, VTKP_POINT_DATA, "u"), &bytes, &size));
     for (int solver = first; solver < end; solver++)
         for (int64_t i = 0; i < points_of(solver); i++, at++)
             wrong += 8 * at >= size || ((const double *)bytes)[at] != value_at(step, solver, i);
@@ -250,6 +261,34 @@ TEST(a_slow_consumer_makes_the_solver_wait)
         check_values(steps[step], step);
 }
 
+/* Where MPI moves a message only during its sender's calls, these steps take the direct route.
+ * Every other one is gathered from a view with gaps. */
+TEST(an_idle_consumer_misses_no_step)
+{
+    enum { ALL = 6 };
+    if (!is_solver) {
+        vtkp_stream *stream = open_consumer();
+        for (int step = 0; step < ALL; step++)
+            expect_step(stream, step);
+        ASSERT_OK(vtkp_stream_close(stream));
+        return;
+    }
+    const struct solver solver = start_solver("");
+    const int64_t points = points_of(own_rank);
+    double *values = test_memory(16 * (size_t)points);
+    for (int step = 0; step < ALL; step++) {
+        const int64_t gap = 1 + step % 2;
+        for (int64_t i = 0; i < points; i++)
+            values[gap * i] = value_at(step, own_rank, i);
+        ASSERT_OK(vtkp_rebind_array(solver.mesh, VTKP_POINT_DATA, "u",
+                                    VIEW(vtkp_member(VTKP_FLOAT64, values, points, 1, 8 * gap))));
+        ASSERT_OK(vtkp_mpi_series_write(solver.series, solver.mesh, step));
+        memset(values, 0xFF, 16 * (size_t)points);
+        pause_briefly();
+    }
+    ASSERT_OK(vtkp_mpi_series_close(solver.series));
+}
+
 /* A static array that changes in a dropped step must come with the next that is sent. */
 TEST(a_late_consumer_gets_the_queue_and_the_rest_is_dropped)
 {
@@ -285,13 +324,15 @@ TEST(all_ranks_drop_the_same_steps)
         const struct solver solver = start_solver("stream-queue=1 stream-full=drop");
         for (int step = 0; step < ALL; step++)
             ASSERT_OK(send_step(&solver, step));
-        assert_int_equal(count(&solver, VTKP_STREAM_STEPS) + count(&solver, VTKP_STREAM_DROPPED), ALL);
+        assert_int_equal(count(&solver, VTKP_STREAM_STEPS) + count(&solver, VTKP_STREAM_DROPPED),
+                         ALL);
         ASSERT_OK(vtkp_mpi_series_close(solver.series));
         return;
     }
     vtkp_stream *stream = open_consumer();
     vtkp_dataset *dataset;
-    for (double time, latest = -1; alike(vtkp_stream_receive(stream, &dataset, &time)) == VTKP_OK && dataset;) {
+    for (double time, latest = -1;
+         alike(vtkp_stream_receive(stream, &dataset, &time)) == VTKP_OK && dataset;) {
         assert_true(time > latest);
         assert_true(time + 1 == (double)(vtkp_stream_count(stream, VTKP_STREAM_STEPS) +
                                          vtkp_stream_count(stream, VTKP_STREAM_DROPPED)));
@@ -302,7 +343,8 @@ TEST(all_ranks_drop_the_same_steps)
             pause_briefly();
     }
     assert_int_equal(vtkp_stream_count(stream, VTKP_STREAM_STEPS) +
-                         vtkp_stream_count(stream, VTKP_STREAM_DROPPED), ALL);
+                         vtkp_stream_count(stream, VTKP_STREAM_DROPPED),
+                     ALL);
     ASSERT_OK(vtkp_stream_close(stream));
 }
 
@@ -334,7 +376,8 @@ static double reported(int fact, const char *name)
 {
     double sum = 0;
     for (int64_t i = 0; i < vtkp_report_int(context, VTKP_REPORT_ARRAYS, 0); i++)
-        if (strcmp(vtkp_report_text(context, VTKP_REPORT_NAME, i), name) == 0)
+        if (strcmp(vtkp_report_text(context, VTKP_REPORT_NAME, i), name) == 0 &&
+            vtkp_report_int(context, VTKP_REPORT_RAW_BYTES, i) > 0)
             sum += fact < VTKP_REPORT_COMPRESS_SECONDS ? (double)vtkp_report_int(context, fact, i)
                                                        : vtkp_report_real(context, fact, i);
     return sum;
@@ -373,8 +416,9 @@ TEST(static_arrays_travel_and_are_compressed_once)
             assert_int_equal(reported(VTKP_REPORT_COMPRESS_SECONDS, "offsets") > 0, step % 3 == 0);
             vtkp_reader *reader = reader_of(dataset);
             int64_t id;
-            ASSERT_OK(vtkp_read_range(reader, vtkp_find_array(reader, VTKP_GEOMETRY, "connectivity"),
-                                      0, VIEW(vtkp_packed(VTKP_INT64, &id, 1, 1))));
+            ASSERT_OK(vtkp_read_range(reader,
+                                      vtkp_find_array(reader, VTKP_GEOMETRY, "connectivity"), 0,
+                                      VIEW(vtkp_packed(VTKP_INT64, &id, 1, 1))));
             assert_int_equal(id, step == 3);
             vtkp_reader_close(reader);
         }
@@ -437,15 +481,18 @@ TEST(compressed_steps_are_read_on_many_threads)
 
 /* ---- Errors ---- */
 
-/* The pauses leave the consumers waiting, so that the wrong cell is met in the midst of sending. */
+/* The pause leaves the consumers waiting, so that one to one, the wrong cell is met in the midst of
+ * sending. */
 TEST(both_sides_hear_of_a_failed_step_and_go_on)
 {
     const char *const causes[] = { "cell 69999", "is not after", "the dataset is NULL" };
     const int statuses[] = { VTKP_ERROR_DATA, VTKP_ERROR_ARGUMENT, VTKP_ERROR_ARGUMENT };
     if (is_solver) {
         const struct solver solver = start_solver("");
-        ASSERT_OK(send_step(&solver, 0));
-        pause_briefly();
+        for (int step = -2; step <= 0; step++) {
+            ASSERT_OK(send_step(&solver, step));
+            pause_briefly();
+        }
         if (own_rank == 0)
             solver.ids[69999] = -1;
         ASSERT_FAILS(send_step(&solver, 1), statuses[0], causes[0]);
@@ -462,7 +509,8 @@ TEST(both_sides_hear_of_a_failed_step_and_go_on)
         return;
     }
     vtkp_stream *stream = open_consumer();
-    expect_step(stream, 0);
+    for (int step = -2; step <= 0; step++)
+        expect_step(stream, step);
     for (size_t i = 0; i < VTKP_COUNT_OF(causes); i++) {
         vtkp_dataset *dataset;
         ASSERT_FAILS(alike(vtkp_stream_receive(stream, &dataset, NULL)), statuses[i], causes[i]);
@@ -513,7 +561,8 @@ TEST(a_failure_to_write_reaches_the_solver)
     vtkp_stream *stream = open_consumer();
     vtkp_mpi_series *series = open_series("run.pvd");
     ASSERT_OK(vtkp_set_options(context, "codec=delta"));
-    ASSERT_FAILS(alike(vtkp_stream_forward(stream, series)), VTKP_ERROR_UNSUPPORTED, "only for HDF5");
+    ASSERT_FAILS(alike(vtkp_stream_forward(stream, series)), VTKP_ERROR_UNSUPPORTED,
+                 "only for HDF5");
     ASSERT_OK(vtkp_mpi_series_close(series));
     ASSERT_FAILS(vtkp_stream_close(stream), VTKP_ERROR_UNSUPPORTED, "only for HDF5");
 }
@@ -537,14 +586,17 @@ TEST(an_end_that_cannot_be_opened_tells_the_other)
     vtkp_mpi_series *series;
     vtkp_dataset *dataset;
     if (is_solver) {
-        ASSERT_REFUSED(vtkp_stream_series_create(context, comm, comm, &series), "intercommunicator");
+        ASSERT_REFUSED(vtkp_stream_series_create(context, comm, comm, &series),
+                       "intercommunicator");
         expect_consumer_to_fail(VTKP_ERROR_ARGUMENT, "the place for the stream is NULL");
-        ASSERT_REFUSED(vtkp_stream_series_create(context, comm, intercomm, own_rank ? &series : NULL),
-                       "the place for the series is NULL");
+        ASSERT_REFUSED(
+            vtkp_stream_series_create(context, comm, intercomm, own_rank ? &series : NULL),
+            "the place for the series is NULL");
         return;
     }
     ASSERT_REFUSED(vtkp_stream_open(context, comm, MPI_COMM_NULL, &stream), "intercommunicator");
-    ASSERT_REFUSED(vtkp_stream_open(context, comm, intercomm, own_rank ? &stream : NULL), "is NULL");
+    ASSERT_REFUSED(vtkp_stream_open(context, comm, intercomm, own_rank ? &stream : NULL),
+                   "is NULL");
     stream = open_consumer();
     ASSERT_REFUSED(alike(vtkp_stream_receive(stream, &dataset, NULL)), "solver: rank 0: the place");
     expect_end(stream);
@@ -630,8 +682,8 @@ TEST(running_out_of_memory_reaches_both_sides)
             meet();
             const bool has_failed = has_struck((int)ledger.calls_left, culprit);
             if (status != (has_failed ? VTKP_ERROR_MEMORY : VTKP_OK))
-                fail_msg("allocation %d of rank %d gives rank %d the status %d", call, culprit, rank,
-                         status);
+                fail_msg("allocation %d of rank %d gives rank %d the status %d", call, culprit,
+                         rank, status);
             if (!has_failed)
                 break;
         }
@@ -643,6 +695,7 @@ int main(int argc, char **argv)
         TOGETHER(staged_series_state_what_direct_ones_do),
         TOGETHER(a_dataset_reads_as_its_file),
         TOGETHER(a_slow_consumer_makes_the_solver_wait),
+        TOGETHER(an_idle_consumer_misses_no_step),
         TOGETHER(a_late_consumer_gets_the_queue_and_the_rest_is_dropped),
         TOGETHER(all_ranks_drop_the_same_steps),
         TOGETHER(the_solver_goes_on_when_the_consumer_leaves),
