@@ -26,6 +26,13 @@ static void gather_part(const struct vtkp_source *source, struct part part, uint
             to_size, from_size);
         return;
     }
+    /* Plane vectors are common enough to get one pass instead of three. */
+    if (array->components == 2 && source->components == 3 && part.components == 3 &&
+        array->component_stride == from_size && to_size == from_size && to_size >= 4) {
+        vtkp_pad_pairs(to, vtkp_component_start(array, 0) + offset, array->stride[0], part.tuples,
+                       to_size);
+        return;
+    }
     for (int64_t c = part.component; c < part.component + part.components; c++, to += to_size) {
         struct vtkp_run run = { to, zero, part.components * to_size, 0, part.tuples };
         if (c < array->components) {

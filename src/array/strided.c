@@ -37,3 +37,21 @@ void vtkp_copy_run(struct vtkp_run run, int to_size, int from_size)
     else
         copy_sized(run, 1);
 }
+
+VTKP_INLINE void pad_sized(uint8_t *to, const uint8_t *from, int64_t from_stride, int64_t count,
+                           size_t size)
+{
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; i++, to += 3 * size) {
+        memcpy(to, from + i * from_stride, 2 * size);
+        memset(to + 2 * size, 0, size);
+    }
+}
+
+void vtkp_pad_pairs(uint8_t *to, const uint8_t *from, int64_t from_stride, int64_t count, int size)
+{
+    if (size == 4)
+        pad_sized(to, from, from_stride, count, 4);
+    else
+        pad_sized(to, from, from_stride, count, 8);
+}

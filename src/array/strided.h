@@ -16,4 +16,7 @@ struct vtkp_run {
 /* The sizes differ only for a Float64 that becomes a Float32. */
 void vtkp_copy_run(struct vtkp_run run, int to_size, int from_size);
 
+/* Copies pairs of values of 4 or 8 bytes, and puts a 0 behind each. `count` counts pairs. */
+void vtkp_pad_pairs(uint8_t *to, const uint8_t *from, int64_t from_stride, int64_t count, int size);
+
 #endif

@@ -49,17 +49,23 @@ static int64_t count_parts(const struct vtkp_entry *entry, void *state)
 
 static void measure(const struct vtkp_sweep_part *part, struct vtkp_worker *worker)
 {
-    (void)worker;
     const struct vtkp_rounding *rounding = &part->entry->input.source.rounding;
     const struct vtkp_view *given = vtkp_view_behind(&part->entry->input.source);
     const struct vtkp_view view = vtkp_in_memory_order(given);
     struct vtkp_source own = vtkp_view_source(&view, view.array.type, view.array.components);
     own.error = part->error;
-    _Alignas(double) uint8_t scratch[VTKP_STAGE_BYTES];
+    _Alignas(double) uint8_t on_stack[BATCH * sizeof(double)];
+    uint8_t *scratch = on_stack;
     int64_t end = VTKP_MIN((part->index + 1) * PART, own.values);
-    int64_t batch = view.is_packed                  ? PART
-                    : vtkp_is_computed(&view.array) ? VTKP_STAGE_BYTES / vtkp_type_size(own.type)
-                                                    : BATCH;
+    int64_t batch = view.is_packed ? PART : BATCH;
+    if (vtkp_is_computed(&view.array)) { /* A callback is better called seldom. */
+        batch = VTKP_STAGE_BYTES / vtkp_type_size(own.type);
+        scratch = vtkp_buffer_reuse(&worker->gathered, VTKP_STAGE_BYTES);
+    }
+    if (!scratch) {
+        part->slot->status = VTKP_ERROR_MEMORY;
+        return;
+    }
     part->slot->range = VTKP_EMPTY_RANGE;
     /* The padding that was asked for counts, but not the zeros that fill up flat points. */
     if (vtkp_is_padded(&given->array))

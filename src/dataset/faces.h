@@ -3,7 +3,7 @@
 #ifndef VTKP_DATASET_FACES_H
 #define VTKP_DATASET_FACES_H
 
-#include "dataset/topology.h"
+#include "dataset/cell_cursor.h"
 
 /* Allocates the marks. Fails with VTKP_ERROR_DATA, and no details, if
  * the faces do not match the cells. */

@@ -30,21 +30,12 @@ struct vtkp_topology vtkp_topology_of(const vtkp_dataset *dataset, int list)
     return topology;
 }
 
-static const struct vtkp_view *view_of_part(const struct vtkp_topology *topology, int part)
-{
-    const struct vtkp_view *const views[] = { [VTKP_CONNECTIVITY] = topology->connectivity,
-                                              [VTKP_OFFSETS] = topology->offsets,
-                                              [VTKP_TYPES] = topology->types,
-                                              [VTKP_FACES] = topology->faces };
-    return views[part];
-}
-
 /* The connectivity needs no watching, since each id is checked as it is written. */
 int vtkp_watch_topology(struct vtkp_topology *topology, const struct vtkp_allocator *allocator,
                         struct vtkp_error *error)
 {
     for (int part = VTKP_OFFSETS; part <= VTKP_FACES; part++) {
-        const struct vtkp_view *view = view_of_part(topology, part);
+        const struct vtkp_view *view = vtkp_view_of_part(topology, part);
         if (!view || !vtkp_is_computed(&view->array))
             continue;
         topology->checksums[part] =
@@ -61,43 +52,6 @@ void vtkp_free_topology(struct vtkp_topology *topology, const struct vtkp_alloca
     for (int part = 0; part <= VTKP_FACES; part++)
         vtkp_release(allocator, (void *)topology->checksums[part]);
     vtkp_release(allocator, topology->face_marks);
-}
-
-void vtkp_start_cell_cursor(struct vtkp_cell_cursor *cursor, const struct vtkp_topology *topology)
-{
-    cursor->topology = topology;
-    cursor->error.status = VTKP_OK;
-    for (int part = 0; part <= VTKP_FACES; part++)
-        vtkp_start_pager(&cursor->parts[part], view_of_part(topology, part),
-                         vtkp_cell_part_nouns[part], topology->checksums[part], &cursor->error);
-    vtkp_start_pager(&cursor->degrees, topology->degrees, "the higher-order degrees", NULL,
-                     &cursor->error);
-}
-
-int vtkp_cell_cursor_status(const struct vtkp_cell_cursor *cursor, struct vtkp_error *error)
-{
-    if (cursor->error.status != VTKP_OK && error)
-        *error = cursor->error;
-    return cursor->error.status;
-}
-
-const int64_t *vtkp_degrees_of_cell(struct vtkp_cell_cursor *cursor, int64_t cell,
-                                    int64_t degrees[3])
-{
-    const struct vtkp_topology *topology = cursor->topology;
-    if (!topology->degrees)
-        return NULL;
-    int type = topology->degrees->array.type;
-    for (int axis = 0; axis < 3; axis++) {
-        const uint8_t *value = vtkp_pager_address(&cursor->degrees, 3 * cell + axis);
-        if (vtkp_is_integer_type(type)) {
-            degrees[axis] = vtkp_load_integer(type, value);
-            continue;
-        }
-        double real = vtkp_load_real(type, value);
-        degrees[axis] = real >= 0 && real <= INT32_MAX ? (int64_t)real : -1;
-    }
-    return degrees;
 }
 
 static void count_up(uint8_t *to, int size, int64_t first, int64_t step, int64_t count)
