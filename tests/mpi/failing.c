@@ -1,4 +1,5 @@
 /* One rank fails. All must hear of it, none may hang, and older files must stay. */
+#include "fills.h"
 #include "ranks.h"
 
 #include <stdatomic.h>
@@ -158,6 +159,27 @@ TEST(a_bad_cell_a_cancel_or_a_limit_stops_all)
     }
 }
 
+TEST(so_does_any_call_of_a_fill)
+{
+    const vtkp_dataset *piece = owned(mesh_in_form(context, COMPUTED | WIDENED, 40));
+    ASSERT_OK(vtkp_set_options(context, "rel-error=1e-3 threads=1"));
+    for (size_t i = 0; i < VTKP_COUNT_OF(layouts); i++) {
+        const char *path = layouts[i].path;
+        const uint64_t older = write_older_files(i);
+        for (int call = 1;; call++) {
+            reset_fills(IS_CULPRIT ? call : 0);
+            const int status = write_together(piece, path);
+            if (!has_struck(call - (int)fills.calls, ranks - 1)) {
+                assert_true(status == VTKP_OK && call > 10);
+                break;
+            }
+            ASSERT_FAILS(status, VTKP_ERROR_DATA, "the fill callback returned 42");
+            assert_blamed(path);
+            assert_int_equal(digest_of_folder(), older);
+        }
+    }
+}
+
 static atomic_int allocations_left, allocated;
 
 static void *allocate(void *user, size_t size)
@@ -307,5 +329,6 @@ RUN_TOGETHER(TOGETHER(a_background_step_replaces_nothing_unless_all_of_it_succee
              TOGETHER(the_failure_of_another_write_is_told_and_spares_the_step),
              TOGETHER(what_vtk_would_misread_is_refused), TOGETHER(ranks_must_agree),
              TOGETHER(pieces_must_be_placed), TOGETHER(neighbours_must_share_their_boundary),
-             TOGETHER(a_bad_cell_a_cancel_or_a_limit_stops_all), TOGETHER(any_allocation_may_fail),
+             TOGETHER(a_bad_cell_a_cancel_or_a_limit_stops_all),
+             TOGETHER(so_does_any_call_of_a_fill), TOGETHER(any_allocation_may_fail),
              TOGETHER(a_step_that_fails_in_the_background_is_not_listed))

@@ -1,6 +1,8 @@
 /* What ranks write together. tests/python/test_mpi.py has real readers look at such files. */
+#include "fills.h"
 #include "ranks.h"
 
+#include <glob.h>
 #include <math.h>
 #include <unistd.h>
 #ifdef _OPENMP
@@ -316,7 +318,57 @@ TEST(no_order_ends_sooner)
     }
 }
 
-RUN_TOGETHER(TOGETHER(every_layout_holds_all_values_in_the_same_bytes_for_any_threads),
+TEST(computed_and_padded_views_give_the_bytes_of_packed_ones)
+{
+    const vtkp_dataset *pieces[] = { owned(mesh_in_form(context, PLAIN, 2000 + rank)),
+                                     owned(mesh_in_form(context, rank % 3 + 1, 2000 + rank)) };
+    ASSERT_OK(vtkp_set_options(context, "rel-error=1e-3"));
+    for (size_t i = 0; i < VTKP_COUNT_OF(layouts); i++) {
+        ASSERT_OK(vtkp_set_options(context, layouts[i].options));
+        ASSERT_OK(write_together(pieces[0], layouts[i].path));
+        const uint64_t expected = digest_of_folder();
+        ASSERT_OK(write_together(pieces[1], layouts[i].path));
+        assert_int_equal(digest_of_folder(), expected);
+    }
+}
+
+static void remove_folders(void)
+{
+    MPI_Barrier(WORLD);
+    glob_t found = { 0 };
+    glob("a/b/*/*", 0, NULL, &found);
+    glob("a/b/*", GLOB_APPEND, NULL, &found);
+    for (size_t i = 0; rank == 0 && i < found.gl_pathc; i++)
+        assert_int_equal(remove(found.gl_pathv[i]), 0);
+    globfree(&found);
+    assert_true(rank > 0 || (rmdir("a/b") == 0 && rmdir("a") == 0));
+    MPI_Barrier(WORLD);
+}
+
+TEST(folders_are_made_together_or_in_a_race)
+{
+    static const char *const paths[] = { "a/b/out.vtu", "a/b/out.pvtu", "a/b/run.pvd",
+                                         "a/b/out.vtkhdf" };
+    const vtkp_dataset *piece = noisy_piece(100, "p");
+    for (int i = 0; i < 3 + VTKP_HAVE_HDF5; i++) {
+        ASSERT_OK(vtkp_set_options(context, "create-folders=off"));
+        ASSERT_FAILS(write_or_add_step(piece, paths[i]), VTKP_ERROR_IO, "set create-folders=on");
+        ASSERT_OK(vtkp_set_options(context, "create-folders=on"));
+        ASSERT_OK(write_or_add_step(piece, paths[i]));
+        assert_true(contents_of(paths[i]).size > 100);
+        remove_folders();
+    }
+    char own[32];
+    (void)snprintf(own, sizeof own, "a/b/%d.vtu", rank);
+    for (int race = 0; race < 20; race++) {
+        ASSERT_OK(vtkp_write(context, piece, own));
+        remove_folders();
+    }
+}
+
+RUN_TOGETHER(TOGETHER(computed_and_padded_views_give_the_bytes_of_packed_ones),
+             TOGETHER(folders_are_made_together_or_in_a_race),
+             TOGETHER(every_layout_holds_all_values_in_the_same_bytes_for_any_threads),
              TOGETHER(the_exact_schedule_leaves_no_gap_and_room_prevents_overflow),
              TOGETHER(a_path_may_be_long_and_have_colons),
              TOGETHER(a_file_of_the_host_is_refused_only_under_mpi_io),

@@ -3,6 +3,7 @@ import resource
 
 import pytest
 
+from binding import need_function
 from environment import COMMAND, run
 from models import TYPES, numbers
 from readers import assert_read
@@ -115,3 +116,32 @@ def test_a_flag_that_would_do_nothing_is_refused():
     for words in [["diff", "a", "b", "--abs-error=1"], ["extract", "a", "p", "-", "--store=f32"]]:
         assert f"does not apply to {words[0]}" in run(COMMAND, *words, status=2).stderr.decode()
     assert b"/dev/stdout" in run(COMMAND, "convert", "a.vti", "-", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "words, made",
+    [
+        (["pack", "in.raw", "a/b/new.vti", *SHAPE], "new.vti"),
+        (["convert", "in.vti", "a/b/new.vti", "--sync"], "new.vti"),
+        (["convert", "in.vti", "a/b/"], "in.vti"),
+        (["convert", "run.pvd", "a/b/new.pvd"], "new.pvd"),
+        (["convert", "in.vti", "a/b/new.vtkhdf"], "new.vtkhdf"),
+        (["convert", "run.pvd", "a/b/new.vtkhdf"], "new.vtkhdf"),
+        (["extract", "in.vti", "p", "a/b/p.raw"], "p.raw"),
+    ],
+)
+def test_folders_are_made_only_on_request(folder, words, made):
+    if made.endswith("vtkhdf"):
+        need_function("hdf5_write", "libhdf5-dev")
+    run(COMMAND, "pack", "in.raw", "in.vti", *SHAPE, "--name", "p")
+    (folder / "run.pvd").write_text(
+        '<VTKFile type="Collection"><Collection><DataSet timestep="0" file="in.vti"/>'
+        "</Collection></VTKFile>"
+    )
+    assert run(COMMAND, *words, status=1).stderr.endswith(b"folder, add --create-folders\n")
+    if words[0] == "convert":
+        run(COMMAND, *words, "--create-folders", "--dry-run")
+    assert not (folder / "a").exists()
+    run(COMMAND, *words, "--create-folders")
+    run(COMMAND, *words[:2], *(word.replace("a/b/", "./") for word in words[2:]))
+    assert (folder / "a/b" / made).read_bytes() == (folder / made).read_bytes()

@@ -39,6 +39,9 @@ def test_the_examples_write_what_they_compute(tmp_path, reader):
         particles, {"point": {"id": index[:50000], "mass": np.float32(1 + index[:50000] % 7)}}
     )
     assert np.abs((particles["points"] * particles["point"]["velocity"]).sum(axis=1)).max() < 1e-12
+    velocity, mass = particles["point"]["velocity"], particles["point"]["mass"]
+    assert velocity.shape == (50000, 3) and velocity[1:, :2].all() and not velocity[:, 2].any()
+    assert np.allclose(particles["point"]["energy"], mass * (velocity**2).sum(axis=1) / 2, 1e-14)
 
 
 def test_a_restarted_solver_ends_with_the_same_series(tmp_path):

@@ -240,7 +240,7 @@ TEST(a_callback_runs_in_the_default_arithmetic)
 
 TEST(a_large_array_takes_little_memory_and_few_calls)
 {
-    enum { TUPLES = 1 << 20, SIZE = TUPLES * 2 * sizeof(double) };
+    enum { TUPLES = 1 << 20, SIZE = sizeof(double[TUPLES][2]) };
     static const char *const options[] = { "", "store=f32", "rel-error=1e-3", "mode=borrow" };
     const vtkp_array own = field_in_form(COMPUTED, VTKP_FLOAT64, TUPLES, 2, 0);
     for (size_t i = 0; i < 2 * VTKP_COUNT_OF(options); i++) {

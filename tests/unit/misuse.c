@@ -184,8 +184,9 @@ TEST(the_padding_counts_wherever_components_do)
     vtkp_add_point_array(dataset, "vtkGhostType",
                          VIEW(vtkp_padded(VIEW(vtkp_packed(VTKP_UINT8, "ab", 2, 1)), 2)));
     ASSERT_REFUSED(vtkp_write(context, dataset, "out.vti"), "only as one UInt8 component");
-    ASSERT_REFUSED(add_to_grid(DIMS(4, 3, 2), VTKP_POINT_DATA, vtkp_padded(VIEW(box_of(2, 3, 4)), 3)),
-                   "the view is 2 x 3 x 4");
+    ASSERT_REFUSED(
+        add_to_grid(DIMS(4, 3, 2), VTKP_POINT_DATA, vtkp_padded(VIEW(box_of(2, 3, 4)), 3)),
+        "the view is 2 x 3 x 4");
 }
 
 TEST(nothing_is_read_into_a_computed_or_padded_view)
