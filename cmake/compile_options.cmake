@@ -4,12 +4,22 @@ endfunction()
 
 # What every target of this project is compiled with. None of it reaches a parent project.
 function(vtkp_own_target target)
+  set_target_properties(${target} PROPERTIES CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON
+                        CXX_EXTENSIONS OFF)
+  vtkp_compile_options(${target} CXX -Wall -Wextra)
+  if(VTKP_STRICT)
+    vtkp_compile_options(${target} CXX -Werror -Wpedantic -Wconversion -Wsign-conversion -Wshadow
+                         -Wundef -Wformat=2 -Wdouble-promotion -Wcast-qual -Wnon-virtual-dtor)
+  endif()
   set_target_properties(${target} PROPERTIES C_STANDARD 11 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF)
   vtkp_compile_options(${target} C -Wall -Wextra)
   if(VTKP_STRICT)
     vtkp_compile_options(${target} C -Werror -Wpedantic -Wconversion -Wshadow -Wundef -Wvla
                          -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wdouble-promotion
                          -Wwrite-strings)
+  endif()
+  if(VTKP_STRICT AND CMAKE_C_COMPILER_ID MATCHES Clang) # our integer constants are enums
+    vtkp_compile_options(${target} C -Wno-enum-float-conversion)
   endif()
   if(VTKP_STRICT AND CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
     vtkp_compile_options(${target} Fortran -std=f2018 -Wall -Wextra -Werror -Wimplicit-interface
@@ -32,6 +42,9 @@ function(vtkp_inside_target target)
   target_include_directories(${target} SYSTEM PRIVATE ${vtkp_include_directories})
   target_compile_definitions(${target} PRIVATE ${vtkp_definitions} _POSIX_C_SOURCE=200809L
                              _FILE_OFFSET_BITS=64)
+  if(APPLE) # or asking for POSIX would hide all else
+    target_compile_definitions(${target} PRIVATE _DARWIN_C_SOURCE)
+  endif()
   if(NOT target STREQUAL "vtkpress_objects")
     target_compile_definitions(${target} PRIVATE VTKP_HAVE_HDF5=${VTKP_HAVE_HDF5})
   endif()

@@ -101,4 +101,19 @@ if(VTKP_HAVE_ZFP)
   list(APPEND vtkp_include_directories ${VTKP_ZFP_INCLUDE_DIR})
 endif()
 
+# The header for C++ is always there. Only its example and its tests need a compiler.
+vtkp_should_look(CXX "${CMAKE_CXX_COMPILER_LOADED}" looks_for_cxx)
+set(has_cxx OFF)
+if(looks_for_cxx AND (VTKP_BUILD_PROGRAMS OR VTKP_BUILD_TESTS) AND NOT CMAKE_CROSSCOMPILING)
+  include(CheckLanguage)
+  check_language(CXX)
+  if(CMAKE_CXX_COMPILER)
+    enable_language(CXX)
+    set(has_cxx ON)
+  else() # so that one that is installed later is found
+    unset(CMAKE_CXX_COMPILER CACHE)
+  endif()
+endif()
+vtkp_choice(CXX ${has_cxx} "a C++17 compiler, for an example and tests")
+
 include("${CMAKE_CURRENT_LIST_DIR}/find_fortran.cmake")

@@ -8,6 +8,12 @@ foreach(example IN LISTS examples)
   target_link_libraries(example-${example} PRIVATE vtkpress::vtkpress m)
 endforeach()
 
+if(VTKP_HAVE_CXX)
+  add_executable(example-vortex vortex.cpp)
+  vtkp_own_target(example-vortex)
+  target_link_libraries(example-vortex PRIVATE vtkpress::vtkpress)
+endif()
+
 if(VTKP_HAVE_MPI)
   add_executable(example-heat_mpi heat_mpi.c)
   vtkp_own_target(example-heat_mpi)

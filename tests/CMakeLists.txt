@@ -45,6 +45,8 @@ if(VTKP_HAVE_FORTRAN)
   add_subdirectory(fortran)
 endif()
 
+add_subdirectory(cpp)
+
 # tests/python builds and runs the kept programs; here they are only compiled, for the linter.
 file(GLOB kept_programs CONFIGURE_DEPENDS releases/*/programs/*.c)
 if(VTKP_HAVE_MPI)

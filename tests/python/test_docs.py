@@ -11,12 +11,15 @@ from promises import command_flags, option_table
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
+def blocks_of(page, language):
+    return re.findall(f"```{language}\n(.*?)```", page.read_text(), re.S)
+
+
 def snippets(language):
-    pattern = re.compile(f"```{language}\n(.*?)```", re.S)
     return [
         pytest.param(code, id=f"{page.name}-{number}")
         for page in PAGES
-        for number, code in enumerate(pattern.findall(page.read_text()))
+        for number, code in enumerate(blocks_of(page, language))
     ]
 
 
@@ -35,17 +38,16 @@ extern int64_t nx, ny, nz, point_count, cell_count, id_count;
 """
 
 
-@pytest.mark.parametrize("code", snippets("c"))
-def test_code_compiles(code):
-    includes = ""
-    if "MPI_" in code or "hdf5" in code:
+def check_syntax(compiler, language, source, *flags):
+    """Warnings are errors. The headers of MPI and HDF5 are added if the source needs them."""
+    if "MPI_" in source or "hdf5" in source:
         need_function("mpi_hdf5_write", "libopenmpi-dev and libhdf5-openmpi-dev")
-        includes = "#include <vtkpress/mpi_hdf5.h>"
+        source = f"#include <vtkpress/mpi_hdf5.h>\n{source}"
     commands = json.loads((BUILD / "compile_commands.json").read_text())
-    flags = "".join(entry["command"] for entry in commands if "/src/mpi_hdf5/" in entry["file"])
+    known = "".join(entry["command"] for entry in commands if "/src/mpi_hdf5/" in entry["file"])
     run(
-        "cc",
-        "-std=c11",
+        compiler,
+        *flags,
         "-Wall",
         "-Wextra",
         "-Werror",
@@ -53,11 +55,55 @@ def test_code_compiles(code):
         "-fno-builtin",
         "-fsyntax-only",
         f"-I{ROOT / 'include'}",
-        *(f"-isystem{folder}" for folder in re.findall(r"-isystem (\S+)", flags)),
-        "-xc",
+        *(f"-isystem{folder}" for folder in re.findall(r"-isystem (\S+)", known)),
+        f"-x{language}",
         "-",
-        input=f"{includes}{SURROUNDINGS}void snippet(void)\n{{\n{code}}}\n".encode(),
+        input=source.encode(),
     )
+
+
+def as_function(code):
+    return f"{SURROUNDINGS}void snippet(void)\n{{\n{code}}}\n"
+
+
+@pytest.mark.parametrize("code", snippets("c"))
+def test_code_compiles(code):
+    check_syntax("cc", "c", as_function(code), "-std=c11")
+
+
+def test_the_first_c_programs_are_cpp_too():
+    need_programs("c++")
+    readme = [as_function(code) for code in blocks_of(ROOT / "README.md", "c")]
+    assert readme
+    for source in [*readme, (ROOT / "examples/minimal.c").read_text()]:
+        check_syntax("c++", "c++", source, "-std=c++17", "-Wpedantic")
+
+
+CPP_SURROUNDINGS = """
+#include <iostream>
+#include <vtkpress/vtkpress.hpp>
+namespace manual {
+extern vtkpress::Context context;
+extern vtkpress::Image grid;
+extern std::vector<double> pressure, kelvin;
+extern size_t nx, ny, nz, count, cell_count;
+extern double time, start_time;
+void copy_from_device(float *to, int64_t first, int64_t count);
+bool user_has_pressed_stop(int64_t done, int64_t total);
+}
+"""
+
+
+def test_cpp_compiles():
+    """The header takes a second to parse, so all snippets are one program."""
+    need_programs("c++")
+    source = CPP_SURROUNDINGS
+    for number, (code,) in enumerate(snippet.values for snippet in snippets("cpp")):
+        function = f"namespace manual {{ void f{number}() {{\n{code}}}}}\n"
+        source += code if "template <>" in code else function
+    assert source != CPP_SURROUNDINGS
+    without_old_bindings = ["-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX"]
+    check_syntax("c++", "c++", source, "-std=c++17", "-Wpedantic", *without_old_bindings)
 
 
 FORTRAN_SURROUNDINGS = """
@@ -114,5 +160,6 @@ def test_the_man_page_says_what_the_command_does():
 
 def test_links_lead_somewhere():
     for page in PAGES:
-        for target in re.findall(r"\]\(([^:)#]+)[)#]", page.read_text()):
+        prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+        for target in re.findall(r"\]\(([^:)#]+)[)#]", prose):
             assert (page.parent / target).exists(), (page, target)

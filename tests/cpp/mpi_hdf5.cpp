@@ -1,0 +1,119 @@
+/* The calls for HDF5 and MPI, on two ranks. Their headers come after the one for C++. */
+#include "checks.hpp"
+
+#include <vtkpress/mpi_hdf5.h>
+
+using namespace vtkpress;
+
+namespace
+{
+
+int own_rank()
+{
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return rank;
+}
+
+/* A row of four cells, which count from 100 * step + 4 * rank. The last rank fails at step -1. */
+Image row_at(Context &context, int step)
+{
+    const int rank = own_rank();
+    Image row(context, { 5, 2, 1 });
+    row.set_first_index({ 0, rank, 0 });
+    row.add_cell_array("number", computed(4, [=](int64_t i) {
+                           if (step < 0 && rank == 1)
+                               stumble(1);
+                           return 100 * step + 4 * rank + static_cast<int32_t>(i);
+                       }));
+    return row;
+}
+
+void one_rank_writes_and_reads_hdf5()
+{
+    if (own_rank() > 0)
+        return;
+    Context context("mode=borrow");
+    context.hdf5_write(row_at(context, 1), "alone.vtkhdf");
+    Series::hdf5_create(context, "alone_steps.vtkhdf").write(row_at(context, 1), 1);
+    Series::hdf5_restart(context, "alone_steps.vtkhdf", 2).write(row_at(context, 2), 2);
+    context.wait();
+    context.hdf5_enable_reading();
+    const Reader steps(context, "alone_steps.vtkhdf");
+    CHECK(steps.parts().size() == 2);
+    CHECK(steps.open_part(1).cell_array("number").read<int>() == counting<int>(4, 200));
+
+    const hid_t file = H5Fcreate("own.h5", H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+    const auto values = counting<float>(6);
+    context.hdf5_write_array(file, "table", values, { 2, values.size() / 2 });
+    const auto failing = computed(6, [](int64_t) -> float { stumble(2); });
+    CHECK_MISHAP(2, context.hdf5_write_array(file, "failed", failing, { 6 }))
+    CHECK(H5Fclose(file) >= 0);
+}
+
+void write_steps(Context &context, MpiSeries series, int first)
+{
+    for (int step = first; step < first + 2; step++)
+        series.write(row_at(context, step), step);
+    series.close();
+}
+
+void ranks_write_files_and_series()
+{
+    Context context("mode=borrow");
+    context.mpi_write(MPI_COMM_WORLD, row_at(context, 0), "shared.vti");
+    context.mpi_hdf5_write(MPI_COMM_WORLD, row_at(context, 0), "shared.vtkhdf");
+    write_steps(context, MpiSeries::create(context, MPI_COMM_WORLD, "ranks.pvd"), 0);
+    write_steps(context, MpiSeries::restart(context, MPI_COMM_WORLD, "ranks.pvd", 2), 2);
+    write_steps(context, MpiSeries::hdf5_create(context, MPI_COMM_WORLD, "ranks.vtkhdf"), 0);
+    write_steps(context, MpiSeries::hdf5_restart(context, MPI_COMM_WORLD, "ranks.vtkhdf", 2), 2);
+    context.hdf5_enable_reading();
+    CHECK(Reader(context, "ranks.vtkhdf").open_part(3).cell_array("number").read<int>() ==
+          counting<int>(8, 300));
+}
+
+void check_that_all_throw(Context &context, void (*action)(Context &))
+{
+    if (own_rank() == 1) {
+        CHECK_MISHAP(1, action(context))
+    } else {
+        CHECK_FAILS(VTKP_ERROR_DATA, "rank 1", action(context))
+    }
+}
+
+void an_exception_on_one_rank_stops_all()
+{
+    for (const char *mode : { "mode=sync", "mode=borrow" }) {
+        Context context(mode);
+        check_that_all_throw(context, [](Context &own) {
+            own.mpi_write(MPI_COMM_WORLD, row_at(own, -1), "failed.vti");
+        });
+        check_that_all_throw(context, [](Context &own) {
+            own.mpi_hdf5_write(MPI_COMM_WORLD, row_at(own, -1), "failed.vtkhdf");
+        });
+        check_that_all_throw(context, [](Context &own) {
+            write_steps(own, MpiSeries::create(own, MPI_COMM_WORLD, "failed.pvd"), -1);
+        });
+        check_that_all_throw(context, [](Context &own) {
+            write_steps(own, MpiSeries::hdf5_create(own, MPI_COMM_WORLD, "failed.vtkhdf"), -1);
+        });
+    }
+}
+
+/* As in a main() that forgets to close it. */
+void a_series_may_outlive_mpi()
+{
+    Context context("mode=borrow");
+    MpiSeries series = MpiSeries::create(context, MPI_COMM_WORLD, "late.pvd");
+    series.write(row_at(context, 0), 0);
+    MPI_Finalize();
+}
+
+} // namespace
+
+int main()
+{
+    MPI_Init(nullptr, nullptr);
+    return run_tests({ one_rank_writes_and_reads_hdf5, ranks_write_files_and_series,
+                       an_exception_on_one_rank_stops_all, a_series_may_outlive_mpi });
+}
