@@ -1,8 +1,10 @@
 """Other builds give the same bytes, the source keeps its layers, and the benchmarks run."""
 import graphlib
+import os
 import platform
 import re
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -59,6 +61,7 @@ def bare_build(tmp_path_factory):
         folder,
         "-DVTKP_BUILD_TESTS=OFF",
         "-DCMAKE_BUILD_TYPE=Debug",
+        "-DVTKP_WITH_CXX=OFF",
         *(f"-DVTKP_WITH_{name}=OFF" for name in OPTIONAL),
     )
     run("cmake", "--build", folder, "-j2", "--target", "vtkpress_command", "vtkpress_plugin")
@@ -98,6 +101,24 @@ def test_a_build_with_only_zlib_and_no_openmp_gives_the_same_files(bare_command,
     assert b"install liblz4-dev" in run(command, *pack, "--codec=lz4", status=1).stderr
     pack[2] = tmp_path / "a.vtkhdf"
     assert b"install libhdf5-dev" in run(command, *pack, status=1, input=values).stderr
+
+
+@pytest.mark.parametrize(
+    "threads, variable, team", [(3, "", 3), (0, "3", 3), (2, "3", 2), (1, "3", 1), (0, "1", 1)]
+)
+def test_a_build_without_openmp_has_threads_of_its_own(bare_command, threads, variable, team):
+    """A pipe that nobody reads holds up the write, and with it the threads."""
+    pack = ["pack", "-", "/dev/stdout", "--type=i32", "--dims=200,200,50", f"--threads={threads}"]
+    variables = {**os.environ, "OMP_NUM_THREADS": variable}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    command = [bare_command, *pack, "--encoding=inline", "--codec=none"]
+    with subprocess.Popen(command, env=variables, **pipes) as writer:
+        writer.stdin.write(numbers("int32", 2000000).tobytes())
+        writer.stdin.close()
+        writer.stdout.read(1 << 20)
+        assert len(list(Path(f"/proc/{writer.pid}/task").iterdir())) == team
+        writer.stdout.read()
+    assert writer.returncode == 0
 
 
 def test_the_plugin_needs_only_zlib_to_build(bare_build, tmp_path):
