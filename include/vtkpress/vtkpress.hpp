@@ -193,7 +193,8 @@ template <class T> using Plain = std::remove_cv_t<std::remove_reference_t<T>>;
 template <class T, class Value = typename Element<std::remove_const_t<T>>::scalar>
 using Scalar = std::conditional_t<std::is_const_v<T>, const Value, Value>;
 
-template <class T, class... Others> constexpr bool is_any_of = (std::is_same_v<T, Others> || ...);
+template <class T, class... Others>
+inline constexpr bool is_any_of = (std::is_same_v<T, Others> || ...);
 
 template <class T> constexpr int type_code()
 {
@@ -361,17 +362,17 @@ template <auto Destroy> struct Destroyer {
     }
 };
 
-template <class T, class = void> constexpr bool is_container = false;
+template <class T, class = void> inline constexpr bool is_container = false;
 template <class T>
-constexpr bool is_container<T, std::void_t<decltype(std::size(std::declval<T &>())),
-                                           decltype(std::data(std::declval<T &>())),
-                                           decltype(*(std::begin(std::declval<T &>()) + 1))>> =
-    true;
+inline constexpr bool is_container<
+    T,
+    std::void_t<decltype(std::size(std::declval<T &>())), decltype(std::data(std::declval<T &>())),
+                decltype(*(std::begin(std::declval<T &>()) + 1))>> = true;
 
 /* A span owns nothing, so its values outlive it. */
-template <class T, class = void> constexpr bool is_span = false;
+template <class T, class = void> inline constexpr bool is_span = false;
 template <class T>
-constexpr bool is_span<T, std::void_t<typename T::element_type>> =
+inline constexpr bool is_span<T, std::void_t<typename T::element_type>> =
     std::is_trivially_destructible_v<T>;
 
 template <class T> struct Memory {
@@ -385,10 +386,11 @@ template <class Container> auto memory_of(Container &&container)
                   "vtkpress: this is no contiguous container; for a pointer, use packed()");
     static_assert(std::is_lvalue_reference_v<Container> || is_span<Plain<Container>>,
                   "vtkpress: a temporary cannot be borrowed; name it, or use owned()");
+    const auto begin = std::begin(container);
     auto *data = std::data(container);
     const auto size = static_cast<std::ptrdiff_t>(std::size(container));
     /* Some libraries also give data() to a slice with gaps. */
-    if (size > 0 && std::addressof(*(std::begin(container) + (size - 1))) != data + (size - 1))
+    if (size > 0 && std::addressof(*(begin + (size - 1))) != data + (size - 1))
         refuse("the container is not contiguous; use strided()");
     return Memory<std::remove_pointer_t<decltype(data)>>{ data, size };
 }
@@ -405,6 +407,8 @@ template <class Values> auto memory_or_pointer(Values &&values)
 
 /* ---- Views ----------------------------------------------------------------------------------- */
 
+template <class Values> auto view(Values &&values);
+
 /* Values of any type, as the calls take them: a view, or a container, which is then borrowed. */
 class Array
 {
@@ -414,7 +418,9 @@ class Array
 
     template <class Container,
               std::enable_if_t<!std::is_base_of_v<Array, detail::Plain<Container>>, int> = 0>
-    Array(Container &&container);
+    Array(Container &&container) : Array(vtkpress::view(std::forward<Container>(container)))
+    {
+    }
 
     /* It takes a view that C has made, whose type nobody can check. */
     explicit Array(const vtkp_array &description, detail::Resources resources)
@@ -465,12 +471,6 @@ template <class Values> auto view(Values &&values)
         const auto memory = detail::memory_of(std::forward<Values>(values));
         return vtkpress::packed(memory.data, memory.size);
     }
-}
-
-template <class Container,
-          std::enable_if_t<!std::is_base_of_v<Array, detail::Plain<Container>>, int>>
-Array::Array(Container &&container) : Array(vtkpress::view(std::forward<Container>(container)))
-{
 }
 
 namespace detail
@@ -993,17 +993,24 @@ class Bytes
     friend class Context;
     friend class StoredArray;
 
-    struct Free {
-        std::shared_ptr<detail::Session> session;
+    class Free
+    {
+      public:
+        explicit Free(std::shared_ptr<detail::Session> session) : session_(std::move(session))
+        {
+        }
 
         void operator()(void *bytes) const noexcept
         {
-            vtkp_free(session->handle(), bytes);
+            vtkp_free(session_->handle(), bytes);
         }
+
+      private:
+        std::shared_ptr<detail::Session> session_;
     };
 
     Bytes(const std::shared_ptr<detail::Session> &session, void *bytes, int64_t size)
-        : bytes_(bytes, Free{ session }), size_(static_cast<size_t>(size))
+        : bytes_(bytes, Free(session)), size_(static_cast<size_t>(size))
     {
     }
 

@@ -21,6 +21,7 @@ namespace
 {
 
 /* What the header must know of any library's span. A step of 2 gives one with gaps. */
+/* NOLINTBEGIN(misc-non-private-member-variables-in-classes) */
 template <class T, ptrdiff_t Step = 1> struct Span {
     using element_type = T;
 
@@ -52,6 +53,7 @@ template <class T, ptrdiff_t Step = 1> struct Span {
         return { first };
     }
 };
+/* NOLINTEND(misc-non-private-member-variables-in-classes) */
 
 using Point = std::array<double, 3>;
 constexpr Point corners[] = { { 0, 0, 0 }, { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 1 }, { 1, 1, 1 } };
