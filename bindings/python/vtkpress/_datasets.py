@@ -72,6 +72,21 @@ class Dataset:
         return _to_vtk.to_pyvista(self)
 
 
+class _Place:
+    """An attribute of a mesh that is always `Arrays`, also after a dict has been assigned to it."""
+
+    def __init__(self, index: int) -> None:
+        self._index = index
+
+    def __get__(self, mesh: Mesh | None, owner: type) -> Arrays:
+        return Arrays() if mesh is None else mesh._places[self._index]
+
+    def __set__(self, mesh: Mesh, arrays: Mapping[str, Values]) -> None:
+        places = mesh._places.copy()  # A shallow copy of the mesh has the same list.
+        places[self._index] = Arrays(arrays)
+        mesh._places = places
+
+
 class Mesh(Dataset):
     """A geometry with named arrays. Each of the five kinds takes these keywords.
 
@@ -88,6 +103,10 @@ class Mesh(Dataset):
         time: What ParaView takes as the file's time.
         ghost_layers: The layers of ghost cells around a piece, which a parallel index declares.
     """
+
+    point_data = _Place(0)
+    cell_data = _Place(1)
+    field_data = _Place(2)
 
     def __init__(
         self,
@@ -116,21 +135,6 @@ class Mesh(Dataset):
         if not holders:
             raise ArgumentError(f"there is no array {name!r} to give a role or component names")
         return holders
-
-    @property
-    def point_data(self) -> Arrays:
-        """The arrays with a tuple for each point."""
-        return self._places[0]
-
-    @property
-    def cell_data(self) -> Arrays:
-        """The arrays with a tuple for each cell."""
-        return self._places[1]
-
-    @property
-    def field_data(self) -> Arrays:
-        """The arrays that belong to the whole dataset."""
-        return self._places[2]
 
     @property
     def point_shape(self) -> Shape:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 from collections.abc import Hashable, Iterator
 
 from ._adapt import as_dataset
@@ -42,7 +43,11 @@ class Describer:
     def describe(self, data: object, settings: Settings) -> Handle:
         """Gives the dataset, which lasts until `release`. Call that after a failure too."""
         self._names.clear()
-        handle = self._describe(as_dataset(data), settings, 0)
+        dataset = as_dataset(data)
+        if settings.time is not None:
+            dataset = copy.copy(dataset)
+            dataset.time = settings.time
+        handle = self._describe(dataset, settings, 0)
         self._is_whole = True
         # A rank may have no piece, and so no arrays.
         for name in settings.arrays if settings.comm is None else ():

@@ -319,7 +319,9 @@ class File:
         for lazy, held in zip(self._places, (mesh.point_data, mesh.cell_data, mesh.field_data)):
             seen.update(lazy)
             for name, array in lazy.items():
+                # The attribute takes the place of an array that it would be written as again.
                 is_time = held is mesh.field_data and name == _TIME_NAME and mesh.time is not None
+                is_time = is_time and array.dtype == np.float64
                 if (wanted is None or name in wanted) and not is_time:
                     held[name] = array[...]
                     if array.size > 0 and any(names := array.component_names):

@@ -42,7 +42,8 @@ class Gate:
     """A lock that refuses where waiting would never end, and that finalizers do not wait for."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        # A signal handler may enter after its thread has the lock, but before that is the holder.
+        self._lock = threading.RLock()
         self._holder = 0
         self._is_lost = False
         self._deferred: collections.deque[Callable[[], object]] = collections.deque()
@@ -80,7 +81,7 @@ class Gate:
             self._holder = 0
 
     def _drain(self) -> None:
-        while self._deferred and self._lock.acquire(blocking=False):
+        while self._deferred and not self._holder and self._lock.acquire(blocking=False):
             try:
                 if self._deferred:
                     self._run_locked(self._deferred.popleft())
@@ -91,7 +92,9 @@ class Gate:
                 self._lock.release()
 
     def _note_fork(self) -> None:
-        self._is_lost = self._lock.locked() and self._holder != threading.get_ident()
+        self._is_lost = not self._lock.acquire(blocking=False)
+        if not self._is_lost:
+            self._lock.release()
 
 
 HDF5_GATE = Gate()

@@ -38,12 +38,14 @@ class Settings:
     cells: ArrayOptions
     progress: Progress
     comm: Any
+    time: float | None
 
     @staticmethod
     def of(keywords: Mapping[str, Any]) -> Settings:
         """Sorts the keywords that `write` describes."""
         options = dict(keywords)
         progress, comm = options.pop("progress", None), options.pop("comm", None)
+        time = options.pop("time", None)
         arrays = options.pop("array_options", None) or {}
         geometry = options.pop("geometry_options", None) or {}
         for name in set(geometry).difference(_GEOMETRY):
@@ -54,4 +56,4 @@ class Settings:
             for name in _GEOMETRY
         )
         by_name = {name: ArrayOptions.of(given) for name, given in arrays.items()}
-        return Settings(format_options(options), by_name, points, cells, progress, comm)
+        return Settings(format_options(options), by_name, points, cells, progress, comm, time)

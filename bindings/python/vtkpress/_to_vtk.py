@@ -169,7 +169,9 @@ def to_vtk(dataset: Any) -> Any:
         result = _numbered("Level", [_numbered("Box", boxes) for boxes in dataset.levels])
     else:
         result = _multiblock(dataset) if dataset.kind == "MultiBlock" else _mesh(dataset)
-    if dataset.time is not None:
+    stated = result.GetFieldData().GetArray("TimeValue")
+    is_stated = stated and stated.GetNumberOfValues() == 1 and stated.GetTuple1(0) == dataset.time
+    if dataset.time is not None and not is_stated:
         _add_arrays(result.GetFieldData(), Arrays({"TimeValue": float(dataset.time)}), None)
     return result
 

@@ -44,6 +44,7 @@ def write(path: PathLike, dataset: Any, **options: Any) -> None:
         dataset: What to write.
         **options: Any option of the library, with `_` for `-`: `rel_error=1e-3`, `threads=4`,
             `create_folders=True`, `mode="async"`. Besides those, it takes the following.
+        time: What ParaView takes as the file's time, in place of the dataset's own.
         array_options: The options of single arrays, as in `{"p": {"abs_error": 0.5}}`.
         geometry_options: The same for "points" and "cells".
         static_mesh: A promise that the points and the cells do not change while they are in the
