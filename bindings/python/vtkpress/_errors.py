@@ -40,8 +40,8 @@ _BY_ERRNO = {errno.ENOENT: MissingFileError, errno.EACCES: ForbiddenFileError}
 
 
 def file_error(message: str) -> FileError:
-    """Makes the exception for a message, which may end in the system's words for an errno."""
-    known = (number for number in errno.errorcode if message.endswith(": " + os.strerror(number)))
+    """Makes the exception for a message, which may have the system's words for an errno."""
+    known = (number for number in errno.errorcode if f": {os.strerror(number)};" in message + ";")
     number = next(known, None)
     error = _BY_ERRNO.get(number or 0, FileError)(message)
     error.errno = number
