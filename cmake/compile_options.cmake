@@ -11,10 +11,7 @@ function(vtkp_own_target target)
                          -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wdouble-promotion
                          -Wwrite-strings)
   endif()
-  if(VTKP_STRICT AND CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
-    vtkp_compile_options(${target} Fortran -std=f2018 -Wall -Wextra -Werror -Wimplicit-interface
-                         -Wno-compare-reals -Wno-function-elimination -ffree-line-length-100)
-  endif()
+  vtkp_compile_options(${target} Fortran ${vtkp_fortran_warnings})
   if(CMAKE_SYSTEM_PROCESSOR MATCHES s390 AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
     vtkp_compile_options(${target} C -fexcess-precision=fast) # or floats are computed as doubles
   endif()

@@ -18,3 +18,9 @@ if(looks_for_fortran AND CMAKE_Fortran_COMPILER)
   endif()
 endif()
 vtkp_choice(FORTRAN ${has_fortran} "gfortran 12 or later")
+
+set(vtkp_fortran_warnings)
+if(VTKP_STRICT AND CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
+  set(vtkp_fortran_warnings -std=f2018 -Wall -Wextra -Werror -Wimplicit-interface -Wno-compare-reals
+      -Wno-function-elimination -ffree-line-length-100)
+endif()
