@@ -3,25 +3,38 @@
 set(CMAKE_Fortran_MODULE_DIRECTORY "${PROJECT_BINARY_DIR}/fortran")
 include("${PROJECT_SOURCE_DIR}/cmake/fortran_declarations.cmake")
 vtkp_fortran_constants("${declarations}" constants.inc)
-foreach(file ../include/vtkpress/mpi.h fortran/text.c mpi_fortran/communicators.c)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
-  file(READ ${file} more)
+file(GLOB c_sides ../include/vtkpress/*.h *fortran/*.c)
+set(declarations)
+foreach(file IN LISTS c_sides)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+  file(READ "${file}" more)
   string(APPEND declarations "${more}")
 endforeach()
-foreach(source fortran/arrays fortran/composites fortran/contexts fortran/datasets fortran/reading
-        fortran/writing mpi_fortran/vtkpress_mpi)
-  vtkp_fortran_interfaces("${declarations}" "${CMAKE_CURRENT_SOURCE_DIR}/${source}.f90")
+file(GLOB fortran_sides *fortran/*.f90)
+foreach(source IN LISTS fortran_sides)
+  vtkp_fortran_interfaces("${declarations}" "${source}")
 endforeach()
 
-vtkp_add_on(fortran NEEDS static)
-# After the C compiler's own headers, since the folder also has GCC's stddef.h.
-vtkp_compile_options(vtkpress_fortran C "-idirafter${vtkp_fortran_headers}")
-# Threads may share a procedure, and C defines one by its usual name.
-vtkp_compile_options(vtkpress_fortran Fortran -frecursive -funderscoring -fno-second-underscore)
-target_include_directories(vtkpress_fortran PRIVATE "${CMAKE_CURRENT_BINARY_DIR}" PUBLIC
+macro(vtkp_fortran_add_on name)
+  vtkp_add_on(${name} ${ARGN})
+  vtkp_compile_options(vtkpress_${name} Fortran ${vtkp_fortran_flags})
+  target_include_directories(vtkpress_${name} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+endmacro()
+
+vtkp_fortran_add_on(fortran NEEDS static)
+target_include_directories(vtkpress_fortran PUBLIC
                            "$<BUILD_INTERFACE:${CMAKE_Fortran_MODULE_DIRECTORY}>"
                            "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/vtkpress/fortran>")
+# Of the folders within, a compiler gets only its own.
+file(GLOB own_sources fortran/*.c fortran/*.f90 fortran/${vtkp_fortran_extra}/*)
+set_target_properties(vtkpress_fortran PROPERTIES SOURCES "${own_sources}")
+
 if(VTKP_HAVE_MPI)
-  vtkp_add_on(mpi_fortran NEEDS fortran mpi)
-  target_include_directories(vtkpress_mpi_fortran PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+  vtkp_fortran_add_on(mpi_fortran NEEDS fortran mpi)
+endif()
+if(VTKP_HAVE_HDF5)
+  vtkp_fortran_add_on(hdf5_fortran NEEDS fortran hdf5)
+endif()
+if(VTKP_HAVE_MPI AND VTKP_HAVE_HDF5)
+  vtkp_fortran_add_on(mpi_hdf5_fortran NEEDS mpi_fortran hdf5_fortran mpi_hdf5)
 endif()

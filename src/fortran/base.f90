@@ -4,7 +4,7 @@ module vtkpress_base
     implicit none
     private
     public :: vtkp_context, vtkp_dataset, vtkp_series, vtkp_reader, string_list
-    public :: tell, c_text, length_at, copy_text, list_address, from_zero
+    public :: tell, c_text, length_at, copy_text, list_address, from_zero, one_unless, fail
 
     ! The build makes this from vtkpress.h, and likewise the interfaces that other modules include.
     include 'constants.inc'
@@ -31,6 +31,8 @@ module vtkpress_base
         type(c_ptr), allocatable :: pointers(:)
     end type
 
+    include 'base.inc'
+
 contains
 
     subroutine tell(outcome, status)
@@ -38,6 +40,14 @@ contains
         integer(c_int), intent(out), optional :: status
         if (present(status)) status = outcome
     end subroutine
+
+    ! For a failure that only the Fortran side can see. It gives the context its message.
+    integer(c_int) function fail(context, status, message)
+        type(vtkp_context), intent(in) :: context
+        integer(c_int), intent(in) :: status
+        character(*), intent(in) :: message
+        fail = c_fortran_fail(context%handle, status, c_text(message))
+    end function
 
     ! Results here have explicit lengths, as gfortran keeps a deferred one in a static variable
     ! that threads would share.
@@ -99,5 +109,11 @@ contains
         integer(c_int), intent(in), optional :: index
         from_zero = 0
         if (present(index)) from_zero = index - 1_c_int64_t
+    end function
+
+    pure integer(c_int) function one_unless(given)
+        integer(c_int), intent(in), optional :: given
+        one_unless = 1
+        if (present(given)) one_unless = given
     end function
 end module

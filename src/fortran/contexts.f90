@@ -2,11 +2,29 @@
 module vtkpress_contexts
     use, intrinsic :: iso_c_binding
     use vtkpress_base
+    use vtkpress_callbacks
     implicit none
     private
     public :: vtkp_set_int, vtkp_report_text, vtkp_version, vtkp_context_create
     public :: vtkp_context_destroy, vtkp_message, vtkp_set_options, vtkp_get_int, vtkp_set_real
     public :: vtkp_get_real, vtkp_option_info, vtkp_wait, vtkp_report_int, vtkp_report_real
+    public :: vtkp_progress, vtkp_set_progress
+
+    ! A user extends this. Its `update` is told how many bytes are done. `status` starts as 0, and
+    ! any other value cancels.
+    type, abstract, extends(vtkp_callback) :: vtkp_progress
+    contains
+        procedure(update_progress), deferred :: update
+    end type
+
+    abstract interface
+        subroutine update_progress(self, done, total, status)
+            import
+            class(vtkp_progress), intent(inout) :: self
+            integer(c_int64_t), intent(in) :: done, total
+            integer(c_int), intent(inout) :: status
+        end subroutine
+    end interface
 
     interface vtkp_set_int
         module procedure vtkp_set_int32, vtkp_set_int64
@@ -44,6 +62,32 @@ contains
         type(vtkp_context), intent(in) :: context
         character(length_at(c_message(context%handle))) :: text
         call copy_text(c_message(context%handle), text)
+    end function
+
+    ! Borrows `progress`, so that must be a target. Without it, the earlier one is removed.
+    subroutine vtkp_set_progress(context, progress, status)
+        type(vtkp_context), intent(in) :: context
+        class(vtkp_progress), pointer, intent(in), optional :: progress
+        integer(c_int), intent(out) :: status
+        status = c_set_progress(context%handle, c_null_funptr, c_null_ptr)
+        if (.not. present(progress)) return
+        if (associated(progress)) &
+            status = c_set_progress(context%handle, c_funloc(tell_progress), lend(progress))
+    end subroutine
+
+    function tell_progress(user, done, total) result(status) bind(c, name='')
+        type(c_ptr), value :: user
+        integer(c_int64_t), value :: done, total
+        integer(c_int) :: status
+        class(vtkp_callback), pointer :: progress
+        status = -1
+        call find_callback(user, progress)
+        if (.not. associated(progress)) return
+        status = 0
+        select type (progress)
+        class is (vtkp_progress)
+            call progress%update(done, total, status)
+        end select
     end function
 
     subroutine vtkp_set_options(context, text, status)

@@ -150,10 +150,4 @@ contains
         type(vtkp_array), target :: held
         call tell(c_set_faces(dataset%handle, address_of(faces, held)), status)
     end subroutine
-
-    pure integer(c_int) function one_unless(first_id)
-        integer(c_int), intent(in), optional :: first_id
-        one_unless = 1
-        if (present(first_id)) one_unless = first_id
-    end function
 end module

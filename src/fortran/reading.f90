@@ -8,7 +8,7 @@ module vtkpress_reading
     public :: vtkp_read_range, vtkp_query_text, vtkp_reader_open, vtkp_reader_open_part
     public :: vtkp_reader_close, vtkp_query_int, vtkp_query_real, vtkp_query_component_name
     public :: vtkp_find_array, vtkp_read_array, vtkp_read_strings, vtkp_read_dataset, vtkp_convert
-    public :: vtkp_read_box
+    public :: vtkp_read_box, vtkp_reader_open_memory
 
     interface vtkp_read_range
         module procedure vtkp_read_range32, vtkp_read_range64
@@ -29,6 +29,19 @@ contains
         type(vtkp_reader), intent(out) :: reader
         integer(c_int), intent(out) :: status
         status = c_reader_open(context%handle, c_text(path), reader%handle)
+    end subroutine
+
+    ! Borrows the bytes, so they must be a target, and contiguous.
+    subroutine vtkp_reader_open_memory(context, bytes, reader, status)
+        type(vtkp_context), intent(in) :: context
+        integer(c_int8_t), pointer, intent(in) :: bytes(:)
+        type(vtkp_reader), intent(out) :: reader
+        integer(c_int), intent(out) :: status
+        integer(c_int64_t) :: size
+        type(c_ptr) :: address
+        call find_bytes(context, vtkp_view(bytes), address, size, status)
+        if (status /= VTKP_OK) return
+        status = c_reader_open_memory(context%handle, address, size, reader%handle)
     end subroutine
 
     subroutine vtkp_reader_open_part(reader, part, part_reader, status)

@@ -1,7 +1,7 @@
-/* Turns the descriptors of Fortran arrays into views; views.f90 tells why it takes this form. */
-#include <ISO_Fortran_binding.h>
-
+/* Turns what views.f90 has found out about Fortran's arrays into views. */
 #include "array/view.h"
+
+enum { MOST_DIMENSIONS = 15 };
 
 /* The module's vtkp_array. Its vtkp_separate() keeps the pointers to the components here. */
 struct fortran_array {
@@ -9,31 +9,30 @@ struct fortran_array {
     const void *parts[9];
 };
 
-/* The start of gfortran's own descriptor, as it has been since version 8. */
-struct gfortran_descriptor {
-    const void *base;
-    size_t offset, element_size;
-    int version;
-    signed char rank, type;
-    short attribute;
-    ptrdiff_t span; /* the size of the struct, for one of its members */
+struct layout {
+    int rank;     /* -1 if the array is not allocated */
+    int64_t span; /* more than the size of an element, if the start cannot be trusted */
+    int64_t extents[MOST_DIMENSIONS];
+    /* Of the first element, and then of its neighbour along each dimension. */
+    const char *addresses[1 + MOST_DIMENSIONS];
 };
 
-int64_t vtkp_span_(const struct gfortran_descriptor *array);
-struct fortran_array vtkp_describe_array(int type, int values_each, const CFI_cdesc_t *array,
-                                         int64_t span, const int *components,
-                                         const int *component_dim, const char *first,
-                                         const char *last);
-struct fortran_array vtkp_describe_member(const struct fortran_array *first,
-                                          const struct fortran_array *last, int count);
-struct fortran_array vtkp_join_components(const struct fortran_array *parts, int count);
+void vtkp_describe_array(struct fortran_array *out, int type, int values_each,
+                         const struct layout *array, const int *components,
+                         const int *component_dim, const char *first, const char *last);
+void vtkp_describe_member(struct fortran_array *out, const struct fortran_array *first,
+                          const struct fortran_array *last, int count);
+void vtkp_describe_computed(struct fortran_array *out, int type, vtkp_fill_fn fill, void *user,
+                            int64_t tuples, int components, int components_filled);
+void vtkp_join_components(struct fortran_array *out, const struct fortran_array *parts, int count);
+void vtkp_pad_components(struct fortran_array *array, int components);
 
 struct axis {
     int64_t extent, stride;
 };
 
 struct axes {
-    struct axis list[CFI_MAX_RANK + 1];
+    struct axis list[MOST_DIMENSIONS + 1];
     int count;
 };
 
@@ -79,16 +78,26 @@ static vtkp_array misfit(int type, int64_t cause)
     return vtkp_packed(type, NULL, cause, 1);
 }
 
+static int64_t distance(const void *from, const void *to)
+{
+    return (int64_t)((uintptr_t)to - (uintptr_t)from);
+}
+
+static int64_t stride_of(const struct layout *array, int dimension)
+{
+    return distance(array->addresses[0], array->addresses[1 + dimension]);
+}
+
 /* An element of the array is `values` of the type. The last two arguments may be NULL. */
-static vtkp_array view_of(int type, int values, const CFI_cdesc_t *array,
+static vtkp_array view_of(int type, int values, const struct layout *array,
                           const int *component_count, const int *component_dim)
 {
-    if (!array->base_addr) /* not allocated, so the rest means nothing */
+    if (array->rank < 0)
         return misfit(type, VTKP_MISFIT_UNALLOCATED);
     struct axes tuples = { .count = array->rank };
     struct axes components = { { { values, vtkp_type_size(type) } }, 1 };
     for (int at = 0; at < tuples.count; at++)
-        tuples.list[at] = (struct axis){ VTKP_MAX(array->dim[at].extent, 0), array->dim[at].sm };
+        tuples.list[at] = (struct axis){ VTKP_MAX(array->extents[at], 0), stride_of(array, at) };
     if (component_dim && (*component_dim < 1 || *component_dim > tuples.count))
         return misfit(type, VTKP_MISFIT_COMPONENTS);
     int first = component_dim ? *component_dim - 1 : 0;
@@ -98,7 +107,7 @@ static vtkp_array view_of(int type, int values, const CFI_cdesc_t *array,
     if (wanted > INT32_MAX / values || !take_components(&tuples, first, wanted, &components))
         return misfit(type, VTKP_MISFIT_COMPONENTS);
 
-    vtkp_array view = vtkp_packed(type, array->base_addr, 1, (int)wanted * values);
+    vtkp_array view = vtkp_packed(type, array->addresses[0], 1, (int)wanted * values);
     for (int at = 0; at < tuples.count; at++)
         if (tuples.list[at].extent == 0)
             return vtkp_packed(type, NULL, 0, view.components);
@@ -112,64 +121,73 @@ static vtkp_array view_of(int type, int values, const CFI_cdesc_t *array,
     return view;
 }
 
-int64_t vtkp_span_(const struct gfortran_descriptor *array)
+/* Under gfortran, the start may be that of the struct, and the strides those of a parent type. */
+static bool has_ends(const struct layout *array, int64_t span, const char *first, const char *last)
 {
-    return array->rank > 0 ? array->span : 0;
-}
-
-static int64_t distance(const void *from, const void *to)
-{
-    return (int64_t)((uintptr_t)to - (uintptr_t)from);
-}
-
-/* The descriptor's start may be that of the struct, and its strides those of a parent type. */
-static bool has_ends(const CFI_cdesc_t *array, int64_t span, const char *first, const char *last)
-{
-    int64_t reach = 0, offset = distance(array->base_addr, first);
+    int64_t reach = 0, offset = distance(array->addresses[0], first);
     for (int at = 0; at < array->rank; at++)
-        reach += (array->dim[at].extent - 1) * array->dim[at].sm;
+        reach += (array->extents[at] - 1) * stride_of(array, at);
     return first && last && offset >= 0 && offset < span && distance(first, last) == reach;
 }
 
-struct fortran_array vtkp_describe_array(int type, int values_each, const CFI_cdesc_t *array,
-                                         int64_t span, const int *components,
-                                         const int *component_dim, const char *first,
-                                         const char *last)
+void vtkp_describe_array(struct fortran_array *out, int type, int values_each,
+                         const struct layout *array, const int *components,
+                         const int *component_dim, const char *first, const char *last)
 {
-    vtkp_array view = view_of(type, values_each, array, components, component_dim);
+    *out = (struct fortran_array){ .view = view_of(type, values_each, array, components,
+                                                   component_dim) };
     int64_t size = (int64_t)values_each * vtkp_type_size(type);
-    if (!view.data || (span <= size && !first && !last))
-        return (struct fortran_array){ .view = view };
-    view.data = first;
-    return (struct fortran_array){ .view = has_ends(array, VTKP_MAX(span, size), first, last)
-                                               ? view
-                                               : misfit(type, VTKP_MISFIT_MEMBER) };
+    if (!out->view.data || (array->span <= size && !first && !last))
+        return;
+    out->view.data = first;
+    if (!has_ends(array, VTKP_MAX(array->span, size), first, last))
+        out->view = misfit(type, VTKP_MISFIT_MEMBER);
 }
 
-struct fortran_array vtkp_describe_member(const struct fortran_array *first,
-                                          const struct fortran_array *last, int count)
+/* Whether its strides tell all about it, which they do not if it is separate, computed or padded.
+ */
+static bool is_strided(const vtkp_array *view)
 {
-    const vtkp_array *member = &first->view;
-    if (member->extent[0] < 0 || !vtkp_is_type(member->type))
+    return !view->component_data && vtkp_is_in_memory(view);
+}
+
+static vtkp_array member_of(const vtkp_array *first, const vtkp_array *last, int count)
+{
+    if (first->extent[0] < 0 || !vtkp_is_type(first->type))
         return *first;
-    struct axes values = { { { member->components, member->component_stride } }, 4 };
+    struct axes values = { { { first->components, first->component_stride } }, 4 };
     for (int axis = 0; axis < 3; axis++)
-        values.list[1 + axis] = (struct axis){ member->extent[axis], member->stride[axis] };
-    if (member->component_data || !merge(&values, 1) || values.list[0].extent > INT32_MAX)
-        return (struct fortran_array){ .view = misfit(member->type, VTKP_MISFIT_STRIDES) };
-    int64_t reach = distance(member->data, last->view.data);
+        values.list[1 + axis] = (struct axis){ first->extent[axis], first->stride[axis] };
+    if (!is_strided(first) || !merge(&values, 1) || values.list[0].extent > INT32_MAX)
+        return misfit(first->type, VTKP_MISFIT_STRIDES);
+    int64_t reach = distance(first->data, last->data);
     if (count > 0 &&
-        (!last->view.data || (count == 1 ? reach != 0 : reach == 0 || reach % (count - 1) != 0)))
-        return (struct fortran_array){ .view = misfit(member->type, VTKP_MISFIT_MEMBER) };
-    vtkp_array view = vtkp_member(member->type, member->data, VTKP_MAX(count, -1),
+        (!last->data || (count == 1 ? reach != 0 : reach == 0 || reach % (count - 1) != 0)))
+        return misfit(first->type, VTKP_MISFIT_MEMBER);
+    vtkp_array view = vtkp_member(first->type, first->data, VTKP_MAX(count, -1),
                                   (int)values.list[0].extent, count > 1 ? reach / (count - 1) : 0);
     view.component_stride = values.list[0].stride;
-    return (struct fortran_array){ .view = view };
+    return view;
+}
+
+void vtkp_describe_member(struct fortran_array *out, const struct fortran_array *first,
+                          const struct fortran_array *last, int count)
+{
+    *out = (struct fortran_array){ .view = member_of(&first->view, &last->view, count) };
+}
+
+/* With another number of components, the filler would write beyond the block. */
+void vtkp_describe_computed(struct fortran_array *out, int type, vtkp_fill_fn fill, void *user,
+                            int64_t tuples, int components, int components_filled)
+{
+    *out = (struct fortran_array){ .view = vtkp_computed(type, fill, user, tuples, components) };
+    if (components != components_filled)
+        out->view = misfit(type, VTKP_MISFIT_COMPONENTS);
 }
 
 static bool is_laid_out_like(const vtkp_array *part, const vtkp_array *first)
 {
-    bool is_alike = part->type == first->type && part->components == 1 && !part->component_data;
+    bool is_alike = part->type == first->type && part->components == 1 && is_strided(part);
     for (int axis = 0; axis < 3; axis++)
         is_alike = is_alike && part->extent[axis] == first->extent[axis] &&
                    (part->extent[axis] <= 1 || part->stride[axis] == first->stride[axis]);
@@ -177,21 +195,27 @@ static bool is_laid_out_like(const vtkp_array *part, const vtkp_array *first)
 }
 
 /* component_data only marks the view; the module points it at `parts` for each call. */
-struct fortran_array vtkp_join_components(const struct fortran_array *parts, int count)
+void vtkp_join_components(struct fortran_array *out, const struct fortran_array *parts, int count)
 {
     static const void *const mark = NULL;
-    struct fortran_array joined = { .view = misfit(VTKP_INT8, VTKP_MISFIT_PARTS) };
-    if (count < 1 || count > (int)VTKP_COUNT_OF(joined.parts))
-        return joined;
+    *out = (struct fortran_array){ .view = misfit(VTKP_INT8, VTKP_MISFIT_PARTS) };
+    if (count < 1 || count > (int)VTKP_COUNT_OF(out->parts))
+        return;
     for (int at = 0; at < count; at++) {
-        if (parts[at].view.extent[0] < 0)
-            return parts[at];
+        if (parts[at].view.extent[0] < 0) {
+            *out = parts[at];
+            return;
+        }
         if (!is_laid_out_like(&parts[at].view, &parts[0].view))
-            return joined;
-        joined.parts[at] = parts[at].view.data;
+            return;
+        out->parts[at] = parts[at].view.data;
     }
-    joined.view = parts[0].view;
-    joined.view.components = count;
-    joined.view.component_data = &mark;
-    return joined;
+    out->view = parts[0].view;
+    out->view.components = count;
+    out->view.component_data = &mark;
+}
+
+void vtkp_pad_components(struct fortran_array *array, int components)
+{
+    array->view = vtkp_padded(&array->view, components);
 }

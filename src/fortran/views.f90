@@ -1,16 +1,12 @@
 ! Views of native arrays.
-!
-! gfortran (12 to 16 at least) has no safe way to pass p%x. A target dummy gets a temporary. For a
-! bind(c) procedure, it moves the caller's own array by the member's offset if p is allocatable. A
-! pointer dummy, as here, may lose that offset, and if p is of a class, the stride. Only the
-! addresses of single elements can be trusted. So a member is recognised by its span, and refused
-! unless its first and last element come with it and fit.
 module vtkpress_views
     use, intrinsic :: iso_c_binding
     use vtkpress_base
+    use vtkpress_guard
     implicit none
     private
-    public :: vtkp_array, vtkp_view, vtkp_member, vtkp_separate, vtkp_unsigned, address_of
+    public :: vtkp_array, vtkp_view, vtkp_member, vtkp_separate, vtkp_padded, vtkp_unsigned
+    public :: address_of, find_bytes
 
     ! C's vtkp_array, and room for the pointers to separate components.
     type, bind(c) :: vtkp_array
@@ -18,6 +14,17 @@ module vtkpress_views
         integer(c_int32_t) :: type = 0, components = 0
         integer(c_int64_t) :: extent(3) = 0, stride(3) = 0, component_stride = 0, reserved(4) = 0
         type(c_ptr) :: parts(9) = c_null_ptr
+    end type
+
+    ! The standard allows no more.
+    integer, parameter :: dimensions(*) = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]
+    integer, parameter :: most_dimensions = size(dimensions)
+
+    ! This is the struct layout of view.c.
+    type, bind(c) :: layout
+        integer(c_int) :: rank = -1
+        integer(c_int64_t) :: span = 0, extents(most_dimensions) = 1
+        type(c_ptr) :: addresses(0:most_dimensions) = c_null_ptr
     end type
 
     ! Describes a scalar, an array, a section or p%x where it lies, so it must be a target or a
@@ -28,137 +35,142 @@ module vtkpress_views
         module procedure of_complex32, of_complex64, of_bool, of_logical
     end interface
 
+    ! These are subroutines, since not every compiler takes a struct as C returns it.
     interface
-        type(vtkp_array) function describe(type, values_each, values, span, components, &
-            component_dim, first, last) bind(c, name='vtkp_describe_array')
+        subroutine describe(view, type, values_each, found, components, component_dim, first, &
+            last) bind(c, name='vtkp_describe_array')
             import
+            type(vtkp_array), intent(out) :: view
             integer(c_int), value :: type, values_each
-            type(*), intent(in), target :: values(..)
-            integer(c_int64_t), value :: span
+            type(layout), intent(in) :: found
             integer(c_int), intent(in), optional :: components, component_dim
             type(*), intent(in), target, optional :: first, last
-        end function
+        end subroutine
 
-        ! Not bind(c), as only gfortran's own descriptor tells this.
-        integer(c_int64_t) function vtkp_span(values)
+        subroutine describe_member(view, first, last, count) bind(c, name='vtkp_describe_member')
             import
-            type(*), intent(in) :: values(..)
-        end function
-
-        ! A member of `count` structs, from its views in the first and the last of them. All its
-        ! values form a tuple.
-        function vtkp_member(first, last, count) bind(c, name='vtkp_describe_member')
-            import
+            type(vtkp_array), intent(out) :: view
             type(vtkp_array), intent(in) :: first, last
             integer(c_int), value :: count
-            type(vtkp_array) :: vtkp_member
-        end function
+        end subroutine
+
+        subroutine join(view, parts, count) bind(c, name='vtkp_join_components')
+            import
+            type(vtkp_array), intent(out) :: view
+            type(vtkp_array), intent(in) :: parts(*)
+            integer(c_int), value :: count
+        end subroutine
+
+        subroutine pad(view, components) bind(c, name='vtkp_pad_components')
+            import
+            type(vtkp_array), intent(inout) :: view
+            integer(c_int), value :: components
+        end subroutine
     end interface
+
+    include 'views.inc'
 
 contains
 
-    function of_int8(values, components, component_dim, first, last)
+    function of_int8(values, components, component_dim, first, last) result(view)
         integer(c_int8_t), pointer, intent(in) :: values(..)
         integer(c_int8_t), target, intent(in), optional :: first, last
-        integer(c_int), intent(in), optional :: components, component_dim
-        type(vtkp_array) :: of_int8
-        of_int8 = describe(VTKP_INT8, 1, values, vtkp_span(values), components, &
-            component_dim, first, last)
+        integer(c_int), parameter :: type = VTKP_INT8, values_each = 1
+        include 'view_body.inc'
     end function
 
-    function of_int16(values, components, component_dim, first, last)
+    function of_int16(values, components, component_dim, first, last) result(view)
         integer(c_int16_t), pointer, intent(in) :: values(..)
         integer(c_int16_t), target, intent(in), optional :: first, last
-        integer(c_int), intent(in), optional :: components, component_dim
-        type(vtkp_array) :: of_int16
-        of_int16 = describe(VTKP_INT16, 1, values, vtkp_span(values), components, &
-            component_dim, first, last)
+        integer(c_int), parameter :: type = VTKP_INT16, values_each = 1
+        include 'view_body.inc'
     end function
 
-    function of_int32(values, components, component_dim, first, last)
+    function of_int32(values, components, component_dim, first, last) result(view)
         integer(c_int32_t), pointer, intent(in) :: values(..)
         integer(c_int32_t), target, intent(in), optional :: first, last
-        integer(c_int), intent(in), optional :: components, component_dim
-        type(vtkp_array) :: of_int32
-        of_int32 = describe(VTKP_INT32, 1, values, vtkp_span(values), components, &
-            component_dim, first, last)
+        integer(c_int), parameter :: type = VTKP_INT32, values_each = 1
+        include 'view_body.inc'
     end function
 
-    function of_int64(values, components, component_dim, first, last)
+    function of_int64(values, components, component_dim, first, last) result(view)
         integer(c_int64_t), pointer, intent(in) :: values(..)
         integer(c_int64_t), target, intent(in), optional :: first, last
-        integer(c_int), intent(in), optional :: components, component_dim
-        type(vtkp_array) :: of_int64
-        of_int64 = describe(VTKP_INT64, 1, values, vtkp_span(values), components, &
-            component_dim, first, last)
+        integer(c_int), parameter :: type = VTKP_INT64, values_each = 1
+        include 'view_body.inc'
     end function
 
-    function of_float32(values, components, component_dim, first, last)
+    function of_float32(values, components, component_dim, first, last) result(view)
         real(c_float), pointer, intent(in) :: values(..)
         real(c_float), target, intent(in), optional :: first, last
-        integer(c_int), intent(in), optional :: components, component_dim
-        type(vtkp_array) :: of_float32
-        of_float32 = describe(VTKP_FLOAT32, 1, values, vtkp_span(values), components, &
-            component_dim, first, last)
+        integer(c_int), parameter :: type = VTKP_FLOAT32, values_each = 1
+        include 'view_body.inc'
     end function
 
-    function of_float64(values, components, component_dim, first, last)
+    function of_float64(values, components, component_dim, first, last) result(view)
         real(c_double), pointer, intent(in) :: values(..)
         real(c_double), target, intent(in), optional :: first, last
-        integer(c_int), intent(in), optional :: components, component_dim
-        type(vtkp_array) :: of_float64
-        of_float64 = describe(VTKP_FLOAT64, 1, values, vtkp_span(values), components, &
-            component_dim, first, last)
+        integer(c_int), parameter :: type = VTKP_FLOAT64, values_each = 1
+        include 'view_body.inc'
     end function
 
-    function of_complex32(values, components, component_dim, first, last)
+    function of_complex32(values, components, component_dim, first, last) result(view)
         complex(c_float_complex), pointer, intent(in) :: values(..)
         complex(c_float_complex), target, intent(in), optional :: first, last
-        integer(c_int), intent(in), optional :: components, component_dim
-        type(vtkp_array) :: of_complex32
-        of_complex32 = describe(VTKP_FLOAT32, 2, values, vtkp_span(values), components, &
-            component_dim, first, last)
+        integer(c_int), parameter :: type = VTKP_FLOAT32, values_each = 2
+        include 'view_body.inc'
     end function
 
-    function of_complex64(values, components, component_dim, first, last)
+    function of_complex64(values, components, component_dim, first, last) result(view)
         complex(c_double_complex), pointer, intent(in) :: values(..)
         complex(c_double_complex), target, intent(in), optional :: first, last
-        integer(c_int), intent(in), optional :: components, component_dim
-        type(vtkp_array) :: of_complex64
-        of_complex64 = describe(VTKP_FLOAT64, 2, values, vtkp_span(values), components, &
-            component_dim, first, last)
+        integer(c_int), parameter :: type = VTKP_FLOAT64, values_each = 2
+        include 'view_body.inc'
     end function
 
-    function of_bool(values, components, component_dim, first, last)
+    function of_bool(values, components, component_dim, first, last) result(view)
         logical(c_bool), pointer, intent(in) :: values(..)
         logical(c_bool), target, intent(in), optional :: first, last
-        integer(c_int), intent(in), optional :: components, component_dim
-        type(vtkp_array) :: of_bool
-        of_bool = describe(VTKP_UINT8, 1, values, vtkp_span(values), components, &
-            component_dim, first, last)
+        integer(c_int), parameter :: type = VTKP_UINT8, values_each = 1
+        include 'view_body.inc'
     end function
 
-    function of_logical(values, components, component_dim, first, last)
+    function of_logical(values, components, component_dim, first, last) result(view)
         logical, pointer, intent(in) :: values(..)
         logical, target, intent(in), optional :: first, last
-        integer(c_int), intent(in), optional :: components, component_dim
-        type(vtkp_array) :: of_logical
-        of_logical = describe(VTKP_INT32, 1, values, vtkp_span(values), components, &
-            component_dim, first, last)
+        integer(c_int), parameter :: type = VTKP_INT32, values_each = 1
+        include 'view_body.inc'
+    end function
+
+    ! Some compilers warn of c_loc() for a default logical, but not for an assumed type.
+    type(c_ptr) function place_of(element)
+        type(*), intent(in), target :: element
+        place_of = c_loc(element)
+    end function
+
+    ! A member of `count` structs, from its views in the first and the last of them. All its values
+    ! form a tuple.
+    function vtkp_member(first, last, count) result(view)
+        type(vtkp_array), intent(in) :: first, last
+        integer(c_int), intent(in) :: count
+        type(vtkp_array) :: view
+        call describe_member(view, first, last, count)
     end function
 
     ! One view of scalars per component, up to nine, all laid out alike.
     function vtkp_separate(components) result(view)
         type(vtkp_array), intent(in) :: components(:)
         type(vtkp_array) :: view
-        interface
-            type(vtkp_array) function join(parts, count) bind(c, name='vtkp_join_components')
-                import
-                type(vtkp_array), intent(in) :: parts(*)
-                integer(c_int), value :: count
-            end function
-        end interface
-        view = join(components, size(components, kind=c_int))
+        call join(view, components, size(components, kind=c_int))
+    end function
+
+    ! The same view, written with `components` components, the added ones 0.
+    function vtkp_padded(array, components) result(view)
+        type(vtkp_array), intent(in) :: array
+        integer(c_int), intent(in) :: components
+        type(vtkp_array) :: view
+        view = array
+        call pad(view, components)
     end function
 
     ! The same bits as unsigned integers, as vtkGhostType needs them. Reals stay as they are.
@@ -181,4 +193,15 @@ contains
         if (c_associated(held%component_data)) held%component_data = c_loc(held%parts)
         address = c_loc(held)
     end function
+
+    ! What C takes for a run of bytes. A view that is no such run is refused.
+    subroutine find_bytes(context, array, address, size, status)
+        type(vtkp_context), intent(in) :: context
+        type(vtkp_array), intent(in) :: array
+        type(c_ptr), intent(out) :: address
+        integer(c_int64_t), intent(out) :: size
+        integer(c_int), intent(out) :: status
+        type(vtkp_array), target :: held
+        status = c_fortran_find_bytes(context%handle, address_of(array, held), address, size)
+    end subroutine
 end module

@@ -3,12 +3,17 @@
 module vtkpress
     use vtkpress_base
     use vtkpress_views
+    use vtkpress_computed
     use vtkpress_contexts
     use vtkpress_datasets
     use vtkpress_composites
     use vtkpress_arrays
     use vtkpress_writing
+    use vtkpress_sinks
     use vtkpress_reading
+    use vtkpress_sections
+    use vtkpress_blocks
     implicit none
-    private :: string_list, tell, c_text, length_at, copy_text, list_address, from_zero, address_of
+    private :: string_list, tell, fail, c_text, length_at, copy_text, list_address, from_zero
+    private :: one_unless, address_of, find_bytes, sink_write, sink_write_at
 end module

@@ -6,7 +6,7 @@ module vtkpress_writing
     private
     public :: vtkp_write, vtkp_estimate_size, vtkp_write_piece_index, vtkp_write_multiblock
     public :: vtkp_series_create, vtkp_series_restart, vtkp_series_write, vtkp_series_add
-    public :: vtkp_series_close
+    public :: vtkp_series_close, vtkp_write_memory
 
     include 'writing.inc'
 
@@ -18,6 +18,24 @@ contains
         character(*), intent(in) :: path
         integer(c_int), intent(out) :: status
         status = c_write(context%handle, dataset%handle, c_text(path))
+    end subroutine
+
+    ! After a failure, `bytes` is not allocated.
+    subroutine vtkp_write_memory(context, dataset, bytes, status)
+        type(vtkp_context), intent(in) :: context
+        type(vtkp_dataset), intent(in) :: dataset
+        integer(c_int8_t), allocatable, intent(out) :: bytes(:)
+        integer(c_int), intent(out) :: status
+        integer(c_int8_t), pointer :: written(:)
+        integer(c_int64_t) :: size
+        type(c_ptr) :: address
+        integer :: refusal
+        status = c_write_memory(context%handle, dataset%handle, address, size)
+        if (status /= VTKP_OK) return
+        call c_f_pointer(address, written, [size])
+        allocate (bytes, source=written, stat=refusal)
+        call c_free(context%handle, address)
+        if (refusal /= 0) status = fail(context, VTKP_ERROR_MEMORY, 'out of memory')
     end subroutine
 
     subroutine vtkp_estimate_size(context, dataset, place, name, size, status)

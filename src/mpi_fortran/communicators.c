@@ -1,4 +1,6 @@
 /* The calls that take a communicator, with Fortran's number for it. */
+#include "mpi_fortran/communicators.h"
+
 #include <vtkpress/mpi.h>
 
 int vtkp_fortran_mpi_write(vtkp_context *context, int comm, const vtkp_dataset *piece,
@@ -9,7 +11,7 @@ int vtkp_fortran_mpi_series_restart(vtkp_context *context, int comm, const char 
                                     vtkp_mpi_series **series);
 
 /* Converting would abort while MPI is not running, where the call itself gives an error. */
-static MPI_Comm from_fortran(int comm)
+MPI_Comm vtkp_comm_from_fortran(int comm)
 {
     int has_started, has_ended;
     MPI_Initialized(&has_started);
@@ -20,17 +22,17 @@ static MPI_Comm from_fortran(int comm)
 int vtkp_fortran_mpi_write(vtkp_context *context, int comm, const vtkp_dataset *piece,
                            const char *path)
 {
-    return vtkp_mpi_write(context, from_fortran(comm), piece, path);
+    return vtkp_mpi_write(context, vtkp_comm_from_fortran(comm), piece, path);
 }
 
 int vtkp_fortran_mpi_series_create(vtkp_context *context, int comm, const char *path,
                                    vtkp_mpi_series **series)
 {
-    return vtkp_mpi_series_create(context, from_fortran(comm), path, series);
+    return vtkp_mpi_series_create(context, vtkp_comm_from_fortran(comm), path, series);
 }
 
 int vtkp_fortran_mpi_series_restart(vtkp_context *context, int comm, const char *path, double time,
                                     vtkp_mpi_series **series)
 {
-    return vtkp_mpi_series_restart(context, from_fortran(comm), path, time, series);
+    return vtkp_mpi_series_restart(context, vtkp_comm_from_fortran(comm), path, time, series);
 }

@@ -1,6 +1,7 @@
 ! By address: a view lies on the caller's own memory, and no temporary is made.
 program views
     use, intrinsic :: iso_c_binding
+    use, intrinsic :: iso_fortran_env, only: compiler_version
     use checks
     implicit none
 
@@ -17,11 +18,14 @@ program views
     type(charged), target :: heavy(4)
     type(particle), target :: p(10), sheet(4, 5)
     real(c_double), target :: box(0:5, 0:6, 0:7), u(3, 4, 5, 6), flat(12), five(3, 3, 4, 5, 6)
+    integer(c_int8_t), target :: many(2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2)
     integer(c_int64_t), parameter :: each = storage_size(p) / 8, row = 6 * 8, slice = 7 * row
+    logical, parameter :: is_gfortran = index(compiler_version(), 'GCC') > 0
 
     call vtkp_context_create(context)
     call sections()
     call spellings(box(1:3, 2, :), flat, flat)
+    call every_rank()
     call members(p)
     call of_a_class(heavy)
     call components()
@@ -102,6 +106,47 @@ contains
         end associate
     end subroutine
 
+    subroutine every_rank()
+        real(c_double), pointer :: shifted(:, :)
+        call ends_backwards(vtkp_view(many(2:1:-1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1)), 1)
+        call ends_backwards(vtkp_view(many(:, 2:1:-1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1)), 2)
+        call ends_backwards(vtkp_view(many(:, :, 2:1:-1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1)), 3)
+        call ends_backwards(vtkp_view(many(:, :, :, 2:1:-1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1)), 4)
+        call ends_backwards(vtkp_view(many(:, :, :, :, 2:1:-1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1)), 5)
+        call ends_backwards(vtkp_view(many(:, :, :, :, :, 2:1:-1, 1, 1, 1, 1, 1, 1, 1, 1, 1)), 6)
+        call ends_backwards(vtkp_view(many(:, :, :, :, :, :, 2:1:-1, 1, 1, 1, 1, 1, 1, 1, 1)), 7)
+        call ends_backwards(vtkp_view(many(:, :, :, :, :, :, :, 2:1:-1, 1, 1, 1, 1, 1, 1, 1)), 8)
+        call ends_backwards(vtkp_view(many(:, :, :, :, :, :, :, :, 2:1:-1, 1, 1, 1, 1, 1, 1)), 9)
+        call ends_backwards(vtkp_view(many(:, :, :, :, :, :, :, :, :, 2:1:-1, 1, 1, 1, 1, 1)), 10)
+        call ends_backwards(vtkp_view(many(:, :, :, :, :, :, :, :, :, :, 2:1:-1, 1, 1, 1, 1)), 11)
+        call ends_backwards(vtkp_view(many(:, :, :, :, :, :, :, :, :, :, :, 2:1:-1, 1, 1, 1)), 12)
+        call ends_backwards(vtkp_view(many(:, :, :, :, :, :, :, :, :, :, :, :, 2:1:-1, 1, 1)), 13)
+        call ends_backwards(vtkp_view(many(:, :, :, :, :, :, :, :, :, :, :, :, :, 2:1:-1, 1)), 14)
+        call ends_backwards(vtkp_view(many(:, :, :, :, :, :, :, :, :, :, :, :, :, :, 2:1:-1)), 15)
+        shifted(-7:, 100:) => box(1:3, 2:5:3, 4)
+        call lies(vtkp_view(shifted), c_loc(box(1, 2, 4)), [3, 2], [8_c_int64_t, 3 * row], 'bounds')
+        call lies(of_any_rank(shifted), c_loc(box(1, 2, 4)), [3, 2], [8_c_int64_t, 3 * row], 'any')
+    end subroutine
+
+    type(vtkp_array) function of_any_rank(values)
+        real(c_double), pointer, intent(in) :: values(..)
+        of_any_rank = vtkp_view(values)
+    end function
+
+    ! All dimensions have two elements, and only the last runs backwards.
+    subroutine ends_backwards(view, dimensions)
+        type(vtkp_array), intent(in) :: view
+        integer, intent(in) :: dimensions
+        integer(c_int8_t), pointer :: bytes(:)
+        integer :: half, last
+        half = 2**(dimensions - 1)
+        last = min(dimensions, 3)
+        call c_f_pointer(c_loc(many), bytes, [size(many)])
+        call require(c_associated(view%data, c_loc(bytes(half + 1))), 'the start at each rank')
+        call require(product(view%extent) == 2 * half .and. view%extent(last) == 2 .and. &
+            view%stride(last) == -half, 'the strides at each rank')
+    end subroutine
+
     ! gfortran treats each of these spellings in its own way.
     subroutine members(dummy)
         type(particle), intent(in), target :: dummy(:)
@@ -137,15 +182,15 @@ contains
         call require(view%components == 2 .and. c_associated(view%parts(1), c_loc(q(1)%v(3))) &
             .and. c_associated(view%parts(2), c_loc(q(1)%x)), 'separate members')
 
-        call is_refused(vtkp_view(p%x), 'first and last')
-        call is_refused(vtkp_view(q%x), 'first and last')
+        call is_bare(vtkp_view(p%x), c_loc(p(1)%x), 10, each, 'bare p%x')
+        call is_bare(vtkp_view(q%x), c_loc(q(1)%x), 5, each, 'bare q%x')
+        call is_bare(vtkp_view(dummy%x), c_loc(p(1)%x), 10, each, 'bare dummy%x')
+        call is_bare(vtkp_view(z%im), c_loc(z(1)%im), 4, 16_c_int64_t, 'bare z%im')
+        call is_bare(vtkp_view(xs(2:8:2)), c_loc(p(2)%x), 4, 2 * each, 'bare xs')
         call is_refused(vtkp_view(q(:)%x, first=q(1)%x), 'first and last')
-        call is_refused(vtkp_view(dummy%x), 'first and last')
-        call is_refused(vtkp_view(z%im), 'first and last')
-        call is_refused(vtkp_view(xs(2:8:2)), 'first and last')
         call is_refused(vtkp_view(q(2:)%x, first=q(1)%x, last=q(4)%x), 'first and last')
         call is_refused(vtkp_member(vtkp_view(q(1)%v), vtkp_view(q(5)%v), 6), 'first and last')
-        call is_refused(vtkp_separate([vtkp_view(q%x), vtkp_view(q%x)]), 'first and last')
+        call is_refused(vtkp_separate([vtkp_view(q%x, last=q(5)%x), vtkp_view(q%x)]), 'first and')
         view = vtkp_view(q(:0)%v(1), components=3)
         call require(view%extent(1) == 0 .and. view%components == 3, 'no vectors')
         view = vtkp_view(q(:0)%x)
@@ -153,12 +198,27 @@ contains
         call require(c_associated(start, c_loc(q(1))) .and. associated(w, p(2:)), 'the arrays stay')
     end subroutine
 
-    ! The compiler gives such a member the stride of the declared type.
+    ! Without its ends, a member is refused under gfortran, and is right under any other compiler.
+    subroutine is_bare(view, first, count, stride, what)
+        type(vtkp_array), intent(in) :: view
+        type(c_ptr), intent(in) :: first
+        integer, intent(in) :: count
+        integer(c_int64_t), intent(in) :: stride
+        character(*), intent(in) :: what
+        if (is_gfortran) then
+            call is_refused(view, 'first and last')
+        else
+            call lies(view, first, [count], [stride], what)
+        end if
+    end subroutine
+
+    ! gfortran gives such a member the stride of the declared type.
     subroutine of_a_class(c)
         class(particle), intent(in), target :: c(:)
         type(vtkp_array) :: view
         view = vtkp_view(c%x, first=c(1)%x, last=c(4)%x)
-        if (view%extent(1) > 0) call lies(view, c_loc(heavy(1)%x), [4], [each + 8], 'or refused')
+        if (view%extent(1) > 0 .or. .not. is_gfortran) &
+            call lies(view, c_loc(heavy(1)%x), [4], [each + 8], 'or refused')
         call lies(vtkp_member(vtkp_view(c(1)%v), vtkp_view(c(4)%v), 4), c_loc(heavy(1)%v), [4], &
             [each + 8], 'of a class')
     end subroutine
@@ -225,7 +285,7 @@ contains
 
     subroutine refusals()
         real, pointer :: nothing(:)
-        type(vtkp_array) :: unset
+        type(vtkp_array) :: unset, view
         nothing => null()
         call is_refused(vtkp_view(nothing), 'not allocated')
         call is_refused(unset, 'type')
@@ -238,5 +298,9 @@ contains
         call is_refused(vtkp_view(five(:2, :2, :, :, :), 4), 'or one for its components')
         call is_refused(vtkp_separate([vtkp_view(flat(::2)), vtkp_view(flat(:6))]), 'one type')
         call is_refused(vtkp_separate(spread(vtkp_view(flat), 1, 10)), '1 to 9')
+        view = vtkp_padded(vtkp_view(flat), 3)
+        call is_refused(vtkp_separate([view, view]), '1 to 9')
+        call is_refused(vtkp_member(view, view, 1), 'strides')
+        call is_refused(vtkp_padded(vtkp_view(nothing), 3), 'not allocated')
     end subroutine
 end program
