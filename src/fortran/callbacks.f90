@@ -15,7 +15,7 @@ module vtkpress_callbacks
     end type
 
     type, abstract :: vtkp_callback
-        type(link), private :: vtkp_link
+        type(link), private :: vtkp_link = link()
     end type
 
 contains
