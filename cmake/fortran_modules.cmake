@@ -3,7 +3,7 @@
 set(CMAKE_Fortran_MODULE_DIRECTORY "${PROJECT_BINARY_DIR}/fortran")
 include("${PROJECT_SOURCE_DIR}/cmake/fortran_declarations.cmake")
 vtkp_fortran_constants("${declarations}" constants.inc)
-file(GLOB c_sides ../include/vtkpress/*.h *fortran/*.c)
+file(GLOB c_sides "${PROJECT_SOURCE_DIR}/include/vtkpress/*.h" *fortran/*.c)
 set(declarations)
 foreach(file IN LISTS c_sides)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")

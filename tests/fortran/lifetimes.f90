@@ -6,11 +6,11 @@ program lifetimes
     implicit none
 
     integer, parameter :: n = 20000
-    type(ramp), target :: filler
-    type(vtkp_context) :: own
-    type(vtkp_dataset) :: image, pieces
-    type(vtkp_series) :: series
-    type(vtkp_section) :: section
+    type(ramp), target, save :: filler
+    type(vtkp_context), save :: own
+    type(vtkp_dataset), save :: image, pieces
+    type(vtkp_series), save :: series
+    type(vtkp_section), save :: section
     integer :: order, left(5), count, digits, pick
 
     call vtkp_context_create(context)
@@ -28,6 +28,7 @@ program lifetimes
         call has_both_steps()
     end do
     call vtkp_context_destroy(context, status)
+    call start(VTKP_MODE_BORROW) ! Nor may the program crash if it just ends.
 
 contains
 
