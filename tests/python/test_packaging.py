@@ -100,6 +100,12 @@ def test_pkg_config(tmp_path, prefix, compiler, language):
         assert_writes_the_minimal_file(solver, is_shared)
 
 
+def test_every_header_is_installed(prefix):
+    need_add_on("mpi_hdf5")
+    for header in (ROOT / "include/vtkpress").iterdir():
+        assert (prefix / header.relative_to(ROOT)).read_bytes() == header.read_bytes()
+
+
 def test_the_archive_has_the_command_and_its_page(tmp_path, unpacked):
     need_add_on("hdf5")
     out = tmp_path / "a.vtkhdf"

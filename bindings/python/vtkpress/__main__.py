@@ -9,7 +9,7 @@ from ._library import PREFIX
 
 def main() -> NoReturn:
     """Becomes the compiled command, which so gets the signals and gives the exit status."""
-    program = PREFIX / "bin" / "vtkpress"
+    program = str(PREFIX / "bin" / "vtkpress")
     try:
         os.execv(program, [program, *sys.argv[1:]])
     except OSError as error:
