@@ -66,6 +66,35 @@ def test_a_handler_that_does_not_raise_may_write_and_cancels_nothing():
     assert (point_array("a.vti") == 3).all() and (point_array("checkpoint.vti") == 2).all()
 
 
+def test_a_storm_of_signals_leaves_no_wrong_file_and_nothing_locked():
+    result = run_python(
+        """
+        import random, signal
+        class Stop(Exception): pass
+        def stop(*_): raise Stop
+        signal.signal(signal.SIGALRM, stop)
+        swapped = np.arange(24**3, dtype=">f8").reshape(24, 24, 24)
+        mesh = vtkpress.ImageData(point_data={"p": swapped})
+        vtkpress.write("a.vti", mesh, block_size=4096, threads=1)
+        whole, file = open("a.vti", "rb").read(), vtkpress.open("a.vti")
+        p, writer, stops = file.point_data["p"], vtkpress.Writer(block_size=4096, threads=1), 0
+        random.seed(1)
+        for _ in range(400):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, random.uniform(1e-5, 2e-3))
+                p[3]
+                writer.write("b.vti", mesh)
+                signal.setitimer(signal.ITIMER_REAL, 0)
+            except Stop:
+                stops += 1
+            assert not os.path.exists("b.vti") or open("b.vti", "rb").read() == whole
+        writer.write("b.vti", mesh)
+        assert stops > 0 and open("b.vti", "rb").read() == whole and (p[3] == swapped[3]).all()
+    """
+    )
+    assert result.stderr == ""
+
+
 def test_a_callback_cannot_enter_its_own_call():
     with vtkpress.Series("run.pvd", block_size=1024) as series:
         closing = vtkpress.Computed(lambda *_: series.close(), (32, 32, 32))

@@ -39,6 +39,7 @@ def test_files_of_vtk(kind):
 @pytest.mark.parametrize("kind", ["vts", "vtu", "vtp"])
 @pytest.mark.parametrize("path", ["a.vtk", "a.vtkhdf"])
 def test_legacy_and_vtkhdf(path, kind):
+    need("vtkmodules")
     mesh = samples()[kind]
     vtk_write(path, mesh.to_vtk()) if path == "a.vtk" else vtkpress.write(path, mesh)
     os.rename(path, "nameless")
@@ -80,7 +81,7 @@ def test_random_indices_are_those_of_numpy(path, slab_size, gap, monkeypatch):
         pairs = [(file.point_data["p"], mesh.point_data["p"])]
         for lazy, array in pairs + [(file.cell_data["u"], mesh.cell_data["u"])]:
             assert (lazy.shape, lazy.dtype, len(lazy)) == (array.shape, array.dtype, len(array))
-            special = [(), ..., [], -1, array > 50, array[..., 0] > 50, [[0, 1], [2, 0]], True]
+            special = [(), ..., [], -1, array > 50, array[..., 0] > 50, np.eye(2, dtype=int), True]
             special = special if array.ndim > 1 else special[:5]
             for key in special + [random_index(random, array.shape) for _ in range(100)]:
                 found, expected = lazy[key], array[key]
@@ -191,6 +192,7 @@ def test_missing_and_damaged_files():
 
 
 def test_convert():
+    need("vtkmodules")
     mesh = samples()["vtr"]
     vtk_write("old.vtk", mesh.to_vtk())
     planned = vtkpress.convert("old.vtk", "a.vtr", dry_run=True)
@@ -199,6 +201,9 @@ def test_convert():
     vtkpress.convert("old.vtk", "a.vtr", store="f32", progress=lambda *counts: calls.append(counts))
     assert calls and point_array("a.vtr").dtype == np.float32
     assert np.allclose(point_array("a.vtr"), flat(mesh.point_data["p"]))
+    with pytest.raises(ZeroDivisionError):
+        vtkpress.convert("old.vtk", "a.vtr", progress=lambda *_: 1 / 0)
+    assert point_array("a.vtr").dtype == np.float32
     with pytest.raises(FileNotFoundError):
         vtkpress.convert("none.vtk", "a.vtr")
 

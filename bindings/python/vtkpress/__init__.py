@@ -12,14 +12,12 @@ vtkpress.read("b.vtu").to_pyvista()
 from ._adapt import as_dataset
 from ._arrays import Arrays
 from ._cells import Cells, CellType
+from ._composites import AMR, MultiBlock, Pieces
 from ._convert import ConvertedFile, convert
 from ._datasets import (
-    AMR,
     Dataset,
     ImageData,
     Mesh,
-    MultiBlock,
-    Pieces,
     PolyData,
     RectilinearGrid,
     StructuredGrid,

@@ -84,7 +84,7 @@ class Trap:
             for number in _SIGNALS:
                 handler = signal.getsignal(number)
                 if callable(handler):
-                    wrapper = functools.partial(self._handle_signal, handler)
+                    wrapper: Any = functools.partial(self._handle_signal, handler)
                     replaced.append((number, handler, wrapper))
                     signal.signal(number, wrapper)
             yield

@@ -92,7 +92,7 @@ def _ids(values: ArrayLike, label: str, most_axes: int = 1) -> Array:
 
 def offsets_of(sizes: ArrayLike) -> Array:
     """Gives where each cell starts, and where the last one ends."""
-    return np.concatenate(([0], np.cumsum(sizes, dtype=np.int64)))
+    return np.append(np.int64(0), np.cumsum(sizes, dtype=np.int64))
 
 
 class Cells:

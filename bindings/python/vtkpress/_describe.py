@@ -7,8 +7,9 @@ import copy
 from collections.abc import Hashable, Iterator
 
 from ._adapt import as_dataset
+from ._composites import AMR, MultiBlock, Pieces
 from ._context import Context
-from ._datasets import AMR, Dataset, Mesh, MultiBlock, Pieces
+from ._datasets import Dataset, Mesh
 from ._errors import ArgumentError
 from ._leaf import CDataset, Leaf, Plan, doubles
 from ._library import Handle, core

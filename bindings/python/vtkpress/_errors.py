@@ -42,9 +42,10 @@ _BY_ERRNO = {errno.ENOENT: MissingFileError, errno.EACCES: ForbiddenFileError}
 def file_error(message: str) -> FileError:
     """Makes the exception for a message, which may have the system's words for an errno."""
     known = (number for number in errno.errorcode if f": {os.strerror(number)};" in message + ";")
-    number = next(known, None)
-    error = _BY_ERRNO.get(number or 0, FileError)(message)
-    error.errno = number
+    number = next(known, 0)
+    error = _BY_ERRNO.get(number, FileError)(message)
+    if number:
+        error.errno = number
     return error
 
 

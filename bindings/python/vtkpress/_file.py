@@ -13,17 +13,16 @@ import numpy as np
 
 from . import _reader
 from ._cells import Cells, CellType
+from ._composites import MultiBlock, unique_names
 from ._datasets import (
     POLY_LISTS,
     ImageData,
     Mesh,
-    MultiBlock,
     PolyData,
     RectilinearGrid,
     StructuredGrid,
     UnstructuredGrid,
     cell_dims_of,
-    unique_names,
 )
 from ._errors import ArgumentError
 from ._lazy import LazyArray, LazyArrays

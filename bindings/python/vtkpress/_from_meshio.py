@@ -29,8 +29,8 @@ def _join(name: str, arrays: Sequence[Any], blocks: Sequence[Any]) -> Array:
     lengths, wanted = [len(array) for array in arrays], [len(block) for block in blocks]
     if lengths != wanted:
         raise ArgumentError(f"cell array {name!r}: its blocks have {lengths} tuples, not {wanted}")
-    filled = [array for array in arrays if len(array) > 0]
-    return np.concatenate(filled) if len(filled) > 1 else (*filled, np.empty(0))[0]
+    filled: list[Array] = [array for array in arrays if len(array) > 0] or [np.empty(0)]
+    return np.concatenate(filled) if len(filled) > 1 else filled[0]
 
 
 def _mask(members: Any, count: int) -> Array:

@@ -9,19 +9,16 @@ import numpy as np
 
 from ._arrays import Arrays
 from ._cells import Cells, CellType, offsets_of
+from ._composites import AMR, MultiBlock, Pieces, unique_names
 from ._datasets import (
-    AMR,
     POLY_LISTS,
     Dataset,
     ImageData,
     Mesh,
-    MultiBlock,
-    Pieces,
     PolyData,
     RectilinearGrid,
     StructuredGrid,
     UnstructuredGrid,
-    unique_names,
 )
 from ._sources import Array
 from ._vtk_names import ATTRIBUTES, has_face_arrays, vtk_module

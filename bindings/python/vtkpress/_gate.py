@@ -64,6 +64,7 @@ class Gate:
             )
         try:
             with self._lock:
+                self._drain()
                 return self._run_locked(action)
         finally:
             self._drain()

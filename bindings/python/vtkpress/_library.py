@@ -153,7 +153,7 @@ class Library:
         signature = QUICK_FUNCTIONS.get(name) or SLOW_FUNCTIONS.get(name)
         if signature is None:
             raise AttributeError(name)
-        prototype = ctypes.PYFUNCTYPE if name in QUICK_FUNCTIONS else ctypes.CFUNCTYPE
+        prototype: Any = ctypes.PYFUNCTYPE if name in QUICK_FUNCTIONS else ctypes.CFUNCTYPE
         types = (_TYPES[word] for word in signature.split())
         function = prototype(*types)(("vtkp_" + name, self.symbols))
         setattr(self, name, function)

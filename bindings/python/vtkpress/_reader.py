@@ -138,12 +138,14 @@ class Reader:
 
     def real(self, fact: int, index: int = 0) -> float | None:
         """Answers a query, or gives None if the file does not say."""
-        value: float = self._run(lambda: core.query_real(self._handle, fact, index))
+        value = self._run(lambda: float(core.query_real(self._handle, fact, index)))
         return None if math.isnan(value) else value
 
     def text(self, fact: int, index: int = 0) -> str | None:
         """Answers a query, or gives None if the file does not say."""
-        text = self._run(lambda: core.query_text(self._handle, fact, index))
+        text: bytes | None = self._run(
+            functools.partial(core.query_text, self._handle, fact, index)
+        )
         return None if text is None else decode(text)
 
     def component_names(self, array: int, components: int) -> list[str | None]:

@@ -69,7 +69,7 @@ def shape_of(values: Values) -> Shape:
 
 def as_array(values: Values, label: str) -> Array:
     """Gives a plain array of at least one axis, which shares the memory of `values` if it can."""
-    if hasattr(values, "mask") and np.ma.is_masked(values):
+    if hasattr(values, "recordmask") and np.any(values.recordmask):
         raise TypeError(f"{label}: VTK has no masks; give `array.filled(np.nan)` or the like")
     try:
         array = np.asarray(values)

@@ -35,7 +35,7 @@ class _Block(NamedTuple):
 
 
 def _grid_cells(dims: tuple[int, ...]) -> Cells:
-    ids = np.arange(np.prod(dims)).reshape(dims[::-1]).squeeze()
+    ids: Any = np.arange(np.prod(dims)).reshape(dims[::-1]).squeeze()
     if ids.size == 0:
         return Cells([], [], [0])
     corners = [

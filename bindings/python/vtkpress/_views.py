@@ -72,7 +72,8 @@ def _component_addresses(part: Array, starts: list[int]) -> list[int]:
 def _fill_memory(source: Source, first: int, count: int, address: int) -> None:
     if count > 0:
         size = count * source.components * source.dtype.itemsize
-        memory = np.frombuffer((ctypes.c_char * size).from_address(address), source.dtype)
+        buffer: Any = (ctypes.c_char * size).from_address(address)
+        memory = np.frombuffer(buffer, source.dtype)
         source.fill(first, memory.reshape(count, source.components))
 
 
