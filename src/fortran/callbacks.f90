@@ -9,13 +9,13 @@ module vtkpress_callbacks
     public :: vtkp_callback, is_lent, lend, find_callback
 
     ! An assignment to the object clears its link, or brings that of another. `home` tells both.
-    type :: link
+    type :: back_link
         class(vtkp_callback), pointer :: owner => null()
         type(c_ptr) :: home = c_null_ptr
     end type
 
     type, abstract :: vtkp_callback
-        type(link), private :: vtkp_link = link()
+        type(back_link), private :: vtkp_link = back_link()
     end type
 
 contains
@@ -39,7 +39,7 @@ contains
     subroutine find_callback(user, callback)
         type(c_ptr), intent(in) :: user
         class(vtkp_callback), pointer, intent(out) :: callback
-        type(link), pointer :: found
+        type(back_link), pointer :: found
         callback => null()
         call c_f_pointer(user, found)
         if (c_associated(found%home, user)) callback => found%owner
