@@ -40,6 +40,7 @@ if(VTKP_HAVE_MPI AND VTKP_HAS_GLIBC)
 endif()
 
 if(VTKP_HAVE_MPI)
+  add_subdirectory(stream)
   add_executable(vtkpress-bench-messages mpi/messages.c zfp_format.c)
   vtkp_inside_target(vtkpress-bench-messages)
   target_include_directories(vtkpress-bench-messages PRIVATE .)

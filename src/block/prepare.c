@@ -3,6 +3,7 @@
 #include "block/cache.h"
 #include "block/choice.h"
 #include "block/chunks.h"
+#include "block/encoded.h"
 #include "block/queue.h"
 #include "block/ranges.h"
 #include "codec/ascii.h"
@@ -42,9 +43,26 @@ static int plan_chunks(const struct vtkp_settings *settings, const struct vtkp_c
                           vtkp_type_size(plan->source.type), size, &plan->blocks, error);
 }
 
-static int plan_blocks(const struct vtkp_settings *settings, struct vtkp_entry *entry,
+static int choose_form(const struct vtkp_settings *settings, struct vtkp_entry *entry,
                        struct vtkp_error *error)
 {
+    struct vtkp_array_plan *plan = &entry->plan;
+    plan->form = settings->form;
+    if (plan->form != VTKP_AS_DIGITS)
+        return VTKP_OK;
+    struct vtkp_error cause = { .status = VTKP_OK };
+    const struct vtkp_source source = vtkp_reporting_source(&plan->source, &cause);
+    if (entry->input.is_binary || !vtkp_survives_ascii(&source))
+        plan->form = VTKP_AS_BASE64;
+    if (cause.status != VTKP_OK)
+        *error = cause;
+    return cause.status;
+}
+
+static int plan_blocks(const struct vtkp_call *call, const struct vtkp_settings *settings,
+                       struct vtkp_entry *entry)
+{
+    struct vtkp_error *error = call->error;
     const struct vtkp_array_input *input = &entry->input;
     struct vtkp_array_plan *plan = &entry->plan;
     if (!vtkp_is_compressed(settings))
@@ -54,10 +72,9 @@ static int plan_blocks(const struct vtkp_settings *settings, struct vtkp_entry *
                  : vtkp_cut_array(settings, vtkp_source_size(&plan->source),
                                   vtkp_type_size(plan->source.type),
                                   vtkp_wanted_block(settings, entry), &plan->blocks, error));
-    plan->form = settings->form;
-    if (plan->form == VTKP_AS_DIGITS && (input->is_binary || !vtkp_survives_ascii(&plan->source)))
-        plan->form = VTKP_AS_BASE64;
-    look_up_blocks(settings, entry);
+    VTKP_TRY(choose_form(settings, entry, error));
+    if (!vtkp_adopt_encoded(call->options, settings, entry))
+        look_up_blocks(settings, entry);
     return VTKP_OK;
 }
 
@@ -83,8 +100,8 @@ int vtkp_prepare(const struct vtkp_call *call, struct vtkp_contents *contents,
         settings->method.codec = &vtkp_codec_none;
 
     for (struct vtkp_entry *entry = contents->entries; entry < end; entry++)
-        VTKP_TRY(vtkp_blame_entry(call->error, plan_blocks(settings, entry, call->error), contents,
-                                  entry));
+        VTKP_TRY(
+            vtkp_blame_entry(call->error, plan_blocks(call, settings, entry), contents, entry));
     return VTKP_OK;
 }
 

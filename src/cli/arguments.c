@@ -30,6 +30,7 @@ int complain(int status, const char *format, ...)
 static bool is_context_option(int key)
 {
     return (key < VTKP_OPT_MODE || key > VTKP_OPT_MPI_REORDER) && key != VTKP_OPT_SAME_TIME &&
+           (key < VTKP_OPT_STREAM_QUEUE || key > VTKP_OPT_STREAM_COMPRESS) &&
            strstr(vtkp_option_info(key, VTKP_OPTION_SCOPE), "context") != NULL;
 }
 
@@ -39,7 +40,8 @@ static bool applies(const struct command *command, int key)
         return !command || command->converts;
     return is_context_option(key) &&
            (!command || command->writes || key == VTKP_OPT_THREADS || key == VTKP_OPT_MAX_MEMORY ||
-            key == VTKP_OPT_CPU || key == command->further_option);
+            key == VTKP_OPT_CPU || key == command->further_options[0] ||
+            key == command->further_options[1]);
 }
 
 struct flag {

@@ -6,6 +6,7 @@
 #define VTKP_DATASET_TOPOLOGY_H
 
 #include "dataset/dataset.h"
+#include "dataset/pager.h"
 
 struct vtkp_topology {
     struct vtkp_cell_list cells; /* with its count filled in */
@@ -13,6 +14,7 @@ struct vtkp_topology {
     const struct vtkp_view *types, *faces, *degrees; /* each may be NULL */
     int64_t points, ids;
     int64_t *face_marks; /* where the faces of every so many cells begin */
+    vtkp_page_checksum *checksums[VTKP_FACES + 1]; /* NULL but for parts that are computed */
     /* VTK gives a .pvtu's polyhedra the wrong faces after a file that lists none. So a piece
      * without polyhedra can list its first cell with 0 faces. */
     bool has_token_faces;
@@ -20,29 +22,34 @@ struct vtkp_topology {
 
 struct vtkp_topology vtkp_topology_of(const vtkp_dataset *dataset, int list);
 
+/* Makes the write fail if a callback changes the offsets, types or faces between two passes. */
+int vtkp_watch_topology(struct vtkp_topology *topology, const struct vtkp_allocator *allocator,
+                        struct vtkp_error *error);
+
+/* Frees what that function and vtkp_mark_faces() have allocated. */
+void vtkp_free_topology(struct vtkp_topology *topology, const struct vtkp_allocator *allocator);
+
 /* The topology must stay where it is. The two parts for faces need vtkp_mark_faces() before they
  * are fetched. */
 struct vtkp_source vtkp_cell_source(const struct vtkp_topology *topology, int part);
 
 /* Their nodes are ordered in a way that VTK takes only from file version 2.1 on. */
-bool vtkp_has_higher_order_hexahedra(const struct vtkp_topology *topology);
+int vtkp_find_higher_order_hexahedra(const struct vtkp_topology *topology, bool *has_any,
+                                     struct vtkp_error *error);
 
-/* Returns VTKP_OK if all cells are sound. */
+/* Returns VTKP_OK, and leaves `error` alone, if all cells are sound or a callback withholds them.
+ */
 int vtkp_find_bad_cell(const struct vtkp_topology *topology, struct vtkp_error *error);
 
-VTKP_INLINE int64_t vtkp_type_of_cell(const struct vtkp_topology *topology, int64_t cell)
+/* For the parts up to the faces. It may be NULL. */
+VTKP_INLINE const struct vtkp_view *vtkp_view_of_part(const struct vtkp_topology *topology,
+                                                      int part)
 {
-    return topology->types ? vtkp_view_integer(topology->types, cell) : topology->cells.type;
-}
-
-/* In the connectivity, counted from 0. Cell -1 ends at 0. */
-VTKP_INLINE int64_t vtkp_end_of_cell(const struct vtkp_topology *topology, int64_t cell)
-{
-    const struct vtkp_cell_list *cells = &topology->cells;
-    if (!cells->has_offsets || cell < 0)
-        return (cell + 1) * cells->nodes;
-    uint64_t offset = (uint64_t)vtkp_view_integer(topology->offsets, cell + cells->leading_offsets);
-    return (int64_t)(offset - (uint64_t)cells->first_offset);
+    const struct vtkp_view *const views[] = { [VTKP_CONNECTIVITY] = topology->connectivity,
+                                              [VTKP_OFFSETS] = topology->offsets,
+                                              [VTKP_TYPES] = topology->types,
+                                              [VTKP_FACES] = topology->faces };
+    return views[part];
 }
 
 VTKP_INLINE bool vtkp_is_point_id(const struct vtkp_topology *topology, int64_t id)
@@ -53,9 +60,5 @@ VTKP_INLINE bool vtkp_is_point_id(const struct vtkp_topology *topology, int64_t 
 /* For a known type. */
 bool vtkp_cell_has_its_nodes(const struct vtkp_topology *topology, int type, int64_t nodes,
                              const int64_t *degrees);
-
-/* Returns `degrees`, filled in, or NULL if the mesh has none. */
-const int64_t *vtkp_degrees_of_cell(const struct vtkp_topology *topology, int64_t cell,
-                                    int64_t degrees[3]);
 
 #endif

@@ -3,8 +3,8 @@
 #include "dataset/faces.h"
 #include "write/elements.h"
 
-static const char *const part_names[VTKP_CELL_PARTS] = { "connectivity", "offsets", "types",
-                                                         "faces", "faceoffsets" };
+const char *const vtkp_cell_part_names[VTKP_CELL_PARTS] = { "connectivity", "offsets", "types",
+                                                            "faces", "faceoffsets" };
 
 static void add_entry(struct vtkp_document *document, int place, const char *name,
                       struct vtkp_named_array *array, struct vtkp_source source)
@@ -18,7 +18,9 @@ static void add_entry(struct vtkp_document *document, int place, const char *nam
                                    place,
                                    vtkp_option(&array->options, VTKP_OPT_STATIC) ? &array->cache
                                                                                  : NULL,
-                                   .earlier_loss = array->earlier_loss };
+                                   .earlier_loss = array->earlier_loss,
+                                   .encoded = array->encoded,
+                                   .is_shared = array->shared };
 }
 
 static void add_arrays(struct vtkp_document *document, int place, int64_t count)
@@ -40,7 +42,7 @@ static void add_cell_parts(struct vtkp_document *document, int list, int first)
 {
     const struct vtkp_topology *topology = &document->topologies[list];
     for (int part = first; part < vtkp_parts_in_file(document->dataset, topology); part++)
-        add_entry(document, VTKP_GEOMETRY, part_names[part],
+        add_entry(document, VTKP_GEOMETRY, vtkp_cell_part_names[part],
                   vtkp_cell_part(document->dataset, list, part), vtkp_cell_source(topology, part));
 }
 
@@ -92,8 +94,11 @@ int vtkp_open_document(struct vtkp_document *document, vtkp_context *context, st
         return VTKP_OUT_OF_MEMORY(&context->error);
     document->time = time || !dataset->has_time ? time : &dataset->time;
     add_all(document);
-    document->needs_new_version = vtkp_has_higher_order_hexahedra(&document->topologies[0]);
-    return VTKP_OK;
+    for (int list = 0; list < dataset->kind->cell_lists; list++)
+        VTKP_TRY(
+            vtkp_watch_topology(&document->topologies[list], &context->allocator, &context->error));
+    return vtkp_find_higher_order_hexahedra(&document->topologies[0], &document->needs_new_version,
+                                            &context->error);
 }
 
 int vtkp_index_faces(struct vtkp_document *document, bool is_planned)
@@ -131,5 +136,6 @@ void vtkp_close_document(struct vtkp_document *document)
     vtkp_release(&context->allocator, document->contents.entries);
     vtkp_release(&context->allocator, document->arrays);
     vtkp_release(&context->allocator, document->chunked);
-    vtkp_release(&context->allocator, document->topologies[0].face_marks);
+    for (int list = 0; list < VTKP_MOST_CELL_LISTS; list++)
+        vtkp_free_topology(&document->topologies[list], &context->allocator);
 }
