@@ -58,8 +58,7 @@ int vtkp_provide_folders(const char *file, const struct vtkp_options *options,
     if (length == 0 || length > sizeof path - sizeof ".")
         return VTKP_OK;
     vtkp_folder_of(file, path);
-    const bool is_in_table = (int)VTKP_OPT_CREATE_FOLDERS < (int)VTKP_OPTION_END;
-    if (!is_in_table || !vtkp_option(options, VTKP_OPT_CREATE_FOLDERS)) {
+    if (!vtkp_option(options, VTKP_OPT_CREATE_FOLDERS)) {
         if (!is_missing(path))
             return VTKP_OK;
         struct vtkp_error cause;
