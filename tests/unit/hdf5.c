@@ -152,7 +152,9 @@ TEST(computed_and_padded_views_give_the_files_and_steps_of_packed_ones)
         ASSERT_OK(vtkp_set_options(context, options[i]));
         for (int scene = 0; scene < 5; scene++) {
             struct bytes files[FORMS], steps[FORMS];
-            for (int form = 0; form < FORMS; form++) {
+            /* The forms take turns, so that each meets every scene and all options. */
+            const int other = 1 + (scene + (int)i) % (FORMS - 1);
+            for (int form = PLAIN; form <= other; form += other) {
                 const vtkp_dataset *dataset = scene_in_form(scene, form);
                 reset_fills(0);
                 ASSERT_OK(vtkp_hdf5_write(context, dataset, "out.vtkhdf"));

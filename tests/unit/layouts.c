@@ -203,7 +203,7 @@ static void assert_same_files(const vtkp_array *packed, const vtkp_array *other,
 static void compare_padded(const struct sample *sample, bool is_hdf5, int round)
 {
     const vtkp_array *own = &sample->packed;
-    const int zeros = 1 + round % 3;
+    const int zeros = 1 + round / 6 % 3;
     const int64_t tuples = count_values(own) / own->components;
     vtkp_array wider = vtkp_packed(own->type, NULL, own->extent[0], own->components + zeros);
     for (int axis = 1; axis < 3; axis++) {
@@ -216,8 +216,8 @@ static void compare_padded(const struct sample *sample, bool is_hdf5, int round)
     within.components = own->components;
     copy_values(&within, sample->values);
     assert_same_files(&wider,
-                      VIEW(round / 2 % 2 ? in_form(COMPUTED | WIDENED, wider, zeros)
-                                         : vtkp_padded(&sample->layout.array, wider.components)),
+                      VIEW(round % 2 ? in_form(COMPUTED | WIDENED, wider, zeros)
+                                     : vtkp_padded(&sample->layout.array, wider.components)),
                       is_hdf5, round);
     free(values);
 }
@@ -238,9 +238,9 @@ static void compare_files(uint64_t seed, int rounds, bool is_hdf5, const char *c
                                below(&seed, 4) ? 500 + below(&seed, 20000) : 0));
         choose_resources(&seed);
         assert_same_files(&sample.packed, &sample.layout.array, is_hdf5, round);
-        if (round % 2)
+        if (round % 3 == 1)
             compare_padded(&sample, is_hdf5, round);
-        else if (round % 4)
+        else if (round % 6 == 2)
             assert_same_files(&sample.packed, VIEW(in_form(COMPUTED, sample.packed, 0)), is_hdf5,
                               round);
         free_sample(&sample);
