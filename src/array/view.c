@@ -151,6 +151,14 @@ static int drop_flat_axes(const int64_t extent[3], int64_t kept[3])
     return axes;
 }
 
+int vtkp_check_fillable(const vtkp_array *array, struct vtkp_error *error)
+{
+    if (!vtkp_is_in_memory(array))
+        return VTKP_REFUSE(error, "the destination is a %s view, which can only be written out",
+                           vtkp_is_computed(array) ? "computed" : "padded");
+    return VTKP_OK;
+}
+
 bool vtkp_is_table(const vtkp_array *array)
 {
     int64_t kept[3];

@@ -44,6 +44,9 @@ int vtkp_view_init(struct vtkp_view *view, const vtkp_array *array,
  * with nx and nz swapped, the values would be scrambled. */
 int vtkp_check_shape(const vtkp_array *array, const int64_t grid[3], struct vtkp_error *error);
 
+/* Refuses a destination whose values have no address. */
+int vtkp_check_fillable(const vtkp_array *array, struct vtkp_error *error);
+
 /* Whether it is scalars along several axes, as a table is whose components were not declared. */
 bool vtkp_is_table(const vtkp_array *array);
 

@@ -95,9 +95,7 @@ static int check_and_read(vtkp_reader *reader, const struct request *request,
 {
     struct vtkp_error *error = &reader->context->error;
     const struct vtkp_view *view = &selection->destination.view;
-    if (!vtkp_is_in_memory(&view->array))
-        return VTKP_REFUSE(error, "the destination is a %s view, which can only be written out",
-                           vtkp_is_computed(&view->array) ? "computed" : "padded");
+    VTKP_TRY(vtkp_check_fillable(&view->array, error));
     VTKP_TRY(check_destination(selection->item, view, error));
     if (request->count) {
         VTKP_TRY(select_box(reader, request, selection, box));

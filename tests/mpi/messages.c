@@ -150,6 +150,41 @@ TEST(only_the_count_of_values_has_to_match)
     ASSERT_OK(vtkp_link_close(link));
 }
 
+static int count_up(void *user, int64_t first_tuple, int64_t tuples, void *values)
+{
+    for (int64_t i = 0; i < 2 * tuples; i++)
+        ((int32_t *)values)[i] = (int32_t)(2 * first_tuple + i);
+    return first_tuple + tuples > *(const int64_t *)user;
+}
+
+TEST(computed_and_padded_views_are_sent_but_not_filled)
+{
+    enum { TUPLES = 90000 };
+    int64_t first_failing = TUPLES;
+    const struct grid pairs = { VTKP_INT32, 2, { TUPLES, 1, 1 } },
+                      triples = { VTKP_INT32, 3, { TUPLES, 1, 1 } };
+    const vtkp_array packed = laid_out(pairs, PACKED), expected = laid_out(triples, PACKED);
+    count_up(&first_failing, 0, TUPLES, value_in(&packed, 0));
+    for (int64_t tuple = 0; tuple < TUPLES; tuple++)
+        memcpy(value_in(&expected, 3 * tuple), value_in(&packed, 2 * tuple), 8);
+    const vtkp_array computed = vtkp_computed(VTKP_INT32, count_up, &first_failing, TUPLES, 2);
+    vtkp_link *link = open_link();
+    for (int i = 0; i < 4; i++) {
+        const vtkp_array received = filled(triples, PACKED, NOISE, 0);
+        ASSERT_OK(vtkp_set_options(context, i < 2 ? "codec=delta" : "codec=none"));
+        ASSERT_OK(vtkp_link_exchange(link, VIEW(vtkp_padded(i % 2 ? &computed : &packed, 3)), NEXT,
+                                     &received, PREVIOUS, 0));
+        assert_equal_values(&received, &expected);
+    }
+    ASSERT_REFUSED(vtkp_link_exchange(link, &packed, NEXT, &computed, PREVIOUS, 0),
+                   "a computed view");
+    first_failing = TUPLES - 1;
+    ASSERT_FAILS(vtkp_link_start_send(link, &computed, NEXT, 0), VTKP_ERROR_DATA, "fill callback");
+    ASSERT_FAILS(vtkp_link_receive(link, &packed, PREVIOUS, 0), VTKP_ERROR_DATA,
+                 "its sender could not");
+    ASSERT_OK(vtkp_link_close(link));
+}
+
 TEST(a_bound_is_kept_and_used)
 {
     static const char *const settings[] = { "local-link-speed=100 abs-error=1e-3",
@@ -367,8 +402,9 @@ TEST(each_allocation_may_fail)
 }
 
 RUN_TOGETHER(TOGETHER(any_view_arrives_in_any_other),
-             TOGETHER(only_the_count_of_values_has_to_match), TOGETHER(a_bound_is_kept_and_used),
-             TOGETHER(compression_is_chosen_only_where_it_pays),
+             TOGETHER(only_the_count_of_values_has_to_match),
+             TOGETHER(computed_and_padded_views_are_sent_but_not_filled),
+             TOGETHER(a_bound_is_kept_and_used), TOGETHER(compression_is_chosen_only_where_it_pays),
              TOGETHER(started_messages_match_by_tag_and_then_in_order),
              TOGETHER(a_blocking_message_holds_only_a_few_blocks),
              TOGETHER(a_message_that_does_not_match_fails_on_the_receiver),

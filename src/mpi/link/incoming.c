@@ -9,6 +9,8 @@ void vtkp_post_receive(vtkp_link *link, struct vtkp_transfer *transfer,
     transfer->is_incoming = true;
     transfer->error.status =
         vtkp_view_init(&transfer->view, destination, &link->context->allocator, &transfer->error);
+    if (transfer->error.status == VTKP_OK)
+        transfer->error.status = vtkp_check_fillable(destination, &transfer->error);
     vtkp_check_transfer(transfer, MPI_Irecv(&transfer->envelope, sizeof transfer->envelope,
                                             MPI_BYTE, transfer->peer, transfer->tag,
                                             link->envelopes, &transfer->envelope_request));

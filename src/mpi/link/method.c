@@ -146,7 +146,7 @@ int vtkp_prepare_message(const struct vtkp_call *call, const vtkp_array *array,
                          struct vtkp_envelope *envelope)
 {
     const struct vtkp_array_input exact = {
-        vtkp_view_source(view, view->array.type, array->components), .noun = "array"
+        vtkp_view_source(view, view->array.type, vtkp_width(array)), .noun = "array"
     };
     struct vtkp_settings *settings = &message->contents.settings;
     *message =

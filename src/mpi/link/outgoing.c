@@ -91,7 +91,7 @@ static int send_block(void *state, struct vtkp_entry *entry, const struct vtkp_b
 
 static bool leaves_in_place(const struct vtkp_view *view)
 {
-    return view->is_packed && !VTKP_BIG_ENDIAN;
+    return view->is_packed && vtkp_is_in_memory(&view->array) && !VTKP_BIG_ENDIAN;
 }
 
 static int report(const vtkp_link *link, const struct vtkp_contents *contents)
