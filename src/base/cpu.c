@@ -2,7 +2,37 @@
 
 #include <vtkpress/vtkpress.h>
 
-#if VTKP_HAVE_X86
+#if VTKP_HAVE_X86 && defined(__APPLE__)
+#include <sys/sysctl.h>
+
+/* Not every compiler for macOS has the runtime that tells this. The kernel does, but too slowly to
+ * be asked for each block. */
+static bool has_avx2;
+
+static bool has_feature(const char *name)
+{
+    int value = 0;
+    size_t size = sizeof value;
+    return sysctlbyname(name, &value, &size, NULL, 0) == 0 && value != 0;
+}
+
+__attribute__((constructor)) static void ask_kernel(void)
+{
+    has_avx2 = has_feature("hw.optional.avx2_0") && has_feature("hw.optional.bmi1") &&
+               has_feature("hw.optional.bmi2");
+}
+
+static bool runs_avx2(void)
+{
+    return has_avx2;
+}
+
+/* Few Macs have all the extensions that our kernels need, so those make do with AVX2. */
+static bool runs_avx512(void)
+{
+    return false;
+}
+#elif VTKP_HAVE_X86
 /* The compiler's runtime also checks that the operating system saves the wide registers. */
 static bool runs_avx2(void)
 {
