@@ -57,6 +57,9 @@ def vtk_read(path, time=None):
     """Reads a file with VTK's own reader for its extension."""
     suffix = Path(path).suffix
     if suffix == ".vtkhdf":
+        version = need("vtkmodules.vtkCommonCore").vtkVersion
+        if (version.GetVTKMajorVersion(), version.GetVTKMinorVersion()) < (9, 6):
+            lacking("VTK 9.6, for polyhedra and steps in VTKHDF")
         reader = need("vtkmodules.vtkIOHDF").vtkHDFReader()
     elif suffix == ".vtk":
         reader = need("vtkmodules.vtkIOLegacy").vtkDataSetReader()
