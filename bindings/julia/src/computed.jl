@@ -1,0 +1,94 @@
+# Arrays that are not stored as they are written: computed ones, and padded ones.
+
+mutable struct Computed <: Values
+    const fill::Any
+    const type::DataType
+    const shape::Vector{Int}
+    const components::Int
+    const is_thread_safe::Bool
+    @atomic failure::Any # It is the exception that `fill` threw, until the write passes it on.
+end
+
+"""
+    VTKPress.computed(fill, T, dims...; components = 1, thread_safe = false)
+
+An array of `dims` tuples of the number type `T`, which is never held whole. While the file is
+written, `fill(values, range)` is asked for one block after another, perhaps more than once. It
+puts the tuples with the linear indices `range` into `values`, which is a vector, or a matrix with a
+row for each component. `values` is valid only during the call. An exception fails the write.
+
+`fill` runs in the task that writes, so the file is compressed on one thread. With
+`thread_safe = true` it runs on the library's threads, several at once. It may then allocate, but
+must not print, do other I/O or wait for tasks. In neither case may it call VTKPress.
+
+```julia
+vtk["speed"] = VTKPress.computed(Float32, size(u)) do values, range
+    @views values .= hypot.(u[range], v[range])
+end
+```
+"""
+function computed(
+    @nospecialize(fill::Any),
+    T::Type,
+    dims::Tuple{Vararg{Integer}};
+    components::Integer = 1,
+    thread_safe::Bool = false,
+)::Computed
+    T <: StorableNumber && isconcretetype(T) || throw(ArgumentError("VTK has no type for $T"))
+    components >= 1 && all(>=(0), dims) ||
+        throw(ArgumentError("there cannot be $dims tuples of $components components"))
+    return Computed(fill, T, Int[dims...], components, thread_safe, nothing)
+end
+
+computed(@nospecialize(fill::Any), T::Type, dims::Integer...; options...)::Computed =
+    computed(fill, T, dims; options...)
+
+shape_of(array::Computed)::Vector{Int} = array.shape
+components_of(array::Computed)::Int = array.components
+values_of(array::Computed, ::Bool)::Computed = array
+
+function fill_block(user::Ptr{Cvoid}, first::Int64, tuples::Int64, values::Ptr{Cvoid})::Cint
+    array = unsafe_pointer_to_objref(user)::Computed
+    try
+        shape = array.components == 1 ? (tuples,) : (array.components, tuples)
+        array.fill(unsafe_wrap(Array, Ptr{array.type}(values), shape), (first+1):(first+tuples))
+        return 0
+    catch failure
+        @atomicreplace array.failure nothing => failure
+        return 1
+    end
+end
+
+function view_of(array::Computed)::View
+    fill = @cfunction(fill_block, Cint, (Ptr{Cvoid}, Int64, Int64, Ptr{Cvoid}))
+    described = @ccall libvtkpress.vtkp_computed(
+        type_number(array.type)::Cint,
+        fill::Ptr{Cvoid},
+        pointer_from_objref(array)::Ptr{Cvoid},
+        prod(array.shape)::Int64,
+        array.components::Cint,
+    )::CArray
+    return View(described, Any[array])
+end
+
+struct Padded
+    data::Any
+    components::Int
+end
+
+"""
+    VTKPress.padded(data, components = 3)
+
+`data`, written with `components` components, of which the added ones are 0. ParaView draws arrows
+and streamlines only for three.
+
+```julia
+vtk["velocity"] = VTKPress.padded((u, v))
+```
+"""
+padded(@nospecialize(data::Any), components::Integer = 3)::Padded = Padded(data, components)
+
+function padded_view(view::View, components::Int)::View
+    array = @ccall libvtkpress.vtkp_padded(view::Ptr{CArray}, components::Cint)::CArray
+    return View(array, view.roots)
+end

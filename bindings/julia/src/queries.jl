@@ -1,0 +1,153 @@
+# An open file as the library has it, and the questions that it answers.
+
+# A file shares its context with its parts, and so also the lock that guards it.
+mutable struct ReaderHandle <: Handle
+    pointer::Ptr{Cvoid}
+    const context::Context
+    const lock::ReentrantLock
+    const open_handles::Set{Ptr{Cvoid}} # Closing the file closes these: its own and its parts'.
+    const is_part::Bool
+end
+
+is_open(handle::ReaderHandle)::Bool = handle.pointer != C_NULL && handle.context.pointer != C_NULL
+
+function locked(action::Function, handle::ReaderHandle)::Any
+    @lock handle.lock begin
+        is_open(handle) || throw(ArgumentError("the file is closed"))
+        return action()
+    end
+end
+
+function close_pointer(handle::ReaderHandle, pointer::Ptr{Cvoid})::Nothing
+    delete!(handle.open_handles, pointer)
+    @ccall libvtkpress.vtkp_reader_close(pointer::Ptr{Cvoid})::Cvoid
+    isempty(handle.open_handles) && destroy(handle.context)
+    return nothing
+end
+
+# A file that is only dropped leaves its parts open, since they may still be in use.
+function release(handle::ReaderHandle)::Nothing
+    is_open(handle) && close_pointer(handle, take_pointer!(handle))
+    return nothing
+end
+
+function close_with_parts(handle::ReaderHandle)::Nothing
+    @lock handle.lock begin
+        handle.is_part && return release(handle)
+        foreach(pointer -> close_pointer(handle, pointer), collect(handle.open_handles))
+    end
+    return nothing
+end
+
+function adopt(handle::ReaderHandle)::ReaderHandle
+    push!(handle.open_handles, handle.pointer)
+    finalize_under(release, handle.lock, handle)
+    return handle
+end
+
+function open_reader(path::String, uses_hdf5::Bool, options::String)::ReaderHandle
+    uses_hdf5 && require_hdf5(path)
+    context, made = Context(), Ref(C_NULL)
+    guard = uses_hdf5 ? shared_writer().lock : ReentrantLock()
+    @lock guard try
+        set_options(context, options)
+        if uses_hdf5
+            status = @ccall libvtkpress_hdf5.vtkp_hdf5_enable_reading(context::Ptr{Cvoid})::Cint
+            check(context, status)
+        end
+        status = @blocking libvtkpress.vtkp_reader_open(
+            context::Ptr{Cvoid}, path::Cstring, made::Ptr{Ptr{Cvoid}},
+        )::Cint
+        check(context, status)
+    catch
+        destroy(context)
+        rethrow()
+    end
+    return adopt(ReaderHandle(made[], context, guard, Set(), false))
+end
+
+function open_part(handle::ReaderHandle, part::Int)::ReaderHandle
+    locked(handle) do
+        made = Ref(C_NULL)
+        status = @blocking libvtkpress.vtkp_reader_open_part(
+            handle::Ptr{Cvoid}, part::Int64, made::Ptr{Ptr{Cvoid}},
+        )::Cint
+        check(handle.context, status)
+        adopt(ReaderHandle(made[], handle.context, handle.lock, handle.open_handles, true))
+    end
+end
+
+# This is the part of vtkp_query_fact that is used here.
+@enum Fact::Cint begin
+    ARRAY_COUNT = 101
+    PART_COUNT = 102
+    POINT_COUNT = 103
+    CELL_COUNT = 104
+    EXTENT = 105
+    PART_DEPTH = 106
+    ARRAY_PLACE = 200
+    ARRAY_TYPE = 201
+    ARRAY_COMPONENTS = 202
+    ARRAY_TUPLES = 203
+    ORIGIN = 300
+    SPACING = 301
+    DIRECTION = 302
+    PART_TIME = 303
+    KIND = 400
+    ARRAY_NAME = 402
+    PART_NAME = 403
+end
+
+const NO_ANSWER = typemin(Int32)
+const STATUS_DATA = Cint(5)
+
+# Only questions that have an answer are asked, so the lack of one means a damaged file.
+function query_int(handle::ReaderHandle, fact::Fact, index::Int = 0)::Int
+    locked(handle) do
+        value = @ccall libvtkpress.vtkp_query_int(
+            handle::Ptr{Cvoid}, fact::Cint, index::Int64,
+        )::Int64
+        value == NO_ANSWER && check(handle.context, STATUS_DATA)
+        value
+    end
+end
+
+function query_real(handle::ReaderHandle, fact::Fact, index::Int)::Float64
+    locked(handle) do
+        @ccall libvtkpress.vtkp_query_real(handle::Ptr{Cvoid}, fact::Cint, index::Int64)::Float64
+    end
+end
+
+text_at(pointer::Cstring)::String = pointer == C_NULL ? "" : unsafe_string(pointer)
+
+function query_text(handle::ReaderHandle, fact::Fact, index::Int = 0)::String
+    locked(handle) do
+        text = @ccall libvtkpress.vtkp_query_text(
+            handle::Ptr{Cvoid}, fact::Cint, index::Int64,
+        )::Cstring
+        text_at(text)
+    end
+end
+
+function component_name(handle::ReaderHandle, array::Int, component::Int)::String
+    locked(handle) do
+        name = @ccall libvtkpress.vtkp_query_component_name(
+            handle::Ptr{Cvoid}, array::Int64, component::Cint,
+        )::Cstring
+        text_at(name)
+    end
+end
+
+function find_array(handle::ReaderHandle, place::Place, name::String)::Union{Int,Nothing}
+    index = locked(handle) do
+        @ccall libvtkpress.vtkp_find_array(handle::Ptr{Cvoid}, place::Cint, name::Cstring)::Int64
+    end
+    return index < 0 ? nothing : index
+end
+
+is_grid(handle::ReaderHandle)::Bool =
+    query_text(handle, KIND) in (IMAGE.name, RECTILINEAR.name, STRUCTURED.name)
+
+# These are the file's own indices, which count from 0.
+extent_of(handle::ReaderHandle)::NTuple{3,UnitRange{Int}} =
+    ntuple(axis -> query_int(handle, EXTENT, 2axis - 2):query_int(handle, EXTENT, 2axis - 1), 3)
