@@ -54,7 +54,7 @@ function assign!(
         place, view = naming("array '$name'") do
             describe(file, data, place, @something copies copies_arrays(file))
         end
-        count = view.array.components
+        count = data isa Padded ? data.components : view.array.components
         length(component_names) in (0, count) || throw(
             DimensionMismatch("array '$name': $(length(component_names)) names, $count components"),
         )

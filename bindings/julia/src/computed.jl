@@ -15,7 +15,8 @@ end
 An array of `dims` tuples of the number type `T`, which is never held whole. While the file is
 written, `fill(values, range)` is asked for one block after another, perhaps more than once. It
 puts the tuples with the linear indices `range` into `values`, which is a vector, or a matrix with a
-row for each component. `values` is valid only during the call. An exception fails the write.
+row for each component. `values` is valid only during the call. It must give the same tuples each
+time, and change no other array of the file. An exception fails the write.
 
 `fill` runs in the task that writes, so the file is compressed on one thread. With
 `thread_safe = true` it runs on the library's threads, several at once. It may then allocate, but

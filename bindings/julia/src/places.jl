@@ -67,6 +67,6 @@ function as_tuples(values::Values, wanted::Vector{Int}, noun::String)::Values
     fit < WRONG_ORDER && return axes == 0 ? values : fold_into_components(values, axes)
     size = join(shape_of(values), '×')
     cause = "$(isempty(size) ? 1 : size) values do not fit $(join(wanted, '×')) $noun"
-    advice = "; components come first, so give a PermutedDimsArray or a tuple of views"
+    advice = "; components come first, so permute the axes, or say VTKFieldData()"
     throw(DimensionMismatch(fit == WRONG_ORDER ? cause * advice : cause))
 end

@@ -1,6 +1,6 @@
 # The judge, and stand-ins for the array types of other packages.
 
-const ROOT = pkgdir(VTKPress)
+const ROOT = abspath(dirname(pathof(VTKPress)), "..", "..", "..")
 const PYTHON = get(ENV, "PYTHON", "/usr/bin/python3")
 const JUDGE = open(addenv(`$PYTHON $(@__DIR__)/judge.py`, "PYTHONUTF8" => "1"), "r+")
 
