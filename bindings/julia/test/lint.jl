@@ -26,9 +26,8 @@ end
     @test length(own) > 200
     @test isempty([name for name in globals if !isdefined(name.mod, name.name)])
     text = join(read(path, String) for path in SOURCES)
-    is_used(name) = contains(name, '#') || count(name, text) > 1
-    @test isempty([method.name for method in own if !is_used(String(method.name)) &&
-                   isdefined(VTKPress, method.name) && method.name ∉ (:__init__, :kwcall, :eval)])
+    functions = [m.name for m in own if !isdefined(Base, m.name) && Base.isidentifier(m.name)]
+    @test [name for name in functions if count(String(name), text) == 1] == []
 end
 
 is_annotated(argument) =
@@ -66,8 +65,8 @@ end
 @testset "the version and the constants are the library's" begin
     header = read(joinpath(ROOT, "include/vtkpress/vtkpress.h"), String)
     numbers = Dict(m[1] => parse(Int, m[2]) for m in eachmatch(r"VTKP_(\w+) (?:= )?(\d+)", header))
-    @test pkgversion(VTKPress) ==
-          VersionNumber((numbers["VERSION_$part"] for part in ("MAJOR", "MINOR", "PATCH"))...)
+    @test TOML.parsefile(joinpath(ROOT, "JuliaProject.toml"))["version"] ==
+          join((numbers["VERSION_$part"] for part in ("MAJOR", "MINOR", "PATCH")), '.')
     @test all(fact -> numbers["QUERY_$fact"] == Int(fact), instances(VTKPress.Fact))
     @test all(place -> numbers["$place"] == Int(place), instances(VTKPress.Place))
     @test [numbers["ERROR_$(uppercase("$status"))"] for status in VTKPress.STATUSES] == 1:6
