@@ -5,12 +5,11 @@ mutable struct Computed <: Values
     const type::DataType
     const shape::Vector{Int}
     const components::Int
-    const is_thread_safe::Bool
-    @atomic failure::Any # It is the exception that `fill` threw, until the write passes it on.
+    failure::Any # It is what `fill` threw in the latest write, or nothing.
 end
 
 """
-    VTKPress.computed(fill, T, dims...; components = 1, thread_safe = false)
+    VTKPress.computed(fill, T, dims...; components = 1)
 
 An array of `dims` tuples of the number type `T`, which is never held whole. While the file is
 written, `fill(values, range)` is asked for one block after another, perhaps more than once. It
@@ -18,9 +17,8 @@ puts the tuples with the linear indices `range` into `values`, which is a vector
 row for each component. `values` is valid only during the call. It must give the same tuples each
 time, and change no other array of the file. An exception fails the write.
 
-`fill` runs in the task that writes, so the file is compressed on one thread. With
-`thread_safe = true` it runs on the library's threads, several at once. It may then allocate, but
-must not print, do other I/O or wait for tasks. In neither case may it call VTKPress.
+`fill` runs in the task that writes, and so may do anything but call VTKPress. The price is that
+the file is compressed on one thread, unless that is left to the background.
 
 ```julia
 vtk["speed"] = VTKPress.computed(Float32, size(u)) do values, range
@@ -33,12 +31,11 @@ function computed(
     T::Type,
     dims::Tuple{Vararg{Integer}};
     components::Integer = 1,
-    thread_safe::Bool = false,
 )::Computed
     T <: StorableNumber && isconcretetype(T) || throw(ArgumentError("VTK has no type for $T"))
     components >= 1 && all(>=(0), dims) ||
         throw(ArgumentError("there cannot be $dims tuples of $components components"))
-    return Computed(fill, T, Int[dims...], components, thread_safe, nothing)
+    return Computed(fill, T, Int[dims...], components, nothing)
 end
 
 computed(@nospecialize(fill::Any), T::Type, dims::Integer...; options...)::Computed =
@@ -55,7 +52,7 @@ function fill_block(user::Ptr{Cvoid}, first::Int64, tuples::Int64, values::Ptr{C
         array.fill(unsafe_wrap(Array, Ptr{array.type}(values), shape), (first+1):(first+tuples))
         return 0
     catch failure
-        @atomicreplace array.failure nothing => failure
+        array.failure = failure
         return 1
     end
 end

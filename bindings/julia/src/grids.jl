@@ -74,9 +74,9 @@ function open_dataset(
     geometry_options::String,
     options::String,
 )::DatasetFile
-    borrows = mode_of(options) == MODE_BORROW
-    copies = if !isnothing(copy) || borrows || isnothing(block)
-        something(copy, !borrows)
+    is_borrowing = with_new_context(borrows, options)
+    copies = if !isnothing(copy) || is_borrowing || isnothing(block)
+        something(copy, !is_borrowing)
     else
         leaves_arrays_alone(block, DatasetFile; from_start = true) ? false : block
     end

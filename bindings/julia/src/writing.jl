@@ -12,21 +12,23 @@ function with_payload(@nospecialize(action::Function), file::DatasetFile)::Any
     return action(Payload(file.geometry.handle, views_of(file)))
 end
 
+borrows(context::Context)::Bool = get_option(context, OPTION_MODE) == MODE_BORROW
+
+# Julia would have to adopt each foreign thread that calls it. It never forgets one, so a long run
+# would use up its thread ids, and it dies on a thread that blocks signals, as the library's own do.
+function keep_callbacks_in_this_task(context::Context)::Nothing
+    return set_options(context, borrows(context) ? "threads=1 mode=async" : "threads=1")
+end
+
 # Has `write(handle)`, a call of the library that reads the arrays, run safely under the context.
 function run_write(@nospecialize(write::Function), context::Context, contents::Contents)::Nothing
     with_payload(contents) do payload
         functions = Computed[r for view in payload.views for r in view.roots if r isa Computed]
-        all(array -> array.is_thread_safe, functions) || set_options(context, "threads=1")
-        if get_option(context, OPTION_MODE) == MODE_BORROW
-            if isempty(functions)
-                lend_to_background(context, payload.views)
-            else # Julia code must not run on the background thread, which outlives Julia's exit.
-                set_options(context, "mode=async")
-            end
-        end
+        foreach(array -> array.failure = nothing, functions)
+        isempty(functions) || keep_callbacks_in_this_task(context)
+        borrows(context) && lend_to_background(context, payload.views)
         status = GC.@preserve payload write(payload.handle)::Cint
-        failures = Any[@atomicswap(array.failure = nothing) for array in functions]
-        foreach(throw, Iterators.filter(!isnothing, failures))
+        status == 0 || foreach(array -> isnothing(array.failure) || throw(array.failure), functions)
         check(context, status)
     end
     return nothing

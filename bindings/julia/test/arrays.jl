@@ -180,32 +180,30 @@ end
     end
     @test judge_array(VTKPress.padded(pairs), 2) == ("point", 3, [1, -1, 0, 2, -2, 0])
 
-    # The collector runs while other threads of the library are in Julia, and others in C.
-    threads, guard = Set{Int}(), Threads.SpinLock()
-    counting = VTKPress.computed(Float32, 40_000; thread_safe = true) do values, range
-        @lock guard push!(threads, Threads.threadid())
-        first(range) % 3 == 0 && GC.gc(false)
-        Libc.systemsleep(0.001)
+    # However the file is written, no foreign thread enters Julia, and the collector may run.
+    known_threads = Threads.maxthreadid()
+    counting = VTKPress.computed(Float32, 20_000) do values, range
+        push!(tasks, current_task())
+        first(range) == 1 && GC.gc(false)
         values .= collect(range)
     end
+    vtk = vtk_grid(20_000; threads = 3, block_size = "4K", abs_error = 0.1)
+    vtk["a"] = counting
+    vtk["b", abs_error = 0, rel_error = 1e-6] = counting
     for mode in (:sync, :async, :borrow, :hybrid)
-        vtk = vtk_grid("counting", rand(3, 5), CELLS; mode, threads = 3, block_size = "4K")
-        vtk["a", VTKFieldData()] = counting
-        vtk_write("counting", vtk)
+        path = vtk_write("counting_$mode", vtk; mode, background_threads = 2)
         vtk_wait()
-        @test values_in(judge("counting.vtu"), "field", "a") == 1:40_000
-        vtk["b", VTKFieldData()] = squares
-        close(vtk)
-        vtk_wait()
+        @test values_in(judge(path), "point", "a") == 1:20_000
+        HAS_HDF5 || continue
+        paraview_collection(series -> series[1] = vtk, "counting.vtkhdf"; mode)
+        @test judge("counting.vtkhdf")["PointData/a"] == 1:20_000
     end
-    @test length(threads) > 1
-    @test tasks == Set([current_task()])
+    @test tasks == Set([current_task()]) && Threads.maxthreadid() == known_threads
 
-    for thread_safe in (false, true)
-        failing = VTKPress.computed((_, _) -> throw(DomainError(-1)), Float64, 9000; thread_safe)
-        vtk = vtk_grid("failed", 9000; block_size = 800)
-        vtk["a"] = failing
-        @test_throws DomainError close(vtk)
-        @test !isfile("failed.vti")
-    end
+    vtk["a"] = VTKPress.computed((_, _) -> throw(DomainError(-1)), Float64, 20_000)
+    @test_throws DomainError vtk_write("failed", vtk)
+    @test_throws DomainError vtk_write("failed", vtk; mode = :borrow)
+    vtk["a"] = VTKPress.computed((_, _) -> paraview_collection("inner"), Float64, 20_000)
+    @test_throws "must not call VTKPress" vtk_write("failed", vtk)
+    @test !isfile("failed.vti")
 end
