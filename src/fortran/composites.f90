@@ -46,7 +46,7 @@ contains
         real(c_double), intent(in), optional :: origin(3)
         integer(c_int), intent(out), optional :: status
         real(c_double), allocatable :: held(:, :)
-        if (size(spacings, 1) == 3) held = spacings
+        if (size(spacings, 1) == 3) allocate (held, source=spacings)
         call tell(c_amr_create(context%handle, origin, size(spacings, 2), held, dataset%handle), &
             status)
     end subroutine

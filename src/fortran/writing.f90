@@ -58,7 +58,7 @@ contains
         integer(c_int), intent(in), optional :: extents(6, size(files))
         type(string_list), target :: held
         integer(c_int64_t), allocatable :: wide(:, :)
-        if (present(extents)) wide = extents
+        if (present(extents)) allocate (wide, source=int(extents, c_int64_t))
         status = c_write_piece_index(context%handle, model%handle, size(files, kind=c_int64_t), &
             list_address(files, .false., held), wide, c_text(path))
     end subroutine
@@ -73,7 +73,7 @@ contains
         real(c_double), intent(in), optional :: time
         type(string_list), target :: held(2)
         real(c_double), allocatable :: times(:)
-        if (present(time)) times = [time]
+        if (present(time)) allocate (times, source=[time])
         status = c_write_multiblock(context%handle, size(files, kind=c_int64_t), &
             list_address(files, .true., held(1)), list_address(names, .true., held(2)), depths, &
             times, c_text(path))

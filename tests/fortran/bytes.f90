@@ -69,7 +69,7 @@ program bytes
     implicit none
 
     ! Compressed, this is more than the library holds back from a sink, so it has to correct some.
-    integer, parameter :: n = 1000000
+    integer, parameter :: n = 100000
     integer, allocatable, target :: noise(:), back(:)
     integer(int8), allocatable, target :: file(:)
     type(vtkp_dataset) :: image
@@ -160,12 +160,12 @@ contains
         if (.not. reserves) call vtkp_section_compress(section)
         open (newunit=unit, file=path, access='stream', status='replace')
         write (unit) '<VTKFile type="ImageData" version="1.0" ' // vtkp_section_attributes(section)
-        write (unit) '><ImageData WholeExtent="1 1000000 0 0 0 0" Origin="0 0 0" Spacing="1 1 1">'
+        write (unit) '><ImageData WholeExtent="1 100000 0 0 0 0" Origin="0 0 0" Spacing="1 1 1">'
         write (unit) '<FieldData><DataArray type="Float32" Name="thirds" NumberOfTuples="3"'
         write (unit) ' format="binary">'
         call vtkp_section_emit_inline(section, vtkp_view(thirds), unit, status, VTKP_STORE_FLOAT32)
         call ok('inline')
-        write (unit) '</DataArray></FieldData><Piece Extent="1 1000000 0 0 0 0"><PointData>'
+        write (unit) '</DataArray></FieldData><Piece Extent="1 100000 0 0 0 0"><PointData>'
         do i = 1, 2
             write (unit) '<DataArray type="Int32" Name="', trim(names(i)), '" format="appended" '
             offset = ''

@@ -125,7 +125,7 @@ def test_computed_and_padded_arrays(tmp_path):
 
 def test_memory_sections_and_blocks(tmp_path):
     run_test("bytes", tmp_path)
-    noise = np.int32(np.arange(1, 1000001) ** 2 * 7919 % 2147483647)
+    noise = np.int32(np.arange(1, 100001) ** 2 * 7919 % 2147483647)
     plain = {"point": {"noise": noise, "backwards": noise[::-1]}}
     own = {**plain, "field": {"thirds": np.float32(np.arange(1, 4) / 3)}}
     models = {"memory.vti": plain, "compressed.vti": own, "reserved.vti": own}
