@@ -8,11 +8,14 @@
 #include "trial.h"
 
 enum { PLAIN_MPI, PLAIN, COMPRESSED, AUTOMATIC, ZFP, WAYS = ZFP + VTKP_HAVE_ZFP };
-enum { LEAST_SIZE = 64 << 10, MOST_SIZE = 64 << 20, BYTES_PER_RACE = 32 << 20, MOST_RUNS = 41 };
+enum { LEAST_SIZE = 64 << 10, MOST_SIZE = 64 << 20, BYTES_PER_RACE = 16 << 20, LEAST_RUNS = 3 };
+/* A turn has messages of this size in all. The first after another way's turn finds cold caches. */
+enum { BYTES_PER_TURN = 2 << 20 };
 
 static int rank;
 
 struct way {
+    void (*pass)(struct way *way);
     vtkp_context *context;
     vtkp_link *link;
     struct trial trial; /* Rank 0 sends its sample, and rank 1 restores it. */
@@ -35,40 +38,50 @@ static void pass_bytes(const void *from, int64_t size, void *to, int64_t room)
         MPI_Recv(to, (int)room, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
-static void by_plain_mpi(void *state)
+static void by_plain_mpi(struct way *way)
 {
-    const struct trial *trial = &((struct way *)state)->trial;
+    const struct trial *trial = &way->trial;
     pass_bytes(trial->sample->bytes, trial->sample->size, trial->restored.bytes,
                trial->sample->size);
-    acknowledge();
 }
 
-static void by_link(void *state)
+static void by_link(struct way *way)
 {
-    const struct way *way = state;
     const struct sample *sample = rank == 0 ? way->trial.sample : &way->trial.restored;
     const vtkp_array view = vtkp_box(sample->type, sample->bytes, sample->dims,
                                      (const int64_t[3]){ 0 }, sample->dims, sample->components);
     check(way->context, rank == 0 ? vtkp_link_send(way->link, &view, 1, 0)
                                   : vtkp_link_receive(way->link, &view, 0, 0));
-    acknowledge();
 }
 
 #if VTKP_HAVE_ZFP
 /* ZFP is given its absolute bound, and does not pay for finding the range. */
-static void by_zfp(void *state)
+static void by_zfp(struct way *way)
 {
     static const struct compressor zfp = { .format = &zfp_apart_format };
-    struct trial *trial = &((struct way *)state)->trial;
+    struct trial *trial = &way->trial;
     trial->compressor = &zfp;
     if (rank == 0)
         zfp_apart_format.encode(trial);
     pass_bytes(trial->state, trial->stored_size, trial->state, 2 * trial->sample->size);
     if (rank == 1)
         zfp_apart_format.decode(trial);
-    acknowledge();
 }
 #endif
+
+static int64_t messages_per_turn(const struct sample *sample)
+{
+    return VTKP_MAX(BYTES_PER_TURN / sample->size, 1);
+}
+
+static void take_turn(void *state)
+{
+    struct way *way = state;
+    for (int64_t i = messages_per_turn(way->trial.sample); i > 0; i--) {
+        way->pass(way);
+        acknowledge();
+    }
+}
 
 static double value_at(const struct sample *sample, int64_t index)
 {
@@ -123,7 +136,7 @@ static void add_to_row(struct row *row, const struct way *ways, const struct con
     const double size = (double)ways->trial.sample->size, plain = contenders[PLAIN_MPI].seconds;
     const double automatic = contenders[AUTOMATIC].seconds;
     const double loss = automatic / fmin(plain, contenders[COMPRESSED].seconds);
-    add_to_mean(&row->speed, size / plain / 1e6);
+    add_to_mean(&row->speed, size * (double)messages_per_turn(ways->trial.sample) / plain / 1e6);
     for (int way = 0; way < count; way++)
         add_to_mean(&row->gains[way], plain / contenders[way].seconds);
     add_to_mean(&row->ratio, size / (double)vtkp_report_int(ways[COMPRESSED].context,
@@ -136,6 +149,15 @@ static void add_to_row(struct row *row, const struct way *ways, const struct con
 
 static void race_ways(struct way *ways, const struct sample *sample, double bound, struct row *row)
 {
+    static void (*const passes[WAYS])(struct way * way) = {
+        by_plain_mpi,
+        by_link,
+        by_link,
+        by_link,
+#if VTKP_HAVE_ZFP
+        by_zfp,
+#endif
+    };
     const int count = bound > 0 ? WAYS : ZFP;
     struct contender contenders[WAYS];
     struct sample restored = *sample;
@@ -145,18 +167,16 @@ static void race_ways(struct way *ways, const struct sample *sample, double boun
     for (int way = 0; way < count; way++) {
         ways[way].trial =
             (struct trial){ NULL, sample, absolute_bound, .restored = restored, .state = stream };
-        contenders[way] =
-            (struct contender){ way == PLAIN_MPI ? by_plain_mpi : by_link, .state = &ways[way] };
-#if VTKP_HAVE_ZFP
-        contenders[way].run = way == ZFP ? by_zfp : contenders[way].run;
-#endif
+        ways[way].pass = passes[way];
+        contenders[way] = (struct contender){ take_turn, .state = &ways[way] };
         memset(restored.bytes, 0xFF, (size_t)sample->size);
-        contenders[way].run(&ways[way]);
+        passes[way](&ways[way]);
         verify(&ways[way].trial);
     }
     MPI_Barrier(MPI_COMM_WORLD);
-    const int64_t runs = VTKP_MIN(BYTES_PER_RACE / sample->size | 1, (int64_t)MOST_RUNS);
-    race_in_changing_order(contenders, count, options.runs ? options.runs : (int)VTKP_MAX(runs, 3),
+    const int64_t runs = BYTES_PER_RACE / VTKP_MAX(sample->size, (int64_t)BYTES_PER_TURN) | 1;
+    race_in_changing_order(contenders, count,
+                           options.runs ? options.runs : (int)VTKP_MAX(runs, (int64_t)LEAST_RUNS),
                            0);
     if (rank == 0)
         add_to_row(row, ways, contenders, count);
