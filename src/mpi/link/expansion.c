@@ -1,7 +1,6 @@
 #include "mpi/link/expansion.h"
 
 #include "array/scatter.h"
-#include "codec/unshuffle.h"
 
 static void to_host_order(uint8_t *values, size_t size, int type)
 {
@@ -67,22 +66,15 @@ static int expand_chunk(const struct vtkp_call *call, const struct vtkp_envelope
 {
     struct vtkp_worker *worker = call->workspace->workers;
     const size_t raw_size = (size_t)vtkp_chunk_bytes(&envelope->shape);
-    const int value_size = vtkp_type_size((int)envelope->type);
-    const bool is_shuffled = !envelope->shape.has_boxes && value_size > 1;
     const struct vtkp_codec_info *codec;
     int level;
     VTKP_TRY(vtkp_choose_codec((int)envelope->codec, -1, &codec, &level, call->error));
-    uint8_t *expanded = is_shuffled ? vtkp_buffer_reuse(&worker->shuffled, raw_size) : values;
-    const int status = expanded && values
-                           ? vtkp_expand(&worker->expander, codec, bytes, size, expanded, raw_size)
-                           : VTKP_ERROR_MEMORY;
+    const int status = values ? vtkp_expand(&worker->expander, codec, bytes, size, values, raw_size)
+                              : VTKP_ERROR_MEMORY;
     if (status == VTKP_ERROR_MEMORY)
         return VTKP_OUT_OF_MEMORY(call->error);
     if (status != VTKP_OK)
         return VTKP_FAIL(call->error, status, "a block has arrived damaged");
-    const size_t count = raw_size / (size_t)value_size;
-    if (is_shuffled)
-        vtkp_unshuffle(value_size, expanded, count, count, values);
     to_host_order(values, raw_size, (int)envelope->type);
     return VTKP_OK;
 }

@@ -7,23 +7,27 @@
 
 enum {
     /* The first block is compressed before any travels, and the last expanded after all have. With
-     * this many, that adds a quarter of the work of one end. */
-    AIMED_BLOCKS = 4,
+     * this many, that adds an eighth of the work of one end. */
+    AIMED_BLOCKS = 8,
     /* Smaller blocks lose size and time to their tables, and larger ones leave the cache. */
     LEAST_BLOCK = 128 << 10,
     MOST_BLOCK = 512 << 10,
+    /* Boxes of that size take this many parts in 100 of the time of a file's larger ones. */
+    SMALL_BOX_TIME = 150,
     /* Expanding takes about this many parts in 100 of the time of compressing. */
-    EXPANDING_SHARE = 70,
+    EXPANDING_TIME = 80,
     /* A relative bound has to find the range first, in so many picoseconds per byte. */
     RANGE_COST = 100,
-    /* What a message costs both ends whatever its size, in picoseconds. */
-    FIXED_COST = 20 * 1000 * 1000,
-    /* Below this, a sample of boxes would be a large part of the array. */
+    /* Compressing costs the two ends this many picoseconds whatever the size. */
+    FIXED_COST = 15 * 1000 * 1000,
+    /* A sample takes a tenth of the time of a plain message that travels for so many of them. */
+    LEAST_SAMPLED_TIME = 200 * 1000 * 1000,
+    /* Below this size, a sample of boxes would be a large part of the array. */
     LEAST_SAMPLED_GRID = 16 << 20,
-    /* It is then taken to shrink to this, as fields do at a relative bound of 1e-4. */
-    USUAL_GRID_SIZE = VTKP_WHOLE_SIZE / 10,
-    /* Even an array that does not shrink may lose one part in so many, to save the sample. */
-    TOLERATED_LOSS = 20,
+    /* Without a sample, an array is taken to shrink as fields do at a relative bound of 1e-4. */
+    USUAL_SIZE = VTKP_WHOLE_SIZE / 10,
+    /* If even noise loses less than one part in so many, a sample would cost more than it saves. */
+    TOLERATED_LOSS = 6,
 };
 
 static double speed_of(const struct vtkp_options *options, bool is_local)
@@ -57,20 +61,26 @@ static int64_t wire_cost_of(const struct vtkp_options *options, bool is_local)
 }
 
 /* The picoseconds per byte from the first block's start to the last one's end, if the array shrinks
- * to `size`. The three stages overlap, but for one block. */
-static int64_t compressed_cost(const struct vtkp_message *message, int64_t wire_cost, int64_t size)
+ * to `size` at this cost on one core. The three stages overlap, but for one block. */
+static int64_t overlapped_cost(const struct vtkp_message *message, int64_t wire_cost, int64_t size,
+                               int64_t cost)
 {
-    const struct vtkp_settings *settings = &message->contents.settings;
+    const struct vtkp_shape *shape = &message->chunked.shape;
     const struct vtkp_source *source = &message->entry.input.source;
-    const int64_t compressing =
-        vtkp_compression_cost(&settings->method, size) / settings->model_threads;
+    const int64_t compressing = cost * (shape->has_boxes ? SMALL_BOX_TIME : 100) / 100 /
+                                VTKP_MIN(message->contents.settings.model_threads, shape->chunks);
     const int64_t travelling = wire_cost * size / VTKP_WHOLE_SIZE;
-    const int64_t expanding = compressing * EXPANDING_SHARE / 100;
+    const int64_t expanding = compressing * EXPANDING_TIME / 100;
     const int64_t slowest = VTKP_MAX(compressing, travelling);
-    return slowest +
-           (compressing + travelling + expanding - slowest) / message->chunked.shape.chunks +
+    return slowest + (compressing + travelling + expanding - slowest) / shape->chunks +
            (source->rounding.mode == VTKP_OPT_REL_ERROR ? RANGE_COST : 0) +
            FIXED_COST / vtkp_source_size(source);
+}
+
+static int64_t expected_cost(const struct vtkp_message *message, int64_t wire_cost, int64_t size)
+{
+    return overlapped_cost(message, wire_cost, size,
+                           vtkp_compression_cost(&message->contents.settings.method, size));
 }
 
 /* Prepares the message if compressing it pays, and perhaps if it does not. */
@@ -78,31 +88,32 @@ static int judge(const struct vtkp_call *call, struct vtkp_message *message, int
                  bool *pays)
 {
     const int64_t raw_size = vtkp_source_size(&message->entry.input.source);
-    const bool is_sampled = !message->chunked.shape.has_boxes || raw_size >= LEAST_SAMPLED_GRID;
-    /* Arrays that shrink more are quicker still, but too rare to pay for a sample of every other.
-     */
-    *pays = compressed_cost(message, wire_cost, USUAL_GRID_SIZE) < wire_cost;
+    const bool is_sampled = message->chunked.shape.has_boxes
+                                ? raw_size >= LEAST_SAMPLED_GRID
+                                : raw_size >= LEAST_SAMPLED_TIME / wire_cost;
+    *pays = expected_cost(message, wire_cost, is_sampled ? 0 : USUAL_SIZE) < wire_cost;
     if (!*pays)
         return VTKP_OK;
     VTKP_TRY(vtkp_prepare(call, &message->contents, NULL));
-    if (!is_sampled || compressed_cost(message, wire_cost, VTKP_WHOLE_SIZE) <
-                           wire_cost + wire_cost / TOLERATED_LOSS)
+    if (!is_sampled ||
+        expected_cost(message, wire_cost, VTKP_WHOLE_SIZE) < wire_cost + wire_cost / TOLERATED_LOSS)
         return VTKP_OK;
-    int64_t size = VTKP_UNKNOWN_SIZE;
-    VTKP_TRY(vtkp_sample_sizes(call, &message->contents, VTKP_ROUGHLY, &size, NULL));
+    int64_t size = VTKP_UNKNOWN_SIZE, cost;
+    VTKP_TRY(vtkp_sample_sizes(call, &message->contents, VTKP_ROUGHLY, &size, &cost));
     size = VTKP_MIN(size / vtkp_divide_up(raw_size, VTKP_WHOLE_SIZE), (int64_t)VTKP_WHOLE_SIZE);
-    *pays = compressed_cost(message, wire_cost, size) < wire_cost;
+    cost = vtkp_sampled_cost(&message->contents.settings.method, size, cost);
+    *pays = overlapped_cost(message, wire_cost, size, cost) < wire_cost;
     return VTKP_OK;
 }
 
+/* Nothing is shuffled, since in blocks this small that takes three times as long. */
 static int resolve_settings(const struct vtkp_call *call, struct vtkp_settings *settings)
 {
-    VTKP_TRY(vtkp_chunk_settings(call, settings));
+    VTKP_TRY(vtkp_resolve_settings(call, settings));
     if (settings->method.codec == &vtkp_codec_zfp)
         return VTKP_FAIL(call->error, VTKP_ERROR_UNSUPPORTED,
                          "codec 'zfp' is only for HDF5; set codec=delta");
     settings->sink_cost = 0;
-    settings->block_size = 0;
     return VTKP_OK;
 }
 
