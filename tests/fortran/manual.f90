@@ -38,6 +38,8 @@ program manual
     p = [(particle(i, [i, 0, -i]), i = 1, n)]
     call MPI_Init_thread(MPI_THREAD_FUNNELED, i)
     comm = MPI_COMM_WORLD%mpi_val
+    open (newunit=i, file='run.vtkhdf') ! An earlier run has left a step at the same time.
+    close (i, status='delete')
     file = create_file('state.h5')
 
     include 'manual_statements.inc'
