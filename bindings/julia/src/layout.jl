@@ -71,10 +71,22 @@ end
 number_type(array::AbstractArray{T}) where {T} =
     (isconcretetype(T) || isempty(array) ? T : mapreduce(typeof, promote_type, array))::Type
 
-# Copies by linear position, so that the array's indices may start anywhere.
-function copy_as(::Type{T}, array::AbstractArray)::Array{T} where {T}
-    return copyto!(Array{T}(undef, size(array)), array)
+const HUGE_PAGE, MADV_HUGEPAGE = 2 << 20, 14
+
+# Touching new memory in small pages takes five times as long as filling it.
+function new_array(::Type{T}, size::Dims)::Array{T} where {T}
+    array = Array{T}(undef, size)
+    lead = mod(-Int(pointer(array)), HUGE_PAGE)
+    bytes = fld(sizeof(array) - lead, HUGE_PAGE) * HUGE_PAGE
+    if Sys.islinux() && bytes > 0
+        start = pointer(array) + lead
+        GC.@preserve array @ccall madvise(start::Ptr{T}, bytes::Csize_t, MADV_HUGEPAGE::Cint)::Cint
+    end
+    return array
 end
+
+# Copies by linear position, so that the array's indices may start anywhere.
+copy_as(T::Type, array::AbstractArray)::Array = copyto!(new_array(T, size(array)), array)
 
 function layout_of_copy(@nospecialize(array::AbstractArray))::Layout
     E = eltype(array)

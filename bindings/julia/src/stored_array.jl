@@ -98,7 +98,7 @@ function read_indexed(@nospecialize(stored::StoredArray), @nospecialize(indices:
     lists = Any[index isa Base.LogicalIndex ? collect(index) : index for index in indices]
     box = UnitRange{Int}[isempty(list) ? (1:0) : range(extrema(list)...) for list in lists]
     stored.has_component_axis && (box[1] = 1:size(stored, 1))
-    values = Array{eltype(stored)}(undef, length.(box)...)
+    values = new_array(eltype(stored), Tuple(length.(box)))
     read_box(stored, layout_in_place(values), first.(box))
     shape = Int[length(list) for list in lists if !(list isa Integer)]
     is_box = all(list -> list isa Union{Integer,AbstractUnitRange}, lists)
@@ -125,7 +125,7 @@ end
 
 # Base would read each of these value by value.
 Base.Array{T,N}(stored::StoredArray{<:Any,N}) where {T,N} =
-    read!(stored, Array{T,N}(undef, size(stored)))::Array{T,N}
+    read!(stored, new_array(T, size(stored)))::Array{T,N}
 Base.collect(stored::StoredArray)::Array = Array(stored)
 Base.copy(stored::StoredArray)::Array = Array(stored)
 Base.broadcastable(stored::StoredArray)::Array = Array(stored)
