@@ -44,13 +44,12 @@ foreach(name IN LISTS vtkp_add_ons)
     list(APPEND its_INCLUDES "-I\${includedir}/vtkpress/fortran")
   endif()
   vtkp_link_flags(flags ${its_LINKS})
-  set(static_flag -lvtkpress_${name})
   if(name IN_LIST vtkp_shared_add_ons)
-    set(static_flag -l:libvtkpress_${name}.a) # or the linker would prefer the shared one
     list(TRANSFORM its_NEEDS APPEND -shared OUTPUT_VARIABLE shared_needs)
     list(TRANSFORM shared_needs REPLACE -static-shared "")
     vtkp_pc_file(${pc_name}-shared REQUIRES ${shared_needs} CFLAGS ${its_INCLUDES}
-                 LIBS -lvtkpress_${name} ${flags})
+                 LIBS -lvtkpress_${name}_shared ${flags})
   endif()
-  vtkp_pc_file(${pc_name} REQUIRES ${its_NEEDS} CFLAGS ${its_INCLUDES} LIBS ${static_flag} ${flags})
+  vtkp_pc_file(${pc_name} REQUIRES ${its_NEEDS} CFLAGS ${its_INCLUDES}
+               LIBS -lvtkpress_${name} ${flags})
 endforeach()

@@ -29,7 +29,8 @@ vtkp_limit_exports(vtkpress_shared vtkpress_static vtkpress_objects)
 
 foreach(name IN LISTS vtkp_shared_add_ons)
   set(static vtkpress_${name})
-  vtkp_library(${name}_shared SHARED ${static} ${static})
+  # Under the archive's name, -lvtkpress_hdf5 would link it beside the static core.
+  vtkp_library(${name}_shared SHARED ${static}_shared ${static})
   vtkp_limit_exports(${static}_shared ${static} ${static})
   get_property(needs TARGET ${static} PROPERTY VTKP_NEEDS)
   get_property(links TARGET ${static} PROPERTY VTKP_LINKS)

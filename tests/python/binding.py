@@ -11,7 +11,7 @@ HEADERS = "".join(path.read_text() for path in (ROOT / "include/vtkpress").glob(
 HEADER = re.sub(r"/\*.*?\*/", "", HEADERS, flags=re.S)
 CONSTANTS = {name: int(value) for name, value in re.findall(r"VTKP_(\w+) =\s+(\d+)", HEADER)}
 # Each of these also gives the functions of the libraries that it needs.
-CANDIDATES = [BUILD / f"lib/libvtkpress{suffix}.so" for suffix in ["_test_world", "_hdf5", ""]]
+CANDIDATES = [BUILD / f"lib/libvtkpress{end}.so" for end in ["_test_world", "_hdf5_shared", ""]]
 LIBRARY = ctypes.CDLL(str(next(filter(Path.exists, CANDIDATES), CANDIDATES[-1])))
 SCALARS = {"int": ctypes.c_int, "double": ctypes.c_double}
 SCALARS["int64_t"] = SCALARS["hid_t"] = ctypes.c_int64

@@ -167,7 +167,7 @@ def test_find_package_with_mpi_and_hdf5(tmp_path, installed):
     text = program("heat", source, "mpi_hdf5") + program("shared", source, "mpi_hdf5_shared")
     build_project(tmp_path, "C", FIND + text, f"-DCMAKE_PREFIX_PATH={installed}")
     assert not own_libraries_of(tmp_path / "build/heat")
-    assert "libvtkpress_mpi" in own_libraries_of(tmp_path / "build/shared")
+    assert "libvtkpress_mpi_shared" in own_libraries_of(tmp_path / "build/shared")
     steps = []
     for ranks, name in [(1, "heat"), (3, "heat"), (2, "shared")]:
         run(ROOT / "scripts/mpirun", ranks, f"build/{name}", cwd=tmp_path)
@@ -187,7 +187,8 @@ def test_pkg_config_links_an_add_on_statically_unless_asked(tmp_path, prefix, na
         f"int main(void) {{ return {call} != VTKP_ERROR_ARGUMENT; }}\n"
     )
     package = f"vtkpress-{name.replace('_', '-')}"
-    for suffix, needed in [("", []), ("-shared", [f"libvtkpress_{name}"])]:
+    assert f"-lvtkpress_{name}" in flags_of(prefix, package)  # Makefiles have copies of this.
+    for suffix, needed in [("", []), ("-shared", [f"libvtkpress_{name}_shared"])]:
         run("cc", "solver.c", *flags_of(prefix, package + suffix), cwd=tmp_path)
         run("./a.out", cwd=tmp_path)
         assert own_libraries_of(tmp_path / "a.out")[:1] == needed

@@ -13,10 +13,14 @@ each_add_on = pytest.mark.parametrize("name", ADD_ONS)
 
 
 def shared(name):
-    path = BUILD / f"lib/libvtkpress{name and '_'}{name}.so"
+    path = BUILD / (f"lib/libvtkpress_{name}_shared.so" if name else "lib/libvtkpress.so")
     if not path.exists():
         lacking(f"what vtkpress::{name}_shared needs")
     return path
+
+
+def static(name):
+    return shared(name).with_name(shared(name).stem.removesuffix("_shared") + ".a")
 
 
 def private_names(name, which):
@@ -45,7 +49,7 @@ def test_nothing_is_exported_in_private_that_no_add_on_uses():
 def test_no_library_has_a_copy_of_a_part_of_another():
     """A second copy of a table or a function would not compare as equal to the first."""
     listings = [run("nm", "--defined-only", shared(name)).stdout for name in ["", *ADD_ONS]]
-    archives = [shared(name).with_suffix(".a") for name in ["", *ADD_ONS]]
+    archives = [static(name) for name in ["", *ADD_ONS]]
     for archive in archives:
         own = set(re.findall(rb" (vtkp_\w+)\n", run("nm", "-g", "--defined-only", archive).stdout))
         assert sum(not own.isdisjoint(listing.split()) for listing in listings) == 1
@@ -55,7 +59,7 @@ def test_no_library_has_a_copy_of_a_part_of_another():
 def test_the_core_of_another_build_is_refused(tmp_path, name):
     for path in [*(BUILD / "lib").glob("libvtkpress*.so.1"), BUILD / "lib/libvtkpress.a"]:
         shutil.copy(path, tmp_path)
-    archives = ["libvtkpress.a", *(str(shared(add_on).with_suffix(".a")) for add_on in ADD_ONS)]
+    archives = ["libvtkpress.a", *(str(static(add_on)) for add_on in ADD_ONS)]
 
     def link_core():
         variables = {"NM": "nm", "ARCHIVE": archives[0], "ARCHIVES": ";".join(archives)}

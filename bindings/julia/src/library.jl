@@ -7,7 +7,7 @@ function locate_libraries()::Nothing
     prefix = get(ENV, "VTKPRESS_PREFIX", "")
     isempty(prefix) && (prefix = joinpath(@__DIR__, "..", "..", "..", "build-julia"))
     global libvtkpress = abspath(prefix, "lib", "libvtkpress.$dlext")
-    global libvtkpress_hdf5 = abspath(prefix, "lib", "libvtkpress_hdf5.$dlext")
+    global libvtkpress_hdf5 = abspath(prefix, "lib", "libvtkpress_hdf5_shared.$dlext")
     return nothing
 end
 

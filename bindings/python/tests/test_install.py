@@ -59,9 +59,9 @@ def test_it_holds_what_runs_and_nothing_else(distribution):
         "vtkpress/_native/bin/vtkpress",
         "vtkpress/_native/bin/vtkpress-hdf5",
         "vtkpress/_native/lib/libvtkpress.so",
-        "vtkpress/_native/lib/libvtkpress_hdf5.so",
-        "vtkpress/_native/lib/libvtkpress_mpi.so",
-        "vtkpress/_native/lib/libvtkpress_mpi_hdf5.so",
+        "vtkpress/_native/lib/libvtkpress_hdf5_shared.so",
+        "vtkpress/_native/lib/libvtkpress_mpi_shared.so",
+        "vtkpress/_native/lib/libvtkpress_mpi_hdf5_shared.so",
         "vtkpress/_native/lib/hdf5/plugin/libvtkpress_delta.so",
     }
     folders = {path.parts[0] for path in distribution.files}
@@ -119,8 +119,23 @@ def test_a_moved_copy_loads_its_own_libraries_and_mpi_only_on_demand(tmp_path):
     xml, hdf5, _ = run(sys.executable, "-c", code, cwd=tmp_path).stdout.decode().split("\0")
     assert "libhdf5" not in xml and "libmpi" not in hdf5
     assert set(re.findall(r"/.*libvtkpress.*", hdf5)) == {
-        str(tmp_path / f"vtkpress/_native/lib/libvtkpress{name}.so") for name in ["", "_hdf5"]
+        str(tmp_path / f"vtkpress/_native/lib/libvtkpress{name}.so")
+        for name in ["", "_hdf5_shared"]
     }
+
+
+@pytest.mark.parametrize("scope", ["RTLD_GLOBAL", "RTLD_LOCAL"])
+def test_an_add_on_is_refused_if_it_would_use_another_core(tmp_path, scope):
+    shutil.copy(PACKAGE / "_native/lib/libvtkpress.so", tmp_path)
+    code = f"""if True:
+        import ctypes, numpy
+        ctypes.CDLL("./libvtkpress.so", ctypes.{scope})
+        import vtkpress
+        for name in ["a.vti", "a.vtkhdf"]:
+            vtkpress.write_image(name, point_data={{"p": numpy.ones((2, 2, 2))}})
+    """
+    assert b"another copy" in run(sys.executable, "-c", code, cwd=tmp_path, status=1).stderr
+    assert values_in_vtk(tmp_path / "a.vti", "p").sum() == 8
 
 
 def test_the_code_of_the_manual_runs(tmp_path):

@@ -168,12 +168,25 @@ def _path_of(name: str) -> Path:
 def add_on(name: str) -> Library:
     """Loads the library "hdf5", "mpi" or "mpi_hdf5"."""
     try:
-        return Library(_path_of("vtkpress_" + name))
+        library = Library(_path_of(f"vtkpress_{name}_shared"))
     except OSError as error:
         raise UnsupportedError(
             f"this needs vtkpress's add-on '{name}'; install {_PACKAGES[name]} or your system's "
             f"equivalent, and then install vtkpress again ({error})"
         ) from None
+    # The add-on would hand our objects to that copy, which does not recognise all of them.
+    if {_core_in(library.symbols), _core_in(ctypes.CDLL(None))} - {_core_in(core.symbols), None}:
+        raise UnsupportedError(
+            f"the add-on '{name}' cannot be used, as this process has another copy of vtkpress; "
+            "link the program with the shared library, and name its folder in VTKPRESS_PREFIX"
+        )
+    return library
+
+
+def _core_in(symbols: ctypes.CDLL) -> int | None:
+    """Gives an address that tells which copy of the core is found there, if any is."""
+    function = getattr(symbols, "vtkp_context_create_with_allocator", None)
+    return ctypes.cast(function, Handle).value if function else None
 
 
 try:
