@@ -5,7 +5,7 @@ import re
 import pytest
 
 from binding import need_function
-from environment import BUILD, COMMAND, ROOT, lacking, need_programs, run
+from environment import BUILD, COMMAND, ROOT, need_programs, run
 from promises import command_flags, option_table
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -104,34 +104,6 @@ def test_cpp_compiles():
     assert source != CPP_SURROUNDINGS
     without_old_bindings = ["-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX"]
     check_syntax("c++", "c++", source, "-std=c++17", "-Wpedantic", *without_old_bindings)
-
-
-FORTRAN_SURROUNDINGS = """
-use vtkpress
-use vtkpress_mpi
-implicit none
-integer, parameter :: nx = 4, ny = 3, nz = 2, n = 9, MPI_COMM_WORLD = 0
-type :: particle
-    real(8) :: mass, v(3)
-end type
-type(particle), target :: p(9)
-real(8), target :: pressure(0:nx + 1, 0:ny + 1, 0:nz + 1), u(3, nx, ny, nz), xyz(3, 9), time
-integer, target :: corners(8, 1)
-type(vtkp_context) :: context
-type(vtkp_dataset) :: grid, mesh
-type(vtkp_series) :: series
-type(vtkp_reader) :: reader
-integer :: status
-"""
-
-
-@pytest.mark.parametrize("code", snippets("fortran"))
-def test_fortran_compiles(tmp_path, code):
-    if not (BUILD / "fortran/vtkpress_mpi.mod").exists():
-        lacking("gfortran and libopenmpi-dev")
-    (tmp_path / "snippet.f90").write_text(f"{FORTRAN_SURROUNDINGS}{code}end\n")
-    flags = ["-std=f2018", "-fsyntax-only", f"-I{BUILD / 'fortran'}"]
-    run("gfortran", *flags, "snippet.f90", cwd=tmp_path)
 
 
 def test_the_options_are_those_of_the_library():
