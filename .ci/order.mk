@@ -1,6 +1,6 @@
 # Which jobs of .ci/run wait for which. The others run side by side.
 jobs = readers packages tools build tests demo mpich fuzz races sanitized-configure \
-       sanitized-build sanitized-tests lint cross
+       sanitized-build sanitized-tests lint cross macos flang python julia
 
 .PHONY: all $(jobs)
 all: $(jobs)
@@ -10,7 +10,7 @@ $(jobs):
 # Only one apt can run at a time, so no other job may find a package missing.
 tools build sanitized-configure: packages
 
-# Three chains have most of what is single-threaded.
+# Four chains have most of what is single-threaded.
 tests: build readers tools
 demo: tests
 
@@ -21,6 +21,11 @@ mpich: build readers
 races: mpich tools
 fuzz: races
 
-# These two use all cores at the lowest priority, and so fill what the chains leave idle.
+python: build readers
+julia: python
+flang: julia tools
+
+# These use all cores at the lowest priority, and so fill what the chains leave idle.
 lint: sanitized-configure tools
 cross: build tools
+macos: cross readers

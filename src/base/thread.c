@@ -62,7 +62,12 @@ static int create_without_signals(pthread_t *thread, const pthread_attr_t *attri
     return pthread_create(thread, attributes, run, argument);
 #else
     sigset_t all, before;
+    static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL };
     sigfillset(&all);
+    /* These go to the thread that caused them, and kill the process if it has blocked them. Some
+     * runtimes cause them on purpose, also within a callback. */
+    for (size_t i = 0; i < VTKP_COUNT_OF(faults); i++)
+        sigdelset(&all, faults[i]);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     int number = pthread_create(thread, attributes, run, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);

@@ -12,13 +12,16 @@
 #include "base/process.h"
 #include "parallel/pool.h"
 
-static _Atomic int attempts, running, open_to_signals, threads_to_be_had = INT32_MAX;
+static _Atomic int attempts, running, with_wrong_signals, threads_to_be_had = INT32_MAX;
 
-static bool takes_signals(void)
+/* The host's signals must be blocked, and those of faults must not. */
+static bool has_wrong_signals(void)
 {
     sigset_t blocked;
     pthread_sigmask(SIG_BLOCK, NULL, &blocked);
-    return !sigismember(&blocked, SIGINT) || !sigismember(&blocked, SIGALRM);
+    return !sigismember(&blocked, SIGINT) || !sigismember(&blocked, SIGALRM) ||
+           sigismember(&blocked, SIGSEGV) || sigismember(&blocked, SIGBUS) ||
+           sigismember(&blocked, SIGFPE) || sigismember(&blocked, SIGILL);
 }
 
 /* A new thread has the signal mask that its creator has at this moment. */
@@ -30,7 +33,7 @@ WRAPPED(int, pthread_create,
     if (running >= threads_to_be_had)
         return EAGAIN;
     running++;
-    open_to_signals += takes_signals();
+    with_wrong_signals += has_wrong_signals();
     return real_pthread_create(thread, attributes, run, argument);
 }
 
@@ -95,12 +98,12 @@ TEST(all_workers_run_at_once_take_no_signals_and_end_with_the_job)
         TEAM, TEAM, TEAM, TEAM, .state = &arrived, .start = meet, .consume = accept_task
     };
     struct vtkp_error error;
-    attempts = open_to_signals = 0;
+    attempts = with_wrong_signals = 0;
     assert_int_equal(vtkp_run_job(&job, &allocator, &error), VTKP_OK);
     assert_int_equal(attempts, TEAM - 1);
     assert_int_equal(running, 0);
-    assert_int_equal(open_to_signals, 0);
-    assert_true(takes_signals());
+    assert_int_equal(with_wrong_signals, 0);
+    assert_true(has_wrong_signals());
 }
 
 TEST(the_bytes_are_the_same_however_many_threads_can_be_had)
@@ -115,7 +118,7 @@ TEST(the_bytes_are_the_same_however_many_threads_can_be_had)
         threads_to_be_had = allowed;
         attempts = 0;
         assert_same(written(mesh), alone);
-        assert_true(attempts > 0 && running == 0 && takes_signals());
+        assert_true(attempts > 0 && running == 0 && has_wrong_signals());
     }
     threads_to_be_had = INT32_MAX;
 }
