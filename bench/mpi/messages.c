@@ -9,7 +9,7 @@
 
 enum { PLAIN_MPI, PLAIN, COMPRESSED, AUTOMATIC, ZFP, WAYS = ZFP + VTKP_HAVE_ZFP };
 enum { LEAST_SIZE = 64 << 10, MOST_SIZE = 64 << 20, BYTES_PER_RACE = 16 << 20, LEAST_RUNS = 3 };
-/* A turn has messages of this size in all. The first after another way's turn finds cold caches. */
+/* A turn has messages of this size in all. */
 enum { BYTES_PER_TURN = 2 << 20 };
 
 static int rank;
@@ -79,6 +79,16 @@ static void take_turn(void *state)
     struct way *way = state;
     for (int64_t i = messages_per_turn(way->trial.sample); i > 0; i--) {
         way->pass(way);
+        acknowledge();
+    }
+}
+
+/* Leaves the caches and the link alike for each turn, whichever way has had the one before. */
+static void settle(void *state)
+{
+    struct way *way = state;
+    for (int i = 0; i < 2 && way->trial.sample->size < BYTES_PER_TURN; i++) {
+        by_plain_mpi(way);
         acknowledge();
     }
 }
@@ -168,7 +178,7 @@ static void race_ways(struct way *ways, const struct sample *sample, double boun
         ways[way].trial =
             (struct trial){ NULL, sample, absolute_bound, .restored = restored, .state = stream };
         ways[way].pass = passes[way];
-        contenders[way] = (struct contender){ take_turn, .state = &ways[way] };
+        contenders[way] = (struct contender){ take_turn, settle, .state = &ways[way] };
         memset(restored.bytes, 0xFF, (size_t)sample->size);
         passes[way](&ways[way]);
         verify(&ways[way].trial);

@@ -14,14 +14,17 @@ enum {
     MOST_BLOCK = 512 << 10,
     /* Boxes of that size take this many parts in 100 of the time of a file's larger ones. */
     SMALL_BOX_TIME = 150,
-    /* Expanding takes about this many parts in 100 of the time of compressing. */
-    EXPANDING_TIME = 80,
+    /* Expanding a box takes about this many parts in 100 of the time of compressing it. */
+    BOX_EXPANDING_TIME = 80,
+    /* Inflating one block at a time takes so many picoseconds per byte made, and per byte read. */
+    INFLATED_COST = 400,
+    DEFLATED_COST = 3000,
     /* A relative bound has to find the range first, in so many picoseconds per byte. */
     RANGE_COST = 100,
     /* Compressing costs the two ends this many picoseconds whatever the size. */
     FIXED_COST = 15 * 1000 * 1000,
     /* A sample takes a tenth of the time of a plain message that travels for so many of them. */
-    LEAST_SAMPLED_TIME = 200 * 1000 * 1000,
+    LEAST_SAMPLED_TIME = 500 * 1000 * 1000,
     /* Below this size, a sample of boxes would be a large part of the array. */
     LEAST_SAMPLED_GRID = 16 << 20,
     /* Without a sample, an array is taken to shrink as fields do at a relative bound of 1e-4. */
@@ -67,11 +70,13 @@ static int64_t overlapped_cost(const struct vtkp_message *message, int64_t wire_
 {
     const struct vtkp_shape *shape = &message->chunked.shape;
     const struct vtkp_source *source = &message->entry.input.source;
-    const int64_t compressing = cost * (shape->has_boxes ? SMALL_BOX_TIME : 100) / 100 /
-                                VTKP_MIN(message->contents.settings.model_threads, shape->chunks);
+    const int64_t threads = VTKP_MIN(message->contents.settings.model_threads, shape->chunks);
+    const int64_t compressing = cost * (shape->has_boxes ? SMALL_BOX_TIME : 100) / 100 / threads;
     const int64_t travelling = wire_cost * size / VTKP_WHOLE_SIZE;
-    const int64_t expanding = compressing * EXPANDING_TIME / 100;
-    const int64_t slowest = VTKP_MAX(compressing, travelling);
+    const int64_t expanding =
+        shape->has_boxes ? compressing * BOX_EXPANDING_TIME / 100
+                         : (INFLATED_COST + DEFLATED_COST * size / VTKP_WHOLE_SIZE) / threads;
+    const int64_t slowest = VTKP_MAX(VTKP_MAX(compressing, travelling), expanding);
     return slowest + (compressing + travelling + expanding - slowest) / shape->chunks +
            (source->rounding.mode == VTKP_OPT_REL_ERROR ? RANGE_COST : 0) +
            FIXED_COST / vtkp_source_size(source);
