@@ -39,6 +39,6 @@ if(VTKP_HAVE_MPI AND VTKP_HAS_GLIBC)
                         $<TARGET_NAME_IF_EXISTS:vtkpress_mpi_hdf5>)
 endif()
 
-if(VTKP_HAVE_MPI)
+if(VTKP_HAVE_MPI AND VTKP_HAS_GLIBC)
   add_subdirectory(stream)
 endif()

@@ -1,7 +1,8 @@
 """Times ADIOS2's SST engine on the steps of vtkpress-bench-stream, and prints the same figures.
 
 It needs a Python with conda-forge's adios2. The writer and the reader are two processes that talk
-over loopback. The reader fetches each step whole, like the row "consumer receives".
+over loopback, each on a core of its own. The reader fetches each step whole, like the row
+"consumer receives".
 """
 import argparse
 import ctypes
@@ -93,7 +94,7 @@ def solve(solver: Solver, io: Any, engine: Any) -> tuple[float, float]:
     return statistics.median(stalls), time.perf_counter() - start
 
 
-def run(solver: Solver, preload: Optional[str]) -> tuple[float, float, float]:
+def run(solver: Solver, preload: Optional[str], cores: list[int]) -> tuple[float, float, float]:
     """Without a mode of preloading there is no output. Also gives the reader's share of a core."""
     solver.start()
     if not preload:
@@ -102,6 +103,7 @@ def run(solver: Solver, preload: Optional[str]) -> tuple[float, float, float]:
         name = os.path.join(folder, "steps")
         command = [sys.executable, __file__, "--size", str(solver.side), "--read", name, preload]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as reader:
+            os.sched_setaffinity(reader.pid, cores[1:2] or cores)
             assert reader.stdout and reader.stdout.readline()
             adios = bindings.ADIOS()
             io = declare(adios, preload)
@@ -119,9 +121,11 @@ def main() -> None:
     if options.read:
         return read(options.read[0], options.size, options.read[1])
 
+    cores = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, cores[:1])
     solver = Solver(options.build, options.size)
     setups = {"no output": None, "SST pulls": "OFF", "SST pushes": "ON"}
-    rounds = [[run(solver, mode) for mode in setups.values()] for _ in range(options.runs)]
+    rounds = [[run(solver, mode, cores) for mode in setups.values()] for _ in range(options.runs)]
     medians, copy = np.median(rounds, axis=0), solver.time_memcpy()
     print(f"{STEPS} steps of {solver.field.nbytes / 1e6:.0f} MB; memcpy takes {1e3 * copy:.2f} ms")
     print("output,stall ms,stall / memcpy,run s,run / no output,consumer's core %")

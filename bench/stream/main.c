@@ -1,5 +1,7 @@
 /* What a stream costs a solver of one rank, with one consumer: the stall of a step beside a memcpy
  * of its data, and the run beside one without output. Start it on two ranks. */
+#define _GNU_SOURCE /* affinity */
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -186,6 +188,19 @@ static void print_timings(struct timing *timings, int runs)
     }
 }
 
+/* mpirun usually does this. Left alone, Linux may wake the consumer on the solver's core. */
+static void take_own_core(int rank)
+{
+    cpu_set_t allowed, own;
+    CPU_ZERO(&own);
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) < 2)
+        return;
+    for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, &allowed) && rank-- == 0)
+            CPU_SET(cpu, &own);
+    sched_setaffinity(0, sizeof own, &own);
+}
+
 int main(int argc, char **argv)
 {
     static struct timing timings[SETUPS];
@@ -200,6 +215,7 @@ int main(int argc, char **argv)
             MOST_RUNS);
     vtkp_context *context = new_context("threads=1");
     check(context, vtkp_stream_split(context, MPI_COMM_WORLD, rank, &comm, &intercomm));
+    take_own_core(rank);
     side = options.size;
     (void)snprintf(path, sizeof path, "%s/bench-stream.pvd", options.folder);
     const size_t size = rank == 0 ? (size_t)(side * side * side) * sizeof *field : 1;

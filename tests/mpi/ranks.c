@@ -68,13 +68,18 @@ int end_together(void **state)
     return calls_off_the_main_thread || chdir(own_folder) || end_test(state);
 }
 
-int unanimous(int status)
+int unanimous_in(MPI_Comm group, int status)
 {
     char own[2048] = "", first[sizeof own];
     (void)snprintf(own, sizeof own, "%d %s", status, status ? vtkp_message(context) : "");
-    MPI_Bcast(memcpy(first, own, sizeof own), sizeof first, MPI_CHAR, 0, WORLD);
+    MPI_Bcast(memcpy(first, own, sizeof own), sizeof first, MPI_CHAR, 0, group);
     assert_string_equal(own, first);
     return status;
+}
+
+int unanimous(int status)
+{
+    return unanimous_in(WORLD, status);
 }
 
 int write_together(const vtkp_dataset *piece, const char *path)

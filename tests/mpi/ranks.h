@@ -27,6 +27,7 @@ int end_together(void **state);
 
 /* Asserts that all ranks have this status and, after a failure, this message. Returns the first. */
 int unanimous(int status);
+int unanimous_in(MPI_Comm group, int status);
 
 /* vtkp_mpi_write(), or its twin for a .vtkhdf, checked in that way. */
 int write_together(const vtkp_dataset *piece, const char *path);

@@ -51,6 +51,15 @@ static int send_header(const struct progress *progress)
                           transmission->description.size, &transmission->requests, error);
 }
 
+/* Either all blocks of an entry do, or none. */
+static bool lies_in_solvers_memory(const struct vtkp_entry *entry, const struct vtkp_block *block)
+{
+    const struct vtkp_view *view = vtkp_view_behind(&entry->plan.source);
+    return view && view->is_packed &&
+           (uintptr_t)block->bytes - (uintptr_t)view->array.data ==
+               (uintptr_t)(block->index * entry->plan.blocks.size);
+}
+
 static int copy_block(void *state, struct vtkp_entry *entry, const struct vtkp_block *block)
 {
     const struct progress *progress = state;
@@ -63,7 +72,12 @@ static int copy_block(void *state, struct vtkp_entry *entry, const struct vtkp_b
         vtkp_append(sizes, &block->size, sizeof block->size);
     if (!room || sizes->has_failed)
         return VTKP_OUT_OF_MEMORY(progress->step->call.error);
-    vtkp_stream_copy(room, block->bytes, block->size);
+    /* The C library copies a large array a third faster in one piece, for which there is room. */
+    if (vtkp_is_compressed(&progress->step->contents.settings) ||
+        !lies_in_solvers_memory(entry, block))
+        vtkp_stream_copy(room, block->bytes, block->size);
+    else if (block->index == 0)
+        memcpy(room, block->bytes, (size_t)vtkp_source_size(&entry->plan.source));
     if (block->index == 0)
         entry->result.offset = (int64_t)copy->size;
     copy->size += block->size;
@@ -116,13 +130,6 @@ int vtkp_transmit_copy(const struct vtkp_channel *channel, const struct vtkp_out
     struct progress progress = { channel, step, transmission, 0 };
     VTKP_TRY(vtkp_agree(step->group, make_copy(&progress)));
     return vtkp_agree(step->group, send_copy(&progress));
-}
-
-static bool lies_in_solvers_memory(const struct vtkp_entry *entry, const struct vtkp_block *block)
-{
-    const struct vtkp_view *view = vtkp_view_behind(&entry->plan.source);
-    return view && view->is_packed &&
-           block->bytes == (const uint8_t *)view->array.data + block->index * VTKP_DATA_SIZE;
 }
 
 /* A block that has been gathered lasts only for this call. */

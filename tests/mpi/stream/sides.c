@@ -39,15 +39,6 @@ void meet(void)
     ASSERT_OK(vtkp_allreduce(&(struct vtkp_group){ context, .comm = WORLD }, &nothing, 1, MPI_MAX));
 }
 
-int alike(int status)
-{
-    char own[2048] = "", first[sizeof own];
-    (void)snprintf(own, sizeof own, "%d %s", status, status ? vtkp_message(context) : "");
-    MPI_Bcast(memcpy(first, own, sizeof own), sizeof first, MPI_CHAR, 0, comm);
-    assert_string_equal(own, first);
-    return status;
-}
-
 vtkp_mpi_series *open_solver(void)
 {
     vtkp_mpi_series *series;

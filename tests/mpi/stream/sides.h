@@ -19,9 +19,6 @@ int end_sides(void **state);
 /* Waits for the ranks of both sides, without spinning. */
 void meet(void);
 
-/* Asserts that the ranks of this side have the same status and message. Returns the first. */
-int alike(int status);
-
 vtkp_mpi_series *open_solver(void);
 vtkp_stream *open_consumer(void);
 

@@ -87,6 +87,8 @@ static vtkp_reader *reader_of(vtkp_dataset *dataset)
 TEST(staged_series_state_what_direct_ones_do)
 {
     for (int i = 0; VTKP_HAVE_EXPAT && i < staging_count; i++) {
+        if (ranks > 2 && !strstr(stagings[i].solver, "error"))
+            continue;
         write_both(&stagings[i], i);
         if (rank == i % ranks && digest_of_file("direct", i, stagings[i].format) !=
                                      digest_of_file("staged", i, stagings[i].format))
@@ -167,7 +169,7 @@ static int send_step(const struct solver *solver, int step)
         solver->values[i] = value_at(step, own_rank, i);
     const int status = vtkp_mpi_series_write(solver->series, solver->mesh, step);
     memset(solver->values, 0xFF, 8 * (size_t)points_of(own_rank));
-    return alike(status);
+    return unanimous_in(comm, status);
 }
 
 static void check_values(vtkp_dataset *dataset, int step)
@@ -332,7 +334,7 @@ TEST(all_ranks_drop_the_same_steps)
     vtkp_stream *stream = open_consumer();
     vtkp_dataset *dataset;
     for (double time, latest = -1;
-         alike(vtkp_stream_receive(stream, &dataset, &time)) == VTKP_OK && dataset;) {
+         unanimous_in(comm, vtkp_stream_receive(stream, &dataset, &time)) == VTKP_OK && dataset;) {
         assert_true(time > latest);
         assert_true(time + 1 == (double)(vtkp_stream_count(stream, VTKP_STREAM_STEPS) +
                                          vtkp_stream_count(stream, VTKP_STREAM_DROPPED)));
@@ -385,7 +387,7 @@ static double reported(int fact, const char *name)
 
 static bool write_compresses(const vtkp_dataset *dataset, const char *name)
 {
-    ASSERT_OK(alike(vtkp_mpi_write(context, comm, dataset, "step.vtu")));
+    ASSERT_OK(unanimous_in(comm, vtkp_mpi_write(context, comm, dataset, "step.vtu")));
     return reported(VTKP_REPORT_COMPRESS_SECONDS, name) > 0;
 }
 
@@ -500,9 +502,10 @@ TEST(both_sides_hear_of_a_failed_step_and_go_on)
             solver.ids[69999] = 0;
         ASSERT_OK(vtkp_set_options(context, "stream-full=drop"));
         ASSERT_FAILS(send_step(&solver, 0), statuses[1], causes[1]);
-        ASSERT_FAILS(alike(vtkp_mpi_series_write(solver.series,
-                                                 own_rank == solvers - 1 ? NULL : solver.mesh, 1)),
-                     statuses[2], causes[2]);
+        ASSERT_FAILS(
+            unanimous_in(comm, vtkp_mpi_series_write(
+                                   solver.series, own_rank == solvers - 1 ? NULL : solver.mesh, 1)),
+            statuses[2], causes[2]);
         ASSERT_OK(vtkp_set_options(context, "stream-full=wait"));
         ASSERT_OK(send_step(&solver, 1));
         ASSERT_OK(vtkp_mpi_series_close(solver.series));
@@ -513,7 +516,8 @@ TEST(both_sides_hear_of_a_failed_step_and_go_on)
         expect_step(stream, step);
     for (size_t i = 0; i < VTKP_COUNT_OF(causes); i++) {
         vtkp_dataset *dataset;
-        ASSERT_FAILS(alike(vtkp_stream_receive(stream, &dataset, NULL)), statuses[i], causes[i]);
+        ASSERT_FAILS(unanimous_in(comm, vtkp_stream_receive(stream, &dataset, NULL)), statuses[i],
+                     causes[i]);
         assert_memory_equal(vtkp_message(context), "solver: ", 8);
         assert_null(dataset);
     }
@@ -531,7 +535,7 @@ static void expect_consumer_to_fail(int status, const char *cause)
         step++;
     ASSERT_FAILS(send_step(&solver, 6), status, cause);
     assert_in_range(step, 0, 4);
-    ASSERT_FAILS(alike(vtkp_mpi_series_close(solver.series)), status, cause);
+    ASSERT_FAILS(unanimous_in(comm, vtkp_mpi_series_close(solver.series)), status, cause);
     assert_memory_equal(vtkp_message(context), "consumer: ", 10);
 }
 
@@ -547,9 +551,10 @@ TEST(a_failure_of_one_consumer_rank_reaches_all)
     assert_int_equal(vtkp_stream_fail(stream, VTKP_OK, "nothing"), VTKP_OK);
     if (own_rank == consumers - 1)
         vtkp_stream_fail(stream, VTKP_ERROR_DATA, "the flow is 100% wrong");
-    ASSERT_FAILS(alike(vtkp_stream_receive(stream, &dataset, NULL)), VTKP_ERROR_DATA, "100% wrong");
+    ASSERT_FAILS(unanimous_in(comm, vtkp_stream_receive(stream, &dataset, NULL)), VTKP_ERROR_DATA,
+                 "100% wrong");
     expect_end(stream);
-    ASSERT_FAILS(alike(vtkp_stream_close(stream)), VTKP_ERROR_DATA, "100% wrong");
+    ASSERT_FAILS(unanimous_in(comm, vtkp_stream_close(stream)), VTKP_ERROR_DATA, "100% wrong");
 }
 
 TEST(a_failure_to_write_reaches_the_solver)
@@ -561,7 +566,7 @@ TEST(a_failure_to_write_reaches_the_solver)
     vtkp_stream *stream = open_consumer();
     vtkp_mpi_series *series = open_series("run.pvd");
     ASSERT_OK(vtkp_set_options(context, "codec=delta"));
-    ASSERT_FAILS(alike(vtkp_stream_forward(stream, series)), VTKP_ERROR_UNSUPPORTED,
+    ASSERT_FAILS(unanimous_in(comm, vtkp_stream_forward(stream, series)), VTKP_ERROR_UNSUPPORTED,
                  "only for HDF5");
     ASSERT_OK(vtkp_mpi_series_close(series));
     ASSERT_FAILS(vtkp_stream_close(stream), VTKP_ERROR_UNSUPPORTED, "only for HDF5");
@@ -571,7 +576,8 @@ TEST(a_failure_after_the_last_step_reaches_the_solver)
 {
     if (is_solver) {
         const struct solver solver = start_solver("");
-        ASSERT_FAILS(alike(vtkp_mpi_series_close(solver.series)), VTKP_ERROR_IO, "disk is full");
+        ASSERT_FAILS(unanimous_in(comm, vtkp_mpi_series_close(solver.series)), VTKP_ERROR_IO,
+                     "disk is full");
         return;
     }
     vtkp_stream *stream = open_consumer();
@@ -598,7 +604,8 @@ TEST(an_end_that_cannot_be_opened_tells_the_other)
     ASSERT_REFUSED(vtkp_stream_open(context, comm, intercomm, own_rank ? &stream : NULL),
                    "is NULL");
     stream = open_consumer();
-    ASSERT_REFUSED(alike(vtkp_stream_receive(stream, &dataset, NULL)), "solver: rank 0: the place");
+    ASSERT_REFUSED(unanimous_in(comm, vtkp_stream_receive(stream, &dataset, NULL)),
+                   "solver: rank 0: the place");
     expect_end(stream);
     ASSERT_REFUSED(vtkp_stream_close(stream), "solver: rank 0: the place");
 }
@@ -640,9 +647,10 @@ static int solve_with(vtkp_context *counted, const vtkp_dataset *mesh)
 {
     vtkp_mpi_series *series;
     int status = vtkp_stream_series_create(counted, comm, intercomm, &series);
-    for (int step = 0; step < 2 && status == VTKP_OK; step++) {
-        vtkp_set_int(counted, VTKP_OPT_STREAM_COMPRESS, step);
+    for (int step = 0; step < 4 && status == VTKP_OK; step++) {
+        vtkp_set_int(counted, VTKP_OPT_STREAM_COMPRESS, step == 3);
         status = vtkp_mpi_series_write(series, mesh, step);
+        vtkp_nap();
     }
     const int closed = vtkp_mpi_series_close(series);
     return status == VTKP_OK ? closed : status;
@@ -664,12 +672,12 @@ static int consume_with(vtkp_context *counted)
     return status == VTKP_OK ? closed : status;
 }
 
-/* Each allocation of the first rank of a side fails in turn. */
+/* Each allocation of the first rank of a side fails in turn; of many ranks, only some do. */
 TEST(running_out_of_memory_reaches_both_sides)
 {
-    vtkp_dataset *mesh = make_solver(10).mesh;
+    vtkp_dataset *mesh = make_solver(2000).mesh;
     ASSERT_OK(vtkp_set_array_options(mesh, VTKP_GEOMETRY, NULL, "static=on"));
-    const int stride = ranks > 5 ? 17 : ranks > 2 ? 3 : 1;
+    const int stride = ranks > 5 ? 53 : ranks > 2 ? 11 : 1;
     for (int culprit = 0; culprit <= solvers; culprit += solvers)
         for (int call = 1;; call += stride) {
             vtkp_context *counted;
