@@ -90,12 +90,13 @@ static int read_range(const struct vtkp_call *call, vtkp_reader *reader,
     const struct vtkp_destination *destination = &selection->destination;
     if (destination->view.tuples == 0)
         return VTKP_OK;
+    const vtkp_array *memory = &destination->view.array;
     struct vtkp_share share = { selection->item, text };
     struct vtkp_queue queue = { call,
                                 *destination,
                                 open_share,
                                 &share,
-                                .only_expands = !destination->view.array.data,
+                                .only_expands = !memory->data && !memory->component_data,
                                 .opens_in_order = text || vtkp_needs_calling_thread(reader) };
     queue.may_overlap = !queue.only_expands && vtkp_boxes_overlap(reader, selection->item);
     return vtkp_finish_queue(&queue, vtkp_visit_boxes(reader, selection, queue_box, &queue));

@@ -52,6 +52,33 @@ static void check_random_range(vtkp_reader *reader, int64_t tuples, uint64_t *se
     assert_int_equal(wrong, 0);
 }
 
+/* They differ in which members they set, so none may be taken for a view without memory. */
+TEST(the_view_of_each_constructor_is_filled)
+{
+    enum { SIZE = sizeof(int32_t), WAYS = 3 };
+    int32_t *memory = test_memory((size_t)TUPLES * (WIDTH + 1) * SIZE);
+    const void *apart[WIDTH] = { memory + 2 * (size_t)TUPLES, memory, memory + TUPLES };
+    const vtkp_array views[] = {
+        vtkp_packed(VTKP_INT32, memory, TUPLES, WIDTH),
+        vtkp_box(VTKP_INT32, memory, DIMS(TUPLES + 1, 1, 1), DIMS(1, 0, 0), DIMS(TUPLES, 1, 1),
+                 WIDTH),
+        vtkp_member(VTKP_INT32, memory, TUPLES, WIDTH, (int64_t)(WIDTH + 1) * SIZE),
+        vtkp_separate(VTKP_INT32, apart, TUPLES, WIDTH),
+    };
+    vtkp_reader *reader = opened(written(image_of(counting(TUPLES))));
+    const int64_t array = vtkp_find_array(reader, VTKP_POINT_DATA, "values");
+    for (size_t i = 0; i < WAYS * VTKP_COUNT_OF(views); i++) {
+        const vtkp_array *view = &views[i / WAYS];
+        memset(memory, 0x7F, (size_t)TUPLES * (WIDTH + 1) * SIZE);
+        ASSERT_OK(i % WAYS == 0 ? vtkp_read_array(reader, array, view)
+                  : i % WAYS == 1
+                      ? vtkp_read_range(reader, array, 0, view)
+                      : vtkp_read_box(reader, array, DIMS(0, 0, 0), DIMS(TUPLES, 1, 1), view));
+        assert_same(written(image_of(*view)), written(image_of(counting(TUPLES))));
+    }
+    vtkp_reader_close(reader);
+}
+
 TEST(any_range_fills_any_layout_from_any_form)
 {
     static const char *const forms[] = { "codec=fast",
@@ -301,7 +328,8 @@ TEST(wrong_calls_are_refused)
     vtkp_reader_close(reader);
 }
 
-RUN_TESTS(LISTED(any_range_fills_any_layout_from_any_form),
+RUN_TESTS(LISTED(the_view_of_each_constructor_is_filled),
+          LISTED(any_range_fills_any_layout_from_any_form),
           LISTED(any_range_is_put_together_from_many_boxes),
           LISTED(a_piece_that_is_rewritten_at_once_is_noticed),
           LISTED(only_the_blocks_of_the_range_are_touched),
