@@ -93,6 +93,7 @@ if(VTKP_HAVE_MPI)
 endif()
 add_subdirectory(pins)
 if(VTKP_HAS_GLIBC)
+  add_subdirectory(own_threads)
   add_test(NAME background_bound COMMAND test_background)
   set_tests_properties(background_bound PROPERTIES TIMEOUT 600 ENVIRONMENT OMP_PROC_BIND=true)
   # These nearly fill a stack of 2 MiB, exceed it, and exceed OpenMP's usual one.

@@ -274,9 +274,9 @@ static int64_t threads_of_a_rank(void)
 TEST(ranks_that_share_cores_divide_them)
 {
     const struct vtkp_cpu_set cpus = vtkp_own_cpus();
-    int share = 1;
+    int share = VTKP_MAX(vtkp_count_cpus(&cpus) / ranks, 1);
 #ifdef _OPENMP
-    share = VTKP_MIN(VTKP_MAX(vtkp_count_cpus(&cpus) / ranks, 1), omp_get_max_threads());
+    share = VTKP_MIN(share, omp_get_max_threads());
 #endif
     assert_true(vtkp_count_cpus(&cpus) > 0 && threads_of_a_rank() == share);
     assert_int_equal(vtkp_option(&context->options, VTKP_OPT_THREADS), 0);
