@@ -218,7 +218,8 @@ TEST(compression_is_chosen_only_where_it_pays)
         { "link-speed=1", "none", CONSTANT, 100000 }, /* All ranks of a test share a node. */
         { "local-link-speed=100", "fast", CONSTANT, 100000 },
         { "local-link-speed=100", "none", CONSTANT, 10 },
-        { "local-link-speed=400", "fast", CONSTANT, 30000 },
+        { "local-link-speed=400", "fast", CONSTANT, 100000 },
+        { "local-link-speed=400", "none", NOISE, 100000 },
         { "local-link-speed=400", "none", NOISE, 30000 },
         { "local-link-speed=20000", "none", CONSTANT, 100000 },
         { "local-link-speed=20000 rel-error=0.1", "none", NOISE, 100000 },

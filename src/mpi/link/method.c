@@ -27,8 +27,10 @@ enum {
     LEAST_SAMPLED_TIME = 500 * 1000 * 1000,
     /* Below this size, a sample of boxes would be a large part of the array. */
     LEAST_SAMPLED_GRID = 16 << 20,
-    /* Without a sample, an array is taken to shrink as fields do at a relative bound of 1e-4. */
-    USUAL_SIZE = VTKP_WHOLE_SIZE / 10,
+    /* Without a sample, an array is taken to shrink as fields do at a relative bound of 1e-4, or
+     * else as exact floats do. */
+    USUAL_BOUNDED_SIZE = VTKP_WHOLE_SIZE / 10,
+    USUAL_EXACT_SIZE = VTKP_WHOLE_SIZE * 3 / 4,
     /* If even noise loses less than one part in so many, a sample would cost more than it saves. */
     TOLERATED_LOSS = 6,
 };
@@ -96,7 +98,8 @@ static int judge(const struct vtkp_call *call, struct vtkp_message *message, int
     const bool is_sampled = message->chunked.shape.has_boxes
                                 ? raw_size >= LEAST_SAMPLED_GRID
                                 : raw_size >= LEAST_SAMPLED_TIME / wire_cost;
-    *pays = expected_cost(message, wire_cost, is_sampled ? 0 : USUAL_SIZE) < wire_cost;
+    const int64_t usual = message->chunked.shape.has_boxes ? USUAL_BOUNDED_SIZE : USUAL_EXACT_SIZE;
+    *pays = expected_cost(message, wire_cost, is_sampled ? 0 : usual) < wire_cost;
     if (!*pays)
         return VTKP_OK;
     VTKP_TRY(vtkp_prepare(call, &message->contents, NULL));
