@@ -97,6 +97,13 @@ macro(vtkp_add_on name)
   endif()
   list(APPEND vtkp_add_ons ${name})
 endmacro()
+vtkp_add_on(particles NEEDS static)
+# As in the core, each operation rounds once, and the loops run with traps off.
+target_compile_options(vtkpress_particles PRIVATE -ffp-contract=off -fno-trapping-math
+                       -fno-math-errno $<$<NOT:$<CONFIG:Debug>>:-O3>)
+if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  target_compile_options(vtkpress_particles PRIVATE -Wa,-muse-unaligned-vector-move)
+endif()
 if(VTKP_HAVE_MPI)
   vtkp_add_on(mpi NEEDS static LINKS ${MPI_C_LIBRARIES} INCLUDES ${MPI_C_INCLUDE_DIRS})
 endif()

@@ -1,0 +1,95 @@
+#include "particles/search.h"
+
+#include "particles/elementary.h"
+#include "particles/splits.h"
+
+enum {
+    /* When the three most promising splits have failed, a further one rarely succeeds. */
+    MOST_TRIALS = 3,
+    /* With fewer particles for each number that is fitted, the criterion means little. */
+    PARTICLES_PER_PARAMETER = 2,
+};
+
+struct search {
+    struct vtkp_em *em;
+    struct vtkp_mixture *best;
+    double likelihood; /* of the best */
+    double price;      /* A component must add this much to the log-likelihood. */
+};
+
+static bool accept_if_better(struct search *search, struct vtkp_mixture *trial)
+{
+    const double goal = search->likelihood + (trial->count - search->best->count) * search->price;
+    const double likelihood = vtkp_run_em(search->em, trial, goal);
+    if (!(likelihood > goal))
+        return false;
+    *search->best = *trial;
+    search->likelihood = likelihood;
+    return true;
+}
+
+static bool try_to_split(struct search *search)
+{
+    struct vtkp_split splits[VTKP_MOST_COMPONENTS * VTKP_SPLITS_PER_COMPONENT];
+    const int count = vtkp_propose_splits(search->em, search->best, splits);
+    for (int i = 0; i < VTKP_MIN(count, MOST_TRIALS); i++) {
+        struct vtkp_mixture trial = *search->best;
+        trial.components[splits[i].component] = splits[i].halves[0];
+        trial.components[trial.count++] = splits[i].halves[1];
+        if (accept_if_better(search, &trial))
+            return true;
+    }
+    return false;
+}
+
+static double weighted_entropy(const struct vtkp_em *em, const struct vtkp_gaussian *component)
+{
+    const struct vtkp_matrix3 lower = vtkp_widened_factor(em, component);
+    return component->weight * (vtkp_log_volume(&lower) - vtkp_log(component->weight));
+}
+
+/* An early split may have cut through a beam, or left a component that later ones made needless.
+ * This merges the pair that loses least by it. */
+static bool try_to_merge(struct search *search)
+{
+    const struct vtkp_gaussian *components = search->best->components;
+    double entropies[VTKP_MOST_COMPONENTS], least = (double)INFINITY;
+    int first = 0, second = 1;
+    for (int j = 0; j < search->best->count; j++) {
+        entropies[j] = weighted_entropy(search->em, &components[j]);
+        for (int i = 0; i < j; i++) {
+            const struct vtkp_gaussian both = vtkp_merge_gaussians(&components[i], &components[j]);
+            const double loss = weighted_entropy(search->em, &both) - entropies[i] - entropies[j];
+            if (loss < least) {
+                least = loss;
+                first = i;
+                second = j;
+            }
+        }
+    }
+    struct vtkp_mixture trial = *search->best;
+    trial.components[first] = vtkp_merge_gaussians(&components[first], &components[second]);
+    trial.components[second] = components[--trial.count];
+    return accept_if_better(search, &trial);
+}
+
+void vtkp_search_mixture(struct vtkp_em *em, int most_components, struct vtkp_mixture *mixture)
+{
+    const int parameters = vtkp_parameter_count(em->axes);
+    const int most =
+        (int)VTKP_MIN(em->particles / (PARTICLES_PER_PARAMETER * parameters), most_components);
+    mixture->count = 1;
+    mixture->components[0] = (struct vtkp_gaussian){ .weight = 1 };
+    if (most <= 1)
+        return;
+    for (int i = 0; i < em->axes; i++)
+        mixture->components[0].covariance.at[i][i] = 1;
+    struct search search = { em, mixture, vtkp_run_em(em, mixture, -(double)INFINITY),
+                             0.5 * parameters * vtkp_log(em->particles) };
+    /* Each move improves the criterion, so none is undone. The limit only bounds the time. Merging
+     * the only two components would lead back to the start. */
+    for (int move = 0; move < 3 * most; move++)
+        if (!(mixture->count < most && try_to_split(&search)) &&
+            !(mixture->count > 2 && try_to_merge(&search)))
+            break;
+}
