@@ -27,6 +27,10 @@ add_executable(vtkpress-bench-pieces read_pieces.c)
 vtkp_inside_target(vtkpress-bench-pieces)
 target_link_libraries(vtkpress-bench-pieces PRIVATE vtkpress_bench_support)
 
+add_executable(vtkpress-bench-particles particles.c)
+vtkp_inside_target(vtkpress-bench-particles)
+target_link_libraries(vtkpress-bench-particles PRIVATE vtkpress::particles m)
+
 # Its throttle wraps a call of glibc.
 if(VTKP_HAVE_MPI AND VTKP_HAS_GLIBC)
   add_executable(vtkpress-bench-mpi mpi/main.c mpi/writers.c mpi/throttle.c mpi/pieces.c)

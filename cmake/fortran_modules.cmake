@@ -29,6 +29,9 @@ target_include_directories(vtkpress_fortran PUBLIC
 file(GLOB own_sources fortran/*.c fortran/*.f90 fortran/${vtkp_fortran_extra}/*)
 set_target_properties(vtkpress_fortran PROPERTIES SOURCES "${own_sources}")
 
+file(READ "${PROJECT_SOURCE_DIR}/include/vtkpress/particles.h" declarations)
+vtkp_fortran_constants("${declarations}" particles_constants.inc)
+vtkp_fortran_add_on(particles_fortran NEEDS fortran particles)
 if(VTKP_HAVE_MPI)
   vtkp_fortran_add_on(mpi_fortran NEEDS fortran mpi)
 endif()

@@ -1,7 +1,7 @@
 # Installs the compiled part of the Python package, in the layout of a build folder.
 
 set(libraries shared ${vtkp_shared_add_ons})
-list(TRANSFORM libraries APPEND _shared REGEX "mpi|hdf5")
+list(TRANSFORM libraries APPEND _shared REGEX "mpi|hdf5|particles")
 list(TRANSFORM libraries PREPEND vtkpress_)
 # A wheel would hold each link from one name of a library to another as a copy.
 foreach(property VERSION SOVERSION)

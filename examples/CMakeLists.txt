@@ -14,6 +14,10 @@ if(VTKP_HAVE_CXX)
   target_link_libraries(example-vortex PRIVATE vtkpress::vtkpress)
 endif()
 
+add_executable(example-two_stream two_stream.c)
+vtkp_own_target(example-two_stream)
+target_link_libraries(example-two_stream PRIVATE vtkpress::particles m)
+
 if(VTKP_HAVE_MPI)
   add_executable(example-heat_mpi heat_mpi.c)
   vtkp_own_target(example-heat_mpi)

@@ -32,7 +32,7 @@ static int check_particle(const struct sort *sort, int64_t particle, struct vtkp
                              "xyz"[axis]);
         if (x < along->low || x > along->high)
             return VTKP_FAIL(error, VTKP_ERROR_DATA, "it lies outside the grid, %s along %c",
-                             along->size == 0  ? "which is flat"
+                             along->size == 0 ? "which is flat"
                              : x < along->low ? "before its start"
                                               : "beyond its end",
                              "xyz"[axis]);

@@ -7,7 +7,8 @@
 enum {
     /* The search takes all particles of a cell up to this many, which show a beam of 1%. */
     SEARCHED_WHOLE = 4096,
-    /* Of a larger cell it takes one in eight, so that it costs about as much as the other passes, */
+    /* Of a larger cell it takes one in eight, so that it costs about as much as the other passes,
+     */
     SEARCHED_ONE_IN = 8,
     /* but no more than stay within L2. */
     MOST_SEARCHED = 32768,
@@ -94,7 +95,8 @@ static void make_frame(struct fitter *fitter)
     const struct vtkp_matrix3 lower = vtkp_cholesky(&fitter->whole.covariance);
     const struct vtkp_matrix3 inverse = vtkp_invert_triangle(&lower);
     struct vtkp_white_frame *frame = &fitter->frame;
-    *frame = (struct vtkp_white_frame){ .unit_weight = fitter->whole.weight / (double)fitter->count };
+    *frame =
+        (struct vtkp_white_frame){ .unit_weight = fitter->whole.weight / (double)fitter->count };
     memcpy(frame->mean, fitter->whole.mean, sizeof frame->mean);
     for (int axis = 0; axis < 3; axis++)
         if (lower.at[axis][axis] > 0)

@@ -64,7 +64,8 @@ static struct vtkp_gaussian add_group(struct drawing *drawing,
                                       const struct vtkp_gaussian *component, int64_t count)
 {
     struct group *group = &drawing->groups[drawing->group_count++];
-    *group = (struct group){ count, { vtkp_random_bits(&drawing->random) },
+    *group = (struct group){ count,
+                             { vtkp_random_bits(&drawing->random) },
                              .matrix = vtkp_cholesky(&component->covariance) };
     const struct vtkp_gaussian normals = measure_normals(drawing, group);
     if (count >= FEWEST_TO_WHITEN) {
@@ -144,8 +145,9 @@ static void spread_positions(const struct drawing *drawing, int axis, int64_t do
     const double centre = drawing->first_row.point[axis], size = drawing->first_row.cell_size[axis];
     /* No rounding may carry a particle across a face: not that to the destination's type, and not
      * that of its distance from an origin 2^31 cells away. */
-    const double margin = 0x1p-19 * size + 2 * vtkp_epsilon_of(&drawing->input->destination->positions) *
-                                               (fabs(centre) + size);
+    const double margin =
+        0x1p-19 * size +
+        2 * vtkp_epsilon_of(&drawing->input->destination->positions) * (fabs(centre) + size);
     const double width = VTKP_MAX(size - 2 * margin, 0);
     for (int i = 0; i < drawing->batch.count; i++) {
         const uint64_t turn = drawing->phases[axis] + (uint64_t)(done + i) * steps[axis];
@@ -261,8 +263,9 @@ struct vtkp_range vtkp_drawn_weights(const struct vtkp_mixture_table *table,
     }
     struct vtkp_range range = VTKP_EMPTY_RANGE;
     for (int64_t particle = 0; particle < quota->cell.rows; particle++) {
-        const double weight = vtkp_get_row(table, quota->cell.first_row + particle).gaussian.weight /
-                              (double)copies_of(quota, particle);
+        const double weight =
+            vtkp_get_row(table, quota->cell.first_row + particle).gaussian.weight /
+            (double)copies_of(quota, particle);
         range = (struct vtkp_range){ VTKP_MIN(range.low, weight), VTKP_MAX(range.high, weight) };
     }
     return range;

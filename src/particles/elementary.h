@@ -29,8 +29,9 @@ VTKP_INLINE double vtkp_log(double x)
  * Abramowitz and Stegun. */
 VTKP_INLINE double vtkp_normal_below(double x)
 {
-    static const double terms[] = { 0.0000053830, 0.0000488906, 0.0000380036, 0.0032776263,
-                                    0.0211410061, 0.0498673470, 1 };
+    static const double terms[] = {
+        0.0000053830, 0.0000488906, 0.0000380036, 0.0032776263, 0.0211410061, 0.0498673470, 1
+    };
     double power = 0;
     for (size_t i = 0; i < VTKP_COUNT_OF(terms); i++)
         power = power * fabs(x) + terms[i];

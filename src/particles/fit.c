@@ -126,7 +126,8 @@ static int count_rows(void *state, int64_t task)
     const int64_t total = fit->particles.positions.tuples;
     fit->results[task].first_row = fit->table.rows;
     fit->table.rows += fit->results[task].rows;
-    return vtkp_report_progress(&fit->call, VTKP_MIN((task + 1) * PARTICLES_PER_TASK, total), total);
+    return vtkp_report_progress(&fit->call, VTKP_MIN((task + 1) * PARTICLES_PER_TASK, total),
+                                total);
 }
 
 /* These two return how many rows they have put, from `index` on. */
@@ -135,8 +136,8 @@ static int64_t put_particles(const struct fit *fit, struct vtkp_table_row *row, 
 {
     const struct vtkp_particle_views *views = &fit->particles;
     for (; row->component < row->cell_particles; row->component++) {
-        const int64_t particle =
-            vtkp_binned_particle(&fit->bins, vtkp_bin_start(&fit->bins, row->cell) + row->component);
+        const int64_t particle = vtkp_binned_particle(
+            &fit->bins, vtkp_bin_start(&fit->bins, row->cell) + row->component);
         for (int axis = 0; axis < fit->table.position_axes; axis++)
             row->point[axis] = vtkp_value_at(&views->positions, particle, axis);
         for (int axis = 0; axis < fit->table.velocity_axes; axis++)
@@ -193,10 +194,10 @@ static int fit_particles(vtkp_context *context, struct fit *fit, const vtkp_data
     struct vtkp_particle_views *views = &fit->particles;
     int status = vtkp_make_particle_grid(grid, &views->positions, &fit->grid, call->error);
     VTKP_TRY(vtkp_blame(call->error, status, "the grid"));
-    VTKP_TRY(vtkp_blame(call->error, vtkp_make_addressable(call, &views->positions),
-                        "the positions"));
-    VTKP_TRY(vtkp_blame(call->error, vtkp_make_addressable(call, &views->velocities),
-                        "the velocities"));
+    VTKP_TRY(
+        vtkp_blame(call->error, vtkp_make_addressable(call, &views->positions), "the positions"));
+    VTKP_TRY(
+        vtkp_blame(call->error, vtkp_make_addressable(call, &views->velocities), "the velocities"));
     VTKP_TRY(vtkp_blame(call->error, vtkp_make_addressable(call, &views->weights), "the weights"));
     VTKP_TRY(vtkp_sort_into_bins(call, &fit->grid, views, &fit->bins));
 
@@ -248,7 +249,8 @@ int vtkp_particles_fit(vtkp_context *context, const vtkp_dataset *grid, const vt
     vtkp_enter_default_arithmetic(&host);
     int status = check_arguments(context, grid, most_components, fewest_particles, mixtures);
     if (status == VTKP_OK)
-        status = vtkp_open_particle_views(&fit.call, positions, velocities, weights, &fit.particles);
+        status =
+            vtkp_open_particle_views(&fit.call, positions, velocities, weights, &fit.particles);
     if (status == VTKP_OK)
         status = fit_particles(context, &fit, grid, &made);
     vtkp_leave_default_arithmetic(&host);

@@ -13,7 +13,8 @@ static int make_axis(const vtkp_dataset *image, const struct vtkp_view *position
     if (cells < 0)
         return VTKP_REFUSE(error, "it has no points along %c", name);
     if (cells > 0 && axis >= vtkp_width(&positions->array))
-        return VTKP_REFUSE(error, "it has cells along %c, but the positions have no %c", name, name);
+        return VTKP_REFUSE(error, "it has cells along %c, but the positions have no %c", name,
+                           name);
     if (cells > 0 && !(spacing > 0 && isfinite(high - low)))
         return VTKP_REFUSE(error, "its spacing along %c must be above 0, and its length finite",
                            name);
@@ -21,7 +22,8 @@ static int make_axis(const vtkp_dataset *image, const struct vtkp_view *position
     const double slack =
         2 * vtkp_epsilon_of(positions) * VTKP_MAX(fabs(origin), VTKP_MAX(fabs(low), fabs(high)));
     *made = (struct vtkp_grid_axis){
-        origin, spacing, first, VTKP_MAX(cells, 1), cells > 0 ? spacing : 0, low - slack, high + slack,
+        origin,      spacing,      first, VTKP_MAX(cells, 1), cells > 0 ? spacing : 0,
+        low - slack, high + slack,
     };
     return VTKP_OK;
 }
@@ -53,7 +55,8 @@ bool vtkp_locate_particles(const struct vtkp_particle_grid *grid, const struct v
         for (int i = 0; i < count; i++)
             outside = (x[i] >= along.low) & (x[i] <= along.high) ? outside : 1;
         for (int i = 0; along.cells > 1 && i < count; i++) {
-            /* Pieces of one grid subtract different indices from the same quotient, and so agree. */
+            /* Pieces of one grid subtract different indices from the same quotient, and so agree.
+             */
             double index = (x[i] - along.origin) / along.spacing;
             index = index > along.first ? index : along.first;
             index = index < along.first + last ? index : along.first + last;

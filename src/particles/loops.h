@@ -13,7 +13,8 @@ typedef double doubles __attribute__((vector_size(VECTOR_BYTES), aligned(8), may
 #define FLOAT_WIDTH (VECTOR_BYTES / 4)
 #define DOUBLE_WIDTH (VECTOR_BYTES / 8)
 #define DOUBLE_LANES (VTKP_SUM_LANES / 2)
-#define VTKP_UNROLLED_FOR(index, count) _Pragma("GCC unroll 16") for (int index = 0; index < (count); index++)
+#define VTKP_UNROLLED_FOR(index, count)                                                            \
+    _Pragma("GCC unroll 16") for (int index = 0; index < (count); index++)
 
 /* With a constant number of axes, the loops over them unroll and the sums stay in registers. */
 #define WITH_AXES(axes, function, ...)                                                             \
@@ -57,20 +58,19 @@ TARGET VTKP_INLINE void NAMED(sum_about)(int axes, int degree, const struct vtkp
             const doubles weight = DOUBLES_AT(weights + at);
             doubles x[3];
             sums[0] += weight;
-            VTKP_UNROLLED_FOR(i, axes)
-            {
+            VTKP_UNROLLED_FOR (i, axes) {
                 const int first = vtkp_parameter_count(i);
                 x[i] = DOUBLES_AT(batch->velocities[i] + at) - centre[i];
                 sums[first] += weight * x[i];
-                VTKP_UNROLLED_FOR(j, i + 1) if (degree == 2)
-                    sums[first + 1 + j] += weight * x[i] * x[j];
+                VTKP_UNROLLED_FOR (j, i + 1)
+                    if (degree == 2)
+                        sums[first + 1 + j] += weight * x[i] * x[j];
             }
         }
-        VTKP_UNROLLED_FOR(power, powers)
+        VTKP_UNROLLED_FOR (power, powers)
             DOUBLES_AT(lanes[power] + lane) = sums[power];
     }
-    VTKP_UNROLLED_FOR(power, powers)
-    {
+    VTKP_UNROLLED_FOR (power, powers) {
         const double *sum = lanes[power];
         totals[power] =
             ((sum[0] + sum[4]) + (sum[2] + sum[6])) + ((sum[1] + sum[5]) + (sum[3] + sum[7]));
@@ -128,7 +128,7 @@ TARGET VTKP_INLINE void NAMED(whiten_in)(int axes, const struct vtkp_batch *batc
     for (int i = 0; i < frame.axes; i++)
         for (int at = 0; at < end; at++) {
             double x = 0;
-            VTKP_UNROLLED_FOR(j, axes)
+            VTKP_UNROLLED_FOR (j, axes)
                 x += frame.rows[i][j] * (batch->velocities[j][at] - frame.mean[j]);
             x = x < furthest ? x : furthest;
             white->velocities[i][at] = (float)(x > -furthest ? x : -furthest);
@@ -150,11 +150,11 @@ TARGET VTKP_INLINE void NAMED(whiten_distance)(int axes, const struct vtkp_white
                                                int at, const struct vtkp_bell *bell, floats y[3])
 {
     floats x[3];
-    VTKP_UNROLLED_FOR(i, axes)
-    {
+    VTKP_UNROLLED_FOR (i, axes) {
         x[i] = FLOATS_AT(batch->velocities[i] + at) - bell->mean[i];
         y[i] = bell->whitener[i][i] * x[i];
-        VTKP_UNROLLED_FOR(j, i) y[i] += bell->whitener[i][j] * x[j];
+        VTKP_UNROLLED_FOR (j, i)
+            y[i] += bell->whitener[i][j] * x[j];
     }
 }
 
@@ -165,7 +165,8 @@ TARGET VTKP_INLINE void NAMED(log_densities)(int axes, const struct vtkp_white_b
         floats y[3];
         NAMED(whiten_distance)(axes, batch, at, &bell, y);
         floats own = bell.log_peak - y[0] * y[0];
-        VTKP_UNROLLED_FOR(i, axes - 1) own -= y[i + 1] * y[i + 1];
+        VTKP_UNROLLED_FOR (i, axes - 1)
+            own -= y[i + 1] * y[i + 1];
         const floats other = FLOATS_AT(highest + at);
         const words is_higher = own > other;
         FLOATS_AT(logs + at) = own;
@@ -216,16 +217,16 @@ TARGET VTKP_INLINE void NAMED(add_low_in)(int axes, const struct vtkp_white_batc
             const floats weight = FLOATS_AT(batch->weights + at) * FLOATS_AT(shares + at);
             floats x[3];
             sums[0] += weight;
-            VTKP_UNROLLED_FOR(i, axes)
-            {
+            VTKP_UNROLLED_FOR (i, axes) {
                 const int first = vtkp_parameter_count(i);
                 x[i] = FLOATS_AT(batch->velocities[i] + at) - bell->mean[i];
                 sums[first] += weight * x[i];
-                VTKP_UNROLLED_FOR(j, i + 1) sums[first + 1 + j] += weight * x[i] * x[j];
+                VTKP_UNROLLED_FOR (j, i + 1)
+                    sums[first + 1 + j] += weight * x[i] * x[j];
             }
         }
         const int powers = vtkp_parameter_count(axes);
-        VTKP_UNROLLED_FOR(power, powers)
+        VTKP_UNROLLED_FOR (power, powers)
             FLOATS_AT(totals[power].lanes + lane) += sums[power];
     }
 }
@@ -248,17 +249,16 @@ TARGET VTKP_INLINE void NAMED(add_high_in)(int axes, const struct vtkp_white_bat
         floats y[3];
         NAMED(whiten_distance)(axes, batch, at, &bell, y);
         struct vtkp_lane_sum *sum = sums;
-        VTKP_UNROLLED_FOR(i, axes) FOR_UNROLLED(j, i + 1)
-        {
-            const floats second = weight * y[i] * y[j];
-            FLOATS_AT(sum++->lanes + lane) += second;
-            VTKP_UNROLLED_FOR(k, j + 1)
-            {
-                FLOATS_AT(sum++->lanes + lane) += second * y[k];
-                VTKP_UNROLLED_FOR(l, k + 1)
-                    FLOATS_AT(sum++->lanes + lane) += second * y[k] * y[l];
+        VTKP_UNROLLED_FOR (i, axes)
+            VTKP_UNROLLED_FOR (j, i + 1) {
+                const floats second = weight * y[i] * y[j];
+                FLOATS_AT(sum++->lanes + lane) += second;
+                VTKP_UNROLLED_FOR (k, j + 1) {
+                    FLOATS_AT(sum++->lanes + lane) += second * y[k];
+                    VTKP_UNROLLED_FOR (l, k + 1)
+                        FLOATS_AT(sum++->lanes + lane) += second * y[k] * y[l];
+                }
             }
-        }
     }
 }
 

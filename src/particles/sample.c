@@ -16,7 +16,8 @@ struct sample {
     struct vtkp_particle_totals totals;
     struct vtkp_particle_views destination;
     struct vtkp_draw_input input;
-    struct vtkp_quota *starts; /* For each task, and for the end, the quota before its first cell. */
+    struct vtkp_quota
+        *starts; /* For each task, and for the end, the quota before its first cell. */
 };
 
 static int open_mixtures(vtkp_context *context, const vtkp_dataset *mixtures, struct sample *sample)

@@ -69,8 +69,9 @@ static struct profile profile_along(const struct cumulants *cumulants, const dou
             for (int k = 0; k < cumulants->axes; k++)
                 fourth[i] += u[j] * u[k] * vtkp_dot(cumulants->fourth[i][j][k], u);
         }
-    struct profile profile = { { u[0], u[1], u[2] }, vtkp_dot(third, u), vtkp_dot(fourth, u),
-                               .promise = 0 };
+    struct profile profile = {
+        { u[0], u[1], u[2] }, vtkp_dot(third, u), vtkp_dot(fourth, u), .promise = 0
+    };
     const double flatness = VTKP_MIN(profile.kurtosis, 0);
     profile.promise = profile.skewness * profile.skewness / 12 + flatness * flatness / 48;
     for (int i = 0; i < 3; i++)

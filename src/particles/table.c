@@ -70,7 +70,8 @@ static int describe(struct vtkp_mixture_table *table, vtkp_dataset *dataset,
 {
     for (int column = 0; column < VTKP_TABLE_COLUMNS; column++) {
         VTKP_TRY(add_column(table, column, dataset, error));
-        /* A bound or a narrower type that is meant for the context's fields would spoil the sums. */
+        /* A bound or a narrower type that is meant for the context's fields would spoil the sums.
+         */
         if (column != VTKP_COLUMN_POINT && !vtkp_is_integer_type(columns[column].type))
             vtkp_set_array_options(dataset, VTKP_POINT_DATA, columns[column].name,
                                    "store=native abs-error=0");
@@ -130,10 +131,12 @@ void vtkp_put_row(const struct vtkp_mixture_table *table, int64_t index,
 static int open_column(const struct vtkp_call *call, const vtkp_dataset *dataset, int column,
                        struct vtkp_mixture_table *table)
 {
-    const struct vtkp_named_array *array = vtkp_array_called(
-        dataset, column == VTKP_COLUMN_POINT ? VTKP_GEOMETRY : VTKP_POINT_DATA, columns[column].name);
+    const struct vtkp_named_array *array =
+        vtkp_array_called(dataset, column == VTKP_COLUMN_POINT ? VTKP_GEOMETRY : VTKP_POINT_DATA,
+                          columns[column].name);
     if (!array || array->is_text)
-        return VTKP_FAIL(call->error, VTKP_ERROR_DATA, "it is missing, so this is no result of a fit");
+        return VTKP_FAIL(call->error, VTKP_ERROR_DATA,
+                         "it is missing, so this is no result of a fit");
     const int width = vtkp_width(&array->view.array);
     if (column == VTKP_COLUMN_VELOCITY)
         table->velocity_axes = VTKP_MIN(width, 3);

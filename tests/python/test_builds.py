@@ -171,8 +171,8 @@ def test_modules_depend_one_way():
         ["xml"],
         ["write", "read"],
         ["series", "convert"],
-        ["mpi", "hdf5", "fortran"],
-        ["mpi_hdf5", "mpi_fortran", "cli"],
+        ["mpi", "hdf5", "fortran", "particles"],
+        ["mpi_hdf5", "mpi_fortran", "particles_fortran", "cli"],
     ]
     rank = {module: row for row, modules in enumerate(rows) for module in modules}
     for path in (ROOT / "src").rglob("*.[ch]"):

@@ -62,6 +62,7 @@ def test_it_holds_what_runs_and_nothing_else(distribution):
         "vtkpress/_native/lib/libvtkpress_hdf5.so",
         "vtkpress/_native/lib/libvtkpress_mpi.so",
         "vtkpress/_native/lib/libvtkpress_mpi_hdf5.so",
+        "vtkpress/_native/lib/libvtkpress_particles.so",
         "vtkpress/_native/lib/hdf5/plugin/libvtkpress_delta.so",
     }
     folders = {path.parts[0] for path in distribution.files}

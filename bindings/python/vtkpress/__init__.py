@@ -9,6 +9,7 @@ with vtkpress.open("a.vti") as file:
 vtkpress.read("b.vtu").to_pyvista()
 """
 
+from . import particles
 from ._adapt import as_dataset
 from ._arrays import Arrays
 from ._cells import Cells, CellType
@@ -76,6 +77,7 @@ __all__ = [
     "as_dataset",
     "convert",
     "open",
+    "particles",
     "read",
     "register_pyvista",
     "to_bytes",

@@ -29,6 +29,7 @@ from ._views import View, view_of
 
 _PLACE_NOUNS = ("point array", "cell array", "field array")
 _ADDERS = ("add_point_array", "add_cell_array", "add_field_array")
+_EXACT = ArrayOptions(b"store=native abs-error=0")
 
 
 def doubles(values: Sequence[float]) -> Any:
@@ -125,7 +126,7 @@ def _named_arrays(
                 encode(name, f"the name of {label}"),
                 label,
                 values if isinstance(values, Source) else tuple(encode(s, label) for s in values),
-                settings.arrays.get(name, ArrayOptions()),
+                settings.arrays.get(name, _EXACT if name in arrays.exact else ArrayOptions()),
                 tuple(role_number(role) for role, held in arrays.roles.items() if held == name),
                 tuple(encode(n, f"a component's name in {label}") if n else None for n in names),
             )

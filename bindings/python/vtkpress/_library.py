@@ -126,6 +126,9 @@ SLOW_FUNCTIONS = {
     "hdf5_write": "int pointer pointer text",
     "hdf5_series_create": "int pointer text pointer",
     "hdf5_series_restart": "int pointer text double pointer",
+    "particles_fit": "int pointer pointer array* array* array* int int64 pointer",
+    "particles_sample": "int pointer pointer int64 array* array* array*",
+    "particles_query": "int pointer pointer int pointer",
     "mpi_write": "int pointer comm pointer text",
     "mpi_series_create": "int pointer comm text pointer",
     "mpi_series_restart": "int pointer comm text double pointer",
@@ -139,6 +142,7 @@ SLOW_FUNCTIONS = {
 _PACKAGES = {
     "hdf5": "libhdf5-dev",
     "mpi": "libopenmpi-dev",
+    "particles": "a linker for ELF libraries",
     "mpi_hdf5": "libhdf5-dev and libopenmpi-dev",
 }
 
@@ -166,7 +170,7 @@ def _path_of(name: str) -> Path:
 
 @functools.lru_cache(maxsize=None)
 def add_on(name: str) -> Library:
-    """Loads the library "hdf5", "mpi" or "mpi_hdf5"."""
+    """Loads the library "hdf5", "mpi", "mpi_hdf5" or "particles"."""
     try:
         return Library(_path_of("vtkpress_" + name))
     except OSError as error:

@@ -1,0 +1,59 @@
+! vtkpress/particles.h for Fortran.
+module vtkpress_particles
+    use, intrinsic :: iso_c_binding
+    use vtkpress_base
+    use vtkpress_views
+    implicit none
+    private
+    public :: vtkp_particles_fit, vtkp_particles_sample, vtkp_particles_query
+
+    include 'particles_constants.inc'
+    include 'vtkpress_particles.inc'
+
+contains
+
+    ! Messages count particles from 0, as the dataset counts its cells.
+    subroutine vtkp_particles_fit(context, grid, positions, velocities, mixtures, weights, &
+        most_components, fewest_particles, status)
+        type(vtkp_context), intent(in) :: context
+        type(vtkp_dataset), intent(in) :: grid
+        type(vtkp_array), intent(in) :: positions, velocities
+        type(vtkp_dataset), intent(out) :: mixtures
+        type(vtkp_array), intent(in), optional :: weights
+        integer(c_int), intent(in), optional :: most_components, fewest_particles
+        integer(c_int), intent(out), optional :: status
+        type(vtkp_array), target :: held(3)
+        integer(c_int) :: most
+        integer(c_int64_t) :: fewest
+        most = 0
+        fewest = 0
+        if (present(most_components)) most = most_components
+        if (present(fewest_particles)) fewest = fewest_particles
+        call tell(c_particles_fit(context%handle, grid%handle, address_of(positions, held(1)), &
+            address_of(velocities, held(2)), address_of(weights, held(3)), most, fewest, &
+            mixtures%handle), status)
+    end subroutine
+
+    ! It fills the arrays behind the views, which must have the attribute `target`.
+    subroutine vtkp_particles_sample(context, mixtures, seed, positions, velocities, status, weights)
+        type(vtkp_context), intent(in) :: context
+        type(vtkp_dataset), intent(in) :: mixtures
+        integer(c_int), intent(in) :: seed
+        type(vtkp_array), intent(in) :: positions, velocities
+        integer(c_int), intent(out) :: status
+        type(vtkp_array), intent(in), optional :: weights
+        type(vtkp_array), target :: held(3)
+        status = c_particles_sample(context%handle, mixtures%handle, int(seed, c_int64_t), &
+            address_of(positions, held(1)), address_of(velocities, held(2)), &
+            address_of(weights, held(3)))
+    end subroutine
+
+    subroutine vtkp_particles_query(context, mixtures, fact, value, status)
+        type(vtkp_context), intent(in) :: context
+        type(vtkp_dataset), intent(in) :: mixtures
+        integer(c_int), intent(in) :: fact
+        integer(c_int64_t), intent(out) :: value
+        integer(c_int), intent(out) :: status
+        status = c_particles_query(context%handle, mixtures%handle, fact, value)
+    end subroutine
+end module
