@@ -20,7 +20,7 @@ import vtkpress
 Array = NDArray[Any]
 CELLS, MOST_COMPONENTS, RUNS = 8, 8, 3
 BINS = {1: 100, 2: 32, 3: 12}
-DRAWN = 400_000  # A mixture's histogram is that of so many draws.
+POINTS_PER_BIN = 3  # A mixture is integrated at so many points along each axis of a bin.
 
 
 class Mixture(NamedTuple):
@@ -28,9 +28,9 @@ class Mixture(NamedTuple):
     means: Array
     covariances: Array
 
-    def log_likelihood(self, velocities: Array) -> float:
+    def log_density(self, velocities: Array) -> Array:
         terms = [np.log(w) + multivariate_normal(m, c).logpdf(velocities) for w, m, c in zip(*self)]
-        return float(logsumexp(terms, axis=0).mean())
+        return np.asarray(logsumexp(terms, axis=0))
 
     def draw(self, count: int, random: np.random.Generator) -> Array:
         counts = random.multinomial(count, self.weights / self.weights.sum())
@@ -106,11 +106,15 @@ def search_with_sklearn(velocities: Array) -> Mixture:
     return Mixture(best.weights_, best.means_, best.covariances_)
 
 
-def divergence(mixture: Mixture, velocities: Array, random: np.random.Generator) -> float:
-    """The Jensen-Shannon divergence in bits, between the two histograms."""
-    own, edges = np.histogramdd(velocities, BINS[velocities.shape[1]])
-    drawn = np.clip(mixture.draw(DRAWN, random), velocities.min(0), velocities.max(0))
-    return float(jensenshannon(own.ravel(), np.histogramdd(drawn, edges)[0].ravel(), 2) ** 2)
+def divergence(mixture: Mixture, velocities: Array) -> float:
+    """The Jensen-Shannon divergence in bits of the mixture from the particles' histogram."""
+    axes = velocities.shape[1]
+    counts, edges = np.histogramdd(velocities, BINS[axes])
+    steps = (np.arange(BINS[axes] * POINTS_PER_BIN) + 0.5) / (BINS[axes] * POINTS_PER_BIN)
+    nodes = np.meshgrid(*(edge[0] + steps * np.ptp(edge) for edge in edges), indexing="ij")
+    density = np.exp(mixture.log_density(np.stack(nodes, -1).reshape(-1, axes)))
+    binned = density.reshape((BINS[axes], POINTS_PER_BIN) * axes).sum((1, 3, 5)[:axes])
+    return float(jensenshannon(counts.ravel(), binned.ravel(), 2) ** 2)
 
 
 def compare(name: str, count: int) -> None:
@@ -122,8 +126,8 @@ def compare(name: str, count: int) -> None:
     _, told = timed(lambda: [model.fit(cell) for model, cell in zip(models, cells)], 1)
     pairs = [list(zip(side, cells)) for side in (ours, theirs)]
     sizes = [np.mean([len(mixture.weights) for mixture, _ in side]) for side in pairs]
-    scores = [np.mean([mixture.log_likelihood(cell) for mixture, cell in side]) for side in pairs]
-    gaps = [divergence(*side[0], random) for side in pairs]
+    scores = [np.mean([mixture.log_density(cell) for mixture, cell in side]) for side in pairs]
+    gaps = [np.mean([divergence(*pair) for pair in side]) for side in pairs]
     print(
         f"| {name} | {count} | {1e3 * seconds / CELLS:.2f} | {search / seconds:.0f} "
         f"| {told / seconds:.0f} | {sizes[0]:.1f}, {sizes[1]:.1f} | {scores[0]:.3f} "
