@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 import vtkpress
 
 Array = NDArray[Any]
-CELLS, MOST_COMPONENTS, RUNS = 8, 8, 3
+CELLS, MOST_COMPONENTS, RUNS = 16, 8, 3
 BINS = {1: 100, 2: 32, 3: 12}
 POINTS_PER_BIN = 3  # A mixture is integrated at so many points along each axis of a bin.
 

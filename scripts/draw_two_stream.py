@@ -39,7 +39,7 @@ def draw_phase_space(folder: Path, out: Path) -> None:
         densest = densest or counts.max()
         axes.imshow(
             np.sqrt(counts.T / densest),
-            cmap="magma_r",
+            cmap="Blues",
             vmax=1,
             origin="lower",
             extent=(*box[0], *box[1]),

@@ -32,8 +32,8 @@ VTKP_API int vtkp_particles_fit(vtkp_context *context, const vtkp_dataset *grid,
 /* Fills the memory that the views describe with as many particles as they have tuples, cell after
  * cell. Each cell gets its mass, momentum and energy again. `mixtures` comes from a fit, directly
  * or through a file. The views are of floats, with the components that were fitted. `weights` may
- * be NULL if all particles come out with the same weight. After a failure, the memory holds
- * anything. */
+ * be NULL if the particles were of equal weight and as many are drawn. After a failure, the memory
+ * holds anything. */
 VTKP_API int vtkp_particles_sample(vtkp_context *context, const vtkp_dataset *mixtures,
                                    int64_t seed, const vtkp_array *positions,
                                    const vtkp_array *velocities, const vtkp_array *weights);

@@ -80,14 +80,20 @@ static const struct vtkp_batch *batch_from(struct fitter *fitter, int64_t first,
     return batch;
 }
 
-static void measure_whole(struct fitter *fitter)
+/* Returns whether all particles weigh the same, but for the rounding of an earlier sample. */
+static bool measure_whole(struct fitter *fitter)
 {
+    double is_uneven = 0;
     fitter->sums[0].count = 0;
     for (int64_t first = 0; first < fitter->count; first += VTKP_BATCH) {
         const struct vtkp_batch *batch = batch_from(fitter, first, true);
         vtkp_add_gaussian(&fitter->sums[0], fitter->input->kernels->measure(batch, batch->weights));
+        const double usual = fitter->held->weights[0];
+        for (int i = 0; fitter->input->particles->has_weights && i < batch->count; i++)
+            is_uneven = fabs(batch->weights[i] - usual) <= VTKP_SAME_WEIGHT * usual ? is_uneven : 1;
     }
     fitter->whole = vtkp_total_gaussian(&fitter->sums[0]);
+    return is_uneven == 0;
 }
 
 static void make_frame(struct fitter *fitter)
@@ -197,7 +203,7 @@ bool vtkp_fit_cell(const struct vtkp_fit_input *input, int64_t cell, uint8_t *sc
     fitter->em.batches = (void *)(fitter->held + held_batches(input));
     fitter->em.kernels = input->kernels;
 
-    measure_whole(fitter);
+    fit->has_equal_weights = measure_whole(fitter);
     if (!vtkp_is_finite_gaussian(&fitter->whole))
         return false;
     make_frame(fitter);

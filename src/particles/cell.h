@@ -11,6 +11,7 @@
 
 struct vtkp_cell_fit {
     struct vtkp_mixture mixture; /* The heaviest component is the first. */
+    bool has_equal_weights;
     float log_likelihood, misfit;
 };
 

@@ -5,6 +5,9 @@
 #include "array/view.h"
 #include "parallel/call.h"
 
+/* Weights that differ by less than this share are the same but for rounding. */
+#define VTKP_SAME_WEIGHT 1e-13
+
 /* A set of particles. Without weights, that view is all zeros. */
 struct vtkp_particle_views {
     struct vtkp_view positions, velocities, weights;

@@ -7,18 +7,23 @@ enum {
     FEWEST_TO_WHITEN = 8,
     /* An attempt fails less than one time in three, so the last is never reached. */
     MOST_ATTEMPTS = 64,
+    /* However light a component is, it gets enough particles to show its shape, if there is room.
+     */
+    WANTED_PER_COMPONENT = 32,
 };
 
 /* Velocities are stretched by a factor of at most 4, which magnifies their rounding errors too. */
 static const double LEAST_VARIANCE_SHARE = 1.0 / 16;
 
-/* The particles of one component. Their velocities are the cell's mean, plus `offset`, plus
- * `matrix` times their normal numbers. */
+/* The particles of one component. Their velocities are `mean`, plus `matrix` times the distance of
+ * their normal numbers from `centre`. */
 struct group {
     int64_t count;
     struct vtkp_random random;
-    double offset[3];
+    double weight; /* of each */
+    double mean[3], centre[3];
     struct vtkp_matrix3 matrix;
+    double variance; /* It is summed over the axes. */
 };
 
 struct drawing {
@@ -58,82 +63,113 @@ static struct vtkp_gaussian measure_normals(struct drawing *drawing, const struc
     return vtkp_total_gaussian(&sum);
 }
 
-/* Returns the moments that the group's velocities will have, about the cell's mean. With enough
- * particles, they are those of the component. */
-static struct vtkp_gaussian add_group(struct drawing *drawing,
-                                      const struct vtkp_gaussian *component, int64_t count)
+static void stretch(struct group *group, double factor)
+{
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            group->matrix.at[i][j] *= factor;
+}
+
+/* The group gets the component's mass and mean. From two particles on it also gets its energy, and
+ * with enough of them its whole covariance. */
+static void add_group(struct drawing *drawing, const struct vtkp_gaussian *component, int64_t count)
 {
     struct group *group = &drawing->groups[drawing->group_count++];
-    *group = (struct group){ count,
-                             { vtkp_random_bits(&drawing->random) },
-                             .matrix = vtkp_cholesky(&component->covariance) };
-    const struct vtkp_gaussian normals = measure_normals(drawing, group);
-    if (count >= FEWEST_TO_WHITEN) {
-        const struct vtkp_matrix3 lower = vtkp_cholesky(&normals.covariance);
-        const struct vtkp_matrix3 whitener = vtkp_invert_triangle(&lower);
-        group->matrix = vtkp_matrix_product(&group->matrix, &whitener);
+    *group = (struct group){ count, .weight = component->weight / (double)count,
+                             .variance = count > 1 ? vtkp_trace(&component->covariance) : 0 };
+    memcpy(group->mean, component->mean, sizeof group->mean);
+    double variance = 0;
+    for (int attempt = 0;
+         attempt < MOST_ATTEMPTS && variance < LEAST_VARIANCE_SHARE * group->variance; attempt++) {
+        group->random.state = vtkp_random_bits(&drawing->random);
+        group->matrix = vtkp_cholesky(&component->covariance);
+        const struct vtkp_gaussian normals = measure_normals(drawing, group);
+        memcpy(group->centre, normals.mean, sizeof group->centre);
+        if (count >= FEWEST_TO_WHITEN) {
+            const struct vtkp_matrix3 lower = vtkp_cholesky(&normals.covariance);
+            const struct vtkp_matrix3 whitener = vtkp_invert_triangle(&lower);
+            group->matrix = vtkp_matrix_product(&group->matrix, &whitener);
+        }
+        const struct vtkp_matrix3 spread = vtkp_matrix_product(&group->matrix, &normals.covariance);
+        variance = 0;
+        for (int i = 0; i < 3; i++)
+            variance += vtkp_dot(spread.at[i], group->matrix.at[i]);
     }
-    const struct vtkp_matrix3 spread = vtkp_matrix_product(&group->matrix, &normals.covariance);
-    struct vtkp_gaussian drawn = { .weight = (double)count };
-    for (int i = 0; i < 3; i++) {
-        const double drift = vtkp_dot(group->matrix.at[i], normals.mean);
-        group->offset[i] = component->mean[i] - drawing->whole.mean[i];
-        if (count >= FEWEST_TO_WHITEN)
-            group->offset[i] -= drift;
-        drawn.mean[i] = group->offset[i] + drift;
-        drawn.covariance.at[i][i] = vtkp_dot(spread.at[i], group->matrix.at[i]);
-    }
-    return drawn;
+    stretch(group, variance > 0 ? sqrt(group->variance / variance) : 0);
 }
 
-/* Each component gets its share of the particles, rounded up or down at random. */
-static struct vtkp_gaussian add_components(struct drawing *drawing)
+/* Each component gets `base` particles and its share of the rest, rounded up or down at random. */
+static void add_components(struct drawing *drawing, int64_t base)
 {
-    const struct vtkp_quota *quota = drawing->quota;
+    const struct vtkp_table_cell *cell = &drawing->quota->cell;
+    const int64_t rest = drawing->quota->count - base * cell->rows;
     const double phase = vtkp_fraction_of(vtkp_random_bits(&drawing->random));
-    struct vtkp_gaussian drawn = { .weight = 0 };
     double share = 0;
-    for (int64_t k = 0, given = 0; k < quota->cell.rows; k++) {
+    for (int64_t k = 0, given = 0; k < cell->rows; k++) {
         const struct vtkp_gaussian component =
-            vtkp_get_row(drawing->input->table, quota->cell.first_row + k).gaussian;
+            vtkp_get_row(drawing->input->table, cell->first_row + k).gaussian;
         share += component.weight / drawing->whole.weight;
         const int64_t end =
-            k + 1 == quota->cell.rows
-                ? quota->count
-                : VTKP_MIN((int64_t)(share * (double)quota->count + phase), quota->count);
-        if (end > given) {
-            const struct vtkp_gaussian part = add_group(drawing, &component, end - given);
-            drawn = vtkp_merge_gaussians(&drawn, &part);
-        }
+            k + 1 == cell->rows ? rest : VTKP_MIN((int64_t)(share * (double)rest + phase), rest);
+        if (base + end > given)
+            add_group(drawing, &component, base + end - given);
         given = end;
     }
-    return drawn;
 }
 
-/* One shift and one factor for all axes give the cell its momentum and energy, and keep cold beams
- * cold. If the particles are too few to show the mixture's spread, as when all fall into one cold
- * beam, they are drawn from the single Gaussian of the whole cell instead. */
+/* With equal weights, the components' masses are rounded to whole particles. One shift and one
+ * factor for all axes give the cell its momentum and energy again, and keep cold beams cold.
+ * Returns false if the particles are too few to show the cell's spread, as when all fall into one
+ * cold beam. */
+static bool equalise_weights(struct drawing *drawing)
+{
+    const struct vtkp_gaussian *whole = &drawing->whole;
+    struct vtkp_gaussian drawn = { .weight = 0 };
+    for (int g = 0; g < drawing->group_count; g++) {
+        const struct group *group = &drawing->groups[g];
+        struct vtkp_gaussian part = { (double)group->count,
+                                      .covariance.at[0][0] = group->variance };
+        for (int i = 0; i < 3; i++)
+            part.mean[i] = group->mean[i] - whole->mean[i];
+        drawn = vtkp_merge_gaussians(&drawn, &part);
+    }
+    const double wanted = vtkp_trace(&whole->covariance), variance = vtkp_trace(&drawn.covariance);
+    if (!(variance > LEAST_VARIANCE_SHARE * wanted))
+        return false;
+    const double factor = sqrt(wanted / variance);
+    for (int g = 0; g < drawing->group_count; g++) {
+        struct group *group = &drawing->groups[g];
+        group->weight = whole->weight / (double)drawing->quota->count;
+        for (int i = 0; i < 3; i++)
+            group->mean[i] =
+                whole->mean[i] + factor * (group->mean[i] - whole->mean[i] - drawn.mean[i]);
+        stretch(group, factor);
+    }
+    return true;
+}
+
+/* Weights of their own keep a light, fast component from being lost or from heating the others.
+ * But a code whose particles all weigh the same must get such particles back. */
+static bool weighs_components_apart(const struct vtkp_quota *quota)
+{
+    const struct vtkp_table_cell *cell = &quota->cell;
+    return !cell->is_kept && cell->rows > 1 && quota->count >= 2 * cell->rows &&
+           !(cell->has_equal_weights && quota->count >= cell->particles);
+}
+
 static void plan_velocities(struct drawing *drawing)
 {
-    const double wanted = vtkp_trace(&drawing->whole.covariance);
-    struct vtkp_gaussian drawn;
-    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-        drawing->group_count = 0;
-        drawn = attempt == 0 && !drawing->quota->cell.is_kept && drawing->whole.weight > 0
-                    ? add_components(drawing)
-                    : add_group(drawing, &drawing->whole, drawing->quota->count);
-        if (vtkp_trace(&drawn.covariance) >= LEAST_VARIANCE_SHARE * wanted)
-            break;
+    const struct vtkp_quota *quota = drawing->quota;
+    drawing->group_count = 0;
+    if (!quota->cell.is_kept && quota->cell.rows > 1 && drawing->whole.weight > 0) {
+        const int64_t affordable = VTKP_MAX(quota->count / (4 * quota->cell.rows), 2);
+        const bool is_apart = weighs_components_apart(quota);
+        add_components(drawing, is_apart ? VTKP_MIN(affordable, WANTED_PER_COMPONENT) : 0);
+        if (is_apart || equalise_weights(drawing))
+            return;
     }
-    const double variance = vtkp_trace(&drawn.covariance);
-    const double factor = variance > 0 ? sqrt(wanted / variance) : 0;
-    for (int g = 0; g < drawing->group_count; g++)
-        for (int i = 0; i < 3; i++) {
-            struct group *group = &drawing->groups[g];
-            group->offset[i] = factor * (group->offset[i] - drawn.mean[i]);
-            for (int j = 0; j < 3; j++)
-                group->matrix.at[i][j] *= factor;
-        }
+    drawing->group_count = 0;
+    add_group(drawing, &drawing->whole, quota->count);
 }
 
 /* Multiples of an irrational number fill a cell more evenly than random places do, for each
@@ -176,15 +212,16 @@ static void store_batch(const struct drawing *drawing, const struct group *group
     }
     for (int axis = 0; axis < normals->axes; axis++) {
         for (int i = 0; i < count; i++) {
-            double deviation = group->offset[axis];
+            double deviation = 0;
             for (int j = 0; j <= axis; j++)
-                deviation += group->matrix.at[axis][j] * normals->velocities[j][i];
-            values[i] = drawing->whole.mean[axis] + deviation;
+                deviation +=
+                    group->matrix.at[axis][j] * (normals->velocities[j][i] - group->centre[j]);
+            values[i] = group->mean[axis] + deviation;
         }
         vtkp_store_column(&to->velocities, axis, first, count, values);
     }
     for (int i = 0; i < count; i++)
-        values[i] = drawing->whole.weight / (double)drawing->quota->count;
+        values[i] = group->weight;
     if (to->has_weights)
         vtkp_store_column(&to->weights, 0, first, count, values);
 }
@@ -259,7 +296,7 @@ struct vtkp_range vtkp_drawn_weights(const struct vtkp_mixture_table *table,
 {
     if (!returns_kept_particles(quota)) {
         const double weight = vtkp_merge_rows(table, &quota->cell).weight / (double)quota->count;
-        return (struct vtkp_range){ weight, weight };
+        return (struct vtkp_range){ weighs_components_apart(quota) ? 0 : weight, weight };
     }
     struct vtkp_range range = VTKP_EMPTY_RANGE;
     for (int64_t particle = 0; particle < quota->cell.rows; particle++) {

@@ -22,7 +22,7 @@ struct vtkp_draw_input {
  * the range of a double. */
 bool vtkp_draw_cell(const struct vtkp_draw_input *input, const struct vtkp_quota *quota);
 
-/* Gives the least and the largest weight that they get. */
+/* Gives a range of the weights that they get. It is one number only if those are equal. */
 struct vtkp_range vtkp_drawn_weights(const struct vtkp_mixture_table *table,
                                      const struct vtkp_quota *quota);
 

@@ -10,7 +10,7 @@ enum {
 };
 
 /* A step that adds less than this to the log-likelihood is far within its statistical error. */
-static const double SETTLED_GAIN = 0.1;
+static const double SETTLED_GAIN = 0.25;
 
 struct vtkp_matrix3 vtkp_widened_factor(const struct vtkp_em *em,
                                         const struct vtkp_gaussian *component)

@@ -17,7 +17,8 @@ enum {
 
 /* For each cell that was fitted, a task packs this and then the numbers of each component. */
 struct packed_cell {
-    int32_t components;
+    int16_t components;
+    bool has_equal_weights;
     float log_likelihood, misfit;
 };
 
@@ -53,7 +54,8 @@ static int64_t first_cell_of(const struct fit *fit, int64_t task)
 
 static void pack(const struct vtkp_cell_fit *cell, size_t axes, struct vtkp_buffer *packed)
 {
-    const struct packed_cell head = { cell->mixture.count, cell->log_likelihood, cell->misfit };
+    const struct packed_cell head = { (int16_t)cell->mixture.count, cell->has_equal_weights,
+                                      cell->log_likelihood, cell->misfit };
     vtkp_append(packed, &head, sizeof head);
     for (int k = 0; k < head.components; k++) {
         const struct vtkp_gaussian *component = &cell->mixture.components[k];
@@ -154,6 +156,7 @@ static int64_t put_components(const struct fit *fit, struct vtkp_table_row *row,
     struct packed_cell head;
     unpack(packed, &head, sizeof head);
     row->log_likelihood = head.log_likelihood;
+    row->has_equal_weights = head.has_equal_weights;
     row->misfit = head.misfit;
     for (; row->component < head.components; row->component++) {
         row->gaussian = unpack_component(packed, (size_t)fit->table.velocity_axes);

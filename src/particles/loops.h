@@ -3,9 +3,11 @@
 
 #define floats NAMED(floats)
 #define words NAMED(words)
+#define bits NAMED(bits)
 #define doubles NAMED(doubles)
 typedef float floats __attribute__((vector_size(VECTOR_BYTES), aligned(4), may_alias));
 typedef int32_t words __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint32_t bits __attribute__((vector_size(VECTOR_BYTES)));
 typedef double doubles __attribute__((vector_size(VECTOR_BYTES), aligned(8), may_alias));
 
 #define FLOATS_AT(address) (*(floats *)(address))
@@ -22,18 +24,16 @@ typedef double doubles __attribute__((vector_size(VECTOR_BYTES), aligned(8), may
      : (axes) == 2 ? NAMED(function)(2, __VA_ARGS__)                                               \
                    : NAMED(function)(3, __VA_ARGS__))
 
-/* For x <= 0, within 3e-6. Below 2^-40 it gives 0, so that no tail of a warm component reaches into
+/* For x <= 0, within 4e-6. Below 2^-40 it gives 0, so that no tail of a warm component reaches into
  * a cold one, and no product becomes subnormal and slow. */
 TARGET VTKP_INLINE floats NAMED(exp2)(floats x)
 {
     const float rounder = 0x1.8p23F; /* A sum with it has the nearest integer in its low bits. */
-    const words is_seen = x > -40.0F;
-    x = (floats)((words)x & is_seen);
-    const floats rounded = x + rounder, f = (x - (rounded - rounder)) * (float)VTKP_LN_2;
-    const floats series =
-        1.0F + f * (1.0F + f * (0.5F + f * (1.0F / 6 + f * (1.0F / 24 + f * (1.0F / 120)))));
-    const words exponent = ((words)rounded - 0x4B400000) * (1 << 23);
-    return (floats)(((words)series + exponent) & is_seen);
+    const floats rounded = x + rounder, f = x - (rounded - rounder), square = f * f;
+    /* This least-squares fit to 2^f is summed in pairs, since its latency bounds a step of EM. */
+    const floats power = (1.0F + 0.69312199F * f) +
+                         square * ((0.24023718F + 0.05591689F * f) + 0.00960040F * square);
+    return (floats)(((bits)power + ((bits)rounded << 23)) & (bits)(x > -40.0F));
 }
 
 /* For x >= 1, within 2e-6, by the method of vtkp_log(). */
@@ -275,6 +275,10 @@ static const struct vtkp_mixture_kernels NAMED(kernels) = {
     NAMED(add_low_powers), NAMED(add_high_powers), NAMED(measure_parts),
 };
 
+#undef floats
+#undef words
+#undef bits
+#undef doubles
 #undef NAMED
 #undef TARGET
 #undef VECTOR_BYTES

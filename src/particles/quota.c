@@ -29,10 +29,13 @@ struct vtkp_quota vtkp_start_quota(const struct vtkp_particle_totals *totals, in
     if (count < bases)
         return (struct vtkp_quota){ VTKP_THIN_KEPT, count - totals->least,
                                     .claims = totals->kept - totals->least_of_kept };
-    if (totals->all > bases)
-        return (struct vtkp_quota){ VTKP_SCALE_FITTED, count - bases,
+    if (count < totals->all)
+        return (struct vtkp_quota){ VTKP_THIN_FITTED, count - bases,
                                     .claims = totals->all - bases };
-    return (struct vtkp_quota){ VTKP_SPLIT_KEPT, count - bases, .claims = totals->all };
+    if (totals->kept < totals->all)
+        return (struct vtkp_quota){ VTKP_GROW_FITTED, count - totals->all,
+                                    .claims = totals->all - totals->kept };
+    return (struct vtkp_quota){ VTKP_SPLIT_KEPT, count - totals->all, .claims = totals->all };
 }
 
 /* Divides spare * claim + remainder by the claims, and keeps the new remainder. The product may
@@ -61,13 +64,10 @@ bool vtkp_next_quota(const struct vtkp_mixture_table *table, struct vtkp_quota *
     if (row == table->rows)
         return false;
     const struct vtkp_table_cell cell = vtkp_cell_from_row(table, row);
-    int64_t base = least_of(&cell), claim = cell.particles - base;
-    if (quota->rule == VTKP_SPLIT_KEPT) {
-        base = claim = cell.particles;
-    } else if (cell.is_kept != (quota->rule == VTKP_THIN_KEPT)) {
-        base = cell.is_kept ? cell.particles : base;
-        claim = 0;
-    }
+    const bool thins = quota->rule == VTKP_THIN_KEPT || quota->rule == VTKP_THIN_FITTED;
+    const bool scales_kept = quota->rule == VTKP_THIN_KEPT || quota->rule == VTKP_SPLIT_KEPT;
+    const int64_t base = thins && (scales_kept || !cell.is_kept) ? least_of(&cell) : cell.particles;
+    const int64_t claim = cell.is_kept == scales_kept ? cell.particles - (thins ? base : 0) : 0;
     quota->cell = cell;
     quota->first += quota->count;
     quota->count = base + take_spare(quota, claim);

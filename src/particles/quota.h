@@ -18,9 +18,10 @@ int vtkp_total_particles(const struct vtkp_mixture_table *table,
  * copy goes on from where it was made. */
 struct vtkp_quota {
     enum {
-        VTKP_SCALE_FITTED, /* Kept particles come back as they are. */
-        VTKP_THIN_KEPT,    /* There is no room for all of them. */
-        VTKP_SPLIT_KEPT,   /* There is more room, and no other cell to take it. */
+        VTKP_THIN_KEPT,   /* There is no room for all kept particles. */
+        VTKP_THIN_FITTED, /* Those come back as they are, and the other cells get fewer. */
+        VTKP_GROW_FITTED, /* They get more, in proportion. */
+        VTKP_SPLIT_KEPT,  /* There is more room, and no other cell to take it. */
     } rule;
     int64_t spare, claims, remainder;
     struct vtkp_table_cell cell; /* This is the latest one, */

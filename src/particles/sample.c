@@ -7,9 +7,6 @@
 /* A task takes about a millisecond. */
 enum { PARTICLES_PER_TASK = 1 << 14 };
 
-/* Weights that differ by less than this are the same but for rounding. */
-static const double SAME_WEIGHT = 1e-13;
-
 struct sample {
     struct vtkp_call call;
     struct vtkp_mixture_table table;
@@ -72,7 +69,7 @@ static int check_weights_are_equal(const struct sample *sample, struct vtkp_quot
     while (vtkp_next_quota(&sample->table, &quota)) {
         const struct vtkp_range own = vtkp_drawn_weights(&sample->table, &quota);
         all = (struct vtkp_range){ VTKP_MIN(all.low, own.low), VTKP_MAX(all.high, own.high) };
-        if (all.high - all.low > SAME_WEIGHT * all.high)
+        if (all.high - all.low > VTKP_SAME_WEIGHT * all.high)
             return VTKP_REFUSE(sample->call.error,
                                "the weights are NULL, but those of the particles would differ");
     }

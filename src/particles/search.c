@@ -4,8 +4,8 @@
 #include "particles/splits.h"
 
 enum {
-    /* When the three most promising splits have failed, a further one rarely succeeds. */
-    MOST_TRIALS = 3,
+    /* When the five most promising splits have failed, a further one rarely succeeds. */
+    MOST_TRIALS = 5,
     /* With fewer particles for each number that is fitted, the criterion means little. */
     PARTICLES_PER_PARAMETER = 2,
 };

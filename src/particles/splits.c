@@ -117,10 +117,8 @@ static double variance_between(const struct profile *profile)
 }
 
 static struct vtkp_split split_into_beams(const struct vtkp_gaussian *whole,
-                                          const struct vtkp_matrix3 *lower,
-                                          const struct cumulants *cumulants)
+                                          const struct vtkp_matrix3 *lower, struct profile profile)
 {
-    const struct profile profile = most_promising_profile(cumulants);
     const double between = variance_between(&profile);
     const double skew = profile.skewness / (between * sqrt(between));
     /* The limit keeps both weights above 0, however far out a lone particle lies. */
@@ -141,6 +139,17 @@ static struct vtkp_split split_into_beams(const struct vtkp_gaussian *whole,
         }
     }
     return split;
+}
+
+/* Long tails can hide a narrow gap, as between the filaments of a vortex, from the moments. So each
+ * component is also tried as two equal beams, after the splits that clearly promise more. */
+static struct profile with_gap(struct profile profile)
+{
+    const double between = 0.9;
+    profile.skewness = 0;
+    profile.kurtosis = -2 * between * between;
+    profile.promise = 0.005;
+    return profile;
 }
 
 /* Two thirds at half the variance and one third at twice the variance add up to the whole. */
@@ -176,16 +185,19 @@ int vtkp_propose_splits(struct vtkp_em *em, const struct vtkp_mixture *mixture,
         const struct moments moments =
             collect_moments(em->sums[k], em->axes, whole->weight * em->weight);
         const struct cumulants cumulants = cumulants_of(&moments, em->axes);
-        const struct vtkp_split both[VTKP_SPLITS_PER_COMPONENT] = {
-            split_into_beams(whole, &lower, &cumulants), split_off_halo(whole, &cumulants)
+        const struct profile profile = most_promising_profile(&cumulants);
+        const struct vtkp_split own[VTKP_SPLITS_PER_COMPONENT] = {
+            split_into_beams(whole, &lower, profile),
+            split_off_halo(whole, &cumulants),
+            split_into_beams(whole, &lower, with_gap(profile)),
         };
         for (int kind = 0; kind < VTKP_SPLITS_PER_COMPONENT; kind++) {
-            if (!(both[kind].promise > 0 && isfinite(both[kind].promise)))
+            if (!(own[kind].promise > 0 && isfinite(own[kind].promise)))
                 continue;
             int place = count++;
-            for (; place > 0 && splits[place - 1].promise < both[kind].promise; place--)
+            for (; place > 0 && splits[place - 1].promise < own[kind].promise; place--)
                 splits[place] = splits[place - 1];
-            splits[place] = both[kind];
+            splits[place] = own[kind];
             splits[place].component = k;
         }
     }

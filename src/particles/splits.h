@@ -12,8 +12,8 @@ struct vtkp_split {
     struct vtkp_gaussian halves[2];
 };
 
-/* A component may split into two beams, or into a core and a halo. */
-enum { VTKP_SPLITS_PER_COMPONENT = 2 };
+/* A component may split into two beams, into a core and a halo, or at a gap in its middle. */
+enum { VTKP_SPLITS_PER_COMPONENT = 3 };
 
 /* Lists the splits, the most promising first, and returns their number. */
 int vtkp_propose_splits(struct vtkp_em *em, const struct vtkp_mixture *mixture,

@@ -13,6 +13,7 @@ static const struct {
     [VTKP_COLUMN_COVARIANCE] = { "covariance", VTKP_FLOAT64 },
     [VTKP_COLUMN_COMPONENT] = { "component", VTKP_INT32 },
     [VTKP_COLUMN_KEPT] = { "kept", VTKP_UINT8 },
+    [VTKP_COLUMN_EQUAL_WEIGHTS] = { "equal_weights", VTKP_UINT8 },
     [VTKP_COLUMN_CELL_PARTICLES] = { "cell_particles", VTKP_INT64 },
     [VTKP_COLUMN_CELL_SIZE] = { "cell_size", VTKP_FLOAT64 },
     [VTKP_COLUMN_CELL] = { "cell", VTKP_INT64 },
@@ -121,6 +122,7 @@ void vtkp_put_row(const struct vtkp_mixture_table *table, int64_t index,
     put(table, VTKP_COLUMN_COVARIANCE, index, entries);
     put(table, VTKP_COLUMN_COMPONENT, index, &(int32_t){ (int32_t)row->component });
     put(table, VTKP_COLUMN_KEPT, index, &(uint8_t){ row->is_kept });
+    put(table, VTKP_COLUMN_EQUAL_WEIGHTS, index, &(uint8_t){ row->has_equal_weights });
     put(table, VTKP_COLUMN_CELL_PARTICLES, index, &row->cell_particles);
     put(table, VTKP_COLUMN_CELL_SIZE, index, row->cell_size);
     put(table, VTKP_COLUMN_CELL, index, &row->cell);
@@ -232,6 +234,7 @@ struct vtkp_table_row vtkp_get_row(const struct vtkp_mixture_table *table, int64
 struct vtkp_table_cell vtkp_cell_from_row(const struct vtkp_mixture_table *table, int64_t row)
 {
     struct vtkp_table_cell cell = { row, 1, .is_kept = get(table, VTKP_COLUMN_KEPT, row, 0) != 0 };
+    cell.has_equal_weights = get(table, VTKP_COLUMN_EQUAL_WEIGHTS, row, 0) != 0;
     while (row + cell.rows < table->rows &&
            get(table, VTKP_COLUMN_COMPONENT, row + cell.rows, 0) != 0)
         cell.rows++;

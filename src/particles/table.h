@@ -13,6 +13,7 @@ enum vtkp_table_column {
     VTKP_COLUMN_COVARIANCE,
     VTKP_COLUMN_COMPONENT,
     VTKP_COLUMN_KEPT,
+    VTKP_COLUMN_EQUAL_WEIGHTS,
     VTKP_COLUMN_CELL_PARTICLES,
     VTKP_COLUMN_CELL_SIZE,
     /* Sampling does without those from here on. */
@@ -26,7 +27,7 @@ struct vtkp_table_row {
     double point[3]; /* It is the centre of the cell, or the position of a kept particle. */
     struct vtkp_gaussian gaussian;
     int64_t component; /* It counts the rows of a cell from 0. */
-    bool is_kept;
+    bool is_kept, has_equal_weights;
     int64_t cell_particles;
     double cell_size[3];
     int64_t cell;
@@ -59,7 +60,7 @@ struct vtkp_table_row vtkp_get_row(const struct vtkp_mixture_table *table, int64
 /* The rows of one cell. Two pieces that share a cell each have their own. */
 struct vtkp_table_cell {
     int64_t first_row, rows, particles;
-    bool is_kept;
+    bool is_kept, has_equal_weights;
 };
 
 struct vtkp_table_cell vtkp_cell_from_row(const struct vtkp_mixture_table *table, int64_t row);

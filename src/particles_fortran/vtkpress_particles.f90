@@ -35,7 +35,8 @@ contains
     end subroutine
 
     ! It fills the arrays behind the views, which must have the attribute `target`.
-    subroutine vtkp_particles_sample(context, mixtures, seed, positions, velocities, status, weights)
+    subroutine vtkp_particles_sample(context, mixtures, seed, positions, velocities, status, &
+        weights)
         type(vtkp_context), intent(in) :: context
         type(vtkp_dataset), intent(in) :: mixtures
         integer(c_int), intent(in) :: seed

@@ -86,6 +86,18 @@ TEST(a_halo_and_several_beams_are_recovered)
                                          { 0.1, beam_of(-9, 0.7) } });
 }
 
+TEST(a_gap_between_filaments_is_found_under_long_tails)
+{
+    struct plasma plasma = empty_plasma(DIMS(1, 0, 0), 1, 4000);
+    add_beam(&plasma, 0, 1600, beam_of(-0.5, 0.15));
+    add_beam(&plasma, 0, 1400, beam_of(0.5, 0.15));
+    add_beam(&plasma, 0, 1000, beam_of(0, 3));
+    const vtkp_dataset *mixtures = fitted(&plasma);
+    assert_int_equal(points_in(mixtures), 3);
+    ASSERT_NEAR(value_in(mixtures, "velocity", 0, 0), -0.5, 0.03);
+    ASSERT_NEAR(value_in(mixtures, "velocity", 1, 0), 0.5, 0.03);
+}
+
 TEST(weights_count_as_mass)
 {
     struct plasma plasma = empty_plasma(DIMS(1, 0, 0), 2, 4000);
@@ -317,9 +329,9 @@ TEST(a_particle_takes_at_most_eight_bytes)
 
 RUN_TESTS(LISTED(a_maxwellian_is_recovered), LISTED(two_beams_are_recovered),
           LISTED(a_bump_on_a_tail_is_recovered), LISTED(a_halo_and_several_beams_are_recovered),
-          LISTED(weights_count_as_mass), LISTED(the_measures_show_a_limit_that_is_too_low),
-          LISTED(the_limit_holds), LISTED(cold_beams_stay_cold),
-          LISTED(a_cold_beam_is_found_within_a_warm_plasma),
+          LISTED(a_gap_between_filaments_is_found_under_long_tails), LISTED(weights_count_as_mass),
+          LISTED(the_measures_show_a_limit_that_is_too_low), LISTED(the_limit_holds),
+          LISTED(cold_beams_stay_cold), LISTED(a_cold_beam_is_found_within_a_warm_plasma),
           LISTED(particles_on_a_plane_or_a_line_stay_on_it),
           LISTED(small_cells_keep_their_particles),
           LISTED(threads_instruction_sets_and_rounding_modes_change_no_bit),

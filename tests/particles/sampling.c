@@ -37,6 +37,7 @@ static void add_wild_cell(struct plasma *plasma, int64_t cell)
 {
     const double unit = magnitude(40), drift = uniform() < 0.5 ? 0 : magnitude(12);
     const double mass = magnitude(40);
+    const bool is_even = uniform() < 0.3;
     const int beams = 1 + (int)(4 * uniform()), weight_decades = (int)(3 * uniform()) * 7;
     for (int k = 0; k < beams; k++) {
         const double thermal = magnitude(4), speed = magnitude(4),
@@ -50,8 +51,10 @@ static void add_wild_cell(struct plasma *plasma, int64_t cell)
         const int64_t first = plasma->count;
         add_beam(plasma, cell, 1 + (int64_t)(300 * pow(uniform(), 3)), beam);
         for (int64_t i = first; i < plasma->count; i++)
-            plasma->particles[i].w =
-                uniform() < 0.05 ? 0 : mass * heaviness * magnitude(k % 2 * weight_decades);
+            plasma->particles[i].w = is_even ? mass
+                                     : uniform() < 0.05
+                                         ? 0
+                                         : mass * heaviness * magnitude(k % 2 * weight_decades);
     }
 }
 
@@ -166,6 +169,37 @@ TEST(equal_weights_come_back_and_need_no_view)
                    "those of the particles would differ");
 }
 
+TEST(three_times_as_many_weigh_a_third)
+{
+    struct plasma plasma = empty_plasma(DIMS(5, 0, 0), 2, 2000);
+    add_beam(&plasma, -1, 1500, beam_of(0, 1));
+    add_beam(&plasma, -1, 500, beam_of(5, 1));
+    const struct plasma drawn = sampled(fitted(&plasma), &plasma, 6000, 1);
+    assert_conserved(&plasma, &drawn);
+    for (int i = 0; i < 6000; i++)
+        ASSERT_NEAR(drawn.particles[i].w, 1.0 / 3, 1e-15);
+}
+
+TEST(a_light_fast_beam_keeps_its_own_mass_and_energy)
+{
+    struct plasma plasma = empty_plasma(DIMS(2, 0, 0), 3, 4000);
+    add_beam(&plasma, 0, 2000, beam_of(0, 1));
+    add_beam(&plasma, 0, 2000, beam_of(100, 3));
+    for (int i = 2000; i < 4000; i++)
+        plasma.particles[i].w = 0.005;
+    const vtkp_dataset *mixtures = fitted(&plasma);
+    assert_int_equal(points_in(mixtures), 2);
+    /* Once the beam has a cell to itself, the usual sums tell the two apart. */
+    for (int i = 2000; i < 4000; i++)
+        plasma.particles[i].x[0] += 1;
+    for (int count = 4; count <= 4000; count *= 10) {
+        const struct plasma drawn = sampled(mixtures, &plasma, count, count);
+        for (int i = 0; i < count; i++)
+            drawn.particles[i].x[0] += drawn.particles[i].v[0] > 50;
+        assert_conserved(&plasma, &drawn);
+    }
+}
+
 TEST(floats_stay_within_cells_far_from_the_origin)
 {
     enum { CELLS = 4, COUNT = 4000, FAR = 1 << 18 }; /* A cell is 32 floats wide there. */
@@ -218,5 +252,7 @@ RUN_TESTS(LISTED(all_numbers_of_axes_conserve), LISTED(every_count_from_the_leas
           LISTED(a_large_drift_leaves_the_temperature),
           LISTED(a_sample_has_the_shape_of_its_mixture), LISTED(the_seed_decides_the_particles),
           LISTED(equal_weights_come_back_and_need_no_view),
+          LISTED(three_times_as_many_weigh_a_third),
+          LISTED(a_light_fast_beam_keeps_its_own_mass_and_energy),
           LISTED(floats_stay_within_cells_far_from_the_origin),
           LISTED(no_particles_and_no_mass_are_valid), LISTED(quotas_add_up_beyond_64_bits))
