@@ -8,7 +8,7 @@
 
 #include "particles/random.h"
 
-enum { MOST_PARTICLES = 10000000, RUNS = 3 };
+enum { MOST_PARTICLES = 10000000, RUNS = 2 };
 
 static _Atomic int64_t held, most_held;
 
@@ -42,8 +42,7 @@ static void load_beams(double *x, double *v, int64_t count)
     struct vtkp_random random = { 1 };
     for (int64_t i = 0; i < count; i++) {
         double normals[4];
-        vtkp_random_normals(&random, normals);
-        vtkp_random_normals(&random, normals + 2);
+        vtkp_random_normals(&random, 2, normals);
         x[i] = vtkp_fraction_of(vtkp_random_bits(&random));
         normals[0] += normals[3] > 0 ? 3 : -3;
         memcpy(v + 3 * i, normals, 3 * sizeof *v);

@@ -43,8 +43,7 @@ static void fill_with_normals(struct drawing *drawing, struct vtkp_random *rando
     struct vtkp_batch *batch = &drawing->batch;
     const int count = (int)VTKP_MIN(left, VTKP_BATCH), axes = drawing->input->table->velocity_axes;
     for (int axis = 0; axis < axes; axis++)
-        for (int i = 0; i < count; i += 2)
-            vtkp_random_normals(random, &batch->velocities[axis][i]);
+        vtkp_random_normals(random, (count + 1) / 2, batch->velocities[axis]);
     for (int i = 0; i < count; i++)
         batch->weights[i] = 1;
     vtkp_end_batch(batch, count, axes);

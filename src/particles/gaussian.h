@@ -44,10 +44,10 @@ struct vtkp_gaussian vtkp_merge_gaussians(const struct vtkp_gaussian *a,
 bool vtkp_is_finite_gaussian(const struct vtkp_gaussian *gaussian);
 
 /* Merges many Gaussians in pairs, so that rounding errors grow with the logarithm of their number.
- * It starts with a count of 0. */
+ * It starts with a count of 0, and takes more terms than memory could hold. */
 struct vtkp_gaussian_sum {
     uint64_t count;
-    struct vtkp_gaussian levels[64]; /* Each bit of the count that is set has one. */
+    struct vtkp_gaussian levels[48]; /* Each bit of the count that is set has one. */
 };
 
 void vtkp_add_gaussian(struct vtkp_gaussian_sum *sum, struct vtkp_gaussian term);

@@ -28,18 +28,23 @@ VTKP_INLINE double vtkp_fraction_of(uint64_t bits)
     return (double)(int64_t)(bits >> 11) * 0x1p-53;
 }
 
-/* Two independent standard normal numbers, by Marsaglia's polar method. */
-VTKP_INLINE void vtkp_random_normals(struct vtkp_random *random, double pair[2])
+/* Gives pairs of independent standard normal numbers, by Marsaglia's polar method. */
+VTKP_INLINE void vtkp_random_normals(struct vtkp_random *random, int pairs, double *values)
 {
-    double x, y, square;
-    do {
-        x = 2 * vtkp_fraction_of(vtkp_random_bits(random)) - 1;
-        y = 2 * vtkp_fraction_of(vtkp_random_bits(random)) - 1;
-        square = x * x + y * y;
-    } while (square >= 1 || square == 0);
-    const double scale = sqrt(-2 * vtkp_log(square) / square);
-    pair[0] = x * scale;
-    pair[1] = y * scale;
+    /* With the rejections out of the way, and no branch on them, the logarithms overlap. */
+    for (ptrdiff_t pair = 0; pair < pairs;) {
+        const double x = 2 * vtkp_fraction_of(vtkp_random_bits(random)) - 1;
+        const double y = 2 * vtkp_fraction_of(vtkp_random_bits(random)) - 1;
+        values[2 * pair] = x;
+        values[2 * pair + 1] = y;
+        pair += (x * x + y * y < 1) & (x * x + y * y > 0);
+    }
+    for (ptrdiff_t pair = 0; pair < pairs; pair++) {
+        const double x = values[2 * pair], y = values[2 * pair + 1], square = x * x + y * y;
+        const double scale = sqrt(-2 * vtkp_log(square) / square);
+        values[2 * pair] = x * scale;
+        values[2 * pair + 1] = y * scale;
+    }
 }
 
 #endif

@@ -26,7 +26,7 @@ def snippets(language):
 # What a snippet may take for granted.
 SURROUNDINGS = """
 #include <stdio.h>
-#include <vtkpress/vtkpress.h>
+#include <vtkpress/particles.h>
 extern vtkp_context *context;
 extern vtkp_dataset *dataset;
 extern vtkp_section *section;
@@ -109,6 +109,7 @@ def test_cpp_compiles():
 FORTRAN_SURROUNDINGS = """
 use vtkpress
 use vtkpress_mpi
+use vtkpress_particles
 implicit none
 integer, parameter :: nx = 4, ny = 3, nz = 2, n = 9, MPI_COMM_WORLD = 0
 type :: particle

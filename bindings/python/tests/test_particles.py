@@ -30,7 +30,8 @@ def sums(x, v, w, variance=0):
 
 def assert_conserved(found, wanted):
     mass, energy = wanted[[0, -1]]
-    assert np.all(abs(found - wanted) <= 1e-12 * np.array([mass, *[np.sqrt(mass * energy)] * 3, energy]))
+    scales = np.array([mass, *[np.sqrt(mass * energy)] * 3, energy])
+    assert np.all(abs(found - wanted) <= 1e-12 * scales)
 
 
 @pytest.mark.parametrize("count", [None, 12, 20001])
@@ -61,7 +62,7 @@ def test_vtk_reads_exact_mixtures_whatever_the_options(name):
 
 
 def test_meshio_reads_them_too():
-    vtkpress.write("a.vtu", particles.fit(GRID, *plasma()))
+    vtkpress.write("a.vtu", particles.fit(GRID, *plasma()), encoding="inline")
     assert_conserved(sums(*particles.sample(need("meshio").read("a.vtu"))), sums(*plasma()))
 
 
