@@ -18,7 +18,8 @@ static void *allocate(void *user VTKP_UNUSED, size_t size)
     if (!memory)
         return NULL;
     memcpy(memory, &size, sizeof size);
-    const int64_t now = held += (int64_t)size;
+    held += (int64_t)size;
+    const int64_t now = held;
     most_held = VTKP_MAX(most_held, now);
     return memory + 1;
 }

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
-from vtkmodules.util import numpy_support
 from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
 
 
@@ -33,7 +32,7 @@ def draw_phase_space(folder: Path, out: Path) -> None:
         reader = vtkXMLPolyDataReader()
         reader.SetFileName(str(folder / f"{name}.vtp"))
         reader.Update()
-        x, v, _ = numpy_support.vtk_to_numpy(reader.GetOutput().GetPoints().GetData()).T
+        x, v, _ = np.asarray(reader.GetOutput().GetPoints().GetData()).T
         box = (0, x.max()), (-2.6, 2.6)
         counts = np.histogram2d(x, v, (192, 104), box)[0]
         densest = densest or counts.max()

@@ -2,10 +2,9 @@
  * same for any number of tasks. */
 #include "particles/bins.h"
 
-#include <float.h>
-
 #include "base/number.h"
 #include "parallel/tasks.h"
+#include "particles/elementary.h"
 #include "particles/kernels.h"
 
 enum {
@@ -48,15 +47,17 @@ static int check_particle(const struct sort *sort, int64_t particle, struct vtkp
     return VTKP_OK;
 }
 
-static bool are_finite_from(double least, const struct vtkp_view *view, int64_t first, int count)
+/* It may also doubt a weight of -0, which the check of each particle then lets pass. */
+static bool look_valid(const struct vtkp_view *view, bool may_be_negative, int64_t first, int count)
 {
-    double wrong = 0, values[VTKP_BATCH];
+    double values[VTKP_BATCH];
+    uint64_t doubts = 0;
     for (int component = 0; component < view->array.components; component++) {
         vtkp_load_column(view, component, first, count, values);
         for (int i = 0; i < count; i++)
-            wrong = (values[i] >= least) & (values[i] <= DBL_MAX) ? wrong : 1;
+            doubts |= vtkp_negative_or_not_finite(may_be_negative ? fabs(values[i]) : values[i]);
     }
-    return wrong == 0;
+    return doubts >> 63 == 0;
 }
 
 static int sort_batch(const struct sort *sort, int64_t first, int count, int64_t *counters,
@@ -68,13 +69,16 @@ static int sort_batch(const struct sort *sort, int64_t first, int count, int64_t
         vtkp_locate_particles(sort->grid, &views->positions, first, count, cells);
     if (sort->is_placing) {
         uint8_t *order = sort->bins->order;
+        /* With many cells each store misses the cache, and stores would wait for each other. */
+        for (int i = 0; i < count; i++)
+            __builtin_prefetch(order + counters[cells[i]] * VTKP_BYTES_PER_INDEX, 1);
         for (int i = 0; i < count; i++)
             vtkp_store_le(order + counters[cells[i]]++ * VTKP_BYTES_PER_INDEX,
                           (uint64_t)(first + i), VTKP_BYTES_PER_INDEX);
         return VTKP_OK;
     }
-    if (!is_inside || !are_finite_from(-DBL_MAX, &views->velocities, first, count) ||
-        !are_finite_from(0, &views->weights, first, count))
+    if (!is_inside || !look_valid(&views->velocities, true, first, count) ||
+        !look_valid(&views->weights, false, first, count))
         for (int64_t particle = first; particle < first + count; particle++)
             VTKP_TRY(vtkp_blame(error, check_particle(sort, particle, error), "particle %" PRId64,
                                 particle));

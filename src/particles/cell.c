@@ -59,6 +59,7 @@ static void gather(const struct fitter *fitter, int64_t *places, int count,
         places[i] = vtkp_binned_particle(fitter->input->bins, fitter->start + places[i]);
         batch->weights[i] = 1;
     }
+    vtkp_prefetch_tuples(&views->velocities, places, count);
     for (int axis = 0; axis < axes; axis++)
         vtkp_gather_column(&views->velocities, axis, places, count, batch->velocities[axis]);
     if (views->has_weights)

@@ -91,6 +91,18 @@ void vtkp_gather_column(const struct vtkp_view *view, int component, const int64
         to[i] = vtkp_load_real(type, start + tuples[i] * stride);
 }
 
+void vtkp_prefetch_tuples(const struct vtkp_view *view, const int64_t *tuples, int count)
+{
+    if (!is_row_of_floats(view, 0))
+        return;
+    const uint8_t *first = vtkp_component_start(&view->array, 0);
+    const uint8_t *last = vtkp_component_start(&view->array, view->array.components - 1);
+    for (int i = 0; i < count; i++) {
+        __builtin_prefetch(first + tuples[i] * view->array.stride[0], 0, 2);
+        __builtin_prefetch(last + tuples[i] * view->array.stride[0], 0, 2);
+    }
+}
+
 void vtkp_store_column(const struct vtkp_view *view, int component, int64_t first, int count,
                        const double *from)
 {

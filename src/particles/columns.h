@@ -35,6 +35,9 @@ void vtkp_store_column(const struct vtkp_view *view, int component, int64_t firs
 void vtkp_gather_column(const struct vtkp_view *view, int component, const int64_t *tuples,
                         int count, double *to);
 
+/* Asks for all components of tuples that are about to be gathered, so that the misses overlap. */
+void vtkp_prefetch_tuples(const struct vtkp_view *view, const int64_t *tuples, int count);
+
 /* The distance from 1 to the next number of the view's type, or to the next double. */
 double vtkp_epsilon_of(const struct vtkp_view *view);
 

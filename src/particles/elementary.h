@@ -10,6 +10,14 @@
 #define VTKP_LN_2 0.6931471805599453
 #define VTKP_LN_2_PI 1.8378770664093453
 
+/* The top bit of the result is set if the sign of x is, or if x is not finite. Unlike comparisons,
+ * such words are gathered by vector instructions on any processor. */
+VTKP_INLINE uint64_t vtkp_negative_or_not_finite(double x)
+{
+    const uint64_t bits = VTKP_LOAD_AS(uint64_t, &x);
+    return bits | (bits + (UINT64_C(1) << 52));
+}
+
 /* The natural logarithm of a positive, normal number, within 1e-12. */
 VTKP_INLINE double vtkp_log(double x)
 {

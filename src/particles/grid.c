@@ -1,5 +1,6 @@
 #include "particles/grid.h"
 
+#include "particles/elementary.h"
 #include "particles/kernels.h"
 
 static int make_axis(const vtkp_dataset *image, const struct vtkp_view *positions, int axis,
@@ -46,14 +47,16 @@ int vtkp_make_particle_grid(const vtkp_dataset *image, const struct vtkp_view *p
 bool vtkp_locate_particles(const struct vtkp_particle_grid *grid, const struct vtkp_view *positions,
                            int64_t first, int count, int64_t *cells)
 {
-    double outside = 0, x[VTKP_BATCH];
+    double x[VTKP_BATCH];
+    uint64_t doubts = 0;
     memset(cells, 0, (size_t)count * sizeof *cells);
     for (int axis = grid->axes - 1; axis >= 0; axis--) {
         const struct vtkp_grid_axis along = grid->along[axis];
         const double last = (double)(along.cells - 1);
         vtkp_load_column(positions, axis, first, count, x);
         for (int i = 0; i < count; i++)
-            outside = (x[i] >= along.low) & (x[i] <= along.high) ? outside : 1;
+            doubts |= vtkp_negative_or_not_finite(x[i] - along.low) |
+                      vtkp_negative_or_not_finite(along.high - x[i]);
         for (int i = 0; along.cells > 1 && i < count; i++) {
             /* Pieces of one grid subtract different indices from the same quotient, and so agree.
              */
@@ -66,7 +69,7 @@ bool vtkp_locate_particles(const struct vtkp_particle_grid *grid, const struct v
         for (int i = 0; along.cells > 1 && i < count; i++)
             cells[i] = cells[i] * along.cells + (int64_t)x[i];
     }
-    return outside == 0;
+    return doubts >> 63 == 0;
 }
 
 void vtkp_cell_centre(const struct vtkp_particle_grid *grid, int64_t cell, double centre[3])

@@ -22,7 +22,7 @@ struct vtkp_particle_grid {
 int vtkp_make_particle_grid(const vtkp_dataset *image, const struct vtkp_view *positions,
                             struct vtkp_particle_grid *grid, struct vtkp_error *error);
 
-/* Finds the cells of up to VTKP_BATCH particles. Returns false if one is not within the bounds; it
+/* Finds the cells of up to VTKP_BATCH particles. Returns false if one may be out of bounds; it
  * then gets the nearest cell. */
 bool vtkp_locate_particles(const struct vtkp_particle_grid *grid, const struct vtkp_view *positions,
                            int64_t first, int count, int64_t *cells);

@@ -19,8 +19,11 @@ struct moments {
     double of[5 * 5 * 5];
 };
 
-/* Adding these for the axes of a product gives its place among the moments. */
-static const int PLACE[3] = { 1, 5, 25 };
+/* Adding this for the axes of a product gives its place among the moments. */
+static int place_of(int axis)
+{
+    return axis == 0 ? 1 : axis == 1 ? 5 : 25;
+}
 
 static struct moments collect_moments(const struct vtkp_lane_sum *sums, int axes, double weight)
 {
@@ -29,12 +32,12 @@ static struct moments collect_moments(const struct vtkp_lane_sum *sums, int axes
     struct moments moments = { { 0 } };
     for (int i = 0; i < axes; i++)
         for (int j = 0; j <= i; j++) {
-            double *of = moments.of + PLACE[i] + PLACE[j];
+            double *of = moments.of + place_of(i) + place_of(j);
             of[0] = vtkp_lane_total(sums++) * scale;
             for (int k = 0; k <= j; k++) {
-                of[PLACE[k]] = vtkp_lane_total(sums++) * scale * unit;
+                of[place_of(k)] = vtkp_lane_total(sums++) * scale * unit;
                 for (int l = 0; l <= k; l++)
-                    of[PLACE[k] + PLACE[l]] = vtkp_lane_total(sums++) * scale * unit * unit;
+                    of[place_of(k) + place_of(l)] = vtkp_lane_total(sums++) * scale * unit * unit;
             }
         }
     return moments;
@@ -47,10 +50,10 @@ static struct cumulants cumulants_of(const struct moments *moments, int axes)
     for (int i = 0; i < axes; i++)
         for (int j = 0; j < axes; j++)
             for (int k = 0; k < axes; k++) {
-                const int a = PLACE[i], b = PLACE[j], c = PLACE[k];
+                const int a = place_of(i), b = place_of(j), c = place_of(k);
                 cumulants.third[i][j][k] = of[a + b + c];
                 for (int l = 0; l < axes; l++) {
-                    const int d = PLACE[l];
+                    const int d = place_of(l);
                     cumulants.fourth[i][j][k][l] = of[a + b + c + d] - of[a + b] * of[c + d] -
                                                    of[a + c] * of[b + d] - of[a + d] * of[b + c];
                 }

@@ -318,7 +318,8 @@ TEST(a_particle_takes_at_most_eight_bytes)
         ledger.most_held = ledger.held;
         ASSERT_OK(vtkp_particles_fit(counted, grid_of(&(struct plasma){ .cells = { cells } }),
                                      &positions, &velocities, NULL, 0, 8, &mixtures));
-        const int64_t peak = ledger.most_held, with_result = ledger.most_held = ledger.held;
+        const int64_t peak = ledger.most_held, with_result = ledger.held;
+        ledger.most_held = with_result;
         ASSERT_OK(vtkp_particles_sample(counted, mixtures, 1, &positions, &velocities, NULL));
         assert_in_range(ledger.most_held - with_result, 0, COUNT / 10);
         vtkp_dataset_destroy(mixtures);

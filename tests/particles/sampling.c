@@ -228,7 +228,7 @@ TEST(no_particles_and_no_mass_are_valid)
     add_beam(&plasma, 4, 50, beam_of(1, 1));
     ASSERT_REFUSED(try_sample(mixtures, 1, &plasma), "the mixtures are empty");
     for (int i = 0; i < 50; i++)
-        plasma.particles[i].w = 0;
+        plasma.particles[i].w = i % 2 ? 0.0 : -0.0;
     assert_round_trips(&plasma, fitted(&plasma));
 }
 
