@@ -172,7 +172,8 @@ def test_modules_depend_one_way():
         ["write", "read"],
         ["series", "convert"],
         ["mpi", "hdf5", "fortran", "particles"],
-        ["mpi_hdf5", "mpi_fortran", "particles_fortran", "cli"],
+        ["mpi_hdf5", "mpi_fortran", "hdf5_fortran", "particles_fortran", "cli"],
+        ["mpi_hdf5_fortran"],
     ]
     rank = {module: row for row, modules in enumerate(rows) for module in modules}
     for path in (ROOT / "src").rglob("*.[ch]"):

@@ -8,7 +8,7 @@ import pytest
 from environment import BUILD, ROOT, lacking, run
 from promises import dynamic_symbols, exported_symbols
 
-ADD_ONS = ["mpi", "hdf5", "mpi_hdf5", "particles"]
+ADD_ONS = ["particles", "mpi", "hdf5", "mpi_hdf5"]
 each_add_on = pytest.mark.parametrize("name", ADD_ONS)
 
 
