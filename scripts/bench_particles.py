@@ -46,7 +46,7 @@ def beams(*rows: tuple[float, list[float], list[float]]) -> Callable[..., Array]
 
 def ring(count: int, random: np.random.Generator) -> Array:
     angle = random.uniform(0, 2 * np.pi, count)
-    return random.normal(3 * np.column_stack([np.cos(angle), np.sin(angle)]), 0.5)
+    return np.asarray(random.normal(3 * np.column_stack([np.cos(angle), np.sin(angle)]), 0.5))
 
 
 def kappa(count: int, random: np.random.Generator) -> Array:

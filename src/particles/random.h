@@ -40,6 +40,7 @@ VTKP_INLINE void vtkp_random_normals(struct vtkp_random *random, int pairs, doub
         pair += (x * x + y * y < 1) & (x * x + y * y > 0);
     }
     for (ptrdiff_t pair = 0; pair < pairs; pair++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): no pair was skipped above. */
         const double x = values[2 * pair], y = values[2 * pair + 1], square = x * x + y * y;
         const double scale = sqrt(-2 * vtkp_log(square) / square);
         values[2 * pair] = x * scale;
