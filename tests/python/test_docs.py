@@ -5,7 +5,7 @@ import re
 import pytest
 
 from binding import need_function
-from environment import BUILD, COMMAND, ROOT, need_programs, run
+from environment import BUILD, COMMAND, ROOT, lacking, need_programs, run
 from promises import command_flags, option_table
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -26,7 +26,7 @@ def snippets(language):
 # What a snippet may take for granted.
 SURROUNDINGS = """
 #include <stdio.h>
-#include <vtkpress/vtkpress.h>
+#include <vtkpress/particles.h>
 extern vtkp_context *context;
 extern vtkp_dataset *dataset;
 extern vtkp_section *section;
@@ -104,6 +104,20 @@ def test_cpp_compiles():
     assert source != CPP_SURROUNDINGS
     without_old_bindings = ["-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX"]
     check_syntax("c++", "c++", source, "-std=c++17", "-Wpedantic", *without_old_bindings)
+
+
+def test_the_fortran_of_particles_compiles(tmp_path):
+    """The tests of Fortran run the code of its own page."""
+    if not (BUILD / "fortran/vtkpress_particles.mod").exists():
+        lacking("gfortran")
+    (code,) = [one.values[0] for one in snippets("fortran") if not one.id.startswith("fortran.md")]
+    (tmp_path / "snippet.f90").write_text(
+        "use vtkpress\nuse vtkpress_particles\nimplicit none\n"
+        "real(8), target :: xyz(3, 9), u(3, 9)\ntype(vtkp_context) :: context\n"
+        f"type(vtkp_dataset) :: grid, mesh\ninteger :: status\n{code}end\n"
+    )
+    flags = ["-std=f2018", "-fsyntax-only", f"-I{BUILD / 'fortran'}"]
+    run("gfortran", *flags, "snippet.f90", cwd=tmp_path)
 
 
 def test_the_options_are_those_of_the_library():
