@@ -2,9 +2,11 @@
 
 import importlib
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +43,18 @@ def run_python(code, status=0):
         timeout=120,
     )
     assert result.returncode == status, result.stdout + result.stderr
+    return result
+
+
+def launch(ranks, script, **variables):
+    """Runs a script on MPI ranks. Importing mpi4py.MPI here would start MPI in this process."""
+    if not find_spec("mpi4py") or not shutil.which("mpirun"):
+        lacking("mpi4py or mpirun")
+    command = [ROOT / "scripts/mpirun", str(ranks), sys.executable, "-m", "mpi4py", script]
+    result = subprocess.run(
+        command, capture_output=True, text=True, timeout=120, env={**os.environ, **variables}
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
     return result
 
 

@@ -13,7 +13,7 @@ def test_the_guide():
     registries = [need(f"pyvista.core.utilities.{name}_registry") for name in ("reader", "writer")]
     states = [registry._save_registry_state() for registry in registries]
     page = (ROOT / "docs/python.md").read_text()
-    # The blocks share their variables. That for MPI is run by the test of MPI.
+    # The blocks share their variables. Those for MPI are run by the tests of MPI.
     blocks = [
         code for code in re.findall(r"```python\n(.*?)```", page, re.S) if "mpi4py" not in code
     ]

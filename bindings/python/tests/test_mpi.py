@@ -1,15 +1,11 @@
 """Ranks of mpi4py write together. As a script, this file is what each rank runs."""
 
 import re
-import shutil
-import subprocess
-import sys
-from importlib.util import find_spec
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from judges import ROOT, flat, lacking, need, noise, point_array
+from judges import ROOT, flat, launch, need, noise, point_array
 
 import vtkpress
 
@@ -60,12 +56,7 @@ def on_each_rank(comm):
 
 
 def test_ranks_write_together():
-    # Importing mpi4py.MPI here would start MPI in this process.
-    if not find_spec("mpi4py") or not shutil.which("mpirun"):
-        lacking("mpi4py or mpirun")
-    command = [ROOT / "scripts/mpirun", str(RANKS), sys.executable, "-m", "mpi4py", __file__]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=120)
-    assert result.returncode == 0, result.stdout + result.stderr
+    result = launch(RANKS, __file__)
     assert "open.pvd: the ranks have not closed it" in result.stderr
     for path in ("a.vti", "a.pvti", "one.vti", "short_000000.vti"):
         assert np.array_equal(point_array(path), flat(WHOLE))

@@ -27,8 +27,12 @@ from ._errors import ArgumentError, DataError, Error, FileError, UnsupportedErro
 from ._file import File, open, read
 from ._lazy import LazyArray, LazyArrays
 from ._library import core as _core
+from ._link import Link, SentMessage
 from ._pyvista import register_pyvista
 from ._series import Series
+from ._stream import Stream
+from ._stream_ends import StreamCounts, stream_split
+from ._stream_series import StreamSeries
 from ._values import Computed, Derived, Padded
 from ._write import (
     to_bytes,
@@ -61,13 +65,18 @@ __all__ = [
     "ImageData",
     "LazyArray",
     "LazyArrays",
+    "Link",
     "Mesh",
     "MultiBlock",
     "Padded",
     "Pieces",
     "PolyData",
     "RectilinearGrid",
+    "SentMessage",
     "Series",
+    "Stream",
+    "StreamCounts",
+    "StreamSeries",
     "StructuredGrid",
     "UnstructuredGrid",
     "UnsupportedError",
@@ -78,6 +87,7 @@ __all__ = [
     "open",
     "read",
     "register_pyvista",
+    "stream_split",
     "to_bytes",
     "wait",
     "write",

@@ -34,8 +34,8 @@ class ForbiddenFileError(FileError, PermissionError):
     """A file or a folder may not be used in that way."""
 
 
-_IO = 3
-_BY_STATUS = {1: ArgumentError, 2: MemoryError, 4: UnsupportedError, 5: DataError}
+_IO, _DATA = 3, 5
+_BY_STATUS = {1: ArgumentError, 2: MemoryError, 4: UnsupportedError, _DATA: DataError}
 _BY_ERRNO = {errno.ENOENT: MissingFileError, errno.EACCES: ForbiddenFileError}
 
 
@@ -47,6 +47,12 @@ def file_error(message: str) -> FileError:
     if number:
         error.errno = number
     return error
+
+
+def status_of(error: BaseException) -> int:
+    """Gives the library's status for an exception. One that has none is taken for bad data."""
+    known = (status for status, kind in _BY_STATUS.items() if isinstance(error, kind))
+    return _IO if isinstance(error, OSError) else next(known, _DATA)
 
 
 def error_of(status: int, message: bytes) -> Exception:

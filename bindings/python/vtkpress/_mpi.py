@@ -20,9 +20,9 @@ class Ranks:
     def __init__(self, comm: Any) -> None:
         if not hasattr(comm, "Get_rank"):
             raise TypeError(f"comm must be a communicator of mpi4py, not {type(comm).__name__}")
-        self._mpi = importlib.import_module("mpi4py.MPI")
+        self.mpi = importlib.import_module("mpi4py.MPI")
         self._comm = comm
-        self._check_running()
+        self.check_running()
         if not comm or comm.Is_inter():
             raise ArgumentError("comm is null, has been freed, or is an intercommunicator")
         # A handle of one MPI crashes another.
@@ -34,8 +34,9 @@ class Ranks:
                 "from source with the same one"
             )
 
-    def _check_running(self) -> None:
-        if not self._mpi.Is_initialized() or self._mpi.Is_finalized():
+    def check_running(self) -> None:
+        """Raises where a call of MPI would end the process."""
+        if not self.mpi.Is_initialized() or self.mpi.Is_finalized():
             raise Error("MPI is not initialized, or has been finalized")
 
     def duplicate(self) -> Ranks:
@@ -48,14 +49,27 @@ class Ranks:
 
     @property
     def handle(self) -> Any:
-        """The MPI_Comm, which is a pointer in Open MPI and an int in MPICH."""
-        is_int = self._mpi._sizeof(self._comm) == ctypes.sizeof(ctypes.c_int)
+        """Their MPI_Comm."""
+        return self.handle_of(self._comm)
+
+    def handle_of(self, comm: Any) -> Any:
+        """Gives an MPI_Comm, which is a pointer in Open MPI and an int in MPICH."""
+        is_int = self.mpi._sizeof(comm) == ctypes.sizeof(ctypes.c_int)
         handle_type = ctypes.c_int if is_int else ctypes.c_void_p
-        return handle_type.from_address(self._mpi._addressof(self._comm))
+        return handle_type.from_address(self.mpi._addressof(comm))
+
+    @property
+    def no_rank(self) -> int:
+        """MPI_PROC_NULL."""
+        return int(self.mpi.PROC_NULL)
+
+    def any(self, flag: bool) -> bool:
+        """Tells all ranks whether any has given True."""
+        return bool(self._comm.allreduce(int(flag)))
 
     def _vote(self, state: int, message: str = "") -> tuple[int, str, bool]:
         """Gives the gravest state with its message, and whether any rank is closing."""
-        self._check_running()
+        self.check_running()
         own = (state, -self._comm.Get_rank(), message, state == _CLOSING)
         state, rank, message, is_closing = self._comm.allreduce(
             own, op=lambda a, b: (*max(a, b)[:3], a[3] or b[3])

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from ._context import Context
 from ._errors import ArgumentError, UnsupportedError, error_of
 from ._gate import Cleanup
-from ._library import Handle, core
+from ._library import Handle, add_on, core
 from ._options import Options
 from ._text import PathLike, decode, encode_path, names_hdf5
 
@@ -86,6 +86,15 @@ class Reader:
         )
         context, result = reader._context, ctypes.byref(reader._handle)
         reader._run(lambda: context.check(function(context.handle, *arguments, result)))
+        return reader
+
+    @staticmethod
+    def open_dataset(dataset: Handle, options: Options) -> Reader:
+        """Opens a vtkp_dataset."""
+        reader = Reader(_Session(options, uses_hdf5=False), None, None)
+        context, result = reader._context, ctypes.byref(reader._handle)
+        function = add_on("mpi").reader_open_dataset
+        reader._run(lambda: context.check(function(context.handle, dataset, result)))
         return reader
 
     def open_part(self, index: int) -> Reader:

@@ -24,7 +24,7 @@ def _restart_time(restart: float | bool | None) -> tuple[float, ...]:
     return (float(restart),)
 
 
-class _OpenSeries:
+class OpenSeries:
     """A vtkp_series or a vtkp_mpi_series. It outlives its Series until it is closed."""
 
     def __init__(self, path: PathLike, ranks: Ranks | None) -> None:
@@ -47,6 +47,10 @@ class _OpenSeries:
         if status != 0 and self.ranks is not None:
             self.ranks.free()
         context.check(status)
+
+    def check_open(self) -> None:
+        if not self.handle:
+            raise ArgumentError(f"{self.path}: the series is closed")
 
     def close_collectively(self) -> None:
         if self.handle and self.ranks is not None:
@@ -85,15 +89,19 @@ class Series:
     def __init__(
         self, path: PathLike, *, restart: float | bool | None = None, **options: Any
     ) -> None:
+        self._open(OpenSeries(path, ranks_of(options.get("comm"))), restart, options)
+
+    def _open(
+        self, series: OpenSeries, restart: float | bool | None, options: Mapping[str, Any]
+    ) -> None:
         self._keywords = options
-        self._series = _OpenSeries(path, ranks_of(options.get("comm")))
+        self._series = series
         self._gate = self._series.output.context.gate
         self._cleanup = Cleanup(self, self._gate, self._series.close)
         self._gate.run(lambda: self._series.open(restart, options))
 
-    def _open_series(self) -> _OpenSeries:
-        if not self._series.handle:
-            raise ArgumentError(f"{self._series.path}: the series is closed")
+    def _open_series(self) -> OpenSeries:
+        self._series.check_open()
         return self._series
 
     def write(self, dataset: Any, time: float, **options: Any) -> None:
