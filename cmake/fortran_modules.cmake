@@ -30,6 +30,8 @@ file(GLOB own_sources fortran/*.c fortran/*.f90 fortran/${vtkp_fortran_extra}/*)
 set_target_properties(vtkpress_fortran PROPERTIES SOURCES "${own_sources}")
 
 if(VTKP_HAVE_MPI)
+  file(READ "${PROJECT_SOURCE_DIR}/include/vtkpress/stream.h" stream_declarations)
+  vtkp_fortran_constants("${stream_declarations}" stream_constants.inc)
   vtkp_fortran_add_on(mpi_fortran NEEDS fortran mpi)
 endif()
 if(VTKP_HAVE_HDF5)

@@ -5,6 +5,7 @@ program manual
     use, intrinsic :: iso_fortran_env
     use mpi_f08
     use vtkpress_hdf5
+    use vtkpress_link
     use vtkpress_mpi
     use vtkpress_mpi_hdf5
     use checks
@@ -26,9 +27,10 @@ program manual
     type(vtkp_dataset) :: grid, mesh, amr
     type(vtkp_series) :: series
     type(vtkp_mpi_series) :: shared
+    type(vtkp_link) :: link
     type(vtkp_reader) :: reader
     integer(int64) :: file
-    integer :: i, comm
+    integer :: i, comm, left = 0, right = 0
 
     pressure = reshape([(i, i = 1, size(pressure))], shape(pressure))
     u = reshape([(i, i = 1, size(u))], shape(u))

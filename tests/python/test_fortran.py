@@ -108,6 +108,13 @@ def test_three_ranks(tmp_path):
     assert_read("vtk", models)
 
 
+def test_steps_that_have_gone_through_a_stream(tmp_path):
+    run_test("in_transit", tmp_path, ranks=3)
+    numbers = np.arange(1, 9, dtype="int32")
+    files = {tmp_path / f"forwarded_00000{step - 2}.vti": step * numbers for step in (2, 3)}
+    assert_read("vtk", {path: {"cell": {"number": model}} for path, model in files.items()})
+
+
 def test_computed_and_padded_arrays(tmp_path):
     run_test("computed", tmp_path)
     count = 30000

@@ -2,7 +2,7 @@
 #include <mpi.h>
 #include <stddef.h>
 
-extern MPI_Fint stand_in_world;
+extern MPI_Fint stand_in_world, stand_in_proc_null;
 
 void stand_in_init_thread(int required, int *provided);
 void stand_in_size(const MPI_Fint *comm, int *size);
@@ -15,6 +15,7 @@ void stand_in_init_thread(int required, int *provided)
 {
     MPI_Init_thread(NULL, NULL, required ? MPI_THREAD_FUNNELED : MPI_THREAD_SINGLE, provided);
     stand_in_world = MPI_Comm_c2f(MPI_COMM_WORLD);
+    stand_in_proc_null = MPI_PROC_NULL;
 }
 
 void stand_in_size(const MPI_Fint *comm, int *size)

@@ -10,6 +10,7 @@ module mpi_f08
 
     integer, parameter :: MPI_THREAD_FUNNELED = 1
     type(MPI_Comm), bind(c, name='stand_in_world') :: MPI_COMM_WORLD
+    integer(c_int), bind(c, name='stand_in_proc_null') :: MPI_PROC_NULL
 
     interface
         subroutine MPI_Init_thread(required, provided) bind(c, name='stand_in_init_thread')
