@@ -10,7 +10,7 @@
  * Series::close() to learn how background writes have ended.
  *
  * Threads are as in C. The calls for HDF5 and MPI are templates, which only a program that uses
- * them compiles. It also includes vtkpress/hdf5.h, mpi.h or mpi_hdf5.h, in any order. */
+ * them compiles. It also includes the header of C that has them, in any order. */
 #ifndef VTKPRESS_VTKPRESS_HPP
 #define VTKPRESS_VTKPRESS_HPP
 
@@ -36,7 +36,9 @@
 
 #include <vtkpress/vtkpress.h>
 
+struct vtkp_link;
 struct vtkp_mpi_series;
+struct vtkp_stream;
 
 namespace vtkpress
 {
@@ -348,11 +350,16 @@ inline void add_all(Resources &to, const Resources &more)
     throw Error(static_cast<vtkp_status>(status), message);
 }
 
-template <class Pointer> auto &alive(const Pointer &pointer)
+template <class Pointer> const Pointer &unless_closed(const Pointer &pointer)
 {
     if (!pointer)
         refuse("the object has been closed or moved from");
-    return *pointer;
+    return pointer;
+}
+
+template <class Pointer> auto &alive(const Pointer &pointer)
+{
+    return *unless_closed(pointer);
 }
 
 template <auto Destroy> struct Destroyer {
@@ -1227,8 +1234,18 @@ class Context
     template <class Comm> void mpi_write(Comm comm, const Dataset &piece, const Text &path);
     template <class Comm> void mpi_hdf5_write(Comm comm, const Dataset &piece, const Text &path);
 
+    /* Returns this side's communicator and the intercommunicator, which the caller frees. */
+    template <class Comm> std::pair<Comm, Comm> stream_split(Comm world, int side)
+    {
+        std::pair<Comm, Comm> made;
+        check(vtkp_stream_split(handle(), world, side, &made.first, &made.second));
+        return made;
+    }
+
   private:
+    template <class Handle> friend class BasicLink;
     template <class Handle> friend class BasicSeries;
+    template <class Handle> friend class BasicStream;
     friend class Dataset;
     friend class Reader;
     friend class Section;
@@ -1421,6 +1438,7 @@ class Dataset
 
   private:
     template <class Handle> friend class BasicSeries;
+    template <class Handle> friend class BasicStream;
     friend class Context;
     friend class Reader;
 
@@ -1741,7 +1759,7 @@ template <class Handle> class BasicSeries
         });
     }
 
-    /* These four make an MpiSeries. */
+    /* These five make an MpiSeries. */
 
     template <class Comm> static BasicSeries create(Context &context, Comm comm, const Text &path)
     {
@@ -1771,6 +1789,14 @@ template <class Handle> class BasicSeries
     {
         return open(context, [&](Handle **made) {
             return vtkp_mpi_hdf5_series_restart(context.handle(), comm, path.c_str(), time, made);
+        });
+    }
+
+    template <class Comm>
+    static BasicSeries stream_create(Context &context, Comm comm, Comm intercomm)
+    {
+        return open(context, [&](Handle **made) {
+            return vtkp_stream_series_create(context.handle(), comm, intercomm, made);
         });
     }
 
@@ -1825,6 +1851,12 @@ template <class Handle> class BasicSeries
     {
         Handle *series = handle();
         session_->write([&] { return vtkp_series_add(series, file.c_str(), time); }, {});
+    }
+
+    /* Gives a vtkp_stream_fact of a series that goes to a stream, or VTKP_NO_ANSWER. */
+    int64_t stream_count(int fact) const
+    {
+        return vtkp_stream_series_count(handle(), fact);
     }
 
     /* The series is closed even if this throws. Closing it again does nothing. */
@@ -1959,7 +1991,7 @@ namespace detail
 /* A reader shares this with its arrays. */
 struct OpenFile {
     std::shared_ptr<Session> session;
-    Resources bytes; /* of a file in memory, if they are owned */
+    Resources bytes; /* of a file in memory, if they are owned, or else a dataset */
     std::unique_ptr<vtkp_reader, Destroyer<vtkp_reader_close>> reader;
 };
 
@@ -2215,6 +2247,16 @@ class Reader
         }
     }
 
+    /* It needs vtkpress/stream.h. The dataset may die first, but must not change. */
+    template <class C = vtkp_context>
+    static Reader open_dataset(Context &context, const Dataset &dataset)
+    {
+        return Reader(context.session_, { detail::keep(dataset.state_) }, [&](vtkp_reader **made) {
+            return vtkp_reader_open_dataset(static_cast<C *>(context.handle()), dataset.handle(),
+                                            made);
+        });
+    }
+
     Reader(Reader &&) noexcept = default;
     Reader &operator=(Reader &&) noexcept = default;
     ~Reader() = default;
@@ -2368,6 +2410,198 @@ class Reader
 
     std::shared_ptr<detail::OpenFile> file_;
 };
+
+/* ---- Links and streams ----------------------------------------------------------------------- */
+
+/* Use it as Link. Making and closing it are collective, and the destructor closes it. */
+template <class Handle> class BasicLink
+{
+  public:
+    template <class Comm> BasicLink(Context &context, Comm comm) : session_(context.session_)
+    {
+        context.check(vtkp_link_create(context.handle(), comm, &link_));
+    }
+
+    BasicLink(BasicLink &&other) noexcept
+    {
+        swap(other);
+    }
+
+    BasicLink &operator=(BasicLink &&other) noexcept
+    {
+        BasicLink replaced(std::move(other));
+        swap(replaced);
+        return *this;
+    }
+
+    ~BasicLink()
+    {
+        if (link_)
+            session_->defer_failure([&] { close(); });
+    }
+
+    Handle *handle() const
+    {
+        return detail::unless_closed(link_);
+    }
+
+    void send(const Array &array, int to, int tag = 0)
+    {
+        check(vtkp_link_send(handle(), array.handle(), to, tag), array.resources());
+    }
+
+    void receive(const Destination &destination, int from, int tag = 0)
+    {
+        check(vtkp_link_receive(handle(), destination.handle(), from, tag));
+    }
+
+    void exchange(const Array &array, int to, const Destination &destination, int from, int tag = 0)
+    {
+        check(vtkp_link_exchange(handle(), array.handle(), to, destination.handle(), from, tag),
+              array.resources());
+    }
+
+    void start_send(const Array &array, int to, int tag = 0)
+    {
+        detail::add_all(started_, array.resources());
+        check(vtkp_link_start_send(handle(), array.handle(), to, tag), array.resources());
+    }
+
+    void start_receive(const Destination &destination, int from, int tag = 0)
+    {
+        detail::add_all(started_, destination.resources());
+        check(vtkp_link_start_receive(handle(), destination.handle(), from, tag));
+    }
+
+    /* Returns how many started messages have not ended. */
+    int64_t progress()
+    {
+        int64_t unfinished = 0;
+        check(vtkp_link_progress(handle(), &unfinished));
+        return unfinished;
+    }
+
+    void wait()
+    {
+        const int status = vtkp_link_wait(handle());
+        check(status, std::exchange(started_, {}));
+    }
+
+    /* The link is closed even if this throws. Closing it again does nothing. */
+    void close()
+    {
+        const int status = vtkp_link_close(std::exchange(link_, nullptr));
+        check(status, std::exchange(started_, {}));
+    }
+
+  private:
+    void check(int status, const detail::Resources &used = {}) const
+    {
+        if (status != VTKP_OK)
+            session_->check(status, used);
+    }
+
+    void swap(BasicLink &other) noexcept
+    {
+        session_.swap(other.session_);
+        started_.swap(other.started_);
+        std::swap(link_, other.link_);
+    }
+
+    std::shared_ptr<detail::Session> session_;
+    detail::Resources started_;
+    Handle *link_ = nullptr;
+};
+
+using Link = BasicLink<vtkp_link>;
+
+struct Step {
+    Dataset dataset;
+    double time;
+};
+
+/* The consumer's end of a stream. Use it as Stream. The destructor closes it, and if an exception
+ * is the cause, first says that this rank has failed. */
+template <class Handle> class BasicStream
+{
+  public:
+    template <class Comm>
+    BasicStream(Context &context, Comm comm, Comm intercomm) : session_(context.session_)
+    {
+        context.check(vtkp_stream_open(context.handle(), comm, intercomm, &stream_));
+    }
+
+    BasicStream(BasicStream &&other) noexcept
+        : session_(std::move(other.session_)), stream_(std::exchange(other.stream_, nullptr))
+    {
+    }
+
+    BasicStream &operator=(BasicStream &&other) noexcept
+    {
+        BasicStream replaced(std::move(other));
+        session_.swap(replaced.session_);
+        std::swap(stream_, replaced.stream_);
+        return *this;
+    }
+
+    ~BasicStream()
+    {
+        if (stream_ && std::uncaught_exceptions() > exceptions_) {
+            vtkp_stream_fail(stream_, VTKP_ERROR_DATA, "an exception has ended the stream");
+            vtkp_stream_close(stream_);
+        } else if (stream_) {
+            session_->defer_failure([&] { close(); });
+        }
+    }
+
+    Handle *handle() const
+    {
+        return detail::unless_closed(stream_);
+    }
+
+    /* Returns nothing at the end of the stream. */
+    std::optional<Step> receive()
+    {
+        double time = 0;
+        Dataset dataset(detail::alive(session_), [&](vtkp_dataset **made) {
+            return vtkp_stream_receive(handle(), made, &time);
+        });
+        if (!dataset.handle())
+            return std::nullopt;
+        return Step{ std::move(dataset), time };
+    }
+
+    void forward(MpiSeries &series)
+    {
+        const int status = vtkp_stream_forward(handle(), series.handle());
+        session_->check(status);
+    }
+
+    void fail(vtkp_status status, const Text &message)
+    {
+        vtkp_stream_fail(handle(), status, message.c_str());
+    }
+
+    /* Gives a vtkp_stream_fact, or VTKP_NO_ANSWER. */
+    int64_t count(int fact) const
+    {
+        return vtkp_stream_count(handle(), fact);
+    }
+
+    /* The stream is closed even if this throws. Closing it again does nothing. */
+    void close()
+    {
+        if (stream_)
+            session_->check(vtkp_stream_close(std::exchange(stream_, nullptr)));
+    }
+
+  private:
+    std::shared_ptr<detail::Session> session_;
+    Handle *stream_ = nullptr;
+    int exceptions_ = std::uncaught_exceptions();
+};
+
+using Stream = BasicStream<vtkp_stream>;
 
 } // namespace vtkpress
 

@@ -1,7 +1,9 @@
 /* The calls for HDF5 and MPI, on two ranks. Their headers come after the one for C++. */
 #include "checks.hpp"
 
+#include <vtkpress/link.h>
 #include <vtkpress/mpi_hdf5.h>
+#include <vtkpress/stream.h>
 
 using namespace vtkpress;
 
@@ -100,6 +102,75 @@ void an_exception_on_one_rank_stops_all()
     }
 }
 
+void ranks_send_messages()
+{
+    const int rank = own_rank(), other = 1 - rank;
+    Context context("codec=fast");
+    Link first(context, MPI_COMM_WORLD), link = std::move(first);
+    CHECK_REFUSED("moved from", first.wait())
+    first = Link(context, MPI_COMM_WORLD);
+    const auto own = counting<double>(40000, rank);
+    std::vector<double> got(own.size());
+    link.exchange(own, other, got, other);
+    CHECK(got == counting<double>(40000, other));
+
+    context.set_options("codec=none"); /* MPI then reads the temporary after the call. */
+    link.start_send(owned(counting<double>(40000, 7)), other, 1);
+    link.start_receive(got, other, 1);
+    while (link.progress() > 0) {
+    }
+    link.wait();
+    CHECK(got == counting<double>(40000, 7));
+
+    if (rank == 0) {
+        CHECK_MISHAP(3, link.send(computed(40000, [](int64_t) -> double { stumble(3); }), 1))
+    } else {
+        CHECK_FAILS(VTKP_ERROR_DATA, "from rank 0", link.receive(got, 0))
+    }
+    link.close();
+    link.close();
+}
+
+void solve(Context &context, MPI_Comm comm, MPI_Comm intercomm)
+{
+    MpiSeries series = MpiSeries::stream_create(context, comm, intercomm);
+    series.write(row_at(context, 0), 0);
+    CHECK(series.stream_count(VTKP_STREAM_STEPS) == 1);
+    write_steps(context, std::move(series), 1);
+    for (const char *words : { "an exception", "no use" })
+        CHECK_FAILS(VTKP_ERROR_DATA, words,
+                    write_steps(context, MpiSeries::stream_create(context, comm, intercomm), 0))
+}
+
+void consume(Context &context, MPI_Comm comm, MPI_Comm intercomm)
+{
+    Stream stream(context, comm, intercomm);
+    const Reader reader = Reader::open_dataset(context, stream.receive().value().dataset);
+    CHECK(stream.receive().value().time > 0.5);
+    MpiSeries series = MpiSeries::create(context, comm, "forwarded.pvd");
+    stream.forward(series);
+    series.close();
+    CHECK(!stream.receive() && stream.count(VTKP_STREAM_STEPS) == 3);
+    stream.close();
+    CHECK(reader.cell_array("number").read<int>() == counting<int>(4));
+
+    CHECK_MISHAP(4, const Stream unwound(context, comm, intercomm); stumble(4))
+    stream = Stream(context, comm, intercomm);
+    stream.fail(VTKP_ERROR_DATA, "no use");
+    CHECK_FAILS(VTKP_ERROR_DATA, "no use", stream.close())
+}
+
+void one_rank_streams_to_the_other()
+{
+    Context context;
+    const bool solves = own_rank() == 0;
+    auto [comm, intercomm] =
+        context.stream_split(MPI_COMM_WORLD, solves ? VTKP_STREAM_SOLVER : VTKP_STREAM_CONSUMER);
+    (solves ? solve : consume)(context, comm, intercomm);
+    MPI_Comm_free(&intercomm);
+    MPI_Comm_free(&comm);
+}
+
 /* As in a main() that forgets to close it. */
 void a_series_may_outlive_mpi()
 {
@@ -115,5 +186,6 @@ int main()
 {
     MPI_Init(nullptr, nullptr);
     return run_tests({ one_rank_writes_and_reads_hdf5, ranks_write_files_and_series,
-                       an_exception_on_one_rank_stops_all, a_series_may_outlive_mpi });
+                       an_exception_on_one_rank_stops_all, ranks_send_messages,
+                       one_rank_streams_to_the_other, a_series_may_outlive_mpi });
 }

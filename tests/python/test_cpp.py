@@ -116,6 +116,7 @@ def test_hdf5_and_two_ranks(tmp_path):
         "shared.vti": numbers,
         "shared.vtkhdf": numbers,
         "ranks_000003.vti": numbers + 300,
+        "forwarded_000000.vti": numbers[:4] + 200,
     }
     cells = {tmp_path / name: {"cell": {"number": model}} for name, model in models.items()}
     assert_read("current-vtk", cells)
