@@ -38,11 +38,14 @@ extern int64_t nx, ny, nz, point_count, cell_count, id_count;
 """
 
 
+ADD_ON_HEADERS = ["link", "mpi_hdf5", "stream"]
+
+
 def check_syntax(compiler, language, source, *flags):
     """Warnings are errors. The headers of MPI and HDF5 are added if the source needs them."""
     if "MPI_" in source or "hdf5" in source:
         need_function("mpi_hdf5_write", "libopenmpi-dev and libhdf5-openmpi-dev")
-        source = f"#include <vtkpress/mpi_hdf5.h>\n#include <vtkpress/stream.h>\n{source}"
+        source = "".join(f"#include <vtkpress/{name}.h>\n" for name in ADD_ON_HEADERS) + source
     commands = json.loads((BUILD / "compile_commands.json").read_text())
     known = "".join(entry["command"] for entry in commands if "/src/mpi_hdf5/" in entry["file"])
     run(

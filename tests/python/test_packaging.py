@@ -193,6 +193,13 @@ def test_pkg_config_links_an_add_on_statically_unless_asked(tmp_path, prefix, na
         assert own_libraries_of(tmp_path / "a.out")[:1] == needed
 
 
+@pytest.mark.parametrize("package", ["vtkpress-mpi", "vtkpress-mpi-shared"])
+def test_links_and_streams_come_with_the_mpi_add_on(tmp_path, installed, package):
+    need_add_on("mpi")
+    run("cc", ROOT / "examples/halo_mpi.c", *flags_of(installed, package), "-lm", cwd=tmp_path)
+    assert b"usage" in run("./a.out", cwd=tmp_path, status=2).stderr
+
+
 def test_find_package_from_fortran_alone(tmp_path, installed):
     need_add_on("fortran")
     text = FIND + program("plume", ROOT / "examples/plume.f90", "fortran")

@@ -30,8 +30,9 @@ def load(library, status=0):
 
 
 @each_add_on
-def test_it_exports_what_its_header_declares(name):
-    header = (ROOT / f"include/vtkpress/{name}.h").read_text()
+def test_it_exports_what_its_headers_declare(name):
+    stems = [name, "link", "stream"] if name == "mpi" else [name]
+    header = "".join((ROOT / f"include/vtkpress/{stem}.h").read_text() for stem in stems)
     declared = re.findall(r"^VTKP_API .*?(\w+)\(", header, re.M)
     assert exported_symbols(shared(name).name) == sorted(declared)
 
