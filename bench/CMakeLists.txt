@@ -39,7 +39,7 @@ if(VTKP_HAVE_MPI AND VTKP_HAS_GLIBC)
                         $<TARGET_NAME_IF_EXISTS:vtkpress_mpi_hdf5>)
 endif()
 
-if(VTKP_HAVE_MPI)
+if(VTKP_HAVE_MPI AND VTKP_HAS_GLIBC)
   add_subdirectory(stream)
   add_executable(vtkpress-bench-messages mpi/messages.c zfp_format.c)
   vtkp_inside_target(vtkpress-bench-messages)
