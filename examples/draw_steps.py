@@ -22,8 +22,9 @@ def draw(image: vtkpress.ImageData, name: str, path: str) -> None:
     across = image.dims.index(1) if 1 in image.dims else 1
     plane = values.take(image.dims[across] // 2, across)
     axes = [axis for axis in range(3) if axis != across]
+    origin, spacing = np.asarray(image.origin), np.asarray(image.spacing)
     left, right, bottom, top = (
-        image.origin[axis] + image.spacing[axis] * (image.first_index[axis] + index - 0.5)
+        origin[axis] + spacing[axis] * (image.first_index[axis] + index - 0.5)
         for axis in axes
         for index in (0, image.dims[axis])
     )

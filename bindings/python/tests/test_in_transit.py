@@ -177,7 +177,7 @@ def consume(comm, intercomm):
         assert steps[0].pieces == [] and list(steps[3]) == ["fluid", "none"]
     vtkpress.write(f"second{comm.size}.vti", steps[1], comm=comm)
 
-    with vtkpress.Series(f"forwarded{comm.size}.pvd", comm=comm) as series:
+    with vtkpress.Series(f"forwarded{comm.size}.pvd", comm=comm, mode="borrow") as series:
         with Stream(comm, intercomm) as stream:
             with pytest.raises(TypeError, match="comm"):
                 stream.forward("run.pvd")
