@@ -107,3 +107,10 @@ def test_it_is_spawned_and_released_twice(tmp_path):
     (series,) = read("current-vtk", [tmp_path / "wave.vtkhdf"], by_steps=True)
     heights = [step["parts"][0]["point"]["height"] for step in series["steps"]]
     assert_wave(series["times"], heights, [0, 1, 2, 3, 10, 11, 12, 13], 2)
+
+
+def test_the_benchmark_runs(tmp_path):
+    program = BUILD / "bin/vtkpress-bench-stream"
+    rows = run(MPIRUN, 2, program, "--size", 20, "--runs", 1, "--csv", cwd=tmp_path).stdout.decode()
+    assert "consumer writes a .pvd" in rows and "nan" not in rows
+    assert not list(tmp_path.iterdir())

@@ -13,7 +13,6 @@ static int check_arguments(struct vtkp_error *error, int side, bool has_places)
 static int split(const struct vtkp_group *world, int side, MPI_Comm *comm, MPI_Comm *intercomm)
 {
     struct vtkp_error *error = world->call.error;
-    VTKP_TRY(vtkp_agree(world, check_arguments(error, side, comm && intercomm)));
     const bool is_solver = side == VTKP_STREAM_SOLVER;
     int64_t first[] = { is_solver ? world->rank : world->size,
                         is_solver ? world->size : world->rank };
@@ -39,5 +38,8 @@ int vtkp_stream_split(vtkp_context *context, MPI_Comm world, int side, MPI_Comm 
         *intercomm = MPI_COMM_NULL;
     struct vtkp_group group;
     VTKP_TRY(vtkp_open_group(&group, context, world));
-    return vtkp_leave_group(&group, split(&group, side, comm, intercomm), NULL);
+    int status = vtkp_agree(&group, check_arguments(group.call.error, side, comm && intercomm));
+    if (status == VTKP_OK && comm && intercomm)
+        status = split(&group, side, comm, intercomm);
+    return vtkp_leave_group(&group, status, NULL);
 }

@@ -417,7 +417,7 @@ TEST(static_arrays_travel_and_are_compressed_once)
             assert_int_equal(compresses_points, step == 0);
             assert_int_equal(reported(VTKP_REPORT_COMPRESS_SECONDS, "offsets") > 0, step % 3 == 0);
             vtkp_reader *reader = reader_of(dataset);
-            int64_t id;
+            int64_t id = -1;
             ASSERT_OK(vtkp_read_range(reader,
                                       vtkp_find_array(reader, VTKP_GEOMETRY, "connectivity"), 0,
                                       VIEW(vtkp_packed(VTKP_INT64, &id, 1, 1))));
