@@ -31,7 +31,8 @@ def load(library, status=0):
 
 @each_add_on
 def test_it_exports_what_its_header_declares(name):
-    header = (ROOT / f"include/vtkpress/{name}.h").read_text()
+    stems = {"mpi": ["mpi", "stream"]}.get(name, [name])
+    header = "".join((ROOT / f"include/vtkpress/{stem}.h").read_text() for stem in stems)
     declared = re.findall(r"^VTKP_API .*?(\w+)\(", header, re.M)
     assert exported_symbols(shared(name).name) == sorted(declared)
 
