@@ -23,8 +23,9 @@ extern "C" {
 /* It joins the ranks of a communicator, and uses its context for options and messages. */
 typedef struct vtkp_link vtkp_link;
 
-/* Both are collective. The link does not need `comm` afterwards, but is closed before MPI ends.
- * Closing waits for what was started, frees the link whatever the status, and accepts NULL. */
+/* Both are collective. The link does not need `comm` afterwards, but is closed before MPI ends,
+ * or closing fails. It waits for what was started, frees the link whatever the status, and accepts
+ * NULL. */
 VTKP_API int vtkp_link_create(vtkp_context *context, MPI_Comm comm, vtkp_link **link);
 VTKP_API int vtkp_link_close(vtkp_link *link);
 

@@ -43,6 +43,12 @@ enum vtkp_stream_fact {
 VTKP_API int vtkp_stream_series_create(vtkp_context *context, MPI_Comm comm, MPI_Comm intercomm,
                                        vtkp_mpi_series **series);
 
+/* Not collective. Unless `status` is VTKP_OK, it says that this rank has failed. The next write or
+ * close then ends the stream, and gives the error to all ranks of both sides; the consumers get it
+ * after the steps that were sent. A NULL message means that of the series' context. It does nothing
+ * to another kind of series. Returns `status`. */
+VTKP_API int vtkp_stream_series_fail(vtkp_mpi_series *series, int status, const char *message);
+
 /* Not collective. Gives a fact as of the latest write, or VTKP_NO_ANSWER. */
 VTKP_API int64_t vtkp_stream_series_count(const vtkp_mpi_series *series, int fact);
 

@@ -1814,6 +1814,9 @@ template <class Handle> class BasicSeries
 
     ~BasicSeries()
     {
+        if constexpr (is_collective)
+            if (series_ && std::uncaught_exceptions() > exceptions_)
+                stream_fail(VTKP_ERROR_DATA, "an exception has ended the series");
         if (series_)
             session_->defer_failure([&] {
                 const int status = close_in_c();
@@ -1851,6 +1854,12 @@ template <class Handle> class BasicSeries
     {
         Handle *series = handle();
         session_->write([&] { return vtkp_series_add(series, file.c_str(), time); }, {});
+    }
+
+    /* Tells the consumers of a series that goes to a stream, at the next write or close. */
+    void stream_fail(vtkp_status status, const Text &message)
+    {
+        vtkp_stream_series_fail(handle(), status, message.c_str());
     }
 
     /* Gives a vtkp_stream_fact of a series that goes to a stream, or VTKP_NO_ANSWER. */
@@ -1897,6 +1906,7 @@ template <class Handle> class BasicSeries
     std::shared_ptr<detail::Session> session_;
     detail::Resources unfinished_; /* what the latest collective step may still use */
     Handle *series_ = nullptr;
+    int exceptions_ = std::uncaught_exceptions();
 };
 
 using Series = BasicSeries<vtkp_series>;

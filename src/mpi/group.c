@@ -164,15 +164,22 @@ static int share_threads(struct vtkp_group *group)
     return VTKP_OK;
 }
 
-/* What fails here does so on every rank, or leaves no way to tell the others. */
-static int find_ranks(struct vtkp_group *group)
+int vtkp_check_running(struct vtkp_error *error)
 {
-    struct vtkp_error *error = &group->context->error;
-    int has_started, has_ended, joins_two;
+    int has_started, has_ended;
     MPI_Initialized(&has_started);
     MPI_Finalized(&has_ended);
     if (!has_started || has_ended)
         return VTKP_REFUSE(error, "MPI is %s", has_ended ? "finalized" : "not initialized");
+    return VTKP_OK;
+}
+
+/* What fails here does so on every rank, or leaves no way to tell the others. */
+static int find_ranks(struct vtkp_group *group)
+{
+    struct vtkp_error *error = &group->context->error;
+    int joins_two;
+    VTKP_TRY(vtkp_check_running(error));
     if (group->comm == MPI_COMM_NULL)
         return VTKP_REFUSE(error, "the communicator is MPI_COMM_NULL");
     VTKP_TRY(check(group, MPI_Comm_test_inter(group->comm, &joins_two)));

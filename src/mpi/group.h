@@ -51,6 +51,9 @@ int vtkp_gather(const struct vtkp_group *group, const void *bytes, size_t size,
 int vtkp_exclusive_scan(const struct vtkp_group *group, int64_t size, int64_t *before,
                         int64_t *total);
 
+/* Refuses a call before MPI has started or after it has ended, when MPI itself would abort. */
+int vtkp_check_running(struct vtkp_error *error);
+
 /* Turns what an MPI function has returned into a status and a message. */
 int vtkp_check_mpi(int result, const char *action, struct vtkp_error *error);
 

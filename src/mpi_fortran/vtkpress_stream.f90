@@ -7,6 +7,7 @@ module vtkpress_stream
     implicit none
     private
     public :: vtkp_stream, vtkp_stream_split, vtkp_stream_series_create, vtkp_stream_series_count
+    public :: vtkp_stream_series_fail
     public :: vtkp_stream_open, vtkp_stream_receive, vtkp_stream_forward, vtkp_stream_fail
     public :: vtkp_stream_count, vtkp_stream_close, vtkp_reader_open_dataset
 
@@ -33,6 +34,18 @@ contains
         type(vtkp_mpi_series), intent(out) :: series
         integer(c_int), intent(out) :: status
         status = c_fortran_stream_series_create(context%handle, comm, intercomm, series%handle)
+    end subroutine
+
+    ! An absent message means that of the series' context.
+    subroutine vtkp_stream_series_fail(series, status, message)
+        type(vtkp_mpi_series), intent(in) :: series
+        integer(c_int), intent(in) :: status
+        character(*), intent(in), optional :: message
+        if (present(message)) then
+            call tell(c_stream_series_fail(series%handle, status, c_text(message)))
+        else
+            call tell(c_stream_series_fail(series%handle, status))
+        end if
     end subroutine
 
     function vtkp_stream_series_count(series, fact) result(count)

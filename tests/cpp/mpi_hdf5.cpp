@@ -140,6 +140,9 @@ void solve(Context &context, MPI_Comm comm, MPI_Comm intercomm)
     for (const char *words : { "an exception", "no use" })
         CHECK_FAILS(VTKP_ERROR_DATA, words,
                     write_steps(context, MpiSeries::stream_create(context, comm, intercomm), 0))
+    series = MpiSeries::stream_create(context, comm, intercomm);
+    series.stream_fail(VTKP_ERROR_DATA, "diverged");
+    CHECK_FAILS(VTKP_ERROR_DATA, "diverged", series.close())
 }
 
 void consume(Context &context, MPI_Comm comm, MPI_Comm intercomm)
@@ -158,6 +161,7 @@ void consume(Context &context, MPI_Comm comm, MPI_Comm intercomm)
     stream = Stream(context, comm, intercomm);
     stream.fail(VTKP_ERROR_DATA, "no use");
     CHECK_FAILS(VTKP_ERROR_DATA, "no use", stream.close())
+    CHECK_FAILS(VTKP_ERROR_DATA, "diverged", Stream(context, comm, intercomm).close())
 }
 
 void one_rank_streams_to_the_other()

@@ -111,6 +111,10 @@ contains
         call vtkp_stream_series_create(context, comm%mpi_val, intercomm%mpi_val, series, status)
         call vtkp_mpi_series_close(series, status)
         call fails(VTKP_ERROR_ARGUMENT, 'nonsense')
+        call vtkp_stream_series_create(context, comm%mpi_val, intercomm%mpi_val, series, status)
+        call vtkp_stream_series_fail(series, VTKP_ERROR_DATA, 'it has diverged')
+        call vtkp_mpi_series_close(series, status)
+        call fails(VTKP_ERROR_DATA, 'it has diverged')
     end subroutine
 
     subroutine consume()
@@ -151,5 +155,8 @@ contains
         call vtkp_stream_fail(stream, status)
         call vtkp_stream_close(stream, status)
         call fails(VTKP_ERROR_ARGUMENT, 'nonsense')
+        call vtkp_stream_open(context, comm%mpi_val, intercomm%mpi_val, stream, status)
+        call vtkp_stream_close(stream, status)
+        call fails(VTKP_ERROR_DATA, 'it has diverged')
     end subroutine
 end program

@@ -19,6 +19,7 @@ endfunction()
 vtkp_mpi_test(writing 1 2 3 8)
 vtkp_mpi_test(messages 1 2 3)
 set_property(TEST mpi_messages_1 mpi_messages_2 mpi_messages_3 APPEND PROPERTY LABELS staging)
+vtkp_mpi_test(late 2)
 vtkp_mpi_test(failing 1 2 3 8)
 set_tests_properties(mpi_failing_2 mpi_failing_3 mpi_failing_8 PROPERTIES
                      WORKING_DIRECTORY "${quick_folder}")

@@ -155,6 +155,14 @@ def solve(comm, intercomm):
                 for time in itertools.count():
                     series.write(tiles(), time)
 
+    is_last = comm.rank == comm.size - 1
+    with pytest.raises(KeyError if is_last else vtkpress.Error):
+        with StreamSeries(comm, intercomm) as series:
+            series.write(tiles(), 0)
+            if is_last:
+                raise KeyError("diverged")
+            series.write(tiles(), 1)
+
     with pytest.raises(vtkpress.Error if comm.rank else TypeError, match="unknown option"):
         StreamSeries(comm, intercomm, **({} if comm.rank else {"queue": 2}))
 
@@ -199,6 +207,12 @@ def consume(comm, intercomm):
                     raise KeyError("lost")
     with pytest.raises(TypeError if is_last else ArgumentError, match="unknown option"):
         Stream(comm, intercomm, **({"thread": 1} if is_last else {}))
+
+    times = []
+    with pytest.raises(DataError, match="solver.*KeyError: 'diverged'"):
+        with Stream(comm, intercomm) as stream:
+            times += (step.time for step in stream)
+    assert times == [0]
 
     with pytest.raises(ArgumentError, match="solver"), Stream(comm, intercomm) as stream:
         stream.receive()

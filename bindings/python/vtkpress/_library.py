@@ -103,6 +103,7 @@ QUICK_FUNCTIONS = {
     "query_component_name": "text pointer int64 int",
     "hdf5_enable_reading": "int pointer",
     "stream_series_count": "int64 pointer int",
+    "stream_series_fail": "int pointer int text",
     "stream_count": "int64 pointer int",
     "stream_fail": "int pointer int text",
 }

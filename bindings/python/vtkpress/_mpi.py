@@ -14,6 +14,10 @@ from ._library import add_on
 _CLOSING, _READY, _FAILED = range(3)
 
 
+class ClosedByAnotherRank(Error):
+    """It only follows from what has happened on that rank."""
+
+
 class Ranks:
     """The ranks of a communicator."""
 
@@ -88,7 +92,9 @@ class Ranks:
         if state == _FAILED:
             raise ArgumentError(message)
         if is_closing:
-            raise Error("another rank is closing the series, perhaps after an exception")
+            raise ClosedByAnotherRank(
+                "another rank is closing the series, perhaps after an exception"
+            )
 
     def agree_to_close(self) -> None:
         """Waits until all ranks are closing, and makes the writes of the others fail meanwhile."""

@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
-import traceback
 from collections.abc import Collection
 from typing import Any
 
 from ._composites import MultiBlock, Pieces
 from ._context import Context
 from ._datasets import Dataset
-from ._errors import ArgumentError, DataError, Error, status_of
+from ._errors import ArgumentError, DataError, Error
 from ._file import File
 from ._gate import Cleanup
 from ._library import Handle, add_on, core
 from ._mpi import Ranks
 from ._reader import Reader
 from ._series import Series
-from ._stream_ends import StreamCounts, check_intercomm, counts_of
+from ._stream_ends import StreamCounts, check_intercomm, counts_of, failure_of, is_failure
 
 # These apply while Python describes a dataset, which it does not do for a forwarded step.
 _NOT_FORWARDED = ("array_options", "geometry_options", "static_mesh", "progress", "time")
@@ -168,12 +167,7 @@ class Stream:
 
     def fail(self, error: BaseException | str) -> None:
         """Says that this rank has failed. The next call ends the stream, and both sides raise."""
-        if isinstance(error, str):
-            status, message = status_of(DataError()), error
-        else:
-            status = status_of(error)
-            message = traceback.format_exception_only(type(error), error)[-1].strip()
-        text = message.replace("\0", " ").encode(errors="backslashreplace")
+        status, text = failure_of(error)
         self._context.gate.run(lambda: self._mpi.stream_fail(self._stream.handle, status, text))
 
     def close(self) -> None:
@@ -184,7 +178,7 @@ class Stream:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        if error is None or isinstance(error, SystemExit) and not error.code:
+        if error is None or not is_failure(error):
             return self.close()
         self.fail(error)
         # Closing only echoes the exception that is on its way.

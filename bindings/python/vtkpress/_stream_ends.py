@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import traceback
 from typing import Any, NamedTuple
 
 from ._context import Context
-from ._errors import ArgumentError
+from ._errors import ArgumentError, DataError, status_of
 from ._library import Handle, add_on
 from ._mpi import Ranks
 
@@ -34,6 +35,21 @@ def counts_of(function: Any, handle: Handle) -> StreamCounts:
     """Asks for each vtkp_stream_fact."""
     steps, dropped, waits, nbytes, has_ended = (function(handle, fact) for fact in range(1, 6))
     return StreamCounts(steps, dropped, waits, nbytes, bool(has_ended))
+
+
+def is_failure(error: BaseException) -> bool:
+    """Tells an exception that the other side should hear of from a normal exit."""
+    return not isinstance(error, SystemExit) or bool(error.code)
+
+
+def failure_of(error: BaseException | str) -> tuple[int, bytes]:
+    """Gives the status and the message that the other side is to get."""
+    if isinstance(error, str):
+        status, message = status_of(DataError()), error
+    else:
+        status = status_of(error)
+        message = traceback.format_exception_only(type(error), error)[-1].strip()
+    return status, message.replace("\0", " ").encode(errors="backslashreplace")
 
 
 def check_intercomm(intercomm: Any) -> None:

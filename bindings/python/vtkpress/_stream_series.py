@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 from collections.abc import Mapping
 from typing import Any
 
 from ._errors import Error
 from ._library import add_on
-from ._mpi import Ranks
+from ._mpi import ClosedByAnotherRank, Ranks
 from ._series import OpenSeries, Series
-from ._stream_ends import StreamCounts, check_intercomm, counts_of
+from ._stream_ends import StreamCounts, check_intercomm, counts_of, failure_of, is_failure
 
 
 class _OpenStreamSeries(OpenSeries):
@@ -65,6 +66,7 @@ class StreamSeries(Series):
     """A series whose steps go to consumer ranks. Values may change as soon as a write returns.
 
     All the solver's ranks make each call, and must close the series. That waits for the consumers.
+    An exception that leaves its `with` block is told to them.
 
     Args:
         comm: An mpi4py communicator of the solver's ranks.
@@ -80,6 +82,21 @@ class StreamSeries(Series):
     def counts(self) -> StreamCounts:
         """The counts as of the latest write."""
         return self._gate.run(self._stream.counts)
+
+    def fail(self, error: BaseException | str) -> None:
+        """Says that this rank has failed. The next call ends the stream, and both sides raise."""
+        status, text = failure_of(error)
+        self._gate.run(lambda: add_on("mpi").stream_series_fail(self._stream.handle, status, text))
+
+    def __exit__(self, *exception: object) -> None:
+        error = exception[1]
+        if not isinstance(error, BaseException) or not is_failure(error):
+            return self.close()
+        if not isinstance(error, ClosedByAnotherRank):
+            self.fail(error)
+        # Closing only echoes the exception that is on its way.
+        with contextlib.suppress(Error, MemoryError):
+            self.close()
 
     def __repr__(self) -> str:
         return f"<vtkpress.StreamSeries{'' if self._stream.handle else ', closed'}>"

@@ -92,7 +92,11 @@ int vtkp_link_close(vtkp_link *link)
 {
     if (!link)
         return VTKP_OK;
-    const int status = vtkp_link_wait(link);
+    int status = vtkp_check_running(&link->context->error);
+    if (status == VTKP_OK)
+        status = vtkp_link_wait(link);
+    else
+        link->envelopes = link->blocks = MPI_COMM_NULL;
     free_link(link);
     return status;
 }

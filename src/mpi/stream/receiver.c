@@ -347,6 +347,11 @@ int vtkp_stream_close(vtkp_stream *stream)
 {
     if (!stream)
         return VTKP_OK;
+    if (vtkp_check_running(&stream->context->error) != VTKP_OK) {
+        vtkp_leave_group(&stream->group, VTKP_OK, NULL);
+        free_stream(stream);
+        return VTKP_ERROR_ARGUMENT;
+    }
     if (!stream->is_disconnected)
         disconnect(stream, agree_on_failure(stream));
     if (stream->failure.status != VTKP_OK)

@@ -19,7 +19,7 @@ struct sender {
     bool has_time;
     double time;
     struct vtkp_stream_counts counts;
-    struct vtkp_error failure; /* It has ended the stream. */
+    struct vtkp_error failure; /* While the channel is open, it is this rank's own. */
 };
 
 /* Takes what the consumer has said so far. */
@@ -117,6 +117,16 @@ static int end_stream(const struct vtkp_group *group, struct sender *sender, int
     if (sender->failure.status != VTKP_OK)
         *error = sender->failure;
     return sender->failure.status;
+}
+
+/* Gives all ranks the failure that any has been told of, unless the stream has ended. */
+static int agree_on_failure(const struct vtkp_group *group, const struct sender *sender)
+{
+    if (!sender->channel.is_open)
+        return VTKP_OK;
+    if (sender->failure.status != VTKP_OK)
+        *group->call.error = sender->failure;
+    return vtkp_agree(group, sender->failure.status);
 }
 
 enum route { DROP, COPY, DIRECT };
@@ -240,7 +250,10 @@ static int write_step(const struct vtkp_group *group, void *state, const vtkp_da
     struct sender *sender = state;
     struct vtkp_outgoing step;
     enum route route;
-    int status = vtkp_open_outgoing(&step, group, piece, &time);
+    int status = agree_on_failure(group, sender);
+    if (status != VTKP_OK)
+        return end_stream(group, sender, status);
+    status = vtkp_open_outgoing(&step, group, piece, &time);
     if (status == VTKP_OK)
         status = check_step(group, sender, time);
     const int routed = choose_route(group, sender, status != VTKP_OK, &route);
@@ -282,7 +295,7 @@ static int open_sender(const struct vtkp_group *group, void *state, VTKP_UNUSED 
 
 static int finish_sender(const struct vtkp_group *group, void *state)
 {
-    return end_stream(group, state, VTKP_OK);
+    return end_stream(group, state, agree_on_failure(group, state));
 }
 
 /* A wrong call here is one that comes after the end of MPI, when nobody can be told. */
@@ -324,6 +337,15 @@ int vtkp_stream_series_create(vtkp_context *context, MPI_Comm comm, MPI_Comm int
         return vtkp_abandon_channel(&channel, context, status);
     ((struct sender *)vtkp_state_of_series(*series, &store))->channel = channel;
     return VTKP_OK;
+}
+
+int vtkp_stream_series_fail(vtkp_mpi_series *series, int status, const char *message)
+{
+    struct sender *sender = vtkp_state_of_series(series, &store);
+    if (sender && status != VTKP_OK && sender->failure.status == VTKP_OK && sender->channel.is_open)
+        vtkp_set_error(&sender->failure, status, "%s",
+                       message ? message : vtkp_message(sender->context));
+    return status;
 }
 
 int64_t vtkp_stream_series_count(const vtkp_mpi_series *series, int fact)

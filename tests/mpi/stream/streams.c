@@ -557,6 +557,32 @@ TEST(a_failure_of_one_consumer_rank_reaches_all)
     ASSERT_FAILS(unanimous_in(comm, vtkp_stream_close(stream)), VTKP_ERROR_DATA, "100% wrong");
 }
 
+TEST(a_failure_of_one_solver_rank_reaches_all)
+{
+    for (int writes_again = 0; writes_again < 2; writes_again++) {
+        if (is_solver) {
+            const struct solver solver = start_solver("");
+            assert_int_equal(vtkp_stream_series_fail(solver.series, VTKP_OK, "nothing"), VTKP_OK);
+            ASSERT_OK(send_step(&solver, 0));
+            if (own_rank == solvers - 1)
+                vtkp_stream_series_fail(solver.series, VTKP_ERROR_DATA, "it has diverged");
+            if (writes_again)
+                ASSERT_FAILS(send_step(&solver, 1), VTKP_ERROR_DATA, "it has diverged");
+            ASSERT_FAILS(unanimous_in(comm, vtkp_mpi_series_close(solver.series)), VTKP_ERROR_DATA,
+                         "it has diverged");
+            continue;
+        }
+        vtkp_stream *stream = open_consumer();
+        vtkp_dataset *dataset;
+        expect_step(stream, 0);
+        ASSERT_FAILS(unanimous_in(comm, vtkp_stream_receive(stream, &dataset, NULL)),
+                     VTKP_ERROR_DATA, "it has diverged");
+        assert_memory_equal(vtkp_message(context), "solver: ", 8);
+        expect_end(stream);
+        ASSERT_FAILS(unanimous_in(comm, vtkp_stream_close(stream)), VTKP_ERROR_DATA, "diverged");
+    }
+}
+
 TEST(a_failure_to_write_reaches_the_solver)
 {
     if (is_solver) {
@@ -712,6 +738,7 @@ int main(int argc, char **argv)
         TOGETHER(compressed_steps_are_read_on_many_threads),
         TOGETHER(both_sides_hear_of_a_failed_step_and_go_on),
         TOGETHER(a_failure_of_one_consumer_rank_reaches_all),
+        TOGETHER(a_failure_of_one_solver_rank_reaches_all),
         TOGETHER(a_failure_to_write_reaches_the_solver),
         TOGETHER(a_failure_after_the_last_step_reaches_the_solver),
         TOGETHER(an_end_that_cannot_be_opened_tells_the_other),
