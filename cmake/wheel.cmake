@@ -14,4 +14,5 @@ set_property(TARGET ${libraries} ${vtkp_commands} vtkpress_plugin
 install(TARGETS ${libraries} LIBRARY DESTINATION lib RUNTIME DESTINATION lib
         ARCHIVE EXCLUDE_FROM_ALL)
 install(TARGETS vtkpress_plugin DESTINATION lib/hdf5/plugin)
+list(FILTER vtkp_commands EXCLUDE REGEX stage) # Python has Stream.forward() instead
 install(TARGETS ${vtkp_commands} DESTINATION bin)

@@ -1814,9 +1814,13 @@ template <class Handle> class BasicSeries
 
     ~BasicSeries()
     {
+        /* Closing a stream would then only echo the exception that is on its way. */
         if constexpr (is_collective)
-            if (series_ && std::uncaught_exceptions() > exceptions_)
+            if (series_ && std::uncaught_exceptions() > exceptions_ &&
+                stream_count(VTKP_STREAM_STEPS) != VTKP_NO_ANSWER) {
                 stream_fail(VTKP_ERROR_DATA, "an exception has ended the series");
+                close_in_c();
+            }
         if (series_)
             session_->defer_failure([&] {
                 const int status = close_in_c();

@@ -143,6 +143,9 @@ void solve(Context &context, MPI_Comm comm, MPI_Comm intercomm)
     series = MpiSeries::stream_create(context, comm, intercomm);
     series.stream_fail(VTKP_ERROR_DATA, "diverged");
     CHECK_FAILS(VTKP_ERROR_DATA, "diverged", series.close())
+    CHECK_MISHAP(5, const auto unwound = MpiSeries::stream_create(context, comm, intercomm);
+                 stumble(5))
+    context.wait();
 }
 
 void consume(Context &context, MPI_Comm comm, MPI_Comm intercomm)
@@ -162,6 +165,7 @@ void consume(Context &context, MPI_Comm comm, MPI_Comm intercomm)
     stream.fail(VTKP_ERROR_DATA, "no use");
     CHECK_FAILS(VTKP_ERROR_DATA, "no use", stream.close())
     CHECK_FAILS(VTKP_ERROR_DATA, "diverged", Stream(context, comm, intercomm).close())
+    CHECK_FAILS(VTKP_ERROR_DATA, "an exception", Stream(context, comm, intercomm).close())
 }
 
 void one_rank_streams_to_the_other()

@@ -163,7 +163,7 @@ enum { BATCH = 2 * VTKP_INFLATE_LANES };
 static int expand_batch(struct vtkp_received *received, int64_t first, int64_t count)
 {
     const struct vtkp_encoded *encoded = &received->encoded;
-    struct vtkp_expansion batch[BATCH];
+    struct vtkp_expansion batch[BATCH] = { 0 };
     for (int64_t i = 0; i < count; i++) {
         const size_t start = block_at(received, first + i)->start;
         batch[i] =
