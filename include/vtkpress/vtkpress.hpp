@@ -1795,9 +1795,13 @@ template <class Handle> class BasicSeries
     template <class Comm>
     static BasicSeries stream_create(Context &context, Comm comm, Comm intercomm)
     {
-        return open(context, [&](Handle **made) {
+        BasicSeries made = open(context, [&](Handle **made) {
             return vtkp_stream_series_create(context.handle(), comm, intercomm, made);
         });
+        made.tell_consumers_ = [](Handle *series) {
+            vtkp_stream_series_fail(series, VTKP_ERROR_DATA, "an exception has ended the series");
+        };
+        return made;
     }
 
     BasicSeries(BasicSeries &&other) noexcept
@@ -1815,12 +1819,10 @@ template <class Handle> class BasicSeries
     ~BasicSeries()
     {
         /* Closing a stream would then only echo the exception that is on its way. */
-        if constexpr (is_collective)
-            if (series_ && std::uncaught_exceptions() > exceptions_ &&
-                stream_count(VTKP_STREAM_STEPS) != VTKP_NO_ANSWER) {
-                stream_fail(VTKP_ERROR_DATA, "an exception has ended the series");
-                close_in_c();
-            }
+        if (series_ && tell_consumers_ && std::uncaught_exceptions() > exceptions_) {
+            tell_consumers_(series_);
+            close_in_c();
+        }
         if (series_)
             session_->defer_failure([&] {
                 const int status = close_in_c();
@@ -1905,11 +1907,13 @@ template <class Handle> class BasicSeries
         session_.swap(other.session_);
         unfinished_.swap(other.unfinished_);
         std::swap(series_, other.series_);
+        std::swap(tell_consumers_, other.tell_consumers_);
     }
 
     std::shared_ptr<detail::Session> session_;
     detail::Resources unfinished_; /* what the latest collective step may still use */
     Handle *series_ = nullptr;
+    void (*tell_consumers_)(Handle *) = nullptr; /* Only the series of a stream has it. */
     int exceptions_ = std::uncaught_exceptions();
 };
 
