@@ -1795,13 +1795,13 @@ template <class Handle> class BasicSeries
     template <class Comm>
     static BasicSeries stream_create(Context &context, Comm comm, Comm intercomm)
     {
-        BasicSeries made = open(context, [&](Handle **made) {
+        BasicSeries series = open(context, [&](Handle **made) {
             return vtkp_stream_series_create(context.handle(), comm, intercomm, made);
         });
-        made.tell_consumers_ = [](Handle *series) {
-            vtkp_stream_series_fail(series, VTKP_ERROR_DATA, "an exception has ended the series");
+        series.tell_consumers_ = [](Handle *failed) {
+            vtkp_stream_series_fail(failed, VTKP_ERROR_DATA, "an exception has ended the series");
         };
-        return made;
+        return series;
     }
 
     BasicSeries(BasicSeries &&other) noexcept
