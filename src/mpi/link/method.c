@@ -72,14 +72,15 @@ static int64_t overlapped_cost(const struct vtkp_message *message, int64_t wire_
 {
     const struct vtkp_shape *shape = &message->chunked.shape;
     const struct vtkp_source *source = &message->entry.input.source;
-    const int64_t threads = VTKP_MIN(message->contents.settings.model_threads, shape->chunks);
+    const int64_t blocks = VTKP_MAX(shape->chunks, 1);
+    const int64_t threads = VTKP_MAX(VTKP_MIN(message->contents.settings.model_threads, blocks), 1);
     const int64_t compressing = cost * (shape->has_boxes ? SMALL_BOX_TIME : 100) / 100 / threads;
     const int64_t travelling = wire_cost * size / VTKP_WHOLE_SIZE;
     const int64_t expanding =
         shape->has_boxes ? compressing * BOX_EXPANDING_TIME / 100
                          : (INFLATED_COST + DEFLATED_COST * size / VTKP_WHOLE_SIZE) / threads;
     const int64_t slowest = VTKP_MAX(VTKP_MAX(compressing, travelling), expanding);
-    return slowest + (compressing + travelling + expanding - slowest) / shape->chunks +
+    return slowest + (compressing + travelling + expanding - slowest) / blocks +
            (source->rounding.mode == VTKP_OPT_REL_ERROR ? RANGE_COST : 0) +
            FIXED_COST / vtkp_source_size(source);
 }
