@@ -85,7 +85,7 @@ static int send_block(void *state, struct vtkp_entry *entry, const struct vtkp_b
         retire_parcels(link, transfer);
         sending->advance(link, 1);
     } while (!transfer->is_started &&
-             transfer->posted - transfer->done > 2 * VTKP_BLOCKS_IN_FLIGHT);
+             transfer->posted - transfer->done > (int64_t)2 * VTKP_BLOCKS_IN_FLIGHT);
     return VTKP_OK;
 }
 
@@ -109,7 +109,8 @@ static int send_in_place(vtkp_link *link, struct vtkp_transfer *transfer)
     for (int64_t at = 0; at < size; at += envelope->room)
         post_block(link, transfer, (const uint8_t *)transfer->view.array.data + at,
                    VTKP_MIN(envelope->room, size - at));
-    struct vtkp_entry entry = { .input.source = { (int)envelope->type, 1, envelope->values },
+    struct vtkp_entry entry = { .input.source = { (int)envelope->type, 1,
+                                                  .values = envelope->values },
                                 .plan.method.codec = &vtkp_codec_none,
                                 .result.stored_bytes = size };
     return report(link, &(struct vtkp_contents){ .entries = &entry, .count = 1 });
