@@ -30,7 +30,7 @@ int complain(int status, const char *format, ...)
 static bool is_context_option(int key)
 {
     return (key < VTKP_OPT_MODE || key > VTKP_OPT_MPI_REORDER) && key != VTKP_OPT_SAME_TIME &&
-           (key < VTKP_OPT_STREAM_QUEUE || key > VTKP_OPT_STREAM_COMPRESS) &&
+           (key < VTKP_OPT_STREAM_QUEUE || key > VTKP_OPT_LOCAL_LINK_SPEED) &&
            strstr(vtkp_option_info(key, VTKP_OPTION_SCOPE), "context") != NULL;
 }
 

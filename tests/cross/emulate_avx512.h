@@ -50,6 +50,16 @@ static inline simde__m512i compress_bytes(simde__m512i rest, uint64_t mask, simd
     return out.whole;
 }
 
+static inline simde__m512i widen_bytes(__m256i bytes)
+{
+    uint8_t in[32];
+    uint16_t out[32];
+    memcpy(in, &bytes, sizeof in);
+    for (int i = 0; i < 32; i++)
+        out[i] = in[i];
+    return simde_mm512_loadu_si512(out);
+}
+
 static inline simde__m512i load_some_bytes(uint64_t mask, const uint8_t *from)
 {
     union parts out;
@@ -67,6 +77,8 @@ static inline uint64_t add_parts(simde__m512i v, int count)
     return sum;
 }
 
+#undef _mm512_cvtepu8_epi16
+#define _mm512_cvtepu8_epi16 widen_bytes
 #undef _mm512_madd_epi16 /* some versions give this alias the wrong parameters */
 #define _mm512_madd_epi16 simde_mm512_madd_epi16
 #define _mm512_alignr_epi32(high, low, count) align_bytes(high, low, 4 * (count))
