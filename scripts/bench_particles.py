@@ -51,10 +51,11 @@ def ring(count: int, random: np.random.Generator) -> Array:
 
 def kappa(count: int, random: np.random.Generator) -> Array:
     """A kappa distribution of index 4 is Student's with 7 degrees of freedom."""
-    return random.normal(size=(count, 3)) / np.sqrt(random.chisquare(7, (count, 1)) / 7)
+    normal = random.normal(size=(count, 3))
+    return np.asarray(normal / np.sqrt(random.chisquare(7, (count, 1)) / 7))
 
 
-CASES = {
+CASES: dict[str, Callable[[int, np.random.Generator], Array]] = {
     "Maxwellian, 3-D": beams((1, [0, 0, 0], [1, 1, 1])),
     "Two beams, 3-D": beams((0.5, [-3, 0, 0], [1, 1, 1]), (0.5, [3, 0, 0], [1, 1, 1])),
     "Bump on a tail, 1-D": beams((0.9, [0], [1]), (0.1, [4], [0.5])),
