@@ -14,7 +14,8 @@ struct sender {
     /* The consumer has said READY for so many transmissions. The others fill the queue. */
     int64_t started, wanted;
     bool is_on_same_node;
-    bool needs_pushing; /* The latest copy that was wanted had not gone without our help. */
+    bool needs_pushing;   /* The latest copy that was wanted had not gone without our help. */
+    int64_t direct_steps; /* So many could have gone directly since a copy last went by itself. */
     struct vtkp_static_arrays held;
     bool has_time;
     double time;
@@ -140,6 +141,13 @@ static bool suits_direct_route(const struct sender *sender, const struct vtkp_op
            sender->channel.solvers <= sender->channel.consumers;
 }
 
+/* One late copy does not prove that all need pushing, so a copy is tried again ever more seldom. */
+static bool tries_copy_again(struct sender *sender)
+{
+    const int64_t steps = ++sender->direct_steps;
+    return (steps & (steps - 1)) == 0 && vtkp_trailing_zeros((uint64_t)steps) % 2 == 0;
+}
+
 /* All ranks get the same route. The news of a failed step is never dropped. */
 static int choose_route(const struct vtkp_group *group, struct sender *sender, bool has_failed,
                         enum route *route)
@@ -160,6 +168,9 @@ static int choose_route(const struct vtkp_group *group, struct sender *sender, b
     if (status != VTKP_OK || any[HAS_LEFT])
         return end_stream(group, sender, status);
     *route = any[IS_FULL] ? DROP : any[NEEDS_PUSHING] && !any[NEEDS_COPY] ? DIRECT : COPY;
+    if (*route == DIRECT && tries_copy_again(sender))
+        *route = COPY;
+    sender->direct_steps = any[NEEDS_PUSHING] ? sender->direct_steps : 0;
     sender->counts.waits += any[WAS_FULL] && *route != DROP && !has_failed;
     return VTKP_OK;
 }
