@@ -6,6 +6,9 @@
 #include "mpi/stream/counts.h"
 #include "mpi/stream/transmit.h"
 
+/* So many take microseconds, and are too few to push a large step. */
+enum { POLLS_FOR_RECEIPTS = 32 };
+
 struct sender {
     vtkp_context *context;
     struct vtkp_channel channel;
@@ -52,7 +55,10 @@ static int retire_wanted(struct sender *sender, int64_t *due, struct vtkp_error 
         struct vtkp_requests *requests = &transmission->requests;
         if (!transmission->is_in_use || transmission->number >= sender->wanted)
             continue;
-        VTKP_TRY(vtkp_test_requests(requests, error));
+        /* One poll takes in only a few dozen receipts, so it can miss a copy that has long gone. */
+        for (int64_t polls = transmission->is_unseen_copy ? POLLS_FOR_RECEIPTS : 1;
+             polls > 0 && !vtkp_have_ended(requests); polls--)
+            VTKP_TRY(vtkp_test_requests(requests, error));
         transmission->is_in_use = !vtkp_have_ended(requests);
         if (transmission->is_unseen_copy)
             sender->needs_pushing = transmission->is_in_use;
