@@ -114,6 +114,11 @@ bool vtkp_scatter(const struct vtkp_view *view, int64_t first, struct vtkp_value
 {
     int64_t row = view->array.extent[0] * view->array.components;
     bool converts = values.type != view->array.type || values.shift != 0;
+    if (view->is_packed && !converts && values.count > 0) {
+        memcpy((uint8_t *)vtkp_view_address(view, first), values.bytes,
+               (size_t)(values.count * vtkp_type_size(values.type)));
+        return true;
+    }
     for (int64_t done = 0; done < values.count;) {
         uint8_t converted[VTKP_BATCH_BYTES];
         struct vtkp_values batch = values;

@@ -12,12 +12,7 @@ static void to_host_order(uint8_t *values, size_t size, int type)
 static void place_run(const struct vtkp_view *view, int64_t first, const uint8_t *values,
                       int64_t count)
 {
-    const int type = view->array.type;
-    if (view->is_packed)
-        memcpy((uint8_t *)vtkp_view_address(view, first), values,
-               (size_t)(count * vtkp_type_size(type)));
-    else
-        vtkp_scatter(view, first, (struct vtkp_values){ values, type, count, 0 });
+    vtkp_scatter(view, first, (struct vtkp_values){ values, view->array.type, count, 0 });
 }
 
 /* A chunk's values follow each other in the array along this axis and all after it. */
