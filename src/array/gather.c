@@ -154,9 +154,7 @@ static const uint8_t *gather_computed(const struct vtkp_source *source, struct v
             return NULL;
         const struct vtkp_source staged = vtkp_view_source(&run, source->type, source->components);
         length = VTKP_MIN(staged.values - within, count - done);
-        const uint8_t *values = gather(&staged, within, length, to);
-        if (values != to)
-            memcpy(to, values, (size_t)(length * vtkp_type_size(source->type)));
+        vtkp_fetch_into(&staged, within, length, to);
     }
     return scratch;
 }

@@ -6,9 +6,7 @@ static bool takes_method(const struct vtkp_options *options, const struct vtkp_m
 {
     if (!wanted->codec->vtk_name || strcmp(wanted->codec->vtk_name, given->codec->vtk_name) != 0)
         return false;
-    const bool is_default = vtkp_option(options, VTKP_OPT_CODEC) == VTKP_CODEC_AUTO &&
-                            vtkp_option(options, VTKP_OPT_LEVEL) < 0 &&
-                            wanted->effort == VTKP_EFFORT_USUAL;
+    const bool is_default = vtkp_leaves_codec_open(options) && wanted->effort == VTKP_EFFORT_USUAL;
     return is_default || (wanted->codec == given->codec && wanted->level == given->level &&
                           wanted->effort == given->effort);
 }

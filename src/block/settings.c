@@ -5,15 +5,24 @@
 #include "base/cpu.h"
 #include "base/number.h"
 
-/* The two reals become integers here, and only those decide bytes. */
-static void resolve_reals(const struct vtkp_options *options, struct vtkp_settings *settings)
+int64_t vtkp_cost_of_speed(const struct vtkp_options *options, int key)
 {
     /* At a kilobyte a second, the smallest result has long been the best. */
     const double slowest = 1e-3;
     fenv_t host;
     vtkp_enter_default_arithmetic(&host);
-    double speed = vtkp_real_option(options, VTKP_OPT_SINK_SPEED);
-    settings->sink_cost = speed > 0 ? (int64_t)(1e6 / VTKP_MAX(speed, slowest)) : 0;
+    const double speed = vtkp_real_option(options, key);
+    const int64_t cost = speed > 0 ? (int64_t)(1e6 / VTKP_MAX(speed, slowest)) : 0;
+    vtkp_leave_default_arithmetic(&host);
+    return cost;
+}
+
+/* The two reals become integers here, and only those decide bytes. */
+static void resolve_reals(const struct vtkp_options *options, struct vtkp_settings *settings)
+{
+    settings->sink_cost = vtkp_cost_of_speed(options, VTKP_OPT_SINK_SPEED);
+    fenv_t host;
+    vtkp_enter_default_arithmetic(&host);
     settings->method.min_saving =
         (uint32_t)ceil(vtkp_real_option(options, VTKP_OPT_MIN_SAVING) * VTKP_WHOLE_SAVING);
     vtkp_leave_default_arithmetic(&host);

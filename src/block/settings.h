@@ -40,6 +40,16 @@ struct vtkp_settings {
 /* Leaves the container and the form for the file format to set. */
 int vtkp_resolve_settings(const struct vtkp_call *call, struct vtkp_settings *settings);
 
+/* Turns an option in MB/s into picoseconds per byte. 0 stays 0. */
+int64_t vtkp_cost_of_speed(const struct vtkp_options *options, int key);
+
+/* Whether the user has chosen neither a codec nor a level. */
+VTKP_INLINE bool vtkp_leaves_codec_open(const struct vtkp_options *chosen)
+{
+    return vtkp_option(chosen, VTKP_OPT_CODEC) == VTKP_CODEC_AUTO &&
+           vtkp_option(chosen, VTKP_OPT_LEVEL) < 0;
+}
+
 VTKP_INLINE bool vtkp_is_compressed(const struct vtkp_settings *settings)
 {
     return settings->method.codec != &vtkp_codec_none;

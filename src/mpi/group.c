@@ -17,7 +17,7 @@ int vtkp_check_mpi(int result, const char *action, struct vtkp_error *error)
     return VTKP_FAIL(error, VTKP_ERROR_IO, "cannot %s: %s", action, text);
 }
 
-static int check(const struct vtkp_group *group, int result)
+int vtkp_check_group(const struct vtkp_group *group, int result)
 {
     return vtkp_check_mpi(result, "reach the other ranks", &group->context->error);
 }
@@ -36,7 +36,7 @@ static int await(const struct vtkp_group *group, int started, MPI_Request *reque
 {
     doze_until_ended(*request);
     int ended = MPI_Wait(request, MPI_STATUS_IGNORE);
-    return check(group, started == MPI_SUCCESS ? ended : started);
+    return vtkp_check_group(group, started == MPI_SUCCESS ? ended : started);
 }
 
 int vtkp_allreduce(const struct vtkp_group *group, int64_t *values, int64_t count, MPI_Op operation)
@@ -50,8 +50,8 @@ int vtkp_allreduce(const struct vtkp_group *group, int64_t *values, int64_t coun
 
 int vtkp_inclusive_scan(const struct vtkp_group *group, int64_t *values, int64_t count)
 {
-    return check(group,
-                 MPI_Scan(MPI_IN_PLACE, values, (int)count, MPI_INT64_T, MPI_SUM, group->comm));
+    return vtkp_check_group(
+        group, MPI_Scan(MPI_IN_PLACE, values, (int)count, MPI_INT64_T, MPI_SUM, group->comm));
 }
 
 static int broadcast_from(const struct vtkp_group *group, int sender, void *bytes, int size)
@@ -135,8 +135,8 @@ int vtkp_gather(const struct vtkp_group *group, const void *bytes, size_t size,
             starts[rank + 1] = starts[rank] + counts[rank];
         }
         all->size = (size_t)starts[ranks];
-        status = check(group, MPI_Gatherv(bytes, (int)size, MPI_BYTE, all->bytes, counts, starts,
-                                          MPI_BYTE, 0, group->comm));
+        status = vtkp_check_group(group, MPI_Gatherv(bytes, (int)size, MPI_BYTE, all->bytes, counts,
+                                                     starts, MPI_BYTE, 0, group->comm));
     }
     vtkp_release(&context->allocator, counts);
     return status;
@@ -152,8 +152,8 @@ static int share_threads(struct vtkp_group *group)
     int64_t users[VTKP_MOST_CPUS], share = 0;
     for (int cpu = 0; cpu < VTKP_MOST_CPUS; cpu++)
         users[cpu] = vtkp_has_cpu(&cpus, cpu);
-    VTKP_TRY(check(group, MPI_Comm_split_type(group->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL,
-                                              &node.comm)));
+    VTKP_TRY(vtkp_check_group(group, MPI_Comm_split_type(group->comm, MPI_COMM_TYPE_SHARED, 0,
+                                                         MPI_INFO_NULL, &node.comm)));
     int status = vtkp_allreduce(&node, users, VTKP_MOST_CPUS, MPI_SUM);
     MPI_Comm_free(&node.comm);
     VTKP_TRY(status);
@@ -182,12 +182,12 @@ static int find_ranks(struct vtkp_group *group)
     VTKP_TRY(vtkp_check_running(error));
     if (group->comm == MPI_COMM_NULL)
         return VTKP_REFUSE(error, "the communicator is MPI_COMM_NULL");
-    VTKP_TRY(check(group, MPI_Comm_test_inter(group->comm, &joins_two)));
+    VTKP_TRY(vtkp_check_group(group, MPI_Comm_test_inter(group->comm, &joins_two)));
     if (joins_two)
         return VTKP_REFUSE(error, "an intercommunicator cannot write a file");
     MPI_Comm_rank(group->comm, &group->rank);
     group->callers_rank = group->rank;
-    return check(group, MPI_Comm_size(group->comm, &group->size));
+    return vtkp_check_group(group, MPI_Comm_size(group->comm, &group->size));
 }
 
 int vtkp_open_group(struct vtkp_group *group, vtkp_context *context, MPI_Comm comm)
@@ -224,7 +224,8 @@ int vtkp_leave_group(struct vtkp_group *group, int status, const char *path)
 int vtkp_split_group(const struct vtkp_group *group, int number, struct vtkp_group *part)
 {
     *part = *group;
-    VTKP_TRY(check(group, MPI_Comm_split(group->comm, number, group->rank, &part->comm)));
+    VTKP_TRY(
+        vtkp_check_group(group, MPI_Comm_split(group->comm, number, group->rank, &part->comm)));
     MPI_Comm_rank(part->comm, &part->rank);
     MPI_Comm_size(part->comm, &part->size);
     return VTKP_OK;

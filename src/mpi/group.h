@@ -57,4 +57,7 @@ int vtkp_check_running(struct vtkp_error *error);
 /* Turns what an MPI function has returned into a status and a message. */
 int vtkp_check_mpi(int result, const char *action, struct vtkp_error *error);
 
+/* The same for a call among the group's ranks. */
+int vtkp_check_group(const struct vtkp_group *group, int result);
+
 #endif

@@ -16,24 +16,19 @@ static void free_link(vtkp_link *link)
     vtkp_drop_context(context);
 }
 
-static int check(const struct vtkp_group *group, int result)
-{
-    return vtkp_check_mpi(result, "reach the other ranks", &group->context->error);
-}
-
 static int list_local_ranks(const struct vtkp_group *group, struct vtkp_buffer *ranks)
 {
     MPI_Comm node;
     int count;
-    VTKP_TRY(check(
+    VTKP_TRY(vtkp_check_group(
         group, MPI_Comm_split_type(group->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node)));
     MPI_Comm_size(node, &count);
     vtkp_buffer_reserve(ranks, (size_t)count * sizeof(int));
     int status = vtkp_agree(group, vtkp_buffer_status(ranks, &group->context->error));
     if (status == VTKP_OK) {
         ranks->size = (size_t)count * sizeof(int);
-        status =
-            check(group, MPI_Allgather(&group->rank, 1, MPI_INT, ranks->bytes, 1, MPI_INT, node));
+        status = vtkp_check_group(
+            group, MPI_Allgather(&group->rank, 1, MPI_INT, ranks->bytes, 1, MPI_INT, node));
     }
     MPI_Comm_free(&node);
     return status;
@@ -42,10 +37,11 @@ static int list_local_ranks(const struct vtkp_group *group, struct vtkp_buffer *
 static int connect_link(const struct vtkp_group *group, vtkp_link *link)
 {
     int *last_tag, has_it;
-    VTKP_TRY(check(group, MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &last_tag, &has_it)));
+    VTKP_TRY(
+        vtkp_check_group(group, MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &last_tag, &has_it)));
     link->last_tag = *last_tag;
-    VTKP_TRY(check(group, MPI_Comm_dup(group->comm, &link->envelopes)));
-    VTKP_TRY(check(group, MPI_Comm_dup(group->comm, &link->blocks)));
+    VTKP_TRY(vtkp_check_group(group, MPI_Comm_dup(group->comm, &link->envelopes)));
+    VTKP_TRY(vtkp_check_group(group, MPI_Comm_dup(group->comm, &link->blocks)));
     return list_local_ranks(group, &link->local_ranks);
 }
 

@@ -1,6 +1,5 @@
 #include "mpi/link/method.h"
 
-#include "base/number.h"
 #include "block/estimate.h"
 #include "block/prepare.h"
 #include "codec/speed.h"
@@ -23,7 +22,7 @@ enum {
     RANGE_COST = 100,
     /* Compressing costs the two ends this many picoseconds whatever the size. */
     FIXED_COST = 15 * 1000 * 1000,
-    /* A sample takes a tenth of the time of a plain message that travels for so many of them. */
+    /* A sample would add over a tenth to a plain message that takes fewer picoseconds than this. */
     LEAST_SAMPLED_TIME = 500 * 1000 * 1000,
     /* Below this size, a sample of boxes would be a large part of the array. */
     LEAST_SAMPLED_GRID = 16 << 20,
@@ -35,34 +34,17 @@ enum {
     TOLERATED_LOSS = 6,
 };
 
-static double speed_of(const struct vtkp_options *options, bool is_local)
+static int speed_key(bool is_local)
 {
-    return vtkp_real_option(options, is_local ? VTKP_OPT_LOCAL_LINK_SPEED : VTKP_OPT_LINK_SPEED);
-}
-
-static bool leaves_codec_open(const struct vtkp_options *options)
-{
-    return vtkp_option(options, VTKP_OPT_CODEC) == VTKP_CODEC_AUTO &&
-           vtkp_option(options, VTKP_OPT_LEVEL) < 0;
+    return is_local ? VTKP_OPT_LOCAL_LINK_SPEED : VTKP_OPT_LINK_SPEED;
 }
 
 bool vtkp_always_goes_plain(const struct vtkp_options *options, bool is_local)
 {
-    return leaves_codec_open(options) ? speed_of(options, is_local) == 0
-                                      : vtkp_option(options, VTKP_OPT_CODEC) == VTKP_CODEC_NONE ||
-                                            vtkp_option(options, VTKP_OPT_LEVEL) == 0;
-}
-
-/* In picoseconds per byte. */
-static int64_t wire_cost_of(const struct vtkp_options *options, bool is_local)
-{
-    /* At a kilobyte a second, compressing has long paid. */
-    const double slowest = 1e-3;
-    fenv_t host;
-    vtkp_enter_default_arithmetic(&host);
-    const int64_t cost = (int64_t)(1e6 / VTKP_MAX(speed_of(options, is_local), slowest));
-    vtkp_leave_default_arithmetic(&host);
-    return cost;
+    return vtkp_leaves_codec_open(options)
+               ? vtkp_real_option(options, speed_key(is_local)) == 0
+               : vtkp_option(options, VTKP_OPT_CODEC) == VTKP_CODEC_NONE ||
+                     vtkp_option(options, VTKP_OPT_LEVEL) == 0;
 }
 
 /* The picoseconds per byte from the first block's start to the last one's end, if the array shrinks
@@ -134,7 +116,7 @@ static void cut_chunks(const struct vtkp_call *call, const vtkp_array *array,
     if (!vtkp_is_integer_type(source->type))
         source->rounding = vtkp_rounding_from(call->options, NULL, settings->method.cpu);
     const int mode = source->rounding.mode;
-    if (leaves_codec_open(call->options) &&
+    if (vtkp_leaves_codec_open(call->options) &&
         (mode == VTKP_OPT_ABS_ERROR || mode == VTKP_OPT_REL_ERROR))
         settings->method.codec = &vtkp_codec_delta;
     settings->block_size =
@@ -176,8 +158,9 @@ int vtkp_prepare_message(const struct vtkp_call *call, const vtkp_array *array,
     bool is_compressed = !vtkp_always_goes_plain(call->options, is_local);
     if (is_compressed) {
         cut_chunks(call, array, message);
-        VTKP_TRY(leaves_codec_open(call->options)
-                     ? judge(call, message, wire_cost_of(call->options, is_local), &is_compressed)
+        VTKP_TRY(vtkp_leaves_codec_open(call->options)
+                     ? judge(call, message, vtkp_cost_of_speed(call->options, speed_key(is_local)),
+                             &is_compressed)
                      : vtkp_prepare(call, &message->contents, NULL));
     }
     if (is_compressed) {

@@ -37,10 +37,9 @@ static void find_peers(struct vtkp_channel *channel, enum vtkp_stream_side side)
 
 static bool is_intercommunicator(MPI_Comm comm)
 {
-    int has_started, has_ended, joins_two = 0;
-    MPI_Initialized(&has_started);
-    MPI_Finalized(&has_ended);
-    if (has_started && !has_ended && comm != MPI_COMM_NULL)
+    struct vtkp_error ignored; /* Opening the group reports it. */
+    int joins_two = 0;
+    if (vtkp_check_running(&ignored) == VTKP_OK && comm != MPI_COMM_NULL)
         MPI_Comm_test_inter(comm, &joins_two);
     return joins_two;
 }
