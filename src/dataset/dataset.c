@@ -10,6 +10,8 @@ const char *const vtkp_role_names[VTKP_ROLES] = {
     "TCoords", "GlobalIds", "PedigreeIds", "RationalWeights", "HigherOrderDegrees",
 };
 
+const char *const vtkp_cell_part_names[VTKP_CELL_PARTS] = { "connectivity", "offsets", "types",
+                                                            "faces", "faceoffsets" };
 const char *const vtkp_cell_part_nouns[VTKP_FACES + 1] = { "the connectivity", "the offsets",
                                                            "the cell types", "the faces" };
 
@@ -64,11 +66,28 @@ bool vtkp_has_ghosts(const vtkp_dataset *dataset)
            vtkp_array_called(dataset, VTKP_POINT_DATA, VTKP_GHOST_NAME);
 }
 
-int vtkp_type_to_store(const struct vtkp_named_array *array, int place, int64_t store)
+static int type_to_store(const struct vtkp_named_array *array, int place, int64_t store)
 {
     if (array->options.is_given[VTKP_OPT_STORE] || place > VTKP_CELL_DATA)
         store = vtkp_option(&array->options, VTKP_OPT_STORE);
     return vtkp_stored_type(array->view.array.type, store);
+}
+
+const char *vtkp_geometry_element(const vtkp_dataset *dataset, int *arrays)
+{
+    unsigned flags = dataset->kind->flags;
+    *arrays = flags & VTKP_HAS_COORDINATES ? 3 : 1;
+    if (flags & VTKP_HAS_COORDINATES)
+        return "Coordinates";
+    return flags & VTKP_HAS_POINTS ? "Points" : NULL;
+}
+
+struct vtkp_source vtkp_source_of(const vtkp_dataset *dataset, int place,
+                                  const struct vtkp_named_array *array, int64_t store)
+{
+    bool is_points = place == VTKP_GEOMETRY && dataset->kind->flags & VTKP_HAS_POINTS;
+    return vtkp_view_source(&array->view, type_to_store(array, place, store),
+                            is_points ? 3 : vtkp_width(&array->view.array));
 }
 
 struct vtkp_rounding vtkp_rounding_of(const struct vtkp_named_array *array, int place,

@@ -105,7 +105,8 @@ extern const char *const vtkp_place_nouns[VTKP_PLACES];
 extern const char *const vtkp_place_elements[VTKP_PLACES];
 extern const char *const vtkp_role_names[VTKP_ROLES];
 
-/* What messages call the parts of the cells that a user gives. */
+/* What files call the parts of the cells, and what messages call those that a user gives. */
+extern const char *const vtkp_cell_part_names[VTKP_CELL_PARTS];
 extern const char *const vtkp_cell_part_nouns[VTKP_FACES + 1];
 
 VTKP_INLINE int64_t vtkp_array_count(const vtkp_dataset *dataset, int place)
@@ -138,8 +139,13 @@ void vtkp_extent_of(const vtkp_dataset *dataset, int64_t extent[6]);
 /* Tells whether the dataset says that it has ghosts, so that it may well overlap others. */
 bool vtkp_has_ghosts(const vtkp_dataset *dataset);
 
-/* The type in the file. `store` is the context's option. */
-int vtkp_type_to_store(const struct vtkp_named_array *array, int place, int64_t store);
+/* Returns the name of the element that holds a dataset's points or coordinates, or NULL if it has
+ * neither. Sets the number of arrays in that element. */
+const char *vtkp_geometry_element(const vtkp_dataset *dataset, int *arrays);
+
+/* Returns an array's values as a file has them, before rounding. `store` is the context's option. */
+struct vtkp_source vtkp_source_of(const vtkp_dataset *dataset, int place,
+                                  const struct vtkp_named_array *array, int64_t store);
 
 /* A context's bound covers the floats of point and cell data, unless they describe the mesh. */
 struct vtkp_rounding vtkp_rounding_of(const struct vtkp_named_array *array, int place,

@@ -164,3 +164,12 @@ void vtkp_free_outline(struct vtkp_outline *outline, const struct vtkp_allocator
     vtkp_release(allocator, outline->nodes);
     vtkp_release(allocator, outline->leaves);
 }
+
+const double *vtkp_time_of_node(const struct vtkp_outline *outline, int64_t node)
+{
+    const double *time = NULL;
+    for (; node >= 0; node = outline->nodes[node].parent)
+        if (outline->nodes[node].dataset->has_time)
+            time = &outline->nodes[node].dataset->time;
+    return time;
+}

@@ -39,6 +39,10 @@ int vtkp_make_outline(struct vtkp_outline *outline, vtkp_context *context,
                       const vtkp_dataset *dataset);
 void vtkp_free_outline(struct vtkp_outline *outline, const struct vtkp_allocator *allocator);
 
+/* Returns the time of the outermost dataset that has one, among a node and those around it. Returns
+ * NULL if none has. */
+const double *vtkp_time_of_node(const struct vtkp_outline *outline, int64_t node);
+
 /* If `status` is a failure, both put the place in the composite before the message, such as
  * "block 'fluid': piece 3". They return `status`. */
 int vtkp_blame_node(struct vtkp_error *error, int status, const struct vtkp_outline *outline,

@@ -61,4 +61,12 @@ VTKP_INLINE bool vtkp_is_point_id(const struct vtkp_topology *topology, int64_t 
 bool vtkp_cell_has_its_nodes(const struct vtkp_topology *topology, int type, int64_t nodes,
                              const int64_t *degrees);
 
+/* Returns how many arrays a file has for this list of cells. */
+VTKP_INLINE int vtkp_parts_in_file(const vtkp_dataset *dataset,
+                                   const struct vtkp_topology *topology)
+{
+    bool has_faces = topology->faces || topology->has_token_faces;
+    return VTKP_MIN(dataset->kind->cell_parts, has_faces ? VTKP_CELL_PARTS : VTKP_FACES);
+}
+
 #endif

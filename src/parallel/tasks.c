@@ -1,5 +1,7 @@
 #include "parallel/tasks.h"
 
+#include "base/number.h"
+
 /* A slot holds only an error, so many cost little and let the other workers pass a slow task. */
 enum { SLOTS_PER_WORKER = 16 };
 
@@ -25,7 +27,10 @@ static void start(void *state, int64_t task, int worker)
         call.threads = 1;
         call.is_concurrent = true;
     }
+    fenv_t host;
+    vtkp_enter_default_arithmetic(&host);
     call.error->status = run->tasks->run(run->tasks->state, &call, task);
+    vtkp_leave_default_arithmetic(&host);
 }
 
 static int consume(void *state, int64_t task)

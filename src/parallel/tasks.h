@@ -7,7 +7,8 @@
 struct vtkp_tasks {
     int64_t count, most_workers;
     void *state;
-    /* Runs on any thread. Its call has its own error, and one worker and slot of the workspace. */
+    /* Runs on any thread, in the default arithmetic. Its call has its own error, and one worker and
+     * slot of the workspace. */
     int (*run)(void *state, const struct vtkp_call *call, int64_t task);
     /* Runs after each task, in order and on the calling thread. It may be NULL. */
     int (*finish)(void *state, int64_t task);

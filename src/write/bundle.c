@@ -7,15 +7,6 @@
 #include "dataset/nesting.h"
 #include "write/likeness.h"
 
-const double *vtkp_time_of_node(const struct vtkp_outline *outline, int64_t node)
-{
-    const double *time = NULL;
-    for (; node >= 0; node = outline->nodes[node].parent)
-        if (outline->nodes[node].dataset->has_time)
-            time = &outline->nodes[node].dataset->time;
-    return time;
-}
-
 void vtkp_describe_leaf(struct vtkp_buffer *text, const struct vtkp_bundle *bundle, int64_t leaf)
 {
     const bool is_box = vtkp_is_amr(bundle->outline.nodes[0].dataset);

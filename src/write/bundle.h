@@ -27,10 +27,6 @@ int vtkp_open_bundle(struct vtkp_bundle *bundle, vtkp_context *context, struct v
 int vtkp_open_chunked_bundle(struct vtkp_bundle *bundle, vtkp_context *context,
                              struct vtkp_call call, const vtkp_dataset *dataset);
 
-/* Returns the time of the outermost dataset around a node, itself included, that has one; or NULL.
- */
-const double *vtkp_time_of_node(const struct vtkp_outline *outline, int64_t node);
-
 /* Prints what a leaf must have in common with the others of its node. */
 void vtkp_describe_leaf(struct vtkp_buffer *text, const struct vtkp_bundle *bundle, int64_t leaf);
 

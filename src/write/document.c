@@ -1,10 +1,6 @@
 #include "write/document.h"
 
 #include "dataset/faces.h"
-#include "write/elements.h"
-
-const char *const vtkp_cell_part_names[VTKP_CELL_PARTS] = { "connectivity", "offsets", "types",
-                                                            "faces", "faceoffsets" };
 
 static void add_entry(struct vtkp_document *document, int place, const char *name,
                       struct vtkp_named_array *array, struct vtkp_source source)

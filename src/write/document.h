@@ -6,9 +6,6 @@
 #include "dataset/topology.h"
 #include "xml/markup.h"
 
-/* What XML calls them. */
-extern const char *const vtkp_cell_part_names[VTKP_CELL_PARTS];
-
 /* It points into itself, so it must stay where it is. */
 struct vtkp_document {
     vtkp_context *context;
@@ -42,12 +39,5 @@ void vtkp_drop_fields(struct vtkp_document *document);
 
 /* Adds arrays of faces to an unstructured grid that has cells but no polyhedra. */
 void vtkp_add_placeholder_faces(struct vtkp_document *document);
-
-VTKP_INLINE int vtkp_parts_in_file(const vtkp_dataset *dataset,
-                                   const struct vtkp_topology *topology)
-{
-    bool has_faces = topology->faces || topology->has_token_faces;
-    return VTKP_MIN(dataset->kind->cell_parts, has_faces ? VTKP_CELL_PARTS : VTKP_FACES);
-}
 
 #endif

@@ -6,23 +6,6 @@
 #include "base/xml.h"
 #include "io/path.h"
 
-const char *vtkp_geometry_element(const vtkp_dataset *dataset, int *arrays)
-{
-    unsigned flags = dataset->kind->flags;
-    *arrays = flags & VTKP_HAS_COORDINATES ? 3 : 1;
-    if (flags & VTKP_HAS_COORDINATES)
-        return "Coordinates";
-    return flags & VTKP_HAS_POINTS ? "Points" : NULL;
-}
-
-struct vtkp_source vtkp_source_of(const vtkp_dataset *dataset, int place,
-                                  const struct vtkp_named_array *array, int64_t store)
-{
-    bool is_points = place == VTKP_GEOMETRY && dataset->kind->flags & VTKP_HAS_POINTS;
-    return vtkp_view_source(&array->view, vtkp_type_to_store(array, place, store),
-                            is_points ? 3 : vtkp_width(&array->view.array));
-}
-
 void vtkp_print_frame(struct vtkp_buffer *xml, const vtkp_dataset *dataset, const int64_t whole[6])
 {
     if (whole && dataset->kind->flags & VTKP_HAS_EXTENT)

@@ -5,13 +5,6 @@
 #include "dataset/dataset.h"
 #include "xml/markup.h"
 
-/* The element that holds a dataset's points or coordinates, or NULL, and its number of arrays. */
-const char *vtkp_geometry_element(const vtkp_dataset *dataset, int *arrays);
-
-/* How the array is stored. `store` is the context's option. */
-struct vtkp_source vtkp_source_of(const vtkp_dataset *dataset, int place,
-                                  const struct vtkp_named_array *array, int64_t store);
-
 /* The attributes of the dataset's element: WholeExtent unless it is NULL, Origin, Spacing and
  * Direction. */
 void vtkp_print_frame(struct vtkp_buffer *xml, const vtkp_dataset *dataset, const int64_t whole[6]);
