@@ -22,6 +22,7 @@
 #define DIGITS DBL_MANT_DIG
 #define LARGEST_EXPONENT DBL_MAX_EXP
 #include "array/rounding_loops.h"
+#include "base/number.h"
 
 static const struct vtkp_options *giver_of(int key, const struct vtkp_options *own,
                                            const struct vtkp_options *context)
@@ -48,6 +49,11 @@ struct vtkp_rounding vtkp_rounding_from(const struct vtkp_options *own,
         mode == VTKP_OPT_ABS_ERROR ? bound : 0,
         vtkp_real_option(giver_of(VTKP_OPT_FILL_VALUE, own, context), VTKP_OPT_FILL_VALUE),
     };
+}
+
+struct vtkp_range vtkp_range_union(struct vtkp_range a, struct vtkp_range b)
+{
+    return (struct vtkp_range){ vtkp_is_before(b.low, a.low) ? b.low : a.low, vtkp_is_before(a.high, b.high) ? b.high : a.high };
 }
 
 void vtkp_scale_bound(struct vtkp_rounding *rounding, struct vtkp_range range)

@@ -30,6 +30,9 @@ struct vtkp_range {
 
 #define VTKP_EMPTY_RANGE ((struct vtkp_range){ (double)INFINITY, -(double)INFINITY })
 
+/* Returns the range that holds both, whatever the arithmetic of the moment. */
+struct vtkp_range vtkp_range_union(struct vtkp_range a, struct vtkp_range b);
+
 /* An array's own options come before its context's, which may be NULL. */
 struct vtkp_rounding vtkp_rounding_from(const struct vtkp_options *own,
                                         const struct vtkp_options *context, int cpu);

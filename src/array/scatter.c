@@ -6,8 +6,7 @@ enum { BATCH = VTKP_BATCH_BYTES / sizeof(int64_t) };
 
 static void load_integers(struct vtkp_values values, int64_t *to)
 {
-    const struct vtkp_view packed = { vtkp_packed(values.type, values.bytes, values.count, 1),
-                                      values.count, true, NULL };
+    const struct vtkp_view packed = vtkp_packed_view(values.type, values.bytes, values.count, 1);
     vtkp_view_integers(&packed, 0, values.count, to);
 }
 

@@ -37,6 +37,12 @@ struct vtkp_view {
     void *owned; /* the component pointers, or the values themselves */
 };
 
+/* Describes packed values that need no checking. The view owns nothing. */
+VTKP_INLINE struct vtkp_view vtkp_packed_view(int type, const void *data, int64_t tuples, int components)
+{
+    return (struct vtkp_view){ vtkp_packed(type, data, tuples, components), tuples, true, NULL };
+}
+
 int vtkp_view_init(struct vtkp_view *view, const vtkp_array *array,
                    const struct vtkp_allocator *allocator, struct vtkp_error *error);
 

@@ -109,4 +109,21 @@ VTKP_INLINE bool vtkp_add(int64_t a, int64_t b, int64_t *sum)
     return !__builtin_add_overflow(a, b, sum);
 }
 
+/* Returns the first address from `memory` on that is a multiple of `alignment`. */
+VTKP_INLINE void *vtkp_align_up(void *memory, size_t alignment)
+{
+    return (uint8_t *)memory + (0 - (uintptr_t)memory) % alignment;
+}
+
+/* Returns the index of the last of `count` rising numbers that is at most `value`, or else 0. */
+VTKP_INLINE int64_t vtkp_last_at_most(const int64_t *numbers, int64_t count, int64_t value)
+{
+    int64_t low = 0;
+    for (int64_t high = count; high - low > 1;) {
+        const int64_t middle = low + (high - low) / 2;
+        *(numbers[middle] <= value ? &low : &high) = middle;
+    }
+    return low;
+}
+
 #endif

@@ -161,7 +161,7 @@ size_t vtkp_format_real(char *text, double value, bool is_float32)
 static const char *skip_sign(const char *at, const char *end, bool *is_negative)
 {
     *is_negative = at < end && *at == '-';
-    return at + (at < end && (*at == '-' || *at == '+'));
+    return at + (at < end && vtkp_is_sign(*at));
 }
 
 /* Both return NULL if there is no digit. */
@@ -222,7 +222,7 @@ bool vtkp_parse_decimal(const char *text, size_t length, bool is_float32, double
     /* Fortran may spell the exponent with a D, and leaves the letter out before three digits. */
     if (at && at < end && vtkp_is_exponent_letter(*at))
         at = parse_exponent(at + 1, end, &decimal);
-    else if (at && end - at == 4 && (*at == '-' || *at == '+') && memchr(text, '.', length))
+    else if (at && end - at == 4 && vtkp_is_sign(*at) && memchr(text, '.', length))
         at = parse_exponent(at, end, &decimal);
     if (at != end || length > HUGE_EXPONENT)
         return false;

@@ -56,4 +56,10 @@ VTKP_INLINE int vtkp_find_word(const char *list, const char *word, size_t length
     }
 }
 
+/* Unlike the functions above, this compares exactly. */
+VTKP_INLINE bool vtkp_starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
 #endif

@@ -85,8 +85,7 @@ static int check_digits(const struct vtkp_source *source, const uint8_t *values,
     const struct vtkp_view *given = vtkp_view_behind(source);
     if (!given || !vtkp_is_computed(&given->array))
         return VTKP_OK;
-    const struct vtkp_view view = { vtkp_packed(source->type, values, count, 1), count, true,
-                                    NULL };
+    const struct vtkp_view view = vtkp_packed_view(source->type, values, count, 1);
     const struct vtkp_source block = vtkp_view_source(&view, source->type, 1);
     return vtkp_survives_ascii(&block)
                ? VTKP_OK

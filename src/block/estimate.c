@@ -23,19 +23,17 @@ struct sample {
     int64_t values_seen, time;
 };
 
-/* Returns a place below `play`. It is another in each turn, so that no row length falls into step.
- */
-static int64_t scatter(int64_t turn, int64_t play)
+/* This is vtkp_jitter() for a range that may exceed 32 bits. */
+static int64_t wide_jitter(int64_t turn, int64_t range)
 {
     enum { FRACTION_BITS = 12 };
-    int64_t golden_fraction = (uint32_t)(turn + 1) * 0x9E3779B9U >> (32 - FRACTION_BITS);
-    return play * golden_fraction >> FRACTION_BITS;
+    return range * vtkp_jitter((uint32_t)turn, 1 << FRACTION_BITS) >> FRACTION_BITS;
 }
 
 static int64_t slice_start(const struct sample *sample, int64_t slice)
 {
     int64_t play = (sample->spacing - sample->slice) / sample->unit;
-    return slice * sample->spacing + scatter(slice, play) * sample->unit;
+    return slice * sample->spacing + wide_jitter(slice, play) * sample->unit;
 }
 
 static const uint8_t *fetch_slices(const struct vtkp_source *source, int64_t first, int64_t count,
@@ -96,7 +94,7 @@ static int64_t block_of(const struct vtkp_sweep_part *part)
         return part->index;
     int64_t first = part->index * plan->shape->chunks / plan->blocks.count;
     int64_t end = (part->index + 1) * plan->shape->chunks / plan->blocks.count;
-    return first + scatter(part->index, end - first);
+    return first + wide_jitter(part->index, end - first);
 }
 
 static int64_t count_blocks(const struct vtkp_entry *entry, void *state)

@@ -84,9 +84,7 @@ static void measure(const struct vtkp_sweep_part *part, struct vtkp_worker *work
 
 static int join(const struct vtkp_sweep_part *part)
 {
-    struct vtkp_range *range = &part->entry->plan.range, more = part->slot->range;
-    range->low = vtkp_is_before(more.low, range->low) ? more.low : range->low;
-    range->high = vtkp_is_before(range->high, more.high) ? more.high : range->high;
+    part->entry->plan.range = vtkp_range_union(part->entry->plan.range, part->slot->range);
     return VTKP_OK;
 }
 

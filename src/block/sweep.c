@@ -20,14 +20,10 @@ struct run {
 
 static struct vtkp_sweep_part find_part(const struct run *run, int64_t task)
 {
-    int64_t low = 0;
-    for (int64_t high = run->contents->count; high - low > 1;) {
-        int64_t middle = low + (high - low) / 2;
-        *(run->first_tasks[middle] <= task ? &low : &high) = middle;
-    }
+    const int64_t turn = vtkp_last_at_most(run->first_tasks, run->contents->count, task);
     return (struct vtkp_sweep_part){ run->contents,
-                                     vtkp_stored_entry(run->contents, low),
-                                     task - run->first_tasks[low],
+                                     vtkp_stored_entry(run->contents, turn),
+                                     task - run->first_tasks[turn],
                                      &run->call->workspace->slots[task % run->slots],
                                      run->sweep->state,
                                      NULL };

@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "base/words.h"
+#include "base/decimal.h"
 
 enum { VALUES_PER_LINE = 6, SCANNED_VALUES = 1024 };
 
@@ -69,7 +70,7 @@ static bool parse_float(bool is_float32, const char *text, size_t length, uint8_
 {
     double value;
     if (!vtkp_parse_decimal(text, length, is_float32, &value)) {
-        size_t sign = length > 0 && (*text == '-' || *text == '+');
+        size_t sign = length > 0 && vtkp_is_sign(*text);
         int word = vtkp_find_word("nan|nan(ind)|inf|infinity", text + sign, length - sign);
         if (word < 0)
             return false;
@@ -87,7 +88,7 @@ static bool parse_float(bool is_float32, const char *text, size_t length, uint8_
 static bool parse_large(const char *text, size_t length, double real, uint64_t *magnitude)
 {
     *magnitude = 0;
-    for (size_t at = 0; at < length && (text[at] == '.' || (text[at] >= '0' && text[at] <= '9'));
+    for (size_t at = 0; at < length && (text[at] == '.' || vtkp_is_digit(text[at]));
          at++) {
         bool is_fraction = (double)*magnitude > real / 2;
         if (text[at] == '.' || (is_fraction && text[at] == '0'))
@@ -106,7 +107,7 @@ static bool parse_large(const char *text, size_t length, double real, uint64_t *
 static bool parse_magnitude(const char *text, size_t length, uint64_t *magnitude)
 {
     size_t at = 0;
-    for (*magnitude = 0; at < length && text[at] >= '0' && text[at] <= '9'; at++)
+    for (*magnitude = 0; at < length && vtkp_is_digit(text[at]); at++)
         if (__builtin_mul_overflow(*magnitude, 10, magnitude) ||
             __builtin_add_overflow(*magnitude, text[at] - '0', magnitude))
             return false;

@@ -6,7 +6,7 @@ struct vtkp_deflater vtkp_deflater_of(struct vtkp_compressor *compressor)
         compressor->scratch =
             vtkp_allocate(compressor->allocator, vtkp_deflate_scratch_size() + VTKP_CACHE_LINE);
     char *memory = compressor->scratch;
-    void *aligned = memory ? memory + (0 - (uintptr_t)memory) % VTKP_CACHE_LINE : NULL;
+    void *aligned = memory ? vtkp_align_up(memory, VTKP_CACHE_LINE) : NULL;
     const struct vtkp_method *method = &compressor->method;
     int effort = method->codec == &vtkp_codec_fast ? method->effort : VTKP_EFFORT_USUAL;
     return (struct vtkp_deflater){ aligned, method->cpu, method->min_saving,

@@ -197,9 +197,8 @@ static int add_strings(struct call *call, const char *const *strings, int64_t co
         vtkp_buffer_free(&text);
         return VTKP_OUT_OF_MEMORY(&call->error);
     }
-    int64_t size = (int64_t)text.size;
-    struct vtkp_view view = { vtkp_packed(VTKP_UINT8, text.bytes, size, 1), size, true,
-                              text.bytes };
+    struct vtkp_view view = vtkp_packed_view(VTKP_UINT8, text.bytes, (int64_t)text.size, 1);
+    view.owned = text.bytes;
     VTKP_TRY(vtkp_append_array(dataset, call->place, call->name, view, &call->error));
     struct vtkp_named_array *added =
         vtkp_array_at(dataset, call->place, vtkp_array_count(dataset, call->place) - 1);

@@ -9,11 +9,6 @@ struct box {
     int64_t key; /* Boxes are sorted by it. */
 };
 
-static bool is_empty(const int64_t extent[6])
-{
-    return extent[1] < extent[0] || extent[3] < extent[2] || extent[5] < extent[4];
-}
-
 static struct box cells_of(const int64_t extent[6], const int64_t whole[6])
 {
     struct box box = { .key = 0 };
@@ -133,7 +128,7 @@ static int refuse_gap(const struct box *gap, const int64_t *extents, int64_t cou
     int64_t neighbour = 0;
     for (int64_t i = count - 1; i >= 0; i--) {
         struct box piece = cells_of(extents + 6 * i, whole);
-        if (!is_empty(extents + 6 * i) && overlaps(&piece, &around))
+        if (!vtkp_is_empty_extent(extents + 6 * i) && overlaps(&piece, &around))
             neighbour = i;
     }
     return VTKP_FAIL(error, VTKP_ERROR_DATA,
@@ -146,8 +141,8 @@ static int refuse_gap(const struct box *gap, const int64_t *extents, int64_t cou
 
 void vtkp_enclose(int64_t whole[6], const int64_t extent[6])
 {
-    bool is_first = is_empty(whole);
-    for (int bound = 0; bound < 6 && !is_empty(extent); bound++)
+    bool is_first = vtkp_is_empty_extent(whole);
+    for (int bound = 0; bound < 6 && !vtkp_is_empty_extent(extent); bound++)
         if (is_first || (extent[bound] > whole[bound]) == bound % 2)
             whole[bound] = extent[bound];
 }
@@ -171,13 +166,13 @@ int vtkp_check_coverage_within(int64_t *steps, const int64_t *extents, int64_t c
                                struct vtkp_error *error)
 {
     VTKP_TRY(enclose(extents, count, whole, error));
-    if (is_empty(whole))
+    if (vtkp_is_empty_extent(whole))
         return VTKP_OK;
     struct box *pieces = vtkp_allocate_zeros(allocator, count, sizeof *pieces), gap;
     if (!pieces)
         return VTKP_OUT_OF_MEMORY(error);
     for (int64_t i = 0; i < count; i++)
-        if (!is_empty(extents + 6 * i))
+        if (!vtkp_is_empty_extent(extents + 6 * i))
             pieces[i] = cells_of(extents + 6 * i, whole);
     bool has_gap = find_gap(cells_of(whole, whole), pieces, count, &gap, steps);
     vtkp_release(allocator, pieces);
@@ -197,7 +192,7 @@ int vtkp_check_placed(const int64_t *extents, int64_t count, const int64_t whole
     for (int64_t i = 0, first = -1; i < count; i++) {
         const int64_t *extent = extents + 6 * i;
         const struct box cells = cells_of(extent, whole);
-        if (is_empty(extent) || !overlaps(&cells, &cells) || extent[0] || extent[2] || extent[4])
+        if (vtkp_is_empty_extent(extent) || !overlaps(&cells, &cells) || extent[0] || extent[2] || extent[4])
             continue;
         if (first >= 0)
             return VTKP_FAIL(error, VTKP_ERROR_DATA,

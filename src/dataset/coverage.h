@@ -5,6 +5,11 @@
 #include "base/error.h"
 #include "base/memory.h"
 
+VTKP_INLINE bool vtkp_is_empty_extent(const int64_t extent[6])
+{
+    return extent[1] < extent[0] || extent[3] < extent[2] || extent[5] < extent[4];
+}
+
 /* Widens `whole`, which may be empty, to hold the extent. */
 void vtkp_enclose(int64_t whole[6], const int64_t extent[6]);
 

@@ -131,6 +131,13 @@ struct vtkp_named_array *vtkp_array_called(const vtkp_dataset *dataset, int plac
                                            const char *name);
 struct vtkp_named_array *vtkp_active_array(const vtkp_dataset *dataset, int place, int role);
 
+/* Returns how many tuples the arrays of a place have along an axis of so many points. Along a flat
+ * axis there is one layer of cells. */
+VTKP_INLINE int64_t vtkp_tuples_along(int64_t points, int place)
+{
+    return points - (place == VTKP_CELL_DATA && points > 1);
+}
+
 int64_t vtkp_point_count(const vtkp_dataset *dataset);
 int64_t vtkp_cells_in_list(const vtkp_dataset *dataset, int list);
 int64_t vtkp_cell_count(const vtkp_dataset *dataset);

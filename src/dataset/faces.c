@@ -42,12 +42,8 @@ int vtkp_mark_faces(struct vtkp_topology *topology, const struct vtkp_allocator 
 
 static int64_t mark_before(const struct vtkp_topology *topology, int64_t position)
 {
-    int64_t low = 0;
-    for (int64_t high = vtkp_divide_up(topology->cells.count, CELLS_PER_MARK); high - low > 1;) {
-        int64_t middle = low + (high - low) / 2;
-        *(topology->face_marks[middle] <= position ? &low : &high) = middle;
-    }
-    return topology->face_marks[low];
+    const int64_t marks = vtkp_divide_up(topology->cells.count, CELLS_PER_MARK);
+    return topology->face_marks[vtkp_last_at_most(topology->face_marks, marks, position)];
 }
 
 /* Tells counts from ids as the faces go by. */

@@ -68,8 +68,7 @@ void vtkp_pager_integers(struct vtkp_pager *pager, int64_t first, int64_t count,
     for (int64_t done = 0, length; done < count; done += length) {
         const uint8_t *values = vtkp_pager_address(pager, first + done);
         length = VTKP_MIN(VTKP_MAX(pager->first + pager->count - first - done, 1), count - done);
-        const struct vtkp_view run = { vtkp_packed(pager->view->array.type, values, length, 1),
-                                       length, true, NULL };
+        const struct vtkp_view run = vtkp_packed_view(pager->view->array.type, values, length, 1);
         vtkp_view_integers(&run, 0, length, to + done);
     }
 }

@@ -20,7 +20,7 @@ int vtkp_fetch_direct(const struct vtkp_direct *direct, int thread, int64_t posi
                       const uint8_t **bytes)
 {
     uint8_t *buffer =
-        direct->mapping + (0 - (uintptr_t)direct->mapping) % HUGE_PAGE + (size_t)thread * HUGE_PAGE;
+        vtkp_align_up(direct->mapping + (size_t)thread * HUGE_PAGE, HUGE_PAGE);
     size_t lead = (size_t)position % SECTOR;
     *bytes = buffer + lead;
     return vtkp_read_at_least(direct->descriptor, position - (int64_t)lead, lead + size,

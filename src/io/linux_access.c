@@ -21,16 +21,11 @@ struct scratch {
     uint8_t value[XATTR_SIZE_MAX];
 };
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* The other namespaces describe how a file system lays out this one file. */
 static bool is_copied(const char *name)
 {
-    return (starts_with(name, "user.") || starts_with(name, "trusted.") ||
-            starts_with(name, "security.")) &&
+    return (vtkp_starts_with(name, "user.") || vtkp_starts_with(name, "trusted.") ||
+            vtkp_starts_with(name, "security.")) &&
            vtkp_find_word(NEVER_COPIED, name, strlen(name)) < 0;
 }
 

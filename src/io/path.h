@@ -6,6 +6,12 @@
 #include "base/words.h"
 #include "io/system.h"
 
+/* These are lists for vtkp_has_extension(). */
+#define VTKP_SERIAL_EXTENSIONS "vti|vtr|vts|vtu|vtp"
+#define VTKP_PIECE_INDEX_EXTENSIONS "pvti|pvtr|pvts|pvtu|pvtp"
+#define VTKP_INDEX_EXTENSIONS VTKP_PIECE_INDEX_EXTENSIONS "|vtm|vthb"
+#define VTKP_XML_EXTENSIONS VTKP_SERIAL_EXTENSIONS "|" VTKP_INDEX_EXTENSIONS
+#define VTKP_SERIES_EXTENSIONS "pvd|series"
 #define VTKP_HDF5_EXTENSIONS "vtkhdf|hdf|hdf5|h5"
 
 bool vtkp_is_slash(char c);

@@ -85,7 +85,7 @@ uint8_t *vtkp_await_buffer(const struct vtkp_ring *ring, int64_t band)
 {
     struct vtkp_ring_buffer *buffer = buffer_of(ring, band);
     await_count(&buffer->band, band);
-    return buffer->memory + (0 - (uintptr_t)buffer->memory) % VTKP_CACHE_LINE;
+    return vtkp_align_up(buffer->memory, VTKP_CACHE_LINE);
 }
 
 int64_t vtkp_claim_fill(const struct vtkp_ring *ring, int64_t band)

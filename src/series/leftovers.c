@@ -5,8 +5,6 @@
 #include "io/path.h"
 #include "io/temporary.h"
 
-#define STEP_EXTENSIONS "vti|vtr|vts|vtu|vtp|pvti|pvtr|pvts|pvtu|pvtp|vtm|vthb"
-
 struct sweep {
     const char *folder, *index; /* the index's name */
     int64_t first_step;
@@ -25,7 +23,7 @@ struct vtkp_word vtkp_promised_extension(const char *index)
     const size_t length = (size_t)(end - start);
     const bool is_known =
         start > name &&
-        vtkp_find_word(STEP_EXTENSIONS "|vtk|" VTKP_HDF5_EXTENSIONS, start, length) >= 0;
+        vtkp_find_word(VTKP_XML_EXTENSIONS "|vtk|" VTKP_HDF5_EXTENSIONS, start, length) >= 0;
     return (struct vtkp_word){ is_known ? start : NULL, length };
 }
 
@@ -33,7 +31,7 @@ size_t vtkp_stem_length(const char *index)
 {
     const struct vtkp_word kind = vtkp_promised_extension(index);
     const char *end = kind.text ? kind.text : vtkp_extension(index);
-    return vtkp_has_extension(index, "pvd|series") ? (size_t)(end - 1 - index) : strlen(index);
+    return vtkp_has_extension(index, VTKP_SERIES_EXTENSIONS) ? (size_t)(end - 1 - index) : strlen(index);
 }
 
 /* If the name starts like a step's, as in run_000012, returns what follows. */
@@ -54,13 +52,13 @@ static bool is_leftover(const struct sweep *sweep, const char *entry)
     if (!name)
         return false;
     if (sweep->step)
-        return strncmp(name, sweep->step, strlen(sweep->step)) == 0 &&
+        return vtkp_starts_with(name, sweep->step) &&
                name[strlen(sweep->step)] == '_';
     if (length == strlen(sweep->index) && memcmp(name, sweep->index, length) == 0)
         return true;
     const char *end = after_step(sweep, name);
     return end && *end == '.' &&
-           vtkp_find_word(STEP_EXTENSIONS, end + 1, (size_t)(name + length - end - 1)) >= 0;
+           vtkp_find_word(VTKP_XML_EXTENSIONS, end + 1, (size_t)(name + length - end - 1)) >= 0;
 }
 
 static bool is_unfinished_folder(const struct sweep *sweep, const char *entry)

@@ -43,7 +43,7 @@ static bool is_reference(const char *text)
 {
     static const char *const entities[] = { "amp;", "lt;", "gt;", "quot;", "apos;" };
     for (size_t i = 0; i < VTKP_COUNT_OF(entities); i++)
-        if (strncmp(text, entities[i], strlen(entities[i])) == 0)
+        if (vtkp_starts_with(text, entities[i]))
             return true;
     if (*text++ != '#')
         return false;

@@ -91,7 +91,7 @@ static int read_tag(struct vtkp_step_scanner *scanner)
 
 static bool is_element(const char *tag, const char *name)
 {
-    return strcspn(tag, VTKP_BLANKS) == strlen(name) && strncmp(tag, name, strlen(name)) == 0;
+    return strcspn(tag, VTKP_BLANKS) == strlen(name) && vtkp_starts_with(tag, name);
 }
 
 static bool declares_latin1(const char *declaration)

@@ -13,6 +13,7 @@
 #include "series/step_index.h"
 #include "write/elements.h"
 #include "write/write.h"
+#include "base/decimal.h"
 
 /* More digits than any count of steps has; a longer number in a name is no step number. */
 enum { MOST_DIGITS = 15 };
@@ -52,7 +53,7 @@ static bool is_own_file(const vtkp_series *series, const char *file, size_t leng
     const size_t end = stem + (size_t)snprintf(digits, sizeof digits, STEP_NUMBER, number);
     return length > end && memcmp(file, index + folder, stem) == 0 &&
            memcmp(file + stem, digits, end - stem) == 0 &&
-           vtkp_find_word("vti|vtr|vts|vtu|vtp", file + end, length - end) >= 0;
+           vtkp_find_word(VTKP_SERIAL_EXTENSIONS, file + end, length - end) >= 0;
 }
 
 /* A new step's number lies above that of every listed file, so that none is overwritten. */
@@ -63,7 +64,7 @@ static void note_step(vtkp_series *series, const char *file, size_t length, doub
         dot--;
     int64_t number = 0, weight = 1;
     for (size_t at = dot - (dot > 0), digits = 0;
-         at > 0 && digits < MOST_DIGITS && file[at - 1] >= '0' && file[at - 1] <= '9';
+         at > 0 && digits < MOST_DIGITS && vtkp_is_digit(file[at - 1]);
          at--, digits++, weight *= 10)
         number += (file[at - 1] - '0') * weight;
     if (series->may_overwrite && repeats_time(series, time) &&

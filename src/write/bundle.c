@@ -115,12 +115,6 @@ struct preparation {
     int64_t range_count;
 };
 
-static void widen(struct vtkp_range *range, struct vtkp_range more)
-{
-    range->low = vtkp_is_before(more.low, range->low) ? more.low : range->low;
-    range->high = vtkp_is_before(range->high, more.high) ? more.high : range->high;
-}
-
 /* Widens the ranges of the nodes to those of their entries, or the other way round. */
 static void pass_ranges(const struct preparation *preparation, bool is_to_nodes)
 {
@@ -133,7 +127,7 @@ static void pass_ranges(const struct preparation *preparation, bool is_to_nodes)
             struct vtkp_entry *entries = document->contents.entries + document->field_count;
             for (int64_t i = 0; i < bundle->common_entries[n]; i++)
                 if (is_to_nodes)
-                    widen(&ranges[i], entries[i].plan.range);
+                    ranges[i] = vtkp_range_union(ranges[i], entries[i].plan.range);
                 else
                     entries[i].plan.range = ranges[i];
         }

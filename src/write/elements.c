@@ -86,8 +86,7 @@ void vtkp_end_composite_index(struct vtkp_buffer *xml, const double *time)
 int vtkp_check_extension(const char *path, const char *prefix, const char *extension,
                          struct vtkp_error *error)
 {
-    static const char known[] = "vti|vtr|vts|vtu|vtp|pvti|pvtr|pvts|pvtu|pvtp|vtm|vthb|pvd|series|"
-                                "vtk|" VTKP_HDF5_EXTENSIONS;
+    static const char known[] = VTKP_XML_EXTENSIONS "|" VTKP_SERIES_EXTENSIONS "|vtk|" VTKP_HDF5_EXTENSIONS;
     if (!path || !*path)
         return VTKP_REFUSE(error, "the path is %s", path ? "empty" : "NULL");
     char wanted[8];

@@ -239,9 +239,7 @@ static bool plan_copy(struct held_array *held, struct vtkp_array_plan *plan)
     *original = vtkp_source_to_copy(&plan->source);
     if (plan->is_cached) {
         const struct vtkp_buffer *bytes = &plan->cache->bytes;
-        int64_t size = (int64_t)bytes->size;
-        held->view =
-            (struct vtkp_view){ vtkp_packed(VTKP_UINT8, bytes->bytes, size, 1), size, true, NULL };
+        held->view = vtkp_packed_view(VTKP_UINT8, bytes->bytes, (int64_t)bytes->size, 1);
         *original = vtkp_view_source(&held->view, VTKP_UINT8, 1);
         held->cache.plain_blocks = plan->cache->plain_blocks;
         if (!copy_buffer(&held->cache.blocks, &plan->cache->blocks))
@@ -258,8 +256,7 @@ static bool plan_copy(struct held_array *held, struct vtkp_array_plan *plan)
         return true;
     int64_t tuples = original->values / original->components;
     held->view =
-        (struct vtkp_view){ vtkp_packed(original->type, copy->bytes, tuples, original->components),
-                            tuples, true, NULL };
+        vtkp_packed_view(original->type, copy->bytes, tuples, original->components);
     const struct vtkp_view *view = vtkp_view_behind(original);
     if (view && vtkp_tuples_to_transpose(&view->array) > 0) {
         held->sorted = vtkp_in_memory_order(view);

@@ -4,8 +4,6 @@
 
 #include "write/bundle.h"
 
-#define VTKP_PIECE_INDEX_EXTENSIONS "pvti|pvtr|pvts|pvtu|pvtp"
-
 struct vtkp_spread {
     struct vtkp_bundle *bundle;
     enum { VTKP_ONE_FILE, VTKP_PIECE_INDEX, VTKP_BLOCK_INDEX, VTKP_BOX_INDEX } form;

@@ -12,7 +12,7 @@ static inline struct vtkp_deflate_scratch *lasting_scratch(void)
     static char *memory;
     if (!memory)
         memory = malloc(vtkp_deflate_scratch_size() + VTKP_CACHE_LINE);
-    return memory ? (void *)(memory + (0 - (uintptr_t)memory) % VTKP_CACHE_LINE) : NULL;
+    return memory ? vtkp_align_up(memory, VTKP_CACHE_LINE) : NULL;
 }
 
 static inline struct vtkp_search *lasting_search(void)

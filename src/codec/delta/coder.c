@@ -41,8 +41,7 @@ bool vtkp_find_buffers(const struct vtkp_allocator *allocator, void **memory,
             return false;
         *(size_t *)*memory = size;
     }
-    uint8_t *start = (uint8_t *)*memory + sizeof size;
-    buffers->values = start + (0 - (uintptr_t)start) % VTKP_CACHE_LINE;
+    buffers->values = vtkp_align_up((uint8_t *)*memory + sizeof size, VTKP_CACHE_LINE);
     buffers->words = buffers->values + values;
     buffers->residuals = buffers->words + words;
     buffers->spare = buffers->residuals + words;

@@ -142,10 +142,8 @@ static const char *name_of_block(struct listing *listing, const struct record *l
 {
     const struct vtkp_outline_node *node = &listing->spread->bundle->outline.nodes[leaves->node];
     bool has_points = !(node->leaf_kind->flags & VTKP_HAS_EXTENT);
-    for (int64_t i = 0; i < count && !has_points; i++) {
-        const int64_t *extent = leaves[i].extent;
-        has_points = extent[0] <= extent[1] && extent[2] <= extent[3] && extent[4] <= extent[5];
-    }
+    for (int64_t i = 0; i < count && !has_points; i++)
+        has_points = !vtkp_is_empty_extent(leaves[i].extent);
     return has_points ? name_of_file(listing, leaves->node, file) : NULL;
 }
 

@@ -2,10 +2,9 @@
 
 #include "base/xml.h"
 #include "dataset/validate.h"
-#include "io/file.h"
-#include "io/folders.h"
 #include "io/path.h"
 #include "write/elements.h"
+#include "write/index/save.h"
 
 static const char *const element_names[] = { "DataSet", "Block", "Piece" };
 
@@ -82,7 +81,7 @@ static int check_block(const struct outline *outline, int64_t block, struct vtkp
     VTKP_TRY(vtkp_check_name(file, "the file's name", error));
     if (is_group(outline, block))
         return VTKP_REFUSE(error, "it holds deeper blocks, so it cannot have a file");
-    if (!vtkp_has_extension(file, "vti|vtr|vts|vtu|vtp"))
+    if (!vtkp_has_extension(file, VTKP_SERIAL_EXTENSIONS))
         return vtkp_blame(
             error,
             VTKP_REFUSE(error, "VTK takes only .vti, .vtr, .vts, .vtu and .vtp files as blocks"),
@@ -125,11 +124,5 @@ int vtkp_write_multiblock(vtkp_context *context, int64_t count, const char *cons
     struct vtkp_xml xml = vtkp_empty_xml(&context->allocator);
     int status =
         print_tree(&xml, &(struct outline){ count, files, names, depths }, time, &context->error);
-    if (status == VTKP_OK)
-        status = vtkp_provide_folders(path, &context->options, &context->error);
-    if (status == VTKP_OK)
-        status =
-            vtkp_save_text(path, &xml.text, vtkp_wants_sync(&context->options), &context->error);
-    vtkp_free_xml(&xml);
-    return vtkp_blame(&context->error, status, "%s", path);
+    return vtkp_save_index(context, &xml, path, status);
 }

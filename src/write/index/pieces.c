@@ -3,9 +3,9 @@
 #include "base/xml.h"
 #include "dataset/coverage.h"
 #include "dataset/validate.h"
-#include "io/file.h"
-#include "io/folders.h"
 #include "write/elements.h"
+#include "io/path.h"
+#include "write/index/save.h"
 
 static int check_index(struct vtkp_index *index)
 {
@@ -95,11 +95,5 @@ int vtkp_write_piece_index(vtkp_context *context, const vtkp_dataset *model, int
                                 extents, { 0 } };
     struct vtkp_xml xml = vtkp_empty_xml(&context->allocator);
     int status = vtkp_print_index(&xml, &index);
-    if (status == VTKP_OK)
-        status = vtkp_provide_folders(path, &context->options, &context->error);
-    if (status == VTKP_OK)
-        status =
-            vtkp_save_text(path, &xml.text, vtkp_wants_sync(&context->options), &context->error);
-    vtkp_free_xml(&xml);
-    return vtkp_blame(&context->error, status, "%s", path);
+    return vtkp_save_index(context, &xml, path, status);
 }
