@@ -4,6 +4,7 @@
 #include <tgmath.h>
 
 #include "base/cpu.h"
+#include "base/number.h"
 
 #if FLT_EVAL_METHOD == 1 || FLT_EVAL_METHOD == 2
 #error "rounding needs arithmetic in each value's own precision; on x86, add -msse2 -mfpmath=sse"
@@ -22,7 +23,6 @@
 #define DIGITS DBL_MANT_DIG
 #define LARGEST_EXPONENT DBL_MAX_EXP
 #include "array/rounding_loops.h"
-#include "base/number.h"
 
 static const struct vtkp_options *giver_of(int key, const struct vtkp_options *own,
                                            const struct vtkp_options *context)

@@ -1,6 +1,7 @@
 #include "io/path.h"
 
 #include <errno.h>
+#include <stdio.h>
 
 #ifdef _WIN32
 enum { HAS_DRIVES = true };
@@ -116,4 +117,27 @@ int vtkp_make_folder(const char *path, struct vtkp_error *error)
 {
     int number = vtkp_os_make_folder(path);
     return vtkp_check_system(error, number == EEXIST ? 0 : number, "create the folder");
+}
+
+int vtkp_check_extension(const char *path, const char *prefix, const char *extension,
+                         struct vtkp_error *error)
+{
+    static const char known[] = VTKP_XML_EXTENSIONS "|" VTKP_SERIES_EXTENSIONS "|vtk|" VTKP_HDF5_EXTENSIONS;
+    if (!path || !*path)
+        return VTKP_REFUSE(error, "the path is %s", path ? "empty" : "NULL");
+    char wanted[8];
+    (void)snprintf(wanted, sizeof wanted, "%s%s", prefix, extension);
+    bool is_hdf5 = strcmp(wanted, "vtkhdf") == 0;
+    if (vtkp_has_extension(path, known) &&
+        !vtkp_has_extension(path, is_hdf5 ? VTKP_HDF5_EXTENSIONS : wanted))
+        return VTKP_REFUSE(error, "the extension must be .%s, or ParaView picks the wrong reader",
+                           wanted);
+    return VTKP_OK;
+}
+
+int vtkp_check_path(const char *path, const char *prefix, const char *extension,
+                    struct vtkp_error *error)
+{
+    int status = vtkp_check_extension(path, prefix, extension, error);
+    return path && *path ? vtkp_blame(error, status, "%s", path) : status;
 }

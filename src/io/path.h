@@ -57,4 +57,9 @@ VTKP_INLINE bool vtkp_has_extension(const char *path, const char *list)
     return vtkp_find_word(list, extension, strlen(extension)) >= 0;
 }
 
+/* Both refuse a missing path, and one whose extension would make ParaView pick the wrong reader.
+ * `prefix` is "p" for a parallel index, or else "". The second also names the path in its message. */
+int vtkp_check_extension(const char *path, const char *prefix, const char *extension, struct vtkp_error *error);
+int vtkp_check_path(const char *path, const char *prefix, const char *extension, struct vtkp_error *error);
+
 #endif

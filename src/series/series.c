@@ -11,9 +11,9 @@
 #include "io/path.h"
 #include "series/leftovers.h"
 #include "series/step_index.h"
-#include "write/elements.h"
 #include "write/write.h"
 #include "base/decimal.h"
+#include "series/names.h"
 
 /* More digits than any count of steps has; a longer number in a name is no step number. */
 enum { MOST_DIGITS = 15 };

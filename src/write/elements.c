@@ -4,7 +4,6 @@
 
 #include "base/number.h"
 #include "base/xml.h"
-#include "io/path.h"
 
 void vtkp_print_frame(struct vtkp_buffer *xml, const vtkp_dataset *dataset, const int64_t whole[6])
 {
@@ -81,27 +80,4 @@ void vtkp_end_composite_index(struct vtkp_buffer *xml, const double *time)
         vtkp_print(xml, "  </FieldData>\n");
     }
     vtkp_print(xml, "</VTKFile>\n");
-}
-
-int vtkp_check_extension(const char *path, const char *prefix, const char *extension,
-                         struct vtkp_error *error)
-{
-    static const char known[] = VTKP_XML_EXTENSIONS "|" VTKP_SERIES_EXTENSIONS "|vtk|" VTKP_HDF5_EXTENSIONS;
-    if (!path || !*path)
-        return VTKP_REFUSE(error, "the path is %s", path ? "empty" : "NULL");
-    char wanted[8];
-    (void)snprintf(wanted, sizeof wanted, "%s%s", prefix, extension);
-    bool is_hdf5 = strcmp(wanted, "vtkhdf") == 0;
-    if (vtkp_has_extension(path, known) &&
-        !vtkp_has_extension(path, is_hdf5 ? VTKP_HDF5_EXTENSIONS : wanted))
-        return VTKP_REFUSE(error, "the extension must be .%s, or ParaView picks the wrong reader",
-                           wanted);
-    return VTKP_OK;
-}
-
-int vtkp_check_path(const char *path, const char *prefix, const char *extension,
-                    struct vtkp_error *error)
-{
-    int status = vtkp_check_extension(path, prefix, extension, error);
-    return path && *path ? vtkp_blame(error, status, "%s", path) : status;
 }

@@ -28,11 +28,4 @@ void vtkp_print_file_attribute(struct vtkp_xml *index, const char *name, const c
 /* Prints what follows the main element of a .vtm or .vthb. `time` may be NULL. */
 void vtkp_end_composite_index(struct vtkp_buffer *xml, const double *time);
 
-/* Refuses no path, and one whose extension would make ParaView pick the wrong reader. `prefix` is
- * "p" for a parallel index, or else "". The second also names the path. */
-int vtkp_check_extension(const char *path, const char *prefix, const char *extension,
-                         struct vtkp_error *error);
-int vtkp_check_path(const char *path, const char *prefix, const char *extension,
-                    struct vtkp_error *error);
-
 #endif

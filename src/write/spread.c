@@ -3,7 +3,6 @@
 #include "base/xml.h"
 #include "dataset/validate.h"
 #include "io/path.h"
-#include "write/elements.h"
 #include "write/pieces.h"
 
 static int choose_form(struct vtkp_spread *spread, const char *path, bool is_piece)
