@@ -7,7 +7,7 @@
 /* Longer tuples fill their cache lines by themselves. */
 enum { VTKP_LARGEST_ELEMENT = 128 };
 
-struct vtkp_tuple_box {
+struct vtkp_tuple_bounds {
     int64_t low[3], high[3];
 };
 
@@ -20,7 +20,7 @@ VTKP_INLINE bool vtkp_has_packed_tuples(const vtkp_array *array)
 
 /* Copies the range's part of a box that lies within the range and is not empty. */
 void vtkp_copy_tiles(const struct vtkp_transposition *transposition,
-                     const struct vtkp_tuple_box *box, struct vtkp_packed_range range,
+                     const struct vtkp_tuple_bounds *box, struct vtkp_packed_range range,
                      bool gathers);
 
 #endif

@@ -102,7 +102,7 @@ static struct prism prism_of(int64_t begin, int64_t end, int64_t layer, int whic
                            end / layer + (cuts[which] < to) };
 }
 
-static bool clip(const struct vtkp_transposition *transposition, struct vtkp_tuple_box *box)
+static bool clip(const struct vtkp_transposition *transposition, struct vtkp_tuple_bounds *box)
 {
     bool has_tuples = true;
     for (int axis = 0; axis < 3; axis++) {
@@ -129,7 +129,7 @@ static void transpose(const struct vtkp_transposition *transposition,
         const struct prism slices = prism_of(first_tuple, end_tuple, extent[0] * extent[1], i);
         for (int j = 0; j < 3; j++) {
             const struct prism rows = prism_of(slices.begin, slices.end, extent[0], j);
-            struct vtkp_tuple_box box = { { rows.begin, rows.low, slices.low },
+            struct vtkp_tuple_bounds box = { { rows.begin, rows.low, slices.low },
                                           { rows.end, rows.high, slices.high } };
             if (clip(transposition, &box))
                 vtkp_copy_tiles(transposition, &box, range, gathers);

@@ -10,14 +10,14 @@ struct vtkp_arena_chunk {
 void *vtkp_arena_take(struct vtkp_arena *arena, size_t size)
 {
     size_t words = size / sizeof(uint64_t) + 1;
-    if (words > arena->room - arena->used) {
-        size_t room = VTKP_MAX(words, VTKP_ARENA_CHUNK / sizeof(uint64_t));
+    if (words > arena->capacity - arena->used) {
+        size_t capacity = VTKP_MAX(words, VTKP_ARENA_CHUNK / sizeof(uint64_t));
         struct vtkp_arena_chunk *chunk =
-            vtkp_allocate_zeros(arena->allocator, (int64_t)room + 1, sizeof(uint64_t));
+            vtkp_allocate_zeros(arena->allocator, (int64_t)capacity + 1, sizeof(uint64_t));
         if (!chunk)
             return NULL;
         chunk->earlier = arena->latest;
-        *arena = (struct vtkp_arena){ arena->allocator, chunk, 0, room };
+        *arena = (struct vtkp_arena){ arena->allocator, chunk, 0, capacity };
     }
     arena->used += words;
     return arena->latest->words + arena->used - words;
@@ -41,5 +41,5 @@ void vtkp_arena_free(struct vtkp_arena *arena)
         arena->latest = chunk->earlier;
         vtkp_release(arena->allocator, chunk);
     }
-    arena->used = arena->room = 0;
+    arena->used = arena->capacity = 0;
 }

@@ -11,7 +11,7 @@ enum { VTKP_ARENA_CHUNK = 4096 };
 struct vtkp_arena {
     const struct vtkp_allocator *allocator;
     struct vtkp_arena_chunk *latest;
-    size_t used, room; /* of the latest chunk */
+    size_t used, capacity; /* of the latest chunk */
 };
 
 /* Zeroed and aligned for pointers and 64-bit numbers. All three give NULL on failure. */

@@ -33,18 +33,18 @@ uint8_t *vtkp_buffer_reuse(struct vtkp_buffer *buffer, size_t size)
 
 void vtkp_append(struct vtkp_buffer *buffer, const void *bytes, size_t size)
 {
-    uint8_t *room = size > 0 ? vtkp_buffer_reserve(buffer, size) : NULL;
-    if (room) {
-        memcpy(room, bytes, size);
+    uint8_t *end = size > 0 ? vtkp_buffer_reserve(buffer, size) : NULL;
+    if (end) {
+        memcpy(end, bytes, size);
         buffer->size += size;
     }
 }
 
 void vtkp_append_blanks(struct vtkp_buffer *buffer, size_t count)
 {
-    uint8_t *room = count > 0 ? vtkp_buffer_reserve(buffer, count) : NULL;
-    if (room) {
-        memset(room, ' ', count);
+    uint8_t *end = count > 0 ? vtkp_buffer_reserve(buffer, count) : NULL;
+    if (end) {
+        memset(end, ' ', count);
         buffer->size += count;
     }
 }
@@ -52,12 +52,12 @@ void vtkp_append_blanks(struct vtkp_buffer *buffer, size_t count)
 void vtkp_print(struct vtkp_buffer *buffer, const char *format, ...)
 {
     for (size_t size = USUAL_LINE;;) {
-        char *room = (char *)vtkp_buffer_reserve(buffer, size);
-        if (!room)
+        char *end = (char *)vtkp_buffer_reserve(buffer, size);
+        if (!end)
             return;
         va_list arguments;
         va_start(arguments, format);
-        int length = vsnprintf(room, size, format, arguments);
+        int length = vsnprintf(end, size, format, arguments);
         va_end(arguments);
         if (length >= 0 && (size_t)length < size) {
             buffer->size += (size_t)length;

@@ -50,13 +50,13 @@ int vtkp_blame(struct vtkp_error *error, int status, const char *format, ...)
 
     const struct vtkp_error cause = *error;
     /* Half of what is left, since callers further up have subjects too. */
-    size_t room = (sizeof error->message - strlen(cause.message)) / 2;
+    size_t capacity = (sizeof error->message - strlen(cause.message)) / 2;
     size_t length = strlen(subject);
-    if (length + sizeof ": " <= room)
+    if (length + sizeof ": " <= capacity)
         vtkp_set_error(error, status, "%s: %s", subject, cause.message);
-    else if (room >= (size_t)2 * KEPT_START)
+    else if (capacity >= (size_t)2 * KEPT_START)
         vtkp_set_error(error, status, "%.*s...%s: %s", (int)next_character(subject, KEPT_START),
-                       subject, subject + next_character(subject, length - room + KEPT_START + 8),
+                       subject, subject + next_character(subject, length - capacity + KEPT_START + 8),
                        cause.message);
     return status;
 }

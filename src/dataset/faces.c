@@ -114,14 +114,14 @@ const uint8_t *vtkp_fetch_face_offsets(const struct vtkp_source *source, int64_t
     return vtkp_fetched_cells(&cursor, source, scratch);
 }
 
-const uint8_t *vtkp_fetch_token_faces(const struct vtkp_source *source, int64_t first,
+const uint8_t *vtkp_fetch_placeholder_faces(const struct vtkp_source *source, int64_t first,
                                       int64_t count, uint8_t *scratch)
 {
     (void)first;
     return memset(scratch, 0, (size_t)(count * vtkp_type_size(source->type)));
 }
 
-const uint8_t *vtkp_fetch_token_face_offsets(const struct vtkp_source *source, int64_t first,
+const uint8_t *vtkp_fetch_placeholder_face_offsets(const struct vtkp_source *source, int64_t first,
                                              int64_t count, uint8_t *scratch)
 {
     int size = vtkp_type_size(source->type);

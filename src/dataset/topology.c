@@ -271,17 +271,17 @@ struct vtkp_source vtkp_cell_source(const struct vtkp_topology *topology, int pa
     if (part == VTKP_TYPES)
         return source;
     source.type = index_type(topology);
-    bool is_token = topology->has_token_faces;
+    bool is_placeholder = topology->has_placeholder_faces;
     if (part == VTKP_CONNECTIVITY) {
         source.values = topology->ids;
         source.fetch = fetch_connectivity;
     } else if (part == VTKP_OFFSETS) {
         source.fetch = fetch_offsets;
     } else if (part == VTKP_FACES) {
-        source.values = is_token ? 1 : vtkp_view_values(topology->faces);
-        source.fetch = is_token ? vtkp_fetch_token_faces : vtkp_fetch_faces;
+        source.values = is_placeholder ? 1 : vtkp_view_values(topology->faces);
+        source.fetch = is_placeholder ? vtkp_fetch_placeholder_faces : vtkp_fetch_faces;
     } else {
-        source.fetch = is_token ? vtkp_fetch_token_face_offsets : vtkp_fetch_face_offsets;
+        source.fetch = is_placeholder ? vtkp_fetch_placeholder_face_offsets : vtkp_fetch_face_offsets;
     }
     return source;
 }

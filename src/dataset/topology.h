@@ -17,7 +17,7 @@ struct vtkp_topology {
     vtkp_page_checksum *checksums[VTKP_FACES + 1]; /* NULL but for parts that are computed */
     /* VTK gives a .pvtu's polyhedra the wrong faces after a file that lists none. So a piece
      * without polyhedra can list its first cell with 0 faces. */
-    bool has_token_faces;
+    bool has_placeholder_faces;
 };
 
 struct vtkp_topology vtkp_topology_of(const vtkp_dataset *dataset, int list);
@@ -65,7 +65,7 @@ bool vtkp_cell_has_its_nodes(const struct vtkp_topology *topology, int type, int
 VTKP_INLINE int vtkp_parts_in_file(const vtkp_dataset *dataset,
                                    const struct vtkp_topology *topology)
 {
-    bool has_faces = topology->faces || topology->has_token_faces;
+    bool has_faces = topology->faces || topology->has_placeholder_faces;
     return VTKP_MIN(dataset->kind->cell_parts, has_faces ? VTKP_CELL_PARTS : VTKP_FACES);
 }
 

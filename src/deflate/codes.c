@@ -14,20 +14,20 @@ struct header_items {
     uint32_t symbol_counts[HEADER_SYMBOLS];
 };
 
-static uint32_t coded_bits(const uint16_t *slots, const uint32_t *counts, uint32_t symbols)
+static uint32_t coded_bits(const uint16_t *codewords, const uint32_t *counts, uint32_t symbols)
 {
     uint32_t bits = 0;
     for (uint32_t symbol = 0; symbol < symbols; symbol++)
-        bits += counts[symbol] * (slots[symbol] & VTKP_SLOT_COUNT_MASK);
+        bits += counts[symbol] * (codewords[symbol] & VTKP_CODEWORD_COUNT_MASK);
     return bits;
 }
 
 uint32_t vtkp_build_codes(struct vtkp_codes *codes, const struct vtkp_histogram *histogram)
 {
-    vtkp_build_code(histogram->litlen, VTKP_LITLEN_SYMBOLS, histogram->flat_rows, VTKP_SLOT_BITS,
+    vtkp_build_code(histogram->litlen, VTKP_LITLEN_SYMBOLS, histogram->flat_rows, VTKP_CODEWORD_BITS,
                     codes->litlen);
-    /* A distance's slot may also have to carry its lowest extra bit. */
-    vtkp_build_code(histogram->distance, VTKP_DISTANCE_SYMBOLS, 0, VTKP_SLOT_BITS - 1,
+    /* A distance's codeword may also have to carry its lowest extra bit. */
+    vtkp_build_code(histogram->distance, VTKP_DISTANCE_SYMBOLS, 0, VTKP_CODEWORD_BITS - 1,
                     codes->distance);
     return coded_bits(codes->litlen, histogram->litlen, VTKP_LITLEN_SYMBOLS) +
            coded_bits(codes->distance, histogram->distance, VTKP_DISTANCE_SYMBOLS) +
@@ -35,12 +35,12 @@ uint32_t vtkp_build_codes(struct vtkp_codes *codes, const struct vtkp_histogram 
 }
 
 /* Copies the code lengths up to the last that is used, and returns their number. */
-static uint32_t list_lengths(const uint16_t *slots, uint32_t symbols, uint8_t *lengths)
+static uint32_t list_lengths(const uint16_t *codewords, uint32_t symbols, uint8_t *lengths)
 {
-    while (slots[symbols - 1] == 0)
+    while (codewords[symbols - 1] == 0)
         symbols--;
     for (uint32_t symbol = 0; symbol < symbols; symbol++)
-        lengths[symbol] = slots[symbol] & VTKP_SLOT_COUNT_MASK;
+        lengths[symbol] = codewords[symbol] & VTKP_CODEWORD_COUNT_MASK;
     return symbols;
 }
 
@@ -81,10 +81,10 @@ void vtkp_write_header(const struct vtkp_codes *codes, bool is_last, struct vtkp
 
     struct header_items items = { .count = 0 };
     shorten_repeats(lengths, litlens + distances, &items);
-    uint16_t slots[HEADER_SYMBOLS];
-    vtkp_build_code(items.symbol_counts, HEADER_SYMBOLS, 0, HEADER_MAX_BITS, slots);
+    uint16_t codewords[HEADER_SYMBOLS];
+    vtkp_build_code(items.symbol_counts, HEADER_SYMBOLS, 0, HEADER_MAX_BITS, codewords);
     uint32_t listed = HEADER_SYMBOLS;
-    while (listed > 4 && slots[header_order[listed - 1]] == 0)
+    while (listed > 4 && codewords[header_order[listed - 1]] == 0)
         listed--;
 
     struct vtkp_bit_writer w = *writer;
@@ -93,11 +93,11 @@ void vtkp_write_header(const struct vtkp_codes *codes, bool is_last, struct vtkp
     vtkp_put_bits(&w, distances - 1, 5);
     vtkp_put_bits(&w, listed - 4, 4);
     for (uint32_t i = 0; i < listed; i++)
-        vtkp_put_bits(&w, slots[header_order[i]] & VTKP_SLOT_COUNT_MASK, 3);
+        vtkp_put_bits(&w, codewords[header_order[i]] & VTKP_CODEWORD_COUNT_MASK, 3);
     for (uint32_t i = 0; i < items.count; i++) {
-        uint32_t slot = slots[items.symbol[i]];
-        uint32_t bits = slot & VTKP_SLOT_COUNT_MASK;
-        vtkp_put_bits(&w, vtkp_slot_bits(slot) | (uint32_t)items.extra[i] << bits,
+        uint32_t codeword = codewords[items.symbol[i]];
+        uint32_t bits = codeword & VTKP_CODEWORD_COUNT_MASK;
+        vtkp_put_bits(&w, vtkp_codeword_bits(codeword) | (uint32_t)items.extra[i] << bits,
                       bits + header_extra_bits[items.symbol[i]]);
     }
     *writer = w;

@@ -26,7 +26,7 @@ size_t vtkp_search_size(void);
 /* The longest stream for `size` bytes: that of stored blocks. */
 size_t vtkp_deflate_longest(size_t size);
 
-/* The room that vtkp_deflate needs in `out`. It exceeds the longest stream, because the kernels
+/* The capacity that vtkp_deflate needs in `out`. It exceeds the longest stream, because the kernels
  * store whole vectors and a poor guess is noticed only after a batch of them. */
 size_t vtkp_deflate_bound(size_t size);
 
@@ -62,7 +62,7 @@ size_t vtkp_deflate_runs(const struct vtkp_deflater *deflater, const uint8_t *da
 bool vtkp_deflate_pays(const struct vtkp_deflater *deflater, struct vtkp_value_shape shape,
                        const uint8_t *data, size_t size);
 
-/* Writes stored blocks alone. It needs the same room. */
+/* Writes stored blocks alone. It needs the same capacity. */
 size_t vtkp_deflate_store(int cpu, const uint8_t *data, size_t size, uint8_t *out);
 
 #endif

@@ -29,10 +29,10 @@ struct output {
     struct joined waiting;
 };
 
-VTKP_INLINE uint64_t piece_of(uint32_t slot, uint64_t extra, uint64_t extra_bits)
+VTKP_INLINE uint64_t piece_of(uint32_t codeword, uint64_t extra, uint64_t extra_bits)
 {
-    uint64_t code_bits = vtkp_slot_count(slot), count = code_bits + extra_bits;
-    return (vtkp_slot_bits(slot) | extra << code_bits) << 1 << (63 - count) | count;
+    uint64_t code_bits = vtkp_codeword_count(codeword), count = code_bits + extra_bits;
+    return (vtkp_codeword_bits(codeword) | extra << code_bits) << 1 << (63 - count) | count;
 }
 
 /* The exponent and first fraction bit of a float, which is exact here, tell the symbols apart. */

@@ -15,10 +15,10 @@ enum {
     VTKP_MAX_STORED = 65535,
     VTKP_ADLER_MODULUS = 65521,
 
-    /* A slot is 16 bits: up to 12 bits of the stream at the top, and their count in the low 4. Four
-     * slots and the 7 bits left over from earlier ones always fit one 64-bit word. */
-    VTKP_SLOT_BITS = 12,
-    VTKP_SLOT_COUNT_MASK = 15,
+    /* A codeword is 16 bits: up to 12 bits of the stream at the top, and their count in the low 4. Four
+     * codewords and the 7 bits left over from earlier ones always fit one 64-bit word. */
+    VTKP_CODEWORD_BITS = 12,
+    VTKP_CODEWORD_COUNT_MASK = 15,
 
     /* The 16 literals with one high nibble form a row. In a flat row all codes have one length, so
      * they are consecutive numbers, and a vector emitter can compute them instead of looking up. */
@@ -27,15 +27,15 @@ enum {
     VTKP_ROWS = 256 / VTKP_ROW,
 };
 
-VTKP_INLINE uint32_t vtkp_slot_count(uint32_t slot)
+VTKP_INLINE uint32_t vtkp_codeword_count(uint32_t codeword)
 {
-    return slot & VTKP_SLOT_COUNT_MASK;
+    return codeword & VTKP_CODEWORD_COUNT_MASK;
 }
 
 /* The first bit of the stream comes lowest. */
-VTKP_INLINE uint32_t vtkp_slot_bits(uint32_t slot)
+VTKP_INLINE uint32_t vtkp_codeword_bits(uint32_t codeword)
 {
-    return slot >> (16 - vtkp_slot_count(slot));
+    return codeword >> (16 - vtkp_codeword_count(codeword));
 }
 
 VTKP_INLINE uint32_t vtkp_distance_extra_bits(uint32_t symbol)

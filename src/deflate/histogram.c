@@ -6,7 +6,7 @@ enum {
     SAMPLE_BYTES = 4096,
     /* Whole values of any type, and short enough for 256 of them to spread over the range. */
     SAMPLE_RUN = 32,
-    /* Codes for literals that never occur take room from the others: 1.6% at this many. */
+    /* Codes for literals that never occur take code space from the others: 1.6% at this many. */
     MOST_UNSEEN = 64,
     /* A full row takes about 30 bits less of the header if it is flat. */
     HEADER_GAIN = 40,
@@ -77,10 +77,10 @@ static uint32_t choose_flat_rows(const uint32_t *counts, uint32_t total, uint32_
             seen += (0 - counts[i]) >> 31; /* For aarch64, GCC 12 would add `> 0` up as -1. */
             squares += (uint64_t)counts[i] * counts[i];
         }
-        /* A rare row is given more room in the code than it needs, and more so if it is flat. */
-        uint32_t room = VTKP_MAX(sum, total * seen >> VTKP_SLOT_BITS);
-        uint32_t flat_room = VTKP_MAX(sum, total * VTKP_ROW * 3 / 2 >> VTKP_SLOT_BITS);
-        uint64_t waste = 2 * (uint64_t)(flat_room - room);
+        /* A rare row is given more code space than it needs, and more so if it is flat. */
+        uint32_t weight = VTKP_MAX(sum, total * seen >> VTKP_CODEWORD_BITS);
+        uint32_t flat_weight = VTKP_MAX(sum, total * VTKP_ROW * 3 / 2 >> VTKP_CODEWORD_BITS);
+        uint64_t waste = 2 * (uint64_t)(flat_weight - weight);
         if (VTKP_ROW * squares + waste * sum <
             (sum + least_gain + (seen > VTKP_ROW / 2 ? HEADER_GAIN : 0)) * sum)
             flat_rows |= 1U << row;

@@ -149,9 +149,9 @@ VTKP_INLINE uint16_t reverse_bits(uint16_t word)
     return (uint16_t)(word << 8 | word >> 8);
 }
 
-/* Sets the length of each symbol in `slots`, and counts the symbols of each length. Returns false
+/* Sets the length of each symbol in `codewords`, and counts the symbols of each length. Returns false
  * if a flat row lies too deep. */
-static bool assign_lengths(const struct alphabet *alphabet, uint32_t row_floor, uint16_t *slots,
+static bool assign_lengths(const struct alphabet *alphabet, uint32_t row_floor, uint16_t *codewords,
                            uint32_t *with_length)
 {
     uint32_t leaves[MOST_LEAVES];
@@ -161,59 +161,59 @@ static bool assign_lengths(const struct alphabet *alphabet, uint32_t row_floor, 
     else
         sort_by_digits(leaves, count);
 
-    uint32_t at_depth[VTKP_SLOT_BITS + 1] = { 0 };
+    uint32_t at_depth[VTKP_CODEWORD_BITS + 1] = { 0 };
     count_depths(leaves, count, alphabet->max_bits, at_depth);
     complete_code(at_depth, alphabet->max_bits);
 
-    memset(slots, 0, alphabet->symbols * sizeof *slots);
+    memset(codewords, 0, alphabet->symbols * sizeof *codewords);
     memcpy(with_length, at_depth, sizeof at_depth);
     for (uint32_t depth = alphabet->max_bits, leaf = 0; depth > 0; depth--)
         for (uint32_t end = leaf + at_depth[depth]; leaf < end; leaf++) {
             size_t symbol = leaves[leaf] & SYMBOL_MASK;
             if (symbol < FIRST_ROW_LEAF) {
-                slots[symbol] = (uint16_t)depth;
+                codewords[symbol] = (uint16_t)depth;
                 continue;
             }
             if (depth + VTKP_ROW_BITS > alphabet->max_bits)
                 return false;
             for (size_t i = 0; i < VTKP_ROW; i++)
-                slots[(symbol - FIRST_ROW_LEAF) * VTKP_ROW + i] = (uint16_t)(depth + VTKP_ROW_BITS);
+                codewords[(symbol - FIRST_ROW_LEAF) * VTKP_ROW + i] = (uint16_t)(depth + VTKP_ROW_BITS);
             with_length[depth]--;
             with_length[depth + VTKP_ROW_BITS] += VTKP_ROW;
         }
     return true;
 }
 
-/* Turns the lengths in `slots` into whole slots, with deflate's canonical codes. */
+/* Turns the lengths in `codewords` into whole codewords, with deflate's canonical codes. */
 static void assign_codes(const struct alphabet *alphabet, const uint32_t *with_length,
-                         uint16_t *slots)
+                         uint16_t *codewords)
 {
-    uint32_t next_code[VTKP_SLOT_BITS + 1] = { 0 };
+    uint32_t next_code[VTKP_CODEWORD_BITS + 1] = { 0 };
     for (uint32_t length = 1; length < alphabet->max_bits; length++)
         next_code[length + 1] = (next_code[length] + with_length[length]) * 2;
     uint16_t codes[MOST_LEAVES];
     for (size_t first = 0; first < alphabet->symbols; first += VTKP_ROW) {
         if (is_flat(alphabet, (uint32_t)first)) {
             for (size_t i = 0; i < VTKP_ROW; i++)
-                codes[first + i] = (uint16_t)(next_code[slots[first]] + i);
-            next_code[slots[first]] += VTKP_ROW;
+                codes[first + i] = (uint16_t)(next_code[codewords[first]] + i);
+            next_code[codewords[first]] += VTKP_ROW;
             continue;
         }
         for (size_t symbol = first; symbol < VTKP_MIN(first + VTKP_ROW, alphabet->symbols);
              symbol++)
-            codes[symbol] = (uint16_t)next_code[slots[symbol]]++;
+            codes[symbol] = (uint16_t)next_code[codewords[symbol]]++;
     }
     for (uint32_t symbol = 0; symbol < alphabet->symbols; symbol++)
-        slots[symbol] |= reverse_bits(codes[symbol]) & (slots[symbol] ? UINT16_MAX : 0);
+        codewords[symbol] |= reverse_bits(codes[symbol]) & (codewords[symbol] ? UINT16_MAX : 0);
 }
 
 void vtkp_build_code(const uint32_t *counts, uint32_t symbols, uint32_t flat_rows,
-                     uint32_t max_bits, uint16_t *slots)
+                     uint32_t max_bits, uint16_t *codewords)
 {
     const struct alphabet alphabet = { counts, symbols, flat_rows, max_bits };
-    uint32_t with_length[VTKP_SLOT_BITS + 1];
+    uint32_t with_length[VTKP_CODEWORD_BITS + 1];
     /* The first floor nearly always does, and eight times that is sure to. */
-    for (uint32_t row_floor = 3; !assign_lengths(&alphabet, row_floor, slots, with_length);)
+    for (uint32_t row_floor = 3; !assign_lengths(&alphabet, row_floor, codewords, with_length);)
         row_floor *= 2;
-    assign_codes(&alphabet, with_length, slots);
+    assign_codes(&alphabet, with_length, codewords);
 }

@@ -28,7 +28,7 @@ enum {
     VTKP_RUN_BATCH = 57 * VTKP_RUN_STRIDE,
     /* Literals are copied in pieces of this many bytes, so that short runs need no branch. */
     VTKP_COPY_PIECE = 64,
-    /* A stored block's room is fetched this far ahead; a stream's room has more to spare. */
+    /* The output of a stored block is prefetched this far ahead. Its buffer has more to spare. */
     VTKP_STORED_PREFETCH = 1024,
     /* The furthest past its limit that `emit` stores before it notices. */
     VTKP_EMIT_OVERRUN = 8 * 1024,
@@ -69,7 +69,7 @@ struct vtkp_histogram {
     uint32_t flat_rows; /* a bit for each row of literals that is to get codes of one length */
 };
 
-/* A slot for each symbol, or 0 if it has no code. */
+/* A codeword for each symbol, or 0 if it has no code. */
 struct vtkp_codes {
     uint16_t litlen[VTKP_LITLEN_SYMBOLS];
     uint16_t distance[VTKP_DISTANCE_SYMBOLS];

@@ -29,7 +29,7 @@ struct vtkp_lane_cursor {
 };
 
 /* Gives the bytes by which a lane can go on and still have its margins. */
-VTKP_INLINE int64_t vtkp_room_of(const struct vtkp_inflate_lane *lane,
+VTKP_INLINE int64_t vtkp_bytes_to_margins(const struct vtkp_inflate_lane *lane,
                                  const struct vtkp_lane_cursor *cursor)
 {
     int64_t input = vtkp_input_left(lane, cursor->position) - VTKP_INPUT_MARGIN;
@@ -63,7 +63,7 @@ VTKP_INLINE void vtkp_take_literals(const struct vtkp_inflate_lane *lanes,
 }
 
 struct vtkp_rounds {
-    int64_t room; /* All lanes have at least this much. The loop ends when it is negative. */
+    int64_t bytes_left; /* All lanes have at least this much. The loop ends when it is negative. */
     int64_t patience;
 };
 
@@ -106,9 +106,9 @@ VTKP_INLINE void vtkp_take_other_symbol(struct vtkp_inflate_lane *lane,
         rounds->patience -= VTKP_CALL_LOSS;
     }
     lane->goes_alone = rounds->patience < 0;
-    rounds->room = lane->state != VTKP_IN_BLOCK || lane->goes_alone
+    rounds->bytes_left = lane->state != VTKP_IN_BLOCK || lane->goes_alone
                        ? -1
-                       : VTKP_MIN(rounds->room, vtkp_room_of(lane, cursor));
+                       : VTKP_MIN(rounds->bytes_left, vtkp_bytes_to_margins(lane, cursor));
 }
 
 VTKP_INLINE void vtkp_finish_round(struct vtkp_inflate_lane *lane, struct vtkp_lane_cursor *cursor,
@@ -131,7 +131,7 @@ VTKP_INLINE void vtkp_finish_round(struct vtkp_inflate_lane *lane, struct vtkp_l
     cursor->out += match.length;
     cursor->position += match.bits;
     if (is_sparse)
-        rounds->room = VTKP_MIN(rounds->room, vtkp_room_of(lane, cursor));
+        rounds->bytes_left = VTKP_MIN(rounds->bytes_left, vtkp_bytes_to_margins(lane, cursor));
 }
 
 /* `count` and `density` are constants. */
@@ -142,10 +142,10 @@ VTKP_INLINE void vtkp_decode_side_by_side(struct vtkp_inflate_lane *lanes, size_
     struct vtkp_rounds rounds = { INT64_MAX, VTKP_PATIENCE };
     VTKP_UNROLLED_FOR (i, count) {
         cursors[i] = (struct vtkp_lane_cursor){ lanes[i].position, lanes[i].out, 0, 0 };
-        rounds.room = VTKP_MIN(rounds.room, vtkp_room_of(&lanes[i], &cursors[i]));
+        rounds.bytes_left = VTKP_MIN(rounds.bytes_left, vtkp_bytes_to_margins(&lanes[i], &cursors[i]));
     }
-    for (; rounds.room >= 0; rounds.patience += (int64_t)count - 1) {
-        rounds.room -= density == VTKP_FEW_MATCHES ? VTKP_LITERAL_ROUND_BYTES : VTKP_OUTPUT_MARGIN;
+    for (; rounds.bytes_left >= 0; rounds.patience += (int64_t)count - 1) {
+        rounds.bytes_left -= density == VTKP_FEW_MATCHES ? VTKP_LITERAL_ROUND_BYTES : VTKP_OUTPUT_MARGIN;
         vtkp_take_literals(lanes, cursors, count,
                            density == VTKP_MANY_MATCHES ? VTKP_LITERALS_BEFORE_MATCH
                                                         : VTKP_LITERALS_PER_WORD);

@@ -63,12 +63,12 @@ static bool is_within(const struct vtkp_input *input, int64_t position, size_t s
     return position >= 0 && position <= input->size && size <= (uint64_t)(input->size - position);
 }
 
-int vtkp_read_at_least(int descriptor, int64_t position, size_t needed, size_t room, uint8_t *to)
+int vtkp_read_at_least(int descriptor, int64_t position, size_t needed, size_t capacity, uint8_t *to)
 {
     for (size_t done = 0; done < needed;) {
         size_t count;
         int number = vtkp_os_read(descriptor, to + done,
-                                  VTKP_MIN(room - done, (size_t)VTKP_LARGEST_TRANSFER),
+                                  VTKP_MIN(capacity - done, (size_t)VTKP_LARGEST_TRANSFER),
                                   position + (int64_t)done, &count);
         if (count == 0 && number != EINTR)
             return number == 0 ? VTKP_PAST_THE_END : number;
@@ -96,9 +96,9 @@ int vtkp_fetch_input(const struct vtkp_input *input, int64_t position, size_t si
         *bytes = input->memory + position;
         return 0;
     }
-    uint8_t *room = vtkp_buffer_reuse(scratch, size);
-    *bytes = room;
-    return room ? vtkp_read_input(input, position, size, room) : ENOMEM;
+    uint8_t *copy = vtkp_buffer_reuse(scratch, size);
+    *bytes = copy;
+    return copy ? vtkp_read_input(input, position, size, copy) : ENOMEM;
 }
 
 int vtkp_input_status(int result, struct vtkp_error *error)

@@ -37,7 +37,7 @@ int vtkp_claim_index(struct vtkp_index_guard *guard, const char *path, struct vt
 uint64_t vtkp_index_checksum(const uint8_t *bytes, size_t size, int64_t position)
 {
     uint64_t sum = 0;
-    /* Each step checks some of the spare room, which is all spaces. */
+    /* Each step checks some of the padding, which is all spaces. */
     if (size > 0 && bytes[0] == ' ' && memcmp(bytes, bytes + 1, size - 1) == 0)
         return 0;
     for (size_t i = 0; i < size; i++) {
@@ -81,7 +81,7 @@ void vtkp_reread_index(struct vtkp_index_guard *guard, const char *path)
 /* A new time or identity alone proves nothing: users touch and copy files, and some file systems
  * keep neither steady. Nor does an old time, since clocks are coarse. So the contents decide. */
 static int compare(struct vtkp_index_guard *guard, const struct vtkp_input *index, int64_t used,
-                   int64_t room_end, struct vtkp_error *error)
+                   int64_t padding_end, struct vtkp_error *error)
 {
     bool has_new_time = index->modified != guard->facts.modified;
     bool is_new_file = index->identity.inode != guard->facts.identity.inode;
@@ -95,7 +95,7 @@ static int compare(struct vtkp_index_guard *guard, const struct vtkp_input *inde
         VTKP_TRY(read_checksum(index, 0, index->size, &checksum, error));
         guard->is_displaced = checksum != guard->checksum;
     } else {
-        VTKP_TRY(read_checksum(index, used, VTKP_MIN(used + REACH_OF_A_STEP, room_end), &checksum,
+        VTKP_TRY(read_checksum(index, used, VTKP_MIN(used + REACH_OF_A_STEP, padding_end), &checksum,
                                error));
         guard->is_displaced = checksum != 0;
     }
@@ -110,13 +110,13 @@ static void inherit_lock(struct vtkp_index_guard *guard)
 }
 
 int vtkp_check_index(struct vtkp_index_guard *guard, const char *path, int64_t used,
-                     int64_t room_end, struct vtkp_error *error)
+                     int64_t padding_end, struct vtkp_error *error)
 {
     if (guard->is_watching && !guard->is_displaced) {
         struct vtkp_input index;
         int status = vtkp_open_input(&index, path, error);
         if (status == VTKP_OK)
-            status = compare(guard, &index, used, room_end, error);
+            status = compare(guard, &index, used, padding_end, error);
         vtkp_close_input(&index);
         VTKP_TRY(status);
     }

@@ -24,7 +24,7 @@ int vtkp_claim_index(struct vtkp_index_guard *guard, const char *path, struct vt
 /* Fails if another has changed the index. The next step would go into the spaces that lie between
  * the two positions. */
 int vtkp_check_index(struct vtkp_index_guard *guard, const char *path, int64_t used,
-                     int64_t room_end, struct vtkp_error *error);
+                     int64_t padding_end, struct vtkp_error *error);
 
 /* True in a forked child that has written nothing, while its parent still has the series. */
 bool vtkp_is_parents_index(struct vtkp_index_guard *guard);

@@ -7,13 +7,13 @@
 #include "io/system.h"
 
 /* A write within one sector happens whole or not at all, whether the process dies or the power. */
-enum { SECTOR = 512, LEAST_ROOM = 4 * SECTOR };
+enum { SECTOR = 512, LEAST_PADDING = 4 * SECTOR };
 
 struct rewrite {
     vtkp_step_filter keep; /* or NULL, for all */
     void *user;
     int64_t most_read;
-    bool may_be_missing, leaves_room;
+    bool may_be_missing, is_padded;
     const char *new_step; /* its text, or NULL */
 };
 
@@ -79,11 +79,11 @@ static int write_index(struct vtkp_step_index *index, const struct rewrite *how,
     if (how->new_step)
         VTKP_TRY(put_step(index, how->new_step, sink));
     index->used = vtkp_sink_position(sink);
-    while (how->leaves_room && vtkp_sink_position(sink) < 2 * index->used + LEAST_ROOM) {
+    while (how->is_padded && vtkp_sink_position(sink) < 2 * index->used + LEAST_PADDING) {
         VTKP_TRY(vtkp_sink_write(sink, spaces, sizeof spaces));
         VTKP_TRY(vtkp_sink_flush(sink));
     }
-    index->room_end = vtkp_sink_position(sink);
+    index->padding_end = vtkp_sink_position(sink);
     VTKP_TRY(vtkp_sink_text(sink, index->format->footer));
     return vtkp_sink_flush(sink);
 }
@@ -106,7 +106,7 @@ static int sum_and_write(void *user, const void *bytes, int64_t size)
 /* After a failure the file may or may not have changed, so the next step must not write into it. */
 static void note_failure(struct vtkp_step_index *index)
 {
-    index->used = index->room_end;
+    index->used = index->padding_end;
     vtkp_reread_index(&index->guard, index->path);
 }
 
@@ -146,14 +146,14 @@ void vtkp_index_free(struct vtkp_step_index *index)
 
 int vtkp_index_check(struct vtkp_step_index *index)
 {
-    return vtkp_check_index(&index->guard, index->path, index->used, index->room_end, index->error);
+    return vtkp_check_index(&index->guard, index->path, index->used, index->padding_end, index->error);
 }
 
 int vtkp_index_start(struct vtkp_step_index *index, vtkp_step_filter keep, void *user, bool sync)
 {
     return rewrite(index,
                    (struct rewrite){ keep, user, keep ? INT64_MAX : 0, .may_be_missing = true,
-                                     .leaves_room = true },
+                                     .is_padded = true },
                    sync);
 }
 
@@ -172,7 +172,7 @@ static int place_step(struct vtkp_step_index *index, const struct vtkp_buffer *s
     int64_t size = (int64_t)step->size, position = index->used;
     if (position % SECTOR + size > SECTOR)
         position += SECTOR - position % SECTOR;
-    if (size > SECTOR || position + size > index->room_end)
+    if (size > SECTOR || position + size > index->padding_end)
         return rewrite(index, otherwise, sync);
     int status = vtkp_overwrite(index->path, step->bytes, step->size, position, sync, index->error);
     if (status == VTKP_OK && index->guard.is_watching)
@@ -193,7 +193,7 @@ static bool is_earlier(void *time, const struct vtkp_listed_step *step)
 
 static int add_step(struct vtkp_step_index *index, const char *text, double time, bool sync)
 {
-    struct rewrite how = { is_earlier, &time, index->steps, .leaves_room = true, .new_step = text };
+    struct rewrite how = { is_earlier, &time, index->steps, .is_padded = true, .new_step = text };
     VTKP_TRY(vtkp_index_check(index));
     if (index->steps > 0 && !vtkp_is_before(index->last_time, time))
         return rewrite(index, how, sync);

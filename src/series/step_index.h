@@ -1,7 +1,7 @@
 /* An index of steps, in any format, that is valid at every moment.
  *
- * It has white space to spare before its end, and a new step is one small write into that.
- * When the room runs out, the file is replaced by a copy with twice the size, so the cost of a step
+ * It is padded with spaces before its end, and a new step is one small write into those. When
+ * the padding runs out, the file is replaced by a copy with twice the size, so the cost of a step
  * does not grow with their number. */
 #ifndef VTKP_SERIES_STEP_INDEX_H
 #define VTKP_SERIES_STEP_INDEX_H
@@ -14,7 +14,7 @@ struct vtkp_step_index {
     const char *path;
     const struct vtkp_allocator *allocator;
     struct vtkp_error *error;
-    int64_t used, room_end; /* positions in the file */
+    int64_t used, padding_end; /* The padding lies between these positions in the file. */
     int64_t steps;    /* any beyond these in the file were reported as failed, and are dropped */
     double last_time; /* the latest of those steps */
     struct vtkp_index_guard guard;
@@ -39,7 +39,7 @@ int vtkp_index_start(struct vtkp_step_index *index, vtkp_step_filter keep, void 
 /* Replaces any steps of the latest time, if it has that too. */
 int vtkp_index_append(struct vtkp_step_index *index, const char *file, double time, bool sync);
 
-/* Removes the spare room. */
+/* Removes the padding. */
 int vtkp_index_trim(struct vtkp_step_index *index, bool sync);
 
 #endif

@@ -44,7 +44,7 @@ static void add_cell_parts(struct vtkp_document *document, int list, int first)
 
 void vtkp_add_placeholder_faces(struct vtkp_document *document)
 {
-    document->topologies[0].has_token_faces = true;
+    document->topologies[0].has_placeholder_faces = true;
     add_cell_parts(document, 0, VTKP_FACES);
 }
 

@@ -13,7 +13,7 @@ struct writing {
     struct vtkp_publication *publication;
     int64_t begun;
     /* The rest is about the file that is open. */
-    struct vtkp_xml_file *file;
+    struct vtkp_requested_file *file;
     struct vtkp_contents contents;
     struct vtkp_buffer path;
     struct vtkp_file on_disk;
@@ -23,7 +23,7 @@ struct writing {
     bool has_final_offsets;
 };
 
-static int blame_file(const struct writing *writing, const struct vtkp_xml_file *file, int status)
+static int blame_file(const struct writing *writing, const struct vtkp_requested_file *file, int status)
 {
     return file->name ? vtkp_blame(writing->call->error, status, "%s", file->name) : status;
 }
@@ -34,7 +34,7 @@ static bool has_appended_data(const struct vtkp_contents *contents)
     return vtkp_is_appended(&contents->settings) && contents->count > 0;
 }
 
-static int open_sink(struct writing *writing, const struct vtkp_xml_file *file)
+static int open_sink(struct writing *writing, const struct vtkp_requested_file *file)
 {
     const struct vtkp_call *call = writing->call;
     const struct vtkp_write_destination *destination = &writing->request->destination;
@@ -64,7 +64,7 @@ static int begin_file(struct writing *writing)
     const struct vtkp_write_request *request = writing->request;
     struct vtkp_contents *contents = &writing->contents;
     const int64_t turn = writing->begun++;
-    struct vtkp_xml_file *file = &request->files[request->contents.settings.container.is_reversed
+    struct vtkp_requested_file *file = &request->files[request->contents.settings.container.is_reversed
                                                      ? request->file_count - 1 - turn
                                                      : turn];
     *contents = (struct vtkp_contents){ request->contents.settings,
@@ -93,7 +93,7 @@ static int write_ending(struct writing *writing)
 static int end_file(struct writing *writing, int status)
 {
     const struct vtkp_write_destination *destination = &writing->request->destination;
-    const struct vtkp_xml_file *file = writing->file;
+    const struct vtkp_requested_file *file = writing->file;
     if (!file)
         return status;
     if (status == VTKP_OK)

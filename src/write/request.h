@@ -17,7 +17,7 @@ struct vtkp_write_destination {
     void *approver;
 };
 
-struct vtkp_xml_file {
+struct vtkp_requested_file {
     struct vtkp_xml xml; /* The text stops after the dataset's element. */
     const char *name;    /* It is relative to the destination's folder, or NULL for that path. */
     int64_t first_entry, entry_count;
@@ -25,7 +25,7 @@ struct vtkp_xml_file {
 
 struct vtkp_write_request {
     struct vtkp_contents contents; /* It has the entries of each file in turn. */
-    struct vtkp_xml_file *files;
+    struct vtkp_requested_file *files;
     int64_t file_count;
     const struct vtkp_xml *index; /* If not NULL, it goes to the destination's path. */
     struct vtkp_write_destination destination;

@@ -37,16 +37,16 @@ static int64_t count_arrays(const struct snapshot *snapshot)
     return (int64_t)(snapshot->arrays.size / sizeof(struct held_array));
 }
 
-static struct vtkp_xml_file *files_of(const struct snapshot *snapshot, int64_t *count)
+static struct vtkp_requested_file *files_of(const struct snapshot *snapshot, int64_t *count)
 {
-    *count = (int64_t)(snapshot->files.size / sizeof(struct vtkp_xml_file));
-    return (struct vtkp_xml_file *)(void *)snapshot->files.bytes;
+    *count = (int64_t)(snapshot->files.size / sizeof(struct vtkp_requested_file));
+    return (struct vtkp_requested_file *)(void *)snapshot->files.bytes;
 }
 
 static void drop_files_from(struct snapshot *snapshot, int64_t first)
 {
     int64_t count;
-    struct vtkp_xml_file *files = files_of(snapshot, &count);
+    struct vtkp_requested_file *files = files_of(snapshot, &count);
     for (; count > first; snapshot->files.size -= sizeof *files)
         vtkp_free_xml(&files[--count].xml);
 }
@@ -144,16 +144,16 @@ static bool copy_files(struct snapshot *snapshot, const struct vtkp_write_reques
 {
     drop_files_from(snapshot, request->file_count);
     for (int64_t i = 0, count; i < request->file_count; i++) {
-        const struct vtkp_xml_file *from = &request->files[i];
+        const struct vtkp_requested_file *from = &request->files[i];
         files_of(snapshot, &count);
         if (i == count)
             vtkp_append(&snapshot->files,
-                        &(struct vtkp_xml_file){ .xml = vtkp_empty_xml(snapshot->allocator) },
+                        &(struct vtkp_requested_file){ .xml = vtkp_empty_xml(snapshot->allocator) },
                         sizeof *from);
         if (snapshot->files.has_failed)
             return false;
-        struct vtkp_xml_file *to = files_of(snapshot, &count) + i;
-        *to = (struct vtkp_xml_file){ to->xml,
+        struct vtkp_requested_file *to = files_of(snapshot, &count) + i;
+        *to = (struct vtkp_requested_file){ to->xml,
                                       from->name ? vtkp_arena_string(&snapshot->arena, from->name)
                                                  : NULL,
                                       from->first_entry, from->entry_count };

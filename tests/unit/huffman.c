@@ -7,17 +7,17 @@
 static uint64_t check_code(const uint32_t *counts, uint32_t symbols, uint32_t flat_rows,
                            uint32_t max_bits)
 {
-    uint16_t slots[VTKP_LITLEN_SYMBOLS];
-    uint8_t starts[1 << VTKP_SLOT_BITS] = { 0 };
+    uint16_t codewords[VTKP_LITLEN_SYMBOLS];
+    uint8_t starts[1 << VTKP_CODEWORD_BITS] = { 0 };
     uint64_t bits = 0;
-    vtkp_build_code(counts, symbols, flat_rows, max_bits, slots);
+    vtkp_build_code(counts, symbols, flat_rows, max_bits, codewords);
     for (uint32_t symbol = 0; symbol < symbols; symbol++) {
-        uint32_t length = slots[symbol] & VTKP_SLOT_COUNT_MASK;
+        uint32_t length = codewords[symbol] & VTKP_CODEWORD_COUNT_MASK;
         assert_in_range(length, counts[symbol] > 0, max_bits);
         if (flat_rows >> symbol / VTKP_ROW & 1)
-            assert_int_equal(length, vtkp_slot_count(slots[symbol - symbol % VTKP_ROW]));
+            assert_int_equal(length, vtkp_codeword_count(codewords[symbol - symbol % VTKP_ROW]));
         for (uint32_t rest = 0; length > 0 && rest < 1U << (max_bits - length); rest++)
-            starts[rest << length | vtkp_slot_bits(slots[symbol])]++;
+            starts[rest << length | vtkp_codeword_bits(codewords[symbol])]++;
         bits += (uint64_t)counts[symbol] * length;
     }
     for (uint32_t string = 0; string < 1U << max_bits; string++)

@@ -24,7 +24,7 @@ static void quantise_apart(int cpu, const struct vtkp_chunk *chunk,
 }
 
 /* Rounding must not take a word out of range, and the ends stand for all values beyond them. */
-static bool has_room(struct vtkp_word_range range)
+static bool has_margin(struct vtkp_word_range range)
 {
     const int64_t furthest = INT16_MAX - (1 << VTKP_FINE_BITS);
     return range.low >= -furthest && range.high <= furthest;
@@ -54,7 +54,7 @@ static bool quantise_together(int cpu, const struct vtkp_chunk *chunk,
             vtkp_extract_values(cpu, &flat, group->component, first * components,
                                 batch * components, swapped),
             batch * components, components == 1 ? group->fine_words + 2 * first : words, &range);
-        if (!has_room(range))
+        if (!has_margin(range))
             return false;
         for (int64_t i = 0; components > 1 && i < components; i++)
             vtkp_pick_items(cpu, 2, words + 2 * i, components, batch,

@@ -128,7 +128,7 @@ KERNEL uint32_t adler32(uint32_t adler, const uint8_t *data, size_t size)
     return vtkp_kernels_portable.adler32(adler, data, size);
 }
 
-#include "deflate/arm/slots.h"
+#include "deflate/arm/codewords.h"
 
 #include "deflate/stages/emit.h"
 

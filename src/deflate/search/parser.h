@@ -5,7 +5,7 @@
 #include "deflate/search/index.h"
 #include "deflate/search/prices.h"
 
-struct vtkp_parser {
+struct vtkp_match_parser {
     struct vtkp_index *index;
     const struct vtkp_prices *prices;
     struct vtkp_matches matches;
@@ -20,7 +20,7 @@ struct vtkp_parser {
 };
 
 /* Indexes a batch and adds its matches, which may reach beyond it. `begin` is a multiple of 64. */
-typedef void (*vtkp_parse_batch_fn)(struct vtkp_parser *parser, uint32_t begin, uint32_t end);
+typedef void (*vtkp_parse_batch_fn)(struct vtkp_match_parser *parser, uint32_t begin, uint32_t end);
 
 extern const vtkp_parse_batch_fn vtkp_parse_batch_portable;
 #if VTKP_HAVE_X86

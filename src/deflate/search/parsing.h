@@ -32,7 +32,7 @@ struct query {
     int32_t refund;
 };
 
-LOOP_OP void append(struct vtkp_parser *parser, uint32_t start, uint32_t length, uint32_t distance,
+LOOP_OP void append(struct vtkp_match_parser *parser, uint32_t start, uint32_t length, uint32_t distance,
                     int32_t price)
 {
     parser->matches.starts[parser->matches.count] = start;
@@ -83,7 +83,7 @@ LOOP_OP uint32_t shortest_period(const uint8_t *run, uint32_t length, uint32_t n
 }
 
 /* Takes the run that includes `start`, which is not yet covered. */
-LOOP_OP void take_run(struct vtkp_parser *parser, uint32_t start, uint32_t value_size)
+LOOP_OP void take_run(struct vtkp_match_parser *parser, uint32_t start, uint32_t value_size)
 {
     const uint8_t *data = parser->index->data;
     const uint32_t near = parser->index->near_distance;
@@ -105,7 +105,7 @@ LOOP_OP void take_run(struct vtkp_parser *parser, uint32_t start, uint32_t value
 }
 
 /* Goes on at the distance of a match that has been cut short by the limit on lengths. */
-LOOP_OP void continue_match(struct vtkp_parser *parser, uint32_t distance)
+LOOP_OP void continue_match(struct vtkp_match_parser *parser, uint32_t distance)
 {
     const int32_t price = vtkp_match_price(parser->prices, VTKP_MAX_MATCH, distance);
     const uint8_t *next = parser->index->data + parser->covered;
@@ -115,7 +115,7 @@ LOOP_OP void continue_match(struct vtkp_parser *parser, uint32_t distance)
         append(parser, parser->covered, VTKP_MAX_MATCH, distance, price);
 }
 
-LOOP_OP struct query query_at(const struct vtkp_parser *parser, uint32_t pivot)
+LOOP_OP struct query query_at(const struct vtkp_match_parser *parser, uint32_t pivot)
 {
     const uint32_t most_back = pivot - parser->last_start;
     const int32_t price = parser->last_price, literal = parser->prices->mean_literal;
@@ -185,7 +185,7 @@ LOOP_OP uint64_t follow_chain(const struct vtkp_index *index, const struct query
     return best;
 }
 
-LOOP_OP void take_match(struct vtkp_parser *parser, const struct query *query, uint64_t best)
+LOOP_OP void take_match(struct vtkp_match_parser *parser, const struct query *query, uint64_t best)
 {
     const uint32_t back = best >> BACK_SHIFT & FIELD_MASK, ahead = best >> AHEAD_SHIFT & FIELD_MASK;
     const uint32_t distance = best & UINT16_MAX, length = back + ahead;
@@ -204,7 +204,7 @@ LOOP_OP void take_match(struct vtkp_parser *parser, const struct query *query, u
         continue_match(parser, distance);
 }
 
-LOOP_OP void search_anchor(struct vtkp_parser *parser, uint32_t anchor, uint32_t value_size)
+LOOP_OP void search_anchor(struct vtkp_match_parser *parser, uint32_t anchor, uint32_t value_size)
 {
     const struct vtkp_chains *chains = vtkp_chains_for(value_size);
     const struct vtkp_index *index = parser->index;
@@ -253,11 +253,11 @@ LOOP_OP void search_anchor(struct vtkp_parser *parser, uint32_t anchor, uint32_t
         take_match(parser, &query, best);
 }
 
-LOOP_OP void parse_values(struct vtkp_parser *state, uint32_t begin, uint32_t end,
+LOOP_OP void parse_values(struct vtkp_match_parser *state, uint32_t begin, uint32_t end,
                           uint32_t value_size)
 {
     index_batch(state->index, begin, end, state->is_sparse, value_size);
-    struct vtkp_parser parser = *state;
+    struct vtkp_match_parser parser = *state;
     const uint32_t near = parser.index->near_distance;
     for (uint32_t position = begin;;) {
         /* An anchor is searched unless its value is covered whole. */
@@ -277,7 +277,7 @@ LOOP_OP void parse_values(struct vtkp_parser *state, uint32_t begin, uint32_t en
     *state = parser;
 }
 
-LOOP void parse_batch(struct vtkp_parser *parser, uint32_t begin, uint32_t end)
+LOOP void parse_batch(struct vtkp_match_parser *parser, uint32_t begin, uint32_t end)
 {
     const uint32_t value_size = parser->index->value_size, before = parser->matches.count;
     if (value_size == 1)

@@ -51,9 +51,9 @@ static uint32_t usual_bits(const struct vtkp_search_trial *trial, uint32_t size)
     const struct vtkp_codes *codes = trial->usual->codes;
     uint32_t bits = vtkp_extra_bits(&histogram);
     for (size_t symbol = 0; symbol < VTKP_LITLEN_SYMBOLS; symbol++)
-        bits += histogram.litlen[symbol] * (codes->litlen[symbol] & VTKP_SLOT_COUNT_MASK);
+        bits += histogram.litlen[symbol] * (codes->litlen[symbol] & VTKP_CODEWORD_COUNT_MASK);
     for (size_t symbol = 0; symbol < VTKP_DISTANCE_SYMBOLS; symbol++)
-        bits += histogram.distance[symbol] * (codes->distance[symbol] & VTKP_SLOT_COUNT_MASK);
+        bits += histogram.distance[symbol] * (codes->distance[symbol] & VTKP_CODEWORD_COUNT_MASK);
     return bits;
 }
 

@@ -75,7 +75,7 @@ static void guess_prices(struct vtkp_search *search, uint32_t begin, uint32_t en
 }
 
 /* Parses on from `position` until there is enough for a piece, and returns where it has stopped. */
-static uint32_t parse_piece(struct vtkp_search *search, struct vtkp_parser *parser,
+static uint32_t parse_piece(struct vtkp_search *search, struct vtkp_match_parser *parser,
                             uint32_t position, bool is_first)
 {
     uint32_t searched = 0;
@@ -181,7 +181,7 @@ static void leave_gap(struct vtkp_matches *matches)
 static uint32_t draft_parts(struct vtkp_search *search, const struct vtkp_usual_draft *usual,
                             uint32_t begin, uint32_t end)
 {
-    struct vtkp_parser parser = { .index = &search->index,
+    struct vtkp_match_parser parser = { .index = &search->index,
                                   .prices = &search->prices,
                                   .matches = { .starts = search->starts, .shapes = search->shapes },
                                   .end = end,

@@ -11,8 +11,8 @@ enum {
     ADLER_ROWS = 4096,
     /* The checksum is the first to read a segment. This far ahead, memory keeps up with it. */
     ADLER_PREFETCH = 2048,
-    /* A call costs little, and few slots are then left over to be moved. */
-    PACK_SLOTS = 256,
+    /* A call costs little, and few codewords are then left over to be moved. */
+    PACK_CODEWORDS = 256,
 };
 
 LANE_OP uint32_t add_to_checksum(uint32_t adler, const uint8_t *data, size_t size, uint8_t *to,
@@ -65,7 +65,7 @@ KERNEL uint32_t copy_with_adler32(uint32_t adler, uint8_t *to, const uint8_t *fr
     return add_to_checksum(adler, from, size, to, true);
 }
 
-/* The two bytes of each literal's slot. */
+/* The two bytes of each literal's codeword. */
 struct literal_table {
     _Alignas(VTKP_CACHE_LINE) uint8_t low[256];
     uint8_t high[256];
@@ -89,16 +89,16 @@ LANE_OP __m512i translate(const struct byte_table *table, __m512i bytes)
         _mm512_permutex2var_epi8(table->quarter[2], bytes, table->quarter[3]));
 }
 
-LANE_OP void tabulate_literals(const uint16_t *slots, struct literal_table *table)
+LANE_OP void tabulate_literals(const uint16_t *codewords, struct literal_table *table)
 {
     for (int byte = 0; byte < 256; byte++) {
-        table->low[byte] = (uint8_t)slots[byte];
-        table->high[byte] = (uint8_t)(slots[byte] >> 8);
+        table->low[byte] = (uint8_t)codewords[byte];
+        table->high[byte] = (uint8_t)(codewords[byte] >> 8);
     }
 }
 
 STEP void code_literals(const struct literal_table *table, const uint8_t *literals, uint32_t count,
-                        uint16_t *slots, const uint8_t *upcoming)
+                        uint16_t *codewords, const uint8_t *upcoming)
 {
     const struct byte_table low_table = load_table(table->low),
                             high_table = load_table(table->high);
@@ -111,18 +111,18 @@ STEP void code_literals(const struct literal_table *table, const uint8_t *litera
                             : _mm512_maskz_loadu_epi8((1ULL << (count - at)) - 1, literals + at);
         bytes = _mm512_permutexvar_epi64(order, bytes);
         __m512i low = translate(&low_table, bytes), high = translate(&high_table, bytes);
-        _mm512_storeu_si512(slots + at, _mm512_unpacklo_epi8(low, high));
-        _mm512_storeu_si512(slots + at + 32, _mm512_unpackhi_epi8(low, high));
+        _mm512_storeu_si512(codewords + at, _mm512_unpacklo_epi8(low, high));
+        _mm512_storeu_si512(codewords + at + 32, _mm512_unpackhi_epi8(low, high));
     }
 }
 
-/* Joins each four slots at the top of one word, and gives the words' lengths in bits. */
-LANE_OP __m512i join_slots(__m512i slots, __m512i *lengths)
+/* Joins each four codewords at the top of one word, and gives the words' lengths in bits. */
+LANE_OP __m512i join_codewords(__m512i codewords, __m512i *lengths)
 {
     enum { A_OR_B_AND_C = 0xF8 };
     const __m512i zero = _mm512_setzero_si512();
-    __m512i counts = _mm512_and_si512(slots, _mm512_set1_epi16(VTKP_SLOT_COUNT_MASK));
-    __m512i bits = _mm512_xor_si512(slots, counts);
+    __m512i counts = _mm512_and_si512(codewords, _mm512_set1_epi16(VTKP_CODEWORD_COUNT_MASK));
+    __m512i bits = _mm512_xor_si512(codewords, counts);
     __m512i pairs = _mm512_ternarylogic_epi32(
         _mm512_srlv_epi32(_mm512_slli_epi32(bits, 16), _mm512_srli_epi32(counts, 16)), bits,
         _mm512_set1_epi32(-0x10000), A_OR_B_AND_C);
@@ -134,7 +134,7 @@ LANE_OP __m512i join_slots(__m512i slots, __m512i *lengths)
 
 /* Each word is shifted to its place within a byte and takes in the unfinished byte of the word
  * before. The finished bytes of all eight are then squeezed together. */
-STEP void pack(const uint16_t *slots, size_t count, struct vtkp_bit_writer *writer)
+STEP void pack(const uint16_t *codewords, size_t count, struct vtkp_bit_writer *writer)
 {
     const __m512i seven = _mm512_set1_epi64(7);
     const __m512i length_bytes = _mm512_set1_epi64(0x3830282018100800);
@@ -150,7 +150,7 @@ STEP void pack(const uint16_t *slots, size_t count, struct vtkp_bit_writer *writ
 
     for (size_t at = 0; at < count; at += 32) {
         __m512i lengths;
-        __m512i words = join_slots(load512(slots + at), &lengths);
+        __m512i words = join_codewords(load512(codewords + at), &lengths);
         __m512i before =
             _mm512_sad_epu8(_mm512_maskz_permutexvar_epi8(earlier_words, length_bytes, lengths),
                             _mm512_setzero_si512());

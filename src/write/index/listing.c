@@ -122,7 +122,7 @@ static int print_pieces(struct listing *listing)
 {
     vtkp_context *context = listing->context;
     const struct vtkp_document *first = listing->spread->bundle->documents;
-    struct vtkp_index index = { context, first->dataset, first->time, .extents = listing->extents };
+    struct vtkp_piece_index index = { context, first->dataset, first->time, .extents = listing->extents };
     VTKP_TRY(list_piece_files(listing, &index.count));
     const char **files = vtkp_allocate_zeros(&context->allocator, index.count, sizeof *files);
     if (!files)
@@ -130,7 +130,7 @@ static int print_pieces(struct listing *listing)
     for (int64_t i = 0; i < index.count; i++)
         files[i] = i == 0 ? vtkp_text_of(&listing->names) : files[i - 1] + strlen(files[i - 1]) + 1;
     index.files = files;
-    int status = vtkp_print_index(listing->index, &index);
+    int status = vtkp_print_piece_index(listing->index, &index);
     vtkp_release(&context->allocator, (void *)files);
     return status;
 }

@@ -7,7 +7,7 @@
 #include "io/path.h"
 #include "write/index/save.h"
 
-static int check_index(struct vtkp_index *index)
+static int check_index(struct vtkp_piece_index *index)
 {
     struct vtkp_error *error = &index->context->error;
     if (index->count < 1 || !index->files)
@@ -31,7 +31,7 @@ static int check_index(struct vtkp_index *index)
                                &index->context->allocator, error);
 }
 
-static void declare_arrays(struct vtkp_buffer *xml, const struct vtkp_index *index,
+static void declare_arrays(struct vtkp_buffer *xml, const struct vtkp_piece_index *index,
                            const char *element, int place, int64_t count)
 {
     int64_t store = vtkp_option(&index->context->options, VTKP_OPT_STORE);
@@ -48,7 +48,7 @@ static void declare_arrays(struct vtkp_buffer *xml, const struct vtkp_index *ind
     vtkp_print(xml, "    </P%s>\n", element);
 }
 
-int vtkp_print_index(struct vtkp_xml *marked, struct vtkp_index *index)
+int vtkp_print_piece_index(struct vtkp_xml *marked, struct vtkp_piece_index *index)
 {
     struct vtkp_buffer *xml = &marked->text;
     VTKP_TRY(check_index(index));
@@ -91,9 +91,9 @@ int vtkp_write_piece_index(vtkp_context *context, const vtkp_dataset *model, int
     VTKP_TRY(vtkp_check_writable(context, model));
     VTKP_TRY(vtkp_check_plain(model, &context->error));
     VTKP_TRY(vtkp_check_path(path, "p", model->kind->extension, &context->error));
-    struct vtkp_index index = { context, model, model->has_time ? &model->time : NULL, count, files,
+    struct vtkp_piece_index index = { context, model, model->has_time ? &model->time : NULL, count, files,
                                 extents, { 0 } };
     struct vtkp_xml xml = vtkp_empty_xml(&context->allocator);
-    int status = vtkp_print_index(&xml, &index);
+    int status = vtkp_print_piece_index(&xml, &index);
     return vtkp_save_index(context, &xml, path, status);
 }

@@ -6,7 +6,7 @@
 #include "xml/markup.h"
 
 /* The arguments of vtkp_write_piece_index(). */
-struct vtkp_index {
+struct vtkp_piece_index {
     vtkp_context *context;
     const vtkp_dataset *model;
     const double *time; /* It may be NULL. */
@@ -17,6 +17,6 @@ struct vtkp_index {
 };
 
 /* Checks the pieces first. */
-int vtkp_print_index(struct vtkp_xml *marked, struct vtkp_index *index);
+int vtkp_print_piece_index(struct vtkp_xml *marked, struct vtkp_piece_index *index);
 
 #endif

@@ -1,13 +1,13 @@
-/* What stages/emit.h needs of NEON: turning literals into slots, and slots into bytes. */
-#ifndef VTKP_DEFLATE_ARM_SLOTS_H
-#define VTKP_DEFLATE_ARM_SLOTS_H
+/* What stages/emit.h needs of NEON: turning literals into codewords, and codewords into bytes. */
+#ifndef VTKP_DEFLATE_ARM_CODEWORDS_H
+#define VTKP_DEFLATE_ARM_CODEWORDS_H
 
 #define STEP static __attribute__((noinline))
 
 enum {
-    /* A quad is four slots, joined in one word. The lengths of 16 quads fill a vector. */
+    /* A quad is four codewords, joined in one word. The lengths of 16 quads fill a vector. */
     QUADS = 16,
-    PACK_SLOTS = 4 * QUADS,
+    PACK_CODEWORDS = 4 * QUADS,
 };
 
 LANE_OP lanes look_up(const uint32_t *table, lanes index)
@@ -24,36 +24,36 @@ LANE_OP lanes look_up(const uint32_t *table, lanes index)
  * Lookups of four registers would be fewer, but each is three to five micro-operations. */
 struct literal_table {
     uint8x16_t offset; /* for each row; a literal plus this is the last 8 bits of its code */
-    uint8x16_t low;    /* for each row; the low byte of its slots */
+    uint8x16_t low;    /* for each row; the low byte of its codewords */
     struct uneven_row {
         uint8x16_t first_literal, low, high;
     } uneven[VTKP_ROWS];
     size_t uneven_count;
 };
 
-/* Gives the low bytes of the slots, and the high ones. */
-LANE_OP uint8x16x2_t flat_slots(const struct literal_table *table, uint8x16_t literals)
+/* Gives the low bytes of the codewords, and the high ones. */
+LANE_OP uint8x16x2_t flat_codewords(const struct literal_table *table, uint8x16_t literals)
 {
     uint8x16_t rows = literals >> VTKP_ROW_BITS;
     return (uint8x16x2_t){ { vqtbl1q_u8(table->low, rows),
                              vrbitq_u8(literals + vqtbl1q_u8(table->offset, rows)) } };
 }
 
-STEP void tabulate_literals(const uint16_t *slots, struct literal_table *table)
+STEP void tabulate_literals(const uint16_t *codewords, struct literal_table *table)
 {
     const uint8x16_t columns = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 };
-    uint16_t first_slots[VTKP_ROWS];
+    uint16_t first_codewords[VTKP_ROWS];
     for (size_t row = 0; row < VTKP_ROWS; row++)
-        first_slots[row] = slots[row * VTKP_ROW];
-    uint8x16x2_t first = vld2q_u8((const uint8_t *)first_slots);
+        first_codewords[row] = codewords[row * VTKP_ROW];
+    uint8x16x2_t first = vld2q_u8((const uint8_t *)first_codewords);
     table->low = first.val[0];
     table->offset = vrbitq_u8(first.val[1]) - (columns << VTKP_ROW_BITS);
 
     table->uneven_count = 0;
     for (size_t row = 0; row < VTKP_ROWS; row++) {
         uint8x16_t first_literal = vdupq_n_u8((uint8_t)(row * VTKP_ROW));
-        uint8x16x2_t flat = flat_slots(table, first_literal + columns);
-        uint8x16x2_t wanted = vld2q_u8((const uint8_t *)(slots + row * VTKP_ROW));
+        uint8x16x2_t flat = flat_codewords(table, first_literal + columns);
+        uint8x16x2_t wanted = vld2q_u8((const uint8_t *)(codewords + row * VTKP_ROW));
         uint8x16_t difference = (flat.val[0] ^ wanted.val[0]) | (flat.val[1] ^ wanted.val[1]);
         /* What a literal without a code would get does not matter. */
         if (vmaxvq_u8(vminq_u8(difference, wanted.val[0])) != 0)
@@ -64,13 +64,13 @@ STEP void tabulate_literals(const uint16_t *slots, struct literal_table *table)
 
 /* Four vectors share each load of a row. */
 LANE_OP void code_64_literals(const struct literal_table *restrict table, const uint8_t *from,
-                              uint16_t *restrict slots)
+                              uint16_t *restrict codewords)
 {
     uint8x16_t literals[4], low[4], high[4];
 #pragma GCC unroll 4
     for (size_t i = 0; i < 4; i++) {
         literals[i] = vld1q_u8(from + 16 * i);
-        uint8x16x2_t flat = flat_slots(table, literals[i]);
+        uint8x16x2_t flat = flat_codewords(table, literals[i]);
         low[i] = flat.val[0];
         high[i] = flat.val[1];
     }
@@ -87,22 +87,22 @@ LANE_OP void code_64_literals(const struct literal_table *restrict table, const 
     }
 #pragma GCC unroll 4
     for (size_t i = 0; i < 4; i++) {
-        vst1q_u16(slots + 16 * i, (uint16x8_t)vzip1q_u8(low[i], high[i]));
-        vst1q_u16(slots + 16 * i + 8, (uint16x8_t)vzip2q_u8(low[i], high[i]));
+        vst1q_u16(codewords + 16 * i, (uint16x8_t)vzip1q_u8(low[i], high[i]));
+        vst1q_u16(codewords + 16 * i + 8, (uint16x8_t)vzip2q_u8(low[i], high[i]));
     }
 }
 
 STEP void code_literals(const struct literal_table *restrict table, const uint8_t *literals,
-                        uint32_t count, uint16_t *restrict slots, const uint8_t *upcoming)
+                        uint32_t count, uint16_t *restrict codewords, const uint8_t *upcoming)
 {
     size_t at = 0;
     for (; at + 64 <= count; at += 64) {
         __builtin_prefetch(upcoming + at, 0, 2);
-        code_64_literals(table, literals + at, slots + at);
+        code_64_literals(table, literals + at, codewords + at);
     }
     if (at < count) {
         uint8_t last[64] = { 0 };
-        code_64_literals(table, memcpy(last, literals + at, count - at), slots + at);
+        code_64_literals(table, memcpy(last, literals + at, count - at), codewords + at);
     }
 }
 
@@ -112,7 +112,7 @@ struct quads {
     uint8_t finished[QUADS]; /* the bits of the whole bytes that it completes */
 };
 
-/* Each slot's count less 16: the shift that brings its bits to the bottom. */
+/* Each codeword's count less 16: the shift that brings its bits to the bottom. */
 LANE_OP int8x16_t drops_of(uint16x8_t first, uint16x8_t second)
 {
     return vuzp1q_s8((int8x16_t)first, (int8x16_t)second) | -16;
@@ -121,18 +121,18 @@ LANE_OP int8x16_t drops_of(uint16x8_t first, uint16x8_t second)
 /* Two neighbouring lanes are joined by one shift, which moves the bits of the first to its top and
  * those of the second to its bottom. They then lie in the middle of a lane twice as wide. A shift
  * heeds only the low byte of each lane, which a lookup fills; an index of 0xFF gives 0.
- * `half` tells which eight of the `drops` belong to these slots. */
-LANE_OP uint64x2_t join_slots(uint16x8_t slots, int8x16_t drops, uint8_t half)
+ * `half` tells which eight of the `drops` belong to these codewords. */
+LANE_OP uint64x2_t join_codewords(uint16x8_t codewords, int8x16_t drops, uint8_t half)
 {
-    const uint16x8_t second_slots = { 0x80, 1, 0x80, 3, 0x80, 5, 0x80, 7 };
-    const uint32x4_t inner_slots = { 1, 2, 5, 6 };
+    const uint16x8_t second_codewords = { 0x80, 1, 0x80, 3, 0x80, 5, 0x80, 7 };
+    const uint32x4_t inner_codewords = { 1, 2, 5, 6 };
     const int8x16_t directions = { 0, -1, 1, 0, 0, -1, 1, 0, 0, -1, 1, 0, 0, -1, 1, 0 };
     uint16x8_t pairs =
-        vshlq_u16(vbicq_u16(slots, vdupq_n_u16(VTKP_SLOT_COUNT_MASK)),
-                  (int16x8_t)vqtbl1q_s8(drops, (uint8x16_t)second_slots + (uint8_t)(8 * half)));
+        vshlq_u16(vbicq_u16(codewords, vdupq_n_u16(VTKP_CODEWORD_COUNT_MASK)),
+                  (int16x8_t)vqtbl1q_s8(drops, (uint8x16_t)second_codewords + (uint8_t)(8 * half)));
     return (uint64x2_t)vshlq_u32(
         (uint32x4_t)pairs, (int32x4_t)vqtbl1q_s8(vmulq_s8(drops, directions),
-                                                 (uint8x16_t)inner_slots + (uint8_t)(8 * half)));
+                                                 (uint8x16_t)inner_codewords + (uint8_t)(8 * half)));
 }
 
 /* Sums wrap around, which does no harm to a position within a byte. */
@@ -161,19 +161,19 @@ LANE_OP void write_two_quads(const struct quads *quads, size_t at, struct vtkp_b
     write_word(writer, second, quads->finished[at + 1]);
 }
 
-/* Writes the `quads`, and replaces them by those of the next slots. Taking turns keeps the integer
+/* Writes the `quads`, and replaces them by those of the next codewords. Taking turns keeps the integer
  * and the vector units busy together. Each lane of `position` is the number of pending bits,
  * modulo 8, after the quads; the new one is returned. */
 LANE_OP int8x16_t pack_step(const uint16_t *from, struct quads *quads, int8x16_t position,
                             struct vtkp_bit_writer *writer)
 {
-    uint16x8_t slots[8];
+    uint16x8_t codewords[8];
     int8x16_t drops[4];
 #pragma GCC unroll 4
     for (size_t i = 0; i < 4; i++) {
-        slots[2 * i] = vld1q_u16(from + 16 * i);
-        slots[2 * i + 1] = vld1q_u16(from + 16 * i + 8);
-        drops[i] = drops_of(slots[2 * i], slots[2 * i + 1]);
+        codewords[2 * i] = vld1q_u16(from + 16 * i);
+        codewords[2 * i + 1] = vld1q_u16(from + 16 * i + 8);
+        drops[i] = drops_of(codewords[2 * i], codewords[2 * i + 1]);
     }
     int8x16_t early_pairs = vpaddq_s8(drops[0], drops[1]),
               late_pairs = vpaddq_s8(drops[2], drops[3]);
@@ -186,20 +186,20 @@ LANE_OP int8x16_t pack_step(const uint16_t *from, struct quads *quads, int8x16_t
         const uint64x2_t these_quads = { 2 * i, 2 * i + 1 };
         write_two_quads(quads, 2 * i, writer);
         vst1q_u64(quads->words + 2 * i,
-                  vshlq_u64(join_slots(slots[i], drops[i / 2], i % 2),
+                  vshlq_u64(join_codewords(codewords[i], drops[i / 2], i % 2),
                             (int64x2_t)vqtbl1q_s8(shifts, (uint8x16_t)these_quads)));
     }
     vst1q_u8(quads->finished, (uint8x16_t)((starts + lengths) & 56));
     return vdupq_laneq_s8(ends, QUADS - 1);
 }
 
-STEP void pack(const uint16_t *slots, size_t count, struct vtkp_bit_writer *writer)
+STEP void pack(const uint16_t *codewords, size_t count, struct vtkp_bit_writer *writer)
 {
     struct vtkp_bit_writer w = *writer;
     struct quads quads = { { 0 }, { 0 } };
     int8x16_t position = vdupq_n_s8((int8_t)w.pending_count);
-    for (size_t at = 0; at < count; at += PACK_SLOTS) {
-        position = pack_step(slots + at, &quads, position, &w);
+    for (size_t at = 0; at < count; at += PACK_CODEWORDS) {
+        position = pack_step(codewords + at, &quads, position, &w);
         __asm__("" : "+m"(quads)); /* or the compiler takes the words out of vectors one by one */
     }
     for (size_t at = 0; at < QUADS; at += 2)
