@@ -6,10 +6,11 @@
 
 /* Both return a view that borrows from the given one, and may lack its padding. */
 
-/* Has the same values in the order in which they lie in memory, or as near to it as a view can. */
+/* The result has the same values in the order in which they lie in memory, or as near to it as a view can. */
 struct vtkp_view vtkp_in_memory_order(const struct vtkp_view *view);
 
-/* Has the values in the view's own order, but in `copy`, which has them packed in memory order. */
+/* `copy` has the view's values, packed in memory order. The result describes that copy, and gives
+ * the values in the view's own order again. */
 struct vtkp_view vtkp_view_of_sorted_copy(const struct vtkp_view *view, int type, const void *copy);
 
 /* Gives the view's tuples these extents. Returns false if no strides can. */

@@ -43,11 +43,12 @@ static void gather_part(const struct vtkp_source *source, struct part part, uint
     }
 }
 
-/* Whole rows of one plane, which lie packed but apart, as within ghost layers. */
+/* Copies whole rows of one plane that are packed but lie apart, as they do within ghost layers.
+ * Returns their number. */
 static int64_t gather_rows(const struct vtkp_source *source, int64_t tuple, int64_t most,
                            uint8_t *to)
 {
-    /* The processor's own prefetching loses the thread at each gap. */
+    /* The processor's own prefetching stops at each gap between rows. */
     enum { ROWS_AHEAD = 4, BYTES_AHEAD = 1024 };
     const vtkp_array *array = &((const struct vtkp_view *)source->state)->array;
     int64_t size = array->extent[0] * array->stride[0];
@@ -127,7 +128,7 @@ static int64_t tuples_to_fill(const struct vtkp_source *source, const struct vtk
     const int64_t width = source->components, size = vtkp_type_size(source->type);
     const bool is_plain = source->type == array->type && width == array->components &&
                           array->extent[0] == view->tuples && array->stride[0] != 0;
-    /* Where more is wanted afterwards, the stage makes one call of many. */
+    /* If more tuples are wanted afterwards, the stage gets them all with one call. */
     if (!is_plain || first % width != 0 || (uintptr_t)to % (uintptr_t)size != 0 ||
         vtkp_divide_up(first + count, width) < stage->end ||
         vtkp_is_staged(stage, array, first / width))

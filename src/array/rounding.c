@@ -64,7 +64,7 @@ void vtkp_scale_bound(struct vtkp_rounding *rounding, struct vtkp_range range)
                         : fmin(rounding->bound * (range.high / 2 - range.low / 2) * 2, DBL_MAX);
 }
 
-/* Of the Float32 values around `x`, the nearest that keeps the bound and is no fill value. */
+/* Finds the Float32 nearest to `x` that keeps the bound and is not the fill value. */
 static bool narrow_with_care(const struct vtkp_rounding *rounding, double x, float *narrow)
 {
     const float nearest = (float)x, fill = (float)rounding->fill;

@@ -18,12 +18,13 @@ struct vtkp_rounding {
     double fill;      /* NaN if there is none */
 };
 
-/* How a DataArray records it. */
+/* A DataArray records its rounding in these attributes. */
 #define VTKP_MODE_ATTRIBUTE "ErrorMode"
 #define VTKP_BOUND_ATTRIBUTE "ErrorBound"
 #define VTKP_MAX_ERROR_ATTRIBUTE "MaxError"
 
-/* Of finite values other than the fill value. It is empty while `low` is above `high`. */
+/* A range covers the finite values other than the fill value. It is empty while `low` is above
+ * `high`. */
 struct vtkp_range {
     double low, high;
 };

@@ -16,7 +16,8 @@ struct vtkp_source {
                             uint8_t *scratch);
     /* Only for a view of floats. Prediction starts afresh with each fetch. */
     struct vtkp_rounding rounding;
-    /* If not NULL, a view's source finds these values of its exact source packed already. */
+    /* If not NULL, this range of a view's unrounded values has been gathered already, and a fetch
+     * takes them from there. */
     const struct vtkp_packed_range *gathered;
     /* If not NULL, a fetch that fails may say why here. Each thread sets it in a copy of its own,
      * with a status of VTKP_OK. */
@@ -50,13 +51,13 @@ VTKP_INLINE struct vtkp_source vtkp_reporting_source(const struct vtkp_source *s
 /* `type` is the view's own, or Float32 for Float64. Components beyond the view's are 0. */
 struct vtkp_source vtkp_view_source(const struct vtkp_view *view, int type, int components);
 
-/* NULL unless that function made the source. */
+/* Returns the view of a source that vtkp_view_source() has made, and NULL for any other source. */
 const struct vtkp_view *vtkp_view_behind(const struct vtkp_source *source);
 
-/* The same values before they are rounded; a source that does not round is returned as it is. */
+/* Returns a source of the same values before they are rounded. */
 struct vtkp_source vtkp_exact_source(const struct vtkp_source *source);
 
-/* What a copy must hold to stand for the source: its values before they are rounded or padded. */
+/* Returns what a copy must hold to replace the source: its values before rounding and padding. */
 struct vtkp_source vtkp_source_to_copy(const struct vtkp_source *source);
 
 /* Gathers a part of a range, for a view's source that does not round. It pays if the view has

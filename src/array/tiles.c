@@ -138,7 +138,7 @@ VTKP_INLINE void copy_bytes(uint8_t *to, const uint8_t *from, size_t size)
             continue;
         for (size_t at = 0; piece == VTKP_VECTOR_BYTES && at + piece < size; at += piece) {
             memcpy(to + at, from + at, piece);
-            __asm__(""); /* Otherwise compilers make that call of the loop. */
+            __asm__(""); /* Otherwise compilers turn the loop into that call. */
         }
         if (piece < VTKP_VECTOR_BYTES)
             memcpy(to, from, piece);

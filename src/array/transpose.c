@@ -87,7 +87,7 @@ static void copy_single_values(const struct vtkp_transposition *transposition,
     }
 }
 
-/* Places within a layer, and the layers in which a range has all of them. */
+/* A prism has the places from `begin` to `end` in each of the layers from `low` to `high`. */
 struct prism {
     int64_t begin, end, low, high;
 };

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-/* In the order of their numbers. */
+/* The names are in the order of the types' numbers. */
 #define VTKP_SHORT_TYPE_NAMES "i8|u8|i16|u16|i32|u32|i64|u64|f32|f64"
 
 VTKP_INLINE bool vtkp_is_type(int type)
@@ -33,7 +33,7 @@ VTKP_INLINE bool vtkp_is_signed(int type)
     return type % 2 == VTKP_INT8 % 2;
 }
 
-/* Of an integer type, within what an int64_t holds. */
+/* These give the limits of an integer type, as far as an int64_t can hold them. */
 VTKP_INLINE int64_t vtkp_most_integer(int type)
 {
     return INT64_MAX >> VTKP_MAX(63 - 8 * vtkp_type_size(type) + vtkp_is_signed(type), 0);
@@ -44,7 +44,7 @@ VTKP_INLINE int64_t vtkp_least_integer(int type)
     return vtkp_is_signed(type) ? -vtkp_most_integer(type) - 1 : 0;
 }
 
-/* As VTK spells it. */
+/* Returns VTK's name for the type. */
 VTKP_INLINE const char *vtkp_type_name(int type)
 {
     static const char *const names[] = { "",        "Int8",   "UInt8", "Int16",  "UInt16",

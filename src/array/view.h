@@ -5,7 +5,8 @@
 #include "array/type.h"
 #include "base/memory.h"
 
-/* The first extent of a view that its constructor could not make, by the cause. */
+/* A constructor cannot return a status. If it fails, it leaves one of these causes in the first
+ * extent, and vtkp_view_init() reports it. */
 #define VTKP_MISFIT_BOX INT64_MIN
 #define VTKP_MISFIT_COMPONENTS (INT64_MIN + 1)
 #define VTKP_MISFIT_STRIDES (INT64_MIN + 2)
@@ -46,14 +47,15 @@ VTKP_INLINE struct vtkp_view vtkp_packed_view(int type, const void *data, int64_
 int vtkp_view_init(struct vtkp_view *view, const vtkp_array *array,
                    const struct vtkp_allocator *allocator, struct vtkp_error *error);
 
-/* For an array with the grid's number of tuples. If it has as many axes, they must be the grid's:
- * with nx and nz swapped, the values would be scrambled. */
+/* Checks an array that has the grid's number of tuples. If it also has as many axes, they must be
+ * the grid's: with nx and nz swapped, the values would be scrambled. */
 int vtkp_check_shape(const vtkp_array *array, const int64_t grid[3], struct vtkp_error *error);
 
 /* Refuses a destination whose values have no address. */
 int vtkp_check_fillable(const vtkp_array *array, struct vtkp_error *error);
 
-/* Whether it is scalars along several axes, as a table is whose components were not declared. */
+/* Tells whether the array has one component and several axes. A table looks like that if the user
+ * has forgotten to say which axis holds the components. */
 bool vtkp_is_table(const vtkp_array *array);
 
 void vtkp_view_free(struct vtkp_view *view, const struct vtkp_allocator *allocator);
@@ -91,13 +93,13 @@ VTKP_INLINE int64_t vtkp_view_values(const struct vtkp_view *view)
     return view->tuples * vtkp_width(&view->array);
 }
 
-/* Returns how far apart neighbours are along an axis. One that leads nowhere is the furthest. */
+/* Returns how far apart neighbours are along an axis, or INT64_MAX if it has only one address. */
 VTKP_INLINE int64_t vtkp_spacing(int64_t length, int64_t stride)
 {
     return length <= 1 || stride == 0 ? INT64_MAX : stride < 0 ? -stride : stride;
 }
 
-/* Where the first tuple's component lies. */
+/* Returns the address of a component of the first tuple. */
 VTKP_INLINE const uint8_t *vtkp_component_start(const vtkp_array *array, int64_t component)
 {
     if (array->component_data)
@@ -105,7 +107,7 @@ VTKP_INLINE const uint8_t *vtkp_component_start(const vtkp_array *array, int64_t
     return (const uint8_t *)array->data + component * array->component_stride;
 }
 
-/* In bytes from there. */
+/* Returns how many bytes lie between the first tuple and this one. */
 VTKP_INLINE int64_t vtkp_tuple_offset(const vtkp_array *array, int64_t tuple)
 {
     if (tuple < array->extent[0])

@@ -1,4 +1,4 @@
-/* Compiler hints, little-endian access and bit scans. */
+/* Compiler hints, little-endian access, bit scans and small arithmetic. */
 #ifndef VTKP_BASE_BITS_H
 #define VTKP_BASE_BITS_H
 
@@ -85,13 +85,14 @@ VTKP_INLINE uint32_t vtkp_floor_log2(uint32_t word)
     return 31 - (uint32_t)__builtin_clz(word);
 }
 
-/* For count >= 0 and divisor > 0; cannot overflow. */
+/* It needs count >= 0 and divisor > 0, and cannot overflow. */
 VTKP_INLINE int64_t vtkp_divide_up(int64_t count, int64_t divisor)
 {
     return count / divisor + (count % divisor != 0);
 }
 
-/* The n-th of a fixed series of numbers below `range` that fall into step with no row or tuple. */
+/* Returns the n-th of a fixed series of numbers below `range`. Samples that are shifted by these do
+ * not keep hitting the same place in a row or a tuple. */
 VTKP_INLINE uint32_t vtkp_jitter(uint32_t n, uint32_t range)
 {
     uint32_t golden_fraction = (n + 1) * 0x9E3779B9U;

@@ -13,7 +13,7 @@ struct vtkp_buffer {
     bool has_failed;
 };
 
-/* Returns room for `size` bytes after the end, without counting them; or NULL. */
+/* Makes sure that `size` more bytes fit, and returns where they go, or NULL. The size stays. */
 uint8_t *vtkp_buffer_reserve(struct vtkp_buffer *buffer, size_t size);
 
 /* Empties the buffer, forgets any failure, and then does the same. */
@@ -29,12 +29,13 @@ VTKP_INLINE void vtkp_append_text(struct vtkp_buffer *buffer, const char *text)
 
 void vtkp_append_blanks(struct vtkp_buffer *buffer, size_t count);
 
-/* Leaves a NUL after the end. Not for floating-point numbers, which printf spells by locale. */
+/* Leaves a NUL after the end. Do not give it floating-point numbers, since printf formats those by
+ * the locale. */
 VTKP_PRINTF(2, 3) void vtkp_print(struct vtkp_buffer *buffer, const char *format, ...);
 
 void vtkp_buffer_free(struct vtkp_buffer *buffer);
 
-/* For a buffer whose text ends in a NUL. */
+/* The buffer's text must end in a NUL. */
 VTKP_INLINE const char *vtkp_text_of(const struct vtkp_buffer *buffer)
 {
     return (const char *)buffer->bytes;

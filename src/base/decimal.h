@@ -85,7 +85,7 @@ VTKP_INLINE bool vtkp_round_decimal(uint64_t digits, int64_t power, bool is_floa
 
 VTKP_INLINE bool vtkp_is_exponent_letter(char c)
 {
-    return (c | ' ' | 1) == 'e'; /* Fortran also spells it with a D. */
+    return (c | ' ' | 1) == 'e'; /* Fortran also writes a D. */
 }
 
 VTKP_INLINE bool vtkp_is_sign(char c)

@@ -5,7 +5,8 @@
 
 enum {
     LONGEST_PATH = 4096,
-    /* Of a subject that does not fit, the start says what it is and the end which one. */
+    /* A subject that does not fit loses its middle, since its start says what kind of thing it is,
+     * and its end which one. */
     KEPT_START = 24,
 };
 
@@ -49,7 +50,7 @@ int vtkp_blame(struct vtkp_error *error, int status, const char *format, ...)
     va_end(arguments);
 
     const struct vtkp_error cause = *error;
-    /* Half of what is left, since callers further up have subjects too. */
+    /* The subject gets half of what is left, since callers further up have subjects too. */
     size_t capacity = (sizeof error->message - strlen(cause.message)) / 2;
     size_t length = strlen(subject);
     if (length + sizeof ": " <= capacity)

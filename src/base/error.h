@@ -30,10 +30,10 @@ void vtkp_set_error(struct vtkp_error *error, int status, const char *format, ..
             return tried;                                                                          \
     } while (0)
 
-/* "cannot <action>: <what the errno value means>" */
+/* Sets the message "cannot <action>: <what the errno value means>". */
 void vtkp_set_system_error(struct vtkp_error *error, int number, const char *action);
 
-/* The same as a status, where 0 is success. */
+/* Does that and returns VTKP_ERROR_IO, unless the number is 0. */
 VTKP_INLINE int vtkp_check_system(struct vtkp_error *error, int number, const char *action)
 {
     return number == 0 ? VTKP_OK : VTKP_FAIL_SYSTEM(error, number, action);

@@ -65,7 +65,7 @@ void vtkp_prefault(void *memory VTKP_UNUSED, size_t size VTKP_UNUSED)
         return;
     char *first = (char *)memory + lead;
     const size_t length = (size - lead) / page * page;
-    /* Even pages that are there would take time, so one stands for all. Linux before 5.14 refuses
+    /* The advice takes time even for pages that are present, so one page is tested for all. Linux before 5.14 refuses
      * the advice, and then the pages come one by one. */
     unsigned char residence;
     if (mincore(first + length - page, page, &residence) == 0 && !(residence & 1))

@@ -219,7 +219,7 @@ bool vtkp_parse_decimal(const char *text, size_t length, bool is_float32, double
     struct decimal decimal = { .count = 0 };
     bool is_negative;
     const char *at = parse_digits(skip_sign(text, end, &is_negative), end, &decimal);
-    /* Fortran may spell the exponent with a D, and leaves the letter out before three digits. */
+    /* Fortran may write the exponent with a D, and leaves the letter out before three digits. */
     if (at && at < end && vtkp_is_exponent_letter(*at))
         at = parse_exponent(at + 1, end, &decimal);
     else if (at && end - at == 4 && vtkp_is_sign(*at) && memchr(text, '.', length))

@@ -8,13 +8,13 @@
 long vtkp_process_id(void);
 bool vtkp_is_forked_child(void);
 
-/* From a fixed moment. It must never decide a byte of a file. */
+/* Returns the time since a fixed moment. It must never decide a byte of a file. */
 int64_t vtkp_nanoseconds(void);
 
 /* Waits a moment, longer each time. Set `rounds` to 0 whenever there was work to do. */
 void vtkp_back_off(unsigned *rounds);
 
-/* Waits without spinning, for a thread that shares its core. */
+/* Sleeps for a moment. A thread that shares its core waits like this, without spinning. */
 void vtkp_nap(void);
 
 #endif

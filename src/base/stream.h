@@ -1,3 +1,4 @@
+/* Copies with non-temporal stores. */
 #ifndef VTKP_BASE_STREAM_H
 #define VTKP_BASE_STREAM_H
 
@@ -7,8 +8,8 @@
 #include <emmintrin.h>
 #endif
 
-/* memcpy() past the caches, for bytes that another core will read. It saves fetching the lines that
- * are overwritten. Call vtkp_end_streaming() before handing the bytes over. */
+/* This is memcpy() past the caches, for bytes that another core will read. It saves fetching the
+ * lines that are overwritten. Call vtkp_end_streaming() before handing the bytes over. */
 VTKP_INLINE void vtkp_stream_copy(uint8_t *to, const uint8_t *from, size_t size)
 {
     size_t at = 0;

@@ -4,7 +4,7 @@
 #include "block/tiles.h"
 #include "block/transposed_box.h"
 
-/* The processor's own prefetching loses the thread at each gap between rows. */
+/* The processor's own prefetching stops at each gap between rows. */
 enum { ROWS_AHEAD = 4, BYTES_AHEAD = 1024 };
 
 /* Runs of values that follow each other in the array, at a fixed distance. */

@@ -5,7 +5,8 @@
 #include "codec/ascii.h"
 #include "codec/shuffle.h"
 
-/* The scratch of `fast` and the state of zlib, for which it judges blocks, at any block size. */
+/* At any block size, this covers the state of zlib together with the scratch of `fast`, which
+ * judges whether a block is worth giving to zlib. */
 enum { CODEC_STATE = 1280 << 10 };
 
 static size_t base64_bound(size_t size)
@@ -79,7 +80,7 @@ static int compress(const struct vtkp_array_plan *plan, bool shuffles, struct vt
     return VTKP_OK;
 }
 
-/* The plan has found that digits can spell all values, but a callback may now give others. */
+/* The plan has found that digits can express all values, but a callback may now give others. */
 static int check_digits(const struct vtkp_source *source, const uint8_t *values, int64_t count)
 {
     const struct vtkp_view *given = vtkp_view_behind(source);

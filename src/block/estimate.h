@@ -12,8 +12,8 @@ int64_t vtkp_known_size(const struct vtkp_settings *settings, const struct vtkp_
 /* A rough estimate tells which method is best. A close one is nearly always within a tenth. */
 enum vtkp_care { VTKP_ROUGHLY, VTKP_CLOSELY };
 
-/* `sizes` has one for each entry. Replaces those that are unknown, by encoding a sample. For
- * those, `costs` gets the picoseconds per byte of `fast`, by its own model; it may be NULL. */
+/* Encodes a sample of each entry whose size in `sizes` is unknown, and puts an estimate there.
+ * Unless `costs` is NULL, it gets the picoseconds per byte that `fast` expects to take for them. */
 int vtkp_sample_sizes(const struct vtkp_call *call, const struct vtkp_contents *contents,
                       enum vtkp_care care, int64_t *sizes, int64_t *costs);
 

@@ -67,7 +67,7 @@ static void measure(const struct vtkp_sweep_part *part, struct vtkp_worker *work
         return;
     }
     part->slot->range = VTKP_EMPTY_RANGE;
-    /* The padding that was asked for counts, but not the zeros that fill up flat points. */
+    /* Padding by vtkp_padded() counts, but not the zeros that make 2-D points 3-D. */
     if (vtkp_is_padded(&given->array))
         vtkp_widen_range(rounding, own.type, memset(scratch, 0, sizeof(double)), 1,
                          &part->slot->range);

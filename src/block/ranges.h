@@ -11,7 +11,7 @@ int vtkp_measure_ranges(const struct vtkp_call *call, const struct vtkp_contents
 void vtkp_scale_bounds(const struct vtkp_contents *contents);
 
 /* Returns the bound that the file is to state for a prepared entry. If the values had been rounded
- * before, it holds against the first ones. */
+ * before, the bound refers to the original values. */
 struct vtkp_rounding vtkp_total_rounding(const struct vtkp_entry *entry);
 
 #endif

@@ -29,7 +29,7 @@ static struct vtkp_sweep_part find_part(const struct run *run, int64_t task)
                                      NULL };
 }
 
-/* The slot has no more use for its text, which so takes the message to the calling thread. */
+/* After a failure the slot's text is not needed, so it carries the message to the calling thread. */
 static void keep_cause(struct vtkp_slot *slot, const struct vtkp_error *cause)
 {
     const size_t size = strlen(cause->message) + 1;
@@ -69,7 +69,7 @@ static void finish_part(void *state, int64_t task)
     run->sweep->finish(&part);
 }
 
-/* Workers share no message, so theirs is made here. */
+/* A worker may have left only a status, so its message is made here, on the calling thread. */
 static int explain_failure(struct vtkp_error *error, const struct vtkp_sweep_part *part)
 {
     if (part->slot->status == VTKP_ERROR_MEMORY)

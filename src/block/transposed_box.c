@@ -2,7 +2,7 @@
 
 #include "array/axes.h"
 
-/* Keeps the components that the region has. Returns false if they may be zeros that fill up. */
+/* Narrows the array to the components that the region has. Returns false if those may be padding. */
 static bool take_components(const struct vtkp_region *region, int64_t axis, int components,
                             vtkp_array *array)
 {

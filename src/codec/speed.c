@@ -19,7 +19,7 @@ static const struct speed {
 static const struct speed search = { &vtkp_codec_fast, 0, 500, 100, 300 };
 
 enum {
-    /* Of a larger result, little comes from matches. */
+    /* In a result that is larger than this, matches play little part. */
     NOISE_SIZE = VTKP_WHOLE_SIZE * 3 / 4,
     /* The checksum and the trials, which the encoder's own model leaves out. */
     UNMODELLED_COST = 130,

@@ -223,7 +223,7 @@ static int rebind(struct call *call, const vtkp_array *array)
         return VTKP_REFUSE(&call->error, "strings and cells cannot be rebound; give them again");
     struct vtkp_view view;
     VTKP_TRY(make_view(call, array, &view));
-    /* Kept cells were checked against, or generated from, the old number of points. */
+    /* Cached cells were checked against, or generated from, the old number of points. */
     if (is_geometry && view.tuples != call->array->view.tuples)
         for (int64_t i = 0; i < vtkp_array_count(dataset, VTKP_GEOMETRY); i++)
             vtkp_forget_blocks(vtkp_array_at(dataset, VTKP_GEOMETRY, i));

@@ -30,7 +30,7 @@ VTKP_INLINE int64_t vtkp_type_of_cell(struct vtkp_cell_cursor *cursor, int64_t c
                                    : cursor->topology->cells.type;
 }
 
-/* In the connectivity, counted from 0. Cell -1 ends at 0. */
+/* Returns where a cell ends in the connectivity, counted from 0. Cell -1 ends at 0. */
 VTKP_INLINE int64_t vtkp_end_of_cell(struct vtkp_cell_cursor *cursor, int64_t cell)
 {
     const struct vtkp_cell_list *cells = &cursor->topology->cells;

@@ -29,7 +29,7 @@ struct vtkp_composite {
     struct vtkp_name_list names; /* It has the blocks. */
     const vtkp_dataset
         *parent;         /* A multiblock lies in at most one other, which rules out cycles. */
-    bool was_given_null; /* That is the error which the dataset keeps. */
+    bool was_given_null; /* The error that the dataset keeps is that a part was NULL. */
     int level_count;
     struct vtkp_level levels[];
 };

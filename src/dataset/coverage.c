@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-/* Of cells, the upper bounds excluded. Along a flat axis of the whole it is one layer thick. */
+/* A box counts cells, and excludes its upper bounds. Along a flat axis it is one layer thick. */
 struct box {
     int64_t low[3], high[3];
     int64_t key; /* Boxes are sorted by it. */

@@ -87,7 +87,7 @@ struct vtkp_dataset {
     bool has_direction, has_time;
     double time;
     int ghost_layers;
-    /* Of struct vtkp_named_array. The geometry has the points or coordinates, and then every part
+    /* The items are of struct vtkp_named_array. The geometry has the points or coordinates, and then every part
      * of every cell list, all named "cells"; so copying and options need no special case. */
     struct vtkp_name_list arrays[VTKP_PLACES];
     struct vtkp_named_array *active[VTKP_PLACES][VTKP_ROLES]; /* which array has each role */
@@ -97,7 +97,7 @@ struct vtkp_dataset {
 #define VTKP_GHOST_NAME "vtkGhostType"
 #define VTKP_TIME_NAME "TimeValue"
 
-/* By its name in XML, or NULL. */
+/* Returns the kind that has this name in XML, or NULL. */
 const struct vtkp_kind *vtkp_find_kind(const char *name);
 
 /* What each place is called in messages and in XML, and each role in XML. */
@@ -163,7 +163,7 @@ int vtkp_append_array(vtkp_dataset *dataset, int place, const char *name, struct
                       struct vtkp_error *error);
 void vtkp_replace_view(vtkp_dataset *dataset, struct vtkp_named_array *array,
                        struct vtkp_view view);
-/* For an array whose blocks depend on another, which has changed. */
+/* Empties the cache of an array, because it or an array that its blocks depend on has changed. */
 void vtkp_forget_blocks(struct vtkp_named_array *array);
 void vtkp_delete_array(vtkp_dataset *dataset, int place, struct vtkp_named_array *array);
 

@@ -1,6 +1,6 @@
 #include "dataset/faces.h"
 
-/* A block walks this many cells in vain at most, and the marks take 8 bytes for as many. */
+/* To reach its first cell, a block walks past fewer cells than this. Each mark takes 8 bytes. */
 enum { CELLS_PER_MARK = 256 };
 
 int64_t vtkp_skip_polyhedron(struct vtkp_pager *faces, int64_t position)
@@ -76,7 +76,7 @@ const uint8_t *vtkp_fetch_faces(const struct vtkp_source *source, int64_t first,
         int64_t values[BATCH], batch = VTKP_MIN(first + count - at, (int64_t)BATCH);
         int64_t counts[BATCH], places[BATCH], found = 0;
         vtkp_pager_integers(faces, at, batch, values);
-        /* The counts step aside for a valid id, so that one plain loop serves all values. */
+        /* Each count is replaced by a valid id for a moment, so that one plain loop checks all values. */
         for (; walk.next_count < at + batch; found++) {
             places[found] = walk.next_count - at;
             counts[found] = values[places[found]];

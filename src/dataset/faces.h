@@ -18,7 +18,7 @@ const uint8_t *vtkp_fetch_face_offsets(const struct vtkp_source *source, int64_t
 /* Returns where the polyhedron at `position` ends, or -1 if its counts are impossible. */
 int64_t vtkp_skip_polyhedron(struct vtkp_pager *faces, int64_t position);
 
-/* The same two for a topology with placeholder faces. */
+/* These fetch the faces and their offsets for a topology with placeholder faces. */
 const uint8_t *vtkp_fetch_placeholder_faces(const struct vtkp_source *source, int64_t first,
                                       int64_t count, uint8_t *scratch);
 const uint8_t *vtkp_fetch_placeholder_face_offsets(const struct vtkp_source *source, int64_t first,

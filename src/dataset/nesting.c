@@ -1,6 +1,6 @@
 #include "dataset/nesting.h"
 
-/* So do all boxes that were never placed. Ghost layers may well reach back there. */
+/* A box that was never placed starts at index 0. One with ghost layers may do so on purpose. */
 static bool lies_at_origin(const struct vtkp_leaf *box)
 {
     return !box->extent[0] && !box->extent[2] && !box->extent[4] && !vtkp_has_ghosts(box->dataset);

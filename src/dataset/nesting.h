@@ -4,7 +4,8 @@
 
 #include "dataset/outline.h"
 
-/* That of several ranks has the least of their bounds, and the sum of their counts. */
+/* The surveys of several ranks are joined by taking the minimum of each bound, and the sum of each
+ * count. */
 struct vtkp_level_survey {
     struct {
         int64_t lows[3], negated_highs[3];

@@ -30,7 +30,7 @@ static int64_t count_leaves(const vtkp_dataset *dataset)
     return !dataset->composite ? 1 : vtkp_is_multiblock(dataset) ? 0 : vtkp_child_count(dataset);
 }
 
-/* Counts the nodes and leaves, and fills in the nodes if the outline has room for them. */
+/* Counts the nodes and leaves, and fills in the nodes if they have been allocated. */
 static int walk(struct vtkp_outline *outline, const vtkp_dataset *root, struct vtkp_error *error)
 {
     struct {
@@ -112,7 +112,7 @@ static int compare_occurrences(const void *first, const void *second)
     return (a->leaf > b->leaf) - (a->leaf < b->leaf);
 }
 
-/* That is usually a mistake, and two entries of one write cannot share a static array's cache. */
+/* A dataset that occurs twice is usually a mistake, and two entries of one write cannot share a static array's cache. */
 static int refuse_repeats(const struct vtkp_outline *outline, vtkp_context *context)
 {
     const int64_t count = outline->leaf_count;

@@ -7,7 +7,7 @@
 /* A page hides the cost of a call, yet the pages of all arrays of the cells fit a stack. */
 enum { VTKP_PAGE_VALUES = 1024 };
 
-/* It has the first answer for a page of a computed view, or 0 before there is one. Cells are
+/* This is a digest of the callback's first answer for a page, or 0 before there is one. Cells are
  * checked in one pass and written in another, so those must see the same values. */
 typedef _Atomic uint64_t vtkp_page_checksum;
 
@@ -26,7 +26,7 @@ struct vtkp_pager {
 void vtkp_start_pager(struct vtkp_pager *pager, const struct vtkp_view *view, const char *subject,
                       vtkp_page_checksum *checksums, struct vtkp_error *error);
 
-/* What follows does this for a value that the page lacks. Returns its address. */
+/* Loads the page that has this value, and returns the address of the value. */
 const uint8_t *vtkp_turn_page(struct vtkp_pager *pager, int64_t index);
 
 /* The address lasts until the pager is used again. */

@@ -92,7 +92,7 @@ VTKP_INLINE bool check_wide_ids(const uint8_t *ids, uint8_t *to, int64_t count, 
     return signs >> 63 == 0;
 }
 
-/* The ids of a mesh that is too large for the caller's 32 bits. */
+/* Widens the caller's 32-bit ids, for a mesh whose offsets need 64 bits. */
 static const uint8_t *fetch_widened_ids(const struct vtkp_source *source, int64_t first,
                                         int64_t count, uint8_t *scratch)
 {

@@ -33,7 +33,8 @@ void vtkp_free_topology(struct vtkp_topology *topology, const struct vtkp_alloca
  * are fetched. */
 struct vtkp_source vtkp_cell_source(const struct vtkp_topology *topology, int part);
 
-/* Their nodes are ordered in a way that VTK takes only from file version 2.1 on. */
+/* Looks for Lagrange and Bezier hexahedra. VTK takes their order of nodes only from file version
+ * 2.1 on. */
 int vtkp_find_higher_order_hexahedra(const struct vtkp_topology *topology, bool *has_any,
                                      struct vtkp_error *error);
 
@@ -41,7 +42,7 @@ int vtkp_find_higher_order_hexahedra(const struct vtkp_topology *topology, bool 
  */
 int vtkp_find_bad_cell(const struct vtkp_topology *topology, struct vtkp_error *error);
 
-/* For the parts up to the faces. It may be NULL. */
+/* Returns the view of a part up to VTKP_FACES, or NULL if the cells lack that part. */
 VTKP_INLINE const struct vtkp_view *vtkp_view_of_part(const struct vtkp_topology *topology,
                                                       int part)
 {
@@ -57,7 +58,7 @@ VTKP_INLINE bool vtkp_is_point_id(const struct vtkp_topology *topology, int64_t 
     return (uint64_t)id - (uint64_t)topology->cells.first_id < (uint64_t)topology->points;
 }
 
-/* For a known type. */
+/* Tells whether a cell may have so many nodes. The type must be a known one. */
 bool vtkp_cell_has_its_nodes(const struct vtkp_topology *topology, int type, int64_t nodes,
                              const int64_t *degrees);
 

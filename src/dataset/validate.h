@@ -19,14 +19,14 @@ int vtkp_check_finite(const char *what, const double *values, int count, struct 
 /* Refuses a composite, for a call that cannot take one. */
 int vtkp_check_plain(const vtkp_dataset *dataset, struct vtkp_error *error);
 
-/* Fails because pieces have no kind, as there is not one. */
+/* Fails with the message for a set of pieces that is empty, and so has no kind. */
 int vtkp_refuse_no_pieces(struct vtkp_error *error);
 
 /* Reports into the context whatever keeps a dataset, or NULL, from being written. The parts of a
  * composite are left to vtkp_make_outline(). */
 int vtkp_check_writable(vtkp_context *context, const vtkp_dataset *dataset);
 
-/* vtkp_check_shape() for the points, or a place's arrays, on a grid of `dims` points. */
+/* This is vtkp_check_shape() for the points, or a place's arrays, on a grid of `dims` points. */
 int vtkp_check_grid_shape(const vtkp_array *array, const int64_t dims[3], int place,
                           struct vtkp_error *error);
 

@@ -43,7 +43,7 @@ LANE_OP uint32_t count_equal(const uint8_t *a, const uint8_t *b, uint32_t limit)
     return vtkp_count_equal_words(a, b, limit);
 }
 
-/* For a sum below 256. */
+/* The sum must be below 256. */
 LANE_OP uint64_t add_bytes(uint64_t word)
 {
     return word * 0x0101010101010101 >> 56;

@@ -143,7 +143,7 @@ uint32_t vtkp_price_literals(const struct vtkp_sample *sample)
     return predict_bits(sample, &none);
 }
 
-/* In 256ths, and linear between powers of two. */
+/* The result is in 256ths, and is linear between powers of two. */
 static uint32_t log2_of(uint32_t value)
 {
     uint32_t whole = vtkp_floor_log2(value);

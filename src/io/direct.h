@@ -21,7 +21,8 @@ bool vtkp_start_direct(struct vtkp_direct *direct, const struct vtkp_input *inpu
                        int64_t size, int threads);
 void vtkp_end_direct(struct vtkp_direct *direct);
 
-/* Like vtkp_fetch_input(), for up to VTKP_DIRECT_READ bytes. They last until the thread's next. */
+/* This is vtkp_fetch_input() for up to VTKP_DIRECT_READ bytes. They last until the thread's next
+ * call. */
 int vtkp_fetch_direct(const struct vtkp_direct *direct, int thread, int64_t position, size_t size,
                       const uint8_t **bytes);
 

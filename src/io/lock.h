@@ -8,7 +8,7 @@
 #include "base/buffer.h"
 #include "io/system.h"
 
-/* With all but the path's allocator 0, it is not held. */
+/* It starts as zeros, except for the path's allocator, and is then not held. */
 struct vtkp_file_lock {
     struct vtkp_buffer path; /* of the hidden file */
     long holder;             /* the process, or 0 */

@@ -17,13 +17,14 @@
 bool vtkp_is_slash(char c);
 bool vtkp_is_absolute(const char *path);
 
-/* Of the folder with its last slash; 0 if there is none. */
+/* Returns the length of the path's folder with its last slash, or 0 if it has none. */
 size_t vtkp_folder_length(const char *path);
 
-/* How much of `from` goes before a path that is relative to that file's folder. */
+/* `path` is relative to the folder of the file `from`, or absolute. Returns how many characters of
+ * `from` must go before it. */
 size_t vtkp_base_length(const char *from, const char *path);
 
-/* Returns `folder`, which names it even if the path does not. */
+/* Fills in and returns `folder`. For a path without one, that is ".". */
 const char *vtkp_folder_of(const char *path, char folder[VTKP_LONGEST_PATH]);
 
 /* Gives a path that still names the same file after the host changes its working folder. */
@@ -40,10 +41,10 @@ int vtkp_real_path(const char *path, struct vtkp_buffer *real, struct vtkp_error
 struct vtkp_identity vtkp_identify(const char *path);
 int vtkp_check_exists(const char *path, struct vtkp_error *error);
 
-/* It may exist already. */
+/* It is no error if the folder exists already. */
 int vtkp_make_folder(const char *path, struct vtkp_error *error);
 
-/* Without the dot; "" if there is none. */
+/* Returns the extension without its dot, or "" if there is none. */
 VTKP_INLINE const char *vtkp_extension(const char *path)
 {
     const char *dot = strrchr(path + vtkp_folder_length(path), '.');

@@ -124,7 +124,7 @@ int vtkp_os_flush_data(int descriptor);
 
 int vtkp_os_close(int descriptor);
 
-/* For reading; NULL if it cannot be had. */
+/* Maps a file for reading. Returns NULL if that fails. */
 void *vtkp_os_map(FILE *file, size_t size);
 void vtkp_os_unmap(void *bytes, size_t size);
 

@@ -21,7 +21,8 @@ int vtkp_claim_index(struct vtkp_index_guard *guard, const char *path, struct vt
         return VTKP_OK;
     VTKP_TRY(vtkp_prepare_lock(&guard->lock, path, error));
     int number = vtkp_take_lock(&guard->lock);
-    /* Then there is no lock file and so no writer, and its leftovers may be what fills the disk. */
+    /* If the disk is too full to create the lock file, there is none, and so no other writer. The
+     * leftovers of an earlier one may be what fills the disk. */
     if (vtkp_is_disk_full(number)) {
         vtkp_clear_leftovers(path, INT64_MAX);
         number = vtkp_take_lock(&guard->lock);

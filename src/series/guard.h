@@ -7,7 +7,7 @@
 
 #include "io/lock.h"
 
-/* It starts with all but the allocator of the lock's path 0. */
+/* It starts as zeros, except for the allocator of the lock's path. */
 struct vtkp_index_guard {
     struct vtkp_file_lock lock;
     long process;     /* the last that wrote the index */

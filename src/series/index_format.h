@@ -1,4 +1,4 @@
-/* The formats of an index of steps: how each is spelled, and how a restart reads it. */
+/* The formats of an index of steps: how each is written, and how a restart reads it. */
 #ifndef VTKP_SERIES_INDEX_FORMAT_H
 #define VTKP_SERIES_INDEX_FORMAT_H
 

@@ -97,7 +97,7 @@ static int read_surroundings(struct vtkp_step_scanner *scanner)
     }
 }
 
-/* Replaces a number by a spelling that JSON allows. */
+/* Checks a word. If it is a number, it is formatted anew, in a way that JSON allows. */
 static int take_word(struct vtkp_step_scanner *scanner, size_t start, bool *is_number,
                      double *number)
 {

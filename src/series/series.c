@@ -22,7 +22,7 @@ enum { MOST_DIGITS = 15 };
 
 struct vtkp_series {
     vtkp_context *context;
-    const struct vtkp_series_store *store; /* With one, only its state counts. */
+    const struct vtkp_series_store *store; /* If there is one, only it and its state are used. */
     void *state;
     struct vtkp_buffer path, step_path;
     struct vtkp_step_index index; /* the background's, while it has tasks */
@@ -252,7 +252,7 @@ static void destroy_listing(struct vtkp_task *task)
     vtkp_release(&((struct listing *)task)->series->context->allocator, task);
 }
 
-/* For the file at step_path. Gives NULL, with the message, on failure. */
+/* Makes the task that lists the file at step_path. On failure it sets the message and gives NULL. */
 static struct listing *new_listing(vtkp_series *series, size_t file, double time)
 {
     const struct vtkp_buffer *path = &series->step_path;

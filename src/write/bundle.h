@@ -1,5 +1,4 @@
-/* The documents of all leaves of a dataset, whose arrays go through the pipeline as one contents.
- */
+/* The documents of all leaves of a dataset, whose arrays go through the pipeline together. */
 #ifndef VTKP_WRITE_BUNDLE_H
 #define VTKP_WRITE_BUNDLE_H
 
@@ -20,7 +19,7 @@ struct vtkp_bundle {
 };
 
 /* Both check the dataset and that its pieces are alike, and open a document for each leaf. The time
- * of a composite overrides those within it, and `time` all, unless it is NULL. Close the bundle
+ * of a composite overrides the times within it. Unless `time` is NULL, it overrides them all. Close the bundle
  * whatever the status. */
 int vtkp_open_bundle(struct vtkp_bundle *bundle, vtkp_context *context, struct vtkp_call call,
                      const vtkp_dataset *dataset, const double *time);

@@ -5,21 +5,21 @@
 #include "dataset/dataset.h"
 #include "xml/markup.h"
 
-/* The attributes of the dataset's element: WholeExtent unless it is NULL, Origin, Spacing and
- * Direction. */
+/* Prints the attributes of the dataset's element: Origin, Spacing, Direction, and WholeExtent unless
+ * `whole` is NULL. */
 void vtkp_print_frame(struct vtkp_buffer *xml, const vtkp_dataset *dataset, const int64_t whole[6]);
 
 void vtkp_print_roles(struct vtkp_buffer *xml, const vtkp_dataset *dataset, int place);
 
-/* type, Name, and the number and names of the components. */
+/* Prints an array's type and name, and the number and names of its components. */
 void vtkp_print_array_attributes(struct vtkp_buffer *xml, const char *name,
                                  const struct vtkp_named_array *array,
                                  const struct vtkp_source *source);
 
-/* The mode and the bound, if there is one. */
+/* Prints the attributes of an error bound, if there is one. */
 void vtkp_print_rounding(struct vtkp_buffer *xml, const struct vtkp_rounding *rounding);
 
-/* A whole DataArray line, for within FieldData. */
+/* Prints the time as a whole DataArray element, which belongs within FieldData. */
 void vtkp_print_time(struct vtkp_buffer *xml, double time);
 
 /* Prints the attribute by which an index names a file, unless that is NULL, and marks it. */

@@ -12,8 +12,8 @@ int64_t vtkp_common_entries(const vtkp_dataset *dataset);
 void vtkp_describe_piece(struct vtkp_buffer *text, const struct vtkp_document *document,
                          const int64_t *box);
 
-/* Fails with the first line that differs. `other` has `wanted`, and is one of `all`, such as "rank
- * 0" of "ranks". */
+/* Fails with the first line that differs. For the message, `other` names who has the description
+ * `wanted`, such as "rank 0", and `all` names those who must agree, such as "ranks". */
 int vtkp_compare_descriptions(const char *own, const char *wanted, const char *other,
                               const char *all, struct vtkp_error *error);
 

@@ -8,7 +8,7 @@
  * piece keeps its field data. */
 int vtkp_adapt_to_pieces(struct vtkp_document *document, bool is_first);
 
-/* Does the part of that which sets the size of a grid's blocks. */
+/* Sizes the blocks of a grid by its slices. vtkp_adapt_to_pieces() does this too. */
 void vtkp_cut_into_slices(struct vtkp_document *document);
 
 /* Consecutive pieces of a file. Their numbers must rise through the file, but may have gaps. */
@@ -17,7 +17,8 @@ struct vtkp_piece_run {
     int64_t count, first_number;
 };
 
-/* What the text depends on. That of a file has the least of each member over its runs. */
+/* What the file's text depends on. The summaries of several runs are joined by taking the minimum
+ * of each member. */
 struct vtkp_piece_summary {
     int64_t first_with_points, first_with_cells[VTKP_MOST_CELL_LISTS];
     int64_t lows[3], negated_highs[3];

@@ -80,7 +80,7 @@ static int flush_folder(const struct publishing *publishing, const char *folder)
                              "flush the folder");
 }
 
-/* Not every file system has hard links, and a name may leave no room for the prefix. */
+/* Not every file system has hard links, and a name may be too long to take the prefix. */
 static int give_second_names(const struct publishing *publishing, int64_t *is_impossible)
 {
     size_t count;

@@ -106,7 +106,7 @@ static int64_t size_of_xml(const struct vtkp_xml *xml)
  * as the report has them too. An array that is yet to be compressed counts in full. */
 static int64_t size_to_hold(int mode, const struct vtkp_write_request *request)
 {
-    /* These cover the allocator's headers, and the room that buffers have to spare. */
+    /* These cover the allocator's headers, and the spare capacity of buffers. */
     enum { SLACK_PER_FILE = 1024, SLACK_PER_ARRAY = 256 };
     const struct vtkp_contents *contents = &request->contents;
     const char *path = request->destination.path;

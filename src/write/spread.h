@@ -17,7 +17,7 @@ struct vtkp_spread {
 int vtkp_plan_spread(struct vtkp_spread *spread, struct vtkp_bundle *bundle, const char *path,
                      bool is_piece);
 
-/* Counts over all ranks. */
+/* Returns how many files the leaves of a node take, over all ranks. */
 int64_t vtkp_files_of_node(const struct vtkp_spread *spread, int64_t node);
 
 /* The file of some of this process's leaves: of a single one, or of all that it has of the node. */

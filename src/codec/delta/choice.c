@@ -121,7 +121,7 @@ static int64_t choose_interpolation(const struct sample *sample, int64_t rival,
     }
     const int best = totals[1] < totals[0];
     predictor->kind = best ? VTKP_CUBIC : VTKP_LINEAR;
-    /* Those are taken to cost twice as much as the last that was. */
+    /* The words that were not sampled are taken to cost twice as much as the last that were. */
     return (totals[best] + left * costs[best] * 2) / field->count;
 }
 

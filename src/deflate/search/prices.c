@@ -14,7 +14,7 @@ enum {
     HEADER_BITS_PER_SYMBOL = 4,
 };
 
-/* In 256ths and within 0.01, from log2(1 + f) ~ f + 0.344 f (1 - f). */
+/* The result is in 256ths and within 0.01, from log2(1 + f) ~ f + 0.344 f (1 - f). */
 VTKP_INLINE uint32_t log2_of(uint32_t count)
 {
     const uint32_t whole = vtkp_floor_log2(count), f = count << (31 - whole) >> 23 & 255;

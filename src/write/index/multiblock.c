@@ -55,7 +55,7 @@ struct outline {
     const int32_t *depths;
 };
 
-/* Before the first block and after the last, 0. */
+/* Returns 0 before the first block and after the last. */
 static int depth_of(const struct outline *outline, int64_t block)
 {
     return outline->depths && block >= 0 && block < outline->count ? outline->depths[block] : 0;
