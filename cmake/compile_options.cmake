@@ -2,7 +2,7 @@ function(vtkp_compile_options target language)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:${language}>:${ARGN}>")
 endfunction()
 
-# What every target of this project is compiled with. None of it reaches a parent project.
+# Sets the standards and warnings of every target of this project. They reach no parent project.
 function(vtkp_own_target target)
   set_target_properties(${target} PROPERTIES CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON
                         CXX_EXTENSIONS OFF)
@@ -25,13 +25,14 @@ function(vtkp_own_target target)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES s390 AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
     vtkp_compile_options(${target} C -fexcess-precision=fast) # or floats are computed as doubles
   endif()
-  if(MINGW) # C99's printf; and its isfinite() narrows in a branch that is not taken
+  # MinGW must be asked for C99's printf, and its isfinite() narrows in a branch that is not taken.
+  if(MINGW)
     target_compile_definitions(${target} PRIVATE __USE_MINGW_ANSI_STDIO=1)
     vtkp_compile_options(${target} C -Wno-float-conversion)
   endif()
 endfunction()
 
-# For those that also see the inside of the library.
+# Does the same for a target that also includes the headers under src/.
 function(vtkp_inside_target target)
   vtkp_own_target(${target})
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/include"
@@ -39,7 +40,7 @@ function(vtkp_inside_target target)
   target_include_directories(${target} SYSTEM PRIVATE ${vtkp_include_directories})
   target_compile_definitions(${target} PRIVATE ${vtkp_definitions} _POSIX_C_SOURCE=200809L
                              _FILE_OFFSET_BITS=64)
-  if(APPLE) # or asking for POSIX would hide all else
+  if(APPLE) # Asking for POSIX alone would hide the calls that macOS adds.
     target_compile_definitions(${target} PRIVATE _DARWIN_C_SOURCE)
   endif()
   if(NOT target STREQUAL "vtkpress_objects")

@@ -8,6 +8,7 @@ set(vtkp_libraries ${ZLIB_LIBRARIES} m pthread)
 set(vtkp_include_directories ${ZLIB_INCLUDE_DIRS})
 set(vtkp_definitions)
 
+# Offers the option VTKP_WITH_<name>, and sets VTKP_HAVE_<name> to 0 or 1.
 function(vtkp_choice name found package)
   set(VTKP_WITH_${name} AUTO CACHE STRING "Use ${package}: AUTO (if found), ON or OFF")
   set(have 0)
@@ -53,7 +54,8 @@ foreach(library LIBDEFLATE LZ4 LZMA EXPAT)
 endforeach()
 
 # Searching leaves results in the cache that would steer a parent's own search, and a language must
-# be enabled at the top. So a subproject takes these three only if its parent has them, or insists.
+# be enabled at the top. So a subproject uses MPI, HDF5, Fortran and C++ only if its parent has
+# them already, or turns their option on.
 function(vtkp_should_look name parent_has result)
   set(${result} ${VTKP_WITH_${name}} PARENT_SCOPE)
   if(NOT DEFINED VTKP_WITH_${name} OR VTKP_WITH_${name} STREQUAL "AUTO")
@@ -67,7 +69,7 @@ vtkp_should_look(MPI "${MPI_FOUND}" looks_for_mpi)
 vtkp_should_look(HDF5 "${HDF5_FOUND}" looks_for_hdf5)
 vtkp_should_look(FORTRAN "${CMAKE_Fortran_COMPILER_LOADED}" looks_for_fortran)
 
-# These two stay out of the core. A program must use the MPI and the HDF5 that are found here.
+# MPI and HDF5 stay out of the core. A program must use the MPI and the HDF5 that are found here.
 set(MPI_C_FOUND OFF)
 if(looks_for_mpi)
   find_package(MPI 3.0 QUIET COMPONENTS C)
@@ -80,7 +82,7 @@ if(NOT DEFINED HDF5_PREFER_PARALLEL)
 endif()
 if(looks_for_hdf5)
   find_package(HDF5 1.10.3 QUIET COMPONENTS C)
-  if(NOT HDF5_FOUND) # or this would stay false for one that is installed later
+  if(NOT HDF5_FOUND) # A cached "no" would also apply to an HDF5 that is installed later.
     unset(HDF5_IS_PARALLEL CACHE)
   endif()
 endif()
@@ -110,7 +112,7 @@ if(looks_for_cxx AND (VTKP_BUILD_PROGRAMS OR VTKP_BUILD_TESTS) AND NOT CMAKE_CRO
   if(CMAKE_CXX_COMPILER)
     enable_language(CXX)
     set(has_cxx ON)
-  else() # so that one that is installed later is found
+  else() # A cached failure would hide a compiler that is installed later.
     unset(CMAKE_CXX_COMPILER CACHE)
   endif()
 endif()

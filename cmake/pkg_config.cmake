@@ -2,6 +2,7 @@
 file(RELATIVE_PATH pc_to_include "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig"
      "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 
+# Turns the paths of libraries into -L and -l flags.
 function(vtkp_link_flags result)
   set(flags)
   foreach(library IN LISTS ARGN)
@@ -27,7 +28,13 @@ endfunction()
 
 vtkp_link_flags(core_flags ${vtkp_libraries})
 vtkp_pc_file(vtkpress LIBS -lvtkpress PRIVATE ${core_flags})
-vtkp_pc_file(vtkpress-static LIBS -l:libvtkpress.a ${core_flags})
+# Apple's linker has no flag that picks an archive. Elsewhere the flag serves better than the path,
+# which CMake's pkg_check_modules() would put before the objects that need it.
+set(core_archive -l:libvtkpress.a)
+if(APPLE)
+  set(core_archive "\${libdir}/libvtkpress.a")
+endif()
+vtkp_pc_file(vtkpress-static LIBS ${core_archive} ${core_flags})
 
 foreach(name IN LISTS vtkp_add_ons)
   foreach(property NEEDS LINKS INCLUDES)

@@ -1,8 +1,8 @@
 # The C add-ons as shared libraries, for bindings. src/CMakeLists.txt includes this.
 #
 # Codecs, kinds and back ends are told apart by their addresses, so a process must have one copy of
-# the core. An add-on therefore takes the core's inside from libvtkpress.so, which exports it under
-# a symbol version of this one build. The loader refuses libraries of different builds.
+# the core. An add-on therefore takes the core's internal symbols from libvtkpress.so, which exports
+# them under a version that names this one build. The loader refuses libraries of different builds.
 
 set(archives)
 foreach(name static ${vtkp_shared_add_ons})
@@ -29,7 +29,8 @@ vtkp_limit_exports(vtkpress_shared vtkpress_static vtkpress_objects)
 
 foreach(name IN LISTS vtkp_shared_add_ons)
   set(static vtkpress_${name})
-  # Under the archive's name, -lvtkpress_hdf5 would link it beside the static core.
+  # If it had the archive's name, -lvtkpress_hdf5 would pick it, and add a second core to a program
+  # that links the static one.
   vtkp_library(${name}_shared SHARED ${static}_shared ${static})
   vtkp_limit_exports(${static}_shared ${static} ${static})
   get_property(needs TARGET ${static} PROPERTY VTKP_NEEDS)

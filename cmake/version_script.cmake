@@ -32,6 +32,7 @@ set(local ${inside})
 list(REMOVE_ITEM local ${used})
 set(global ${inside})
 list(REMOVE_ITEM global "" ${local})
+list(APPEND local "_*") # The gold linker would export _end and the like.
 
 set(hashes)
 foreach(archive IN LISTS ARCHIVES)

@@ -297,7 +297,8 @@ size_t vtkp_deflate_store(int cpu, const uint8_t *data, size_t size, uint8_t *ou
     return (size_t)(vtkp_close_frame(&frame, (uint32_t)size) - out);
 }
 
-/* The frequencies of bytes alone settle it for most arrays, in microseconds. */
+/* This looks only at the frequencies of bytes. For most arrays that shows within microseconds
+ * whether compressing pays. */
 static size_t saving_without_matches(const struct stream *stream, uint32_t begin, uint32_t end)
 {
     struct vtkp_histogram histogram = { .litlen[VTKP_END_OF_BLOCK] = 1 };

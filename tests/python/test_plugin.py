@@ -15,6 +15,7 @@ from readers import H5PY_READERS, VTK_READERS, assert_has, interpreter_of, read
 from test_mpi import launch
 
 PLUGIN = PLUGINS / "libvtkpress_delta.so"
+GOLD_EXPORTS = {"__bss_start", "_edata", "_end"}  # That linker adds them to every library.
 DIMS, BOUND, FILL = [37, 29, 23], 0.01, -999.5
 VALUES = "/VTKHDF/PointData/values"
 
@@ -27,7 +28,7 @@ def plugin_path(monkeypatch):
 def test_the_plugin_stands_alone():
     assert list(PLUGINS.iterdir()) == [PLUGIN]
     exports = run("nm", "-D", "--defined-only", PLUGIN).stdout.decode().split()[2::3]
-    assert exports == ["H5PLget_plugin_info", "H5PLget_plugin_type"]
+    assert set(exports) - GOLD_EXPORTS == {"H5PLget_plugin_info", "H5PLget_plugin_type"}
     needed = re.findall(r"NEEDED.*\[lib(\w+)", run("readelf", "-d", PLUGIN).stdout.decode())
     assert "c" in needed and set(needed) <= {"c", "m", "dl", "z", "deflate"}
 

@@ -1,12 +1,12 @@
-/* Emits a segment without a branch per symbol: literals and matches become codewords apart, are woven
- * together, and are packed. It gives the bytes of deflate/emit.c. A file of kernels includes it
- * after defining these, beside what all.h needs:
+/* Emits a segment without a branch per symbol: literals and matches become two lists of codewords,
+ * which are woven together and packed. It gives the bytes of deflate/emit.c. A file of kernels
+ * includes it after defining these, beside what all.h needs:
  *
  *   STEP                   how to declare a loop that is kept apart
  *   look_up(table, v)      in a table of 32 words below 2^16, by the low 5 bits of each lane
- *   literal_table, tabulate_literals   the codewords of the 256 literals, arranged for code_literals
+ *   literal_table, tabulate_literals   the 256 literals' codewords, arranged for code_literals
  *   code_literals          gives each literal its codeword, and may fill the padding with anything
- *   PACK_CODEWORDS             the number of codewords, or a multiple, that `pack` takes fastest
+ *   PACK_CODEWORDS         the number of codewords, or a multiple, that `pack` takes fastest
  *   pack                   appends codewords whose padding is zero; stores up to 64 bytes past them
  */
 #ifndef VTKP_DEFLATE_STAGES_EMIT_H
