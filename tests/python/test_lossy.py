@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 
+from by_hand import tool
 from environment import COMMAND, run
 from models import library, write_row
 from readers import VTK_READERS, assert_read, read
@@ -29,10 +30,6 @@ def assert_within(found, given, bound):
 
 def range_of(values):
     return np.ptp(values[np.isfinite(values) & (values != FILL)].astype("float64"))
-
-
-def tool(*words, status=0):
-    return run(COMMAND, *words, status=status).stdout.decode()
 
 
 @pytest.mark.parametrize("reader", VTK_READERS)

@@ -141,8 +141,8 @@ static inline vtkp_dataset *with_arrays_in_form(vtkp_dataset *dataset, int form,
     return dataset;
 }
 
-/* Every array of these two is in the form. The caller destroys them. As for users, no call is
- * checked. */
+/* Every array of these two is in the form. The caller destroys them. No call is checked, since a
+ * dataset keeps its first failure and the write reports it. */
 static inline vtkp_dataset *mesh_in_form(vtkp_context *maker, int form, int64_t points)
 {
     vtkp_dataset *mesh = NULL;

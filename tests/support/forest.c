@@ -1,7 +1,8 @@
 #include "forest.h"
 
-#include <glob.h>
 #include <unistd.h>
+
+#include "digest.h"
 
 enum { CELLS = 4 };
 
@@ -62,13 +63,6 @@ vtkp_dataset *make_composite(vtkp_context *maker, int sort, int first, int end, 
     return composite;
 }
 
-static uint64_t mixed_in(uint64_t digest, const char *bytes, size_t size)
-{
-    for (size_t i = 0; i < size; i++)
-        digest = (digest ^ (uint8_t)bytes[i]) * 0x100000001B3U;
-    return digest;
-}
-
 uint64_t digest_of_listed(const char *index)
 {
     if (access(index, F_OK) != 0)
@@ -79,26 +73,12 @@ uint64_t digest_of_listed(const char *index)
     for (const char *name; (name = strstr(text, attribute));) {
         char path[256];
         name += strlen(attribute);
-        digest = mixed_in(digest, text, (size_t)(name - text));
+        digest_bytes(&digest, text, name - text);
         text = strchr(name, '"');
         (void)snprintf(path, sizeof path, "%.*s", (int)(text - name), name);
         const struct bytes file = contents_of(path);
-        digest = mixed_in(digest, file.data, file.size);
+        digest_bytes(&digest, file.data, (int64_t)file.size);
     }
-    return mixed_in(digest, text, strlen(text));
-}
-
-int clear_folder(void)
-{
-    static const char *const patterns[] = { "*/.vtk*", ".vtk*", "*/*", "*" };
-    int hidden = 0;
-    for (size_t i = 0; i < VTKP_COUNT_OF(patterns); i++) {
-        glob_t found = { 0 };
-        glob(patterns[i], 0, NULL, &found);
-        for (size_t k = 0; k < found.gl_pathc; k++)
-            assert_int_equal(remove(found.gl_pathv[k]), 0);
-        hidden += i < 2 ? (int)found.gl_pathc : 0;
-        globfree(&found);
-    }
-    return hidden;
+    digest_bytes(&digest, text, (int64_t)strlen(text));
+    return digest;
 }

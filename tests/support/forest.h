@@ -8,13 +8,12 @@ enum sort { PIECES, MULTIBLOCK, AMR, SORTS };
 
 /* Has the tiles from `first` up to `end`, which lie in a row along x. Each has the cell array
  * "number", which is `value` plus its own. The multiblock has them as "tiles", and tile 0 once more
- * as "group/single". In AMR, each has a finer box within it. As for users, no call is checked. */
+ * as "group/single". In AMR, each has a finer box within it. No call is checked, since the
+ * write reports any failure. */
 vtkp_dataset *make_composite(vtkp_context *maker, int sort, int first, int end, double value);
 
-/* Of the named index and the files that it lists, whatever their names; or 0 without an index. */
+/* Returns a digest of the index and the files that it lists, whatever their names. Without an index
+ * it returns 0. */
 uint64_t digest_of_listed(const char *index);
-
-/* Removes what is here and a folder deeper, and counts the hidden files among it. */
-int clear_folder(void);
 
 #endif

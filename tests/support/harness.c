@@ -1,7 +1,8 @@
-#define _GNU_SOURCE /* MAP_ANONYMOUS and memmem */
+#define _GNU_SOURCE /* MAP_ANONYMOUS, memmem and nftw */
 #include "harness.h"
 
 #include <dirent.h>
+#include <ftw.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -154,6 +155,30 @@ int count_files(void)
 int remove_files(void)
 {
     return visit_files(remove);
+}
+
+static int hidden_files;
+
+static int remove_entry(const char *path, const struct stat *facts VTKP_UNUSED, int kind VTKP_UNUSED, struct FTW *place)
+{
+    if (strcmp(path, ".") == 0)
+        return 0;
+    hidden_files += path[place->base] == '.';
+    return remove(path);
+}
+
+void remove_tree(const char *path)
+{
+    enum { MOST_DESCRIPTORS = 8 };
+    if (access(path, F_OK) == 0)
+        assert_int_equal(nftw(path, remove_entry, MOST_DESCRIPTORS, FTW_PHYS | FTW_DEPTH), 0);
+}
+
+int clear_folder(void)
+{
+    hidden_files = 0;
+    remove_tree(".");
+    return hidden_files;
 }
 
 int count_in(struct bytes text, const char *words)

@@ -64,9 +64,17 @@ struct bytes written(const vtkp_dataset *dataset);
 struct bytes contents_of(const char *path);
 void save(const char *path, const char *text);
 void assert_same(struct bytes a, struct bytes b);
-int count_files(void);
-int remove_files(void); /* returns their number */
 int count_in(struct bytes text, const char *words);
+
+/* These two look only at the working folder itself, and return the number of its entries. */
+int count_files(void);
+int remove_files(void);
+
+/* Removes a folder with all that is in it, if it exists. */
+void remove_tree(const char *path);
+
+/* Removes all below the working folder, and returns how many hidden files were among it. */
+int clear_folder(void);
 
 /* Where the named array's header starts in a file with appended data. */
 const uint8_t *appended_array(struct bytes file, const char *name);

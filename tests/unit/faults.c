@@ -1,11 +1,9 @@
 /* Each system call of each kind of write fails in turn, and so does each fill. */
-#define _GNU_SOURCE /* nftw */
 #include "disk.h"
 #include "fills.h"
 #include "ledger.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <unistd.h>
 #if VTKP_HAVE_HDF5
 #include <vtkpress/hdf5.h>
@@ -279,17 +277,6 @@ static int write_block(vtkp_context *writer, const vtkp_dataset *image, const ch
     const int status = write_and_wait(writer, whole, path);
     vtkp_dataset_destroy(whole);
     return status;
-}
-
-static int remove_entry(const char *path, const struct stat *facts VTKP_UNUSED,
-                        int kind VTKP_UNUSED, struct FTW *place VTKP_UNUSED)
-{
-    return remove(path);
-}
-
-static void remove_tree(const char *path)
-{
-    (void)nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 static void create_folders_for(const struct job *job, const vtkp_dataset *image)
