@@ -147,7 +147,7 @@ static void time_given_file(void)
 {
     vtkp_context *context = new_context("%s", "");
 #if VTKP_HAVE_HDF5
-    vtkp_hdf5_enable_reading(context);
+    vtkp_hdf5_enable(context);
 #endif
     struct given_file touched = { context, NULL, false }, fresh = { context, NULL, true };
     struct contender runs[] = { { read_given_file, NULL, &touched, 0 },

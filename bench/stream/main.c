@@ -113,7 +113,7 @@ static void consume(const struct setup *setup)
         check(context, vtkp_stream_receive(stream, &dataset, NULL));
         vtkp_dataset_destroy(dataset);
     }
-    if (vtkp_stream_count(stream, VTKP_STREAM_STEPS) != STEPS)
+    if (vtkp_stream_query(stream, VTKP_STREAM_STEPS) != STEPS)
         die("steps are missing");
     check(context, vtkp_stream_close(stream));
     vtkp_context_destroy(context);

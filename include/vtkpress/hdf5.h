@@ -1,9 +1,11 @@
-/* Writes HDF5 datasets whose chunks are compressed on vtkpress's threads. Any reader opens them,
- * but needs a plugin for the codecs delta and zfp. Link vtkpress::hdf5; see docs/hdf5.md.
+/* Writes and reads VTKHDF, and writes single HDF5 datasets. The chunks are compressed on vtkpress's
+ * threads. Any HDF5 reader opens them, but needs a plugin for the codecs delta and zfp. Link
+ * vtkpress::hdf5; see docs/hdf5.md.
  *
  * Threads and errors are as for vtkp_write(); a failure of HDF5 is VTKP_ERROR_IO. HDF5 is called
- * only on the calling thread, and unless it was built thread-safe, no other may be in it. Only
- * a series heeds the mode; otherwise the data is written on return. No HDF5 object stays open. */
+ * only on the calling thread. Unless it was built thread-safe, no other thread may call it
+ * meanwhile. Option `mode` applies only to a series; the other calls have written their data when
+ * they return. Only a reader keeps HDF5 objects open between calls. */
 #ifndef VTKPRESS_HDF5_H
 #define VTKPRESS_HDF5_H
 
@@ -31,9 +33,10 @@ VTKP_API int vtkp_hdf5_series_restart(vtkp_context *context, const char *path, d
 VTKP_API int vtkp_hdf5_write_array(vtkp_context *context, hid_t location, const char *name,
                                    const vtkp_array *array, int axes, const int64_t *shape);
 
-/* Lets the context's readers and vtkp_convert() take VTKHDF files; see docs/reading-vtkhdf.md.
- * Their steps, blocks and boxes of AMR are parts. */
-VTKP_API int vtkp_hdf5_enable_reading(vtkp_context *context);
+/* Lets the context's readers open VTKHDF files, and vtkp_convert() read and write them; see
+ * docs/reading-vtkhdf.md. Their steps, blocks and boxes of AMR are parts. Without this call, an
+ * HDF5 input is VTKP_ERROR_UNSUPPORTED. The calls above do not need it. */
+VTKP_API int vtkp_hdf5_enable(vtkp_context *context);
 
 #ifdef __cplusplus
 }

@@ -4,8 +4,8 @@
  * Messages match as in MPI, by rank and tag and in the order of the calls, but only with those of
  * the same link. With MPI_PROC_NULL as the rank, a call does nothing. There are no wildcards.
  *
- * A call that fails still takes part in its message, so that the other rank does not wait in vain;
- * unless its rank or tag is wrong, or vtkp_link_start_receive() has no memory.
+ * A call that fails still sends or receives its message, so that the other rank does not wait for
+ * ever. The exceptions are a wrong rank or tag, and vtkp_link_start_receive() without memory.
  *
  * Threads: each call needs the link's context to itself. MPI is called only on the calling thread.
  * Errors: DATA, on the receiver, for a message of another type or size, or one that its sender
@@ -20,29 +20,30 @@
 extern "C" {
 #endif
 
-/* It joins the ranks of a communicator, and uses its context for options and messages. */
+/* A link joins the ranks of a communicator, and uses its context for options and error messages. */
 typedef struct vtkp_link vtkp_link;
 
-/* Both are collective. The link does not need `comm` afterwards, but is closed before MPI ends,
- * or closing fails. It waits for what was started, frees the link whatever the status, and accepts
- * NULL. */
+/* Collective. The link duplicates `comm`, so the caller may free that. */
 VTKP_API int vtkp_link_create(vtkp_context *context, MPI_Comm comm, vtkp_link **link);
+
+/* Collective. Waits for the started messages, and frees the link whatever the status. It fails if
+ * MPI has been finalized. Accepts NULL. */
 VTKP_API int vtkp_link_close(vtkp_link *link);
 
-/* The context's error bound applies to floats. As with MPI_Send(), the call may wait for the
- * receiver. */
+/* If the message is compressed, the context's error bound applies to floats; otherwise it is exact.
+ * As with MPI_Send(), the call may wait for the receiver. */
 VTKP_API int vtkp_link_send(vtkp_link *link, const vtkp_array *array, int to, int tag);
 
-/* The destination may have any layout, but has the type and as many values as the array. After a
- * failure its memory holds anything, unless the message did not match: then it is untouched. */
+/* The destination may have any layout, but must have the type and the number of values that were
+ * sent. If it does not, it is left untouched. After any other failure its contents are undefined. */
 VTKP_API int vtkp_link_receive(vtkp_link *link, const vtkp_array *destination, int from, int tag);
 
 /* Does both at once, as MPI_Sendrecv() does. The two views must not overlap. */
 VTKP_API int vtkp_link_exchange(vtkp_link *link, const vtkp_array *array, int to,
                                 const vtkp_array *destination, int from, int tag);
 
-/* These do not wait for the other rank, and borrow the view's memory until vtkp_link_wait(). The
- * first compresses all of the array before it returns. */
+/* These do not wait for the other rank, and borrow the view's memory until vtkp_link_wait(). A
+ * send compresses the whole array before it returns. */
 VTKP_API int vtkp_link_start_send(vtkp_link *link, const vtkp_array *array, int to, int tag);
 VTKP_API int vtkp_link_start_receive(vtkp_link *link, const vtkp_array *destination, int from,
                                      int tag);

@@ -1,7 +1,7 @@
 /* Writes the pieces of many MPI ranks as one dataset. Link vtkpress::mpi; see docs/mpi.md.
  *
  * Every call is collective, and gives each rank the same status and message. All ranks describe the
- * same point and cell arrays in the same order, an empty piece with no tuples.
+ * same point and cell arrays in the same order, and an empty piece gives them no tuples.
  *
  * A `piece` may also be a composite: any number of pieces, none included, or this rank's part of a
  * multiblock or of AMR. All ranks then have the same blocks or levels; see docs/composites.md.
@@ -20,12 +20,14 @@ extern "C" {
 #endif
 
 /* A path such as flow.vtu gets one shared file. One such as flow.pvtu gets an index, and as many
- * files in the folder flow/ as option `mpi-files` says; a .vtm or .vthb has such a folder too. In
- * any mode, they are in place on return; after a failure, older ones are untouched. */
+ * files in the folder flow/ as option `mpi-files` says; a .vtm or .vthb has such a folder too. The
+ * files are in place on return, whatever option `mode` says. After a failure, older ones are
+ * untouched. */
 VTKP_API int vtkp_mpi_write(vtkp_context *context, MPI_Comm comm, const vtkp_dataset *piece,
                             const char *path);
 
-/* As vtkp_series. It borrows the communicator, so close it before freeing that or ending MPI. */
+/* A vtkp_series that all ranks write together. It borrows the communicator, so close it before
+ * freeing that or ending MPI. */
 typedef struct vtkp_mpi_series vtkp_mpi_series;
 
 VTKP_API int vtkp_mpi_series_create(vtkp_context *context, MPI_Comm comm, const char *path,
@@ -33,8 +35,9 @@ VTKP_API int vtkp_mpi_series_create(vtkp_context *context, MPI_Comm comm, const 
 VTKP_API int vtkp_mpi_series_restart(vtkp_context *context, MPI_Comm comm, const char *path,
                                      double time, vtkp_mpi_series **series);
 
-/* The time is rank 0's. Unless option `mode` is sync, the step is written in the background, and
- * the next call on the series lists it; or else returns its error and does nothing more. */
+/* The time is rank 0's. Unless option `mode` is sync, the step is written in the background. The
+ * next call on the series then lists it. If the step has failed, that call returns its error
+ * instead, and does nothing more. */
 VTKP_API int vtkp_mpi_series_write(vtkp_mpi_series *series, const vtkp_dataset *piece, double time);
 
 /* Lists the last step, and frees the series whatever the status. Accepts NULL from all ranks. */

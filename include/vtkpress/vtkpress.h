@@ -1,12 +1,15 @@
-/* vtkpress: writes compressed VTK XML files at the speed of uncompressed ones, and reads them.
+/* vtkpress: writes compressed VTK files at the speed of uncompressed ones, reads them, and converts
+ * them. This header is the core, which writes VTK XML and reads XML and legacy files. The other
+ * headers add HDF5 and VTKHDF, MPI, and particles.
  *
  * Ownership. Strings are UTF-8. Strings, lists and a vtkp_array are copied, but not the memory that
  * a view describes. A function that makes an object stores it, or on failure NULL, and the caller
  * destroys or closes it. Those calls accept NULL, and may come in any order.
  *
- * Threads. Each part of this file says what its functions need to themselves. Nothing is global.
- * Callbacks run on the calling thread, or those of a background write on the writer's thread. Only
- * the allocator's, and those that fill a computed array, run on any thread.
+ * Threads. Each part of this file says which objects a call "needs to itself", meaning that no
+ * other thread may use them meanwhile. Nothing is global. Callbacks run on the calling thread, and
+ * those of a background write on the background thread. Only the allocator's callbacks, and those
+ * that fill a computed array, may run on any thread.
  *
  * Errors. An `int` result is a status, and vtkp_message() or vtkp_dataset_message() tells its
  * cause. Any such function can give VTKP_ERROR_ARGUMENT, also for a NULL handle, and
@@ -20,7 +23,7 @@
 #include <stdint.h>
 
 #define VTKP_VERSION_MAJOR 1
-#define VTKP_VERSION_MINOR 0
+#define VTKP_VERSION_MINOR 1
 #define VTKP_VERSION_PATCH 0
 
 #if defined(__GNUC__) && !defined(_WIN32)
@@ -59,7 +62,7 @@ enum vtkp_type {
     VTKP_UINT64 = 8,
     VTKP_FLOAT32 = 9,
     VTKP_FLOAT64 = 10,
-    /* Only a reader tells of these two. */
+    /* A reader may report these two, but a view cannot have them. */
     VTKP_STRING = 11,
     VTKP_BIT = 12
 };
@@ -108,18 +111,20 @@ VTKP_API vtkp_array vtkp_separate(int type, const void *const *component_data, i
                                   int components);
 
 /* Puts `tuples` packed tuples, from `first_tuple` on, into `values`, which is aligned for their
- * type. That is at least one tuple and at most 1 MiB. It runs on any thread, several at once, and
- * must not use the context or the dataset. It may be asked for a tuple more than once, and must
- * then give the same values. A result other than 0 fails the write with VTKP_ERROR_DATA. */
+ * type. A call asks for at least one tuple and at most 1 MiB. Calls come from any thread, several
+ * at once, and must not use the context or the dataset. A tuple may be asked for more than once,
+ * and must then get the same values. A result other than 0 fails the write with VTKP_ERROR_DATA. */
 typedef int (*vtkp_fill_fn)(void *user, int64_t first_tuple, int64_t tuples, void *values);
 
-/* Values that `fill` makes as they are needed, in tuples of at most 64 KiB. `user` is borrowed as
- * memory would be. The view has no use for `data` or strides, and nothing can be read into it. */
+/* A view whose values `fill` makes as they are needed. One tuple may have at most 64 KiB. `user`
+ * must stay valid for as long as the memory of any other view would have to. The members `data` and
+ * the strides are unused, and the view cannot be the destination of a read. */
 VTKP_API vtkp_array vtkp_computed(int type, vtkp_fill_fn fill, void *user, int64_t tuples,
                                   int components);
 
-/* The same view, written with `components` components, the added ones 0. Its members still describe
- * the memory, so its own `components` stays as it was. Nothing can be read into it. */
+/* A copy of a view that is written with zeros added to each tuple, up to `components` components.
+ * The members of the result still describe the memory, so its member `components` is unchanged. It
+ * cannot be the destination of a read. */
 VTKP_API vtkp_array vtkp_padded(const vtkp_array *array, int components);
 
 /* ---- Contexts and options -------------------------------------------------------------------- */
@@ -144,9 +149,9 @@ VTKP_API int vtkp_context_destroy(vtkp_context *context);
 /* The cause of the latest failure, or "". The context owns the text, until its next call. */
 VTKP_API const char *vtkp_message(const vtkp_context *context);
 
-/* Told, block by block, how many bytes of a write, an array being read, or a conversion are done. A
- * result other than 0 cancels it. The callback must not use the context. NULL removes it;
- * until then `user` is borrowed. */
+/* The callback is told, block by block, how many bytes are done of a write, of an array that is
+ * being read, or of a conversion. A result other than 0 cancels the work. The callback must not use
+ * the context. NULL removes it, and until then `user` is borrowed. */
 typedef int (*vtkp_progress_fn)(void *user, int64_t done, int64_t total);
 VTKP_API int vtkp_set_progress(vtkp_context *context, vtkp_progress_fn progress, void *user);
 
@@ -182,8 +187,10 @@ enum vtkp_option {
     VTKP_OPT_MPI_EXTRA_SPACE = 26, /* real */
     VTKP_OPT_MPI_OVERLAP = 27,
     VTKP_OPT_MPI_REORDER = 28,
+    /* These two are for vtkp_convert(). */
     VTKP_OPT_DRY_RUN = 29,
     VTKP_OPT_SKIP_UNREADABLE = 30,
+    /* These three are for writing. */
     VTKP_OPT_EFFORT = 31,
     VTKP_OPT_SAME_TIME = 32,
     VTKP_OPT_CREATE_FOLDERS = 33,
@@ -204,7 +211,7 @@ enum vtkp_codec {
     VTKP_CODEC_LIBDEFLATE = 4,
     VTKP_CODEC_LZ4 = 5,
     VTKP_CODEC_LZMA = 6,
-    /* These two are for HDF5 only, and a reader needs their plugin. */
+    /* These two are for HDF5, where other programs need a plugin to read them. */
     VTKP_CODEC_DELTA = 7,
     VTKP_CODEC_ZFP = 8
 };
@@ -242,10 +249,13 @@ enum vtkp_mode {
 /* What a series does with a step at the time of its latest one. */
 enum vtkp_same_time { VTKP_SAME_TIME_REFUSE = 0, VTKP_SAME_TIME_REPLACE = 1 };
 
+/* How ranks find their places in a shared file. */
 enum vtkp_schedule { VTKP_SCHEDULE_EXACT = 0, VTKP_SCHEDULE_PREDICTED = 1 };
 
+/* What a solver does with a step when the queue of its stream is full. */
 enum vtkp_stream_full { VTKP_STREAM_FULL_WAIT = 0, VTKP_STREAM_FULL_DROP = 1 };
 
+/* The side of a stream that rounds and compresses. */
 enum vtkp_stream_compress { VTKP_STREAM_COMPRESS_CONSUMER = 0, VTKP_STREAM_COMPRESS_SOLVER = 1 };
 
 /* A setter that fails changes nothing, and later writes do not report it, so check its status.
@@ -390,8 +400,9 @@ VTKP_API int vtkp_set_cells(vtkp_dataset *dataset, const vtkp_array *types,
                             int first_id);
 
 /* The same for cells of one type. If `offsets` is NULL, each has as many nodes as its type fixes,
- * or else as `connectivity` has components. It does not add to earlier cells, and so refuses to
- * replace those of another type, unless by none.
+ * or else as `connectivity` has components. It replaces the cells. Replacing cells of another type
+ * is refused, since it is usually a mistake for adding; clear them first with an empty
+ * `connectivity`.
  *
  * PolyData has four lists, and the type picks the one to replace: vertices, lines, polygons (with
  * triangles and quads) or strips. Its cell arrays run through the lists in that order. */
@@ -402,8 +413,9 @@ VTKP_API int vtkp_set_cells_of_type(vtkp_dataset *dataset, int cell_type,
 /* Makes each point a cell, so that ParaView draws a set of particles. */
 VTKP_API int vtkp_set_vertex_cells(vtkp_dataset *dataset);
 
-/* After the cells: for each polyhedron in turn, its number of faces, and then for each face its
- * number of points and their ids. The cell's connectivity lists each of its points once. */
+/* Sets the faces of the polyhedra; call it after setting the cells. `faces` holds, for each
+ * polyhedron in turn, its number of faces, and then for each face its number of points and their
+ * ids. The cell's connectivity lists each of its points once. */
 VTKP_API int vtkp_set_faces(vtkp_dataset *dataset, const vtkp_array *faces);
 
 /* ---- The arrays of a dataset ----------------------------------------------------------------- */
@@ -411,7 +423,7 @@ VTKP_API int vtkp_set_faces(vtkp_dataset *dataset, const vtkp_array *faces);
 /* Threads and errors are as for any call on a dataset. */
 
 /* These borrow the view's memory. Names are not empty, and unique among the arrays of their place.
- * On a grid, a view that has as many axes must have the shape of the points, or of the cells. */
+ * On a grid, a view with as many axes as the grid must have the shape of its points or cells. */
 VTKP_API int vtkp_add_point_array(vtkp_dataset *dataset, const char *name, const vtkp_array *array);
 VTKP_API int vtkp_add_cell_array(vtkp_dataset *dataset, const char *name, const vtkp_array *array);
 VTKP_API int vtkp_add_field_array(vtkp_dataset *dataset, const char *name, const vtkp_array *array);
@@ -427,8 +439,9 @@ enum vtkp_place {
 VTKP_API int vtkp_add_strings(vtkp_dataset *dataset, int place, const char *name,
                               const char *const *strings, int64_t count);
 
-/* Borrows other memory for an array, keeping its options and names. Only the points of a mesh, and
- * field arrays, may change their length at will. For "cells", set the cells again instead. */
+/* Borrows other memory for an array, keeping its options and names. The points of a mesh and field
+ * arrays may get any length; other arrays must fit the geometry. For "cells", set the cells again
+ * instead. */
 VTKP_API int vtkp_rebind_array(vtkp_dataset *dataset, int place, const char *name,
                                const vtkp_array *array);
 VTKP_API int vtkp_remove_array(vtkp_dataset *dataset, int place, const char *name);
@@ -439,9 +452,9 @@ VTKP_API int vtkp_remove_array(vtkp_dataset *dataset, int place, const char *nam
  * needed. Errors: DATA, from that callback. */
 VTKP_API int vtkp_copy_array(vtkp_dataset *dataset, int place, const char *name);
 
-/* A static array is compressed at its next write; later writes reuse the bytes. If its values
- * change after all, rebind it or set the option again. An error bound is refused unless the array
- * holds floats. */
+/* These set options of an array. An error bound is refused unless the array holds floats. A static
+ * array is compressed at its next write, and later writes reuse the bytes. If its values change
+ * after all, rebind it or set the option again. */
 VTKP_API int vtkp_set_array_int(vtkp_dataset *dataset, int place, const char *name, int key,
                                 int64_t value);
 VTKP_API int vtkp_set_array_real(vtkp_dataset *dataset, int place, const char *name, int key,
@@ -481,8 +494,9 @@ enum vtkp_ghost_flag {
 /* ---- Composites ------------------------------------------------------------------------------ */
 
 /* A composite is a dataset that holds others, its parts; see docs/composites.md. It can have a
- * time, but no arrays. It does not copy a part, which lives on until it has been destroyed and no
- * composite holds it. Writing fails with the error that any part keeps.
+ * time, but no arrays. Adding a part does not copy it: the composite holds a reference, so the
+ * caller may destroy its own at once, or keep it to change the part between writes. If any part
+ * keeps an error, writing the composite fails with it.
  *
  * Threads: a call that changes or destroys a composite also needs its parts to itself. */
 
@@ -497,13 +511,14 @@ VTKP_API int vtkp_multiblock_create(vtkp_context *context, vtkp_dataset **datase
 VTKP_API int vtkp_multiblock_add(vtkp_dataset *multiblock, const char *name, vtkp_dataset *block);
 
 /* Levels of boxes that refine each other. `spacings` has three numbers for each level that the run
- * may use, the coarsest first, and each divides the one before. A NULL origin means 0. */
+ * may use, the coarsest first. Each level's spacing is that of the level before, divided by a whole
+ * number. A NULL origin means 0. */
 VTKP_API int vtkp_amr_create(vtkp_context *context, const double origin[3], int levels,
                              const double *spacings, vtkp_dataset **dataset);
 
-/* A box is an image with its level's spacing, whose origin or first index puts it on the level's
- * points, within the bounds of the level before. All boxes have the same arrays, and in 2-D the
- * same flat axis. */
+/* Adds a box to a level, counted from 0. A box is an image with its level's spacing. Its origin or
+ * first index must put it on the level's points, and within the bounds of the level before. All
+ * boxes have the same arrays, and in 2-D they are flat along the same axis. */
 VTKP_API int vtkp_amr_add(vtkp_dataset *amr, int level, vtkp_dataset *box);
 
 /* Empties a composite, so that it can be filled again after a regrid. */
@@ -515,13 +530,16 @@ VTKP_API int vtkp_remove_parts(vtkp_dataset *composite);
  * Errors: the one that the dataset keeps; DATA, for a wrong cell, a bound that cannot be kept or a
  * fill that fails; UNSUPPORTED, beyond the format's limits; IO; CANCELLED. */
 
-/* The file appears whole or not at all; after a failure, an older one is untouched. A device or a
- * FIFO is written through, and a symbolic link is followed. A multiblock goes to a .vtm and AMR to
- * a .vthb, and pieces may go to a .pvtu or the like; flow.vtm has its files in the folder flow/. */
+/* Writes VTK XML; for VTKHDF, see vtkp_hdf5_write(). The file appears whole or not at all, and after
+ * a failure an older one is untouched. A device or a FIFO is written to directly, and a symbolic
+ * link is followed.
+ *
+ * A multiblock goes to a .vtm, and AMR to a .vthb. Pieces go into one file, or to a .pvtu or the
+ * like. An index such as flow.vtm has its files in the folder flow/. */
 VTKP_API int vtkp_write(vtkp_context *context, const vtkp_dataset *dataset, const char *path);
 
-/* Gives the file's bytes, in any mode. The caller frees them with vtkp_free(), through a context
- * that has the same allocator. */
+/* Gives the file's bytes on return, whatever option `mode` says. The caller frees them with
+ * vtkp_free(), through a context that has the same allocator. */
 VTKP_API int vtkp_write_memory(vtkp_context *context, const vtkp_dataset *dataset, void **bytes,
                                int64_t *size);
 VTKP_API void vtkp_free(vtkp_context *context, void *bytes);
@@ -554,10 +572,12 @@ VTKP_API int vtkp_wait(vtkp_context *context);
 VTKP_API int vtkp_estimate_size(vtkp_context *context, const vtkp_dataset *dataset, int place,
                                 const char *name, int64_t *size);
 
-/* What happened to each array of the latest file that was written or converted, or of the latest
- * message that was sent. Of background writes, that is the latest which had ended by the last call
- * that starts one or waits. The PLAN facts tell of each file in the plan of the latest
- * vtkp_convert(), even if it failed. */
+/* The report tells what happened to each array of the latest file that was written or converted, or
+ * of the latest message that was sent. The index is that of the array. A background write shows in
+ * the report once it has ended and another write has been started, or vtkp_wait() has been called.
+ *
+ * The PLAN facts instead tell of the files of the latest vtkp_convert(), even if it failed, and
+ * their index is that of the file. If the plan is empty, no file was touched. */
 enum vtkp_report_fact {
     /* For vtkp_report_int() */
     VTKP_REPORT_ARRAYS = 1001, /* their number; the index is 0 */
@@ -567,12 +587,12 @@ enum vtkp_report_fact {
     VTKP_REPORT_BLOCKS = 1005,
     VTKP_REPORT_PLAIN_BLOCKS = 1006, /* those stored as they are */
     VTKP_REPORT_LEVEL = 1007,
-    VTKP_REPORT_SLOT_BYTES = 1008, /* reserved on a prediction; with more stored, it overflowed */
+    VTKP_REPORT_SLOT_BYTES = 1008, /* reserved under mpi-schedule=predicted; it may be exceeded */
     VTKP_REPORT_PLAN_FILES = 1009, /* their number; the index is 0 */
     /* For vtkp_report_real() */
     VTKP_REPORT_COMPRESS_SECONDS = 1100, /* summed over the threads, with gathering and rounding */
     VTKP_REPORT_WRITE_SECONDS = 1101,
-    VTKP_REPORT_MAX_ERROR = 1102, /* that this write may add: 0 if exact, NaN for keep-bits */
+    VTKP_REPORT_MAX_ERROR = 1102, /* the most this write may add; NaN for keep-bits */
     /* For vtkp_report_text() */
     VTKP_REPORT_NAME = 1200,
     VTKP_REPORT_CODEC = 1201,       /* as for option `codec`, or "stored" */
@@ -582,8 +602,8 @@ enum vtkp_report_fact {
     VTKP_REPORT_PLAN_NOTICE = 1205  /* what a user should be told about the file, if anything */
 };
 
-/* Without an answer, these give VTKP_NO_ANSWER, NaN or NULL. The context owns the text, until
- * the next write or wait. */
+/* Without an answer, these give VTKP_NO_ANSWER, NaN or NULL. The context owns the text, until the
+ * next write, wait or conversion. */
 enum { VTKP_NO_ANSWER = INT32_MIN };
 VTKP_API int64_t vtkp_report_int(const vtkp_context *context, int fact, int64_t index);
 VTKP_API double vtkp_report_real(const vtkp_context *context, int fact, int64_t index);
@@ -610,18 +630,19 @@ VTKP_API int vtkp_write_multiblock(vtkp_context *context, int64_t count, const c
                                    const char *const *names, const int32_t *depths,
                                    const double *time, const char *path);
 
-/* A .pvd index, or JSON for a path such as run.vtu.series, which is valid at every moment and lists
- * only whole files. It uses its context for options and messages. It has one writer: until it is
- * closed or its process ends, creating or restarting it again fails with IO. */
+/* A time series. Its index is a .pvd, or JSON for a path such as run.vtu.series. The index is valid
+ * at every moment, and lists only whole files. A series uses its context for options and messages.
+ * It has one writer: until it is closed or its process ends, creating or restarting it again fails
+ * with IO. For a series in one VTKHDF file, see vtkp_hdf5_series_create(). */
 typedef struct vtkp_series vtkp_series;
 
 /* Starts an empty series, replacing any index at `path`. */
 VTKP_API int vtkp_series_create(vtkp_context *context, const char *path, vtkp_series **series);
 
-/* Goes on with a step at `time`. Earlier steps are kept; the rest leave the index, and new steps
- * overwrite their files. INFINITY keeps all. Without an index at `path`, it starts an empty one.
- * Like creating, it removes what a killed writer of this series has left unfinished.
- * Errors: also DATA, for an index that it cannot understand, and leaves alone. */
+/* Opens a series whose next step will be at `time`. The steps before that time are kept, so INFINITY
+ * keeps all. The others leave the index, and new steps overwrite their files. Without an index at
+ * `path`, it starts an empty one. Like creating, it removes what a killed writer of this series has
+ * left unfinished. Errors: also DATA, for an index that it cannot understand; that is left alone. */
 VTKP_API int vtkp_series_restart(vtkp_context *context, const char *path, double time,
                                  vtkp_series **series);
 
@@ -630,8 +651,8 @@ VTKP_API int vtkp_series_restart(vtkp_context *context, const char *path, double
  * background has used up its time. */
 VTKP_API int vtkp_series_write(vtkp_series *series, const vtkp_dataset *dataset, double time);
 
-/* Lists a file that is already written, such as a .pvtu or a .vtm. Behind background writes, it is
- * listed once they have all succeeded. */
+/* Lists a file that is already written, such as a .pvtu or a .vtm. While background writes are
+ * pending, it is listed only once they have all succeeded. */
 VTKP_API int vtkp_series_add(vtkp_series *series, const char *file, double time);
 
 /* Waits for background writes, trims the spare room from the index, and frees the series whatever
@@ -640,32 +661,44 @@ VTKP_API int vtkp_series_close(vtkp_series *series);
 
 /* ---- Reading --------------------------------------------------------------------------------- */
 
-/* An open file. One of the five kinds, also in pieces or behind a parallel index, reads as one
- * dataset, joined as VTK joins it. A .vtm or a .pvd has only parts to open. A reader uses its
- * context for options and messages.
+/* An open file: VTK XML, a legacy .vtk file, a .series, or after vtkp_hdf5_enable() VTKHDF. An
+ * image, a grid or a mesh reads as one dataset; if it is in pieces or behind a parallel index, they
+ * are joined as VTK joins them. A multiblock, AMR or a time series has parts to open instead. A
+ * reader uses its context for options and messages.
  * Threads: each call, even a query, needs that context to itself.
  * Errors: IO; DATA, for a damaged file; UNSUPPORTED, beyond this build or the limits; CANCELLED. */
 typedef struct vtkp_reader vtkp_reader;
 
-/* Reads only the XML, of a parallel index also that of its pieces. The contents decide the kind. */
+/* Reads what describes the arrays, but keeps none of their values. For a parallel index, it does so
+ * for all pieces too. The contents decide the format and the kind, and the extension does not. */
 VTKP_API int vtkp_reader_open(vtkp_context *context, const char *path, vtkp_reader **reader);
 
 /* Borrows the bytes until the reader and its parts are closed. */
 VTKP_API int vtkp_reader_open_memory(vtkp_context *context, const void *bytes, int64_t size,
                                      vtkp_reader **reader);
 
-/* Opens one piece of a dataset, a block of a .vtm or a step of a .pvd. It is a reader too. */
+/* Opens a dataset in memory as a reader. It tells and reads what a file of the dataset would hold,
+ * but without any rounding or narrowing. Pieces are joined, and blocks and boxes are parts. A set
+ * of pieces that has none is of no kind, and reads as a multiblock without parts.
+ *
+ * The reader holds a reference to the dataset, as a composite does. The dataset and the memory that
+ * it borrows must not change until the reader is closed. */
+VTKP_API int vtkp_reader_open_dataset(vtkp_context *context, vtkp_dataset *dataset,
+                                      vtkp_reader **reader);
+
+/* Opens a part, which is a reader too: a piece of a dataset, a block, a box of AMR or a step. */
 VTKP_API int vtkp_reader_open_part(vtkp_reader *reader, int64_t part, vtkp_reader **part_reader);
 VTKP_API void vtkp_reader_close(vtkp_reader *reader);
 
-/* The index of a query is that of the array, of the part, or within the list; otherwise it is 0. */
+/* For an ARRAY or PART fact, the index is that of the array or the part. For a fact of several
+ * numbers, such as the extent, it picks one of them. Otherwise, and for the counts, it is 0. */
 enum vtkp_query_fact {
     /* For vtkp_query_int() */
     VTKP_QUERY_ARRAY_COUNT = 101,
     VTKP_QUERY_PART_COUNT = 102,
     VTKP_QUERY_POINT_COUNT = 103,
     VTKP_QUERY_CELL_COUNT = 104,
-    VTKP_QUERY_EXTENT = 105,     /* 6, of the structured kinds */
+    VTKP_QUERY_EXTENT = 105,     /* 6 numbers, of the structured kinds */
     VTKP_QUERY_PART_DEPTH = 106, /* in the outline of a .vtm, as for vtkp_write_multiblock() */
     VTKP_QUERY_ARRAY_PLACE = 200,
     VTKP_QUERY_ARRAY_TYPE = 201,
@@ -675,7 +708,7 @@ enum vtkp_query_fact {
     VTKP_QUERY_ARRAY_STORED_BYTES = 205,
     VTKP_QUERY_ARRAY_BLOCKS = 206, /* 0 if it is not compressed */
     /* For vtkp_query_real() */
-    VTKP_QUERY_ORIGIN = 300, /* 3, 3 and 9, of an image */
+    VTKP_QUERY_ORIGIN = 300, /* These have 3, 3 and 9 numbers, of an image. */
     VTKP_QUERY_SPACING = 301,
     VTKP_QUERY_DIRECTION = 302,
     VTKP_QUERY_PART_TIME = 303,
@@ -683,7 +716,7 @@ enum vtkp_query_fact {
     VTKP_QUERY_ARRAY_MAX_ERROR = 305, /* what that means in the array's units; NaN for keep-bits */
     /* For vtkp_query_text() */
     VTKP_QUERY_KIND = 400,       /* "ImageData" and so on, "vtkMultiBlockDataSet" or "Collection" */
-    VTKP_QUERY_COMPRESSOR = 401, /* "none", "zlib", "lz4" or "lzma" */
+    VTKP_QUERY_COMPRESSOR = 401, /* "none", "zlib", "lz4", "lzma", "delta" or "other" */
     VTKP_QUERY_ARRAY_NAME = 402,
     VTKP_QUERY_PART_NAME = 403,
     VTKP_QUERY_PART_FILE = 404,
@@ -697,24 +730,27 @@ VTKP_API double vtkp_query_real(vtkp_reader *reader, int fact, int64_t index);
 VTKP_API const char *vtkp_query_text(vtkp_reader *reader, int fact, int64_t index);
 VTKP_API const char *vtkp_query_component_name(vtkp_reader *reader, int64_t array, int component);
 
-/* The index of an array; or -1, and a read that is given it names what is missing.
- * The geometry has "points", or "x", "y" and "z"; and, in the form that
- * vtkp_set_cells() and vtkp_set_faces() take, "connectivity", "offsets", "types" and "faces",
- * or for PolyData "polys/connectivity" and the like. */
+/* Gives the index of an array, or -1 if there is none. A read that is given that -1 fails with a
+ * message that names the missing array.
+ *
+ * The geometry has "points", or "x", "y" and "z". The cells of an unstructured grid are
+ * "connectivity", "offsets", "types" and "faces", in the form that vtkp_set_cells() and
+ * vtkp_set_faces() take. Those of PolyData are "polys/connectivity" and the like. */
 VTKP_API int64_t vtkp_find_array(vtkp_reader *reader, int place, const char *name);
 
 /* Fills the memory that `destination` describes, which must be writable and take the whole array.
  * Any layout and numeric type will do, but an integer type must hold each value exactly. Bits
- * become 0 or 1. After a failure, the memory holds anything. */
+ * become 0 or 1. After a failure, the contents of the memory are undefined. */
 VTKP_API int vtkp_read_array(vtkp_reader *reader, int64_t array, const vtkp_array *destination);
 
 /* The same for as many tuples as the destination has, expanding only the blocks that hold them. */
 VTKP_API int vtkp_read_range(vtkp_reader *reader, int64_t array, int64_t first_tuple,
                              const vtkp_array *destination);
 
-/* The same for a box of a structured dataset: `count` points along x, y and z from the index
- * `first` on, which counts as the extent does. For cell data both count cells, and a cell has the
- * index of its lowest point. An axis of a rectilinear grid heeds only its own direction.
+/* The same for a box of a structured dataset, of `count` points along x, y and z. `first` is the
+ * index of its first point, in the numbers of VTKP_QUERY_EXTENT, which need not start at 0. For
+ * cell data both count cells, and a cell has the index of its lowest point. For the coordinates
+ * "x", "y" or "z" of a rectilinear grid, it gives those of the box along that axis.
  * After small reads that lie close together, the reader keeps some expanded blocks. */
 VTKP_API int vtkp_read_box(vtkp_reader *reader, int64_t array, const int64_t first[3],
                            const int64_t count[3], const vtkp_array *destination);
@@ -724,16 +760,25 @@ VTKP_API int vtkp_read_box(vtkp_reader *reader, int64_t array, const int64_t fir
  * vtkp_free(). */
 VTKP_API int vtkp_read_all(vtkp_reader *reader, int64_t array, void **bytes, int64_t *size);
 
-/* Reads everything into a new dataset that owns its memory. Bits become UInt8. An array that had
- * been rounded says so again when it is written, until it is rebound. */
+/* Reads everything into a new dataset that owns its memory. Bits become UInt8. If the file states
+ * an error bound for an array, later writes state it too, until the array is rebound. */
 VTKP_API int vtkp_read_dataset(vtkp_reader *reader, vtkp_dataset **dataset);
 
-/* Writes a file again with the context's options, keeping all else that it says, and holding at
- * most one array at a time. `out` may be `in`. The files of an index are converted with it: in
- * place, or else into a folder named after `out`. A failure leaves an older output as it was, and
- * in place each dataset with its pieces either old or new. With option dry-run it only makes the
- * plan, which the report gives. A file of another format becomes XML. If `in` is a folder and `out`
- * a .pvd or a .series, its numbered files become the steps. Errors: also those of writing. */
+/* Writes a file again with the context's options, and keeps everything else in it; see
+ * docs/converting.md. `in` is any file that a reader opens. The output is XML. After
+ * vtkp_hdf5_enable(), it is VTKHDF if `out` ends in .vtkhdf, .hdf, .hdf5 or .h5.
+ *
+ * `out` may be `in`, unless that would change its format. For XML, the files that an index lists
+ * are converted with it: in place, or else into a folder named after `out`. If `in` is a folder and
+ * `out` a .pvd, a .series or VTKHDF, its numbered files become the steps.
+ *
+ * XML is written with at most one array in memory. For VTKHDF, a series takes one step's mesh and
+ * one array, and anything else is read whole. There, the progress callback hears of each read and
+ * each write in turn, and not of the whole.
+ *
+ * A failure leaves an older output as it was. In place, it leaves each dataset with its pieces
+ * either old or new. The report's PLAN facts list the files, and with option `dry-run` nothing else
+ * is done. Errors: also those of writing. */
 VTKP_API int vtkp_convert(vtkp_context *context, const char *in, const char *out);
 
 /* ---- Sections, for programs that write their own XML ----------------------------------------- */

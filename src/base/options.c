@@ -15,6 +15,7 @@ struct option {
     const char *name;
     enum option_type type;
     int scopes;
+    enum vtkp_option_use use;
     const char *values; /* a choice's value is its position here */
     int64_t least, most;
     double fallback;
@@ -23,102 +24,140 @@ struct option {
 
 /* clang-format off */
 static const struct option table[VTKP_OPTION_END] = {
-    [VTKP_OPT_CODEC] = { "codec", CHOICE, VTKP_ON_CONTEXT,
+    [VTKP_OPT_CODEC] = { "codec", CHOICE, VTKP_ON_CONTEXT, VTKP_FOR_WRITING,
         "auto|none|fast|zlib|libdeflate|lz4|lzma|delta|zfp", 0, VTKP_CODEC_ZFP, 0, "auto",
-        "The compressor. auto is fast, or zlib when a level is set. delta and zfp are for HDF5, "
-        "and readers need their plugin." },
-    [VTKP_OPT_LEVEL] = { "level", COUNT, VTKP_ON_CONTEXT, "N", -1, 12, -1, "-1",
-        "1 to 9, or to 12 for libdeflate; fast, delta and zfp ignore it. 0 turns compression off. "
-        "-1 is the codec's usual level." },
-    [VTKP_OPT_THREADS] = { "threads", COUNT, VTKP_ON_CONTEXT, "N", 0, MOST_THREADS, 0, "0",
-        "Threads that compress or expand. 0 is OpenMP's number. Never changes the file." },
-    [VTKP_OPT_BLOCK_SIZE] = { "block-size", BYTES, VTKP_ON_CONTEXT, "BYTES", 0, INT64_MAX / 2, 0, "0",
-        "Uncompressed bytes per block, rounded up to whole values. 0 goes by the array's size." },
-    [VTKP_OPT_MAX_MEMORY] = { "max-memory", BYTES, VTKP_ON_CONTEXT, "BYTES", 0, INT64_MAX, 1 << 30, "1G",
-        "Limits the blocks in flight; one always proceeds. Never changes the file." },
-    [VTKP_OPT_CPU] = { "cpu", CHOICE, VTKP_ON_CONTEXT,
+        "The compressor. auto means fast, or zlib if a level is set. delta and zfp are for "
+        "HDF5, where other programs need a plugin to read them." },
+    [VTKP_OPT_LEVEL] = { "level", COUNT, VTKP_ON_CONTEXT, VTKP_FOR_WRITING,
+        "N", -1, 12, -1, "-1",
+        "The compression level: 1 to 9, or to 12 for libdeflate. fast, delta and zfp ignore it. "
+        "0 turns compression off, and -1 means the codec's usual level." },
+    [VTKP_OPT_THREADS] = { "threads", COUNT, VTKP_ON_CONTEXT, VTKP_FOR_ANY_WORK,
+        "N", 0, MOST_THREADS, 0, "0",
+        "The threads that compress or expand. 0 means OpenMP's number. It never changes the "
+        "file." },
+    [VTKP_OPT_BLOCK_SIZE] = { "block-size", BYTES, VTKP_ON_CONTEXT, VTKP_FOR_WRITING,
+        "BYTES", 0, INT64_MAX / 2, 0, "0",
+        "The uncompressed bytes in a block, rounded up to whole values. 0 chooses by the size "
+        "of the array." },
+    [VTKP_OPT_MAX_MEMORY] = { "max-memory", BYTES, VTKP_ON_CONTEXT, VTKP_FOR_ANY_WORK,
+        "BYTES", 0, INT64_MAX, 1 << 30, "1G",
+        "Limits the memory for blocks that are being worked on; one block is always allowed. It "
+        "never changes the file." },
+    [VTKP_OPT_CPU] = { "cpu", CHOICE, VTKP_ON_CONTEXT, VTKP_FOR_ANY_WORK,
         "auto|portable|avx2|avx512|neon", 0, VTKP_CPU_NEON, 0, "auto",
-        "The instruction set of the kernels. Never changes the file." },
-    [VTKP_OPT_ENCODING] = { "encoding", CHOICE, VTKP_ON_CONTEXT,
+        "The instruction set that compresses. It never changes the file." },
+    [VTKP_OPT_ENCODING] = { "encoding", CHOICE, VTKP_ON_CONTEXT, VTKP_FOR_WRITING,
         "raw|base64|inline|ascii", 0, VTKP_ENCODING_ASCII, 0, "raw",
-        "raw and base64 are appended; inline is base64 within the XML; ascii is not compressed." },
-    [VTKP_OPT_HEADER_TYPE] = { "header-type", CHOICE, VTKP_ON_CONTEXT,
+        "How XML holds the arrays. raw and base64 append them to the file, inline puts base64 "
+        "into each element, and ascii is text and not compressed." },
+    [VTKP_OPT_HEADER_TYPE] = { "header-type", CHOICE, VTKP_ON_CONTEXT, VTKP_FOR_WRITING,
         "uint64|uint32", 0, VTKP_HEADER_UINT32, 0, "uint64",
-        "The width of the sizes before each array." },
-    [VTKP_OPT_SYNC] = { "sync", FLAG, VTKP_ON_CONTEXT, "off|on", 0, 1, 0, "off",
+        "The integer type of the sizes that precede each array in XML." },
+    [VTKP_OPT_SYNC] = { "sync", FLAG, VTKP_ON_CONTEXT, VTKP_FOR_WRITING,
+        "off|on", 0, 1, 0, "off",
         "Flush each file and its folder to the disk, so that they survive a power cut." },
-    [VTKP_OPT_STORE] = { "store", CHOICE, ON_BOTH,
+    [VTKP_OPT_STORE] = { "store", CHOICE, ON_BOTH, VTKP_FOR_WRITING,
         "native|f32", 0, VTKP_STORE_FLOAT32, 0, "native",
-        "f32 rounds Float64 to Float32. On a context it covers point and cell data only." },
-    [VTKP_OPT_STATIC] = { "static", FLAG, VTKP_ON_ARRAY, "off|on", 0, 1, 0, "off",
+        "f32 rounds Float64 to Float32. Unless it is set on an array, it applies only to point "
+        "and cell data." },
+    [VTKP_OPT_STATIC] = { "static", FLAG, VTKP_ON_ARRAY, VTKP_FOR_SOLVERS,
+        "off|on", 0, 1, 0, "off",
         "The values do not change, so compress them once and reuse the bytes." },
-    [VTKP_OPT_MIN_SAVING] = { "min-saving", REAL, VTKP_ON_CONTEXT, "FRACTION", 0, 1, 0.02, "0.02",
-        "A block that would shrink by less is stored as it is. Only for fast, zlib and libdeflate." },
-    [VTKP_OPT_SINK_SPEED] = { "sink-speed", REAL, VTKP_ON_CONTEXT, "MBPS", 0, 1000000, 0, "0",
-        "The speed of the disk in MB/s. Each array is then stored or compressed, whichever is "
-        "sooner written. 0 always compresses, as do lz4, lzma, delta and zfp." },
-    [VTKP_OPT_MODEL_THREADS] = { "model-threads", COUNT, VTKP_ON_CONTEXT, "N", 1, MOST_THREADS, 1, "1",
-        "The threads that sink-speed and link-speed reckon with." },
-    [VTKP_OPT_ABS_ERROR] = { "abs-error", REAL, ON_BOTH, "E", 0, INT64_MAX, 0, "0",
+    [VTKP_OPT_MIN_SAVING] = { "min-saving", REAL, VTKP_ON_CONTEXT, VTKP_FOR_WRITING,
+        "FRACTION", 0, 1, 0.02, "0.02",
+        "A block that would shrink by less than this is stored as it is. It applies to fast, "
+        "zlib and libdeflate." },
+    [VTKP_OPT_SINK_SPEED] = { "sink-speed", REAL, VTKP_ON_CONTEXT, VTKP_FOR_WRITING,
+        "MBPS", 0, 1000000, 0, "0",
+        "The speed of the disk in MB/s. An array is then compressed only if that gets it "
+        "written sooner. With 0, and with lz4, lzma, delta and zfp, all arrays are compressed." },
+    [VTKP_OPT_MODEL_THREADS] = { "model-threads", COUNT, VTKP_ON_CONTEXT, VTKP_FOR_WRITING,
+        "N", 1, MOST_THREADS, 1, "1",
+        "The number of threads to assume when deciding whether compression pays at the given "
+        "speed of the disk or link." },
+    [VTKP_OPT_ABS_ERROR] = { "abs-error", REAL, ON_BOTH, VTKP_FOR_WRITING,
+        "E", 0, INT64_MAX, 0, "0",
         "Lossy: each value may change by this much." },
-    [VTKP_OPT_REL_ERROR] = { "rel-error", REAL, ON_BOTH, "FRACTION", 0, 1, 0, "0",
-        "Lossy: each value may change by this part of the array's range." },
-    [VTKP_OPT_KEEP_BITS] = { "keep-bits", COUNT, ON_BOTH, "N", 0, VTKP_ALL_BITS, VTKP_ALL_BITS, "52",
+    [VTKP_OPT_REL_ERROR] = { "rel-error", REAL, ON_BOTH, VTKP_FOR_WRITING,
+        "FRACTION", 0, 1, 0, "0",
+        "Lossy: each value may change by this fraction of the array's range." },
+    [VTKP_OPT_KEEP_BITS] = { "keep-bits", COUNT, ON_BOTH, VTKP_FOR_WRITING,
+        "N", 0, VTKP_ALL_BITS, VTKP_ALL_BITS, "52",
         "Lossy: each value is rounded to this many bits of mantissa." },
-    [VTKP_OPT_FILL_VALUE] = { "fill-value", REAL_OR_NAN, ON_BOTH, "X", 0, 0, (double)NAN, "nan",
-        "Marks missing data. Lossy output keeps it, makes no more of it, and leaves it out of the "
-        "range." },
-    [VTKP_OPT_PREDICT] = { "predict", FLAG, ON_BOTH, "off|on", 0, 1, 1, "on",
-        "Within abs-error or rel-error, prefer a neighbour's value to the nearest one. Not for delta "
-        "and zfp." },
-    [VTKP_OPT_MODE] = { "mode", CHOICE, VTKP_ON_CONTEXT,
+    [VTKP_OPT_FILL_VALUE] = { "fill-value", REAL_OR_NAN, ON_BOTH, VTKP_FOR_WRITING,
+        "X", 0, 0, (double)NAN, "nan",
+        "The value that marks missing data. Lossy output keeps it exactly, rounds no other "
+        "value to it, and leaves it out of the range." },
+    [VTKP_OPT_PREDICT] = { "predict", FLAG, ON_BOTH, VTKP_FOR_WRITING,
+        "off|on", 0, 1, 1, "on",
+        "With abs-error or rel-error, choose among the values that the bound allows one that "
+        "compresses better than the nearest. It does not apply to delta and zfp." },
+    [VTKP_OPT_MODE] = { "mode", CHOICE, VTKP_ON_CONTEXT, VTKP_FOR_SOLVERS,
         "sync|async|borrow|hybrid", 0, VTKP_MODE_HYBRID, 0, "sync",
-        "A write returns when the file is in place, the values are copied, at once, or when they "
-        "are compressed." },
-    [VTKP_OPT_BACKGROUND_THREADS] = { "background-threads", COUNT, VTKP_ON_CONTEXT, "N", 1, MOST_THREADS, 1, "1",
-        "Threads that compress and write in the background." },
-    [VTKP_OPT_BACKGROUND_MEMORY] = { "background-memory", BYTES, VTKP_ON_CONTEXT, "BYTES", 0, INT64_MAX, 1 << 30, "1G",
-        "A write waits while those before it hold too much for it to fit; one always proceeds." },
-    [VTKP_OPT_BACKGROUND_CPUS] = { "background-cpus", CPU_LIST, VTKP_ON_CONTEXT, "LIST", 0, 0, 0, "auto",
-        "Where the background threads run, as in 6,14-15. auto is wherever OpenMP's threads may." },
-    [VTKP_OPT_MPI_FILES] = { "mpi-files", COUNT, VTKP_ON_CONTEXT, "N", 0, INT32_MAX, 0, "0",
-        "The files that ranks share behind a parallel index or in a step. 0 is one per rank "
-        "behind an index, and one for a step." },
-    [VTKP_OPT_MPI_SCHEDULE] = { "mpi-schedule", CHOICE, VTKP_ON_CONTEXT,
+        "When a write returns: once the file is in place (sync), once the values are copied "
+        "(async), at once (borrow), or once they are compressed (hybrid)." },
+    [VTKP_OPT_BACKGROUND_THREADS] = { "background-threads", COUNT, VTKP_ON_CONTEXT, VTKP_FOR_SOLVERS,
+        "N", 1, MOST_THREADS, 1, "1",
+        "The threads that compress and write in the background." },
+    [VTKP_OPT_BACKGROUND_MEMORY] = { "background-memory", BYTES, VTKP_ON_CONTEXT, VTKP_FOR_SOLVERS,
+        "BYTES", 0, INT64_MAX, 1 << 30, "1G",
+        "Limits the memory that background writes hold. A write that would exceed it waits for "
+        "earlier ones; one write is always allowed." },
+    [VTKP_OPT_BACKGROUND_CPUS] = { "background-cpus", CPU_LIST, VTKP_ON_CONTEXT, VTKP_FOR_SOLVERS,
+        "LIST", 0, 0, 0, "auto",
+        "The processors for the background threads, as in 6,14-15. auto means all that OpenMP's "
+        "threads may use." },
+    [VTKP_OPT_MPI_FILES] = { "mpi-files", COUNT, VTKP_ON_CONTEXT, VTKP_FOR_SOLVERS,
+        "N", 0, INT32_MAX, 0, "0",
+        "The number of files that the ranks share, behind a parallel index or in a step of a "
+        "series. 0 means one for each rank behind an index, and one file for a step." },
+    [VTKP_OPT_MPI_SCHEDULE] = { "mpi-schedule", CHOICE, VTKP_ON_CONTEXT, VTKP_FOR_SOLVERS,
         "exact|predicted", 0, VTKP_SCHEDULE_PREDICTED, 0, "exact",
-        "Ranks find their places in a shared file from true sizes, or from estimates." },
-    [VTKP_OPT_MPI_EXTRA_SPACE] = { "mpi-extra-space", REAL, VTKP_ON_CONTEXT, "FRACTION", 0, 10, 0.04, "0.04",
-        "An array's slot is larger than its estimate by this part." },
-    [VTKP_OPT_MPI_OVERLAP] = { "mpi-overlap", FLAG, VTKP_ON_CONTEXT, "off|on", 0, 1, 1, "on",
-        "A further thread compresses while the calling one writes. Never changes the file." },
-    [VTKP_OPT_MPI_REORDER] = { "mpi-reorder", FLAG, VTKP_ON_CONTEXT, "off|on", 0, 1, 1, "on",
-        "Take predicted arrays in the order that ends soonest. Never changes the file." },
-    [VTKP_OPT_DRY_RUN] = { "dry-run", FLAG, VTKP_ON_CONTEXT, "off|on", 0, 1, 0, "off",
+        "How ranks find their places in a shared file: from the true compressed sizes, or from "
+        "predicted ones." },
+    [VTKP_OPT_MPI_EXTRA_SPACE] = { "mpi-extra-space", REAL, VTKP_ON_CONTEXT, VTKP_FOR_SOLVERS,
+        "FRACTION", 0, 10, 0.04, "0.04",
+        "With predicted sizes, the room for an array exceeds the prediction by this fraction." },
+    [VTKP_OPT_MPI_OVERLAP] = { "mpi-overlap", FLAG, VTKP_ON_CONTEXT, VTKP_FOR_SOLVERS,
+        "off|on", 0, 1, 1, "on",
+        "A further thread compresses while the calling one writes. It never changes the file." },
+    [VTKP_OPT_MPI_REORDER] = { "mpi-reorder", FLAG, VTKP_ON_CONTEXT, VTKP_FOR_SOLVERS,
+        "off|on", 0, 1, 1, "on",
+        "With predicted sizes, compress the arrays in the order that ends the write soonest. It "
+        "never changes the file." },
+    [VTKP_OPT_DRY_RUN] = { "dry-run", FLAG, VTKP_ON_CONTEXT, VTKP_FOR_CONVERTING,
+        "off|on", 0, 1, 0, "off",
         "Only for converting: find out which files would be written, and change nothing." },
-    [VTKP_OPT_SKIP_UNREADABLE] = { "skip-unreadable", FLAG, VTKP_ON_CONTEXT, "off|on", 0, 1, 0, "off",
+    [VTKP_OPT_SKIP_UNREADABLE] = { "skip-unreadable", FLAG, VTKP_ON_CONTEXT, VTKP_FOR_CONVERTING,
+        "off|on", 0, 1, 0, "off",
         "Only for converting: pass over the steps and blocks whose files are missing or cut short." },
-    [VTKP_OPT_EFFORT] = { "effort", CHOICE, VTKP_ON_CONTEXT,
+    [VTKP_OPT_EFFORT] = { "effort", CHOICE, VTKP_ON_CONTEXT, VTKP_FOR_WRITING,
         "least|usual|most", 0, VTKP_EFFORT_MOST, VTKP_EFFORT_USUAL, "usual",
-        "How hard fast works: least for a fast disk, most for about the size of zlib. Other codecs "
-        "ignore it." },
-    [VTKP_OPT_SAME_TIME] = { "same-time", CHOICE, VTKP_ON_CONTEXT,
+        "How hard the codec fast works. least suits a fast disk, and most gives about the size "
+        "of zlib. Other codecs ignore it." },
+    [VTKP_OPT_SAME_TIME] = { "same-time", CHOICE, VTKP_ON_CONTEXT, VTKP_FOR_SOLVERS,
         "refuse|replace", 0, VTKP_SAME_TIME_REPLACE, 0, "refuse",
-        "What a series does with a step at the time of its latest one." },
-    [VTKP_OPT_CREATE_FOLDERS] = { "create-folders", FLAG, VTKP_ON_CONTEXT, "off|on", 0, 1, 0, "off",
+        "What a series does with a step that has the same time as its latest one." },
+    [VTKP_OPT_CREATE_FOLDERS] = { "create-folders", FLAG, VTKP_ON_CONTEXT, VTKP_FOR_WRITING,
+        "off|on", 0, 1, 0, "off",
         "Make the folders that are missing on the way to a new file." },
-    [VTKP_OPT_STREAM_QUEUE] = { "stream-queue", COUNT, VTKP_ON_CONTEXT, "N", 1, 1024, 2, "2",
+    [VTKP_OPT_STREAM_QUEUE] = { "stream-queue", COUNT, VTKP_ON_CONTEXT, VTKP_FOR_SOLVERS,
+        "N", 1, 1024, 2, "2",
         "The steps that a solver may hold for consumers that have not yet asked for them." },
-    [VTKP_OPT_STREAM_FULL] = { "stream-full", CHOICE, VTKP_ON_CONTEXT,
+    [VTKP_OPT_STREAM_FULL] = { "stream-full", CHOICE, VTKP_ON_CONTEXT, VTKP_FOR_SOLVERS,
         "wait|drop", 0, VTKP_STREAM_FULL_DROP, 0, "wait",
-        "What becomes of a step that finds that queue full." },
-    [VTKP_OPT_STREAM_COMPRESS] = { "stream-compress", CHOICE, VTKP_ON_CONTEXT,
+        "What a solver does with a step when the queue of its stream is full." },
+    [VTKP_OPT_STREAM_COMPRESS] = { "stream-compress", CHOICE, VTKP_ON_CONTEXT, VTKP_FOR_SOLVERS,
         "consumer|solver", 0, VTKP_STREAM_COMPRESS_SOLVER, 0, "consumer",
         "The side of a stream that rounds and compresses." },
-    [VTKP_OPT_LINK_SPEED] = { "link-speed", REAL, VTKP_ON_CONTEXT, "MBPS", 0, 1000000, 0, "0",
-        "The speed between two nodes in MB/s. Unless a codec is set, a message is compressed if it "
-        "then arrives sooner. 0 never compresses." },
-    [VTKP_OPT_LOCAL_LINK_SPEED] = { "local-link-speed", REAL, VTKP_ON_CONTEXT, "MBPS", 0, 1000000, 0, "0",
-        "The same between two ranks of one node." },
+    [VTKP_OPT_LINK_SPEED] = { "link-speed", REAL, VTKP_ON_CONTEXT, VTKP_FOR_SOLVERS,
+        "MBPS", 0, 1000000, 0, "0",
+        "The speed between two nodes in MB/s. A message is then compressed if that makes it "
+        "arrive sooner, and with 0 never. Setting a codec overrides this." },
+    [VTKP_OPT_LOCAL_LINK_SPEED] = { "local-link-speed", REAL, VTKP_ON_CONTEXT, VTKP_FOR_SOLVERS,
+        "MBPS", 0, 1000000, 0, "0",
+        "As link-speed, but between two ranks of one node." },
 };
 /* clang-format on */
 
@@ -138,6 +177,24 @@ const char *vtkp_option_info(int key, int field)
     const char *fields[] = { option->name, option->values, option->fallback_text, option->help,
                              scopes[option->scopes] };
     return field >= 0 && field < (int)VTKP_COUNT_OF(fields) ? fields[field] : NULL;
+}
+
+int vtkp_find_option(const char *name, size_t length)
+{
+    for (int key = 1; is_key(key); key++)
+        if (vtkp_same_word(table[key].name, strlen(table[key].name), name, length))
+            return key;
+    return 0;
+}
+
+enum vtkp_option_use vtkp_use_of_option(int key)
+{
+    return table[key].use;
+}
+
+bool vtkp_is_switch(int key)
+{
+    return is_key(key) && table[key].type == FLAG;
 }
 
 static int check_key(int key, enum vtkp_scope scope, struct vtkp_error *error)
@@ -372,10 +429,7 @@ static int parse_option(struct vtkp_options *options, enum vtkp_scope scope, con
                         struct vtkp_error *error)
 {
     struct vtkp_word name = take_word(text, SEPARATORS "=");
-    int key = 1;
-    while (is_key(key) &&
-           !vtkp_same_word(table[key].name, strlen(table[key].name), name.text, name.length))
-        key++;
+    const int key = vtkp_find_option(name.text, name.length);
     if (!is_key(key))
         return VTKP_REFUSE(error, "unknown option '%.*s'", QUOTED(name));
 

@@ -11,6 +11,22 @@ enum { VTKP_OPTION_END = VTKP_OPT_LOCAL_LINK_SPEED + 1, VTKP_ALL_BITS = 52 };
 
 enum vtkp_scope { VTKP_ON_CONTEXT = 1, VTKP_ON_ARRAY = 2 };
 
+/* The work that heeds an option. A command offers the options of the work that it does. */
+enum vtkp_option_use {
+    VTKP_FOR_ANY_WORK,
+    VTKP_FOR_WRITING,
+    VTKP_FOR_CONVERTING,
+    VTKP_FOR_SOLVERS /* background writes, series, MPI, streams and links */
+};
+
+/* Returns the key of the option of that name, or 0. */
+int vtkp_find_option(const char *name, size_t length);
+
+enum vtkp_option_use vtkp_use_of_option(int key);
+
+/* Tells whether the key is that of an option whose values are off and on. */
+bool vtkp_is_switch(int key);
+
 /* All zeros means that nothing is given. */
 struct vtkp_options {
     int64_t values[VTKP_OPTION_END]; /* of a real, its bits */

@@ -25,23 +25,15 @@ int complain(int status, const char *format, ...)
     return status;
 }
 
-/* A command is one process with nothing else to do, so it has no use for a background or MPI.
- * Nor does it write a running series. */
-static bool is_context_option(int key)
-{
-    return (key < VTKP_OPT_MODE || key > VTKP_OPT_MPI_REORDER) && key != VTKP_OPT_SAME_TIME &&
-           (key < VTKP_OPT_STREAM_QUEUE || key > VTKP_OPT_LOCAL_LINK_SPEED) &&
-           strstr(vtkp_option_info(key, VTKP_OPTION_SCOPE), "context") != NULL;
-}
-
+/* Without a command, it tells whether any of them takes the option. */
 static bool applies(const struct command *command, int key)
 {
-    if (key == VTKP_OPT_DRY_RUN || key == VTKP_OPT_SKIP_UNREADABLE)
-        return !command || command->converts;
-    return is_context_option(key) &&
-           (!command || command->writes || key == VTKP_OPT_THREADS || key == VTKP_OPT_MAX_MEMORY ||
-            key == VTKP_OPT_CPU || key == command->further_options[0] ||
-            key == command->further_options[1]);
+    const enum vtkp_option_use use = vtkp_use_of_option(key);
+    if (!command)
+        return use != VTKP_FOR_SOLVERS;
+    return use == VTKP_FOR_ANY_WORK || (use == VTKP_FOR_WRITING && command->writes) ||
+           (use == VTKP_FOR_CONVERTING && command->converts) ||
+           key == command->further_options[0] || key == command->further_options[1];
 }
 
 struct flag {
@@ -54,26 +46,13 @@ static bool is_named(struct flag flag, const char *name)
     return name && strlen(name) == flag.length && strncmp(name, flag.name, flag.length) == 0;
 }
 
-/* Both return -1 if there is none. */
+/* Returns -1 if there is none. */
 static int own_flag(const struct command *command, struct flag flag)
 {
     for (int i = 0; i < MOST_FLAGS; i++)
         if (is_named(flag, command->flags[i]))
             return i;
     return -1;
-}
-
-static int option_key(struct flag flag)
-{
-    for (int key = 1; vtkp_option_info(key, VTKP_OPTION_NAME); key++)
-        if (is_context_option(key) && is_named(flag, vtkp_option_info(key, VTKP_OPTION_NAME)))
-            return key;
-    return -1;
-}
-
-static bool is_switch(int key)
-{
-    return key > 0 && strcmp(vtkp_option_info(key, VTKP_OPTION_VALUES), "off|on") == 0;
 }
 
 static int set_option(vtkp_context *context, int key, const char *value)
@@ -95,8 +74,8 @@ static int parse_flag(const struct command *command, char ***words, vtkp_context
 {
     const char *word = **words;
     struct flag flag = { word + 2, word[1] == '-' ? strcspn(word + 2, "=") : 0 };
-    int own = own_flag(command, flag), key = option_key(flag);
-    if (own < 0 && key < 0)
+    int own = own_flag(command, flag), key = vtkp_find_option(flag.name, flag.length);
+    if (own < 0 && (key == 0 || !applies(NULL, key)))
         return complain(WRONG_USAGE, "unknown option '%s'", word);
     if (own < 0 && !applies(command, key))
         return complain(WRONG_USAGE, "--%.*s does not apply to %s", (int)flag.length, flag.name,
@@ -104,7 +83,7 @@ static int parse_flag(const struct command *command, char ***words, vtkp_context
     const char *value = "on";
     if (flag.name[flag.length] == '=')
         value = flag.name + flag.length + 1;
-    else if (own >= 0 ? !(command->switches >> own & 1) : !is_switch(key))
+    else if (own >= 0 ? !(command->switches >> own & 1) : !vtkp_is_switch(key))
         value = *++*words;
     if (!value)
         return complain(WRONG_USAGE, "%s needs a value", word);
@@ -151,8 +130,8 @@ void print_options(FILE *out, const struct command *command)
     for (int key = 1; vtkp_option_info(key, VTKP_OPTION_NAME); key++)
         if (applies(command, key))
             (void)fprintf(out, "  --%s%s%s  (default: %s)\n      %s\n",
-                          vtkp_option_info(key, VTKP_OPTION_NAME), is_switch(key) ? "" : " ",
-                          is_switch(key) ? "[=off]" : vtkp_option_info(key, VTKP_OPTION_VALUES),
+                          vtkp_option_info(key, VTKP_OPTION_NAME), vtkp_is_switch(key) ? "" : " ",
+                          vtkp_is_switch(key) ? "[=off]" : vtkp_option_info(key, VTKP_OPTION_VALUES),
                           vtkp_option_info(key, VTKP_OPTION_DEFAULT),
                           vtkp_option_info(key, VTKP_OPTION_HELP));
 }

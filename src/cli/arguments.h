@@ -22,9 +22,9 @@ struct command {
     const char *usage, *help;
     int operand_count;
     bool takes_more;
-    bool writes;            /* VTK files, so that it takes the options for that */
-    bool converts;          /* so that it also takes those that only vtkp_convert() heeds */
-    int further_options[2]; /* the keys of those that it takes although it does not; or 0 */
+    bool writes;            /* It writes VTK files, and takes the options for that. */
+    bool converts;          /* It takes those that only vtkp_convert() heeds. */
+    int further_options[2]; /* the keys of other options that it takes, or 0 */
     const char *flags[MOST_FLAGS];
     unsigned switches; /* a bit for each flag that takes no value */
     int (*run)(vtkp_context *context, const struct arguments *arguments);

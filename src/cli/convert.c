@@ -5,7 +5,6 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "convert/inputs.h"
-#include "convert/steps.h"
 #include "convert/survey.h"
 #include "io/folders.h"
 #include "io/path.h"
@@ -28,17 +27,6 @@ static void print_action(const char *action, const char *path)
     printf("\n");
 }
 
-static int print_single_plan(const char *out)
-{
-    struct vtkp_buffer real = { .allocator = &(struct vtkp_allocator){ 0 } };
-    struct vtkp_error error;
-    int status = vtkp_real_path(out, &real, &error);
-    if (status == VTKP_OK)
-        print_action(vtkp_identify(out).inode ? "replace" : "create", vtkp_text_of(&real));
-    vtkp_buffer_free(&real);
-    return status == VTKP_OK ? SUCCEEDED : complain(FAILED, "%s: %s", out, error.message);
-}
-
 /* The notices are given after a failure too, since some files may have changed by then. */
 static void tell_of_plan(vtkp_context *context)
 {
@@ -55,19 +43,12 @@ static void tell_of_plan(vtkp_context *context)
 /* Takes over the reader, which is NULL if `status` says that it could not be opened. */
 static int convert_opened(vtkp_context *context, int status, vtkp_reader *reader, const char *out)
 {
-    int outcome;
-    if (status != VTKP_OK) {
-        outcome = outcome_of(context, status);
-    } else if (is_vtkhdf(out)) {
-        outcome =
-            is_dry_run(context) ? print_single_plan(out) : convert_to_vtkhdf(context, reader, out);
-    } else {
+    if (status == VTKP_OK) {
         status = vtkp_convert_open_file(reader, out);
         tell_of_plan(context);
-        outcome = outcome_of(context, status);
     }
     vtkp_reader_close(reader);
-    return outcome;
+    return outcome_of(context, status);
 }
 
 /* ---- Files that go into a folder, each under its own name ---- */
@@ -201,11 +182,11 @@ static int convert(vtkp_context *context, const struct arguments *arguments)
         vtkp_identify(out).inode != 0)
         return complain(WRONG_USAGE, "'%s' exists, and looks like one more input; name an OUT",
                         out);
+    if (check_format(out) != SUCCEEDED)
+        return FAILED;
     name_progress(has_many ? out : in);
     vtkp_reader *reader;
-    const int status = has_many         ? vtkp_open_steps(context, operands, count, &reader)
-                       : is_vtkhdf(out) ? vtkp_reader_open(context, in, &reader)
-                                        : vtkp_open_listing(context, in, &reader);
+    const int status = vtkp_open_for_converting(context, operands, count, has_many, out, &reader);
     return convert_opened(context, status, reader, out);
 }
 
@@ -213,15 +194,16 @@ const struct command convert_command = {
     .name = "convert",
     .usage = "IN... OUT",
     .help =
-        "  Recompresses any VTK XML file, keeping all that it says. OUT may be IN. The files of a\n"
-        "  .pvtu, .vtm or .pvd go with it: in place, or into a folder named after OUT.\n"
-        "  Legacy .vtk becomes XML. Several files, or those of a folder, go into the folder OUT; "
-        "or\n"
-        "  they become the numbered steps of OUT, if that ends in .pvd or .series.\n"
-        "  If OUT ends in .vtkhdf, all goes into that file, and what steps share is stored once.\n"
+        "  Writes a file again with other options, keeping everything else in it. OUT may be IN.\n"
+        "  The files that a .pvtu, .vtm or .pvd lists are converted too: in place, or into a\n"
+        "  folder named after OUT. Legacy .vtk files and VTKHDF become XML.\n"
+        "  Several files, or those of a folder, go into the folder OUT. If OUT ends in .pvd,\n"
+        "  .series or .vtkhdf, they become its steps instead, in the order of their numbers.\n"
+        "  A .vtkhdf holds everything in one file, and stores once what the steps share.\n"
         "  The lossy options round floating-point point and cell data, and nothing else.\n\n"
         "  vtkpress convert old.vtu new.vtu\n"
         "  vtkpress convert steps/ run.pvd\n"
+        "  vtkpress convert run.pvd run.vtkhdf\n"
         "  vtkpress convert old/*.vtk new/\n"
         "  vtkpress convert run.pvd run.pvd --codec libdeflate --level 9\n"
         "  vtkpress convert run.pvd run.pvd --store f32 --dry-run\n"

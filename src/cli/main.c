@@ -23,7 +23,7 @@ static const struct command *find_command(const char *name)
 static int print_help(FILE *out, const char *only)
 {
     const struct command *chosen = find_command(only);
-    (void)fprintf(out, "vtkpress writes, reads and recompresses VTK XML files.\n");
+    (void)fprintf(out, "vtkpress writes, reads and converts compressed VTK files.\n");
     for (const struct command *const *command = commands; *command; command++)
         if (!chosen || chosen == *command)
             (void)fprintf(out, "\nusage: vtkpress %s %s [options]\n%s", (*command)->name,

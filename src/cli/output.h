@@ -11,11 +11,13 @@ bool is_vtkhdf(const char *path);
  * names a .vtkhdf file, this becomes that twin where it can. */
 void hand_over_for_vtkhdf(char **argv);
 
-/* Lets the twin read VTKHDF. */
+/* Lets the twin read VTKHDF, and convert to it. */
 void enable_vtkhdf(vtkp_context *context);
 
-/* Both return the exit status. */
+/* Complains if the path names VTKHDF, but this program cannot write it. Returns the exit status. */
+int check_format(const char *path);
+
+/* Returns the exit status. */
 int write_output(vtkp_context *context, const vtkp_dataset *dataset, const char *path);
-int convert_to_vtkhdf(vtkp_context *context, vtkp_reader *reader, const char *path);
 
 #endif

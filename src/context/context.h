@@ -10,6 +10,12 @@ struct vtkp_plan_row {
     const char *texts[VTKP_REPORT_PLAN_NOTICE - VTKP_REPORT_PLAN_PATH + 1];
 };
 
+/* The core does not link HDF5, so vtkp_hdf5_enable() leaves these in the context. */
+struct vtkp_hdf5_add_on {
+    const struct vtkp_backend *backend;
+    int (*convert)(vtkp_reader *reader, const char *path);
+};
+
 struct vtkp_context {
     struct vtkp_allocator allocator;
     struct vtkp_options options;
@@ -21,8 +27,8 @@ struct vtkp_context {
     struct vtkp_report report;
     struct vtkp_buffer plan_rows; /* These two are of the latest conversion. */
     struct vtkp_arena plan_texts;
-    struct vtkp_background *background;      /* It is NULL until a write needs it. */
-    const struct vtkp_backend *hdf5_backend; /* The HDF5 add-on sets it, for reading. */
+    struct vtkp_background *background; /* It is NULL until a write needs it. */
+    const struct vtkp_hdf5_add_on *hdf5; /* It is NULL until it is enabled. */
     int64_t holders; /* The user is one, as is each series, reader and section. */
 };
 

@@ -13,6 +13,7 @@
 #include "convert/inputs.h"
 #include "convert/leftovers.h"
 #include "convert/listing.h"
+#include "convert/plan_report.h"
 #include "convert/steps.h"
 #include "io/folders.h"
 #include "io/lock.h"
@@ -277,12 +278,22 @@ static int check_one_file_per_time(const vtkp_reader *top, const char *out)
     return VTKP_OK;
 }
 
+static bool names_vtkhdf(const char *path)
+{
+    return path && vtkp_has_extension(path, VTKP_HDF5_EXTENSIONS);
+}
+
 static int convert(struct conversion *conversion, const char *out)
 {
     vtkp_context *context = conversion->context;
     vtkp_reader *top = conversion->top;
     if (out && *out)
         VTKP_TRY(compare_paths(conversion, out));
+    if (!conversion->plan.is_in_place && names_vtkhdf(out))
+        return VTKP_REFUSE(&context->error,
+                           "%s: to convert to VTKHDF, link vtkpress::hdf5 and call "
+                           "vtkp_hdf5_enable()",
+                           out);
     if (!conversion->plan.is_in_place)
         VTKP_TRY(vtkp_is_json_series(top->form, out)
                      ? check_one_file_per_time(top, out)
@@ -303,7 +314,7 @@ static int convert(struct conversion *conversion, const char *out)
     return status == VTKP_OK && !is_dry ? carry_out(conversion) : status;
 }
 
-int vtkp_convert_open_file(vtkp_reader *top, const char *out)
+static int convert_to_xml(vtkp_reader *top, const char *out)
 {
     vtkp_context *context = top->context;
     const struct vtkp_buffer empty = { .allocator = &context->allocator };
@@ -315,10 +326,6 @@ int vtkp_convert_open_file(vtkp_reader *top, const char *out)
         .plan = { &conversion.survey, .outputs = empty, .units = empty, .text = empty },
         .lock.path = empty,
     };
-    /* A caller may pass on a path from the latest plan, so that is freed last. */
-    struct vtkp_arena earlier_texts = context->plan_texts;
-    context->plan_texts = (struct vtkp_arena){ .allocator = &context->allocator };
-    vtkp_buffer_free(&context->plan_rows);
     top->only_lists = true;
     const int status = convert(&conversion, out);
     for (size_t i = 0; i < VTKP_COUNT_OF(conversion.container_readers); i++)
@@ -330,6 +337,50 @@ int vtkp_convert_open_file(vtkp_reader *top, const char *out)
     vtkp_free_location(&conversion.survey.location);
     vtkp_set_free(&conversion.survey.budget.files);
     vtkp_arena_free(&conversion.survey.arena);
+    return status;
+}
+
+/* All goes into one file, so the plan has no other output. */
+static int convert_to_vtkhdf(vtkp_reader *top, const char *out)
+{
+    vtkp_context *context = top->context;
+    const struct vtkp_buffer empty = { .allocator = &context->allocator };
+    struct vtkp_location location = { empty, empty, .exists = false };
+    const char *kept;
+    int status = locate_whole(out, false, &location, &context->error);
+    if (status == VTKP_OK)
+        status =
+            vtkp_report_output(context, vtkp_text_of(&location.real), location.exists, NULL, &kept);
+    vtkp_free_location(&location);
+    return status != VTKP_OK || vtkp_option(&context->options, VTKP_OPT_DRY_RUN)
+               ? status
+               : context->hdf5->convert(top, out);
+}
+
+static bool writes_vtkhdf(const vtkp_context *context, const char *out)
+{
+    return context->hdf5 && names_vtkhdf(out);
+}
+
+int vtkp_open_for_converting(vtkp_context *context, const char *const *operands, int64_t count,
+                             bool are_steps, const char *out, vtkp_reader **top)
+{
+    if (are_steps)
+        return vtkp_open_steps(context, operands, count, top);
+    /* XML is converted piece by piece, but for VTKHDF the pieces are joined. */
+    return writes_vtkhdf(context, out) ? vtkp_reader_open(context, *operands, top)
+                                       : vtkp_open_listing(context, *operands, top);
+}
+
+int vtkp_convert_open_file(vtkp_reader *top, const char *out)
+{
+    vtkp_context *context = top->context;
+    /* A caller may pass on a path from the latest plan, so that is freed last. */
+    struct vtkp_arena earlier_texts = context->plan_texts;
+    context->plan_texts = (struct vtkp_arena){ .allocator = &context->allocator };
+    vtkp_buffer_free(&context->plan_rows);
+    const int status =
+        writes_vtkhdf(context, out) ? convert_to_vtkhdf(top, out) : convert_to_xml(top, out);
     vtkp_arena_free(&earlier_texts);
     return status;
 }
@@ -340,9 +391,10 @@ int vtkp_convert(vtkp_context *context, const char *in, const char *out)
         return VTKP_ERROR_ARGUMENT;
     vtkp_buffer_free(&context->plan_rows);
     vtkp_reader *top;
-    VTKP_TRY(out && vtkp_has_extension(out, "pvd|series") && vtkp_is_folder(in)
-                 ? vtkp_open_steps(context, &in, 1, &top)
-                 : vtkp_open_listing(context, in, &top));
+    const bool holds_steps =
+        writes_vtkhdf(context, out) || (out && vtkp_has_extension(out, "pvd|series"));
+    VTKP_TRY(
+        vtkp_open_for_converting(context, &in, 1, holds_steps && vtkp_is_folder(in), out, &top));
     const int status = vtkp_convert_open_file(top, out);
     vtkp_reader_close(top);
     return status;

@@ -4,7 +4,12 @@
 
 #include "read/reader.h"
 
-/* `top` comes from vtkp_open_listing() or vtkp_open_steps(). */
+/* Opens the input as a conversion to `out` needs it. With `are_steps`, the operands are the files
+ * or folders of a series; otherwise there is one. */
+int vtkp_open_for_converting(vtkp_context *context, const char *const *operands, int64_t count,
+                             bool are_steps, const char *out, vtkp_reader **top);
+
+/* `top` comes from that, or from vtkp_open_listing() if `out` is XML. */
 int vtkp_convert_open_file(vtkp_reader *top, const char *out);
 
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/xml.h"
+#include "convert/plan_report.h"
 
 static struct vtkp_error *error_of(const struct vtkp_plan *plan)
 {
@@ -23,29 +24,17 @@ static int keep_text(struct vtkp_plan *plan, struct vtkp_arena *arena, const cha
 }
 
 /* Tells the user of a file. The notice, if there is one, is in the plan's text. */
-static int add_row(struct vtkp_plan *plan, const char *real, const char *action, const char **kept)
+static int add_row(struct vtkp_plan *plan, const char *real, bool exists, const char **kept)
 {
-    vtkp_context *context = plan->survey->context;
-    const char *notice = NULL;
-    if (plan->text.size > 0 || plan->text.has_failed)
-        VTKP_TRY(keep_text(plan, &context->plan_texts, &notice));
-    *kept = vtkp_arena_string(&context->plan_texts, real);
-    if (!*kept)
-        return VTKP_OUT_OF_MEMORY(&context->error);
-    vtkp_append(&context->plan_rows, &(struct vtkp_plan_row){ { *kept, action, notice } },
-                sizeof(struct vtkp_plan_row));
-    return vtkp_buffer_status(&context->plan_rows, &context->error);
+    VTKP_TRY(vtkp_buffer_status(&plan->text, error_of(plan)));
+    const char *notice = plan->text.size > 0 ? vtkp_text_of(&plan->text) : NULL;
+    plan->text.size = 0;
+    return vtkp_report_output(plan->survey->context, real, exists, notice, kept);
 }
 
 static int skip(struct vtkp_plan *plan, const struct vtkp_original *original)
 {
-    struct vtkp_location *location = &plan->survey->location;
-    int status = vtkp_locate(original->name, location, error_of(plan));
-    VTKP_TRY(status == VTKP_ERROR_IO ? VTKP_OK : status);
-    vtkp_print(&plan->text, "it is skipped: %s", original->fault);
-    const char *kept;
-    return add_row(plan, status == VTKP_OK ? vtkp_text_of(&location->real) : original->name, "skip",
-                   &kept);
+    return vtkp_report_skipped(plan->survey->context, original->name, original->fault);
 }
 
 /* Gives the entry of the path's location, whose value is the output there, or NULL. */
@@ -78,8 +67,7 @@ static int add_output(struct vtkp_plan *plan, struct vtkp_original *original, co
     entry->value = original->output = output;
     vtkp_append(&plan->outputs, &output, sizeof(void *));
     VTKP_TRY(vtkp_buffer_status(&plan->outputs, error));
-    return add_row(plan, vtkp_text_of(&location->real), location->exists ? "replace" : "create",
-                   &output->real);
+    return add_row(plan, vtkp_text_of(&location->real), location->exists, &output->real);
 }
 
 /* ---- In place ---- */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/number.h"
+#include "convert/plan_report.h"
 #include "hdf5/scene.h"
 #include "hdf5/series.h"
 #include "io/file.h"
@@ -18,7 +19,6 @@ struct listed_part {
 struct conversion {
     vtkp_reader *index;
     struct vtkp_call call;
-    vtkp_skip_fn note_skip;
     struct vtkp_h5_series_file file;
     struct vtkp_buffer shared; /* It has the values of the one array that is being stored. */
 };
@@ -101,6 +101,28 @@ static int open_parts(const struct conversion *conversion, struct vtkp_scene *sc
     return VTKP_OK;
 }
 
+/* The cause is the context's error. Sound files of the step are skipped with the faulty one. */
+static int report_skipped(const vtkp_reader *index, const struct listed_part *parts, int64_t count)
+{
+    vtkp_context *context = index->context;
+    const struct vtkp_error cause = context->error;
+    struct vtkp_buffer name = { .allocator = &context->allocator }, path = name;
+    int status = VTKP_OK;
+    for (int64_t i = 0; status == VTKP_OK && i < count; i++) {
+        /* The steps of a VTKHDF file have no files of their own. */
+        const char *listed =
+            index->file->backend->describe_part ? NULL : index->parts[parts[i].part].path;
+        if (listed)
+            status = vtkp_find_listed(index->file, listed, &name, &path, &context->error);
+        if (status == VTKP_OK)
+            status = vtkp_report_skipped(
+                context, listed ? vtkp_text_of(&path) : index->file->name, cause.message);
+    }
+    vtkp_buffer_free(&name);
+    vtkp_buffer_free(&path);
+    return status;
+}
+
 static int convert_step(struct conversion *conversion, const struct listed_part *parts,
                         int64_t count, bool has_blocks)
 {
@@ -118,8 +140,7 @@ static int convert_step(struct conversion *conversion, const struct listed_part 
     vtkp_blame(error, status, "the step at time %s", time);
     if (!is_unreadable || !vtkp_option(conversion->call.options, VTKP_OPT_SKIP_UNREADABLE))
         return status;
-    conversion->note_skip(error->message);
-    return VTKP_OK;
+    return report_skipped(conversion->index, parts, count);
 }
 
 /* ---- All steps ---- */
@@ -188,12 +209,12 @@ static int convert_moment(vtkp_reader *reader, const char *path)
     return status;
 }
 
-int vtkp_convert_to_vtkhdf(vtkp_reader *reader, const char *path, vtkp_skip_fn note_skip)
+int vtkp_convert_to_vtkhdf(vtkp_reader *reader, const char *path)
 {
     vtkp_context *context = reader->context;
     if (strcmp(vtkp_query_text(reader, VTKP_QUERY_KIND, 0), "Collection") != 0)
         return convert_moment(reader, path);
-    struct conversion conversion = { reader, vtkp_call_of(context), note_skip,
+    struct conversion conversion = { reader, vtkp_call_of(context),
                                      .shared.allocator = &context->allocator };
     /* A running series must not lose its file. */
     struct vtkp_index_guard guard = { .lock.path.allocator = &context->allocator };

@@ -20,7 +20,7 @@ struct fitter {
     struct vtkp_em em;
     struct vtkp_batch batch;
     struct vtkp_white_batch white;
-    struct vtkp_gaussian_sum sums[VTKP_MOST_COMPONENTS];
+    struct vtkp_gaussian_sum sums[VTKP_PARTICLES_MAX_GAUSSIANS];
     struct vtkp_marginals marginals;
     const struct vtkp_fit_input *input;
     int64_t start, count; /* These are the cell's part of the list of particles. */
@@ -151,13 +151,13 @@ static void prepare_search(struct fitter *fitter)
     em->particles = em->weight > 0 ? em->weight * em->weight / vtkp_lane_total(&squares) : 0;
 }
 
-/* Replaces the components that the search has found by the moments of their shares of all
+/* Replaces the Gaussians that the search has found by the moments of their shares of all
  * particles. Returns the mean log-likelihood in the white frame. */
-static double measure_components(struct fitter *fitter, struct vtkp_mixture *mixture)
+static double measure_gaussians(struct fitter *fitter, struct vtkp_mixture *mixture)
 {
     struct vtkp_em *em = &fitter->em;
-    struct vtkp_bell bells[VTKP_MOST_COMPONENTS];
-    struct vtkp_gaussian parts[VTKP_MOST_COMPONENTS];
+    struct vtkp_bell bells[VTKP_PARTICLES_MAX_GAUSSIANS];
+    struct vtkp_gaussian parts[VTKP_PARTICLES_MAX_GAUSSIANS];
     const int count = mixture->count;
     double likelihood = 0;
     vtkp_make_bells(em, mixture, bells);
@@ -174,20 +174,20 @@ static double measure_components(struct fitter *fitter, struct vtkp_mixture *mix
     }
     mixture->count = 0;
     for (int k = 0; k < count; k++) {
-        const struct vtkp_gaussian component = vtkp_total_gaussian(&fitter->sums[k]);
-        if (component.weight == 0)
+        const struct vtkp_gaussian gaussian = vtkp_total_gaussian(&fitter->sums[k]);
+        if (gaussian.weight == 0)
             continue;
         int place = mixture->count++;
-        for (; place > 0 && mixture->components[place - 1].weight < component.weight; place--)
-            mixture->components[place] = mixture->components[place - 1];
-        mixture->components[place] = component;
+        for (; place > 0 && mixture->gaussians[place - 1].weight < gaussian.weight; place--)
+            mixture->gaussians[place] = mixture->gaussians[place - 1];
+        mixture->gaussians[place] = gaussian;
     }
     return likelihood * VTKP_LN_2 / (double)fitter->count;
 }
 
 static double take_whole(struct fitter *fitter, struct vtkp_mixture *mixture)
 {
-    mixture->components[0] = fitter->whole;
+    mixture->gaussians[0] = fitter->whole;
     for (int64_t first = 0; first < fitter->count; first += VTKP_BATCH)
         vtkp_add_to_marginals(&fitter->marginals, batch_from(fitter, first, false));
     return -0.5 * fitter->frame.axes * (1 + VTKP_LN_2_PI);
@@ -210,19 +210,19 @@ bool vtkp_fit_cell(const struct vtkp_fit_input *input, int64_t cell, uint8_t *sc
     make_frame(fitter);
     struct vtkp_mixture *mixture = &fit->mixture;
     mixture->count = 1;
-    if (fitter->frame.axes > 0 && fitter->frame.unit_weight > 0 && input->most_components > 1) {
+    if (fitter->frame.axes > 0 && fitter->frame.unit_weight > 0 && input->max_gaussians > 1) {
         prepare_search(fitter);
-        vtkp_search_mixture(&fitter->em, input->most_components, mixture);
+        vtkp_search_mixture(&fitter->em, input->max_gaussians, mixture);
     }
     vtkp_start_marginals(&fitter->marginals, &fitter->whole);
     const double likelihood =
-        mixture->count > 1 ? measure_components(fitter, mixture) : take_whole(fitter, mixture);
+        mixture->count > 1 ? measure_gaussians(fitter, mixture) : take_whole(fitter, mixture);
     fit->log_likelihood = (float)(likelihood - fitter->log_volume);
     fit->misfit = fitter->frame.axes > 0
                       ? (float)vtkp_misfit(&fitter->marginals, mixture, fitter->whole.weight)
                       : 0;
     for (int k = 0; k < mixture->count; k++)
-        if (!vtkp_is_finite_gaussian(&mixture->components[k]))
+        if (!vtkp_is_finite_gaussian(&mixture->gaussians[k]))
             return false;
     return true;
 }

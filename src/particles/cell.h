@@ -1,8 +1,8 @@
 /* Fits the mixture of one cell.
  *
  * The search for a mixture works in floats, and on a part of a large cell. It only decides how each
- * particle is shared among the components. A last pass over all particles then measures the
- * components in doubles, so together they have the cell's moments however the search went. */
+ * particle is shared among the Gaussians. A last pass over all particles then measures the
+ * Gaussians in doubles, so together they have the cell's moments however the search went. */
 #ifndef VTKP_PARTICLES_CELL_H
 #define VTKP_PARTICLES_CELL_H
 
@@ -10,7 +10,7 @@
 #include "particles/kernels.h"
 
 struct vtkp_cell_fit {
-    struct vtkp_mixture mixture; /* The heaviest component is the first. */
+    struct vtkp_mixture mixture; /* The heaviest Gaussian is the first. */
     bool has_equal_weights;
     float log_likelihood, misfit;
 };
@@ -20,7 +20,7 @@ struct vtkp_fit_input {
     const struct vtkp_particle_views *particles;
     const struct vtkp_bins *bins;
     const struct vtkp_mixture_kernels *kernels;
-    int most_components;
+    int max_gaussians;
 };
 
 /* A thread needs so many bytes to fit any of the cells. They need no alignment. */

@@ -7,15 +7,15 @@ enum {
     FEWEST_TO_WHITEN = 8,
     /* An attempt fails less than one time in three, so the last is never reached. */
     MOST_ATTEMPTS = 64,
-    /* However light a component is, it gets enough particles to show its shape, if there is room.
+    /* However light a Gaussian is, it gets enough particles to show its shape, if there is room.
      */
-    WANTED_PER_COMPONENT = 32,
+    WANTED_PER_GAUSSIAN = 32,
 };
 
 /* Velocities are stretched by a factor of at most 4, which magnifies their rounding errors too. */
 static const double LEAST_VARIANCE_SHARE = 1.0 / 16;
 
-/* The particles of one component. Their velocities are `mean`, plus `matrix` times the distance of
+/* The particles of one Gaussian. Their velocities are `mean`, plus `matrix` times the distance of
  * their normal numbers from `centre`. */
 struct group {
     int64_t count;
@@ -35,7 +35,7 @@ struct drawing {
     struct vtkp_random random;
     uint64_t phases[3]; /* They shift the sequence of positions. */
     int group_count;
-    struct group groups[VTKP_MOST_COMPONENTS];
+    struct group groups[VTKP_PARTICLES_MAX_GAUSSIANS];
 };
 
 static void fill_with_normals(struct drawing *drawing, struct vtkp_random *random, int64_t left)
@@ -69,19 +69,19 @@ static void stretch(struct group *group, double factor)
             group->matrix.at[i][j] *= factor;
 }
 
-/* The group gets the component's mass and mean. From two particles on it also gets its energy, and
+/* The group gets the Gaussian's mass and mean. From two particles on it also gets its energy, and
  * with enough of them its whole covariance. */
-static void add_group(struct drawing *drawing, const struct vtkp_gaussian *component, int64_t count)
+static void add_group(struct drawing *drawing, const struct vtkp_gaussian *gaussian, int64_t count)
 {
     struct group *group = &drawing->groups[drawing->group_count++];
-    *group = (struct group){ count, .weight = component->weight / (double)count,
-                             .variance = count > 1 ? vtkp_trace(&component->covariance) : 0 };
-    memcpy(group->mean, component->mean, sizeof group->mean);
+    *group = (struct group){ count, .weight = gaussian->weight / (double)count,
+                             .variance = count > 1 ? vtkp_trace(&gaussian->covariance) : 0 };
+    memcpy(group->mean, gaussian->mean, sizeof group->mean);
     double variance = 0;
     for (int attempt = 0;
          attempt < MOST_ATTEMPTS && variance < LEAST_VARIANCE_SHARE * group->variance; attempt++) {
         group->random.state = vtkp_random_bits(&drawing->random);
-        group->matrix = vtkp_cholesky(&component->covariance);
+        group->matrix = vtkp_cholesky(&gaussian->covariance);
         const struct vtkp_gaussian normals = measure_normals(drawing, group);
         memcpy(group->centre, normals.mean, sizeof group->centre);
         if (count >= FEWEST_TO_WHITEN) {
@@ -97,26 +97,26 @@ static void add_group(struct drawing *drawing, const struct vtkp_gaussian *compo
     stretch(group, variance > 0 ? sqrt(group->variance / variance) : 0);
 }
 
-/* Each component gets `base` particles and its share of the rest, rounded up or down at random. */
-static void add_components(struct drawing *drawing, int64_t base)
+/* Each Gaussian gets `base` particles and its share of the rest, rounded up or down at random. */
+static void add_gaussians(struct drawing *drawing, int64_t base)
 {
     const struct vtkp_table_cell *cell = &drawing->quota->cell;
     const int64_t rest = drawing->quota->count - base * cell->rows;
     const double phase = vtkp_fraction_of(vtkp_random_bits(&drawing->random));
     double share = 0;
     for (int64_t k = 0, given = 0; k < cell->rows; k++) {
-        const struct vtkp_gaussian component =
+        const struct vtkp_gaussian gaussian =
             vtkp_get_row(drawing->input->table, cell->first_row + k).gaussian;
-        share += component.weight / drawing->whole.weight;
+        share += gaussian.weight / drawing->whole.weight;
         const int64_t end =
             k + 1 == cell->rows ? rest : VTKP_MIN((int64_t)(share * (double)rest + phase), rest);
         if (base + end > given)
-            add_group(drawing, &component, base + end - given);
+            add_group(drawing, &gaussian, base + end - given);
         given = end;
     }
 }
 
-/* With equal weights, the components' masses are rounded to whole particles. One shift and one
+/* With equal weights, the Gaussians' masses are rounded to whole particles. One shift and one
  * factor for all axes give the cell its momentum and energy again, and keep cold beams cold.
  * Returns false if the particles are too few to show the cell's spread, as when all fall into one
  * cold beam. */
@@ -147,9 +147,9 @@ static bool equalise_weights(struct drawing *drawing)
     return true;
 }
 
-/* Weights of their own keep a light, fast component from being lost or from heating the others.
+/* Weights of their own keep a light, fast Gaussian from being lost or from heating the others.
  * But a code whose particles all weigh the same must get such particles back. */
-static bool weighs_components_apart(const struct vtkp_quota *quota)
+static bool weighs_gaussians_apart(const struct vtkp_quota *quota)
 {
     const struct vtkp_table_cell *cell = &quota->cell;
     return !cell->is_kept && cell->rows > 1 && quota->count >= 2 * cell->rows &&
@@ -162,8 +162,8 @@ static void plan_velocities(struct drawing *drawing)
     drawing->group_count = 0;
     if (!quota->cell.is_kept && quota->cell.rows > 1 && drawing->whole.weight > 0) {
         const int64_t affordable = VTKP_MAX(quota->count / (4 * quota->cell.rows), 2);
-        const bool is_apart = weighs_components_apart(quota);
-        add_components(drawing, is_apart ? VTKP_MIN(affordable, WANTED_PER_COMPONENT) : 0);
+        const bool is_apart = weighs_gaussians_apart(quota);
+        add_gaussians(drawing, is_apart ? VTKP_MIN(affordable, WANTED_PER_GAUSSIAN) : 0);
         if (is_apart || equalise_weights(drawing))
             return;
     }
@@ -172,7 +172,7 @@ static void plan_velocities(struct drawing *drawing)
 }
 
 /* Multiples of an irrational number fill a cell more evenly than random places do, for each
- * component too. That keeps noise out of the charge density. */
+ * Gaussian too. That keeps noise out of the charge density. */
 static void spread_positions(const struct drawing *drawing, int axis, int64_t done, double *x)
 {
     /* These are the fractions of the golden ratio and of the roots of 2 and 3. */
@@ -295,7 +295,7 @@ struct vtkp_range vtkp_drawn_weights(const struct vtkp_mixture_table *table,
 {
     if (!returns_kept_particles(quota)) {
         const double weight = vtkp_merge_rows(table, &quota->cell).weight / (double)quota->count;
-        return (struct vtkp_range){ weighs_components_apart(quota) ? 0 : weight, weight };
+        return (struct vtkp_range){ weighs_gaussians_apart(quota) ? 0 : weight, weight };
     }
     struct vtkp_range range = VTKP_EMPTY_RANGE;
     for (int64_t particle = 0; particle < quota->cell.rows; particle++) {

@@ -13,12 +13,12 @@ enum {
 static const double SETTLED_GAIN = 0.25;
 
 struct vtkp_matrix3 vtkp_widened_factor(const struct vtkp_em *em,
-                                        const struct vtkp_gaussian *component)
+                                        const struct vtkp_gaussian *gaussian)
 {
     /* A few particles that happen to lie close would otherwise pass for a cold beam, with a
      * likelihood beyond all bounds. The other two terms cover the rounding errors of floats. */
-    const double particles = VTKP_MAX(component->weight * em->particles, 1);
-    struct vtkp_matrix3 covariance = component->covariance;
+    const double particles = VTKP_MAX(gaussian->weight * em->particles, 1);
+    struct vtkp_matrix3 covariance = gaussian->covariance;
     for (int i = 0; i < em->axes; i++)
         covariance.at[i][i] += 0.25 / (particles * particles) + 1e-9 + 1e-5 * covariance.at[i][i];
     struct vtkp_matrix3 lower = vtkp_cholesky(&covariance);
@@ -32,13 +32,13 @@ void vtkp_make_bells(const struct vtkp_em *em, const struct vtkp_mixture *mixtur
                      struct vtkp_bell *bells)
 {
     for (int k = 0; k < mixture->count; k++) {
-        const struct vtkp_gaussian *component = &mixture->components[k];
-        const struct vtkp_matrix3 lower = vtkp_widened_factor(em, component);
+        const struct vtkp_gaussian *gaussian = &mixture->gaussians[k];
+        const struct vtkp_matrix3 lower = vtkp_widened_factor(em, gaussian);
         const struct vtkp_matrix3 inverse = vtkp_invert_triangle(&lower);
-        double peak = component->weight;
+        double peak = gaussian->weight;
         for (int i = 0; i < em->axes; i++) {
             peak *= inverse.at[i][i];
-            bells[k].mean[i] = (float)component->mean[i];
+            bells[k].mean[i] = (float)gaussian->mean[i];
             for (int j = 0; j <= i; j++)
                 bells[k].whitener[i][j] = (float)(inverse.at[i][j] * sqrt(0.5 / VTKP_LN_2));
         }
@@ -65,7 +65,7 @@ double vtkp_sum_powers(struct vtkp_em *em, const struct vtkp_bell *bells, int co
 /* Returns the log-likelihood that the mixture had before the step. */
 static double take_step(struct vtkp_em *em, struct vtkp_mixture *mixture)
 {
-    struct vtkp_bell bells[VTKP_MOST_COMPONENTS];
+    struct vtkp_bell bells[VTKP_PARTICLES_MAX_GAUSSIANS];
     vtkp_make_bells(em, mixture, bells);
     const double likelihood =
         vtkp_sum_powers(em, bells, mixture->count, em->kernels->add_low_powers);
@@ -77,8 +77,8 @@ static double take_step(struct vtkp_em *em, struct vtkp_mixture *mixture)
             return -(double)INFINITY;
         for (int i = 0; i < em->axes; i++)
             centre[i] = (double)bells[k].mean[i];
-        mixture->components[k] = vtkp_gaussian_of_powers(sums, centre, em->axes);
-        mixture->components[k].weight /= em->weight;
+        mixture->gaussians[k] = vtkp_gaussian_of_powers(sums, centre, em->axes);
+        mixture->gaussians[k].weight /= em->weight;
     }
     return likelihood;
 }

@@ -1,4 +1,4 @@
-/* Expectation-maximisation (EM) for a mixture with a given number of components. Velocities are in
+/* Expectation-maximisation (EM) for a mixture with a given number of Gaussians. Velocities are in
  * the white frame of their cell, and the weights of a mixture add up to 1. */
 #ifndef VTKP_PARTICLES_EM_H
 #define VTKP_PARTICLES_EM_H
@@ -7,8 +7,8 @@
 
 /* The particles that a mixture is fitted to, and the memory to do it in. */
 struct vtkp_em {
-    struct vtkp_membership memberships[VTKP_MOST_COMPONENTS];
-    struct vtkp_lane_sum sums[VTKP_MOST_COMPONENTS][VTKP_HIGH_POWERS];
+    struct vtkp_membership memberships[VTKP_PARTICLES_MAX_GAUSSIANS];
+    struct vtkp_lane_sum sums[VTKP_PARTICLES_MAX_GAUSSIANS][VTKP_HIGH_POWERS];
     const struct vtkp_mixture_kernels *kernels;
     struct vtkp_white_batch *batches;
     int batch_count, axes;
@@ -16,20 +16,20 @@ struct vtkp_em {
     double particles; /* So many of equal weight would tell as much. */
 };
 
-/* The Cholesky factor of a component's covariance, widened so that it is never singular. */
+/* The Cholesky factor of a Gaussian's covariance, widened so that it is never singular. */
 struct vtkp_matrix3 vtkp_widened_factor(const struct vtkp_em *em,
-                                        const struct vtkp_gaussian *component);
+                                        const struct vtkp_gaussian *gaussian);
 
 void vtkp_make_bells(const struct vtkp_em *em, const struct vtkp_mixture *mixture,
                      struct vtkp_bell *bells);
 
-/* Shares out all particles, and leaves each component's powers in `sums`. Returns the
+/* Shares out all particles, and leaves each Gaussian's powers in `sums`. Returns the
  * log-likelihood of all of them. */
 double vtkp_sum_powers(struct vtkp_em *em, const struct vtkp_bell *bells, int count,
                        vtkp_powers_fn *add_powers);
 
 /* Iterates until the log-likelihood settles, or is unlikely ever to reach `goal`, and returns it.
- * It is -INFINITY if a component has lost all of its particles. */
+ * It is -INFINITY if a Gaussian has lost all of its particles. */
 double vtkp_run_em(struct vtkp_em *em, struct vtkp_mixture *mixture, double goal);
 
 #endif

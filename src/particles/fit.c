@@ -8,16 +8,16 @@
 
 enum {
     /* Eight follow the vortices of a two-stream instability; few cells ask for more. */
-    USUAL_MOST_COMPONENTS = 8,
+    USUAL_MAX_GAUSSIANS = 8,
     /* From fewer particles, even the temperature is known to no better than a third. */
-    USUAL_FEWEST_PARTICLES = 16,
+    USUAL_MIN_PARTICLES = 16,
     /* A task takes about a millisecond. */
     PARTICLES_PER_TASK = 1 << 14,
 };
 
-/* For each cell that was fitted, a task packs this and then the numbers of each component. */
+/* For each cell that was fitted, a task packs this and then the numbers of each Gaussian. */
 struct packed_cell {
-    int16_t components;
+    int16_t gaussians;
     bool has_equal_weights;
     float log_likelihood, misfit;
 };
@@ -33,7 +33,7 @@ struct fit {
     struct vtkp_particle_grid grid;
     struct vtkp_bins bins;
     struct vtkp_fit_input input;
-    int64_t fewest_particles, task_count;
+    int64_t min_particles, task_count;
     struct task_result *results;
     struct vtkp_mixture_table table;
 };
@@ -57,12 +57,12 @@ static void pack(const struct vtkp_cell_fit *cell, size_t axes, struct vtkp_buff
     const struct packed_cell head = { (int16_t)cell->mixture.count, cell->has_equal_weights,
                                       cell->log_likelihood, cell->misfit };
     vtkp_append(packed, &head, sizeof head);
-    for (int k = 0; k < head.components; k++) {
-        const struct vtkp_gaussian *component = &cell->mixture.components[k];
-        vtkp_append(packed, &component->weight, sizeof(double));
-        vtkp_append(packed, component->mean, axes * sizeof(double));
+    for (int k = 0; k < head.gaussians; k++) {
+        const struct vtkp_gaussian *gaussian = &cell->mixture.gaussians[k];
+        vtkp_append(packed, &gaussian->weight, sizeof(double));
+        vtkp_append(packed, gaussian->mean, axes * sizeof(double));
         for (size_t i = 0; i < axes; i++)
-            vtkp_append(packed, component->covariance.at[i], (i + 1) * sizeof(double));
+            vtkp_append(packed, gaussian->covariance.at[i], (i + 1) * sizeof(double));
     }
 }
 
@@ -73,14 +73,14 @@ static void unpack(const uint8_t **packed, void *to, size_t size)
 }
 
 /* It leaves out the covariance's upper triangle, which a table does not store. */
-static struct vtkp_gaussian unpack_component(const uint8_t **packed, size_t axes)
+static struct vtkp_gaussian unpack_gaussian(const uint8_t **packed, size_t axes)
 {
-    struct vtkp_gaussian component = { .weight = 0 };
-    unpack(packed, &component.weight, sizeof(double));
-    unpack(packed, component.mean, axes * sizeof(double));
+    struct vtkp_gaussian gaussian = { .weight = 0 };
+    unpack(packed, &gaussian.weight, sizeof(double));
+    unpack(packed, gaussian.mean, axes * sizeof(double));
     for (size_t i = 0; i < VTKP_MIN(axes, 3); i++)
-        unpack(packed, component.covariance.at[i], (i + 1) * sizeof(double));
-    return component;
+        unpack(packed, gaussian.covariance.at[i], (i + 1) * sizeof(double));
+    return gaussian;
 }
 
 static int fit_cells(const struct fit *fit, const struct vtkp_call *call, int64_t task)
@@ -93,7 +93,7 @@ static int fit_cells(const struct fit *fit, const struct vtkp_call *call, int64_
         return VTKP_OUT_OF_MEMORY(call->error);
     const int64_t end = first_cell_of(fit, task + 1);
     for (int64_t cell = first_cell_of(fit, task); cell < end; cell++) {
-        if (vtkp_bin_size(&fit->bins, cell) < fit->fewest_particles) {
+        if (vtkp_bin_size(&fit->bins, cell) < fit->min_particles) {
             result->rows += vtkp_bin_size(&fit->bins, cell);
             continue;
         }
@@ -137,20 +137,20 @@ static int count_rows(void *state, int64_t task)
 static int64_t put_particles(const struct fit *fit, struct vtkp_table_row *row, int64_t index)
 {
     const struct vtkp_particle_views *views = &fit->particles;
-    for (; row->component < row->cell_particles; row->component++) {
+    for (; row->number < row->cell_particles; row->number++) {
         const int64_t particle = vtkp_binned_particle(
-            &fit->bins, vtkp_bin_start(&fit->bins, row->cell) + row->component);
+            &fit->bins, vtkp_bin_start(&fit->bins, row->cell) + row->number);
         for (int axis = 0; axis < fit->table.position_axes; axis++)
             row->point[axis] = vtkp_value_at(&views->positions, particle, axis);
         for (int axis = 0; axis < fit->table.velocity_axes; axis++)
             row->gaussian.mean[axis] = vtkp_value_at(&views->velocities, particle, axis);
         row->gaussian.weight = views->has_weights ? vtkp_value_at(&views->weights, particle, 0) : 1;
-        vtkp_put_row(&fit->table, index + row->component, row);
+        vtkp_put_row(&fit->table, index + row->number, row);
     }
-    return row->component;
+    return row->number;
 }
 
-static int64_t put_components(const struct fit *fit, struct vtkp_table_row *row, int64_t index,
+static int64_t put_gaussians(const struct fit *fit, struct vtkp_table_row *row, int64_t index,
                               const uint8_t **packed)
 {
     struct packed_cell head;
@@ -158,11 +158,11 @@ static int64_t put_components(const struct fit *fit, struct vtkp_table_row *row,
     row->log_likelihood = head.log_likelihood;
     row->has_equal_weights = head.has_equal_weights;
     row->misfit = head.misfit;
-    for (; row->component < head.components; row->component++) {
-        row->gaussian = unpack_component(packed, (size_t)fit->table.velocity_axes);
-        vtkp_put_row(&fit->table, index + row->component, row);
+    for (; row->number < head.gaussians; row->number++) {
+        row->gaussian = unpack_gaussian(packed, (size_t)fit->table.velocity_axes);
+        vtkp_put_row(&fit->table, index + row->number, row);
     }
-    return row->component;
+    return row->number;
 }
 
 static int put_cells(void *state, const struct vtkp_call *call VTKP_UNUSED, int64_t task)
@@ -177,14 +177,14 @@ static int put_cells(void *state, const struct vtkp_call *call VTKP_UNUSED, int6
         const int64_t count = vtkp_bin_size(&fit->bins, cell);
         if (count == 0)
             continue;
-        struct vtkp_table_row row = { .is_kept = count < fit->fewest_particles,
+        struct vtkp_table_row row = { .is_kept = count < fit->min_particles,
                                       .cell_particles = count,
                                       .cell = cell };
         vtkp_cell_centre(&fit->grid, cell, row.point);
         for (int axis = 0; axis < 3; axis++)
             row.cell_size[axis] = fit->grid.along[axis].size;
         index += row.is_kept ? put_particles(fit, &row, index)
-                             : put_components(fit, &row, index, &packed);
+                             : put_gaussians(fit, &row, index, &packed);
     }
     vtkp_leave_default_arithmetic(&host);
     return VTKP_OK;
@@ -216,41 +216,41 @@ static int fit_particles(vtkp_context *context, struct fit *fit, const vtkp_data
     return vtkp_run_tasks(call, &(struct vtkp_tasks){ count, count, fit, put_cells, NULL });
 }
 
-static int check_arguments(vtkp_context *context, const vtkp_dataset *grid, int most_components,
-                           int64_t fewest_particles, vtkp_dataset **mixtures)
+static int check_arguments(vtkp_context *context, const vtkp_dataset *grid, int max_gaussians,
+                           int64_t min_particles, vtkp_dataset **mixtures)
 {
     if (!mixtures)
         return VTKP_REFUSE(&context->error, "the place for the dataset is NULL");
-    if (most_components < 0 || most_components > VTKP_MOST_COMPONENTS)
-        return VTKP_REFUSE(&context->error, "most_components is %d, but must be from 0 to %d",
-                           most_components, VTKP_MOST_COMPONENTS);
-    if (fewest_particles < 0 || fewest_particles > INT32_MAX)
+    if (max_gaussians < 0 || max_gaussians > VTKP_PARTICLES_MAX_GAUSSIANS)
+        return VTKP_REFUSE(&context->error, "max_gaussians is %d, but must be from 0 to %d",
+                           max_gaussians, VTKP_PARTICLES_MAX_GAUSSIANS);
+    if (min_particles < 0 || min_particles > INT32_MAX)
         return VTKP_REFUSE(&context->error,
-                           "fewest_particles is %" PRId64 ", but must be from 0 to %" PRId32,
-                           fewest_particles, INT32_MAX);
+                           "min_particles is %" PRId64 ", but must be from 0 to %" PRId32,
+                           min_particles, INT32_MAX);
     return vtkp_blame(&context->error, vtkp_check_writable(context, grid), "the grid");
 }
 
 int vtkp_particles_fit(vtkp_context *context, const vtkp_dataset *grid, const vtkp_array *positions,
-                       const vtkp_array *velocities, const vtkp_array *weights, int most_components,
-                       int64_t fewest_particles, vtkp_dataset **mixtures)
+                       const vtkp_array *velocities, const vtkp_array *weights, int max_gaussians,
+                       int64_t min_particles, vtkp_dataset **mixtures)
 {
     if (mixtures)
         *mixtures = NULL;
     if (!context)
         return VTKP_ERROR_ARGUMENT;
     struct fit fit = { .call = vtkp_call_of(context) };
-    fit.fewest_particles = fewest_particles ? fewest_particles : USUAL_FEWEST_PARTICLES;
+    fit.min_particles = min_particles ? min_particles : USUAL_MIN_PARTICLES;
     fit.input = (struct vtkp_fit_input){
         &fit.particles,
         &fit.bins,
         vtkp_mixture_kernels_for((int)vtkp_option(&context->options, VTKP_OPT_CPU)),
-        most_components ? most_components : USUAL_MOST_COMPONENTS,
+        max_gaussians ? max_gaussians : USUAL_MAX_GAUSSIANS,
     };
     vtkp_dataset *made = NULL;
     fenv_t host;
     vtkp_enter_default_arithmetic(&host);
-    int status = check_arguments(context, grid, most_components, fewest_particles, mixtures);
+    int status = check_arguments(context, grid, max_gaussians, min_particles, mixtures);
     if (status == VTKP_OK)
         status =
             vtkp_open_particle_views(&fit.call, positions, velocities, weights, &fit.particles);

@@ -18,7 +18,7 @@ struct vtkp_gaussian {
 
 struct vtkp_mixture {
     int count;
-    struct vtkp_gaussian components[VTKP_MOST_COMPONENTS];
+    struct vtkp_gaussian gaussians[VTKP_PARTICLES_MAX_GAUSSIANS];
 };
 
 /* How many numbers describe a Gaussian: its weight, its mean and half of its covariance. */

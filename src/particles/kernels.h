@@ -6,7 +6,7 @@
 #include "particles/gaussian.h"
 
 enum {
-    /* A batch, with its shares in eight components, stays within L1. */
+    /* A batch, with its shares in eight Gaussians, stays within L1. */
     VTKP_BATCH = 256,
     VTKP_SUM_LANES = 16,   /* The widest vector has so many floats. */
     VTKP_LOW_POWERS = 10,  /* Three variables have so many products of degree 0 to 2, */
@@ -32,13 +32,13 @@ struct vtkp_white_frame {
     int axes;
 };
 
-/* A component, as its density is evaluated: the logarithm to base 2 is `log_peak` less the squared
+/* A Gaussian, as its density is evaluated: the logarithm to base 2 is `log_peak` less the squared
  * length of `whitener` times the distance from `mean`. */
 struct vtkp_bell {
     float mean[3], whitener[3][3], log_peak;
 };
 
-/* For each particle of a batch, the share of it that belongs to a component. */
+/* For each particle of a batch, the share of it that belongs to a Gaussian. */
 struct vtkp_membership {
     _Alignas(VTKP_CACHE_LINE) float shares[VTKP_BATCH];
 };
@@ -61,7 +61,7 @@ VTKP_INLINE int vtkp_padded_count(int count)
     return (count + VTKP_SUM_LANES - 1) / VTKP_SUM_LANES * VTKP_SUM_LANES;
 }
 
-/* Adds the powers of the particles' distances from a component, weighted with their shares. */
+/* Adds the powers of the particles' distances from a Gaussian, weighted with their shares. */
 typedef void vtkp_powers_fn(const struct vtkp_white_batch *batch, const struct vtkp_bell *bell,
                             const struct vtkp_membership *membership, struct vtkp_lane_sum *sums);
 
@@ -78,7 +78,7 @@ struct vtkp_mixture_kernels {
     /* Here y is the whitened distance, and the order is that of nested loops over i >= j >= k >= l,
      * which give y[i] y[j], y[i] y[j] y[k] and y[i] y[j] y[k] y[l] as they are entered. */
     vtkp_powers_fn *add_high_powers;
-    /* Measures each component's part of a batch. The parts add up to the whole within the rounding
+    /* Measures each Gaussian's part of a batch. The parts add up to the whole within the rounding
      * of doubles. */
     void (*measure_parts)(const struct vtkp_batch *batch, const struct vtkp_membership *memberships,
                           int count, struct vtkp_gaussian *parts);

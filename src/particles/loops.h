@@ -24,7 +24,7 @@ typedef double doubles __attribute__((vector_size(VECTOR_BYTES), aligned(8), may
      : (axes) == 2 ? NAMED(function)(2, __VA_ARGS__)                                               \
                    : NAMED(function)(3, __VA_ARGS__))
 
-/* For x <= 0, within 4e-6. Below 2^-40 it gives 0, so that no tail of a warm component reaches into
+/* For x <= 0, within 4e-6. Below 2^-40 it gives 0, so that no tail of a warm Gaussian reaches into
  * a cold one, and no product becomes subnormal and slow. */
 TARGET VTKP_INLINE floats NAMED(exp2)(floats x)
 {

@@ -37,12 +37,12 @@ static double largest_gap(const struct vtkp_marginals *marginals,
     const double scale = marginals->bins_per_unit[axis];
     double expected[VTKP_MARGINAL_BINS] = { 0 }, seen = 0, largest = 0;
     for (int k = 0; k < mixture->count; k++) {
-        const struct vtkp_gaussian *component = &mixture->components[k];
-        const double centre = (component->mean[axis] - marginals->start[axis]) * scale;
-        const double width = sqrt(component->covariance.at[axis][axis]) * scale;
+        const struct vtkp_gaussian *gaussian = &mixture->gaussians[k];
+        const double centre = (gaussian->mean[axis] - marginals->start[axis]) * scale;
+        const double width = sqrt(gaussian->covariance.at[axis][axis]) * scale;
         const double steepness = 1 / (width + 1e-9); /* A cold beam is a step. */
         for (int bin = 0; bin < VTKP_MARGINAL_BINS; bin++)
-            expected[bin] += component->weight * vtkp_normal_below((bin + 1 - centre) * steepness);
+            expected[bin] += gaussian->weight * vtkp_normal_below((bin + 1 - centre) * steepness);
     }
     for (int bin = 0; bin < VTKP_MARGINAL_BINS - 1; bin++) {
         seen += marginals->weights[axis][bin];

@@ -1,10 +1,10 @@
-/* Chooses the number of components by the Bayesian information criterion (BIC). */
+/* Chooses the number of Gaussians by the Bayesian information criterion (BIC). */
 #ifndef VTKP_PARTICLES_SEARCH_H
 #define VTKP_PARTICLES_SEARCH_H
 
 #include "particles/em.h"
 
-/* Starts with one component, and splits or merges them for as long as the criterion improves. */
-void vtkp_search_mixture(struct vtkp_em *em, int most_components, struct vtkp_mixture *mixture);
+/* Starts with one Gaussian, and splits or merges them for as long as the criterion improves. */
+void vtkp_search_mixture(struct vtkp_em *em, int max_gaussians, struct vtkp_mixture *mixture);
 
 #endif

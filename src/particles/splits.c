@@ -2,7 +2,8 @@
 
 #include "particles/elementary.h"
 
-/* Of a component's particles, in the frame where it has covariance 1. A Gaussian has zeros. */
+/* These are of the particles that a Gaussian stands for, in the frame where it has covariance 1.
+ * They are zero if the particles are normally distributed. */
 struct cumulants {
     int axes;
     double third[3][3][3], fourth[3][3][3][3];
@@ -145,7 +146,7 @@ static struct vtkp_split split_into_beams(const struct vtkp_gaussian *whole,
 }
 
 /* Long tails can hide a narrow gap, as between the filaments of a vortex, from the moments. So each
- * component is also tried as two equal beams, after the splits that clearly promise more. */
+ * Gaussian is also tried as two equal beams, after the splits that clearly promise more. */
 static struct profile with_gap(struct profile profile)
 {
     const double between = 0.9;
@@ -178,30 +179,30 @@ static struct vtkp_split split_off_halo(const struct vtkp_gaussian *whole,
 int vtkp_propose_splits(struct vtkp_em *em, const struct vtkp_mixture *mixture,
                         struct vtkp_split *splits)
 {
-    struct vtkp_bell bells[VTKP_MOST_COMPONENTS];
+    struct vtkp_bell bells[VTKP_PARTICLES_MAX_GAUSSIANS];
     vtkp_make_bells(em, mixture, bells);
     vtkp_sum_powers(em, bells, mixture->count, em->kernels->add_high_powers);
     int count = 0;
     for (int k = 0; k < mixture->count; k++) {
-        const struct vtkp_gaussian *whole = &mixture->components[k];
+        const struct vtkp_gaussian *whole = &mixture->gaussians[k];
         const struct vtkp_matrix3 lower = vtkp_widened_factor(em, whole);
         const struct moments moments =
             collect_moments(em->sums[k], em->axes, whole->weight * em->weight);
         const struct cumulants cumulants = cumulants_of(&moments, em->axes);
         const struct profile profile = most_promising_profile(&cumulants);
-        const struct vtkp_split own[VTKP_SPLITS_PER_COMPONENT] = {
+        const struct vtkp_split own[VTKP_SPLITS_PER_GAUSSIAN] = {
             split_into_beams(whole, &lower, profile),
             split_off_halo(whole, &cumulants),
             split_into_beams(whole, &lower, with_gap(profile)),
         };
-        for (int kind = 0; kind < VTKP_SPLITS_PER_COMPONENT; kind++) {
+        for (int kind = 0; kind < VTKP_SPLITS_PER_GAUSSIAN; kind++) {
             if (!(own[kind].promise > 0 && isfinite(own[kind].promise)))
                 continue;
             int place = count++;
             for (; place > 0 && splits[place - 1].promise < own[kind].promise; place--)
                 splits[place] = splits[place - 1];
             splits[place] = own[kind];
-            splits[place].component = k;
+            splits[place].gaussian = k;
         }
     }
     return count;

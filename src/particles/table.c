@@ -11,7 +11,7 @@ static const struct {
     [VTKP_COLUMN_WEIGHT] = { "weight", VTKP_FLOAT64 },
     [VTKP_COLUMN_VELOCITY] = { "velocity", VTKP_FLOAT64 },
     [VTKP_COLUMN_COVARIANCE] = { "covariance", VTKP_FLOAT64 },
-    [VTKP_COLUMN_COMPONENT] = { "component", VTKP_INT32 },
+    [VTKP_COLUMN_GAUSSIAN] = { "gaussian", VTKP_INT32 },
     [VTKP_COLUMN_KEPT] = { "kept", VTKP_UINT8 },
     [VTKP_COLUMN_EQUAL_WEIGHTS] = { "equal_weights", VTKP_UINT8 },
     [VTKP_COLUMN_CELL_PARTICLES] = { "cell_particles", VTKP_INT64 },
@@ -120,7 +120,7 @@ void vtkp_put_row(const struct vtkp_mixture_table *table, int64_t index,
     put(table, VTKP_COLUMN_WEIGHT, index, &row->gaussian.weight);
     put(table, VTKP_COLUMN_VELOCITY, index, row->gaussian.mean);
     put(table, VTKP_COLUMN_COVARIANCE, index, entries);
-    put(table, VTKP_COLUMN_COMPONENT, index, &(int32_t){ (int32_t)row->component });
+    put(table, VTKP_COLUMN_GAUSSIAN, index, &(int32_t){ (int32_t)row->number });
     put(table, VTKP_COLUMN_KEPT, index, &(uint8_t){ row->is_kept });
     put(table, VTKP_COLUMN_EQUAL_WEIGHTS, index, &(uint8_t){ row->has_equal_weights });
     put(table, VTKP_COLUMN_CELL_PARTICLES, index, &row->cell_particles);
@@ -192,18 +192,18 @@ static int check_row(const struct vtkp_mixture_table *table, int64_t index,
                 return VTKP_FAIL(error, VTKP_ERROR_DATA, "'%s' is %s", columns[column].name,
                                  isfinite(value) ? "negative" : "not finite");
         }
-    const double component = get(table, VTKP_COLUMN_COMPONENT, index, 0);
+    const double number = get(table, VTKP_COLUMN_GAUSSIAN, index, 0);
     const double kept = get(table, VTKP_COLUMN_KEPT, index, 0);
     const double particles = get(table, VTKP_COLUMN_CELL_PARTICLES, index, 0);
-    if (component != 0 &&
-        (index == 0 || component != get(table, VTKP_COLUMN_COMPONENT, index - 1, 0) + 1 ||
+    if (number != 0 &&
+        (index == 0 || number != get(table, VTKP_COLUMN_GAUSSIAN, index - 1, 0) + 1 ||
          kept != get(table, VTKP_COLUMN_KEPT, index - 1, 0)))
         return VTKP_FAIL(error, VTKP_ERROR_DATA,
                          "it neither starts a cell nor continues the point before it");
-    if (kept == 0 && component >= VTKP_MOST_COMPONENTS)
-        return VTKP_FAIL(error, VTKP_ERROR_DATA, "its cell has more than %d components",
-                         VTKP_MOST_COMPONENTS);
-    if (particles < component + 1 || particles >= 0x1p40)
+    if (kept == 0 && number >= VTKP_PARTICLES_MAX_GAUSSIANS)
+        return VTKP_FAIL(error, VTKP_ERROR_DATA, "its cell has more than %d Gaussians",
+                         VTKP_PARTICLES_MAX_GAUSSIANS);
+    if (particles < number + 1 || particles >= 0x1p40)
         return VTKP_FAIL(error, VTKP_ERROR_DATA, "'cell_particles' is out of range");
     return VTKP_OK;
 }
@@ -236,7 +236,7 @@ struct vtkp_table_cell vtkp_cell_from_row(const struct vtkp_mixture_table *table
     struct vtkp_table_cell cell = { row, 1, .is_kept = get(table, VTKP_COLUMN_KEPT, row, 0) != 0 };
     cell.has_equal_weights = get(table, VTKP_COLUMN_EQUAL_WEIGHTS, row, 0) != 0;
     while (row + cell.rows < table->rows &&
-           get(table, VTKP_COLUMN_COMPONENT, row + cell.rows, 0) != 0)
+           get(table, VTKP_COLUMN_GAUSSIAN, row + cell.rows, 0) != 0)
         cell.rows++;
     cell.particles =
         cell.is_kept ? cell.rows : (int64_t)get(table, VTKP_COLUMN_CELL_PARTICLES, row, 0);

@@ -11,7 +11,7 @@ enum vtkp_table_column {
     VTKP_COLUMN_WEIGHT,
     VTKP_COLUMN_VELOCITY,
     VTKP_COLUMN_COVARIANCE,
-    VTKP_COLUMN_COMPONENT,
+    VTKP_COLUMN_GAUSSIAN,
     VTKP_COLUMN_KEPT,
     VTKP_COLUMN_EQUAL_WEIGHTS,
     VTKP_COLUMN_CELL_PARTICLES,
@@ -26,7 +26,7 @@ enum vtkp_table_column {
 struct vtkp_table_row {
     double point[3]; /* It is the centre of the cell, or the position of a kept particle. */
     struct vtkp_gaussian gaussian;
-    int64_t component; /* It counts the rows of a cell from 0. */
+    int64_t number; /* It counts the rows of a cell from 0. */
     bool is_kept, has_equal_weights;
     int64_t cell_particles;
     double cell_size[3];

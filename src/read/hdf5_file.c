@@ -26,7 +26,7 @@ int vtkp_notice_hdf5(const struct vtkp_call *call, const struct vtkp_backend *hd
     if (!hdf5_backend)
         return VTKP_FAIL(call->error, VTKP_ERROR_UNSUPPORTED,
                          "it is an HDF5 file, for which vtkpress must be built with libhdf5-dev. "
-                         "Then link vtkpress::hdf5 and call vtkp_hdf5_enable_reading(), or run the "
+                         "Then link vtkpress::hdf5 and call vtkp_hdf5_enable(), or run the "
                          "command as vtkpress-hdf5");
     file->backend = hdf5_backend;
     return VTKP_OK;

@@ -58,7 +58,7 @@ static int describe_file(const struct vtkp_call *call, const vtkp_context *conte
     for (size_t i = VTKP_COUNT_OF(backends); i-- > 0;)
         if (strncmp(start, backends[i]->signature, strlen(backends[i]->signature)) == 0)
             file->backend = backends[i];
-    VTKP_TRY(vtkp_notice_hdf5(call, context->hdf5_backend, file));
+    VTKP_TRY(vtkp_notice_hdf5(call, context->hdf5 ? context->hdf5->backend : NULL, file));
     if (index && index->kind && file->backend->needs_calling_thread)
         return VTKP_DAMAGED(call, "an HDF5 file cannot be part of a %.40s", index->type_name);
     return file->backend->describe(call, file);

@@ -38,7 +38,7 @@ TEST(vtkhdf_and_the_steps_of_a_series_do_too)
     const struct plasma steps[] = { varied_plasma(2, 3, 2000), varied_plasma(2, 3, 0),
                                     varied_plasma(2, 3, 700) };
     vtkp_series *series;
-    ASSERT_OK(vtkp_hdf5_enable_reading(context));
+    ASSERT_OK(vtkp_hdf5_enable(context));
     ASSERT_OK(vtkp_set_options(context, "rel-error=0.01 store=f32 codec=delta"));
     ASSERT_OK(vtkp_hdf5_write(context, fitted(&steps[0]), "a.vtkhdf"));
     assert_same_sample(&steps[0], fitted(&steps[0]), loaded("a.vtkhdf", -1));

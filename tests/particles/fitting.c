@@ -10,7 +10,7 @@ struct part {
 };
 
 /* Each number must be within five of its standard errors, with some room for overlap. */
-static void assert_component(const vtkp_dataset *mixtures, int64_t point, int axes, double total,
+static void assert_gaussian(const vtkp_dataset *mixtures, int64_t point, int axes, double total,
                              const struct part *part)
 {
     static const int entries[3][3][3] = { { { 0 } },
@@ -46,9 +46,9 @@ static void assert_recovered(int count, const struct part *parts)
         assert_int_equal(points_in(mixtures), 3 * count);
         for (int point = 0; point < 3 * count; point++) {
             const int cell = point / count;
-            assert_component(mixtures, point, axes, (double)sizes[cell], &parts[point % count]);
+            assert_gaussian(mixtures, point, axes, (double)sizes[cell], &parts[point % count]);
             ASSERT_NEAR(value_in(mixtures, "cell", point, 0), cell, 0);
-            ASSERT_NEAR(value_in(mixtures, "component", point, 0), point % count, 0);
+            ASSERT_NEAR(value_in(mixtures, "gaussian", point, 0), point % count, 0);
             ASSERT_NEAR(value_in(mixtures, "points", point, 0), cell + 0.5, 0);
             ASSERT_NEAR(value_in(mixtures, "misfit", point, 0), 0, 1.3 / sqrt((double)sizes[cell]));
         }
@@ -108,8 +108,8 @@ TEST(weights_count_as_mass)
         plasma.particles[i].w = i < 2000 ? 0.5 : i < 3500 ? 2 : 0;
     const vtkp_dataset *mixtures = fitted(&plasma);
     assert_int_equal(points_in(mixtures), 2);
-    assert_component(mixtures, 0, 2, 4000, &(struct part){ 0.75, beam_of(4, 1) });
-    assert_component(mixtures, 1, 2, 4000, &(struct part){ 0.25, beam_of(-4, 1) });
+    assert_gaussian(mixtures, 0, 2, 4000, &(struct part){ 0.75, beam_of(4, 1) });
+    assert_gaussian(mixtures, 1, 2, 4000, &(struct part){ 0.25, beam_of(-4, 1) });
 }
 
 TEST(the_measures_show_a_limit_that_is_too_low)
@@ -132,7 +132,7 @@ TEST(the_limit_holds)
     struct plasma plasma = empty_plasma(DIMS(1, 0, 0), 1, 4000);
     for (int beam = 0; beam < 20; beam++)
         add_beam(&plasma, 0, 200, beam_of(beam * beam, 0.05));
-    for (int most = 0; most <= VTKP_MOST_COMPONENTS; most += 4) {
+    for (int most = 0; most <= VTKP_PARTICLES_MAX_GAUSSIANS; most += 4) {
         vtkp_dataset *mixtures;
         ASSERT_OK(try_fit(&plasma, most, 0, &mixtures));
         assert_int_equal(points_in(mixtures), most ? most : 8);

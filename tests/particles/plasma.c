@@ -237,7 +237,7 @@ void assert_round_trips(const struct plasma *plasma, const vtkp_dataset *mixture
 {
     assert_mixtures_conserve(plasma, mixtures);
     assert_int_equal(fact_of(mixtures, VTKP_PARTICLES_COUNT), plasma->count);
-    const int64_t least = fact_of(mixtures, VTKP_PARTICLES_LEAST_COUNT);
+    const int64_t least = fact_of(mixtures, VTKP_PARTICLES_MIN_COUNT);
     const int64_t counts[] = { least, 3 * least + 1, plasma->count, plasma->count * 5 / 4 + 7 };
     for (size_t i = 0; i < VTKP_COUNT_OF(counts); i++) {
         const struct plasma drawn = sampled(mixtures, plasma, counts[i], (int64_t)i);

@@ -43,7 +43,7 @@ TEST(pieces_join_into_one_set_of_mixtures)
         ASSERT_OK(vtkp_mpi_write(context, WORLD, piece, "a.vtu"));
         assert_restarts(&all, has_slabs, "a.vtu");
 #if VTKP_HAVE_HDF5
-        ASSERT_OK(vtkp_hdf5_enable_reading(context));
+        ASSERT_OK(vtkp_hdf5_enable(context));
         ASSERT_OK(vtkp_mpi_hdf5_write(context, WORLD, piece, "a.vtkhdf"));
         assert_restarts(&all, has_slabs, "a.vtkhdf");
 #endif

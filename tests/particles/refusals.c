@@ -77,9 +77,9 @@ TEST(wrong_calls_to_fit_are_refused)
     ASSERT_REFUSED(FIT(grid, x, &wide, NULL, 0, 0), "the velocities: 4 components");
     ASSERT_REFUSED(FIT(grid, x, v, v, 0, 0), "the weights: 3 components");
     ASSERT_REFUSED(FIT(grid, x, v, &few, 0, 0), "99 tuples, but there are 100 positions");
-    ASSERT_REFUSED(FIT(grid, x, v, NULL, 17, 0), "most_components is 17");
-    ASSERT_REFUSED(FIT(grid, x, v, NULL, -1, 0), "most_components is -1");
-    ASSERT_REFUSED(FIT(grid, x, v, NULL, 0, -1), "fewest_particles is -1");
+    ASSERT_REFUSED(FIT(grid, x, v, NULL, 17, 0), "max_gaussians is 17");
+    ASSERT_REFUSED(FIT(grid, x, v, NULL, -1, 0), "max_gaussians is -1");
+    ASSERT_REFUSED(FIT(grid, x, v, NULL, 0, -1), "min_particles is -1");
     ASSERT_REFUSED(FIT(grid, &good.weights, v, NULL, 0, 0), "the positions have no y");
     ASSERT_FAILS(FIT(grid, x, v, &failing, 0, 0), VTKP_ERROR_DATA, "the weights: ");
     ASSERT_FAILS(FIT(grid_of(&(struct plasma){ .cells = { 6 } }), x, v, NULL, 0, 0),
@@ -117,7 +117,7 @@ TEST(wrong_calls_to_sample_are_refused)
     ASSERT_FAILS(SAMPLE(grid_of(&plasma), x, v, w), VTKP_ERROR_DATA, "no result of a fit");
     ASSERT_OK(vtkp_pieces_create(context, &pieces));
     ASSERT_REFUSED(SAMPLE(owned(pieces), x, v, w), "one of its parts");
-    plasma.count = fact_of(mixtures, VTKP_PARTICLES_LEAST_COUNT) - 1;
+    plasma.count = fact_of(mixtures, VTKP_PARTICLES_MIN_COUNT) - 1;
     ASSERT_REFUSED(try_sample(mixtures, 1, &plasma), "12 particles are too few: it takes 13");
     ASSERT_REFUSED(vtkp_particles_query(context, mixtures, 7, &value), "unknown fact 7");
     ASSERT_REFUSED(vtkp_particles_query(context, mixtures, VTKP_PARTICLES_COUNT, NULL), "NULL");
@@ -134,7 +134,7 @@ TEST(damaged_mixtures_are_refused)
         { "velocity", (double)NAN, "point 1: 'velocity' is not finite" },
         { "covariance", -1, "point 1: 'covariance' is negative" },
         { "cell_size", (double)INFINITY, "point 1: 'cell_size' is not finite" },
-        { "component", 2, "point 1: it neither starts a cell nor continues" },
+        { "gaussian", 2, "point 1: it neither starts a cell nor continues" },
         { "kept", 1, "point 1: it neither starts a cell nor continues" },
         { "cell_particles", 1, "point 1: 'cell_particles' is out of range" },
         { "cell_particles", 1e30, "point 1: 'cell_particles' is out of range" },
@@ -157,7 +157,7 @@ TEST(damaged_mixtures_are_refused)
     ASSERT_OK(try_fit(&plasma, 0, 401, &mixtures));
     ASSERT_OK(vtkp_rebind_array(mixtures, VTKP_POINT_DATA, "kept",
                                 VIEW(vtkp_member(VTKP_UINT8, "", 400, 1, 0))));
-    ASSERT_FAILS(try_sample(mixtures, 1, &plasma), VTKP_ERROR_DATA, "more than 16 components");
+    ASSERT_FAILS(try_sample(mixtures, 1, &plasma), VTKP_ERROR_DATA, "more than 16 Gaussians");
 }
 
 static int note_progress(void *user, int64_t done, int64_t total)

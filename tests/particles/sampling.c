@@ -20,7 +20,7 @@ TEST(every_count_from_the_least_on_conserves)
     for (int fewest = 16; fewest <= 160; fewest *= 10) {
         vtkp_dataset *mixtures;
         ASSERT_OK(try_fit(&plasma, 0, fewest, &mixtures));
-        for (int64_t count = fact_of(mixtures, VTKP_PARTICLES_LEAST_COUNT); count < 320; count++) {
+        for (int64_t count = fact_of(mixtures, VTKP_PARTICLES_MIN_COUNT); count < 320; count++) {
             const struct plasma drawn = sampled(mixtures, &plasma, count, count);
             assert_conserved(&plasma, &drawn);
         }

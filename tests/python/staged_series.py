@@ -79,7 +79,7 @@ def beside(folder, *arguments, status=0):
 
 
 def test_the_ready_consumer_runs_beside_the_solver(tmp_path):
-    beside(tmp_path, "--abs-error=0.01", "--mpi-files=2", "wave.pvti.series")
+    beside(tmp_path, "--abs-error", 0.01, "--mpi-files=2", "--sync", "wave.pvti.series")
     (series,) = read_series([tmp_path / "wave.pvti.series"], tmp_path)
     heights = [step["point"]["height"] for step in series["steps"]]
     assert_wave(series["times"], heights, [0, 1, 2, 3], 3, error=0.01)

@@ -232,7 +232,7 @@ def test_an_index_may_list_vtkhdf_and_memory_may_hold_it(folder, tmp_path):
 
 
 def test_without_the_add_on_the_error_says_what_to_do(folder):
-    with pytest.raises(Failure, match=r"HDF5 file.*vtkp_hdf5_enable_reading\(\)"):
+    with pytest.raises(Failure, match=r"HDF5 file.*vtkp_hdf5_enable\(\)"):
         Library().reader_open(folder / "user_block.vtkhdf")
 
 

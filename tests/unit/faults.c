@@ -233,7 +233,7 @@ TEST(a_fill_that_changes_its_answer_gives_a_sound_file_or_none)
     char message[1024];
     int sound = 0, changed = 0;
 #if VTKP_HAVE_HDF5
-    ASSERT_OK(vtkp_hdf5_enable_reading(context));
+    ASSERT_OK(vtkp_hdf5_enable(context));
 #endif
     fills.lies = true;
     for (const struct job *job = filling_jobs; job < filling_jobs + VTKP_COUNT_OF(filling_jobs);

@@ -328,7 +328,48 @@ TEST(wrong_calls_are_refused)
     vtkp_reader_close(reader);
 }
 
-RUN_TESTS(LISTED(the_view_of_each_constructor_is_filled),
+/* The tests of streams compare every kind of dataset with its file. */
+TEST(a_dataset_is_read_without_a_file)
+{
+    static const int32_t values[] = { 4, 5, 6 };
+    vtkp_dataset *image;
+    vtkp_reader *reader;
+    double found[2];
+    ASSERT_OK(vtkp_image_create(context, DIMS(3, 1, 1), NULL, NULL, &image));
+    ASSERT_OK(vtkp_add_point_array(image, "p", VIEW(vtkp_packed(VTKP_INT32, values, 3, 1))));
+    ASSERT_OK(vtkp_reader_open_dataset(context, image, &reader));
+    vtkp_dataset_destroy(image);
+    ASSERT_OK(vtkp_read_range(reader, vtkp_find_array(reader, VTKP_POINT_DATA, "p"), 1,
+                              VIEW(vtkp_packed(VTKP_FLOAT64, found, 2, 1))));
+    assert_true(found[0] == 5 && found[1] == 6);
+    vtkp_reader_close(reader);
+}
+
+TEST(empty_pieces_keep_their_kind_and_only_a_set_without_any_has_none)
+{
+    vtkp_dataset *pieces, *mesh;
+    vtkp_reader *reader;
+    ASSERT_OK(vtkp_pieces_create(context, &pieces));
+    ASSERT_OK(vtkp_reader_open_dataset(context, owned(pieces), &reader));
+    assert_string_equal(vtkp_query_text(reader, VTKP_QUERY_KIND, 0), "vtkMultiBlockDataSet");
+    assert_int_equal(vtkp_query_int(reader, VTKP_QUERY_PART_COUNT, 0), 0);
+    vtkp_reader_close(reader);
+
+    const vtkp_array nothing = vtkp_packed(VTKP_FLOAT32, NULL, 0, 3);
+    ASSERT_OK(vtkp_unstructured_create(context, &nothing, &mesh));
+    ASSERT_OK(vtkp_add_point_array(owned(mesh), "u", &nothing));
+    ASSERT_OK(vtkp_pieces_add(pieces, mesh));
+    ASSERT_OK(vtkp_reader_open_dataset(context, pieces, &reader));
+    assert_string_equal(vtkp_query_text(reader, VTKP_QUERY_KIND, 0), "UnstructuredGrid");
+    assert_int_equal(vtkp_query_int(reader, VTKP_QUERY_ARRAY_COMPONENTS,
+                                    vtkp_find_array(reader, VTKP_POINT_DATA, "u")),
+                     3);
+    vtkp_reader_close(reader);
+}
+
+RUN_TESTS(LISTED(a_dataset_is_read_without_a_file),
+          LISTED(empty_pieces_keep_their_kind_and_only_a_set_without_any_has_none),
+          LISTED(the_view_of_each_constructor_is_filled),
           LISTED(any_range_fills_any_layout_from_any_form),
           LISTED(any_range_is_put_together_from_many_boxes),
           LISTED(a_piece_that_is_rewritten_at_once_is_noticed),

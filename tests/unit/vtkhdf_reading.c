@@ -1,4 +1,4 @@
-/* What the VTKHDF back end promises its host. Python's tests compare the values with VTK's. */
+/* What reading and converting VTKHDF promise the host. Python's tests compare values with VTK's. */
 #include <pthread.h>
 #include <vtkpress/hdf5.h>
 
@@ -27,7 +27,7 @@ static int read_cube(vtkp_context *user, const float *expected)
 {
     vtkp_reader *reader;
     vtkp_dataset *dataset = NULL;
-    vtkp_hdf5_enable_reading(user);
+    vtkp_hdf5_enable(user);
     int status = vtkp_reader_open(user, "cube.vtkhdf", &reader);
     if (status == VTKP_OK)
         status = vtkp_read_dataset(reader, &dataset);
@@ -111,9 +111,123 @@ TEST(a_read_can_be_cancelled)
     ASSERT_OK(vtkp_set_progress(context, cancel, NULL));
     ASSERT_FAILS(read_cube(context, values), VTKP_ERROR_CANCELLED,
                  "point array 'values': cancelled");
-    assert_int_equal(vtkp_hdf5_enable_reading(NULL), VTKP_ERROR_ARGUMENT);
+    assert_int_equal(vtkp_hdf5_enable(NULL), VTKP_ERROR_ARGUMENT);
+}
+
+/* ---- Converting ---- */
+
+/* Step N is at time N, and has the values N, N + 1 and N + 2. */
+static void write_three_steps(void)
+{
+    static const double values[] = { 0, 1, 2, 3, 4 };
+    vtkp_series *series;
+    ASSERT_OK(vtkp_set_options(context, "create-folders=on"));
+    ASSERT_OK(vtkp_series_create(context, "steps/run.pvd", &series));
+    for (int step = 0; step < 3; step++)
+        ASSERT_OK(vtkp_series_write(
+            series, image_of(vtkp_packed(VTKP_FLOAT64, values + step, 3, 1)), step));
+    ASSERT_OK(vtkp_series_close(series));
+}
+
+static void assert_steps(const char *path, int count, int last)
+{
+    vtkp_reader *run, *step;
+    double found[3];
+    ASSERT_OK(vtkp_reader_open(context, path, &run));
+    assert_int_equal(vtkp_query_int(run, VTKP_QUERY_PART_COUNT, 0), count);
+    assert_true(vtkp_query_real(run, VTKP_QUERY_PART_TIME, count - 1) == last);
+    ASSERT_OK(vtkp_reader_open_part(run, count - 1, &step));
+    ASSERT_OK(vtkp_read_array(step, vtkp_find_array(step, VTKP_POINT_DATA, "values"),
+                              VIEW(vtkp_packed(VTKP_FLOAT64, found, 3, 1))));
+    assert_memory_equal(found, ((const double[]){ last, last + 1, last + 2 }), sizeof found);
+    vtkp_reader_close(step);
+    vtkp_reader_close(run);
+    assert_memory_equal(contents_of(path).data, "\211HDF", 4);
+}
+
+static void assert_planned(int64_t row, const char *action, const char *name)
+{
+    const char *path = vtkp_report_text(context, VTKP_REPORT_PLAN_PATH, row);
+    assert_string_equal(vtkp_report_text(context, VTKP_REPORT_PLAN_ACTION, row), action);
+    assert_true(strlen(path) > strlen(name));
+    assert_string_equal(path + strlen(path) - strlen(name), name);
+}
+
+TEST(converting_needs_the_add_on_to_be_enabled)
+{
+    write_three_steps();
+    write_cube("");
+    save("listed.pvd", "<VTKFile type='Collection'><Collection>"
+                       "<DataSet timestep='0' file='steps/run_000000.vti'/>"
+                       "<DataSet timestep='1' file='cube.vtkhdf'/></Collection></VTKFile>");
+    const int files = count_files();
+    ASSERT_REFUSED(vtkp_convert(context, "steps/run.pvd", "run.vtkhdf"), "vtkp_hdf5_enable()");
+    /* Bindings try again with the add-on after this status, provided that the plan is empty. */
+    ASSERT_OK(vtkp_set_options(context, "skip-unreadable=on"));
+    static const char *const cases[][2] = { { "cube.vtkhdf", "cube.vti" },
+                                            { "listed.pvd", "copy.pvd" },
+                                            { "listed.pvd", "listed.pvd" } };
+    for (size_t i = 0; i < VTKP_COUNT_OF(cases); i++) {
+        ASSERT_FAILS(vtkp_convert(context, cases[i][0], cases[i][1]), VTKP_ERROR_UNSUPPORTED,
+                     "vtkp_hdf5_enable()");
+        assert_int_equal(vtkp_report_int(context, VTKP_REPORT_PLAN_FILES, 0), 0);
+    }
+    assert_int_equal(count_files(), files);
+}
+
+TEST(a_series_a_folder_and_the_file_itself_become_vtkhdf)
+{
+    write_three_steps();
+    ASSERT_OK(vtkp_hdf5_enable(context));
+    static const char *const cases[][3] = { { "steps/run.pvd", "/a.vtkhdf", "create" },
+                                            { "steps", "/b.h5", "create" },
+                                            { "a.vtkhdf", "/a.vtkhdf", "replace" } };
+    for (size_t i = 0; i < VTKP_COUNT_OF(cases); i++)
+        for (int is_dry = 1; is_dry >= 0; is_dry--) {
+            const int files = count_files();
+            ASSERT_OK(vtkp_set_int(context, VTKP_OPT_DRY_RUN, is_dry));
+            ASSERT_OK(vtkp_convert(context, cases[i][0], cases[i][1] + 1));
+            assert_int_equal(vtkp_report_int(context, VTKP_REPORT_PLAN_FILES, 0), 1);
+            assert_planned(0, cases[i][2], cases[i][1]);
+            if (is_dry)
+                assert_int_equal(count_files(), files);
+            else
+                assert_steps(cases[i][1] + 1, 3, 2);
+        }
+    const struct bytes older = contents_of("a.vtkhdf");
+    ASSERT_OK(vtkp_set_progress(context, cancel, NULL));
+    ASSERT_FAILS(vtkp_convert(context, "b.h5", "a.vtkhdf"), VTKP_ERROR_CANCELLED, "cancelled");
+    assert_same(contents_of("a.vtkhdf"), older);
+}
+
+TEST(the_plan_names_skipped_steps_or_memory_runs_out)
+{
+    write_three_steps();
+    assert_int_equal(remove("steps/run_000002.vti"), 0);
+    for (int64_t calls = 1, left = -1; left <= 0; calls++) {
+        vtkp_context *counted;
+        ledger.calls_left = INT64_MAX;
+        ASSERT_OK(create_counted_context(&counted));
+        ASSERT_OK(vtkp_set_options(counted, "threads=1 skip-unreadable=on"));
+        ASSERT_OK(vtkp_hdf5_enable(counted));
+        ledger.calls_left = calls;
+        const int status = vtkp_convert(counted, "steps/run.pvd", "run.vtkhdf");
+        left = ledger.calls_left;
+        assert_true(status == VTKP_OK || (status == VTKP_ERROR_MEMORY && left <= 0));
+        vtkp_context_destroy(counted);
+        assert_int_equal(ledger.held, 0);
+    }
+    ASSERT_OK(vtkp_hdf5_enable(context));
+    ASSERT_OK(vtkp_set_options(context, "skip-unreadable=on"));
+    ASSERT_OK(vtkp_convert(context, "steps/run.pvd", "run.vtkhdf"));
+    assert_int_equal(vtkp_report_int(context, VTKP_REPORT_PLAN_FILES, 0), 2);
+    assert_planned(1, "skip", "/steps/run_000002.vti");
+    assert_non_null(strstr(vtkp_report_text(context, VTKP_REPORT_PLAN_NOTICE, 1), "at time 2"));
+    assert_steps("run.vtkhdf", 2, 1);
 }
 
 RUN_TESTS(LISTED(each_allocation_may_fail_and_leaves_nothing_open),
           LISTED(another_filter_is_left_to_hdf5_on_the_calling_thread),
-          LISTED(a_read_can_be_cancelled))
+          LISTED(a_read_can_be_cancelled), LISTED(converting_needs_the_add_on_to_be_enabled),
+          LISTED(a_series_a_folder_and_the_file_itself_become_vtkhdf),
+          LISTED(the_plan_names_skipped_steps_or_memory_runs_out))

@@ -16,7 +16,8 @@ static const char help[] =
     "Receives the steps of a solver, and writes them to SERIES: a .pvd, a .series or a .vtkhdf.\n"
     "The solver spawns it, or one mpirun starts both and the solver calls vtkp_stream_split().\n\n"
     "  --restart       Keep the steps of SERIES that are before the first one received.\n"
-    "  --OPTION=VALUE  Any option of a context, such as --rel-error=1e-3 or --mpi-files=4.\n";
+    "  --OPTION=VALUE  Any option of a context, such as --rel-error=1e-3 or --mpi-files=4.\n"
+    "                  A space may stand for the =, and --sync means --sync=on.\n";
 
 struct stage {
     vtkp_context *context;
@@ -43,6 +44,23 @@ static int report(struct stage *stage, int status)
     return status;
 }
 
+/* Takes "--name=value", "--name value" or a switch, and leaves `*words` at the last that it used. */
+static int parse_option(vtkp_context *context, char ***words)
+{
+    const char *name = **words + 2;
+    const int key = vtkp_find_option(name, strlen(name));
+    const char *value = vtkp_is_switch(key) ? "on" : key != 0 && (*words)[1] ? *++*words : NULL;
+    if (!value)
+        return vtkp_set_options(context, name);
+    struct vtkp_buffer text = { .allocator = &context->allocator };
+    vtkp_print(&text, "%s=%s", name, value);
+    int status = vtkp_buffer_status(&text, &context->error);
+    if (status == VTKP_OK)
+        status = vtkp_set_options(context, vtkp_text_of(&text));
+    vtkp_buffer_free(&text);
+    return status;
+}
+
 static int parse(struct stage *stage, char **words)
 {
     struct vtkp_error *error = &stage->context->error;
@@ -50,7 +68,7 @@ static int parse(struct stage *stage, char **words)
         if (strcmp(*words, "--restart") == 0)
             stage->restarts = true;
         else if (strncmp(*words, "--", 2) == 0)
-            VTKP_TRY(vtkp_set_options(stage->context, *words + 2));
+            VTKP_TRY(parse_option(stage->context, &words));
         else if (stage->path)
             return VTKP_REFUSE(error, "there is more than one series; usage: " USAGE);
         else

@@ -1,5 +1,7 @@
 /* The reader's back end for VTKHDF. A file with steps is a collection of them, a composite or AMR
  * is a multiblock, and each of their parts is described when it is opened. */
+#include "hdf5/read/backend.h"
+
 #include <math.h>
 
 #include "base/words.h"
@@ -189,16 +191,9 @@ static void close_file(struct vtkp_input_file *file)
     vtkp_arena_free(&h5->arena);
 }
 
-int vtkp_hdf5_enable_reading(vtkp_context *context)
-{
-    static const struct vtkp_backend backend = { .describe = describe,
-                                                 .open_array = vtkp_h5_open_array,
-                                                 .visit_arrays = visit_arrays,
-                                                 .describe_part = describe_part,
-                                                 .close = close_file,
-                                                 .needs_calling_thread = true };
-    if (!context)
-        return VTKP_ERROR_ARGUMENT;
-    context->hdf5_backend = &backend;
-    return VTKP_OK;
-}
+const struct vtkp_backend vtkp_h5_backend = { .describe = describe,
+                                              .open_array = vtkp_h5_open_array,
+                                              .visit_arrays = visit_arrays,
+                                              .describe_part = describe_part,
+                                              .close = close_file,
+                                              .needs_calling_thread = true };

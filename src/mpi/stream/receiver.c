@@ -338,7 +338,7 @@ int vtkp_stream_forward(vtkp_stream *stream, vtkp_mpi_series *series)
     return first.status;
 }
 
-int64_t vtkp_stream_count(const vtkp_stream *stream, int fact)
+int64_t vtkp_stream_query(const vtkp_stream *stream, int fact)
 {
     return stream ? vtkp_tell_count(&stream->counts, fact) : VTKP_NO_ANSWER;
 }

@@ -365,7 +365,7 @@ int vtkp_stream_series_fail(vtkp_mpi_series *series, int status, const char *mes
     return status;
 }
 
-int64_t vtkp_stream_series_count(const vtkp_mpi_series *series, int fact)
+int64_t vtkp_stream_series_query(const vtkp_mpi_series *series, int fact)
 {
     const struct sender *sender = vtkp_state_of_series(series, &store);
     return sender ? vtkp_tell_count(&sender->counts, fact) : VTKP_NO_ANSWER;

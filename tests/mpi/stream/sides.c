@@ -72,6 +72,6 @@ void renew_context(const char *options)
     assert_int_equal(vtkp_context_create(&context), VTKP_OK);
     ASSERT_OK(vtkp_set_options(context, options));
 #if VTKP_HAVE_HDF5
-    ASSERT_OK(vtkp_hdf5_enable_reading(context));
+    ASSERT_OK(vtkp_hdf5_enable(context));
 #endif
 }

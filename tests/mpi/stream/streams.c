@@ -220,7 +220,7 @@ static void expect_end(vtkp_stream *stream)
 
 static int64_t count(const struct solver *solver, int fact)
 {
-    return vtkp_stream_series_count(solver->series, fact);
+    return vtkp_stream_series_query(solver->series, fact);
 }
 
 static void pause_briefly(void)
@@ -256,8 +256,8 @@ TEST(a_slow_consumer_makes_the_solver_wait)
         steps[step] = owned(take_step(stream, step));
     }
     expect_end(stream);
-    assert_int_equal(vtkp_stream_count(stream, VTKP_STREAM_STEPS), ALL);
-    assert_int_equal(vtkp_stream_count(stream, VTKP_STREAM_HAS_ENDED), 1);
+    assert_int_equal(vtkp_stream_query(stream, VTKP_STREAM_STEPS), ALL);
+    assert_int_equal(vtkp_stream_query(stream, VTKP_STREAM_HAS_ENDED), 1);
     ASSERT_OK(vtkp_stream_close(stream));
     for (int step = 0; step < ALL; step++)
         check_values(steps[step], step);
@@ -313,7 +313,7 @@ TEST(a_late_consumer_gets_the_queue_and_the_rest_is_dropped)
     vtkp_stream *stream = open_consumer();
     for (int i = 0; i < 4; i++)
         expect_step(stream, i < 3 ? i : 6);
-    assert_int_equal(vtkp_stream_count(stream, VTKP_STREAM_DROPPED), 4);
+    assert_int_equal(vtkp_stream_query(stream, VTKP_STREAM_DROPPED), 4);
     expect_end(stream);
     ASSERT_OK(vtkp_stream_close(stream));
 }
@@ -336,16 +336,16 @@ TEST(all_ranks_drop_the_same_steps)
     for (double time, latest = -1;
          unanimous_in(comm, vtkp_stream_receive(stream, &dataset, &time)) == VTKP_OK && dataset;) {
         assert_true(time > latest);
-        assert_true(time + 1 == (double)(vtkp_stream_count(stream, VTKP_STREAM_STEPS) +
-                                         vtkp_stream_count(stream, VTKP_STREAM_DROPPED)));
+        assert_true(time + 1 == (double)(vtkp_stream_query(stream, VTKP_STREAM_STEPS) +
+                                         vtkp_stream_query(stream, VTKP_STREAM_DROPPED)));
         check_values(dataset, (int)time);
         vtkp_dataset_destroy(dataset);
         latest = time;
         if (own_rank == consumers - 1)
             pause_briefly();
     }
-    assert_int_equal(vtkp_stream_count(stream, VTKP_STREAM_STEPS) +
-                         vtkp_stream_count(stream, VTKP_STREAM_DROPPED),
+    assert_int_equal(vtkp_stream_query(stream, VTKP_STREAM_STEPS) +
+                         vtkp_stream_query(stream, VTKP_STREAM_DROPPED),
                      ALL);
     ASSERT_OK(vtkp_stream_close(stream));
 }
@@ -644,16 +644,16 @@ TEST(wrong_calls_are_refused)
                    "no rank is a consumer");
     ASSERT_REFUSED(vtkp_stream_split(context, WORLD, rank + 1, &part, &bridge), "unknown side 2");
     assert_true(part == MPI_COMM_NULL && bridge == MPI_COMM_NULL);
-    assert_int_equal(vtkp_stream_series_count(NULL, VTKP_STREAM_STEPS), VTKP_NO_ANSWER);
+    assert_int_equal(vtkp_stream_series_query(NULL, VTKP_STREAM_STEPS), VTKP_NO_ANSWER);
     assert_int_equal(vtkp_stream_receive(NULL, &dataset, NULL), VTKP_ERROR_ARGUMENT);
     assert_int_equal(vtkp_stream_close(NULL), VTKP_OK);
     if (!is_solver) {
         vtkp_stream *stream = open_consumer();
-        assert_int_equal(vtkp_stream_count(stream, 0), VTKP_NO_ANSWER);
+        assert_int_equal(vtkp_stream_query(stream, 0), VTKP_NO_ANSWER);
         vtkp_mpi_series *series = open_series("run.pvd");
-        assert_int_equal(vtkp_stream_series_count(series, VTKP_STREAM_STEPS), VTKP_NO_ANSWER);
+        assert_int_equal(vtkp_stream_series_query(series, VTKP_STREAM_STEPS), VTKP_NO_ANSWER);
         ASSERT_FAILS(vtkp_stream_forward(stream, series), VTKP_ERROR_UNSUPPORTED, "solver: ");
-        assert_int_equal(vtkp_stream_count(stream, VTKP_STREAM_STEPS), 1);
+        assert_int_equal(vtkp_stream_query(stream, VTKP_STREAM_STEPS), 1);
         ASSERT_OK(vtkp_mpi_series_close(series));
         ASSERT_OK(vtkp_stream_close(stream));
         return;

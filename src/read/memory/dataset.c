@@ -2,7 +2,6 @@
  * sources as the writers do. */
 #include <math.h>
 #include <stdio.h>
-#include <vtkpress/stream.h>
 
 #include "base/number.h"
 #include "dataset/faces.h"

@@ -1,0 +1,15 @@
+/* Fills the rows that the facts VTKP_REPORT_PLAN_... tell of. */
+#ifndef VTKP_CONVERT_PLAN_REPORT_H
+#define VTKP_CONVERT_PLAN_REPORT_H
+
+#include "context/context.h"
+
+/* `real` is a path without symbolic links, and the notice may be NULL. `kept` gets the report's
+ * copy of the path, which lasts until the next conversion. */
+int vtkp_report_output(vtkp_context *context, const char *real, bool exists, const char *notice,
+                       const char **kept);
+
+/* Tells of an input that option skip-unreadable passes over. */
+int vtkp_report_skipped(vtkp_context *context, const char *path, const char *cause);
+
+#endif
