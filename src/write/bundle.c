@@ -7,15 +7,6 @@
 #include "dataset/nesting.h"
 #include "write/likeness.h"
 
-const double *vtkp_time_of_node(const struct vtkp_outline *outline, int64_t node)
-{
-    const double *time = NULL;
-    for (; node >= 0; node = outline->nodes[node].parent)
-        if (outline->nodes[node].dataset->has_time)
-            time = &outline->nodes[node].dataset->time;
-    return time;
-}
-
 void vtkp_describe_leaf(struct vtkp_buffer *text, const struct vtkp_bundle *bundle, int64_t leaf)
 {
     const bool is_box = vtkp_is_amr(bundle->outline.nodes[0].dataset);
@@ -124,12 +115,6 @@ struct preparation {
     int64_t range_count;
 };
 
-static void widen(struct vtkp_range *range, struct vtkp_range more)
-{
-    range->low = vtkp_is_before(more.low, range->low) ? more.low : range->low;
-    range->high = vtkp_is_before(range->high, more.high) ? more.high : range->high;
-}
-
 /* Widens the ranges of the nodes to those of their entries, or the other way round. */
 static void pass_ranges(const struct preparation *preparation, bool is_to_nodes)
 {
@@ -142,7 +127,7 @@ static void pass_ranges(const struct preparation *preparation, bool is_to_nodes)
             struct vtkp_entry *entries = document->contents.entries + document->field_count;
             for (int64_t i = 0; i < bundle->common_entries[n]; i++)
                 if (is_to_nodes)
-                    widen(&ranges[i], entries[i].plan.range);
+                    ranges[i] = vtkp_range_union(ranges[i], entries[i].plan.range);
                 else
                     entries[i].plan.range = ranges[i];
         }

@@ -6,23 +6,6 @@
 #include "base/xml.h"
 #include "io/path.h"
 
-const char *vtkp_geometry_element(const vtkp_dataset *dataset, int *arrays)
-{
-    unsigned flags = dataset->kind->flags;
-    *arrays = flags & VTKP_HAS_COORDINATES ? 3 : 1;
-    if (flags & VTKP_HAS_COORDINATES)
-        return "Coordinates";
-    return flags & VTKP_HAS_POINTS ? "Points" : NULL;
-}
-
-struct vtkp_source vtkp_source_of(const vtkp_dataset *dataset, int place,
-                                  const struct vtkp_named_array *array, int64_t store)
-{
-    bool is_points = place == VTKP_GEOMETRY && dataset->kind->flags & VTKP_HAS_POINTS;
-    return vtkp_view_source(&array->view, vtkp_type_to_store(array, place, store),
-                            is_points ? 3 : vtkp_width(&array->view.array));
-}
-
 void vtkp_print_frame(struct vtkp_buffer *xml, const vtkp_dataset *dataset, const int64_t whole[6])
 {
     if (whole && dataset->kind->flags & VTKP_HAS_EXTENT)
@@ -103,8 +86,7 @@ void vtkp_end_composite_index(struct vtkp_buffer *xml, const double *time)
 int vtkp_check_extension(const char *path, const char *prefix, const char *extension,
                          struct vtkp_error *error)
 {
-    static const char known[] = "vti|vtr|vts|vtu|vtp|pvti|pvtr|pvts|pvtu|pvtp|vtm|vthb|pvd|series|"
-                                "vtk|" VTKP_HDF5_EXTENSIONS;
+    static const char known[] = VTKP_XML_EXTENSIONS "|" VTKP_SERIES_EXTENSIONS "|vtk|" VTKP_HDF5_EXTENSIONS;
     if (!path || !*path)
         return VTKP_REFUSE(error, "the path is %s", path ? "empty" : "NULL");
     char wanted[8];
