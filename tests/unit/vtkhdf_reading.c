@@ -121,8 +121,7 @@ static void write_three_steps(void)
 {
     static const double values[] = { 0, 1, 2, 3, 4 };
     vtkp_series *series;
-    ASSERT_OK(vtkp_set_options(context, "create-folders=on"));
-    ASSERT_OK(vtkp_series_create(context, "steps/run.pvd", &series));
+    ASSERT_OK(vtkp_series_create(context, "run.pvd", &series));
     for (int step = 0; step < 3; step++)
         ASSERT_OK(vtkp_series_write(
             series, image_of(vtkp_packed(VTKP_FLOAT64, values + step, 3, 1)), step));
@@ -158,10 +157,10 @@ TEST(converting_needs_the_add_on_to_be_enabled)
     write_three_steps();
     write_cube("");
     save("listed.pvd", "<VTKFile type='Collection'><Collection>"
-                       "<DataSet timestep='0' file='steps/run_000000.vti'/>"
+                       "<DataSet timestep='0' file='run_000000.vti'/>"
                        "<DataSet timestep='1' file='cube.vtkhdf'/></Collection></VTKFile>");
     const int files = count_files();
-    ASSERT_REFUSED(vtkp_convert(context, "steps/run.pvd", "run.vtkhdf"), "vtkp_hdf5_enable()");
+    ASSERT_REFUSED(vtkp_convert(context, "run.pvd", "run.vtkhdf"), "vtkp_hdf5_enable()");
     /* Bindings try again with the add-on after this status, provided that the plan is empty. */
     ASSERT_OK(vtkp_set_options(context, "skip-unreadable=on"));
     static const char *const cases[][2] = { { "cube.vtkhdf", "cube.vti" },
@@ -179,8 +178,8 @@ TEST(a_series_a_folder_and_the_file_itself_become_vtkhdf)
 {
     write_three_steps();
     ASSERT_OK(vtkp_hdf5_enable(context));
-    static const char *const cases[][3] = { { "steps/run.pvd", "/a.vtkhdf", "create" },
-                                            { "steps", "/b.h5", "create" },
+    static const char *const cases[][3] = { { ".", "/b.h5", "create" },
+                                            { "run.pvd", "/a.vtkhdf", "create" },
                                             { "a.vtkhdf", "/a.vtkhdf", "replace" } };
     for (size_t i = 0; i < VTKP_COUNT_OF(cases); i++)
         for (int is_dry = 1; is_dry >= 0; is_dry--) {
@@ -203,7 +202,7 @@ TEST(a_series_a_folder_and_the_file_itself_become_vtkhdf)
 TEST(the_plan_names_skipped_steps_or_memory_runs_out)
 {
     write_three_steps();
-    assert_int_equal(remove("steps/run_000002.vti"), 0);
+    assert_int_equal(remove("run_000002.vti"), 0);
     for (int64_t calls = 1, left = -1; left <= 0; calls++) {
         vtkp_context *counted;
         ledger.calls_left = INT64_MAX;
@@ -211,7 +210,7 @@ TEST(the_plan_names_skipped_steps_or_memory_runs_out)
         ASSERT_OK(vtkp_set_options(counted, "threads=1 skip-unreadable=on"));
         ASSERT_OK(vtkp_hdf5_enable(counted));
         ledger.calls_left = calls;
-        const int status = vtkp_convert(counted, "steps/run.pvd", "run.vtkhdf");
+        const int status = vtkp_convert(counted, "run.pvd", "run.vtkhdf");
         left = ledger.calls_left;
         assert_true(status == VTKP_OK || (status == VTKP_ERROR_MEMORY && left <= 0));
         vtkp_context_destroy(counted);
@@ -219,9 +218,9 @@ TEST(the_plan_names_skipped_steps_or_memory_runs_out)
     }
     ASSERT_OK(vtkp_hdf5_enable(context));
     ASSERT_OK(vtkp_set_options(context, "skip-unreadable=on"));
-    ASSERT_OK(vtkp_convert(context, "steps/run.pvd", "run.vtkhdf"));
+    ASSERT_OK(vtkp_convert(context, "run.pvd", "run.vtkhdf"));
     assert_int_equal(vtkp_report_int(context, VTKP_REPORT_PLAN_FILES, 0), 2);
-    assert_planned(1, "skip", "/steps/run_000002.vti");
+    assert_planned(1, "skip", "/run_000002.vti");
     assert_non_null(strstr(vtkp_report_text(context, VTKP_REPORT_PLAN_NOTICE, 1), "at time 2"));
     assert_steps("run.vtkhdf", 2, 1);
 }

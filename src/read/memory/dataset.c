@@ -5,9 +5,8 @@
 
 #include "base/number.h"
 #include "dataset/faces.h"
+#include "dataset/outline.h"
 #include "read/reader.h"
-#include "write/bundle.h"
-#include "write/elements.h"
 
 /* The file of the root owns it, and those of its parts borrow it. */
 struct tree {
