@@ -2,13 +2,11 @@
  * sources as the writers do. */
 #include <math.h>
 #include <stdio.h>
-#include <vtkpress/stream.h>
 
 #include "base/number.h"
 #include "dataset/faces.h"
+#include "dataset/outline.h"
 #include "read/reader.h"
-#include "write/bundle.h"
-#include "write/elements.h"
 
 /* The file of the root owns it, and those of its parts borrow it. */
 struct tree {
