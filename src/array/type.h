@@ -100,4 +100,11 @@ VTKP_INLINE void vtkp_store_integer(void *to, int size, uint64_t value)
         memcpy(to, &value, 8);
 }
 
+/* Turns `size` bytes of little-endian values into the host's byte order, in place. */
+VTKP_INLINE void vtkp_to_host_order(uint8_t *values, size_t size, int type)
+{
+    if (VTKP_BIG_ENDIAN)
+        vtkp_swap_bytes(values, values, size, (size_t)vtkp_type_size(type));
+}
+
 #endif

@@ -26,6 +26,14 @@ struct vtkp_carry vtkp_prefix(const struct vtkp_settings *settings, const struct
                                       : (struct vtkp_carry){ .count = 0 };
 }
 
+/* Cells are made as they are fetched, and what the dataset owns may be freed with it. */
+bool vtkp_may_borrow(int mode, const struct vtkp_entry *entry)
+{
+    const struct vtkp_view *view = vtkp_view_behind(&entry->input.source);
+    return mode == VTKP_MODE_BORROW && !entry->input.is_shared && view &&
+           (!view->owned || view->owned != view->array.data);
+}
+
 int vtkp_blame_entry(struct vtkp_error *error, int status, const struct vtkp_contents *contents,
                      const struct vtkp_entry *entry)
 {

@@ -84,6 +84,9 @@ int64_t vtkp_raw_size(const struct vtkp_contents *contents);
 int64_t vtkp_overhead(const struct vtkp_settings *settings, const struct vtkp_entry *entry);
 struct vtkp_carry vtkp_prefix(const struct vtkp_settings *settings, const struct vtkp_entry *entry);
 
+/* Tells whether a background write in this mode may read the entry's values where they lie. */
+bool vtkp_may_borrow(int mode, const struct vtkp_entry *entry);
+
 /* If `status` is a failure, puts the array's name before the message. Returns `status`. */
 int vtkp_blame_entry(struct vtkp_error *error, int status, const struct vtkp_contents *contents,
                      const struct vtkp_entry *entry);

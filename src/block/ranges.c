@@ -145,3 +145,21 @@ struct vtkp_rounding vtkp_total_rounding(const struct vtkp_entry *entry)
                               entry->plan.range);
     return entry->input.earlier_loss.mode ? entry->input.earlier_loss : entry->plan.source.rounding;
 }
+
+/* Maps a double's bits to an integer of the same order, and back. */
+static int64_t in_order(int64_t bits)
+{
+    return bits < 0 ? bits ^ INT64_MAX : bits;
+}
+
+void vtkp_range_to_keys(struct vtkp_range range, int64_t keys[2])
+{
+    keys[0] = in_order(VTKP_LOAD_AS(int64_t, &range.low));
+    keys[1] = ~in_order(VTKP_LOAD_AS(int64_t, &range.high));
+}
+
+struct vtkp_range vtkp_range_from_keys(const int64_t keys[2])
+{
+    const int64_t low = in_order(keys[0]), high = in_order(~keys[1]);
+    return (struct vtkp_range){ VTKP_LOAD_AS(double, &low), VTKP_LOAD_AS(double, &high) };
+}

@@ -14,4 +14,9 @@ void vtkp_scale_bounds(const struct vtkp_contents *contents);
  * before, the bound refers to the original values. */
 struct vtkp_rounding vtkp_total_rounding(const struct vtkp_entry *entry);
 
+/* Ranks join ranges as pairs of integers, since MPI would compare doubles in whatever arithmetic
+ * the host has set. The minimum of each key over several ranges gives the keys of their union. */
+void vtkp_range_to_keys(struct vtkp_range range, int64_t keys[2]);
+struct vtkp_range vtkp_range_from_keys(const int64_t keys[2]);
+
 #endif

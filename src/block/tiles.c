@@ -87,7 +87,7 @@ static const uint8_t *fetch_from_tile(const struct vtkp_source *source,
     memcpy(request.tile.start, tile->start, sizeof tile->start);
     memcpy(request.tile.lengths, tiling->lengths, sizeof tiling->lengths);
     const struct vtkp_tuple_box covered = vtkp_intersect(&request.tile, &fragments[0].box);
-    if (vtkp_tuples_in(covered.lengths) < vtkp_tuples_in(tiling->lengths))
+    if (vtkp_box_tuples(covered.lengths) < vtkp_box_tuples(tiling->lengths))
         memset(to, 0, (size_t)(count * vtkp_type_size(source->type)));
     const uint8_t *values = to;
     for (int64_t i = 0; values && i < tile->fragment_count; i++)
@@ -99,7 +99,7 @@ static const uint8_t *fetch_tiles(const struct vtkp_source *source, int64_t firs
                                   uint8_t *scratch)
 {
     const struct vtkp_tiling *tiling = source->state;
-    const int64_t per_tile = vtkp_tuples_in(tiling->lengths) * source->components;
+    const int64_t per_tile = vtkp_box_tuples(tiling->lengths) * source->components;
     const int64_t size = vtkp_type_size(source->type);
     for (int64_t done = 0, length; done < count; done += length) {
         const int64_t within = (first + done) % per_tile;
@@ -118,7 +118,7 @@ static const uint8_t *fetch_tiles(const struct vtkp_source *source, int64_t firs
 struct vtkp_source vtkp_tiled_source(const struct vtkp_tiling *tiling, int type, int components)
 {
     return (struct vtkp_source){ type, components,
-                                 tiling->count * vtkp_tuples_in(tiling->lengths) * components,
+                                 tiling->count * vtkp_box_tuples(tiling->lengths) * components,
                                  tiling, .fetch = fetch_tiles };
 }
 

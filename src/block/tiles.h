@@ -7,6 +7,7 @@
 #define VTKP_BLOCK_TILES_H
 
 #include "array/source.h"
+#include "codec/chunk.h"
 
 /* It counts tuples, the slowest axis first. A list uses only the last axis. */
 struct vtkp_tuple_box {
@@ -42,10 +43,5 @@ struct vtkp_source vtkp_unrounded(const struct vtkp_source *source);
 /* If the boxes do not meet, a length of the result is 0. */
 struct vtkp_tuple_box vtkp_intersect(const struct vtkp_tuple_box *a,
                                      const struct vtkp_tuple_box *b);
-
-VTKP_INLINE int64_t vtkp_tuples_in(const int64_t lengths[3])
-{
-    return lengths[0] * lengths[1] * lengths[2];
-}
 
 #endif

@@ -187,7 +187,7 @@ static bool may_be_listed(vtkp_context *context, const char *raw)
     vtkp_reader_close(reader);
     return opens ||
            vtkp_has_extension(
-               raw, "vti|vtr|vts|vtu|vtp|pvti|pvtr|pvts|pvtu|pvtp|vtm|vtk|" VTKP_HDF5_EXTENSIONS);
+               raw, VTKP_SERIAL_EXTENSIONS "|" VTKP_PIECE_INDEX_EXTENSIONS "|vtm|vtk|" VTKP_HDF5_EXTENSIONS);
 }
 
 /* Each level of the recursion is of an earlier form of file. */

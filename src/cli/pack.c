@@ -63,7 +63,7 @@ static int check_output(const char *in, const char *out)
     (void)vtkp_os_examine(out, &to);
     if (vtkp_is_same_file(vtkp_identify(in), to.identity))
         return complain(WRONG_USAGE, "%s: RAW and OUT are the same file", out);
-    bool is_stream = strncmp(out, "/dev/", strlen("/dev/")) == 0 || to.kind == VTKP_STREAM;
+    bool is_stream = vtkp_starts_with(out, "/dev/") || to.kind == VTKP_STREAM;
     if (!vtkp_has_extension(out, "vti|" VTKP_HDF5_EXTENSIONS) && !is_stream)
         return complain(WRONG_USAGE, "%s: pack writes an image, so OUT must end in .vti or .vtkhdf",
                         out);

@@ -18,7 +18,7 @@
 #include "io/folders.h"
 #include "io/lock.h"
 #include "read/series/file.h"
-#include "write/elements.h"
+#include "io/path.h"
 
 struct conversion {
     vtkp_context *context;

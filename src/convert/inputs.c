@@ -4,21 +4,12 @@
 
 #include "io/path.h"
 
-#define DATASET_INDEXES "pvti|pvtr|pvts|pvtu|pvtp|vtm|vthb"
-#define SERIES "pvd|series"
-
 struct search {
     struct vtkp_inputs *inputs;
     const char *folder;
     bool only_datasets;
     struct vtkp_buffer path;
 };
-
-bool vtkp_is_folder(const char *path)
-{
-    struct vtkp_file_facts facts;
-    return path && vtkp_os_examine(path, &facts) == 0 && facts.kind == VTKP_FOLDER;
-}
 
 static void add_path(struct vtkp_inputs *inputs, const char *path)
 {
@@ -31,8 +22,8 @@ static void visit(void *user, const char *name)
 {
     struct search *search = user;
     if (*name == '.' ||
-        !(vtkp_has_extension(name, "vtk|vti|vtr|vts|vtu|vtp|vtkhdf|" DATASET_INDEXES) ||
-          (!search->only_datasets && vtkp_has_extension(name, SERIES))))
+        !(vtkp_has_extension(name, "vtk|vtkhdf|" VTKP_XML_EXTENSIONS) ||
+          (!search->only_datasets && vtkp_has_extension(name, VTKP_SERIES_EXTENSIONS))))
         return;
     const bool has_slash = vtkp_folder_length(search->folder) == strlen(search->folder);
     search->path.size = 0;
@@ -97,7 +88,7 @@ static int drop_listed(vtkp_context *context, struct vtkp_inputs *inputs)
     const int64_t count = vtkp_input_total(inputs);
     int status = VTKP_OK;
     for (int64_t i = 0; status == VTKP_OK && i < count; i++)
-        if (vtkp_has_extension(paths[i], DATASET_INDEXES "|" SERIES))
+        if (vtkp_has_extension(paths[i], VTKP_INDEX_EXTENSIONS "|" VTKP_SERIES_EXTENSIONS))
             status = note_listed(context, paths[i], &listed);
     size_t kept = 0;
     for (int64_t i = 0; i < count; i++)

@@ -11,8 +11,6 @@ struct vtkp_inputs {
     bool has_folder;
 };
 
-bool vtkp_is_folder(const char *path);
-
 /* A folder stands for its VTK files, in the order of their names; for its series too unless
  * `only_datasets` is set. A file that another of the inputs lists is left to that one. */
 int vtkp_gather_inputs(vtkp_context *context, const char *const *operands, int64_t count,

@@ -131,8 +131,7 @@ static int hold_values(struct output *output, const struct vtkp_node *array, int
     }
     vtkp_close_stored(&output->call, stored);
     int64_t tuples = (int64_t)output->values.size / vtkp_type_size(type) / components;
-    output->view = (struct vtkp_view){ vtkp_packed(type, output->values.bytes, tuples, components),
-                                       tuples, true, NULL };
+    output->view = vtkp_packed_view(type, output->values.bytes, tuples, components);
     *source = vtkp_view_source(&output->view,
                                vtkp_is_narrowed(&output->settings, array) ? VTKP_FLOAT32 : type,
                                components);

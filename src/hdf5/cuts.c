@@ -24,7 +24,7 @@ static void take_typical_box(const struct vtkp_h5_array *array, struct vtkp_shap
     int64_t sums[3] = { 0 }, pieces = 0;
     for (int64_t i = 0; i < array->unit->piece_count; i++) {
         const struct vtkp_tuple_box box = vtkp_box_of_share(array, i, NULL);
-        if (vtkp_tuples_in(box.lengths) == 0)
+        if (vtkp_box_tuples(box.lengths) == 0)
             continue;
         pieces++;
         for (int side = 0; side < 3; side++)

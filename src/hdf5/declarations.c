@@ -1,6 +1,5 @@
 #include "hdf5/declarations.h"
 
-#include "write/elements.h"
 #include "write/likeness.h"
 
 const char *const vtkp_h5_list_names[VTKP_MOST_CELL_LISTS] = { "Vertices", "Lines", "Polygons",

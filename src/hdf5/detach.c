@@ -10,18 +10,10 @@ struct copying {
     struct vtkp_view *views; /* It has the new one for each share of an array. */
 };
 
-/* Cells are made as they are fetched, and what the dataset owns may be freed with it. */
-static bool is_borrowed(int mode, const struct vtkp_entry *share)
-{
-    const struct vtkp_view *view = vtkp_view_behind(&share->input.source);
-    return mode == VTKP_MODE_BORROW && !share->input.is_shared && view &&
-           (!view->owned || view->owned != view->array.data);
-}
-
 static int64_t size_of_copy(int mode, const struct vtkp_entry *share)
 {
     const struct vtkp_source copied = vtkp_source_to_copy(&share->input.source);
-    return is_borrowed(mode, share)
+    return vtkp_may_borrow(mode, share)
                ? 0
                : vtkp_divide_up(vtkp_source_size(&copied), VTKP_CACHE_LINE) * VTKP_CACHE_LINE;
 }
@@ -29,7 +21,7 @@ static int64_t size_of_copy(int mode, const struct vtkp_entry *share)
 static int64_t count_parts(const struct vtkp_entry *share, void *state)
 {
     const struct copying *copying = state;
-    return is_borrowed(copying->mode, share)
+    return vtkp_may_borrow(copying->mode, share)
                ? 0
                : vtkp_divide_up(vtkp_source_to_copy(&share->input.source).values, PART);
 }
@@ -51,9 +43,8 @@ static struct vtkp_view new_view(struct vtkp_h5_layout *layout, const struct vtk
 {
     const struct vtkp_source copied = vtkp_source_to_copy(&share->input.source);
     const int64_t tuples = copied.values / copied.components;
-    if (!is_borrowed(layout->call.mode, share))
-        return (struct vtkp_view){ vtkp_packed(copied.type, copy, tuples, copied.components),
-                                   tuples, true, NULL };
+    if (!vtkp_may_borrow(layout->call.mode, share))
+        return vtkp_packed_view(copied.type, copy, tuples, copied.components);
     struct vtkp_view view = *vtkp_view_behind(&share->input.source);
     vtkp_array *array = &view.array;
     void *list =

@@ -17,7 +17,7 @@ static int type_to_send(const struct vtkp_h5_array *array)
 static int64_t size_of(const struct vtkp_h5_transfer *transfer)
 {
     const struct vtkp_h5_array *array = transfer->joined->array;
-    const int64_t size = vtkp_tuples_in(transfer->box.lengths) * array->components *
+    const int64_t size = vtkp_box_tuples(transfer->box.lengths) * array->components *
                          vtkp_type_size(type_to_send(array));
     return vtkp_divide_up(size, sizeof(int64_t)) * (int64_t)sizeof(int64_t);
 }
@@ -61,10 +61,9 @@ static void point_fragment_at(struct vtkp_h5_transfer *transfer, const uint8_t *
 {
     const struct vtkp_h5_array *array = transfer->joined->array;
     struct vtkp_fragment *fragments = (void *)transfer->joined->fragments.bytes;
-    const int64_t tuples = vtkp_tuples_in(transfer->box.lengths);
+    const int64_t tuples = vtkp_box_tuples(transfer->box.lengths);
     transfer->view =
-        (struct vtkp_view){ vtkp_packed(type_to_send(array), bytes, tuples, array->components),
-                            tuples, true, NULL };
+        vtkp_packed_view(type_to_send(array), bytes, tuples, array->components);
     fragments[transfer->fragment].source =
         vtkp_view_source(&transfer->view, type_to_send(array), array->components);
 }

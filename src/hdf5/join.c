@@ -80,7 +80,7 @@ static struct vtkp_tuple_box own_tiles(const struct vtkp_h5_joined *joined)
     for (int64_t i = 0, rows = array->placement.start - joined->first_row;
          i < vtkp_count_shares(array); i++) {
         const struct vtkp_tuple_box box = vtkp_box_of_share(array, i, &rows);
-        for (int side = 0; is_own(array, i) && vtkp_tuples_in(box.lengths) > 0 && side < 3;
+        for (int side = 0; is_own(array, i) && vtkp_box_tuples(box.lengths) > 0 && side < 3;
              side++) {
             low[side] = VTKP_MIN(low[side], box.start[side]);
             high[side] = VTKP_MAX(high[side], box.start[side] + box.lengths[side]);
@@ -106,14 +106,14 @@ static void add_overlaps(const struct vtkp_h5_joined *joined, struct overlap ove
         counts[side] =
             vtkp_divide_up(near.start[side] + near.lengths[side], lengths[side]) - first[side];
     }
-    for (int64_t i = 0; vtkp_tuples_in(near.lengths) > 0 && i < vtkp_tuples_in(counts); i++) {
+    for (int64_t i = 0; vtkp_box_tuples(near.lengths) > 0 && i < vtkp_box_tuples(counts); i++) {
         const int64_t start[3] = { (first[0] + i / counts[2] / counts[1]) * lengths[0],
                                    (first[1] + i / counts[2] % counts[1]) * lengths[1],
                                    (first[2] + i % counts[2]) * lengths[2] };
         overlap.tile = number_of_tile(joined, start);
         const struct vtkp_tuple_box tile = box_of_tile(joined, overlap.tile);
         const struct vtkp_tuple_box common = vtkp_intersect(&tile, &overlap.box);
-        overlap.tuples = vtkp_tuples_in(common.lengths);
+        overlap.tuples = vtkp_box_tuples(common.lengths);
         vtkp_append(overlaps, &overlap, sizeof overlap);
     }
 }

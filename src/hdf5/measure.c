@@ -9,12 +9,6 @@ static struct vtkp_contents shares_of(const struct vtkp_h5_layout *layout,
     return (struct vtkp_contents){ layout->settings, array->shares, array->share_count, NULL };
 }
 
-/* Maps a double's bits to an integer of the same order, and back. */
-static int64_t in_order(int64_t bits)
-{
-    return bits < 0 ? bits ^ INT64_MAX : bits;
-}
-
 /* Gives two keys, whose minima over the ranks are those of the whole range. */
 static int measure_range(const struct vtkp_h5_layout *layout, const struct vtkp_h5_array *array,
                          int64_t keys[2])
@@ -23,11 +17,12 @@ static int measure_range(const struct vtkp_h5_layout *layout, const struct vtkp_
     for (int64_t i = 0; i < shares.count; i++)
         shares.entries[i].plan.source = shares.entries[i].input.source;
     VTKP_TRY(vtkp_measure_ranges(&layout->call, &shares));
-    keys[0] = keys[1] = INT64_MAX;
-    for (int64_t i = -1; i < shares.count; i++) {
-        const struct vtkp_range range = i < 0 ? VTKP_EMPTY_RANGE : shares.entries[i].plan.range;
-        keys[0] = VTKP_MIN(keys[0], in_order(VTKP_LOAD_AS(int64_t, &range.low)));
-        keys[1] = VTKP_MIN(keys[1], ~in_order(VTKP_LOAD_AS(int64_t, &range.high)));
+    vtkp_range_to_keys(VTKP_EMPTY_RANGE, keys);
+    for (int64_t i = 0; i < shares.count; i++) {
+        int64_t own[2];
+        vtkp_range_to_keys(shares.entries[i].plan.range, own);
+        keys[0] = VTKP_MIN(keys[0], own[0]);
+        keys[1] = VTKP_MIN(keys[1], own[1]);
     }
     return VTKP_OK;
 }
@@ -63,8 +58,7 @@ static int find_own(struct vtkp_h5_layout *layout, struct vtkp_h5_array *array,
                     const int64_t keys[2], struct vtkp_h5_findings *findings)
 {
     const struct vtkp_contents shares = shares_of(layout, array);
-    const int64_t low = in_order(keys[0]), high = in_order(~keys[1]);
-    array->range = (struct vtkp_range){ VTKP_LOAD_AS(double, &low), VTKP_LOAD_AS(double, &high) };
+    array->range = vtkp_range_from_keys(keys);
     for (int64_t i = 0; i < shares.count; i++)
         shares.entries[i].plan.range = array->range;
     vtkp_scale_bounds(&shares);

@@ -9,7 +9,6 @@
 #include "io/path.h"
 #include "series/leftovers.h"
 #include "series/series.h"
-#include "write/elements.h"
 
 /* ---- The anchor ---- */
 

@@ -2,7 +2,7 @@
 #include "hdf5/output.h"
 #include "io/file.h"
 #include "io/folders.h"
-#include "write/elements.h"
+#include "io/path.h"
 
 static int write_to_sink(vtkp_context *context, struct vtkp_h5_output *output,
                          struct vtkp_h5_driver *driver, const char *path, struct vtkp_sink *sink)

@@ -8,12 +8,6 @@ static bool is_missing(const char *path)
     return vtkp_os_examine(path, &facts) == ENOENT;
 }
 
-static bool is_folder(const char *path)
-{
-    struct vtkp_file_facts facts;
-    return vtkp_os_examine(path, &facts) == 0 && facts.kind == VTKP_FOLDER;
-}
-
 static bool ends_folder(const char *path, size_t at)
 {
     return vtkp_is_slash(path[at]) && !vtkp_is_slash(path[at - 1]);
@@ -40,7 +34,7 @@ static int provide_folder(const char *path, bool is_new, bool sync, struct vtkp_
 {
     int number = is_new ? vtkp_os_make_folder(path) : 0;
     /* Not every file system says EEXIST to the loser of a race. */
-    if (number != 0 && !is_folder(path))
+    if (number != 0 && !vtkp_is_folder(path))
         return VTKP_FAIL_SYSTEM(error, number, "create the folder");
     /* A folder that is there may be another process's, which has not flushed it yet. But it may
      * also lie in one that this process cannot open, and then it is nobody's new folder. */

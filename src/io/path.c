@@ -107,6 +107,12 @@ struct vtkp_identity vtkp_identify(const char *path)
     return facts.identity;
 }
 
+bool vtkp_is_folder(const char *path)
+{
+    struct vtkp_file_facts facts;
+    return path && vtkp_os_examine(path, &facts) == 0 && facts.kind == VTKP_FOLDER;
+}
+
 int vtkp_check_exists(const char *path, struct vtkp_error *error)
 {
     struct vtkp_file_facts facts;

@@ -41,6 +41,9 @@ int vtkp_real_path(const char *path, struct vtkp_buffer *real, struct vtkp_error
 struct vtkp_identity vtkp_identify(const char *path);
 int vtkp_check_exists(const char *path, struct vtkp_error *error);
 
+/* It is false for NULL. */
+bool vtkp_is_folder(const char *path);
+
 /* It is no error if the folder exists already. */
 int vtkp_make_folder(const char *path, struct vtkp_error *error);
 

@@ -1,11 +1,6 @@
 #include "mpi/consistency.h"
 
-/* Maps a double's bits to an integer of the same order, and back. MPI would compare doubles in
- * whatever arithmetic the host has set. */
-static int64_t in_order(int64_t bits)
-{
-    return bits < 0 ? bits ^ INT64_MAX : bits;
-}
+#include "block/ranges.h"
 
 static int sum_gain(void *state, int status, int64_t *gain)
 {
@@ -21,16 +16,11 @@ static int join_all_ranges(void *state, int status, struct vtkp_range *ranges, i
     for (int64_t batch; count > 0; count -= batch, ranges += batch) {
         int64_t keys[BATCH][2];
         batch = VTKP_MIN(count, (int64_t)BATCH);
-        for (int64_t i = 0; i < batch; i++) {
-            keys[i][0] = in_order(VTKP_LOAD_AS(int64_t, &ranges[i].low));
-            keys[i][1] = ~in_order(VTKP_LOAD_AS(int64_t, &ranges[i].high));
-        }
+        for (int64_t i = 0; i < batch; i++) 
+            vtkp_range_to_keys(ranges[i], keys[i]);
         VTKP_TRY(vtkp_allreduce(group, keys[0], 2 * batch, MPI_MIN));
-        for (int64_t i = 0; i < batch; i++) {
-            const int64_t low = in_order(keys[i][0]), high = in_order(~keys[i][1]);
-            ranges[i] =
-                (struct vtkp_range){ VTKP_LOAD_AS(double, &low), VTKP_LOAD_AS(double, &high) };
-        }
+        for (int64_t i = 0; i < batch; i++) 
+            ranges[i] = vtkp_range_from_keys(keys[i]);
     }
     return VTKP_OK;
 }

@@ -72,7 +72,7 @@ int vtkp_agree(const struct vtkp_group *group, int status)
     VTKP_TRY(vtkp_allreduce(group, &first, 1, MPI_MIN));
     if (first == group->size)
         return status;
-    if (first == group->rank && strncmp(error->message, RANK_PREFIX, strlen(RANK_PREFIX)) != 0)
+    if (first == group->rank && !vtkp_starts_with(error->message, RANK_PREFIX))
         vtkp_blame(error, status, RANK_PREFIX "%d", group->callers_rank);
     error->status = status;
     VTKP_TRY(broadcast_from(group, (int)first, error, sizeof *error));

@@ -3,7 +3,6 @@
 #include "io/path.h"
 #include "mpi/census.h"
 #include "mpi/schedule.h"
-#include "write/elements.h"
 
 static int agree(const void *group, int status)
 {

@@ -92,13 +92,10 @@ static int sort_stretch(void *state, const struct vtkp_call *call, int64_t task)
     const struct sort *sort = state;
     const int64_t end = VTKP_MIN((task + 1) * sort->stretch, sort->particles->positions.tuples);
     int status = VTKP_OK;
-    fenv_t host;
-    vtkp_enter_default_arithmetic(&host);
     for (int64_t first = task * sort->stretch; status == VTKP_OK && first < end;
          first += VTKP_BATCH)
         status = sort_batch(sort, first, (int)VTKP_MIN(end - first, VTKP_BATCH),
                             sort->bins->memory + task * sort->grid->cells, call->error);
-    vtkp_leave_default_arithmetic(&host);
     return status;
 }
 

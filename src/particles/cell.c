@@ -196,7 +196,7 @@ static double take_whole(struct fitter *fitter, struct vtkp_mixture *mixture)
 bool vtkp_fit_cell(const struct vtkp_fit_input *input, int64_t cell, uint8_t *scratch,
                    struct vtkp_cell_fit *fit)
 {
-    struct fitter *fitter = (void *)(scratch + (0 - (uintptr_t)scratch) % VTKP_CACHE_LINE);
+    struct fitter *fitter = vtkp_align_up(scratch, VTKP_CACHE_LINE);
     fitter->input = input;
     fitter->start = vtkp_bin_start(input->bins, cell);
     fitter->count = vtkp_bin_size(input->bins, cell);

@@ -113,15 +113,6 @@ static int fit_cells(const struct fit *fit, const struct vtkp_call *call, int64_
     return VTKP_OK;
 }
 
-static int run_fit(void *state, const struct vtkp_call *call, int64_t task)
-{
-    fenv_t host;
-    vtkp_enter_default_arithmetic(&host);
-    const int status = fit_cells(state, call, task);
-    vtkp_leave_default_arithmetic(&host);
-    return status;
-}
-
 static int count_rows(void *state, int64_t task)
 {
     struct fit *fit = state;
@@ -171,8 +162,6 @@ static int put_cells(void *state, const struct vtkp_call *call VTKP_UNUSED, int6
     const uint8_t *packed = fit->results[task].packed;
     const int64_t end = first_cell_of(fit, task + 1);
     int64_t index = fit->results[task].first_row;
-    fenv_t host;
-    vtkp_enter_default_arithmetic(&host);
     for (int64_t cell = first_cell_of(fit, task); cell < end; cell++) {
         const int64_t count = vtkp_bin_size(&fit->bins, cell);
         if (count == 0)
@@ -186,7 +175,6 @@ static int put_cells(void *state, const struct vtkp_call *call VTKP_UNUSED, int6
         index += row.is_kept ? put_particles(fit, &row, index)
                              : put_gaussians(fit, &row, index, &packed);
     }
-    vtkp_leave_default_arithmetic(&host);
     return VTKP_OK;
 }
 
@@ -211,7 +199,7 @@ static int fit_particles(vtkp_context *context, struct fit *fit, const vtkp_data
     if (!fit->results)
         return VTKP_OUT_OF_MEMORY(call->error);
     fit->task_count = count;
-    VTKP_TRY(vtkp_run_tasks(call, &(struct vtkp_tasks){ count, count, fit, run_fit, count_rows }));
+    VTKP_TRY(vtkp_run_tasks(call, &(struct vtkp_tasks){ count, count, fit, fit_cells, count_rows }));
     VTKP_TRY(vtkp_create_table(context, &fit->table, mixtures));
     return vtkp_run_tasks(call, &(struct vtkp_tasks){ count, count, fit, put_cells, NULL });
 }

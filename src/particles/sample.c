@@ -97,12 +97,9 @@ static int draw_cells(void *state, const struct vtkp_call *call, int64_t task)
     const struct vtkp_quota *last = &sample->starts[task + 1];
     struct vtkp_quota quota = sample->starts[task];
     bool is_drawn = true;
-    fenv_t host;
-    vtkp_enter_default_arithmetic(&host);
     while (is_drawn && quota.first + quota.count <= last->first &&
            vtkp_next_quota(&sample->table, &quota))
         is_drawn = vtkp_draw_cell(&sample->input, &quota);
-    vtkp_leave_default_arithmetic(&host);
     return is_drawn ? VTKP_OK
                     : VTKP_FAIL(call->error, VTKP_ERROR_DATA,
                                 "the mixtures: point %" PRId64

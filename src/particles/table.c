@@ -57,8 +57,8 @@ static int add_column(struct vtkp_mixture_table *table, int column, vtkp_dataset
         vtkp_allocate_zeros(&dataset->allocator, table->rows * width, (size_t)vtkp_type_size(type));
     if (!values)
         return VTKP_OUT_OF_MEMORY(error);
-    const struct vtkp_view view = { vtkp_packed(type, values, table->rows, width), table->rows,
-                                    true, values };
+    struct vtkp_view view = vtkp_packed_view(type, values, table->rows, width);
+    view.owned = values;
     table->columns[column] = view;
     if (column != VTKP_COLUMN_POINT)
         return vtkp_append_array(dataset, VTKP_POINT_DATA, columns[column].name, view, error);

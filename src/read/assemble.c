@@ -111,9 +111,8 @@ int vtkp_read_selection(vtkp_reader *reader, const struct vtkp_selection *select
 int vtkp_expand_item(vtkp_reader *reader, struct vtkp_item *item)
 {
     VTKP_TRY(vtkp_count_tuples(reader, item));
-    const struct vtkp_view nowhere = { vtkp_packed(vtkp_unit_type(item->type), NULL, item->tuples,
-                                                   item->components),
-                                       item->tuples, true, NULL };
+    const struct vtkp_view nowhere = vtkp_packed_view(vtkp_unit_type(item->type), NULL, item->tuples,
+                                                   item->components);
     return vtkp_blame_item(
         reader, item,
         vtkp_read_selection(reader, &(struct vtkp_selection){ item, { .view = nowhere }, NULL }));
@@ -122,8 +121,7 @@ int vtkp_expand_item(vtkp_reader *reader, struct vtkp_item *item)
 int vtkp_read_item_values(vtkp_reader *reader, struct vtkp_item *item, int64_t first, int64_t count,
                           void *memory)
 {
-    const struct vtkp_view view = { vtkp_packed(vtkp_unit_type(item->type), memory, count, 1),
-                                    count, true, NULL };
+    const struct vtkp_view view = vtkp_packed_view(vtkp_unit_type(item->type), memory, count, 1);
     return vtkp_blame_item(reader, item,
                            vtkp_read_selection(reader, &(struct vtkp_selection){
                                                            item, { view, .first = first }, NULL }));
@@ -139,8 +137,8 @@ static int read_packed(const struct vtkp_call *call, vtkp_reader *reader, struct
     void *memory = fits ? vtkp_allocate(&reader->context->allocator, (size_t)size) : NULL;
     if (!memory)
         return VTKP_OUT_OF_MEMORY(&reader->context->error);
-    *view = (struct vtkp_view){ vtkp_packed(type, memory, item->tuples, item->components),
-                                item->tuples, true, memory };
+    *view = vtkp_packed_view(type, memory, item->tuples, item->components);
+    view->owned = memory;
     return read_range(call, reader, &(struct vtkp_selection){ item, { .view = *view }, NULL },
                       text);
 }
@@ -160,9 +158,8 @@ static int read_text(const struct vtkp_call *call, vtkp_reader *reader, struct v
     }
     vtkp_buffer_free(&as_stored);
     vtkp_view_free(&starts, allocator);
-    int64_t size = (int64_t)in_order.size;
-    *view = (struct vtkp_view){ vtkp_packed(VTKP_UINT8, in_order.bytes, size, 1), size, true,
-                                in_order.bytes };
+    *view = vtkp_packed_view(VTKP_UINT8, in_order.bytes, (int64_t)in_order.size, 1);
+    view->owned = in_order.bytes;
     return status == VTKP_OK ? vtkp_buffer_status(&in_order, &reader->context->error) : status;
 }
 

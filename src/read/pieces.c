@@ -108,7 +108,7 @@ static int search_for_gap(vtkp_reader *reader, bool among_points, struct vtkp_er
         return VTKP_OUT_OF_MEMORY(error);
     for (int64_t i = 0; i < count; i++) {
         const int64_t *used = vtkp_piece_at(reader, i)->used;
-        bool grows = among_points && used[0] <= used[1] && used[2] <= used[3] && used[4] <= used[5];
+        bool grows = among_points && !vtkp_is_empty_extent(used);
         for (int bound = 0; bound < 6; bound++)
             extents[6 * i + bound] = used[bound] + (grows && bound % 2);
     }

@@ -56,7 +56,7 @@ static int describe_file(const struct vtkp_call *call, const vtkp_context *conte
     /* An editor may put a byte-order mark before the text, and Fortran a blank. */
     const char *start = head + strspn(head, "\xEF\xBB\xBF" VTKP_BLANKS);
     for (size_t i = VTKP_COUNT_OF(backends); i-- > 0;)
-        if (strncmp(start, backends[i]->signature, strlen(backends[i]->signature)) == 0)
+        if (vtkp_starts_with(start, backends[i]->signature))
             file->backend = backends[i];
     VTKP_TRY(vtkp_notice_hdf5(call, context->hdf5 ? context->hdf5->backend : NULL, file));
     if (index && index->kind && file->backend->needs_calling_thread)

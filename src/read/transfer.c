@@ -44,9 +44,8 @@ static bool converts(const struct vtkp_route *route)
 static int convert(const struct vtkp_call *call, const struct vtkp_route *route,
                    struct vtkp_values values, uint8_t *to)
 {
-    const struct vtkp_view packed = { vtkp_packed(route->destination->view.array.type, to,
-                                                  values.count, 1),
-                                      values.count, true, NULL };
+    const struct vtkp_view packed = vtkp_packed_view(route->destination->view.array.type, to,
+                                                  values.count, 1);
     values.shift = route->transfer->box.shift;
     fenv_t host;
     vtkp_enter_default_arithmetic(&host);

@@ -89,12 +89,9 @@ static struct snapshot *new_snapshot(const struct vtkp_allocator *allocator)
     return snapshot;
 }
 
-/* Cells are made as they are fetched, and what the dataset owns may be freed with it. */
 static bool is_borrowed(int mode, const struct vtkp_entry *entry)
 {
-    const struct vtkp_view *view = vtkp_view_behind(&entry->plan.source);
-    return mode == VTKP_MODE_BORROW && !entry->plan.cache && !entry->input.is_shared && view &&
-           (!view->owned || view->owned != view->array.data);
+    return !entry->plan.cache && vtkp_may_borrow(mode, entry);
 }
 
 static int64_t size_of_xml(const struct vtkp_xml *xml)

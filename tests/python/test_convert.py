@@ -19,12 +19,7 @@ from test_tools import everything_in
 
 INPUTS = ROOT / "tests/inputs"
 VALUES = np.arange(12) / 7
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
+pytestmark = pytest.mark.usefixtures("folder")
 
 
 def write_piece(path, values=VALUES):

@@ -12,12 +12,7 @@ from models import library, write_row
 from readers import read
 
 REFUSAL = "beyond the reader's budget"
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
+pytestmark = pytest.mark.usefixtures("folder")
 
 
 def limited(*words, mib=1024, **arguments):

@@ -24,12 +24,7 @@ from by_hand import (
 from readers import assert_has, assert_read, read
 
 P = np.array([1.0, 2, 3, 4])
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
+pytestmark = pytest.mark.usefixtures("folder")
 
 
 def loaded(path):

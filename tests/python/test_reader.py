@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import models
+from by_hand import extracted
 from environment import COMMAND, CORPUS, ROOT, run
 from readers import assert_has, interpreter_of, read
 from test_indexes import write_structured_pieces, write_triangle_pieces
@@ -141,10 +142,6 @@ def test_pieces_join_as_in_vtk(tmp_path):
     for path in paths[3:]:
         write_triangle_pieces(lib, path, (0, 2, 0, 3))
     assert_loads_as_in_vtk("current-vtk", [*paths, *sorted(SAMPLES.glob("*.vtu"))], tmp_path)
-
-
-def extracted(path, name, dtype):
-    return np.frombuffer(run(COMMAND, "extract", path, name, "-").stdout, dtype).tolist()
 
 
 def test_the_samples_with_pieces():

@@ -16,12 +16,7 @@ from readers import assert_read
 from test_indexes import write_triangle_pieces
 
 HOSTILE = 'a\x9b2J\u202e"\\\n'
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
+pytestmark = pytest.mark.usefixtures("folder")
 
 
 def everything_in(folder):

@@ -93,17 +93,6 @@ void take_snapshot(struct snapshot *snapshot)
     qsort(snapshot->files, (size_t)snapshot->count, sizeof *snapshot->files, compare_paths);
 }
 
-static int remove_entry(const char *path, const struct stat *facts VTKP_UNUSED,
-                        int kind VTKP_UNUSED, struct FTW *place)
-{
-    return place->level > 0 ? remove(path) : 0;
-}
-
-void empty_the_folder(void)
-{
-    assert_int_equal(nftw(".", remove_entry, MOST_DESCRIPTORS, FTW_PHYS | FTW_DEPTH), 0);
-}
-
 void unpack_snapshot(const struct snapshot *snapshot, const char *folder)
 {
     for (const struct snapshot_file *at = snapshot->files; at < snapshot->files + snapshot->count;

@@ -22,7 +22,6 @@ struct snapshot {
 };
 
 void take_snapshot(struct snapshot *snapshot);
-void empty_the_folder(void);
 
 /* Writes the files below an existing folder, whose path ends in a slash or is empty. */
 void unpack_snapshot(const struct snapshot *snapshot, const char *folder);

@@ -48,7 +48,7 @@ TEST(a_series_that_is_being_written_can_be_copied_but_not_replaced)
     ASSERT_OK(vtkp_convert(context, "run.pvd", "copy.pvd"));
     ASSERT_OK(vtkp_series_close(series));
     ASSERT_OK(vtkp_convert(context, "run.pvd", "run.pvd"));
-    empty_the_folder();
+    clear_folder();
 }
 
 static int cancel_late(void *user VTKP_UNUSED, int64_t done, int64_t total)
@@ -79,7 +79,7 @@ TEST(no_failure_within_the_library_changes_an_older_output)
         assert_true(call == 0 ? status == VTKP_ERROR_CANCELLED
                               : status == VTKP_OK || status == VTKP_ERROR_MEMORY);
     }
-    empty_the_folder();
+    clear_folder();
 }
 
 static int64_t peak_of_converting(const char *in, const char *out, const char *options)
@@ -110,7 +110,7 @@ TEST(a_piece_costs_a_small_record_and_no_descriptor)
         assert_in_range((many - few) / (MANY - FEW), 0, RECORD);
     }
     assert_int_equal(setrlimit(RLIMIT_NOFILE, &usual), 0);
-    empty_the_folder();
+    clear_folder();
 }
 
 TEST(a_large_exact_array_is_never_held_whole)

@@ -33,7 +33,7 @@ static bool is_in_place(const struct job *job)
 
 static void restore(void)
 {
-    empty_the_folder();
+    clear_folder();
     unpack_snapshot(&before, "");
 }
 
@@ -41,7 +41,7 @@ static void restore(void)
 static void set_up(const struct job *job, bool has_older_output)
 {
     disk = (struct disk){ .fault = FULL };
-    empty_the_folder();
+    clear_folder();
     ASSERT_OK(vtkp_set_options(context, "threads=1 sync=on store=native"));
     if (has_older_output && !is_in_place(job)) {
         write_run("run", 100.1, STEPS, 2, 1);
@@ -146,7 +146,7 @@ TEST(a_failed_call_leaves_an_older_output_as_it_was_and_each_step_old_or_new)
     }
     set_up(&jobs[2], false);
     fail_each_call(&jobs[2]);
-    empty_the_folder();
+    clear_folder();
 }
 
 TEST(without_hard_links_a_failed_call_does_no_more_harm_than_a_kill)
@@ -156,7 +156,7 @@ TEST(without_hard_links_a_failed_call_does_no_more_harm_than_a_kill)
         disk.lacks_unnamed_files = disk.lacks_hard_links = true;
         fail_each_call(&jobs[i]);
     }
-    empty_the_folder();
+    clear_folder();
 }
 
 /* The child is killed at the given call, or else after that time. Returns false if it finished. */
@@ -194,7 +194,7 @@ TEST(a_kill_at_any_call_misleads_no_reader_and_another_run_completes_the_work)
             assert_completed_by_another_run(&jobs[i]);
         assert_true(call > 40);
     }
-    empty_the_folder();
+    clear_folder();
 }
 
 TEST(so_does_a_kill_at_a_random_moment)
@@ -215,7 +215,7 @@ TEST(so_does_a_kill_at_a_random_moment)
             assert_completed_by_another_run(&jobs[i]);
         }
     }
-    empty_the_folder();
+    clear_folder();
 }
 
 TEST(what_kills_leave_does_not_pile_up)
@@ -230,7 +230,7 @@ TEST(what_kills_leave_does_not_pile_up)
         assert_in_range(most, 2, 7 + 3 + 2);
         assert_true(now.hidden == 0 && are_alike(&now, &after, ""));
     }
-    empty_the_folder();
+    clear_folder();
 }
 
 RUN_TESTS(LISTED(a_failed_call_leaves_an_older_output_as_it_was_and_each_step_old_or_new),

@@ -157,7 +157,8 @@ static bool may_nest(struct vtkp_h5_session *session, int depth)
     return vtkp_h5_ok(session);
 }
 
-int64_t vtkp_h5_stored_size(struct vtkp_h5_session *session, struct vtkp_h5_dataset *dataset)
+/* Gives the bytes that a dataset has in its own file. */
+static int64_t stored_size(struct vtkp_h5_session *session, struct vtkp_h5_dataset *dataset)
 {
     if (dataset->stored_size == VTKP_UNKNOWN && vtkp_h5_id(session, dataset) >= 0)
         dataset->stored_size =
@@ -171,7 +172,7 @@ static int64_t check_sources(struct vtkp_h5_session *session, struct vtkp_h5_dat
                              int depth)
 {
     if (dataset->layout != H5D_VIRTUAL)
-        return vtkp_h5_stored_size(session, dataset);
+        return stored_size(session, dataset);
     struct vtkp_h5_mappings *mappings =
         may_nest(session, depth) ? mappings_of(session, dataset) : NULL;
     if (!mappings || mappings->sources_size != VTKP_UNKNOWN)

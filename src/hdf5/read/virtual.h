@@ -21,7 +21,4 @@ void vtkp_h5_visit_sources(struct vtkp_h5_session *session, const struct vtkp_h5
  * zeros, and for sources that form a circle. Returns the bytes that they have in their files. */
 int64_t vtkp_h5_check_sources(struct vtkp_h5_session *session, struct vtkp_h5_dataset *dataset);
 
-/* Gives the bytes that a dataset has in its own file. */
-int64_t vtkp_h5_stored_size(struct vtkp_h5_session *session, struct vtkp_h5_dataset *dataset);
-
 #endif

@@ -2,12 +2,6 @@
 
 #include "array/scatter.h"
 
-static void to_host_order(uint8_t *values, size_t size, int type)
-{
-    if (VTKP_BIG_ENDIAN)
-        vtkp_swap_bytes(values, values, size, (size_t)vtkp_type_size(type));
-}
-
 /* The types are equal, so nothing is converted and nothing can fail. */
 static void place_run(const struct vtkp_view *view, int64_t first, const uint8_t *values,
                       int64_t count)
@@ -70,7 +64,7 @@ static int expand_chunk(const struct vtkp_call *call, const struct vtkp_envelope
         return VTKP_OUT_OF_MEMORY(call->error);
     if (status != VTKP_OK)
         return VTKP_FAIL(call->error, status, "a block has arrived damaged");
-    to_host_order(values, raw_size, (int)envelope->type);
+    vtkp_to_host_order(values, raw_size, (int)envelope->type);
     return VTKP_OK;
 }
 
@@ -79,7 +73,7 @@ int vtkp_expand_into_view(const struct vtkp_call *call, const struct vtkp_envelo
 {
     const int64_t value_size = vtkp_type_size((int)envelope->type);
     if (envelope->codec == VTKP_CODEC_NONE) {
-        to_host_order(bytes, size, (int)envelope->type);
+        vtkp_to_host_order(bytes, size, (int)envelope->type);
         place_run(view, block * envelope->room / value_size, bytes, (int64_t)size / value_size);
         return VTKP_OK;
     }

@@ -143,17 +143,10 @@ struct vtkp_buffer *vtkp_bytes_to_receive(struct vtkp_received *received)
     return is_compressed(received) ? &received->encoded.cache.bytes : &received->values;
 }
 
-/* The pipeline's blocks are little-endian. */
-static void to_host_order(const struct vtkp_received *received, uint8_t *values, size_t size)
-{
-    if (VTKP_BIG_ENDIAN && size > 0)
-        vtkp_swap_bytes(values, values, size, (size_t)vtkp_type_size(received->encoded.type));
-}
-
 void vtkp_complete_array(struct vtkp_received *received)
 {
     if (!is_compressed(received))
-        to_host_order(received, received->values.bytes, received->values.size);
+        vtkp_to_host_order(received->values.bytes, received->values.size, received->encoded.type);
 }
 
 /* The inflater is fastest with several blocks at once, and whoever reads one soon wants the next.
@@ -178,7 +171,7 @@ static int expand_batch(struct vtkp_received *received, int64_t first, int64_t c
         vtkp_expand_blocks(&expander, encoded->method.codec, batch, (size_t)count, &damaged);
     vtkp_expander_free(&expander);
     for (int64_t i = 0; status == VTKP_OK && i < count; i++)
-        to_host_order(received, batch[i].out, batch[i].out_size);
+        vtkp_to_host_order(batch[i].out, batch[i].out_size, received->encoded.type);
     return status;
 }
 

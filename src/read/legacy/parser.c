@@ -205,7 +205,8 @@ static int pass_keys(struct vtkp_scanner *scanner)
     return VTKP_OK;
 }
 
-int vtkp_take_metadata(struct vtkp_parser *parser, struct vtkp_declaration *declaration)
+/* Passes over the METADATA after an array, if there is any, and keeps the names of components. */
+static int take_metadata(struct vtkp_parser *parser, struct vtkp_declaration *declaration)
 {
     struct vtkp_scanner *scanner = parser->scanner;
     if (!accept_line(scanner, "METADATA", 0))
@@ -234,5 +235,5 @@ int vtkp_take_array(struct vtkp_parser *parser, const struct vtkp_array_header *
     VTKP_TRY(vtkp_pass_values(parser, header->name, false, &model));
     VTKP_TRY(vtkp_add_legacy_array(parser, model, &array));
     VTKP_TRY(vtkp_declare_legacy_array(parser, header, array, &declaration));
-    return vtkp_take_metadata(parser, declaration);
+    return take_metadata(parser, declaration);
 }

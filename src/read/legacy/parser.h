@@ -47,10 +47,7 @@ int vtkp_declare_legacy_array(struct vtkp_parser *parser, const struct vtkp_arra
                               const struct vtkp_legacy_array *array,
                               struct vtkp_declaration **declaration);
 
-/* Passes over the METADATA after an array, if there is any, and keeps the names of components. */
-int vtkp_take_metadata(struct vtkp_parser *parser, struct vtkp_declaration *declaration);
-
-/* Does all four for the values that follow a header. */
+/* Does all of that for the values that follow a header, and passes over their METADATA. */
 int vtkp_take_array(struct vtkp_parser *parser, const struct vtkp_array_header *header);
 
 /* Returns NULL if the piece has no such array. */

@@ -71,7 +71,7 @@ static bool declare_time(struct vtkp_input_file *file, const double *time)
     struct vtkp_view *view = vtkp_arena_take(&file->arena, sizeof *view);
     if (!view)
         return false;
-    *view = (struct vtkp_view){ vtkp_packed(VTKP_FLOAT64, time, 1, 1), 1, true, NULL };
+    *view = vtkp_packed_view(VTKP_FLOAT64, time, 1, 1);
     return declare(file, &file->whole, VTKP_FIELD_DATA, VTKP_TIME_NAME,
                    (struct values){ .source = vtkp_view_source(view, VTKP_FLOAT64, 1) });
 }

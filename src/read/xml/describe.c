@@ -214,7 +214,7 @@ static int classify(struct vtkp_input_file *file, const char *type, struct vtkp_
     if (strcmp(type, VTKP_UNFINISHED) == 0)
         return VTKP_FAIL(error, VTKP_ERROR_DATA,
                          "the conversion that writes it has not finished; run that again");
-    file->is_unfinished = strncmp(type, VTKP_UNFINISHED "P", strlen(VTKP_UNFINISHED "P")) == 0;
+    file->is_unfinished = vtkp_starts_with(type, VTKP_UNFINISHED "P");
     type += file->is_unfinished ? strlen(VTKP_UNFINISHED) : 0;
     int index =
         vtkp_find_word("Collection|vtkMultiBlockDataSet|" VTKP_AMR_TYPES, type, strlen(type));
