@@ -81,7 +81,7 @@ static const uint8_t *fetch_from_tile(const struct vtkp_source *source,
                                       const struct vtkp_tile *tile, int64_t first, int64_t count,
                                       uint8_t *to)
 {
-    const struct vtkp_tiling *tiling = source->state;
+    const struct vtkp_tile_list *tiling = source->state;
     const struct vtkp_fragment *fragments = tiling->fragments + tile->first_fragment;
     struct request request = { source, .first = first, .end = first + count, .to = to };
     memcpy(request.tile.start, tile->start, sizeof tile->start);
@@ -98,7 +98,7 @@ static const uint8_t *fetch_from_tile(const struct vtkp_source *source,
 static const uint8_t *fetch_tiles(const struct vtkp_source *source, int64_t first, int64_t count,
                                   uint8_t *scratch)
 {
-    const struct vtkp_tiling *tiling = source->state;
+    const struct vtkp_tile_list *tiling = source->state;
     const int64_t per_tile = vtkp_box_tuples(tiling->lengths) * source->components;
     const int64_t size = vtkp_type_size(source->type);
     for (int64_t done = 0, length; done < count; done += length) {
@@ -115,7 +115,7 @@ static const uint8_t *fetch_tiles(const struct vtkp_source *source, int64_t firs
     return scratch;
 }
 
-struct vtkp_source vtkp_tiled_source(const struct vtkp_tiling *tiling, int type, int components)
+struct vtkp_source vtkp_tiled_source(const struct vtkp_tile_list *tiling, int type, int components)
 {
     return (struct vtkp_source){ type, components,
                                  tiling->count * vtkp_box_tuples(tiling->lengths) * components,
@@ -124,7 +124,7 @@ struct vtkp_source vtkp_tiled_source(const struct vtkp_tiling *tiling, int type,
 
 struct vtkp_source vtkp_unrounded(const struct vtkp_source *source)
 {
-    const struct vtkp_tiling *tiling = source->state;
+    const struct vtkp_tile_list *tiling = source->state;
     if (source->fetch != fetch_tiles || !source->rounding.mode)
         return vtkp_exact_source(source);
     const struct vtkp_source exact =

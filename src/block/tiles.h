@@ -26,7 +26,7 @@ struct vtkp_tile {
     int64_t first_fragment, fragment_count;
 };
 
-struct vtkp_tiling {
+struct vtkp_tile_list {
     int64_t lengths[3]; /* Every tile has these. */
     const struct vtkp_tile *tiles;
     const struct vtkp_fragment *fragments;
@@ -35,7 +35,7 @@ struct vtkp_tiling {
 };
 
 /* The tiling must stay where it is. The source's rounding applies to all fragments. */
-struct vtkp_source vtkp_tiled_source(const struct vtkp_tiling *tiling, int type, int components);
+struct vtkp_source vtkp_tiled_source(const struct vtkp_tile_list *tiling, int type, int components);
 
 /* This is vtkp_exact_source() for a source that may be tiled. */
 struct vtkp_source vtkp_unrounded(const struct vtkp_source *source);

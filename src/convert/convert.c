@@ -84,7 +84,7 @@ static int note_progress(void *user, int64_t bytes)
 }
 
 /* Indexes are withdrawn from the top down, and then all files come from the bottom up. */
-static int phase_of(const struct vtkp_output *output, bool is_withdrawal)
+static int phase_of(const struct vtkp_planned_file *output, bool is_withdrawal)
 {
     return is_withdrawal ? -(int)output->original->form : (int)output->original->form;
 }
@@ -122,7 +122,7 @@ static int open_original(struct conversion *conversion, const struct vtkp_origin
     return vtkp_open_inner_part(*index, original->number, reader);
 }
 
-static int rewrite(struct conversion *conversion, const struct vtkp_output *output,
+static int rewrite(struct conversion *conversion, const struct vtkp_planned_file *output,
                    bool is_withdrawal)
 {
     const struct vtkp_original *original = output->original;
@@ -148,7 +148,7 @@ static int rewrite(struct conversion *conversion, const struct vtkp_output *outp
 
 /* In place, the withdrawn index is the only record of its pieces, and so keeps all that it says.
  * That of an older output keeps nothing, so that it cannot be mistaken for one to complete. */
-static int stage_withdrawal(struct conversion *conversion, const struct vtkp_output *output)
+static int stage_withdrawal(struct conversion *conversion, const struct vtkp_planned_file *output)
 {
     if (conversion->plan.is_in_place)
         return rewrite(conversion, output, true);
@@ -166,11 +166,11 @@ static int stage_withdrawal(struct conversion *conversion, const struct vtkp_out
 }
 
 /* Hard links among the files are converted once, and stay links to each other. */
-static int stage_output(struct conversion *conversion, const struct vtkp_output *output)
+static int stage_output(struct conversion *conversion, const struct vtkp_planned_file *output)
 {
     const struct vtkp_original *original = output->original;
     struct vtkp_original *first = original->first_link;
-    const struct vtkp_output *converted = first ? first->converted_link : NULL;
+    const struct vtkp_planned_file *converted = first ? first->converted_link : NULL;
     bool is_staged = false;
     if (converted && vtkp_is_same_file(vtkp_identify(output->real), original->identity)) {
         const char *from = converted->unit == output->unit ? first->staged_link : converted->real;
@@ -192,7 +192,7 @@ static int stage_unit(struct conversion *conversion, int64_t first, int64_t end)
 {
     const struct vtkp_plan *plan = &conversion->plan;
     for (int64_t i = end; i-- > first;) {
-        const struct vtkp_output *output = vtkp_output_at(plan, i);
+        const struct vtkp_planned_file *output = vtkp_output_at(plan, i);
         if (output->folder)
             VTKP_TRY(vtkp_stage_folder(&conversion->transaction, output->folder));
         if (output->is_withdrawn)

@@ -315,7 +315,7 @@ static int add_levels(struct vtkp_draft *draft, struct element *body, const char
 
 static int add_index(struct vtkp_draft *draft, struct element *body, const char *const *paths)
 {
-    if (vtkp_is_amr(draft->reader))
+    if (vtkp_is_amr_file(draft->reader))
         return add_levels(draft, body, paths);
     (draft->reader->form == VTKP_MULTIBLOCK ? add_blocks : add_steps)(draft, body, paths);
     return VTKP_OK;
@@ -348,7 +348,7 @@ int vtkp_make_draft(struct vtkp_draft *draft, vtkp_reader *reader, const char *c
     draft->made.tree.top.text = "";
     struct element *root = add_element(draft, NULL, "VTKFile");
     add_text(draft, "type", type);
-    add_text(draft, "version", vtkp_is_amr(reader) ? "1.1" : version);
+    add_text(draft, "version", vtkp_is_amr_file(reader) ? "1.1" : version);
     struct element *body = add_element(draft, root, type);
     if (reader->kind) {
         add_dataset(draft, body);

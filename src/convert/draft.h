@@ -23,7 +23,7 @@ VTKP_INLINE bool vtkp_is_xml(const vtkp_reader *reader)
     return reader->file->backend == &vtkp_xml_backend;
 }
 
-VTKP_INLINE bool vtkp_is_amr(const vtkp_reader *reader)
+VTKP_INLINE bool vtkp_is_amr_file(const vtkp_reader *reader)
 {
     const char *type = reader->file->type_name;
     return vtkp_find_word(VTKP_AMR_TYPES, type, strlen(type)) >= 0;

@@ -59,10 +59,10 @@ static int add_output(struct vtkp_plan *plan, struct vtkp_original *original, co
                  : location->facts.kind == VTKP_FOLDER ? EISDIR
                                                        : 0;
     VTKP_TRY(vtkp_blame(error, vtkp_check_system(error, number, "replace the file"), "%s", path));
-    struct vtkp_output *output = vtkp_arena_take(&plan->survey->arena, sizeof *output);
+    struct vtkp_planned_file *output = vtkp_arena_take(&plan->survey->arena, sizeof *output);
     if (!output)
         return VTKP_OUT_OF_MEMORY(error);
-    *output = (struct vtkp_output){ original, path, .exists = is_regular,
+    *output = (struct vtkp_planned_file){ original, path, .exists = is_regular,
                                     .number = vtkp_output_total(plan) };
     entry->value = original->output = output;
     vtkp_append(&plan->outputs, &output, sizeof(void *));
@@ -154,7 +154,7 @@ static int plan_in_place(struct vtkp_plan *plan, struct vtkp_original *original)
 /* ---- To a new name ---- */
 
 /* Prints the way from the folder of an index to a file that was planned for another entry. */
-static int print_way(struct vtkp_plan *plan, const char *index, const struct vtkp_output *output)
+static int print_way(struct vtkp_plan *plan, const char *index, const struct vtkp_planned_file *output)
 {
     size_t base = vtkp_folder_length(index);
     if (strncmp(index, output->path, base) == 0) {
@@ -187,7 +187,7 @@ static int plan_copy(struct vtkp_plan *plan, struct vtkp_original *original, con
 
 /* For out/run.pvd, the folder is out/run, and part 3 becomes out/run/run_3.vtu. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static int plan_part(struct vtkp_plan *plan, struct vtkp_output *index, int64_t number,
+static int plan_part(struct vtkp_plan *plan, struct vtkp_planned_file *index, int64_t number,
                      bool is_linked)
 {
     struct vtkp_original *part = index->original->parts[number];
@@ -249,13 +249,13 @@ static int plan_copy(struct vtkp_plan *plan, struct vtkp_original *original, con
                            path);
     if (entry->value)
         return VTKP_REFUSE(error, "%s: it is the same file as %s; choose another name", path,
-                           ((const struct vtkp_output *)entry->value)->path);
+                           ((const struct vtkp_planned_file *)entry->value)->path);
     if (is_linked && survey->location.exists)
         vtkp_print(&plan->text, "it is replaced, as %s leads to it by a symbolic link", path);
     VTKP_TRY(add_output(plan, original, path, entry));
     if (original->form == VTKP_SERIAL)
         return VTKP_OK;
-    struct vtkp_output *index = original->output;
+    struct vtkp_planned_file *index = original->output;
     index->part_paths =
         vtkp_arena_take(&survey->arena, (size_t)original->part_count * sizeof(void *));
     if (!index->part_paths)
@@ -273,15 +273,15 @@ static void withdraw_older_indexes(const struct vtkp_plan *plan)
     for (int64_t i = 1; i < vtkp_output_total(plan); i++)
         replaces_parts |= vtkp_output_at(plan, i)->exists;
     for (int64_t i = 0; replaces_parts && i < vtkp_output_total(plan); i++) {
-        struct vtkp_output *output = vtkp_output_at(plan, i);
+        struct vtkp_planned_file *output = vtkp_output_at(plan, i);
         output->is_withdrawn = output->exists && output->original->form != VTKP_SERIAL;
     }
 }
 
 static int compare_outputs(const void *first, const void *second)
 {
-    const struct vtkp_output *a = *(struct vtkp_output *const *)first,
-                             *b = *(struct vtkp_output *const *)second;
+    const struct vtkp_planned_file *a = *(struct vtkp_planned_file *const *)first,
+                             *b = *(struct vtkp_planned_file *const *)second;
     if (a->unit != b->unit)
         return a->unit < b->unit ? -1 : 1;
     if (a->original->form != b->original->form)

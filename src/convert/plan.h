@@ -5,7 +5,7 @@
 
 #include "convert/survey.h"
 
-struct vtkp_output {
+struct vtkp_planned_file {
     const struct vtkp_original *original;
     const char *path, *real;
     /* An index that gets a new name has one for each part, or NULL for a part without a file. In
@@ -42,9 +42,9 @@ VTKP_INLINE int64_t vtkp_output_total(const struct vtkp_plan *plan)
     return (int64_t)(plan->outputs.size / sizeof(void *));
 }
 
-VTKP_INLINE struct vtkp_output *vtkp_output_at(const struct vtkp_plan *plan, int64_t index)
+VTKP_INLINE struct vtkp_planned_file *vtkp_output_at(const struct vtkp_plan *plan, int64_t index)
 {
-    return ((struct vtkp_output **)(void *)plan->outputs.bytes)[index];
+    return ((struct vtkp_planned_file **)(void *)plan->outputs.bytes)[index];
 }
 
 #endif

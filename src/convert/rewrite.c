@@ -7,7 +7,7 @@
 #include "block/ranges.h"
 #include "convert/draft.h"
 #include "convert/loss.h"
-#include "convert/stream.h"
+#include "convert/file_source.h"
 #include "read/queue.h"
 #include "write/elements.h"
 #include "xml/appended.h"
@@ -31,7 +31,7 @@ struct output {
     int64_t next_part;
     bool has_failed_to_read;
     /* One array is open at a time. Its values are either streamed, or held in the buffer. */
-    struct vtkp_stream stream;
+    struct vtkp_file_source file_source;
     struct vtkp_buffer values;
     struct vtkp_view view;
     int64_t length;
@@ -104,7 +104,7 @@ static bool is_in_memory(const struct vtkp_stored *stored)
 static bool can_stream(const struct output *output, const struct vtkp_node *array)
 {
     const struct vtkp_settings *settings = &output->settings;
-    const struct vtkp_stored *stored = &output->stream.stored;
+    const struct vtkp_stored *stored = &output->file_source.stored;
     int type = vtkp_unit_type(stored->type);
     if (stored->size < LEAST_STREAMED || is_in_memory(stored) || rounding_for(output, array).mode ||
         vtkp_is_narrowed(settings, array) || settings->sink_cost > 0 ||
@@ -120,7 +120,7 @@ static bool can_stream(const struct output *output, const struct vtkp_node *arra
 static int hold_values(struct output *output, const struct vtkp_node *array, int components,
                        struct vtkp_source *source)
 {
-    struct vtkp_stored *stored = &output->stream.stored;
+    struct vtkp_stored *stored = &output->file_source.stored;
     int type = vtkp_unit_type(stored->type);
     if (is_in_memory(stored)) {
         vtkp_buffer_free(&output->values);
@@ -141,7 +141,7 @@ static int hold_values(struct output *output, const struct vtkp_node *array, int
 static int read_input(struct output *output, const struct vtkp_node *array,
                       struct vtkp_array_input *input)
 {
-    struct vtkp_stored *stored = &output->stream.stored;
+    struct vtkp_stored *stored = &output->file_source.stored;
     const struct vtkp_call *call = &output->call;
     vtkp_close_stored(call, stored);
     if (!vtkp_is_xml(output->rewrite->reader))
@@ -154,7 +154,7 @@ static int read_input(struct output *output, const struct vtkp_node *array,
     if (components < 1 || components > INT32_MAX || count % components != 0)
         components = 1;
 
-    struct vtkp_source source = vtkp_stream_source(&output->stream, (int)components);
+    struct vtkp_source source = vtkp_source_from_file(&output->file_source, (int)components);
     if (!can_stream(output, array))
         VTKP_TRY(hold_values(output, array, (int)components, &source));
     const char *name = vtkp_attribute(array, "Name");
@@ -205,9 +205,9 @@ static int choose_compressor(struct output *output)
 
 static int write_array(struct output *output, const struct vtkp_contents *contents)
 {
-    int status = vtkp_stream_status(
-        &output->stream, vtkp_write_framed(&output->call, contents, NULL, &output->sink));
-    output->has_failed_to_read = output->stream.failure.status != VTKP_OK;
+    int status = vtkp_file_source_status(
+        &output->file_source, vtkp_write_framed(&output->call, contents, NULL, &output->sink));
+    output->has_failed_to_read = output->file_source.failure.status != VTKP_OK;
     if (output->has_failed_to_read)
         vtkp_blame(output->call.error, status, "%s: array '%s'",
                    output->rewrite->reader->file->name, contents->entries->input.name);
@@ -452,13 +452,13 @@ int vtkp_rewrite_file(const struct vtkp_rewrite *rewrite, const char *path)
                            ? vtkp_option(&context->options, VTKP_OPT_ENCODING)
                            : VTKP_ENCODING_ASCII;
     VTKP_TRY(vtkp_xml_settings(&output.call, encoding, &output.settings));
-    output.stream = (struct vtkp_stream){ &output.call, .monitor = VTKP_NEW_MONITOR };
+    output.file_source = (struct vtkp_file_source){ &output.call, .monitor = VTKP_NEW_MONITOR };
     int status = vtkp_make_draft(&output.draft, rewrite->reader, rewrite->part_paths);
     output.has_failed_to_read = status != VTKP_OK;
     if (status == VTKP_OK)
         status = write_output(&output, path);
     vtkp_free_draft(&output.draft);
-    vtkp_close_stream(&output.stream);
+    vtkp_close_file_source(&output.file_source);
     vtkp_free_xml(&output.xml);
     vtkp_buffer_free(&output.nodes);
     vtkp_buffer_free(&output.entries);

@@ -76,7 +76,7 @@ const char *vtkp_converted_extension(const vtkp_reader *reader)
         return reader->kind->extension;
     if (reader->form == VTKP_COLLECTION)
         return "pvd";
-    return vtkp_is_amr(reader) ? "vthb" : "vtm";
+    return vtkp_is_amr_file(reader) ? "vthb" : "vtm";
 }
 
 static bool declares_float64(const struct vtkp_input_file *index)

@@ -27,9 +27,9 @@ struct vtkp_original {
     bool declares_float64, is_unfinished;
     /* The plan sets these. */
     bool is_planned;
-    struct vtkp_output *output;
+    struct vtkp_planned_file *output;
     /* The first of several hard links notes which of them was converted, and where it is staged. */
-    const struct vtkp_output *converted_link;
+    const struct vtkp_planned_file *converted_link;
     const char *staged_link;
 };
 

@@ -22,7 +22,7 @@ static int64_t size_of(const struct vtkp_h5_transfer *transfer)
     return vtkp_divide_up(size, sizeof(int64_t)) * (int64_t)sizeof(int64_t);
 }
 
-static int make_room(struct vtkp_h5_layout *layout, const struct vtkp_buffer *transfers,
+static int allocate_transfers(struct vtkp_h5_layout *layout, const struct vtkp_buffer *transfers,
                      bool is_sent, struct vtkp_buffer *bytes, struct direction *direction)
 {
     const struct vtkp_h5_transfer *all = (const void *)transfers->bytes;
@@ -44,7 +44,7 @@ static int pack(const struct vtkp_h5_layout *layout, const struct vtkp_h5_transf
 {
     const struct vtkp_h5_array *array = transfer->joined->array;
     struct vtkp_tile tile = { .fragment_count = 1 };
-    struct vtkp_tiling tiling = { .tiles = &tile, .fragments = &transfer->share, .count = 1 };
+    struct vtkp_tile_list tiling = { .tiles = &tile, .fragments = &transfer->share, .count = 1 };
     memcpy(tile.start, transfer->box.start, sizeof tile.start);
     memcpy(tiling.lengths, transfer->box.lengths, sizeof tiling.lengths);
     struct vtkp_error cause = { VTKP_OK, "its values are not valid" };
@@ -72,8 +72,8 @@ static int prepare(struct vtkp_h5_join *join, struct vtkp_h5_layout *layout,
                    struct vtkp_buffer *sent, struct direction directions[2])
 {
     struct vtkp_h5_transfer *all = (void *)join->transfers.bytes;
-    VTKP_TRY(make_room(layout, &join->transfers, false, &join->received, &directions[0]));
-    VTKP_TRY(make_room(layout, &join->transfers, true, sent, &directions[1]));
+    VTKP_TRY(allocate_transfers(layout, &join->transfers, false, &join->received, &directions[0]));
+    VTKP_TRY(allocate_transfers(layout, &join->transfers, true, sent, &directions[1]));
     for (size_t i = 0; i < join->transfers.size / sizeof *all; i++) {
         const struct direction *direction = all[i].is_sent ? &directions[1] : &directions[0];
         uint8_t *bytes = direction->messages.bytes + direction->positions[all[i].rank];

@@ -14,8 +14,8 @@ static const uint8_t *fetch_resized(const struct vtkp_source *source, int64_t fi
     const struct vtkp_source given = vtkp_reporting_source(source->state, source->error);
     const int64_t from_size = vtkp_type_size(given.type), size = vtkp_type_size(source->type);
     for (int64_t done = 0; done < count; done += BATCH) {
-        int64_t room[BATCH], batch = VTKP_MIN(count - done, (int64_t)BATCH);
-        const uint8_t *ids = given.fetch(&given, first + done, batch, (uint8_t *)room);
+        int64_t scratch_ids[BATCH], batch = VTKP_MIN(count - done, (int64_t)BATCH);
+        const uint8_t *ids = given.fetch(&given, first + done, batch, (uint8_t *)scratch_ids);
         if (!ids)
             return NULL;
         for (int64_t i = 0; i < batch; i++)
@@ -185,7 +185,7 @@ static int join_in_tiles(struct vtkp_h5_join *join, struct vtkp_h5_joined *joine
                          const struct vtkp_call *call, struct vtkp_array_input *input)
 {
     struct vtkp_shape *shape = &joined->chunked.shape;
-    struct vtkp_tiling *tiling = &joined->tiling;
+    struct vtkp_tile_list *tiling = &joined->tiling;
     vtkp_lengths_as_box(shape, shape->chunk_lengths, tiling->lengths);
     vtkp_lengths_as_box(shape, shape->lengths, joined->tiles_along);
     for (int side = 0; side < 3; side++)

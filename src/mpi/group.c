@@ -193,8 +193,8 @@ static int find_ranks(struct vtkp_group *group)
 int vtkp_open_group(struct vtkp_group *group, vtkp_context *context, MPI_Comm comm)
 {
     if (!context) {
-        vtkp_context stand_in = { .error = { VTKP_ERROR_ARGUMENT, "the context is NULL" } };
-        struct vtkp_group without = { &stand_in, .comm = comm };
+        vtkp_context placeholder = { .error = { VTKP_ERROR_ARGUMENT, "the context is NULL" } };
+        struct vtkp_group without = { &placeholder, .comm = comm };
         if (find_ranks(&without) == VTKP_OK)
             vtkp_leave_group(&without, vtkp_agree(&without, VTKP_ERROR_ARGUMENT), NULL);
         return VTKP_ERROR_ARGUMENT;

@@ -101,7 +101,7 @@ static struct run *choose_run(struct vtkp_block_cache *cache)
 }
 
 /* Frees the oldest of the other runs, until they and `size` more bytes fit. */
-static void make_room(struct vtkp_block_cache *cache, const struct run *spared, int64_t size,
+static void evict(struct vtkp_block_cache *cache, const struct run *spared, int64_t size,
                       int64_t capacity)
 {
     for (;;) {
@@ -154,7 +154,7 @@ static int fill_run(const struct small_read *read, const struct vtkp_call *call,
         return LEFT_TO_QUEUE;
     const bool is_kept = previous && (previous->is_kept || begin < previous->values.begin);
     struct run *run = previous && !is_kept ? previous : choose_run(cache);
-    make_room(cache, run, size, capacity);
+    evict(cache, run, size, capacity);
     *run = (struct run){ read->selection->item, NULL,    { begin, end },
                          stored->type,          is_kept, .bytes = run->bytes };
     run->bytes.allocator = call->allocator;

@@ -26,9 +26,9 @@ static int refuse(const struct walk *walk)
 
 static void put(struct walk *walk, int64_t value)
 {
-    uint8_t *room = vtkp_buffer_reserve(walk->out, sizeof value);
-    if (room) {
-        memcpy(room, &value, sizeof value);
+    uint8_t *end = vtkp_buffer_reserve(walk->out, sizeof value);
+    if (end) {
+        memcpy(end, &value, sizeof value);
         walk->out->size += sizeof value;
     }
 }

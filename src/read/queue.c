@@ -15,14 +15,14 @@ enum {
     PREFAULTED_PART = 2 << 20,
 };
 
-static struct vtkp_transfer *transfer_at(const struct vtkp_queue *queue, int64_t index)
+static struct vtkp_read_transfer *transfer_at(const struct vtkp_queue *queue, int64_t index)
 {
-    return (struct vtkp_transfer *)(void *)queue->transfers.bytes + index;
+    return (struct vtkp_read_transfer *)(void *)queue->transfers.bytes + index;
 }
 
 static int64_t count_transfers(const struct vtkp_queue *queue)
 {
-    return (int64_t)(queue->transfers.size / sizeof(struct vtkp_transfer));
+    return (int64_t)(queue->transfers.size / sizeof(struct vtkp_read_transfer));
 }
 
 static const struct vtkp_read_task *task_at(const struct vtkp_queue *queue, int64_t index)
@@ -30,12 +30,12 @@ static const struct vtkp_read_task *task_at(const struct vtkp_queue *queue, int6
     return (const struct vtkp_read_task *)(void *)queue->tasks.bytes + index;
 }
 
-static int blame(const struct vtkp_call *call, const struct vtkp_transfer *transfer, int status)
+static int blame(const struct vtkp_call *call, const struct vtkp_read_transfer *transfer, int status)
 {
     return transfer->label ? vtkp_blame(call->error, status, "%s", transfer->label) : status;
 }
 
-static void plan_placing(const struct vtkp_queue *queue, struct vtkp_transfer *transfer)
+static void plan_placing(const struct vtkp_queue *queue, struct vtkp_read_transfer *transfer)
 {
     transfer->transposed = vtkp_transposed_placement(&transfer->given, &queue->destination,
                                                      vtkp_unit_type(transfer->stored.type));
@@ -45,7 +45,7 @@ static int run_task(void *state, const struct vtkp_call *call, int64_t index)
 {
     const struct vtkp_queue *queue = state;
     const struct vtkp_read_task *task = task_at(queue, index);
-    struct vtkp_transfer *transfer = transfer_at(queue, task->transfer);
+    struct vtkp_read_transfer *transfer = transfer_at(queue, task->transfer);
     const struct vtkp_route route = { queue->only_expands ? NULL : &queue->destination,
                                       &queue->ring, transfer,
                                       queue->may_overlap && task->transfer > 0 ? transfer - 1
@@ -120,7 +120,7 @@ static int64_t add_tasks(struct vtkp_queue *queue, const struct vtkp_placement *
 
 /* Sets how many tasks make a band, which is 1 if each can place its own values well. The ring is
  * sized for the whole destination, so that it serves all pieces. */
-static int plan_bands(struct vtkp_queue *queue, const struct vtkp_transfer *transfer,
+static int plan_bands(struct vtkp_queue *queue, const struct vtkp_read_transfer *transfer,
                       int64_t values, int64_t step, int64_t *tasks)
 {
     const struct vtkp_view *view = &queue->destination.view;
@@ -141,7 +141,7 @@ static int plan_bands(struct vtkp_queue *queue, const struct vtkp_transfer *tran
 
 /* A band is placed only after later ones have begun to expand, as far as the ring has buffers for
  * them. So threads seldom wait for its last block. */
-static void add_bands(struct vtkp_queue *queue, struct vtkp_transfer *transfer,
+static void add_bands(struct vtkp_queue *queue, struct vtkp_read_transfer *transfer,
                       struct vtkp_interval values, struct vtkp_cut cut, int64_t tasks)
 {
     const vtkp_array *array = &queue->destination.view.array;
@@ -163,7 +163,7 @@ static void add_bands(struct vtkp_queue *queue, struct vtkp_transfer *transfer,
     }
 }
 
-static int list_tasks(struct vtkp_queue *queue, struct vtkp_transfer *transfer,
+static int list_tasks(struct vtkp_queue *queue, struct vtkp_read_transfer *transfer,
                       struct vtkp_interval values, struct vtkp_cut cut)
 {
     int64_t tasks = 1;
@@ -186,7 +186,7 @@ static int list_tasks(struct vtkp_queue *queue, struct vtkp_transfer *transfer,
 }
 
 /* Takes over the transfer's array, and cuts the values into tasks at the bounds of its blocks. */
-static int add_transfer(struct vtkp_queue *queue, struct vtkp_transfer *transfer,
+static int add_transfer(struct vtkp_queue *queue, struct vtkp_read_transfer *transfer,
                         struct vtkp_interval values)
 {
     const struct vtkp_call *call = queue->call;
@@ -229,7 +229,7 @@ struct tiled_box {
     struct vtkp_tile_sink sink;
     struct vtkp_queue *queue;
     const struct vtkp_tiling *tiling;
-    const struct vtkp_transfer *transfer;
+    const struct vtkp_read_transfer *transfer;
     int64_t per_tuple; /* The box counts so many along x for each tuple. */
     bool has_run_failed;
 };
@@ -245,7 +245,7 @@ static int prefault_part(void *state, const struct vtkp_call *call VTKP_UNUSED, 
 
 /* Tiles that are no runs of a fresh destination would take its pages one by one, and two threads
  * often the same one. */
-static int prefault_for(struct vtkp_queue *queue, const struct vtkp_transfer *tile)
+static int prefault_for(struct vtkp_queue *queue, const struct vtkp_read_transfer *tile)
 {
     struct vtkp_view *view = &queue->destination.view;
     if (queue->is_prefaulted || queue->only_expands || !view->is_packed ||
@@ -271,7 +271,7 @@ static int add_tile(struct vtkp_tile_sink *sink, const struct vtkp_grid_box *til
         box.high[axis] = VTKP_MIN(box.high[axis] - corner, box.dims[axis]);
         box.origin[axis] += corner;
     }
-    struct vtkp_transfer transfer = { box, box, .label = tiled->transfer->label, .is_tile = true,
+    struct vtkp_read_transfer transfer = { box, box, .label = tiled->transfer->label, .is_tile = true,
                                       .stored = { type, .start = (int64_t)start,
                                                   .load = tiled->tiling->load,
                                                   .is_borrowed = true } };
@@ -286,7 +286,7 @@ static int add_tile(struct vtkp_tile_sink *sink, const struct vtkp_grid_box *til
     return status;
 }
 
-static int add_tiles(struct vtkp_queue *queue, const struct vtkp_transfer *transfer)
+static int add_tiles(struct vtkp_queue *queue, const struct vtkp_read_transfer *transfer)
 {
     const struct vtkp_tiling *tiling = vtkp_tiling_of(&transfer->stored);
     struct tiled_box tiled = { { &queue->tile_bytes, add_tile },
@@ -317,7 +317,7 @@ int vtkp_queue_box(struct vtkp_queue *queue, struct vtkp_placement box, void *pi
     const struct vtkp_interval values = vtkp_narrow(&box, &queue->destination);
     if (values.begin == values.end)
         return VTKP_OK;
-    struct vtkp_transfer transfer = {
+    struct vtkp_read_transfer transfer = {
         box, given, piece, label,
         .is_open =
             queue->opens_in_order || all_values > VTKP_TASK_BYTES / vtkp_type_size(view->array.type)
@@ -360,7 +360,7 @@ static int read_values(const struct vtkp_call *call, const struct vtkp_stored *s
     struct vtkp_queue queue = {
         &silent, .destination = { { packed, count, true, NULL }, first, is_in_callers_cache }
     };
-    struct vtkp_transfer transfer = {
+    struct vtkp_read_transfer transfer = {
         { { end, 1, 1 }, { first, 0, 0 }, { end, 1, 1 }, .whole = { end, 1, 1 } },
         .is_open = true,
         .stored = *stored

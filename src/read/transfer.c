@@ -35,7 +35,7 @@ static int refuse_misfit(const struct vtkp_call *call)
 
 static bool converts(const struct vtkp_route *route)
 {
-    const struct vtkp_transfer *transfer = route->transfer;
+    const struct vtkp_read_transfer *transfer = route->transfer;
     return vtkp_unit_type(transfer->stored.type) != route->destination->view.array.type ||
            transfer->box.shift != 0;
 }
@@ -82,7 +82,7 @@ static int convert_and_transpose(const struct vtkp_call *call, const struct vtkp
 static int expand_and_place(const struct vtkp_call *call, const struct vtkp_route *route,
                             const struct vtkp_read_task *task)
 {
-    const struct vtkp_transfer *transfer = route->transfer;
+    const struct vtkp_read_transfer *transfer = route->transfer;
     const int type = vtkp_unit_type(transfer->stored.type);
     const int64_t first = task->values.begin;
     uint8_t *target =
@@ -129,7 +129,7 @@ static int fill_band(const struct vtkp_call *call, const struct vtkp_route *rout
 int vtkp_run_read_task(const struct vtkp_call *call, const struct vtkp_route *route,
                        const struct vtkp_read_task *task, int status)
 {
-    struct vtkp_transfer *transfer = route->transfer;
+    struct vtkp_read_transfer *transfer = route->transfer;
     if (task->step == VTKP_FILL_BAND) {
         uint8_t *band = vtkp_await_buffer(route->ring, task->band);
         status = status == VTKP_OK ? fill_band(call, route, task, band) : status;

@@ -11,7 +11,7 @@
 enum { VTKP_READ_AHEAD = 32 << 20 };
 
 /* One box on its way to the destination. */
-struct vtkp_transfer {
+struct vtkp_read_transfer {
     struct vtkp_placement box, given; /* The second is not narrowed. */
     void *piece;
     const char *label;
@@ -41,8 +41,8 @@ struct vtkp_read_task {
 struct vtkp_route {
     const struct vtkp_destination *destination; /* It is NULL if the values are dropped. */
     const struct vtkp_ring *ring;
-    struct vtkp_transfer *transfer;
-    const struct vtkp_transfer *earlier; /* If not NULL, it must be placed first. */
+    struct vtkp_read_transfer *transfer;
+    const struct vtkp_read_transfer *earlier; /* If not NULL, it must be placed first. */
 };
 
 /* If `status` is a failure, the task only lets those go on that wait for it. */

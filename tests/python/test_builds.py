@@ -182,6 +182,15 @@ def test_modules_depend_one_way():
             assert used == module or rank[used] < rank[module], path
 
 
+def test_no_two_types_or_inline_functions_have_the_same_name():
+    """C allows it in separate files, but a debugger then shows the wrong one."""
+    text = "".join(path.read_text() for path in (ROOT / "src").rglob("*.[ch]"))
+    names = re.findall(r"^(?:struct|enum) (vtkp_\w+) {", text, re.M)
+    names += re.findall(r"^VTKP_INLINE [^(]*\b(vtkp_\w+\()", text, re.M)
+    assert {"vtkp_view", "vtkp_width("} <= set(names)
+    assert {name for name in names if names.count(name) > 1} == set()
+
+
 def test_no_files_call_each_other_in_a_circle():
     objects = list((BUILD / "src/CMakeFiles").rglob("*.c.o"))
     homes, needs = {}, {}

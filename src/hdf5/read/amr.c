@@ -94,7 +94,7 @@ void vtkp_h5_describe_amr_box(const struct vtkp_h5_leaf *leaf, const struct vtkp
             const int64_t points = vtkp_points_along(part.extent, axis);
             tuples *= vtkp_tuples_along(points, place);
         }
-        struct vtkp_h5_array *array = vtkp_h5_list_arrays(&level, level.group, place, 0);
+        struct vtkp_h5_leaf_array *array = vtkp_h5_list_arrays(&level, level.group, place, 0);
         for (; array && array->dataset; array++) {
             const bool is_field = place == VTKP_FIELD_DATA;
             const int64_t rows = is_field ? array->dataset->lengths[0] / node->boxes : tuples;

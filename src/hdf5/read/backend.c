@@ -65,7 +65,7 @@ static void describe_composite(const struct vtkp_h5_leaf *leaf, bool is_collecti
 {
     struct vtkp_h5_session *session = leaf->session;
     int64_t count;
-    const struct vtkp_h5_block *blocks =
+    const struct vtkp_h5_listed_block *blocks =
         vtkp_h5_outline(session, leaf->group, is_collection, &count);
     for (int64_t i = 0; leaf->step == VTKP_UNKNOWN && i < count; i++) {
         const int64_t steps = blocks[i].group ? count_steps(session, blocks[i].group) : 0;

@@ -26,13 +26,13 @@ static bool advance(struct vtkp_h5_slab *part, const struct vtkp_h5_slab *slab,
     return is_first;
 }
 
-/* Gives room for the chunk's data, after that for its record. */
+/* Reserves memory for the chunk's record and its data, and returns where the data goes. */
 static uint8_t *reserve(const struct fetch *fetch, const struct vtkp_h5_chunk *chunk)
 {
-    uint8_t *room =
+    uint8_t *memory =
         vtkp_h5_need(fetch->session,
                      vtkp_buffer_reserve(fetch->sink->bytes, sizeof *chunk + (size_t)chunk->size));
-    return room ? room + sizeof *chunk : NULL;
+    return memory ? memory + sizeof *chunk : NULL;
 }
 
 static void fetch_plain(const struct fetch *fetch, const struct vtkp_h5_slab *part,
@@ -85,9 +85,9 @@ static bool fetch_raw(const struct fetch *fetch, const struct vtkp_h5_slab *part
         chunk->strides[direction] =
             part->axis[direction] == VTKP_H5_NO_AXIS ? 0 : strides[part->axis[direction]];
     uint32_t skipped = 0;
-    uint8_t *room = reserve(fetch, chunk);
-    if (room)
-        vtkp_h5_try(session, read_chunk(id, corner, &skipped, room, (size_t)size));
+    uint8_t *memory = reserve(fetch, chunk);
+    if (memory)
+        vtkp_h5_try(session, read_chunk(id, corner, &skipped, memory, (size_t)size));
     const struct vtkp_h5_filters *filters = &dataset->filters;
     chunk->is_shuffled =
         filters->has_shuffle && !(skipped & 1) && vtkp_type_size(dataset->type) > 1;

@@ -54,7 +54,7 @@ static const char *describe_misfit(const struct vtkp_h5_leaf *leaf,
 /* The array's row is its slot. The shape decides whether it has slots; where both fit, what the
  * format calls for does. */
 static void declare_on_grid(const struct vtkp_h5_leaf *leaf, struct vtkp_part *part,
-                            struct vtkp_h5_array array, bool expects_slots)
+                            struct vtkp_h5_leaf_array array, bool expects_slots)
 {
     if (!array.dataset)
         return;
@@ -107,7 +107,7 @@ static void declare_coordinates(const struct vtkp_h5_leaf *leaf, struct vtkp_par
                                             { "y", "YCoordinates", "YCoordinatesOffsets" },
                                             { "z", "ZCoordinates", "ZCoordinatesOffsets" } };
     for (int axis = 0; axis < 3; axis++) {
-        struct vtkp_h5_array array =
+        struct vtkp_h5_leaf_array array =
             vtkp_h5_geometry(leaf, leaf->group, names[axis][1], VTKP_GEOMETRY, names[axis][0],
                              vtkp_h5_step_entry(leaf, names[axis][2], 0, 0));
         vtkp_h5_declare_rows(leaf, part, &array, vtkp_points_along(part->extent, axis));
@@ -129,7 +129,7 @@ void vtkp_h5_describe_grid(const struct vtkp_h5_leaf *leaf)
                         has_steps && slot != VTKP_UNKNOWN);
     }
     for (int place = VTKP_POINT_DATA; place <= VTKP_CELL_DATA; place++) {
-        const struct vtkp_h5_array *array =
+        const struct vtkp_h5_leaf_array *array =
             vtkp_h5_list_arrays(leaf, leaf->group, place, leaf->steps ? leaf->step : 0);
         for (; array && array->dataset; array++)
             declare_on_grid(leaf, &part, *array, has_steps);

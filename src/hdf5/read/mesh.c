@@ -8,12 +8,12 @@
 /* Lists of ids, as the cells of a kind, the faces, and the faces of each polyhedron are. */
 struct lists {
     struct vtkp_h5_dataset *list_counts, *id_counts;
-    struct vtkp_h5_array offsets, ids;
+    struct vtkp_h5_leaf_array offsets, ids;
 };
 
 struct mesh {
     struct vtkp_h5_dataset *point_counts;
-    struct vtkp_h5_array points, types, *point_data, *cell_data;
+    struct vtkp_h5_leaf_array points, types, *point_data, *cell_data;
     struct lists cells[VTKP_MOST_CELL_LISTS], faces, polyhedra;
 };
 
@@ -127,9 +127,9 @@ static void add_partition(const struct vtkp_h5_leaf *leaf, struct mesh *mesh, in
     vtkp_h5_declare_rows(leaf, &part, &mesh->types, cells);
     const bool has_faces = take_lists(leaf, &part, &mesh->faces, row, true) > 0;
     take_lists(leaf, &part, &mesh->polyhedra, row, has_faces);
-    for (struct vtkp_h5_array *array = mesh->point_data; array->dataset; array++)
+    for (struct vtkp_h5_leaf_array *array = mesh->point_data; array->dataset; array++)
         vtkp_h5_declare_rows(leaf, &part, array, part.points);
-    for (struct vtkp_h5_array *array = mesh->cell_data; array->dataset; array++)
+    for (struct vtkp_h5_leaf_array *array = mesh->cell_data; array->dataset; array++)
         vtkp_h5_declare_rows(leaf, &part, array, cells);
     vtkp_h5_add_part(leaf->session, leaf->file, &part);
 }

@@ -8,7 +8,7 @@
 enum { MOST_DEPTH = 128 };
 
 /* Returns whether the block is a dataset. */
-static bool add_block(struct vtkp_h5_session *session, const char *path, struct vtkp_h5_block block)
+static bool add_block(struct vtkp_h5_session *session, const char *path, struct vtkp_h5_listed_block block)
 {
     struct vtkp_buffer *outline = &session->file->outline;
     if (vtkp_h5_get_text(session, session->file->id, path, "Type"))
@@ -38,7 +38,7 @@ static void add_assembly(struct vtkp_h5_session *session, const char *group, int
     for (const struct vtkp_h5_name *name = vtkp_h5_names(session, group, true);
          name && vtkp_h5_ok(session); name = name->next) {
         const char *path = vtkp_h5_print(session, "%s/%s", group, name->text);
-        if (!add_block(session, path, (struct vtkp_h5_block){ name->text, .depth = depth }) &&
+        if (!add_block(session, path, (struct vtkp_h5_listed_block){ name->text, .depth = depth }) &&
             !is_link(session, path))
             add_assembly(session, path, depth + 1);
     }
@@ -46,7 +46,7 @@ static void add_assembly(struct vtkp_h5_session *session, const char *group, int
 
 static int compare_indices(const void *a, const void *b)
 {
-    const struct vtkp_h5_block *first = a, *second = b;
+    const struct vtkp_h5_listed_block *first = a, *second = b;
     return first->index != second->index ? (first->index > second->index ? 1 : -1)
                                          : strcmp(first->name, second->name);
 }
@@ -61,16 +61,16 @@ static void add_collection(struct vtkp_h5_session *session, const char *root)
             strcmp(name->text, "Steps") == 0)
             continue;
         const char *path = vtkp_h5_print(session, "%s/%s", root, name->text);
-        struct vtkp_h5_block block = { .name = name->text };
+        struct vtkp_h5_listed_block block = { .name = name->text };
         vtkp_h5_get_integers(session, path, "Index", &block.index, 1);
         add_block(session, path, block);
     }
     if (outline->size > 0)
-        qsort(outline->bytes, outline->size / sizeof(struct vtkp_h5_block),
-              sizeof(struct vtkp_h5_block), compare_indices);
+        qsort(outline->bytes, outline->size / sizeof(struct vtkp_h5_listed_block),
+              sizeof(struct vtkp_h5_listed_block), compare_indices);
 }
 
-const struct vtkp_h5_block *vtkp_h5_outline(struct vtkp_h5_session *session, const char *root,
+const struct vtkp_h5_listed_block *vtkp_h5_outline(struct vtkp_h5_session *session, const char *root,
                                             bool is_collection, int64_t *count)
 {
     const struct vtkp_buffer *outline = &session->file->outline;
@@ -81,6 +81,6 @@ const struct vtkp_h5_block *vtkp_h5_outline(struct vtkp_h5_session *session, con
         add_assembly(session, assembly, 0);
     else if (outline->size == 0)
         VTKP_H5_DAMAGED(session, "%s: it lacks the group 'Assembly'", root);
-    *count = vtkp_h5_ok(session) ? (int64_t)(outline->size / sizeof(struct vtkp_h5_block)) : 0;
+    *count = vtkp_h5_ok(session) ? (int64_t)(outline->size / sizeof(struct vtkp_h5_listed_block)) : 0;
     return (const void *)outline->bytes;
 }

@@ -4,14 +4,14 @@
 
 #include "hdf5/read/session.h"
 
-struct vtkp_h5_block {
+struct vtkp_h5_listed_block {
     const char *name, *group; /* The second is NULL unless the block is a dataset. */
     int depth;
     int64_t index;
 };
 
 /* Gives them in order, each before those that it holds. The list lasts as long as the file. */
-const struct vtkp_h5_block *vtkp_h5_outline(struct vtkp_h5_session *session, const char *root,
+const struct vtkp_h5_listed_block *vtkp_h5_outline(struct vtkp_h5_session *session, const char *root,
                                             bool is_collection, int64_t *count);
 
 #endif

@@ -87,12 +87,12 @@ static void read_labels(struct vtkp_h5_session *session, struct vtkp_h5_dataset 
     dataset->labels = vtkp_h5_ok(session) ? labels : NULL;
 }
 
-struct vtkp_h5_array vtkp_h5_geometry(const struct vtkp_h5_leaf *leaf, const char *group,
+struct vtkp_h5_leaf_array vtkp_h5_geometry(const struct vtkp_h5_leaf *leaf, const char *group,
                                       const char *dataset, int place, const char *name,
                                       int64_t first_row)
 {
     struct vtkp_h5_dataset *found = vtkp_h5_find(leaf->session, group, dataset);
-    struct vtkp_h5_array array = { NULL, place, name, .next_row = first_row };
+    struct vtkp_h5_leaf_array array = { NULL, place, name, .next_row = first_row };
     read_labels(leaf->session, found);
     if (!found || !vtkp_h5_ok(leaf->session))
         return array;
@@ -107,13 +107,13 @@ struct vtkp_h5_array vtkp_h5_geometry(const struct vtkp_h5_leaf *leaf, const cha
 
 /* VTK heeds a role only on the array. Older writers name the array on its group, as in XML. */
 static void assign_roles(struct vtkp_h5_session *session, const char *group,
-                         struct vtkp_h5_array *arrays)
+                         struct vtkp_h5_leaf_array *arrays)
 {
     const hid_t id = vtkp_h5_try(session, H5Gopen2(session->file->id, group, H5P_DEFAULT));
     for (int role = 0; role < VTKP_ROLES && vtkp_h5_ok(session); role++) {
         const char *name = vtkp_h5_get_text(session, id, ".", vtkp_role_names[role]);
-        struct vtkp_h5_array *named = NULL, *marked = NULL;
-        for (struct vtkp_h5_array *array = arrays; array->dataset; array++) {
+        struct vtkp_h5_leaf_array *named = NULL, *marked = NULL;
+        for (struct vtkp_h5_leaf_array *array = arrays; array->dataset; array++) {
             named = name && strcmp(name, array->name) == 0 ? array : named;
             marked = array->dataset->labels->roles >> role & 1 ? array : marked;
         }
@@ -124,7 +124,7 @@ static void assign_roles(struct vtkp_h5_session *session, const char *group,
     vtkp_h5_blame(session, group);
 }
 
-struct vtkp_h5_array *vtkp_h5_list_arrays(const struct vtkp_h5_leaf *leaf, const char *holder,
+struct vtkp_h5_leaf_array *vtkp_h5_list_arrays(const struct vtkp_h5_leaf *leaf, const char *holder,
                                           int place, int64_t usual_row)
 {
     struct vtkp_h5_session *session = leaf->session;
@@ -134,9 +134,9 @@ struct vtkp_h5_array *vtkp_h5_list_arrays(const struct vtkp_h5_leaf *leaf, const
     size_t count = 0;
     for (const struct vtkp_h5_name *name = names; name; name = name->next)
         count++;
-    struct vtkp_h5_array *arrays =
+    struct vtkp_h5_leaf_array *arrays =
         vtkp_h5_need(session, vtkp_arena_take(&session->scratch, (count + 1) * sizeof *arrays));
-    struct vtkp_h5_array *next = arrays;
+    struct vtkp_h5_leaf_array *next = arrays;
     for (const struct vtkp_h5_name *name = names; name && next; name = name->next) {
         const char *offsets = vtkp_h5_print(session, "%sOffset%s/%s", element,
                                             leaf->has_old_names ? "" : "s", name->text);
@@ -150,7 +150,7 @@ struct vtkp_h5_array *vtkp_h5_list_arrays(const struct vtkp_h5_leaf *leaf, const
 }
 
 struct vtkp_h5_share *vtkp_h5_declare(const struct vtkp_h5_leaf *leaf, struct vtkp_part *part,
-                                      const struct vtkp_h5_array *array,
+                                      const struct vtkp_h5_leaf_array *array,
                                       const struct vtkp_h5_slab *slab)
 {
     struct vtkp_h5_session *session = leaf->session;
@@ -189,7 +189,7 @@ static struct vtkp_h5_slab rows_of(struct vtkp_h5_dataset *dataset, int64_t firs
 }
 
 static struct vtkp_h5_share *declare_list(const struct vtkp_h5_leaf *leaf, struct vtkp_part *part,
-                                          const struct vtkp_h5_array *array,
+                                          const struct vtkp_h5_leaf_array *array,
                                           const struct vtkp_h5_slab *slab)
 {
     struct vtkp_h5_share *share = vtkp_h5_declare(leaf, part, array, slab);
@@ -199,7 +199,7 @@ static struct vtkp_h5_share *declare_list(const struct vtkp_h5_leaf *leaf, struc
 }
 
 struct vtkp_h5_share *vtkp_h5_declare_rows(const struct vtkp_h5_leaf *leaf, struct vtkp_part *part,
-                                           struct vtkp_h5_array *array, int64_t rows)
+                                           struct vtkp_h5_leaf_array *array, int64_t rows)
 {
     if (!array->dataset)
         return NULL;
@@ -211,7 +211,7 @@ struct vtkp_h5_share *vtkp_h5_declare_rows(const struct vtkp_h5_leaf *leaf, stru
 /* An array without offsets is the same at every step. */
 void vtkp_h5_declare_fields(const struct vtkp_h5_leaf *leaf)
 {
-    struct vtkp_h5_array *array =
+    struct vtkp_h5_leaf_array *array =
         vtkp_h5_list_arrays(leaf, leaf->group, VTKP_FIELD_DATA, VTKP_UNKNOWN);
     struct vtkp_h5_leaf before = *leaf;
     before.step--;

@@ -26,7 +26,7 @@ struct vtkp_h5_leaf {
 };
 
 /* An array of the leaf, before it is cut into pieces. */
-struct vtkp_h5_array {
+struct vtkp_h5_leaf_array {
     struct vtkp_h5_dataset *dataset;
     int place;
     const char *name;
@@ -41,21 +41,21 @@ int64_t vtkp_h5_step_entry(const struct vtkp_h5_leaf *leaf, const char *table, i
                            int64_t usual);
 
 /* The dataset is NULL if the group has none of that name. */
-struct vtkp_h5_array vtkp_h5_geometry(const struct vtkp_h5_leaf *leaf, const char *group,
+struct vtkp_h5_leaf_array vtkp_h5_geometry(const struct vtkp_h5_leaf *leaf, const char *group,
                                       const char *dataset, int place, const char *name,
                                       int64_t first_row);
 
 /* Lists the point, cell or field arrays in `holder`, up to one without a dataset. Those without
  * offsets of their own start at `usual_row`. The list lasts as long as the session. */
-struct vtkp_h5_array *vtkp_h5_list_arrays(const struct vtkp_h5_leaf *leaf, const char *holder,
+struct vtkp_h5_leaf_array *vtkp_h5_list_arrays(const struct vtkp_h5_leaf *leaf, const char *holder,
                                           int place, int64_t usual_row);
 
 /* Both return the declaration's share, or NULL. The second takes the array's next rows. */
 struct vtkp_h5_share *vtkp_h5_declare(const struct vtkp_h5_leaf *leaf, struct vtkp_part *part,
-                                      const struct vtkp_h5_array *array,
+                                      const struct vtkp_h5_leaf_array *array,
                                       const struct vtkp_h5_slab *slab);
 struct vtkp_h5_share *vtkp_h5_declare_rows(const struct vtkp_h5_leaf *leaf, struct vtkp_part *part,
-                                           struct vtkp_h5_array *array, int64_t rows);
+                                           struct vtkp_h5_leaf_array *array, int64_t rows);
 
 void vtkp_h5_declare_fields(const struct vtkp_h5_leaf *leaf);
 void vtkp_h5_add_part(struct vtkp_h5_session *session, struct vtkp_input_file *file,

@@ -45,15 +45,15 @@ static int open_envelope(vtkp_link *link, struct vtkp_transfer *transfer)
     transfer->arrivals = link->spare_arrivals;
     link->spare_arrivals = (struct vtkp_buffer){ .allocator = &link->context->allocator };
     const int64_t blocks = VTKP_MIN(envelope->blocks, (int64_t)VTKP_BLOCKS_IN_FLIGHT);
-    vtkp_buffer_reuse(&transfer->arrivals, (size_t)(blocks * envelope->room));
+    vtkp_buffer_reuse(&transfer->arrivals, (size_t)(blocks * envelope->block_bound));
     return vtkp_buffer_status(&transfer->arrivals, &transfer->error);
 }
 
 static uint8_t *place_of(const struct vtkp_transfer *transfer, int64_t block)
 {
     if (arrives_in_place(transfer))
-        return (uint8_t *)transfer->view.array.data + block * transfer->envelope.room;
-    return transfer->arrivals.bytes + block % VTKP_BLOCKS_IN_FLIGHT * transfer->envelope.room;
+        return (uint8_t *)transfer->view.array.data + block * transfer->envelope.block_bound;
+    return transfer->arrivals.bytes + block % VTKP_BLOCKS_IN_FLIGHT * transfer->envelope.block_bound;
 }
 
 static void post_blocks(const vtkp_link *link, struct vtkp_transfer *transfer)
@@ -62,13 +62,13 @@ static void post_blocks(const vtkp_link *link, struct vtkp_transfer *transfer)
     const int64_t end = VTKP_MIN(envelope->blocks, transfer->done + VTKP_BLOCKS_IN_FLIGHT);
     for (; transfer->posted < end && transfer->error.status == VTKP_OK; transfer->posted++) {
         const int64_t block = transfer->posted;
-        int64_t room = envelope->room;
+        int64_t capacity = envelope->block_bound;
         if (arrives_in_place(transfer))
-            room = VTKP_MIN(room,
-                            envelope->values * vtkp_type_size((int)envelope->type) - block * room);
+            capacity = VTKP_MIN(capacity,
+                            envelope->values * vtkp_type_size((int)envelope->type) - block * capacity);
         MPI_Request *request = &transfer->requests[block % VTKP_BLOCKS_IN_FLIGHT];
         *request = MPI_REQUEST_NULL;
-        vtkp_check_transfer(transfer, MPI_Irecv(place_of(transfer, block), (int)room, MPI_BYTE,
+        vtkp_check_transfer(transfer, MPI_Irecv(place_of(transfer, block), (int)capacity, MPI_BYTE,
                                                 transfer->peer, (int)envelope->block_tag,
                                                 link->blocks, request));
     }

@@ -137,7 +137,7 @@ static void describe_chunks(const struct vtkp_options *options, const struct vtk
     const struct vtkp_array_plan *plan = &message->entry.plan;
     const int64_t chosen = vtkp_option(options, VTKP_OPT_CODEC);
     envelope->shape = message->chunked.shape;
-    envelope->room = (int64_t)vtkp_block_bound(plan->method.codec, (size_t)plan->blocks.size);
+    envelope->block_bound = (int64_t)vtkp_block_bound(plan->method.codec, (size_t)plan->blocks.size);
     envelope->codec = envelope->shape.has_boxes                               ? VTKP_CODEC_DELTA
                       : chosen == VTKP_CODEC_LZ4 || chosen == VTKP_CODEC_LZMA ? chosen
                                                                               : VTKP_CODEC_FAST;
@@ -170,7 +170,7 @@ int vtkp_prepare_message(const struct vtkp_call *call, const vtkp_array *array,
         settings->method.codec = &vtkp_codec_none;
         settings->block_size = MOST_BLOCK;
         VTKP_TRY(vtkp_prepare(call, &message->contents, NULL));
-        envelope->room = vtkp_block_size(&message->entry.plan.blocks, 0);
+        envelope->block_bound = vtkp_block_size(&message->entry.plan.blocks, 0);
     }
     envelope->blocks = message->entry.plan.blocks.count;
     return VTKP_OK;

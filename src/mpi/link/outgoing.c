@@ -35,9 +35,9 @@ void vtkp_send_regrets(const vtkp_link *link, int to, int tag)
 static int post_envelope(vtkp_link *link, struct vtkp_transfer *transfer)
 {
     struct vtkp_envelope *envelope = &transfer->envelope;
-    transfer->parcels = vtkp_allocate_zeros(
-        &link->context->allocator, VTKP_MAX(envelope->blocks, 1), sizeof *transfer->parcels);
-    if (!transfer->parcels)
+    transfer->sends = vtkp_allocate_zeros(
+        &link->context->allocator, VTKP_MAX(envelope->blocks, 1), sizeof *transfer->sends);
+    if (!transfer->sends)
         return VTKP_OUT_OF_MEMORY(&link->context->error);
     envelope->block_tag = link->next_block_tag;
     link->next_block_tag = link->next_block_tag < link->last_tag ? link->next_block_tag + 1 : 0;
@@ -53,19 +53,19 @@ static int post_envelope(vtkp_link *link, struct vtkp_transfer *transfer)
 static void post_block(const vtkp_link *link, struct vtkp_transfer *transfer, const void *bytes,
                        int64_t size)
 {
-    MPI_Request *request = &transfer->parcels[transfer->posted++].request;
+    MPI_Request *request = &transfer->sends[transfer->posted++].request;
     *request = MPI_REQUEST_NULL;
     vtkp_check_transfer(transfer,
                         MPI_Isend(bytes, (int)size, MPI_BYTE, transfer->peer,
                                   (int)transfer->envelope.block_tag, link->blocks, request));
 }
 
-static void retire_parcels(const vtkp_link *link, struct vtkp_transfer *transfer)
+static void retire_sends(const vtkp_link *link, struct vtkp_transfer *transfer)
 {
     for (; transfer->done < transfer->posted &&
-           vtkp_has_completed(transfer, &transfer->parcels[transfer->done].request, NULL);
+           vtkp_has_completed(transfer, &transfer->sends[transfer->done].request, NULL);
          transfer->done++)
-        vtkp_release(&link->context->allocator, transfer->parcels[transfer->done].copy);
+        vtkp_release(&link->context->allocator, transfer->sends[transfer->done].copy);
 }
 
 /* A block's bytes last only for this call, so it leaves from a copy. */
@@ -77,12 +77,12 @@ static int send_block(void *state, struct vtkp_entry *entry, const struct vtkp_b
     void *copy = vtkp_allocate(&link->context->allocator, block->size);
     if (!copy)
         return VTKP_OUT_OF_MEMORY(&link->context->error);
-    transfer->parcels[transfer->posted].copy = memcpy(copy, block->bytes, block->size);
+    transfer->sends[transfer->posted].copy = memcpy(copy, block->bytes, block->size);
     post_block(link, transfer, copy, (int64_t)block->size);
     entry->result.stored_bytes += (int64_t)block->size;
     /* The other threads are compressing. A started message must not wait for its receiver. */
     do {
-        retire_parcels(link, transfer);
+        retire_sends(link, transfer);
         sending->advance(link, 1);
     } while (!transfer->is_started &&
              transfer->posted - transfer->done > (int64_t)2 * VTKP_BLOCKS_IN_FLIGHT);
@@ -103,12 +103,12 @@ static int send_in_place(vtkp_link *link, struct vtkp_transfer *transfer)
 {
     struct vtkp_envelope *envelope = &transfer->envelope;
     const int64_t size = envelope->values * vtkp_type_size((int)envelope->type);
-    envelope->room = VTKP_MIN(size, (int64_t)VTKP_LARGEST_MESSAGE_BLOCK);
+    envelope->block_bound = VTKP_MIN(size, (int64_t)VTKP_LARGEST_MESSAGE_BLOCK);
     envelope->blocks = vtkp_divide_up(size, VTKP_LARGEST_MESSAGE_BLOCK);
     VTKP_TRY(post_envelope(link, transfer));
-    for (int64_t at = 0; at < size; at += envelope->room)
+    for (int64_t at = 0; at < size; at += envelope->block_bound)
         post_block(link, transfer, (const uint8_t *)transfer->view.array.data + at,
-                   VTKP_MIN(envelope->room, size - at));
+                   VTKP_MIN(envelope->block_bound, size - at));
     struct vtkp_entry entry = { .input.source = { (int)envelope->type, 1,
                                                   .values = envelope->values },
                                 .plan.method.codec = &vtkp_codec_none,
@@ -155,11 +155,11 @@ void vtkp_post_send(vtkp_link *link, struct vtkp_transfer *transfer, const vtkp_
 
 bool vtkp_advance_outgoing(vtkp_link *link, struct vtkp_transfer *transfer)
 {
-    retire_parcels(link, transfer);
+    retire_sends(link, transfer);
     if (transfer->done < transfer->posted ||
         !vtkp_has_completed(transfer, &transfer->envelope_request, NULL))
         return false;
-    vtkp_release(&link->context->allocator, transfer->parcels);
+    vtkp_release(&link->context->allocator, transfer->sends);
     vtkp_view_free(&transfer->view, &link->context->allocator);
     return true;
 }

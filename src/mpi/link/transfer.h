@@ -12,7 +12,7 @@
 enum { VTKP_BLOCKS_IN_FLIGHT = 8 };
 
 /* One block on its way out. */
-struct vtkp_parcel {
+struct vtkp_block_send {
     MPI_Request request;
     void *copy; /* It is NULL if the block leaves from the user's memory. */
 };
@@ -30,7 +30,7 @@ struct vtkp_transfer {
     bool has_envelope;    /* It has been sent, or has arrived. */
     int64_t posted, done; /* They count blocks. */
 
-    struct vtkp_parcel *parcels; /* An outgoing message has one for each block. */
+    struct vtkp_block_send *sends; /* An outgoing message has one for each block. */
 
     MPI_Request requests[VTKP_BLOCKS_IN_FLIGHT];
     struct vtkp_buffer arrivals; /* It has room for the blocks in flight, unless they need none. */

@@ -124,10 +124,10 @@ int vtkp_await_message(const struct vtkp_channel *channel, int peer, int *tag,
     }
 }
 
-static int receive_now(const struct vtkp_channel *channel, int peer, void *bytes, int room,
+static int receive_now(const struct vtkp_channel *channel, int peer, void *bytes, int capacity,
                        struct vtkp_error *error)
 {
-    return check(MPI_Recv(bytes, room, MPI_BYTE, channel->first_peer + peer, MPI_ANY_TAG,
+    return check(MPI_Recv(bytes, capacity, MPI_BYTE, channel->first_peer + peer, MPI_ANY_TAG,
                           channel->intercomm, MPI_STATUS_IGNORE),
                  error);
 }

@@ -213,7 +213,7 @@ static int complete(vtkp_stream *stream, VTKP_UNUSED int peer,
                                : VTKP_OK;
 }
 
-static int make_room(vtkp_stream *stream, double time, vtkp_dataset **dataset)
+static int prepare_to_receive(vtkp_stream *stream, double time, vtkp_dataset **dataset)
 {
     VTKP_TRY(vtkp_unpack_step(stream->context, stream->contributions, stream->channel.peers, time,
                               dataset));
@@ -239,7 +239,7 @@ static int receive_step(vtkp_stream *stream, struct announcement *announcement,
     VTKP_TRY(vtkp_agree(group, receive_descriptions(stream)));
     VTKP_TRY(share_tree(stream));
     /* No outcome may come while any rank fails to take its data, so all must be able to first. */
-    VTKP_TRY(vtkp_agree(group, make_room(stream, announcement->control.time, dataset)));
+    VTKP_TRY(vtkp_agree(group, prepare_to_receive(stream, announcement->control.time, dataset)));
     VTKP_TRY(vtkp_agree(group, receive_arrays(stream, announcement)));
     return vtkp_broadcast(group, announcement, sizeof *announcement);
 }

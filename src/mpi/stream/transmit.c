@@ -65,19 +65,19 @@ static int copy_block(void *state, struct vtkp_entry *entry, const struct vtkp_b
     const struct progress *progress = state;
     struct vtkp_buffer *copy = &progress->transmission->copy,
                        *sizes = &progress->transmission->block_sizes;
-    uint8_t *room = vtkp_buffer_reserve(copy, block->size);
+    uint8_t *end = vtkp_buffer_reserve(copy, block->size);
     if (entry->plan.is_cached)
         vtkp_append(sizes, entry->plan.cache->blocks.bytes, entry->plan.cache->blocks.size);
     else if (vtkp_is_compressed(&progress->step->contents.settings))
         vtkp_append(sizes, &block->size, sizeof block->size);
-    if (!room || sizes->has_failed)
+    if (!end || sizes->has_failed)
         return VTKP_OUT_OF_MEMORY(progress->step->call.error);
-    /* The C library copies a large array a third faster in one piece, for which there is room. */
+    /* The C library copies a large array a third faster in one piece, and the buffer has the capacity. */
     if (vtkp_is_compressed(&progress->step->contents.settings) ||
         !lies_in_solvers_memory(entry, block))
-        vtkp_stream_copy(room, block->bytes, block->size);
+        vtkp_stream_copy(end, block->bytes, block->size);
     else if (block->index == 0)
-        memcpy(room, block->bytes, (size_t)vtkp_source_size(&entry->plan.source));
+        memcpy(end, block->bytes, (size_t)vtkp_source_size(&entry->plan.source));
     if (block->index == 0)
         entry->result.offset = (int64_t)copy->size;
     copy->size += block->size;

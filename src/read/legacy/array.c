@@ -6,15 +6,15 @@
 #include "read/legacy/stream.h"
 #include "read/queue.h"
 
-static uint8_t byte_for(enum vtkp_spelling spelling, int type, const uint8_t *value)
+static uint8_t byte_for(enum vtkp_legacy_encoding encoding, int type, const uint8_t *value)
 {
-    if (spelling == VTKP_AS_COLOURS) {
+    if (encoding == VTKP_AS_COLOURS) {
         /* A colour outside 0 to 1 wraps around, as in VTK. */
         const double scaled = 255 * vtkp_load_real(type, value) + 0.5;
         return scaled > INT32_MIN && scaled < INT32_MAX ? (uint8_t)(int32_t)scaled : 0;
     }
     const bool is_set = vtkp_load_integer(type, value) != 0;
-    return spelling == VTKP_AS_FLAGS ? is_set : is_set ? 0 : VTKP_HIDDEN_POINT;
+    return encoding == VTKP_AS_FLAGS ? is_set : is_set ? 0 : VTKP_HIDDEN_POINT;
 }
 
 static int read_as_bytes(const struct vtkp_call *call, struct vtkp_legacy_source source,
@@ -25,7 +25,7 @@ static int read_as_bytes(const struct vtkp_call *call, struct vtkp_legacy_source
     fenv_t host;
     vtkp_enter_default_arithmetic(&host);
     for (int64_t i = 0; i < stored->values; i++)
-        bytes->bytes[i] = byte_for(source.array->spelling, stored->type,
+        bytes->bytes[i] = byte_for(source.array->encoding, stored->type,
                                    bytes->bytes + i * vtkp_type_size(stored->type));
     vtkp_leave_default_arithmetic(&host);
     bytes->size = (size_t)stored->values;
@@ -77,7 +77,7 @@ static int open_values(const struct vtkp_call *call, struct vtkp_legacy_source s
             VTKP_DAMAGED(call, "it has %" PRId64 " values, but the geometry calls for %" PRId64,
                          array->run.count, array->least_count),
             call->error);
-    switch (array->spelling) {
+    switch (array->encoding) {
     case VTKP_AS_WRITTEN:
         return vtkp_open_numbers(call, source, stored);
     case VTKP_AS_CELL_IDS:

@@ -1,4 +1,4 @@
-/* Opens an array of a legacy file, however it is spelled. */
+/* Opens an array of a legacy file, however it is encoded. */
 #ifndef VTKP_READ_LEGACY_ARRAY_H
 #define VTKP_READ_LEGACY_ARRAY_H
 

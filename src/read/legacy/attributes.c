@@ -48,7 +48,7 @@ int vtkp_take_colours(struct vtkp_parser *parser, int role)
     header.type = VTKP_UINT8;
     if (vtkp_is_ascii(parser)) {
         header.stored_type = VTKP_FLOAT32;
-        header.spelling = VTKP_AS_COLOURS;
+        header.encoding = VTKP_AS_COLOURS;
     }
     return vtkp_take_array(parser, &header);
 }

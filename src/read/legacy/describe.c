@@ -70,7 +70,7 @@ static int take_blanking(struct vtkp_parser *parser, int unused VTKP_UNUSED)
     VTKP_TRY(vtkp_scan_type(parser, &header));
     if (header.type != VTKP_UINT8)
         return vtkp_refuse_word(parser->scanner, "unsigned_char");
-    header.spelling = VTKP_AS_VISIBILITY;
+    header.encoding = VTKP_AS_VISIBILITY;
     return vtkp_take_array(parser, &header);
 }
 

@@ -5,7 +5,7 @@
 #include "read/legacy/words.h"
 
 /* How the file's values become those of the array. */
-enum vtkp_spelling {
+enum vtkp_legacy_encoding {
     VTKP_AS_WRITTEN,
     VTKP_AS_FLAGS,      /* Any value but 0 is a bit that is set. */
     VTKP_AS_COLOURS,    /* 0 to 1 stands for 0 to 255. */
@@ -22,7 +22,7 @@ enum vtkp_spelling {
 struct vtkp_legacy_array {
     struct vtkp_word_run run; /* In a binary file, it has values instead of words. */
     int type;                 /* This is the type in the file. */
-    enum vtkp_spelling spelling;
+    enum vtkp_legacy_encoding encoding;
     int64_t header;      /* This is where the file announces it. */
     int64_t least_count; /* The geometry calls for this many values. */
     const struct vtkp_cell_stream *cells;

@@ -188,7 +188,7 @@ static int load_text(const struct vtkp_call *call, const struct vtkp_stored *sto
                      struct vtkp_interval range, uint8_t *target, const uint8_t **values)
 {
     const int64_t unit = vtkp_type_size(stored->type);
-    if (!(*values = target = vtkp_room_for(call, range, target)))
+    if (!(*values = target = vtkp_output_buffer(call, range, target)))
         return VTKP_OUT_OF_MEMORY(call->error);
     return vtkp_load_numbers(call, &stored->input, vtkp_source_held(stored),
                              (struct vtkp_interval){ range.begin / unit, range.end / unit },

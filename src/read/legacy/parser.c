@@ -47,12 +47,12 @@ int vtkp_scan_type(struct vtkp_parser *parser, struct vtkp_array_header *header)
     header->type = types[i].type;
     header->stored_type = types[i].stored_type;
     if (header->type == VTKP_STRING)
-        header->spelling = vtkp_word_starts_with(scanner, "variant") ? VTKP_AS_VARIANTS
+        header->encoding = vtkp_word_starts_with(scanner, "variant") ? VTKP_AS_VARIANTS
                            : vtkp_is_ascii(parser)                   ? VTKP_AS_LINES
                                                                      : VTKP_AS_COUNTED;
     if (header->type == VTKP_BIT && vtkp_is_ascii(parser)) {
         header->stored_type = VTKP_INT32;
-        header->spelling = VTKP_AS_FLAGS;
+        header->encoding = VTKP_AS_FLAGS;
     }
     return VTKP_OK;
 }
@@ -223,7 +223,7 @@ int vtkp_take_array(struct vtkp_parser *parser, const struct vtkp_array_header *
 {
     struct vtkp_legacy_array model = { .type =
                                            header->stored_type ? header->stored_type : header->type,
-                                       .spelling = header->spelling },
+                                       .encoding = header->encoding },
                              *array;
     if (header->components < 1 || header->components > INT32_MAX ||
         !vtkp_multiply(header->tuples, header->components, &model.run.count) ||

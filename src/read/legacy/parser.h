@@ -25,12 +25,12 @@ struct vtkp_array_header {
     const char *name;
     int place;
     int type, stored_type; /* The second is 0 if they are the same. */
-    enum vtkp_spelling spelling;
+    enum vtkp_legacy_encoding encoding;
     int64_t tuples, components;
     unsigned roles; /* It gets those that no earlier array has. */
 };
 
-/* Sets the header's types and spelling from the next word. */
+/* Sets the header's types and encoding from the next word. */
 int vtkp_scan_type(struct vtkp_parser *parser, struct vtkp_array_header *header);
 
 /* Lists a new array, and copies it from `model`. */

@@ -121,7 +121,7 @@ int vtkp_unfold_polyhedra(struct vtkp_parser *parser)
                 vtkp_add_legacy_array(parser, (struct vtkp_legacy_array){ .type = 0 }, &array));
         }
         array->type = VTKP_INT64;
-        array->spelling = VTKP_AS_DERIVED;
+        array->encoding = VTKP_AS_DERIVED;
         array->run.count = counts[i];
         array->derived = arrays[i];
         VTKP_TRY(vtkp_declare_legacy_array(parser, &header, array, &declaration));

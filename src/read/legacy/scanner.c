@@ -257,9 +257,9 @@ int vtkp_scan_strings(struct vtkp_scanner *scanner, const struct vtkp_legacy_arr
 {
     for (int64_t i = 0; i < array->run.count; i++) {
         scanner->word_begin = scanner->position;
-        if (array->spelling == VTKP_AS_COUNTED
+        if (array->encoding == VTKP_AS_COUNTED
                 ? !scan_counted(scanner, text)
-                : !scan_line(scanner, array->spelling == VTKP_AS_VARIANTS, text))
+                : !scan_line(scanner, array->encoding == VTKP_AS_VARIANTS, text))
             return VTKP_BAD_WORD(scanner, "the file ends after %" PRId64 " of %" PRId64 " strings",
                                  i, array->run.count);
         if (text)

@@ -156,10 +156,10 @@ static int load(const struct vtkp_call *call, const struct vtkp_stored *stored,
 {
     const struct vtkp_legacy_source source = vtkp_source_held(stored);
     const struct vtkp_cell_stream *stream = source.array->cells;
-    const bool of_ids = source.array->spelling == VTKP_AS_CELL_IDS;
+    const bool of_ids = source.array->encoding == VTKP_AS_CELL_IDS;
     const int unit = vtkp_type_size(stored->type);
     const struct vtkp_interval wanted = { range.begin / unit, range.end / unit };
-    if (!(*values = target = vtkp_room_for(call, range, target)))
+    if (!(*values = target = vtkp_output_buffer(call, range, target)))
         return VTKP_OUT_OF_MEMORY(call->error);
     if (!of_ids && stream->usual_size != VTKP_UNKNOWN) {
         for (int64_t cell = wanted.begin; cell < wanted.end; cell++, target += unit)
@@ -168,13 +168,13 @@ static int load(const struct vtkp_call *call, const struct vtkp_stored *stored,
     }
     const struct vtkp_cell_mark first = *find_mark(stream, of_ids, wanted.begin);
     const int64_t limit = find_mark(stream, of_ids, wanted.end - 1)[1].position;
-    const size_t room = (size_t)VTKP_MIN(limit - first.position, LOADED_AT_ONCE) * sizeof(int32_t);
+    const size_t capacity = (size_t)VTKP_MIN(limit - first.position, LOADED_AT_ONCE) * sizeof(int32_t);
     struct cursor cursor = { call,
                              &stored->input,
                              { source.index, &stream->numbers },
                              limit,
                              .numbers =
-                                 (void *)vtkp_buffer_reuse(&call->workspace->slots->binary, room) };
+                                 (void *)vtkp_buffer_reuse(&call->workspace->slots->binary, capacity) };
     if (!cursor.numbers)
         return VTKP_OUT_OF_MEMORY(call->error);
     return of_ids ? load_ids(&cursor, first, wanted, target)

@@ -23,7 +23,7 @@ struct vtkp_cell_stream {
 int vtkp_mark_cells(const struct vtkp_call *call, struct vtkp_input_file *file,
                     struct vtkp_cell_stream *stream);
 
-/* Opens an array that is spelled as the ids or the ends of cells. */
+/* Opens an array that is encoded as the ids or the ends of cells. */
 int vtkp_open_cell_stream(const struct vtkp_call *call, struct vtkp_legacy_source source,
                           struct vtkp_stored *stored);
 
