@@ -2,7 +2,6 @@
  * same for any number of tasks. */
 #include "particles/bins.h"
 
-#include "base/number.h"
 #include "parallel/tasks.h"
 #include "particles/elementary.h"
 #include "particles/kernels.h"

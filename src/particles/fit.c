@@ -83,8 +83,9 @@ static struct vtkp_gaussian unpack_gaussian(const uint8_t **packed, size_t axes)
     return gaussian;
 }
 
-static int fit_cells(const struct fit *fit, const struct vtkp_call *call, int64_t task)
+static int fit_cells(void *state, const struct vtkp_call *call, int64_t task)
 {
+    const struct fit *fit = state;
     struct vtkp_worker *worker = call->workspace->workers;
     struct vtkp_buffer *packed = &worker->shuffled;
     struct task_result *result = &fit->results[task];

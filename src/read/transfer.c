@@ -1,6 +1,5 @@
 #include "read/transfer.h"
 
-#include "base/number.h"
 #include "base/process.h"
 
 /* Boxes that may overlap expand at the same time, but are placed one after another. */
@@ -47,10 +46,7 @@ static int convert(const struct vtkp_call *call, const struct vtkp_route *route,
     const struct vtkp_view packed = vtkp_packed_view(route->destination->view.array.type, to,
                                                   values.count, 1);
     values.shift = route->transfer->box.shift;
-    fenv_t host;
-    vtkp_enter_default_arithmetic(&host);
     bool fits = vtkp_scatter(&packed, 0, values);
-    vtkp_leave_default_arithmetic(&host);
     return fits ? VTKP_OK : refuse_misfit(call);
 }
 
@@ -104,10 +100,7 @@ static int expand_and_place(const struct vtkp_call *call, const struct vtkp_rout
         return VTKP_OK;
     if (transfer->transposed.band_values > 0)
         return convert_and_transpose(call, route, task, values);
-    fenv_t host;
-    vtkp_enter_default_arithmetic(&host);
     bool fits = vtkp_place(&transfer->box, route->destination, first, values);
-    vtkp_leave_default_arithmetic(&host);
     return fits ? VTKP_OK : refuse_misfit(call);
 }
 
