@@ -133,7 +133,7 @@ struct vtkp_named_array *vtkp_active_array(const vtkp_dataset *dataset, int plac
 
 /* Returns how many tuples the arrays of a place have along an axis of so many points. Along a flat
  * axis there is one layer of cells. */
-VTKP_INLINE int64_t vtkp_tuples_along(int64_t points, int place)
+VTKP_INLINE int64_t vtkp_place_length(int64_t points, int place)
 {
     return points - (place == VTKP_CELL_DATA && points > 1);
 }

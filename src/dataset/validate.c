@@ -107,7 +107,7 @@ int vtkp_check_grid_shape(const vtkp_array *array, const int64_t dims[3], int pl
 {
     int64_t grid[3];
     for (int axis = 0; axis < 3; axis++)
-        grid[axis] = vtkp_tuples_along(dims[axis], place);
+        grid[axis] = vtkp_place_length(dims[axis], place);
     return place == VTKP_FIELD_DATA ? VTKP_OK : vtkp_check_shape(array, grid, error);
 }
 

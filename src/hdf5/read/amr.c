@@ -92,7 +92,7 @@ void vtkp_h5_describe_amr_box(const struct vtkp_h5_leaf *leaf, const struct vtkp
         int64_t tuples = 1;
         for (int axis = 0; axis < 3; axis++) {
             const int64_t points = vtkp_points_along(part.extent, axis);
-            tuples *= vtkp_tuples_along(points, place);
+            tuples *= vtkp_place_length(points, place);
         }
         struct vtkp_h5_leaf_array *array = vtkp_h5_list_arrays(&level, level.group, place, 0);
         for (; array && array->dataset; array++) {

@@ -61,7 +61,7 @@ static void declare_on_grid(const struct vtkp_h5_leaf *leaf, struct vtkp_part *p
     struct shape shape = { part->extent, .dims = { 0 } };
     for (int axis = 0; axis < 3; axis++) {
         const int64_t points = vtkp_points_along(part->extent, axis);
-        shape.dims[axis] = vtkp_tuples_along(points, array.place);
+        shape.dims[axis] = vtkp_place_length(points, array.place);
     }
     const struct vtkp_h5_slab unfitted = { array.dataset,
                                            { VTKP_H5_NO_AXIS, VTKP_H5_NO_AXIS, VTKP_H5_NO_AXIS,

@@ -83,7 +83,7 @@ static int64_t count_tuples(const struct vtkp_parser *parser, int place)
         count += piece->list_cells[list];
     for (int axis = 0; piece->has_extent && axis < 3; axis++) {
         const int64_t along = vtkp_points_along(piece->extent, axis);
-        if (!vtkp_multiply(count, vtkp_tuples_along(along, place), &count))
+        if (!vtkp_multiply(count, vtkp_place_length(along, place), &count))
             return INT64_MAX;
     }
     return count;
