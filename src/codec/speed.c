@@ -1,6 +1,6 @@
 #include "codec/speed.h"
 
-/* MB/s on a 3 GHz core with AVX2, from `vtkpress-bench insitu`; docs/insitu.md has the table. For
+/* The speeds are in MB/s on a 3 GHz core with AVX2, from `vtkpress-bench insitu`. For
  * ratios between the first two columns, the time is interpolated linearly. */
 static const struct speed {
     const struct vtkp_codec_info *codec;

@@ -4,6 +4,7 @@
 
 #include "base/process.h"
 #include "parallel/pool.h"
+#include "base/words.h"
 
 #define RANK_PREFIX "rank "
 
