@@ -35,7 +35,8 @@ VTKP_API int vtkp_link_close(vtkp_link *link);
 VTKP_API int vtkp_link_send(vtkp_link *link, const vtkp_array *array, int to, int tag);
 
 /* The destination may have any layout, but must have the type and the number of values that were
- * sent. If it does not, it is left untouched. After any other failure its contents are undefined. */
+ * sent. If it does not, it is left untouched. After any other failure its contents are undefined.
+ */
 VTKP_API int vtkp_link_receive(vtkp_link *link, const vtkp_array *destination, int from, int tag);
 
 /* Does both at once, as MPI_Sendrecv() does. The two views must not overlap. */

@@ -28,26 +28,27 @@ enum { VTKP_PARTICLES_MAX_GAUSSIANS = 16 };
  * negative weight. Errors: also UNSUPPORTED, for an image with a direction. */
 VTKP_API int vtkp_particles_fit(vtkp_context *context, const vtkp_dataset *grid,
                                 const vtkp_array *positions, const vtkp_array *velocities,
-                                const vtkp_array *weights, int max_gaussians,
-                                int64_t min_particles, vtkp_dataset **mixtures);
+                                const vtkp_array *weights, int max_gaussians, int64_t min_particles,
+                                vtkp_dataset **mixtures);
 
 /* Fills the memory that the views describe with as many particles as they have tuples, cell after
- * cell. Each cell has the same mass, momentum and energy as before the fit. `mixtures` comes from a fit, directly
- * or through a file. The views are of floats, with the components that were fitted. `weights` may
- * be NULL if the particles were of equal weight and as many are drawn. After a failure, the
- * contents of the memory are undefined. */
+ * cell. Each cell has the same mass, momentum and energy as before the fit. `mixtures` comes from a
+ * fit, directly or through a file. The views are of floats, with the components that were fitted.
+ * `weights` may be NULL if the particles were of equal weight and as many are drawn. After a
+ * failure, the contents of the memory are undefined. */
 VTKP_API int vtkp_particles_sample(vtkp_context *context, const vtkp_dataset *mixtures,
                                    int64_t seed, const vtkp_array *positions,
                                    const vtkp_array *velocities, const vtkp_array *weights);
 
 enum vtkp_particles_fact {
-    VTKP_PARTICLES_COUNT = 2001,       /* how many went into the fit */
+    VTKP_PARTICLES_COUNT = 2001,     /* how many went into the fit */
     VTKP_PARTICLES_MIN_COUNT = 2002, /* the fewest that can be drawn: up to two for each cell */
     VTKP_PARTICLES_POSITION_COMPONENTS = 2003,
     VTKP_PARTICLES_VELOCITY_COMPONENTS = 2004
 };
 
-/* Gives a fact about mixtures, such as the sizes that a sample needs. After a failure the value is 0. */
+/* Gives a fact about mixtures, such as the sizes that a sample needs. After a failure the value is
+ * 0. */
 VTKP_API int vtkp_particles_query(vtkp_context *context, const vtkp_dataset *mixtures, int fact,
                                   int64_t *value);
 

@@ -530,9 +530,9 @@ VTKP_API int vtkp_remove_parts(vtkp_dataset *composite);
  * Errors: the one that the dataset keeps; DATA, for a wrong cell, a bound that cannot be kept or a
  * fill that fails; UNSUPPORTED, beyond the format's limits; IO; CANCELLED. */
 
-/* Writes VTK XML; for VTKHDF, see vtkp_hdf5_write(). The file appears whole or not at all, and after
- * a failure an older one is untouched. A device or a FIFO is written to directly, and a symbolic
- * link is followed.
+/* Writes VTK XML; for VTKHDF, see vtkp_hdf5_write(). The file appears whole or not at all, and
+ * after a failure an older one is untouched. A device or a FIFO is written to directly, and a
+ * symbolic link is followed.
  *
  * A multiblock goes to a .vtm, and AMR to a .vthb. Pieces go into one file, or to a .pvtu or the
  * like. An index such as flow.vtm has its files in the folder flow/. */
@@ -639,10 +639,11 @@ typedef struct vtkp_series vtkp_series;
 /* Starts an empty series, replacing any index at `path`. */
 VTKP_API int vtkp_series_create(vtkp_context *context, const char *path, vtkp_series **series);
 
-/* Opens a series whose next step will be at `time`. The steps before that time are kept, so INFINITY
- * keeps all. The others leave the index, and new steps overwrite their files. Without an index at
- * `path`, it starts an empty one. Like creating, it removes what a killed writer of this series has
- * left unfinished. Errors: also DATA, for an index that it cannot understand; that is left alone. */
+/* Opens a series whose next step will be at `time`. The steps before that time are kept, so
+ * INFINITY keeps all. The others leave the index, and new steps overwrite their files. Without an
+ * index at `path`, it starts an empty one. Like creating, it removes what a killed writer of this
+ * series has left unfinished. Errors: also DATA, for an index that it cannot understand; that is
+ * left alone. */
 VTKP_API int vtkp_series_restart(vtkp_context *context, const char *path, double time,
                                  vtkp_series **series);
 

@@ -131,7 +131,8 @@ void print_options(FILE *out, const struct command *command)
         if (applies(command, key))
             (void)fprintf(out, "  --%s%s%s  (default: %s)\n      %s\n",
                           vtkp_option_info(key, VTKP_OPTION_NAME), vtkp_is_switch(key) ? "" : " ",
-                          vtkp_is_switch(key) ? "[=off]" : vtkp_option_info(key, VTKP_OPTION_VALUES),
+                          vtkp_is_switch(key) ? "[=off]"
+                                              : vtkp_option_info(key, VTKP_OPTION_VALUES),
                           vtkp_option_info(key, VTKP_OPTION_DEFAULT),
                           vtkp_option_info(key, VTKP_OPTION_HELP));
 }

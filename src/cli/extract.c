@@ -186,8 +186,8 @@ static bool may_be_listed(vtkp_context *context, const char *raw)
     bool opens = vtkp_reader_open(context, raw, &reader) == VTKP_OK;
     vtkp_reader_close(reader);
     return opens ||
-           vtkp_has_extension(
-               raw, VTKP_SERIAL_EXTENSIONS "|" VTKP_PIECE_INDEX_EXTENSIONS "|vtm|vtk|" VTKP_HDF5_EXTENSIONS);
+           vtkp_has_extension(raw, VTKP_SERIAL_EXTENSIONS "|" VTKP_PIECE_INDEX_EXTENSIONS
+                                                          "|vtm|vtk|" VTKP_HDF5_EXTENSIONS);
 }
 
 /* Each level of the recursion is of an earlier form of file. */

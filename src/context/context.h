@@ -27,7 +27,7 @@ struct vtkp_context {
     struct vtkp_report report;
     struct vtkp_buffer plan_rows; /* These two are of the latest conversion. */
     struct vtkp_arena plan_texts;
-    struct vtkp_background *background; /* It is NULL until a write needs it. */
+    struct vtkp_background *background;  /* It is NULL until a write needs it. */
     const struct vtkp_hdf5_add_on *hdf5; /* It is NULL until it is enabled. */
     int64_t holders; /* The user is one, as is each series, reader and section. */
 };

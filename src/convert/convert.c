@@ -17,8 +17,8 @@
 #include "convert/steps.h"
 #include "io/folders.h"
 #include "io/lock.h"
-#include "read/series/file.h"
 #include "io/path.h"
+#include "read/series/file.h"
 
 struct conversion {
     vtkp_context *context;

@@ -55,8 +55,8 @@ static const uint8_t *fetch(const struct vtkp_source *source, int64_t first, int
 struct vtkp_source vtkp_source_from_file(struct vtkp_file_source *file, int components)
 {
     int type = vtkp_unit_type(file->stored.type);
-    return (struct vtkp_source){ type, components, file->stored.size / vtkp_type_size(type),
-                                 file, .fetch = fetch };
+    return (struct vtkp_source){ type, components, file->stored.size / vtkp_type_size(type), file,
+                                 .fetch = fetch };
 }
 
 int vtkp_file_source_status(const struct vtkp_file_source *file, int status)

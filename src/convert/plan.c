@@ -63,7 +63,7 @@ static int add_output(struct vtkp_plan *plan, struct vtkp_original *original, co
     if (!output)
         return VTKP_OUT_OF_MEMORY(error);
     *output = (struct vtkp_planned_file){ original, path, .exists = is_regular,
-                                    .number = vtkp_output_total(plan) };
+                                          .number = vtkp_output_total(plan) };
     entry->value = original->output = output;
     vtkp_append(&plan->outputs, &output, sizeof(void *));
     VTKP_TRY(vtkp_buffer_status(&plan->outputs, error));
@@ -154,7 +154,8 @@ static int plan_in_place(struct vtkp_plan *plan, struct vtkp_original *original)
 /* ---- To a new name ---- */
 
 /* Prints the way from the folder of an index to a file that was planned for another entry. */
-static int print_way(struct vtkp_plan *plan, const char *index, const struct vtkp_planned_file *output)
+static int print_way(struct vtkp_plan *plan, const char *index,
+                     const struct vtkp_planned_file *output)
 {
     size_t base = vtkp_folder_length(index);
     if (strncmp(index, output->path, base) == 0) {
@@ -281,7 +282,7 @@ static void withdraw_older_indexes(const struct vtkp_plan *plan)
 static int compare_outputs(const void *first, const void *second)
 {
     const struct vtkp_planned_file *a = *(struct vtkp_planned_file *const *)first,
-                             *b = *(struct vtkp_planned_file *const *)second;
+                                   *b = *(struct vtkp_planned_file *const *)second;
     if (a->unit != b->unit)
         return a->unit < b->unit ? -1 : 1;
     if (a->original->form != b->original->form)

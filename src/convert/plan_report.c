@@ -20,6 +20,15 @@ int vtkp_report_output(vtkp_context *context, const char *real, bool exists, con
     return add_row(context, real, exists ? "replace" : "create", notice, kept);
 }
 
+int vtkp_report_notice(vtkp_context *context, const char *notice)
+{
+    struct vtkp_plan_row *first = (void *)context->plan_rows.bytes;
+    const char **kept = &first->texts[VTKP_REPORT_PLAN_NOTICE - VTKP_REPORT_PLAN_PATH];
+    if (!*kept)
+        *kept = vtkp_arena_string(&context->plan_texts, notice);
+    return *kept ? VTKP_OK : VTKP_OUT_OF_MEMORY(&context->error);
+}
+
 /* A path that cannot be resolved is told as it is, since that may be why it is skipped. */
 int vtkp_report_skipped(vtkp_context *context, const char *path, const char *cause)
 {

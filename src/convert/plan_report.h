@@ -9,6 +9,9 @@
 int vtkp_report_output(vtkp_context *context, const char *real, bool exists, const char *notice,
                        const char **kept);
 
+/* Gives the first output a notice, unless it has one. */
+int vtkp_report_notice(vtkp_context *context, const char *notice);
+
 /* Tells of an input that option skip-unreadable passes over. */
 int vtkp_report_skipped(vtkp_context *context, const char *path, const char *cause);
 

@@ -21,19 +21,46 @@ struct conversion {
     struct vtkp_call call;
     struct vtkp_h5_series_file file;
     struct vtkp_buffer shared; /* It has the values of the one array that is being stored. */
+    struct vtkp_h5_levels levels;
 };
 
 /* ---- One step ---- */
 
-static const struct vtkp_named_array *deferred_array(const struct conversion *conversion,
-                                                     const struct vtkp_bundle *bundle,
-                                                     const struct vtkp_h5_array *array)
+/* Gives the view of a leaf's share of the array if its values are left for later, or else NULL. */
+static const vtkp_array *deferred_view(const struct conversion *conversion,
+                                       const struct vtkp_bundle *bundle,
+                                       const struct vtkp_h5_array *array, int64_t leaf)
 {
     if (array->share_count == 0 || array->place > VTKP_CELL_DATA)
         return NULL;
-    const struct vtkp_named_array *given = vtkp_array_called(
-        bundle->documents[array->unit->first_leaf].dataset, array->place, array->name);
-    return given->view.array.data == conversion->shared.bytes ? given : NULL;
+    const vtkp_array *view =
+        &vtkp_array_called(bundle->documents[leaf].dataset, array->place, array->name)->view.array;
+    return (uintptr_t)view->data - (uintptr_t)conversion->shared.bytes < conversion->shared.size
+               ? view
+               : NULL;
+}
+
+static bool is_deferred(const struct conversion *conversion, const struct vtkp_bundle *bundle,
+                        const struct vtkp_h5_array *array)
+{
+    for (int64_t i = 0; i < array->unit->own_count; i++)
+        if (deferred_view(conversion, bundle, array, array->unit->first_leaf + i))
+            return true;
+    return false;
+}
+
+static int read_deferred(const struct conversion *conversion, const struct vtkp_scene *scene,
+                         const struct vtkp_bundle *bundle, const struct vtkp_h5_array *array)
+{
+    for (int64_t i = 0; i < array->unit->own_count; i++) {
+        const int64_t leaf = array->unit->first_leaf + i;
+        const vtkp_array *view = deferred_view(conversion, bundle, array, leaf);
+        vtkp_reader *reader = vtkp_reader_of_leaf(scene, leaf);
+        if (view)
+            VTKP_TRY(
+                vtkp_read_array(reader, vtkp_find_array(reader, array->place, array->name), view));
+    }
+    return VTKP_OK;
 }
 
 static int store_due_arrays(struct conversion *conversion, struct vtkp_h5_output *output,
@@ -51,17 +78,14 @@ static int store_arrays(struct conversion *conversion, const struct vtkp_scene *
     struct vtkp_h5_layout *layout = &output->layout;
     layout->due_count = 0;
     for (int64_t i = 0; i < layout->array_count; i++)
-        if (!deferred_array(conversion, bundle, &layout->arrays[i]))
+        if (!is_deferred(conversion, bundle, &layout->arrays[i]))
             layout->due[layout->due_count++] = &layout->arrays[i];
     VTKP_TRY(store_due_arrays(conversion, output, end));
     for (struct vtkp_h5_array *array = layout->arrays; array < layout->arrays + layout->array_count;
          array++) {
-        const struct vtkp_named_array *given = deferred_array(conversion, bundle, array);
-        if (!given)
+        if (!is_deferred(conversion, bundle, array))
             continue;
-        vtkp_reader *reader = vtkp_reader_of_leaf(scene, array->unit->first_leaf);
-        VTKP_TRY(vtkp_read_array(reader, vtkp_find_array(reader, array->place, array->name),
-                                 &given->view.array));
+        VTKP_TRY(read_deferred(conversion, scene, bundle, array));
         layout->due[0] = array;
         layout->due_count = 1;
         VTKP_TRY(store_due_arrays(conversion, output, end));
@@ -115,12 +139,28 @@ static int report_skipped(const vtkp_reader *index, const struct listed_part *pa
         if (listed)
             status = vtkp_find_listed(index->file, listed, &name, &path, &context->error);
         if (status == VTKP_OK)
-            status = vtkp_report_skipped(
-                context, listed ? vtkp_text_of(&path) : index->file->name, cause.message);
+            status = vtkp_report_skipped(context, listed ? vtkp_text_of(&path) : index->file->name,
+                                         cause.message);
     }
     vtkp_buffer_free(&name);
     vtkp_buffer_free(&path);
     return status;
+}
+
+/* A .vthb lists only the levels that have boxes, but all steps of VTKHDF need the same. A step that
+ * cannot be opened is left to fail, or to be skipped, in its turn. */
+static int gather_levels(struct conversion *conversion, const vtkp_reader *first)
+{
+    vtkp_add_levels(&conversion->levels, first);
+    for (int64_t part = 0; part < conversion->index->part_count; part++) {
+        vtkp_reader *step;
+        if (vtkp_reader_open_part(conversion->index, part, &step) == VTKP_ERROR_MEMORY)
+            return VTKP_ERROR_MEMORY;
+        if (step && vtkp_states_levels(step))
+            vtkp_add_levels(&conversion->levels, step);
+        vtkp_reader_close(step);
+    }
+    return VTKP_OK;
 }
 
 static int convert_step(struct conversion *conversion, const struct listed_part *parts,
@@ -132,6 +172,10 @@ static int convert_step(struct conversion *conversion, const struct listed_part 
     if (status == VTKP_OK)
         status = vtkp_load_scene(&scene, &conversion->shared);
     const bool is_unreadable = status == VTKP_ERROR_IO || status == VTKP_ERROR_DATA;
+    if (status == VTKP_OK && scene.amr && conversion->levels.count == 0)
+        status = gather_levels(conversion, scene.amr);
+    if (status == VTKP_OK && scene.amr)
+        status = vtkp_restore_amr(&scene, &conversion->levels);
     if (status == VTKP_OK)
         status = store_scene(conversion, &scene, parts->time);
     vtkp_free_scene(&scene);
@@ -203,6 +247,11 @@ static int convert_moment(vtkp_reader *reader, const char *path)
     int status = vtkp_add_to_scene(&scene, reader, NULL);
     if (status == VTKP_OK)
         status = vtkp_load_scene(&scene, NULL);
+    if (status == VTKP_OK && scene.amr) {
+        struct vtkp_h5_levels levels = { .count = 0 };
+        vtkp_add_levels(&levels, scene.amr);
+        status = vtkp_restore_amr(&scene, &levels);
+    }
     if (status == VTKP_OK)
         status = vtkp_hdf5_write(reader->context, scene.dataset, path);
     vtkp_free_scene(&scene);
@@ -212,8 +261,6 @@ static int convert_moment(vtkp_reader *reader, const char *path)
 int vtkp_convert_to_vtkhdf(vtkp_reader *reader, const char *path)
 {
     vtkp_context *context = reader->context;
-    if (strcmp(vtkp_query_text(reader, VTKP_QUERY_KIND, 0), "Collection") != 0)
-        return convert_moment(reader, path);
     struct conversion conversion = { reader, vtkp_call_of(context),
                                      .shared.allocator = &context->allocator };
     /* A running series must not lose its file. */
@@ -221,8 +268,11 @@ int vtkp_convert_to_vtkhdf(vtkp_reader *reader, const char *path)
     int status = vtkp_provide_folders(path, &context->options, &context->error);
     if (status == VTKP_OK)
         status = vtkp_claim_index(&guard, path, &context->error);
-    if (status == VTKP_OK)
+    if (status == VTKP_OK && reader->form == VTKP_COLLECTION)
         status = convert_series(&conversion, path);
+    vtkp_blame(&context->error, status, "%s", path);
+    if (status == VTKP_OK && reader->form != VTKP_COLLECTION)
+        status = convert_moment(reader, path);
     vtkp_free_lock(&guard.lock);
-    return vtkp_blame(&context->error, status, "%s", path);
+    return status;
 }

@@ -23,7 +23,7 @@ static int64_t size_of(const struct vtkp_h5_transfer *transfer)
 }
 
 static int allocate_transfers(struct vtkp_h5_layout *layout, const struct vtkp_buffer *transfers,
-                     bool is_sent, struct vtkp_buffer *bytes, struct direction *direction)
+                              bool is_sent, struct vtkp_buffer *bytes, struct direction *direction)
 {
     const struct vtkp_h5_transfer *all = (const void *)transfers->bytes;
     int64_t *sizes = vtkp_layout_take(layout, layout->ranks.size, 2 * sizeof *sizes), total = 0;
@@ -62,8 +62,7 @@ static void point_fragment_at(struct vtkp_h5_transfer *transfer, const uint8_t *
     const struct vtkp_h5_array *array = transfer->joined->array;
     struct vtkp_fragment *fragments = (void *)transfer->joined->fragments.bytes;
     const int64_t tuples = vtkp_box_tuples(transfer->box.lengths);
-    transfer->view =
-        vtkp_packed_view(type_to_send(array), bytes, tuples, array->components);
+    transfer->view = vtkp_packed_view(type_to_send(array), bytes, tuples, array->components);
     fragments[transfer->fragment].source =
         vtkp_view_source(&transfer->view, type_to_send(array), array->components);
 }

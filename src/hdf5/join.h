@@ -12,7 +12,8 @@
 struct vtkp_h5_joined {
     const struct vtkp_h5_array *array;
     struct vtkp_chunked chunked;
-    struct vtkp_tile_list tiling; /* It has no tiles if one piece has all chunks, or this rank none. */
+    struct vtkp_tile_list
+        tiling; /* It has no tiles if one piece has all chunks, or this rank none. */
     struct vtkp_buffer tiles, fragments;
     /* These are the first row of the array's first chunk, and that chunk's number in the dataset.
      */

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/number.h"
+#include "convert/plan_report.h"
 #include "dataset/composite.h"
 #include "read/load.h"
 #include "read/reader.h"
@@ -11,13 +12,14 @@
 struct block {
     vtkp_reader *reader;
     const char *name;
-    int64_t depth; /* The root has 0. */
+    int64_t depth;  /* The root has 0. */
+    int64_t offset; /* Its arrays that are left for later start here in the shared memory. */
 };
 
 struct vtkp_scene vtkp_empty_scene(vtkp_context *context)
 {
     const struct vtkp_buffer empty = { .allocator = &context->allocator };
-    return (struct vtkp_scene){ context, empty, empty, empty, NULL };
+    return (struct vtkp_scene){ context, empty, empty, empty, NULL, NULL };
 }
 
 void vtkp_free_scene(struct vtkp_scene *scene)
@@ -52,13 +54,14 @@ static int add_block(struct vtkp_scene *scene, struct block block)
 int vtkp_add_to_scene(struct vtkp_scene *scene, vtkp_reader *reader, const char *name)
 {
     const int64_t depth = name != NULL;
+    scene->amr = !name && vtkp_states_levels(reader) ? reader : NULL;
     if (name && scene->blocks.size == 0)
         VTKP_TRY(add_block(scene, (struct block){ .depth = 0 }));
-    VTKP_TRY(add_block(scene, (struct block){ reader->kind ? reader : NULL, name, depth }));
+    VTKP_TRY(add_block(scene, (struct block){ reader->kind ? reader : NULL, name, depth, 0 }));
     for (int64_t part = 0; !reader->kind && part < vtkp_query_int(reader, VTKP_QUERY_PART_COUNT, 0);
          part++) {
         struct block block = { NULL, vtkp_query_text(reader, VTKP_QUERY_PART_NAME, part),
-                               depth + 1 + vtkp_query_int(reader, VTKP_QUERY_PART_DEPTH, part) };
+                               depth + 1 + vtkp_query_int(reader, VTKP_QUERY_PART_DEPTH, part), 0 };
         if (vtkp_query_text(reader, VTKP_QUERY_PART_FILE, part))
             VTKP_TRY(vtkp_open_in_scene(scene, reader, part, &block.reader));
         VTKP_TRY(add_block(scene, block));
@@ -86,15 +89,36 @@ static int add_under_own_name(vtkp_dataset *multiblock, const char *name, vtkp_d
 }
 
 static int load_block(const struct vtkp_scene *scene, const struct block *block, bool holds_others,
-                      const void *shared, vtkp_dataset **dataset)
+                      const uint8_t *shared, vtkp_dataset **dataset)
 {
     if (!block->reader)
         return (holds_others ? vtkp_multiblock_create : vtkp_pieces_create)(scene->context,
                                                                             dataset);
-    VTKP_TRY(vtkp_read_dataset_deferring(block->reader, shared, dataset));
+    VTKP_TRY(vtkp_read_dataset_deferring(block->reader, shared ? shared + block->offset : NULL,
+                                         dataset));
     /* A static array gets a digest, and so is compared with that of the step before. */
     for (int place = 0; shared && place < VTKP_GEOMETRY; place++)
         vtkp_set_array_int(*dataset, place, NULL, VTKP_OPT_STATIC, 1);
+    return VTKP_OK;
+}
+
+/* Blocks are stored one after another, and so take turns. The boxes of a level are stored together.
+ * Rounding up aligns each box, and keeps the address of an empty array within the buffer. */
+static int share_memory(struct vtkp_scene *scene, struct vtkp_buffer *shared)
+{
+    struct block *blocks = (void *)scene->blocks.bytes;
+    int64_t size = 0, offset = 0;
+    for (size_t i = 0; i < scene->blocks.size / sizeof *blocks; i++) {
+        int64_t own = 0;
+        VTKP_TRY(blocks[i].reader ? vtkp_size_deferred(blocks[i].reader, &own) : VTKP_OK);
+        blocks[i].offset = offset = scene->amr && blocks[i].depth > 1 ? offset : 0;
+        if (!vtkp_add(offset, (own / 8 + 1) * 8, &offset) || (uint64_t)offset > SIZE_MAX / 2)
+            return VTKP_OUT_OF_MEMORY(&scene->context->error);
+        size = VTKP_MAX(size, offset);
+    }
+    if (!vtkp_buffer_reuse(shared, (size_t)size))
+        return VTKP_OUT_OF_MEMORY(&scene->context->error);
+    shared->size = (size_t)size;
     return VTKP_OK;
 }
 
@@ -103,11 +127,8 @@ int vtkp_load_scene(struct vtkp_scene *scene, struct vtkp_buffer *shared)
     struct vtkp_error *error = &scene->context->error;
     const struct block *blocks = (const void *)scene->blocks.bytes;
     const size_t count = scene->blocks.size / sizeof *blocks;
-    int64_t size = 0;
-    for (size_t i = 0; shared && i < count; i++)
-        VTKP_TRY(blocks[i].reader ? vtkp_size_deferred(blocks[i].reader, &size) : VTKP_OK);
-    if (shared && !vtkp_buffer_reuse(shared, (size_t)size))
-        return VTKP_OUT_OF_MEMORY(error);
+    if (shared)
+        VTKP_TRY(share_memory(scene, shared));
     vtkp_dataset *holders[VTKP_DEEPEST_BLOCK + 1] = { NULL };
     for (size_t i = 0; i < count; i++) {
         const int64_t depth = blocks[i].depth;
@@ -127,5 +148,20 @@ int vtkp_load_scene(struct vtkp_scene *scene, struct vtkp_buffer *shared)
         vtkp_dataset_destroy(dataset);
         VTKP_TRY(status);
     }
+    return VTKP_OK;
+}
+
+int vtkp_restore_amr(struct vtkp_scene *scene, const struct vtkp_h5_levels *levels)
+{
+    vtkp_dataset *amr;
+    const int status = vtkp_make_amr(scene->amr, levels, scene->dataset, &amr);
+    if (status == VTKP_ERROR_MEMORY || status == VTKP_ERROR_CANCELLED)
+        return status;
+    if (status != VTKP_OK) {
+        vtkp_blame(&scene->context->error, status, "the AMR is written as a multiblock");
+        return vtkp_report_notice(scene->context, scene->context->error.message);
+    }
+    vtkp_dataset_destroy(scene->dataset);
+    scene->dataset = amr;
     return VTKP_OK;
 }

@@ -1,8 +1,8 @@
-/* The files of one moment, as one dataset: a plain one, or a multiblock of them all. */
+/* The files of one moment, as one dataset: a plain one, AMR, or a multiblock of them all. */
 #ifndef VTKP_HDF5_SCENE_H
 #define VTKP_HDF5_SCENE_H
 
-#include "context/context.h"
+#include "hdf5/levels.h"
 
 /* With all but the context 0, it is empty. */
 struct vtkp_scene {
@@ -10,6 +10,7 @@ struct vtkp_scene {
     struct vtkp_buffer blocks, leaves; /* The second has the reader of each leaf of the outline. */
     struct vtkp_buffer readers;        /* It closes these. */
     vtkp_dataset *dataset;
+    vtkp_reader *amr; /* If it is not NULL, all of the scene is this file, which states levels. */
 };
 
 struct vtkp_scene vtkp_empty_scene(vtkp_context *context);
@@ -23,9 +24,13 @@ int vtkp_open_in_scene(struct vtkp_scene *scene, vtkp_reader *index, int64_t par
                        vtkp_reader **reader);
 
 /* Makes the dataset. Unless `shared` is NULL, it is made large enough for any one point or cell
- * array, and those are left for later, as by vtkp_read_dataset_deferring(). All arrays are then
- * static. */
+ * array, of all boxes if it is AMR. Those arrays are left for later, as by
+ * vtkp_read_dataset_deferring(), and all arrays are static. */
 int vtkp_load_scene(struct vtkp_scene *scene, struct vtkp_buffer *shared);
+
+/* Turns the loaded multiblock into AMR of those levels. If its boxes do not allow that, it stays a
+ * multiblock, and the plan of the conversion gets a notice. */
+int vtkp_restore_amr(struct vtkp_scene *scene, const struct vtkp_h5_levels *levels);
 
 VTKP_INLINE vtkp_reader *vtkp_reader_of_leaf(const struct vtkp_scene *scene, int64_t leaf)
 {

@@ -16,10 +16,10 @@ static int join_all_ranges(void *state, int status, struct vtkp_range *ranges, i
     for (int64_t batch; count > 0; count -= batch, ranges += batch) {
         int64_t keys[BATCH][2];
         batch = VTKP_MIN(count, (int64_t)BATCH);
-        for (int64_t i = 0; i < batch; i++) 
+        for (int64_t i = 0; i < batch; i++)
             vtkp_range_to_keys(ranges[i], keys[i]);
         VTKP_TRY(vtkp_allreduce(group, keys[0], 2 * batch, MPI_MIN));
-        for (int64_t i = 0; i < batch; i++) 
+        for (int64_t i = 0; i < batch; i++)
             ranges[i] = vtkp_range_from_keys(keys[i]);
     }
     return VTKP_OK;

@@ -130,8 +130,8 @@ static int64_t put_particles(const struct fit *fit, struct vtkp_table_row *row, 
 {
     const struct vtkp_particle_views *views = &fit->particles;
     for (; row->number < row->cell_particles; row->number++) {
-        const int64_t particle = vtkp_binned_particle(
-            &fit->bins, vtkp_bin_start(&fit->bins, row->cell) + row->number);
+        const int64_t particle =
+            vtkp_binned_particle(&fit->bins, vtkp_bin_start(&fit->bins, row->cell) + row->number);
         for (int axis = 0; axis < fit->table.position_axes; axis++)
             row->point[axis] = vtkp_value_at(&views->positions, particle, axis);
         for (int axis = 0; axis < fit->table.velocity_axes; axis++)
@@ -143,7 +143,7 @@ static int64_t put_particles(const struct fit *fit, struct vtkp_table_row *row, 
 }
 
 static int64_t put_gaussians(const struct fit *fit, struct vtkp_table_row *row, int64_t index,
-                              const uint8_t **packed)
+                             const uint8_t **packed)
 {
     struct packed_cell head;
     unpack(packed, &head, sizeof head);
@@ -200,7 +200,8 @@ static int fit_particles(vtkp_context *context, struct fit *fit, const vtkp_data
     if (!fit->results)
         return VTKP_OUT_OF_MEMORY(call->error);
     fit->task_count = count;
-    VTKP_TRY(vtkp_run_tasks(call, &(struct vtkp_tasks){ count, count, fit, fit_cells, count_rows }));
+    VTKP_TRY(
+        vtkp_run_tasks(call, &(struct vtkp_tasks){ count, count, fit, fit_cells, count_rows }));
     VTKP_TRY(vtkp_create_table(context, &fit->table, mixtures));
     return vtkp_run_tasks(call, &(struct vtkp_tasks){ count, count, fit, put_cells, NULL });
 }

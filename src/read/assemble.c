@@ -111,8 +111,8 @@ int vtkp_read_selection(vtkp_reader *reader, const struct vtkp_selection *select
 int vtkp_expand_item(vtkp_reader *reader, struct vtkp_item *item)
 {
     VTKP_TRY(vtkp_count_tuples(reader, item));
-    const struct vtkp_view nowhere = vtkp_packed_view(vtkp_unit_type(item->type), NULL, item->tuples,
-                                                   item->components);
+    const struct vtkp_view nowhere =
+        vtkp_packed_view(vtkp_unit_type(item->type), NULL, item->tuples, item->components);
     return vtkp_blame_item(
         reader, item,
         vtkp_read_selection(reader, &(struct vtkp_selection){ item, { .view = nowhere }, NULL }));

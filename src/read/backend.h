@@ -37,6 +37,7 @@ struct vtkp_part {
      * "z". The arrays of cells have their names in XML, and VTKP_CELL_LIST + list as place. */
     struct vtkp_map arrays;
     const void *handle;
+    const double *spacing; /* It is NULL unless this is a level of AMR that states it. */
 };
 
 /* One open file. The reader fills in the members down to `input`, and the back end the others. */

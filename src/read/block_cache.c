@@ -102,7 +102,7 @@ static struct run *choose_run(struct vtkp_block_cache *cache)
 
 /* Frees the oldest of the other runs, until they and `size` more bytes fit. */
 static void evict(struct vtkp_block_cache *cache, const struct run *spared, int64_t size,
-                      int64_t capacity)
+                  int64_t capacity)
 {
     for (;;) {
         struct run *oldest = NULL;

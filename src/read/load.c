@@ -154,8 +154,7 @@ static int load_named(const struct loader *loader, struct vtkp_item *item)
                          loader->reader->file->name, item->name, item->components);
     struct vtkp_view view;
     if (loader->deferred && may_be_deferred(item))
-        view = vtkp_packed_view(item->type, loader->deferred, item->tuples,
-                                               item->components);
+        view = vtkp_packed_view(item->type, loader->deferred, item->tuples, item->components);
     else
         VTKP_TRY(vtkp_read_whole(&loader->call, loader->reader, item, item->type, &view));
     VTKP_TRY(vtkp_append_array(dataset, item->place, item->name, view, error));

@@ -30,7 +30,8 @@ static const struct vtkp_read_task *task_at(const struct vtkp_queue *queue, int6
     return (const struct vtkp_read_task *)(void *)queue->tasks.bytes + index;
 }
 
-static int blame(const struct vtkp_call *call, const struct vtkp_read_transfer *transfer, int status)
+static int blame(const struct vtkp_call *call, const struct vtkp_read_transfer *transfer,
+                 int status)
 {
     return transfer->label ? vtkp_blame(call->error, status, "%s", transfer->label) : status;
 }
@@ -271,10 +272,11 @@ static int add_tile(struct vtkp_tile_sink *sink, const struct vtkp_grid_box *til
         box.high[axis] = VTKP_MIN(box.high[axis] - corner, box.dims[axis]);
         box.origin[axis] += corner;
     }
-    struct vtkp_read_transfer transfer = { box, box, .label = tiled->transfer->label, .is_tile = true,
-                                      .stored = { type, .start = (int64_t)start,
-                                                  .load = tiled->tiling->load,
-                                                  .is_borrowed = true } };
+    struct vtkp_read_transfer transfer = { box, box, .label = tiled->transfer->label,
+                                           .is_tile = true,
+                                           .stored = { type, .start = (int64_t)start,
+                                                       .load = tiled->tiling->load,
+                                                       .is_borrowed = true } };
     const struct vtkp_interval values = vtkp_narrow(&transfer.box, &tiled->queue->destination);
     if (values.begin == values.end) {
         sink->bytes->size = start;

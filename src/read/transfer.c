@@ -43,8 +43,8 @@ static bool converts(const struct vtkp_route *route)
 static int convert(const struct vtkp_call *call, const struct vtkp_route *route,
                    struct vtkp_values values, uint8_t *to)
 {
-    const struct vtkp_view packed = vtkp_packed_view(route->destination->view.array.type, to,
-                                                  values.count, 1);
+    const struct vtkp_view packed =
+        vtkp_packed_view(route->destination->view.array.type, to, values.count, 1);
     values.shift = route->transfer->box.shift;
     bool fits = vtkp_scatter(&packed, 0, values);
     return fits ? VTKP_OK : refuse_misfit(call);

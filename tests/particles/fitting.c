@@ -11,7 +11,7 @@ struct part {
 
 /* Each number must be within five of its standard errors, with some room for overlap. */
 static void assert_gaussian(const vtkp_dataset *mixtures, int64_t point, int axes, double total,
-                             const struct part *part)
+                            const struct part *part)
 {
     static const int entries[3][3][3] = { { { 0 } },
                                           { { 0, 2 }, { 2, 1 } },

@@ -1,4 +1,5 @@
 """A series of XML files into one VTKHDF file, and the example that writes such a file itself."""
+import re
 import shutil
 
 import numpy as np
@@ -39,6 +40,33 @@ def test_converting_finds_what_stays_the_same(tmp_path):
         assert {key: len(mesh["VTKHDF"][key]) for key in lengths} == lengths
         slots = {"Points": 3, "CellData/pressure": 5, "CellData/fixed material": 1}
         assert {key: len(grid["VTKHDF"][key]) for key in slots} == slots
+
+
+def test_amr_stays_amr(tmp_path):
+    """Its boxes move, and the first step lacks the finest level."""
+    expected = {}
+    for number, name in enumerate(["amr", "flat amr"]):
+        index, path = tmp_path / f"{number}.pvd", tmp_path / f"{number}.vtkhdf"
+        write_index(name, index)
+        run(COMMAND, "convert", index, path, "--codec=delta")
+        assert not run(COMMAND, "convert", path, path).stderr
+        expected[path] = {"times": TIMES, "steps": expectation(name)}
+        step = tmp_path / f"{number}_000001.vthb"
+        run(COMMAND, "convert", step, step.with_suffix(".vtkhdf"))
+        expected[step.with_suffix(".vtkhdf")] = {"steps": expectation(name)[1:2]}
+    for path, found in zip(expected, read("current-vtk", list(expected), by_steps=True)):
+        assert_has(found, expected[path], path.name)
+    with h5py.File(step.with_suffix(".vtkhdf")) as file:
+        assert file["VTKHDF/FieldData/TimeValue"][0] == TIMES[1]
+
+
+def test_amr_that_vtk_could_not_read_becomes_a_multiblock_with_a_note(tmp_path):
+    write_index("amr", tmp_path / "run.pvd")
+    index = tmp_path / "run_000001.vthb"
+    index.write_text(re.sub(r'origin="\S+', 'origin="0.123', index.read_text()))
+    note = run(COMMAND, "convert", index, tmp_path / "a.vtkhdf").stderr
+    assert b"the AMR is written as a multiblock: box 0 of level 0: its corner" in note
+    run(COMMAND, "diff", index, tmp_path / "a.vtkhdf")
 
 
 def test_parts_of_one_time_become_blocks_in_the_order_of_time(tmp_path):

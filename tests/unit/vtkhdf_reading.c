@@ -199,6 +199,20 @@ TEST(a_series_a_folder_and_the_file_itself_become_vtkhdf)
     assert_same(contents_of("a.vtkhdf"), older);
 }
 
+TEST(no_conversion_replaces_a_running_series)
+{
+    vtkp_series *running;
+    write_three_steps();
+    ASSERT_OK(vtkp_hdf5_enable(context));
+    ASSERT_OK(vtkp_convert(context, "run.pvd", "run.vtkhdf"));
+    ASSERT_OK(vtkp_hdf5_series_restart(context, "run.vtkhdf", 3, &running));
+    ASSERT_FAILS(vtkp_convert(context, "run.pvd", "run.vtkhdf"), VTKP_ERROR_IO, "another writer");
+    ASSERT_FAILS(vtkp_convert(context, "run_000000.vti", "run.vtkhdf"), VTKP_ERROR_IO,
+                 "another writer");
+    ASSERT_OK(vtkp_series_close(running));
+    assert_steps("run.vtkhdf", 3, 2);
+}
+
 TEST(the_plan_names_skipped_steps_or_memory_runs_out)
 {
     write_three_steps();
@@ -229,4 +243,5 @@ RUN_TESTS(LISTED(each_allocation_may_fail_and_leaves_nothing_open),
           LISTED(another_filter_is_left_to_hdf5_on_the_calling_thread),
           LISTED(a_read_can_be_cancelled), LISTED(converting_needs_the_add_on_to_be_enabled),
           LISTED(a_series_a_folder_and_the_file_itself_become_vtkhdf),
+          LISTED(no_conversion_replaces_a_running_series),
           LISTED(the_plan_names_skipped_steps_or_memory_runs_out))

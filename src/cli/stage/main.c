@@ -44,7 +44,8 @@ static int report(struct stage *stage, int status)
     return status;
 }
 
-/* Takes "--name=value", "--name value" or a switch, and leaves `*words` at the last that it used. */
+/* Takes "--name=value", "--name value" or a switch, and leaves `*words` at the last that it used.
+ */
 static int parse_option(vtkp_context *context, char ***words)
 {
     const char *name = **words + 2;

@@ -51,8 +51,13 @@ static void add_level(const struct vtkp_h5_leaf *leaf, const char *name)
                                  .boxes =
                                      vtkp_h5_step_entry(&level, counts, 0, boxes->lengths[0]) };
     const int64_t first = vtkp_h5_step_entry(&level, offsets, 0, 0);
-    vtkp_h5_add_inner_part(session, leaf->file,
-                           (struct vtkp_part){ .name = name, .time = (double)NAN }, NULL);
+    double *spacing =
+        vtkp_h5_need(session, vtkp_arena_take(&leaf->file->arena, 3 * sizeof *spacing));
+    if (!vtkp_h5_get_numbers(session, session->file->id, level.group, "Spacing", spacing, 3))
+        spacing = NULL;
+    vtkp_h5_add_inner_part(
+        session, leaf->file,
+        (struct vtkp_part){ .name = name, .time = (double)NAN, .spacing = spacing }, NULL);
     for (; node.box < node.boxes && vtkp_h5_ok(session); node.box++) {
         int64_t tuples[2];
         read_box(session, boxes, first + node.box, node.extent, tuples);
@@ -66,6 +71,7 @@ static void add_level(const struct vtkp_h5_leaf *leaf, const char *name)
 void vtkp_h5_describe_amr(const struct vtkp_h5_leaf *leaf)
 {
     struct vtkp_h5_session *session = leaf->session;
+    vtkp_h5_get_numbers(session, session->file->id, leaf->group, "Origin", leaf->file->origin, 3);
     for (int level = 0;
          vtkp_h5_exists(session, vtkp_h5_print(session, "%s/Level%d", leaf->group, level));
          level++) {

@@ -8,7 +8,8 @@
 enum { MOST_DEPTH = 128 };
 
 /* Returns whether the block is a dataset. */
-static bool add_block(struct vtkp_h5_session *session, const char *path, struct vtkp_h5_listed_block block)
+static bool add_block(struct vtkp_h5_session *session, const char *path,
+                      struct vtkp_h5_listed_block block)
 {
     struct vtkp_buffer *outline = &session->file->outline;
     if (vtkp_h5_get_text(session, session->file->id, path, "Type"))
@@ -38,7 +39,8 @@ static void add_assembly(struct vtkp_h5_session *session, const char *group, int
     for (const struct vtkp_h5_name *name = vtkp_h5_names(session, group, true);
          name && vtkp_h5_ok(session); name = name->next) {
         const char *path = vtkp_h5_print(session, "%s/%s", group, name->text);
-        if (!add_block(session, path, (struct vtkp_h5_listed_block){ name->text, .depth = depth }) &&
+        if (!add_block(session, path,
+                       (struct vtkp_h5_listed_block){ name->text, .depth = depth }) &&
             !is_link(session, path))
             add_assembly(session, path, depth + 1);
     }
@@ -70,8 +72,9 @@ static void add_collection(struct vtkp_h5_session *session, const char *root)
               sizeof(struct vtkp_h5_listed_block), compare_indices);
 }
 
-const struct vtkp_h5_listed_block *vtkp_h5_outline(struct vtkp_h5_session *session, const char *root,
-                                            bool is_collection, int64_t *count)
+const struct vtkp_h5_listed_block *vtkp_h5_outline(struct vtkp_h5_session *session,
+                                                   const char *root, bool is_collection,
+                                                   int64_t *count)
 {
     const struct vtkp_buffer *outline = &session->file->outline;
     const char *assembly = vtkp_h5_print(session, "%s/Assembly", root);
@@ -81,6 +84,7 @@ const struct vtkp_h5_listed_block *vtkp_h5_outline(struct vtkp_h5_session *sessi
         add_assembly(session, assembly, 0);
     else if (outline->size == 0)
         VTKP_H5_DAMAGED(session, "%s: it lacks the group 'Assembly'", root);
-    *count = vtkp_h5_ok(session) ? (int64_t)(outline->size / sizeof(struct vtkp_h5_listed_block)) : 0;
+    *count =
+        vtkp_h5_ok(session) ? (int64_t)(outline->size / sizeof(struct vtkp_h5_listed_block)) : 0;
     return (const void *)outline->bytes;
 }

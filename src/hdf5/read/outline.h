@@ -11,7 +11,8 @@ struct vtkp_h5_listed_block {
 };
 
 /* Gives them in order, each before those that it holds. The list lasts as long as the file. */
-const struct vtkp_h5_listed_block *vtkp_h5_outline(struct vtkp_h5_session *session, const char *root,
-                                            bool is_collection, int64_t *count);
+const struct vtkp_h5_listed_block *vtkp_h5_outline(struct vtkp_h5_session *session,
+                                                   const char *root, bool is_collection,
+                                                   int64_t *count);
 
 #endif

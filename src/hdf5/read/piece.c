@@ -88,8 +88,8 @@ static void read_labels(struct vtkp_h5_session *session, struct vtkp_h5_dataset 
 }
 
 struct vtkp_h5_leaf_array vtkp_h5_geometry(const struct vtkp_h5_leaf *leaf, const char *group,
-                                      const char *dataset, int place, const char *name,
-                                      int64_t first_row)
+                                           const char *dataset, int place, const char *name,
+                                           int64_t first_row)
 {
     struct vtkp_h5_dataset *found = vtkp_h5_find(leaf->session, group, dataset);
     struct vtkp_h5_leaf_array array = { NULL, place, name, .next_row = first_row };
@@ -125,7 +125,7 @@ static void assign_roles(struct vtkp_h5_session *session, const char *group,
 }
 
 struct vtkp_h5_leaf_array *vtkp_h5_list_arrays(const struct vtkp_h5_leaf *leaf, const char *holder,
-                                          int place, int64_t usual_row)
+                                               int place, int64_t usual_row)
 {
     struct vtkp_h5_session *session = leaf->session;
     const char *element = vtkp_place_elements[place],

@@ -42,13 +42,13 @@ int64_t vtkp_h5_step_entry(const struct vtkp_h5_leaf *leaf, const char *table, i
 
 /* The dataset is NULL if the group has none of that name. */
 struct vtkp_h5_leaf_array vtkp_h5_geometry(const struct vtkp_h5_leaf *leaf, const char *group,
-                                      const char *dataset, int place, const char *name,
-                                      int64_t first_row);
+                                           const char *dataset, int place, const char *name,
+                                           int64_t first_row);
 
 /* Lists the point, cell or field arrays in `holder`, up to one without a dataset. Those without
  * offsets of their own start at `usual_row`. The list lasts as long as the session. */
 struct vtkp_h5_leaf_array *vtkp_h5_list_arrays(const struct vtkp_h5_leaf *leaf, const char *holder,
-                                          int place, int64_t usual_row);
+                                               int place, int64_t usual_row);
 
 /* Both return the declaration's share, or NULL. The second takes the array's next rows. */
 struct vtkp_h5_share *vtkp_h5_declare(const struct vtkp_h5_leaf *leaf, struct vtkp_part *part,

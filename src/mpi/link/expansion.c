@@ -74,7 +74,8 @@ int vtkp_expand_into_view(const struct vtkp_call *call, const struct vtkp_envelo
     const int64_t value_size = vtkp_type_size((int)envelope->type);
     if (envelope->codec == VTKP_CODEC_NONE) {
         vtkp_to_host_order(bytes, size, (int)envelope->type);
-        place_run(view, block * envelope->block_bound / value_size, bytes, (int64_t)size / value_size);
+        place_run(view, block * envelope->block_bound / value_size, bytes,
+                  (int64_t)size / value_size);
         return VTKP_OK;
     }
     const struct vtkp_shape *shape = &envelope->shape;

@@ -53,7 +53,8 @@ static uint8_t *place_of(const struct vtkp_transfer *transfer, int64_t block)
 {
     if (arrives_in_place(transfer))
         return (uint8_t *)transfer->view.array.data + block * transfer->envelope.block_bound;
-    return transfer->arrivals.bytes + block % VTKP_BLOCKS_IN_FLIGHT * transfer->envelope.block_bound;
+    return transfer->arrivals.bytes +
+           block % VTKP_BLOCKS_IN_FLIGHT * transfer->envelope.block_bound;
 }
 
 static void post_blocks(const vtkp_link *link, struct vtkp_transfer *transfer)
@@ -64,8 +65,8 @@ static void post_blocks(const vtkp_link *link, struct vtkp_transfer *transfer)
         const int64_t block = transfer->posted;
         int64_t capacity = envelope->block_bound;
         if (arrives_in_place(transfer))
-            capacity = VTKP_MIN(capacity,
-                            envelope->values * vtkp_type_size((int)envelope->type) - block * capacity);
+            capacity = VTKP_MIN(capacity, envelope->values * vtkp_type_size((int)envelope->type) -
+                                              block * capacity);
         MPI_Request *request = &transfer->requests[block % VTKP_BLOCKS_IN_FLIGHT];
         *request = MPI_REQUEST_NULL;
         vtkp_check_transfer(transfer, MPI_Irecv(place_of(transfer, block), (int)capacity, MPI_BYTE,

@@ -137,7 +137,8 @@ static void describe_chunks(const struct vtkp_options *options, const struct vtk
     const struct vtkp_array_plan *plan = &message->entry.plan;
     const int64_t chosen = vtkp_option(options, VTKP_OPT_CODEC);
     envelope->shape = message->chunked.shape;
-    envelope->block_bound = (int64_t)vtkp_block_bound(plan->method.codec, (size_t)plan->blocks.size);
+    envelope->block_bound =
+        (int64_t)vtkp_block_bound(plan->method.codec, (size_t)plan->blocks.size);
     envelope->codec = envelope->shape.has_boxes                               ? VTKP_CODEC_DELTA
                       : chosen == VTKP_CODEC_LZ4 || chosen == VTKP_CODEC_LZMA ? chosen
                                                                               : VTKP_CODEC_FAST;

@@ -35,8 +35,8 @@ void vtkp_send_regrets(const vtkp_link *link, int to, int tag)
 static int post_envelope(vtkp_link *link, struct vtkp_transfer *transfer)
 {
     struct vtkp_envelope *envelope = &transfer->envelope;
-    transfer->sends = vtkp_allocate_zeros(
-        &link->context->allocator, VTKP_MAX(envelope->blocks, 1), sizeof *transfer->sends);
+    transfer->sends = vtkp_allocate_zeros(&link->context->allocator, VTKP_MAX(envelope->blocks, 1),
+                                          sizeof *transfer->sends);
     if (!transfer->sends)
         return VTKP_OUT_OF_MEMORY(&link->context->error);
     envelope->block_tag = link->next_block_tag;

@@ -72,7 +72,8 @@ static int copy_block(void *state, struct vtkp_entry *entry, const struct vtkp_b
         vtkp_append(sizes, &block->size, sizeof block->size);
     if (!end || sizes->has_failed)
         return VTKP_OUT_OF_MEMORY(progress->step->call.error);
-    /* The C library copies a large array a third faster in one piece, and the buffer has the capacity. */
+    /* The C library copies a large array a third faster in one piece, and the buffer has the
+     * capacity. */
     if (vtkp_is_compressed(&progress->step->contents.settings) ||
         !lies_in_solvers_memory(entry, block))
         vtkp_stream_copy(end, block->bytes, block->size);

@@ -168,13 +168,14 @@ static int load(const struct vtkp_call *call, const struct vtkp_stored *stored,
     }
     const struct vtkp_cell_mark first = *find_mark(stream, of_ids, wanted.begin);
     const int64_t limit = find_mark(stream, of_ids, wanted.end - 1)[1].position;
-    const size_t capacity = (size_t)VTKP_MIN(limit - first.position, LOADED_AT_ONCE) * sizeof(int32_t);
+    const size_t capacity =
+        (size_t)VTKP_MIN(limit - first.position, LOADED_AT_ONCE) * sizeof(int32_t);
     struct cursor cursor = { call,
                              &stored->input,
                              { source.index, &stream->numbers },
                              limit,
-                             .numbers =
-                                 (void *)vtkp_buffer_reuse(&call->workspace->slots->binary, capacity) };
+                             .numbers = (void *)vtkp_buffer_reuse(&call->workspace->slots->binary,
+                                                                  capacity) };
     if (!cursor.numbers)
         return VTKP_OUT_OF_MEMORY(call->error);
     return of_ids ? load_ids(&cursor, first, wanted, target)

@@ -150,8 +150,8 @@ static int read_extent(const struct vtkp_input_file *file, const char *name, str
 }
 
 /* A level of AMR is called as in VTKHDF, so that the two compare alike. */
-static int name_level(struct vtkp_input_file *file, struct vtkp_part *part,
-                      struct vtkp_error *error)
+static int describe_level(struct vtkp_input_file *file, struct vtkp_part *part,
+                          struct vtkp_error *error)
 {
     const char *level = vtkp_attribute(part->handle, "level");
     char name[32];
@@ -159,7 +159,17 @@ static int name_level(struct vtkp_input_file *file, struct vtkp_part *part,
         return VTKP_OK;
     (void)snprintf(name, sizeof name, "Level%.20s", level);
     part->name = vtkp_arena_string(&file->arena, name);
-    return part->name ? VTKP_OK : VTKP_OUT_OF_MEMORY(error);
+    double *spacing = vtkp_arena_take(&file->arena, 3 * sizeof *spacing);
+    if (!part->name || !spacing)
+        return VTKP_OUT_OF_MEMORY(error);
+    /* The boxes can be read without these two, so a fault in them only leaves the level a block. */
+    const struct vtkp_node *body = file->whole.handle;
+    struct vtkp_error ignored;
+    if (vtkp_attribute(body, "origin") && vtkp_attribute(part->handle, "spacing") &&
+        vtkp_get_numbers(body, "origin", VTKP_FLOAT64, 3, file->origin, &ignored) == VTKP_OK &&
+        vtkp_get_numbers(part->handle, "spacing", VTKP_FLOAT64, 3, spacing, &ignored) == VTKP_OK)
+        part->spacing = spacing;
+    return VTKP_OK;
 }
 
 static int add_part(struct vtkp_input_file *file, const struct vtkp_node *node, int depth,
@@ -174,7 +184,7 @@ static int add_part(struct vtkp_input_file *file, const struct vtkp_node *node, 
     if (file->form == VTKP_COLLECTION)
         VTKP_TRY(vtkp_get_numbers(node, "timestep", VTKP_FLOAT64, 1, &part.time, error));
     if (file->form == VTKP_MULTIBLOCK)
-        VTKP_TRY(name_level(file, &part, error));
+        VTKP_TRY(describe_level(file, &part, error));
     VTKP_TRY(read_extent(file, "Extent", &part, error));
     if (file->kind && file->form == VTKP_SERIAL)
         VTKP_TRY(describe_piece(file, &part, error));
