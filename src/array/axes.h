@@ -6,7 +6,8 @@
 
 /* Both return a view that borrows from the given one, and may lack its padding. */
 
-/* The result has the same values in the order in which they lie in memory, or as near to it as a view can. */
+/* The result has the same values in the order in which they lie in memory, or as near to it as a
+ * view can. */
 struct vtkp_view vtkp_in_memory_order(const struct vtkp_view *view);
 
 /* `copy` has the view's values, packed in memory order. The result describes that copy, and gives

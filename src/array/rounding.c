@@ -53,7 +53,8 @@ struct vtkp_rounding vtkp_rounding_from(const struct vtkp_options *own,
 
 struct vtkp_range vtkp_range_union(struct vtkp_range a, struct vtkp_range b)
 {
-    return (struct vtkp_range){ vtkp_is_before(b.low, a.low) ? b.low : a.low, vtkp_is_before(a.high, b.high) ? b.high : a.high };
+    return (struct vtkp_range){ vtkp_is_before(b.low, a.low) ? b.low : a.low,
+                                vtkp_is_before(a.high, b.high) ? b.high : a.high };
 }
 
 void vtkp_scale_bound(struct vtkp_rounding *rounding, struct vtkp_range range)

@@ -278,7 +278,8 @@ static struct tile tile_at(const struct tiling *tiling, int64_t index)
 }
 
 void vtkp_copy_tiles(const struct vtkp_transposition *transposition,
-                     const struct vtkp_tuple_bounds *box, struct vtkp_packed_range range, bool gathers)
+                     const struct vtkp_tuple_bounds *box, struct vtkp_packed_range range,
+                     bool gathers)
 {
     _Alignas(VTKP_CACHE_LINE) uint8_t bytes[TILE_BYTES];
     const struct tiling tiling = plan_tiles(transposition, box, range);

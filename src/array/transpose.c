@@ -130,7 +130,7 @@ static void transpose(const struct vtkp_transposition *transposition,
         for (int j = 0; j < 3; j++) {
             const struct prism rows = prism_of(slices.begin, slices.end, extent[0], j);
             struct vtkp_tuple_bounds box = { { rows.begin, rows.low, slices.low },
-                                          { rows.end, rows.high, slices.high } };
+                                             { rows.end, rows.high, slices.high } };
             if (clip(transposition, &box))
                 vtkp_copy_tiles(transposition, &box, range, gathers);
         }

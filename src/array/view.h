@@ -39,7 +39,8 @@ struct vtkp_view {
 };
 
 /* Describes packed values that need no checking. The view owns nothing. */
-VTKP_INLINE struct vtkp_view vtkp_packed_view(int type, const void *data, int64_t tuples, int components)
+VTKP_INLINE struct vtkp_view vtkp_packed_view(int type, const void *data, int64_t tuples,
+                                              int components)
 {
     return (struct vtkp_view){ vtkp_packed(type, data, tuples, components), tuples, true, NULL };
 }

@@ -56,8 +56,8 @@ int vtkp_blame(struct vtkp_error *error, int status, const char *format, ...)
     if (length + sizeof ": " <= capacity)
         vtkp_set_error(error, status, "%s: %s", subject, cause.message);
     else if (capacity >= (size_t)2 * KEPT_START)
-        vtkp_set_error(error, status, "%.*s...%s: %s", (int)next_character(subject, KEPT_START),
-                       subject, subject + next_character(subject, length - capacity + KEPT_START + 8),
-                       cause.message);
+        vtkp_set_error(
+            error, status, "%.*s...%s: %s", (int)next_character(subject, KEPT_START), subject,
+            subject + next_character(subject, length - capacity + KEPT_START + 8), cause.message);
     return status;
 }

@@ -65,8 +65,8 @@ void vtkp_prefault(void *memory VTKP_UNUSED, size_t size VTKP_UNUSED)
         return;
     char *first = (char *)memory + lead;
     const size_t length = (size - lead) / page * page;
-    /* The advice takes time even for pages that are present, so one page is tested for all. Linux before 5.14 refuses
-     * the advice, and then the pages come one by one. */
+    /* The advice takes time even for pages that are present, so one page is tested for all. Linux
+     * before 5.14 refuses the advice, and then the pages come one by one. */
     unsigned char residence;
     if (mincore(first + length - page, page, &residence) == 0 && !(residence & 1))
         (void)madvise(first, length, MADV_POPULATE_WRITE);

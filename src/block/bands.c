@@ -5,7 +5,8 @@
 #include "block/encode.h"
 
 struct vtkp_entry_bands {
-    int64_t blocks; /* A band has so many. With 1, each worker gathers its own; with 0, there are no bands. */
+    int64_t blocks; /* A band has so many. With 1, each worker gathers its own; with 0, there are no
+                       bands. */
     int64_t first;  /* The number of the first band in the ring. */
 };
 

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
+#include "base/decimal.h"
 #include "base/number.h"
 #include "base/words.h"
-#include "base/decimal.h"
 
 enum { VALUES_PER_LINE = 6, SCANNED_VALUES = 1024 };
 
@@ -88,8 +88,7 @@ static bool parse_float(bool is_float32, const char *text, size_t length, uint8_
 static bool parse_large(const char *text, size_t length, double real, uint64_t *magnitude)
 {
     *magnitude = 0;
-    for (size_t at = 0; at < length && (text[at] == '.' || vtkp_is_digit(text[at]));
-         at++) {
+    for (size_t at = 0; at < length && (text[at] == '.' || vtkp_is_digit(text[at])); at++) {
         bool is_fraction = (double)*magnitude > real / 2;
         if (text[at] == '.' || (is_fraction && text[at] == '0'))
             continue;

@@ -192,7 +192,8 @@ int vtkp_check_placed(const int64_t *extents, int64_t count, const int64_t whole
     for (int64_t i = 0, first = -1; i < count; i++) {
         const int64_t *extent = extents + 6 * i;
         const struct box cells = cells_of(extent, whole);
-        if (vtkp_is_empty_extent(extent) || !overlaps(&cells, &cells) || extent[0] || extent[2] || extent[4])
+        if (vtkp_is_empty_extent(extent) || !overlaps(&cells, &cells) || extent[0] || extent[2] ||
+            extent[4])
             continue;
         if (first >= 0)
             return VTKP_FAIL(error, VTKP_ERROR_DATA,

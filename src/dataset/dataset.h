@@ -87,8 +87,9 @@ struct vtkp_dataset {
     bool has_direction, has_time;
     double time;
     int ghost_layers;
-    /* The items are of struct vtkp_named_array. The geometry has the points or coordinates, and then every part
-     * of every cell list, all named "cells"; so copying and options need no special case. */
+    /* The items are of struct vtkp_named_array. The geometry has the points or coordinates, and
+     * then every part of every cell list, all named "cells"; so copying and options need no special
+     * case. */
     struct vtkp_name_list arrays[VTKP_PLACES];
     struct vtkp_named_array *active[VTKP_PLACES][VTKP_ROLES]; /* which array has each role */
     struct vtkp_cell_list cell_lists[VTKP_MOST_CELL_LISTS];
@@ -150,7 +151,8 @@ bool vtkp_has_ghosts(const vtkp_dataset *dataset);
  * neither. Sets the number of arrays in that element. */
 const char *vtkp_geometry_element(const vtkp_dataset *dataset, int *arrays);
 
-/* Returns an array's values as a file has them, before rounding. `store` is the context's option. */
+/* Returns an array's values as a file has them, before rounding. `store` is the context's option.
+ */
 struct vtkp_source vtkp_source_of(const vtkp_dataset *dataset, int place,
                                   const struct vtkp_named_array *array, int64_t store);
 

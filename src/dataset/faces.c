@@ -76,7 +76,8 @@ const uint8_t *vtkp_fetch_faces(const struct vtkp_source *source, int64_t first,
         int64_t values[BATCH], batch = VTKP_MIN(first + count - at, (int64_t)BATCH);
         int64_t counts[BATCH], places[BATCH], found = 0;
         vtkp_pager_integers(faces, at, batch, values);
-        /* Each count is replaced by a valid id for a moment, so that one plain loop checks all values. */
+        /* Each count is replaced by a valid id for a moment, so that one plain loop checks all
+         * values. */
         for (; walk.next_count < at + batch; found++) {
             places[found] = walk.next_count - at;
             counts[found] = values[places[found]];
@@ -115,14 +116,14 @@ const uint8_t *vtkp_fetch_face_offsets(const struct vtkp_source *source, int64_t
 }
 
 const uint8_t *vtkp_fetch_placeholder_faces(const struct vtkp_source *source, int64_t first,
-                                      int64_t count, uint8_t *scratch)
+                                            int64_t count, uint8_t *scratch)
 {
     (void)first;
     return memset(scratch, 0, (size_t)(count * vtkp_type_size(source->type)));
 }
 
 const uint8_t *vtkp_fetch_placeholder_face_offsets(const struct vtkp_source *source, int64_t first,
-                                             int64_t count, uint8_t *scratch)
+                                                   int64_t count, uint8_t *scratch)
 {
     int size = vtkp_type_size(source->type);
     memset(scratch, -1, (size_t)(count * size));

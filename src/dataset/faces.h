@@ -20,8 +20,8 @@ int64_t vtkp_skip_polyhedron(struct vtkp_pager *faces, int64_t position);
 
 /* These fetch the faces and their offsets for a topology with placeholder faces. */
 const uint8_t *vtkp_fetch_placeholder_faces(const struct vtkp_source *source, int64_t first,
-                                      int64_t count, uint8_t *scratch);
+                                            int64_t count, uint8_t *scratch);
 const uint8_t *vtkp_fetch_placeholder_face_offsets(const struct vtkp_source *source, int64_t first,
-                                             int64_t count, uint8_t *scratch);
+                                                   int64_t count, uint8_t *scratch);
 
 #endif

@@ -112,7 +112,8 @@ static int compare_occurrences(const void *first, const void *second)
     return (a->leaf > b->leaf) - (a->leaf < b->leaf);
 }
 
-/* A dataset that occurs twice is usually a mistake, and two entries of one write cannot share a static array's cache. */
+/* A dataset that occurs twice is usually a mistake, and two entries of one write cannot share a
+ * static array's cache. */
 static int refuse_repeats(const struct vtkp_outline *outline, vtkp_context *context)
 {
     const int64_t count = outline->leaf_count;

@@ -281,7 +281,8 @@ struct vtkp_source vtkp_cell_source(const struct vtkp_topology *topology, int pa
         source.values = is_placeholder ? 1 : vtkp_view_values(topology->faces);
         source.fetch = is_placeholder ? vtkp_fetch_placeholder_faces : vtkp_fetch_faces;
     } else {
-        source.fetch = is_placeholder ? vtkp_fetch_placeholder_face_offsets : vtkp_fetch_face_offsets;
+        source.fetch =
+            is_placeholder ? vtkp_fetch_placeholder_face_offsets : vtkp_fetch_face_offsets;
     }
     return source;
 }

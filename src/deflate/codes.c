@@ -24,8 +24,8 @@ static uint32_t coded_bits(const uint16_t *codewords, const uint32_t *counts, ui
 
 uint32_t vtkp_build_codes(struct vtkp_codes *codes, const struct vtkp_histogram *histogram)
 {
-    vtkp_build_code(histogram->litlen, VTKP_LITLEN_SYMBOLS, histogram->flat_rows, VTKP_CODEWORD_BITS,
-                    codes->litlen);
+    vtkp_build_code(histogram->litlen, VTKP_LITLEN_SYMBOLS, histogram->flat_rows,
+                    VTKP_CODEWORD_BITS, codes->litlen);
     /* A distance's codeword may also have to carry its lowest extra bit. */
     vtkp_build_code(histogram->distance, VTKP_DISTANCE_SYMBOLS, 0, VTKP_CODEWORD_BITS - 1,
                     codes->distance);

@@ -15,8 +15,8 @@ enum {
     VTKP_MAX_STORED = 65535,
     VTKP_ADLER_MODULUS = 65521,
 
-    /* A codeword is 16 bits: up to 12 bits of the stream at the top, and their count in the low 4. Four
-     * codewords and the 7 bits left over from earlier ones always fit one 64-bit word. */
+    /* A codeword is 16 bits: up to 12 bits of the stream at the top, and their count in the low 4.
+     * Four codewords and the 7 bits left over from earlier ones always fit one 64-bit word. */
     VTKP_CODEWORD_BITS = 12,
     VTKP_CODEWORD_COUNT_MASK = 15,
 

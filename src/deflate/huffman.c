@@ -149,8 +149,8 @@ VTKP_INLINE uint16_t reverse_bits(uint16_t word)
     return (uint16_t)(word << 8 | word >> 8);
 }
 
-/* Sets the length of each symbol in `codewords`, and counts the symbols of each length. Returns false
- * if a flat row lies too deep. */
+/* Sets the length of each symbol in `codewords`, and counts the symbols of each length. Returns
+ * false if a flat row lies too deep. */
 static bool assign_lengths(const struct alphabet *alphabet, uint32_t row_floor, uint16_t *codewords,
                            uint32_t *with_length)
 {
@@ -177,7 +177,8 @@ static bool assign_lengths(const struct alphabet *alphabet, uint32_t row_floor, 
             if (depth + VTKP_ROW_BITS > alphabet->max_bits)
                 return false;
             for (size_t i = 0; i < VTKP_ROW; i++)
-                codewords[(symbol - FIRST_ROW_LEAF) * VTKP_ROW + i] = (uint16_t)(depth + VTKP_ROW_BITS);
+                codewords[(symbol - FIRST_ROW_LEAF) * VTKP_ROW + i] =
+                    (uint16_t)(depth + VTKP_ROW_BITS);
             with_length[depth]--;
             with_length[depth + VTKP_ROW_BITS] += VTKP_ROW;
         }

@@ -30,7 +30,7 @@ struct vtkp_lane_cursor {
 
 /* Gives the bytes by which a lane can go on and still have its margins. */
 VTKP_INLINE int64_t vtkp_bytes_to_margins(const struct vtkp_inflate_lane *lane,
-                                 const struct vtkp_lane_cursor *cursor)
+                                          const struct vtkp_lane_cursor *cursor)
 {
     int64_t input = vtkp_input_left(lane, cursor->position) - VTKP_INPUT_MARGIN;
     int64_t output = vtkp_output_left(lane, cursor->out) - VTKP_OUTPUT_MARGIN;
@@ -107,8 +107,8 @@ VTKP_INLINE void vtkp_take_other_symbol(struct vtkp_inflate_lane *lane,
     }
     lane->goes_alone = rounds->patience < 0;
     rounds->bytes_left = lane->state != VTKP_IN_BLOCK || lane->goes_alone
-                       ? -1
-                       : VTKP_MIN(rounds->bytes_left, vtkp_bytes_to_margins(lane, cursor));
+                             ? -1
+                             : VTKP_MIN(rounds->bytes_left, vtkp_bytes_to_margins(lane, cursor));
 }
 
 VTKP_INLINE void vtkp_finish_round(struct vtkp_inflate_lane *lane, struct vtkp_lane_cursor *cursor,
@@ -142,10 +142,12 @@ VTKP_INLINE void vtkp_decode_side_by_side(struct vtkp_inflate_lane *lanes, size_
     struct vtkp_rounds rounds = { INT64_MAX, VTKP_PATIENCE };
     VTKP_UNROLLED_FOR (i, count) {
         cursors[i] = (struct vtkp_lane_cursor){ lanes[i].position, lanes[i].out, 0, 0 };
-        rounds.bytes_left = VTKP_MIN(rounds.bytes_left, vtkp_bytes_to_margins(&lanes[i], &cursors[i]));
+        rounds.bytes_left =
+            VTKP_MIN(rounds.bytes_left, vtkp_bytes_to_margins(&lanes[i], &cursors[i]));
     }
     for (; rounds.bytes_left >= 0; rounds.patience += (int64_t)count - 1) {
-        rounds.bytes_left -= density == VTKP_FEW_MATCHES ? VTKP_LITERAL_ROUND_BYTES : VTKP_OUTPUT_MARGIN;
+        rounds.bytes_left -=
+            density == VTKP_FEW_MATCHES ? VTKP_LITERAL_ROUND_BYTES : VTKP_OUTPUT_MARGIN;
         vtkp_take_literals(lanes, cursors, count,
                            density == VTKP_MANY_MATCHES ? VTKP_LITERALS_BEFORE_MATCH
                                                         : VTKP_LITERALS_PER_WORD);

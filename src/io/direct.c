@@ -19,8 +19,7 @@ enum {
 int vtkp_fetch_direct(const struct vtkp_direct *direct, int thread, int64_t position, size_t size,
                       const uint8_t **bytes)
 {
-    uint8_t *buffer =
-        vtkp_align_up(direct->mapping + (size_t)thread * HUGE_PAGE, HUGE_PAGE);
+    uint8_t *buffer = vtkp_align_up(direct->mapping + (size_t)thread * HUGE_PAGE, HUGE_PAGE);
     size_t lead = (size_t)position % SECTOR;
     *bytes = buffer + lead;
     return vtkp_read_at_least(direct->descriptor, position - (int64_t)lead, lead + size,

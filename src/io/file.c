@@ -44,8 +44,8 @@ static int name_temporary(struct vtkp_file *file, bool creates_replacement)
 static bool is_name_of(const char *place, const char *path, struct vtkp_identity file)
 {
     static const char descriptors[] = "/dev/fd/";
-    bool is_descriptor = vtkp_starts_with(place, descriptors) &&
-                         vtkp_folder_length(place) == strlen(descriptors);
+    bool is_descriptor =
+        vtkp_starts_with(place, descriptors) && vtkp_folder_length(place) == strlen(descriptors);
     return !is_descriptor &&
            (strcmp(place, path) == 0 || vtkp_is_same_file(vtkp_identify(place), file));
 }

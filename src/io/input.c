@@ -63,7 +63,8 @@ static bool is_within(const struct vtkp_input *input, int64_t position, size_t s
     return position >= 0 && position <= input->size && size <= (uint64_t)(input->size - position);
 }
 
-int vtkp_read_at_least(int descriptor, int64_t position, size_t needed, size_t capacity, uint8_t *to)
+int vtkp_read_at_least(int descriptor, int64_t position, size_t needed, size_t capacity,
+                       uint8_t *to)
 {
     for (size_t done = 0; done < needed;) {
         size_t count;

@@ -26,7 +26,8 @@ void vtkp_set_input_aside(struct vtkp_input *input);
 /* Opens a closed file again, and fails if it is no longer what it was. */
 int vtkp_reopen_input(struct vtkp_input *input, const char *path, struct vtkp_error *error);
 
-int vtkp_read_at_least(int descriptor, int64_t position, size_t needed, size_t capacity, uint8_t *to);
+int vtkp_read_at_least(int descriptor, int64_t position, size_t needed, size_t capacity,
+                       uint8_t *to);
 int vtkp_read_input(const struct vtkp_input *input, int64_t position, size_t size, void *to);
 
 /* Points `bytes` at the range: where it lies, or in `scratch`. */

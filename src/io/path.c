@@ -128,7 +128,8 @@ int vtkp_make_folder(const char *path, struct vtkp_error *error)
 int vtkp_check_extension(const char *path, const char *prefix, const char *extension,
                          struct vtkp_error *error)
 {
-    static const char known[] = VTKP_XML_EXTENSIONS "|" VTKP_SERIES_EXTENSIONS "|vtk|" VTKP_HDF5_EXTENSIONS;
+    static const char known[] =
+        VTKP_XML_EXTENSIONS "|" VTKP_SERIES_EXTENSIONS "|vtk|" VTKP_HDF5_EXTENSIONS;
     if (!path || !*path)
         return VTKP_REFUSE(error, "the path is %s", path ? "empty" : "NULL");
     char wanted[8];

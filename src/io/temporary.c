@@ -40,8 +40,7 @@ void vtkp_name_temporary(struct vtkp_buffer *temporary, const char *path, uint32
 
 const char *vtkp_final_name(const char *entry, size_t *length)
 {
-    if (!vtkp_starts_with(entry, PREFIX) ||
-        strcmp(vtkp_extension(entry) - 1, SUFFIX) != 0)
+    if (!vtkp_starts_with(entry, PREFIX) || strcmp(vtkp_extension(entry) - 1, SUFFIX) != 0)
         return NULL;
     const char *name = entry + strlen(PREFIX);
     for (int number = 0; number < 2; number++) {

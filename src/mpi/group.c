@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/process.h"
-#include "parallel/pool.h"
 #include "base/words.h"
+#include "parallel/pool.h"
 
 #define RANK_PREFIX "rank "
 

@@ -96,8 +96,8 @@ static int compare(struct vtkp_index_guard *guard, const struct vtkp_input *inde
         VTKP_TRY(read_checksum(index, 0, index->size, &checksum, error));
         guard->is_displaced = checksum != guard->checksum;
     } else {
-        VTKP_TRY(read_checksum(index, used, VTKP_MIN(used + REACH_OF_A_STEP, padding_end), &checksum,
-                               error));
+        VTKP_TRY(read_checksum(index, used, VTKP_MIN(used + REACH_OF_A_STEP, padding_end),
+                               &checksum, error));
         guard->is_displaced = checksum != 0;
     }
     return VTKP_OK;

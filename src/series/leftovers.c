@@ -31,8 +31,7 @@ static bool is_leftover(const struct sweep *sweep, const char *entry)
     if (!name)
         return false;
     if (sweep->step)
-        return vtkp_starts_with(name, sweep->step) &&
-               name[strlen(sweep->step)] == '_';
+        return vtkp_starts_with(name, sweep->step) && name[strlen(sweep->step)] == '_';
     if (length == strlen(sweep->index) && memcmp(name, sweep->index, length) == 0)
         return true;
     const char *end = after_step(sweep, name);

@@ -21,5 +21,6 @@ size_t vtkp_stem_length(const char *index)
 {
     const struct vtkp_word kind = vtkp_promised_extension(index);
     const char *end = kind.text ? kind.text : vtkp_extension(index);
-    return vtkp_has_extension(index, VTKP_SERIES_EXTENSIONS) ? (size_t)(end - 1 - index) : strlen(index);
+    return vtkp_has_extension(index, VTKP_SERIES_EXTENSIONS) ? (size_t)(end - 1 - index)
+                                                             : strlen(index);
 }

@@ -1,6 +1,7 @@
 /* A time series: names the steps' files and keeps their times in order. */
 #include "series/series.h"
 
+#include "base/decimal.h"
 #include "base/number.h"
 #include "base/xml.h"
 #include "context/background.h"
@@ -10,10 +11,9 @@
 #include "io/folders.h"
 #include "io/path.h"
 #include "series/leftovers.h"
+#include "series/names.h"
 #include "series/step_index.h"
 #include "write/write.h"
-#include "base/decimal.h"
-#include "series/names.h"
 
 /* More digits than any count of steps has; a longer number in a name is no step number. */
 enum { MOST_DIGITS = 15 };
@@ -252,7 +252,8 @@ static void destroy_listing(struct vtkp_task *task)
     vtkp_release(&((struct listing *)task)->series->context->allocator, task);
 }
 
-/* Makes the task that lists the file at step_path. On failure it sets the message and gives NULL. */
+/* Makes the task that lists the file at step_path. On failure it sets the message and gives NULL.
+ */
 static struct listing *new_listing(vtkp_series *series, size_t file, double time)
 {
     const struct vtkp_buffer *path = &series->step_path;

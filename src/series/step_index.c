@@ -146,7 +146,8 @@ void vtkp_index_free(struct vtkp_step_index *index)
 
 int vtkp_index_check(struct vtkp_step_index *index)
 {
-    return vtkp_check_index(&index->guard, index->path, index->used, index->padding_end, index->error);
+    return vtkp_check_index(&index->guard, index->path, index->used, index->padding_end,
+                            index->error);
 }
 
 int vtkp_index_start(struct vtkp_step_index *index, vtkp_step_filter keep, void *user, bool sync)

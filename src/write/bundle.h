@@ -19,8 +19,8 @@ struct vtkp_bundle {
 };
 
 /* Both check the dataset and that its pieces are alike, and open a document for each leaf. The time
- * of a composite overrides the times within it. Unless `time` is NULL, it overrides them all. Close the bundle
- * whatever the status. */
+ * of a composite overrides the times within it. Unless `time` is NULL, it overrides them all. Close
+ * the bundle whatever the status. */
 int vtkp_open_bundle(struct vtkp_bundle *bundle, vtkp_context *context, struct vtkp_call call,
                      const vtkp_dataset *dataset, const double *time);
 int vtkp_open_chunked_bundle(struct vtkp_bundle *bundle, vtkp_context *context,

@@ -5,8 +5,8 @@
 #include "dataset/dataset.h"
 #include "xml/markup.h"
 
-/* Prints the attributes of the dataset's element: Origin, Spacing, Direction, and WholeExtent unless
- * `whole` is NULL. */
+/* Prints the attributes of the dataset's element: Origin, Spacing, Direction, and WholeExtent
+ * unless `whole` is NULL. */
 void vtkp_print_frame(struct vtkp_buffer *xml, const vtkp_dataset *dataset, const int64_t whole[6]);
 
 void vtkp_print_roles(struct vtkp_buffer *xml, const vtkp_dataset *dataset, int place);

@@ -69,7 +69,7 @@ static int add_file(struct draft *draft, const struct vtkp_file_share *share)
         vtkp_contents_of_leaves(bundle, share->first_leaf, share->leaf_count);
     struct vtkp_requested_file *file = &request->files[request->file_count++];
     *file = (struct vtkp_requested_file){ vtkp_empty_xml(bundle->call.allocator), NULL,
-                                    own.entries - request->contents.entries, own.count };
+                                          own.entries - request->contents.entries, own.count };
     if (draft->spread->form != VTKP_ONE_FILE) {
         draft->name.size = 0;
         vtkp_print_file_name(&draft->name, draft->spread, share->node, share->number);

@@ -23,7 +23,8 @@ struct writing {
     bool has_final_offsets;
 };
 
-static int blame_file(const struct writing *writing, const struct vtkp_requested_file *file, int status)
+static int blame_file(const struct writing *writing, const struct vtkp_requested_file *file,
+                      int status)
 {
     return file->name ? vtkp_blame(writing->call->error, status, "%s", file->name) : status;
 }
@@ -64,9 +65,10 @@ static int begin_file(struct writing *writing)
     const struct vtkp_write_request *request = writing->request;
     struct vtkp_contents *contents = &writing->contents;
     const int64_t turn = writing->begun++;
-    struct vtkp_requested_file *file = &request->files[request->contents.settings.container.is_reversed
-                                                     ? request->file_count - 1 - turn
-                                                     : turn];
+    struct vtkp_requested_file *file =
+        &request->files[request->contents.settings.container.is_reversed
+                            ? request->file_count - 1 - turn
+                            : turn];
     *contents = (struct vtkp_contents){ request->contents.settings,
                                         request->contents.entries + file->first_entry,
                                         file->entry_count, NULL };

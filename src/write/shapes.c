@@ -4,8 +4,7 @@ void vtkp_shape_of_image(const int64_t dims[3], int place, struct vtkp_shape *sh
 {
     shape->axes = dims[2] != 1 ? 3 : dims[1] != 1 ? 2 : 1;
     for (int64_t axis = 0; axis < shape->axes; axis++)
-        shape->lengths[shape->axes - 1 - axis] =
-            vtkp_place_length(dims[axis], place);
+        shape->lengths[shape->axes - 1 - axis] = vtkp_place_length(dims[axis], place);
 }
 
 static struct vtkp_chunked shape_entry(const struct vtkp_document *document, int64_t index)

@@ -150,10 +150,10 @@ static bool copy_files(struct snapshot *snapshot, const struct vtkp_write_reques
         if (snapshot->files.has_failed)
             return false;
         struct vtkp_requested_file *to = files_of(snapshot, &count) + i;
-        *to = (struct vtkp_requested_file){ to->xml,
-                                      from->name ? vtkp_arena_string(&snapshot->arena, from->name)
-                                                 : NULL,
-                                      from->first_entry, from->entry_count };
+        *to = (struct vtkp_requested_file){
+            to->xml, from->name ? vtkp_arena_string(&snapshot->arena, from->name) : NULL,
+            from->first_entry, from->entry_count
+        };
         if (!copy_xml(&to->xml, &from->xml) || (from->name && !to->name))
             return false;
     }
@@ -252,8 +252,7 @@ static bool plan_copy(struct held_array *held, struct vtkp_array_plan *plan)
     if (plan->is_cached)
         return true;
     int64_t tuples = original->values / original->components;
-    held->view =
-        vtkp_packed_view(original->type, copy->bytes, tuples, original->components);
+    held->view = vtkp_packed_view(original->type, copy->bytes, tuples, original->components);
     const struct vtkp_view *view = vtkp_view_behind(original);
     if (view && vtkp_tuples_to_transpose(&view->array) > 0) {
         held->sorted = vtkp_in_memory_order(view);

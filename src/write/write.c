@@ -2,9 +2,9 @@
 #include "write/write.h"
 
 #include "context/background.h"
+#include "io/path.h"
 #include "write/files.h"
 #include "write/index/listing.h"
-#include "io/path.h"
 
 static int list_files(const struct vtkp_spread *spread, struct vtkp_xml *index)
 {

@@ -159,7 +159,8 @@ int remove_files(void)
 
 static int hidden_files;
 
-static int remove_entry(const char *path, const struct stat *facts VTKP_UNUSED, int kind VTKP_UNUSED, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *facts VTKP_UNUSED,
+                        int kind VTKP_UNUSED, struct FTW *place)
 {
     if (strcmp(path, ".") == 0)
         return 0;

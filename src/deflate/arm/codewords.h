@@ -131,8 +131,9 @@ LANE_OP uint64x2_t join_codewords(uint16x8_t codewords, int8x16_t drops, uint8_t
         vshlq_u16(vbicq_u16(codewords, vdupq_n_u16(VTKP_CODEWORD_COUNT_MASK)),
                   (int16x8_t)vqtbl1q_s8(drops, (uint8x16_t)second_codewords + (uint8_t)(8 * half)));
     return (uint64x2_t)vshlq_u32(
-        (uint32x4_t)pairs, (int32x4_t)vqtbl1q_s8(vmulq_s8(drops, directions),
-                                                 (uint8x16_t)inner_codewords + (uint8_t)(8 * half)));
+        (uint32x4_t)pairs,
+        (int32x4_t)vqtbl1q_s8(vmulq_s8(drops, directions),
+                              (uint8x16_t)inner_codewords + (uint8_t)(8 * half)));
 }
 
 /* Sums wrap around, which does no harm to a position within a byte. */
@@ -161,9 +162,9 @@ LANE_OP void write_two_quads(const struct quads *quads, size_t at, struct vtkp_b
     write_word(writer, second, quads->finished[at + 1]);
 }
 
-/* Writes the `quads`, and replaces them by those of the next codewords. Taking turns keeps the integer
- * and the vector units busy together. Each lane of `position` is the number of pending bits,
- * modulo 8, after the quads; the new one is returned. */
+/* Writes the `quads`, and replaces them by those of the next codewords. Taking turns keeps the
+ * integer and the vector units busy together. Each lane of `position` is the number of pending
+ * bits, modulo 8, after the quads; the new one is returned. */
 LANE_OP int8x16_t pack_step(const uint16_t *from, struct quads *quads, int8x16_t position,
                             struct vtkp_bit_writer *writer)
 {

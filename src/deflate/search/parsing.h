@@ -32,8 +32,8 @@ struct query {
     int32_t refund;
 };
 
-LOOP_OP void append(struct vtkp_match_parser *parser, uint32_t start, uint32_t length, uint32_t distance,
-                    int32_t price)
+LOOP_OP void append(struct vtkp_match_parser *parser, uint32_t start, uint32_t length,
+                    uint32_t distance, int32_t price)
 {
     parser->matches.starts[parser->matches.count] = start;
     parser->matches.shapes[parser->matches.count++] = length << 16 | distance;

@@ -182,10 +182,11 @@ static uint32_t draft_parts(struct vtkp_search *search, const struct vtkp_usual_
                             uint32_t begin, uint32_t end)
 {
     struct vtkp_match_parser parser = { .index = &search->index,
-                                  .prices = &search->prices,
-                                  .matches = { .starts = search->starts, .shapes = search->shapes },
-                                  .end = end,
-                                  .far_distance = search->index.near_distance };
+                                        .prices = &search->prices,
+                                        .matches = { .starts = search->starts,
+                                                     .shapes = search->shapes },
+                                        .end = end,
+                                        .far_distance = search->index.near_distance };
     struct stretch part = { .size = 0 };
     uint8_t *literals = search->literals;
     uint32_t bits = 0;

@@ -23,12 +23,13 @@ enum {
     DISTANCE_CLASSES = 32,
 };
 
-_Static_assert((PACK_CODEWORDS + ROUND_CODEWORDS) * VTKP_CODEWORD_BITS / 8 + 80 <= VTKP_EMIT_OVERRUN,
+_Static_assert((PACK_CODEWORDS + ROUND_CODEWORDS) * VTKP_CODEWORD_BITS / 8 + 80 <=
+                   VTKP_EMIT_OVERRUN,
                "a round must fit");
 
 struct match_tables {
-    /* All bits that the length decides, in as few codewords as hold them. Where all matches have one
-     * distance, that is the whole match. */
+    /* All bits that the length decides, in as few codewords as hold them. Where all matches have
+     * one distance, that is the whole match. */
     uint64_t length_codewords[VTKP_MAX_MATCH + 1];
     uint8_t length_codeword_count[VTKP_MAX_MATCH + 1];
     uint32_t distance_codeword[DISTANCE_CLASSES];
@@ -45,7 +46,8 @@ LANE_OP struct bits distance_bits(const struct vtkp_codes *codes, uint32_t dista
         return (struct bits){ 0, 0 };
     struct symbols symbol = distance_symbols(splat(distance));
     uint32_t codeword = codes->distance[symbol.index[0]];
-    return (struct bits){ vtkp_codeword_bits(codeword) | symbol.extra[0] << vtkp_codeword_count(codeword),
+    return (struct bits){ vtkp_codeword_bits(codeword) | symbol.extra[0]
+                                                             << vtkp_codeword_count(codeword),
                           vtkp_codeword_count(codeword) + symbol.extra_bits[0] };
 }
 
@@ -65,7 +67,8 @@ LANE_OP void tabulate_length(struct match_tables *tables, size_t length, uint32_
     uint32_t codewords = (count + VTKP_CODEWORD_BITS - 1) / VTKP_CODEWORD_BITS;
     uint32_t idle = codewords * VTKP_CODEWORD_BITS - count;
     uint64_t fixed =
-        spread_over_codewords((vtkp_codeword_bits(codeword) | distance.value << before_distance) << idle) +
+        spread_over_codewords((vtkp_codeword_bits(codeword) | distance.value << before_distance)
+                              << idle) +
         VTKP_CODEWORD_BITS * 0x0001000100010001U - idle;
     for (uint64_t extra = 0; extra < 1U << extra_bits; extra++) {
         tables->length_codewords[length + extra] =
@@ -89,15 +92,16 @@ STEP void tabulate_matches(const struct vtkp_codes *codes, uint32_t only_distanc
     memset(tables->distance_codeword, 0, sizeof tables->distance_codeword);
     for (uint32_t symbol = 0; symbol < VTKP_DISTANCE_SYMBOLS; symbol++) {
         uint32_t codeword = codes->distance[symbol], count = vtkp_codeword_count(codeword);
-        /* Thirteen extra bits are one too many for a codeword, so the first travels with the code. */
+        /* Thirteen extra bits are one too many for a codeword, so the first travels with the code.
+         */
         if (vtkp_distance_extra_bits(symbol) > VTKP_CODEWORD_BITS)
             codeword = (codeword - count) / 2 + count + 1;
         tables->distance_codeword[symbol < 2 ? symbol + 29 : symbol - 2] = codeword;
     }
 }
 
-/* A distance takes two codewords: its code, and its extra bits. As a float, the distance less one has
- * those bits at the top of its fraction, after the one that belongs to the symbol. */
+/* A distance takes two codewords: its code, and its extra bits. As a float, the distance less one
+ * has those bits at the top of its fraction, after the one that belongs to the symbol. */
 STEP void code_distances(const struct match_tables *tables, const uint32_t *shapes, uint32_t count,
                          uint32_t *restrict codewords)
 {
@@ -175,7 +179,8 @@ STEP uint16_t *weave(const struct match_tables *tables, struct weave *state, uin
 }
 
 struct emitter {
-    _Alignas(VTKP_CACHE_LINE) uint16_t codewords[PACK_CODEWORDS + ROUND_CODEWORDS + CODEWORD_PADDING];
+    _Alignas(
+        VTKP_CACHE_LINE) uint16_t codewords[PACK_CODEWORDS + ROUND_CODEWORDS + CODEWORD_PADDING];
     uint16_t literal_codewords[ROUND_LITERALS + CODEWORD_PADDING];
     uint32_t distance_codewords[ROUND_MATCHES];
     struct literal_table literals;
@@ -249,7 +254,8 @@ KERNEL bool emit(const struct vtkp_codes *codes, struct vtkp_tokens tokens, cons
     size_t waiting = 0;
     while (tokens.literal_count + tokens.matches.count + state.literal_count + state.match_count >
            0) {
-        waiting = (size_t)(run_round(&emitter, &tokens, &state, codewords + waiting, is_dense) - codewords);
+        waiting = (size_t)(run_round(&emitter, &tokens, &state, codewords + waiting, is_dense) -
+                           codewords);
         size_t ready = waiting - waiting % PACK_CODEWORDS;
         if (ready == 0)
             continue;

@@ -121,7 +121,8 @@ LANE_OP struct codeword_bytes flat_codewords(__m256i literals, __m256i offsets, 
 {
     __m256i rows = high_nibbles(literals);
     __m256i codes = _mm256_add_epi8(literals, _mm256_shuffle_epi8(offsets, rows));
-    return (struct codeword_bytes){ _mm256_shuffle_epi8(low_bytes, rows), reverse_bytes_bits(codes) };
+    return (struct codeword_bytes){ _mm256_shuffle_epi8(low_bytes, rows),
+                                    reverse_bytes_bits(codes) };
 }
 
 STEP void tabulate_literals(const uint16_t *codewords, struct literal_table *table)
@@ -138,8 +139,8 @@ STEP void tabulate_literals(const uint16_t *codewords, struct literal_table *tab
     table->uneven_count = 0;
     for (size_t row = 0; row < VTKP_ROWS; row++) {
         __m256i nibble = _mm256_set1_epi8((char)(row * VTKP_ROW));
-        struct codeword_bytes flat =
-            flat_codewords(_mm256_or_si256(nibble, load_row(columns)), offsets, load_row(table->low));
+        struct codeword_bytes flat = flat_codewords(_mm256_or_si256(nibble, load_row(columns)),
+                                                    offsets, load_row(table->low));
         __m256i wanted = load256(codewords + row * VTKP_ROW);
         __m256i difference = _mm256_xor_si256(
             wanted, _mm256_blend_epi32(_mm256_unpacklo_epi8(flat.low, flat.high),
@@ -158,13 +159,16 @@ STEP void tabulate_literals(const uint16_t *codewords, struct literal_table *tab
     }
 }
 
-LANE_OP void correct_row(struct codeword_bytes *codewords, __m256i literals, const struct uneven_row *row)
+LANE_OP void correct_row(struct codeword_bytes *codewords, __m256i literals,
+                         const struct uneven_row *row)
 {
     /* The literals of other rows become negative, for which a shuffle gives 0. */
     __m256i index = _mm256_adds_epu8(_mm256_xor_si256(literals, load_row(row->high_nibble)),
                                      _mm256_set1_epi8(128 - VTKP_ROW));
-    codewords->low = _mm256_xor_si256(codewords->low, _mm256_shuffle_epi8(load_row(row->low), index));
-    codewords->high = _mm256_xor_si256(codewords->high, _mm256_shuffle_epi8(load_row(row->high), index));
+    codewords->low =
+        _mm256_xor_si256(codewords->low, _mm256_shuffle_epi8(load_row(row->low), index));
+    codewords->high =
+        _mm256_xor_si256(codewords->high, _mm256_shuffle_epi8(load_row(row->high), index));
 }
 
 LANE_OP void store_codewords(uint16_t *codewords, struct codeword_bytes bytes)
@@ -232,8 +236,8 @@ LANE_OP __m256i ends_of_quarters(const uint16_t *codewords, size_t quarter, uint
     __m256i sums[4] = { zero, zero, zero, zero };
     for (size_t at = 0; at < quarter; at += 16)
         for (size_t q = 0; q < 4; q++) /* at most 16 counts in a byte */
-            sums[q] =
-                _mm256_add_epi8(sums[q], _mm256_and_si256(load256(codewords + q * quarter + at), mask));
+            sums[q] = _mm256_add_epi8(
+                sums[q], _mm256_and_si256(load256(codewords + q * quarter + at), mask));
     long long ends[4];
     for (size_t q = 0; q < 4; q++)
         ends[q] = (long long)(first += add_words(_mm256_sad_epu8(sums[q], zero)));
@@ -275,18 +279,20 @@ LANE_OP void put_bits(struct writers *writers, __m256i bits, __m256i lengths)
     store_note(writers->next++ - NOTE_LAG, writers->out);
     writers->position = _mm256_sub_epi64(writers->position, lengths);
     /* Where the bits fit, none is left after the shift. */
-    writers->pending = _mm256_or_si256(_mm256_sllv_epi64(bits, free_bits),
-                                       _mm256_and_si256(placed, _mm256_cmpgt_epi64(free_bits, lengths)));
+    writers->pending =
+        _mm256_or_si256(_mm256_sllv_epi64(bits, free_bits),
+                        _mm256_and_si256(placed, _mm256_cmpgt_epi64(free_bits, lengths)));
 }
 
 /* Unless they are `long_on_average`, eight codewords nearly always take one step. */
 LANE_OP void put_eight_codewords(struct writers *writers, const uint16_t *codewords, size_t quarter,
-                             bool long_on_average)
+                                 bool long_on_average)
 {
     __m256i even = load_halves(codewords, codewords + 2 * quarter),
             odd = load_halves(codewords + quarter, codewords + 3 * quarter);
     __m256i first_lengths, first = join_codewords(_mm256_unpacklo_epi64(even, odd), &first_lengths);
-    __m256i second_lengths, second = join_codewords(_mm256_unpackhi_epi64(even, odd), &second_lengths);
+    __m256i second_lengths,
+        second = join_codewords(_mm256_unpackhi_epi64(even, odd), &second_lengths);
     __m256i lengths = _mm256_add_epi64(first_lengths, second_lengths);
     if (long_on_average ||
         VTKP_RARELY(_mm256_movemask_epi8(_mm256_cmpgt_epi64(lengths, _mm256_set1_epi64x(64))))) {
@@ -301,7 +307,8 @@ LANE_OP void put_eight_codewords(struct writers *writers, const uint16_t *codewo
 /* Each lane writes a quarter of the codewords, so that none waits for the length of another's word.
  * `out` is aligned, as stores that straddle 32 bytes cost five times as much on Zen. `last` is the
  * position of the last bit so far, and the new one is returned. */
-LANE_OP uint64_t pack_quarters(const uint16_t *codewords, size_t quarter, uint8_t *out, uint64_t last)
+LANE_OP uint64_t pack_quarters(const uint16_t *codewords, size_t quarter, uint8_t *out,
+                               uint64_t last)
 {
     struct note notes[NOTE_LAG + PACK_CODEWORDS / 16], *const first = notes + NOTE_LAG;
     struct writers writers = { ends_of_quarters(codewords, quarter, last), _mm256_setzero_si256(),

@@ -122,7 +122,8 @@ static int print_pieces(struct listing *listing)
 {
     vtkp_context *context = listing->context;
     const struct vtkp_document *first = listing->spread->bundle->documents;
-    struct vtkp_piece_index index = { context, first->dataset, first->time, .extents = listing->extents };
+    struct vtkp_piece_index index = { context, first->dataset, first->time,
+                                      .extents = listing->extents };
     VTKP_TRY(list_piece_files(listing, &index.count));
     const char **files = vtkp_allocate_zeros(&context->allocator, index.count, sizeof *files);
     if (!files)

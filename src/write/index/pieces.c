@@ -3,8 +3,8 @@
 #include "base/xml.h"
 #include "dataset/coverage.h"
 #include "dataset/validate.h"
-#include "write/elements.h"
 #include "io/path.h"
+#include "write/elements.h"
 #include "write/index/save.h"
 
 static int check_index(struct vtkp_piece_index *index)
@@ -91,8 +91,9 @@ int vtkp_write_piece_index(vtkp_context *context, const vtkp_dataset *model, int
     VTKP_TRY(vtkp_check_writable(context, model));
     VTKP_TRY(vtkp_check_plain(model, &context->error));
     VTKP_TRY(vtkp_check_path(path, "p", model->kind->extension, &context->error));
-    struct vtkp_piece_index index = { context, model, model->has_time ? &model->time : NULL, count, files,
-                                extents, { 0 } };
+    struct vtkp_piece_index index = { context, model, model->has_time ? &model->time : NULL,
+                                      count,   files, extents,
+                                      { 0 } };
     struct vtkp_xml xml = vtkp_empty_xml(&context->allocator);
     int status = vtkp_print_piece_index(&xml, &index);
     return vtkp_save_index(context, &xml, path, status);
