@@ -775,7 +775,7 @@ VTKP_API int vtkp_read_dataset(vtkp_reader *reader, vtkp_dataset **dataset);
  *
  * XML is written with at most one array in memory. For VTKHDF, a series takes one step's mesh and
  * one array, and anything else is read whole. There, the progress callback hears of each read and
- * each write in turn, and not of the whole.
+ * each write in turn, and not of the whole. The report lists no arrays of such a series.
  *
  * A failure leaves an older output as it was. In place, it leaves each dataset with its pieces
  * either old or new. The report's PLAN facts list the files, and with option `dry-run` nothing else

@@ -22,6 +22,7 @@ struct conversion {
     struct vtkp_h5_series_file file;
     struct vtkp_buffer shared; /* It has the values of the one array that is being stored. */
     struct vtkp_h5_levels levels;
+    int64_t unskipped_parts;
 };
 
 /* ---- One step ---- */
@@ -184,6 +185,10 @@ static int convert_step(struct conversion *conversion, const struct listed_part 
     vtkp_blame(error, status, "the step at time %s", time);
     if (!is_unreadable || !vtkp_option(conversion->call.options, VTKP_OPT_SKIP_UNREADABLE))
         return status;
+    /* If no step is left, an empty file must not replace an older output. */
+    conversion->unskipped_parts -= count;
+    if (conversion->unskipped_parts == 0)
+        return vtkp_blame(error, status, "no step can be read");
     return report_skipped(conversion->index, parts, count);
 }
 
@@ -204,6 +209,7 @@ static int convert_steps(struct conversion *conversion, struct listed_part *part
         parts[part] = (struct listed_part){ vtkp_is_nan(time) ? 0 : time, part };
     }
     qsort(parts, (size_t)count, sizeof *parts, compare_parts);
+    conversion->unskipped_parts = count;
     bool has_blocks = false;
     for (int64_t i = 1; i < count; i++)
         has_blocks |= !vtkp_is_before(parts[i - 1].time, parts[i].time);
@@ -235,6 +241,8 @@ static int convert_series(struct conversion *conversion, const char *path)
 {
     const struct vtkp_call *call = &conversion->call;
     struct vtkp_file file;
+    /* The arrays are stored one by one and have no report, so an earlier one must not remain. */
+    vtkp_free_report(&conversion->index->context->report);
     vtkp_clear_leftovers(path, INT64_MAX);
     VTKP_TRY(vtkp_file_begin_shared(&file, path, call->allocator, call->error));
     return vtkp_file_finish(&file, fill_temporary(conversion, vtkp_text_of(&file.temporary)),

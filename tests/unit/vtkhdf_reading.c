@@ -236,6 +236,12 @@ TEST(the_plan_names_skipped_steps_or_memory_runs_out)
     assert_int_equal(vtkp_report_int(context, VTKP_REPORT_PLAN_FILES, 0), 2);
     assert_planned(1, "skip", "/run_000002.vti");
     assert_non_null(strstr(vtkp_report_text(context, VTKP_REPORT_PLAN_NOTICE, 1), "at time 2"));
+    assert_int_equal(vtkp_report_int(context, VTKP_REPORT_ARRAYS, 0), 0);
+    assert_steps("run.vtkhdf", 2, 1);
+
+    assert_true(remove("run_000000.vti") == 0 && remove("run_000001.vti") == 0);
+    ASSERT_FAILS(vtkp_convert(context, "run.pvd", "run.vtkhdf"), VTKP_ERROR_IO,
+                 "no step can be read");
     assert_steps("run.vtkhdf", 2, 1);
 }
 
