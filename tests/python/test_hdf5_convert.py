@@ -66,7 +66,13 @@ def test_amr_that_vtk_could_not_read_becomes_a_multiblock_with_a_note(tmp_path):
     index.write_text(re.sub(r'origin="\S+', 'origin="0.123', index.read_text()))
     note = run(COMMAND, "convert", index, tmp_path / "a.vtkhdf").stderr
     assert b"the AMR is written as a multiblock: box 0 of level 0: its corner" in note
-    run(COMMAND, "diff", index, tmp_path / "a.vtkhdf")
+    levels = expectation("amr")[1]["levels"]
+    with h5py.File(tmp_path / "a.vtkhdf") as file:
+        assert file["VTKHDF"].attrs["Type"] == b"MultiBlockDataSet"
+        for number, boxes in enumerate(levels):
+            blocks = file[f"VTKHDF/Assembly/Level{number}"].values()
+            found = [block["CellData/pressure"][()].ravel().tolist() for block in blocks]
+            assert found == [np.ravel(box["cell"]["pressure"]).tolist() for box in boxes]
 
 
 def test_parts_of_one_time_become_blocks_in_the_order_of_time(tmp_path):

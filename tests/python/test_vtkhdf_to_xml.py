@@ -18,7 +18,7 @@ import vtkhdf_by_hand as by_hand  # noqa: E402
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    need_function("hdf5_enable_reading", "libhdf5-dev")
+    need_function("hdf5_enable", "libhdf5-dev")
     made = tmp_path_factory.mktemp("to_xml")
     by_hand.write_all(made)
     for path in CORPUS.glob("vtkhdf/*.vtkhdf"):

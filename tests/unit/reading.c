@@ -334,7 +334,7 @@ TEST(a_dataset_is_read_without_a_file)
     static const int32_t values[] = { 4, 5, 6 };
     vtkp_dataset *image;
     vtkp_reader *reader;
-    double found[2];
+    double found[2] = { 0 };
     ASSERT_OK(vtkp_image_create(context, DIMS(3, 1, 1), NULL, NULL, &image));
     ASSERT_OK(vtkp_add_point_array(image, "p", VIEW(vtkp_packed(VTKP_INT32, values, 3, 1))));
     ASSERT_OK(vtkp_reader_open_dataset(context, image, &reader));
