@@ -5,9 +5,9 @@
 #include "block/encode.h"
 
 struct vtkp_entry_bands {
-    int64_t blocks; /* A band has so many. With 1, each worker gathers its own; with 0, there are no
-                       bands. */
-    int64_t first;  /* The number of the first band in the ring. */
+    /* A band has so many blocks. With 1, each worker gathers its own; with 0 there are no bands. */
+    int64_t blocks;
+    int64_t first; /* The number of the first band in the ring. */
 };
 
 /* Returns the values before rounding and padding. A box is deep enough to be gathered alone. */

@@ -29,8 +29,7 @@ static struct vtkp_sweep_part find_part(const struct run *run, int64_t task)
                                      NULL };
 }
 
-/* After a failure the slot's text is not needed, so it carries the message to the calling thread.
- */
+/* A failed slot needs no text, so that buffer carries the message to the calling thread. */
 static void keep_cause(struct vtkp_slot *slot, const struct vtkp_error *cause)
 {
     const size_t size = strlen(cause->message) + 1;

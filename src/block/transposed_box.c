@@ -2,8 +2,7 @@
 
 #include "array/axes.h"
 
-/* Narrows the array to the components that the region has. Returns false if those may be padding.
- */
+/* Narrows the array to the region's components. Returns false if those may be padding. */
 static bool take_components(const struct vtkp_region *region, int64_t axis, int components,
                             vtkp_array *array)
 {

@@ -151,8 +151,7 @@ bool vtkp_has_ghosts(const vtkp_dataset *dataset);
  * neither. Sets the number of arrays in that element. */
 const char *vtkp_geometry_element(const vtkp_dataset *dataset, int *arrays);
 
-/* Returns an array's values as a file has them, before rounding. `store` is the context's option.
- */
+/* Returns an array's unrounded values as a file has them. `store` is the context's option. */
 struct vtkp_source vtkp_source_of(const vtkp_dataset *dataset, int place,
                                   const struct vtkp_named_array *array, int64_t store);
 

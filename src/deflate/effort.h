@@ -33,8 +33,7 @@ struct vtkp_work {
     uint32_t bytes, literals, hashes, hits, matches;
 };
 
-/* The result is in steps of VTKP_TIME_STEP. The weights are fixed, so that no clock decides a byte.
- */
+/* It counts steps of VTKP_TIME_STEP. The weights are fixed, so that no clock decides a byte. */
 VTKP_INLINE uint32_t vtkp_time_of(struct vtkp_work work)
 {
     return 3 * work.bytes + 9 * work.literals + 32 * work.hashes + 50 * work.hits +

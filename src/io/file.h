@@ -41,8 +41,7 @@ int vtkp_file_finish(struct vtkp_file *file, int status, bool sync);
 /* Replaces vtkp_file_finish() for a complete file, and leaves its temporary to the caller. */
 void vtkp_file_abandon(struct vtkp_file *file);
 
-/* Writes the text to a file that is not yet in place. On success, vtkp_file_finish() must follow.
- */
+/* Writes the text to a temporary file. On success, vtkp_file_finish() must follow. */
 int vtkp_stage_text(struct vtkp_file *file, const char *path, const struct vtkp_buffer *text,
                     struct vtkp_error *error);
 int vtkp_save_text(const char *path, const struct vtkp_buffer *text, bool sync,

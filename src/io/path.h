@@ -62,8 +62,7 @@ VTKP_INLINE bool vtkp_has_extension(const char *path, const char *list)
 }
 
 /* Both refuse a missing path, and one whose extension would make ParaView pick the wrong reader.
- * `prefix` is "p" for a parallel index, or else "". The second also names the path in its message.
- */
+ * `prefix` is "p" for a parallel index, or else "". The second also names the path. */
 int vtkp_check_extension(const char *path, const char *prefix, const char *extension,
                          struct vtkp_error *error);
 int vtkp_check_path(const char *path, const char *prefix, const char *extension,

@@ -252,8 +252,7 @@ static void destroy_listing(struct vtkp_task *task)
     vtkp_release(&((struct listing *)task)->series->context->allocator, task);
 }
 
-/* Makes the task that lists the file at step_path. On failure it sets the message and gives NULL.
- */
+/* Makes the task that lists the file at step_path. A failure gives NULL and a message. */
 static struct listing *new_listing(vtkp_series *series, size_t file, double time)
 {
     const struct vtkp_buffer *path = &series->step_path;

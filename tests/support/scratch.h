@@ -6,8 +6,7 @@
 #include "base/bits.h"
 #include "deflate/deflate.h"
 
-/* These return the encoder's working memory, the same at each call. Windows has no aligned_alloc().
- */
+/* These return the same working memory at each call. Windows has no aligned_alloc(). */
 static inline struct vtkp_deflate_scratch *lasting_scratch(void)
 {
     static char *memory;

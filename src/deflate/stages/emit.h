@@ -92,8 +92,7 @@ STEP void tabulate_matches(const struct vtkp_codes *codes, uint32_t only_distanc
     memset(tables->distance_codeword, 0, sizeof tables->distance_codeword);
     for (uint32_t symbol = 0; symbol < VTKP_DISTANCE_SYMBOLS; symbol++) {
         uint32_t codeword = codes->distance[symbol], count = vtkp_codeword_count(codeword);
-        /* Thirteen extra bits are one too many for a codeword, so the first travels with the code.
-         */
+        /* Thirteen extra bits do not fit a codeword, so the first travels with the code. */
         if (vtkp_distance_extra_bits(symbol) > VTKP_CODEWORD_BITS)
             codeword = (codeword - count) / 2 + count + 1;
         tables->distance_codeword[symbol < 2 ? symbol + 29 : symbol - 2] = codeword;
