@@ -42,9 +42,9 @@ add_subdirectory(cpp)
 
 # tests/python builds and runs the kept programs; here they are only compiled, for the linter.
 file(GLOB kept_programs CONFIGURE_DEPENDS releases/*/programs/*.c)
-if(VTKP_HAVE_MPI)
+if(VTKP_HAVE_MPI AND VTKP_HAVE_HDF5)
   add_library(vtkpress_kept_programs OBJECT EXCLUDE_FROM_ALL ${kept_programs})
-  target_link_libraries(vtkpress_kept_programs PRIVATE vtkpress::mpi)
+  target_link_libraries(vtkpress_kept_programs PRIVATE vtkpress::mpi_hdf5)
 endif()
 
 vtkp_find_library(CMOCKA cmocka.h cmocka libcmocka-dev)

@@ -20,8 +20,13 @@ def wrapped(integer, dtype):
 
 
 class Items:
-    def __init__(self, data):
-        self.data, self.at = data, 0
+    """Reads a chunk from front to back. `notes` collects the format's choices that it meets."""
+
+    def __init__(self, data, notes=None):
+        self.data, self.at, self.notes = data, 0, [] if notes is None else notes
+
+    def note(self, *choice):
+        self.notes.append(choice)
 
     def take(self, size):
         self.at += size
@@ -50,6 +55,7 @@ class Items:
 
     def stream(self, size):
         data = self.take(self.number(range(size + 1)))
+        self.note("stream", "deflated" if len(data) < size else "stored" if size else "empty")
         if len(data) < size:
             inflater = zlib.decompressobj()
             data = inflater.decompress(data, size + 1)
@@ -62,6 +68,8 @@ def residuals(items, total, size):
     while total > 0:
         count = items.number(range(1, total + 1))
         b, planes = items.number([0, 1, 2, 4, 8]), items.number(range(size + 1))
+        items.note("segment", size, b, planes)
+        items.note("last segment", count == total)
         heads = np.zeros(count, f"u{size}")
         if b:
             bits = np.unpackbits(items.stream((count * b + 7) // 8), bitorder="little")
@@ -118,9 +126,11 @@ def field(items, box, sizes):
     count = int(np.prod(box))
     if predictor == 0:
         orders = [items.number(range(3)) for _ in "zyx"]
+        items.note("differences", size, *orders, *shape)
         words = sum_differences(residuals(items, count, size).reshape(shape), orders) + base
     else:
         shifts = [items.number(range(8 * size)) for _ in range(4)]
+        items.note("interpolation", size, predictor, *shifts, *shape)
         rest = residuals(items, count - 1, size)
         words = interpolate(np.full(shape, base), rest, predictor == 2, shifts)
     return words.ravel()
@@ -133,7 +143,9 @@ def word_sizes(dtype):
 def exact_values(items, box, dtype):
     bits = 8 * dtype.itemsize
     shift = items.number(range(bits))
-    w = field(items, box, word_sizes(dtype)[1:]).astype("i8")
+    w = field(items, box, word_sizes(dtype)[1:])
+    items.note("exact", dtype.str[1:], w.itemsize, shift > 0)
+    w = w.astype("i8")
     if dtype.kind == "f":
         w = np.where(w < 0, (-1 - w) << shift | wrapped(1 << bits - 1, "i8"), w << shift)
     else:
@@ -150,17 +162,20 @@ def quantised_values(items, box, dtype):
     with np.errstate(over="ignore"):
         values = total.astype(dtype) * step + offset
     count = items.number()
+    items.note("quantised", dtype.str[1:], w.itemsize, count > 0)
     if count:
         is_exception = field(items, box, [4]) & 1 == 1
         require(is_exception.sum() == count)
-        values[is_exception] = exact_values(items, [1, 1, count], dtype)
+        exceptions = exact_values(items, [1, 1, count], dtype)
+        items.note("exceptions", exceptions, values[is_exception], step, w.itemsize)
+        values[is_exception] = exceptions
     return values
 
 
-def decode(chunk):
+def decode(chunk, notes=None):
     """Returns the padded box as an array of z, y, x and the components."""
     require(zlib.crc32(chunk[:-4]).to_bytes(4, "little") == chunk[-4:])
-    items = Items(chunk[:-4])
+    items = Items(chunk[:-4], notes)
     require(items.take(3) == b"VPD" and items.number() == 1)
     dtype = np.dtype(TYPES[items.number(range(1, 11)) - 1])
     components = items.number(range(1, 2**64))
@@ -169,7 +184,9 @@ def decode(chunk):
     require(z * y * x * components * dtype.itemsize <= 0x7E000000)
     values = np.zeros((z, y, x, components), dtype)
     inside = values[: box[0], : box[1], : box[2]]
-    if items.number(range(2)) == 0:
+    method = items.number(range(2))
+    items.note("chunk", dtype.str[1:], method, components, *padding)
+    if method == 0:
         inside[:] = items.stream(inside.nbytes).view(dtype.newbyteorder("<")).reshape(inside.shape)
     else:
         for component in range(components):

@@ -8,7 +8,11 @@ import sys
 from pathlib import Path
 
 from binding import CONSTANTS, HEADER, LIBRARY
+from cpp_names import cpp_names
 from environment import BUILD, COMMAND, ROOT, run
+
+ADD_ONS = [f"libvtkpress_{name}_shared.so.1" for name in ["hdf5", "mpi", "mpi_hdf5", "particles"]]
+IN_PLACE = {"PYTHONPATH": str(ROOT / "bindings/python"), "VTKPRESS_PREFIX": str(BUILD)}
 
 
 def dynamic_symbols(library, which):
@@ -20,6 +24,10 @@ def exported_symbols(file_name="libvtkpress.so"):
     """Leaves out what the libraries of one build export only for each other."""
     symbols = dynamic_symbols(BUILD / "lib" / file_name, "defined")
     return [symbol for symbol in symbols if "VTKPRESS_PRIVATE_" not in symbol]
+
+
+def add_on_symbols():
+    return [f"{soname} {symbol}" for soname in ADD_ONS for symbol in exported_symbols(soname)]
 
 
 def option_table():
@@ -42,21 +50,53 @@ def c_interface():
         yield re.sub(r" ?\b(?!void)\w+(?=(\[\d\])?(,|\)$))", "", " ".join(text.split()))
     yield " ".join(re.search(r"struct vtkp_array {.*?}", HEADER, re.S)[0].split())
     yield from (f"VTKP_{name} = {value}" for name, value in CONSTANTS.items())
+    yield re.search(r"VTKP_NO_ANSWER = \w+", HEADER)[0]
+    yield from re.findall(r"^enum \w+", HEADER, re.M)
+    for header in (ROOT / "include/vtkpress").glob("*.h"):
+        for name in re.findall(r"^VTKP_API .*?(\w+)\(", header.read_text(), re.M):
+            yield f"{header.name} declares {name}"
+
+
+def fortran_modules():
+    texts = (re.sub(r"&\n *", "", path.read_text()) for path in (ROOT / "src").rglob("*.f90"))
+    return {re.search(r"^module (\w+)", text, re.M)[1]: text for text in texts}
+
+
+def fortran_names():
+    """A module that another gathers is private, and so is a name without the prefix. The constants
+    are generated from C's."""
+    modules = fortran_modules()
+    gathered = re.findall(r"^ *use (vtkpress_\w+)", modules["vtkpress"], re.M)
+    sources = {"vtkpress": "".join(modules[name] for name in gathered)}
+    sources |= {path.stem: modules[path.stem] for path in ROOT.glob("src/*_fortran/vtkpress_*.f90")}
+    for module, text in sources.items():
+        public = re.findall(r"\bvtkp_\w+", " ".join(re.findall(r"^ *public ::.*", text, re.M)))
+        yield from (f"fortran module {module} has {name}" for name in public)
+        for name, body in re.findall(r"^ *type\b[^\n]*:: (\w+)\n(.*?)end type", text, re.M | re.S):
+            for model, binding in re.findall(r"procedure\((\w+)\), deferred :: (\w+)", body):
+                arguments = re.search(rf"(?:subroutine|function) {model}(\(.*?\))", text)[1]
+                yield from [f"fortran type {name} defers {binding}{arguments}"] * (name in public)
 
 
 def fortran_interface():
     """The names of arguments are keywords. More may follow them, so each prefix is a line."""
-    for path in sorted((ROOT / "src").rglob("*.f90")):
-        text = re.sub(r"&\n *", "", path.read_text())
+    public = {line.split()[-1] for line in fortran_names()}
+    for text in fortran_modules().values():
         pattern = r"(?:subroutine|function) (vtkp_(?!span)\w+|of_float64)\((.*?)\)"
         for name, arguments in re.findall(pattern, text):
             name = re.sub(r"(32|64|_at|_whole)$", "", name.replace("of_float64", "vtkp_view"))
             words = arguments.split(", ")
-            yield [f"fortran {name} {' '.join(words[: n + 1])}".strip() for n in range(len(words))]
+            lines = [f"fortran {name} {' '.join(words[: n + 1])}" for n in range(len(words))]
+            yield [line.strip() for line in lines if name in public]
+
+
+def python_interface():
+    script = Path(__file__).with_name("python_names.py")
+    return run(sys.executable, "-B", script, env=IN_PLACE).stdout.decode().splitlines()
 
 
 def interface(with_prefixes):
-    lines = list(c_interface())
+    lines = [*c_interface(), *fortran_names()]
     for name, values, default, _, scope in option_table():
         lines += [f"option {name} is {default} by default"]
         lines += [f"option {name} on {place}" for place in scope.split(", ")]
@@ -93,11 +133,20 @@ def kept_files(release):
     return sorted(path for path in (release / "files").iterdir() if path.is_file())
 
 
+def outline(release):
+    """Leaves the arrays to values.txt, and the depths of an index to the files that it lists."""
+    lines = {line for path in kept_files(release) for line in contents(path)}
+    return sorted(line for line in lines if not re.search(r' \["|\.arrays|\]\.parts', line))
+
+
 def record(release):
     for name, lines in {
         "symbols": exported_symbols(),
+        "add-on-symbols": add_on_symbols(),
         "interface": interface(with_prefixes=False),
-        "contents": sorted({line for path in kept_files(release) for line in contents(path)}),
+        "cpp": cpp_names(),
+        "python": python_interface(),
+        "contents": outline(release),
     }.items():
         (release / f"{name}.txt").write_text("".join(f"{line}\n" for line in lines))
 

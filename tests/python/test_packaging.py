@@ -214,20 +214,3 @@ def test_pkg_config_for_fortran_with_mpi(tmp_path, installed):
     sources = [ROOT / f"tests/fortran/{name}.f90" for name in ["checks", "ranks"]]
     run("mpifort", *sources, *flags_of(installed, "vtkpress-mpi-fortran"), cwd=tmp_path)
     run(ROOT / "scripts/mpirun", 2, "./a.out", cwd=tmp_path)
-
-
-KEPT_PROGRAMS = [path for path in ROOT.glob("tests/releases/*/programs/*") if path.suffix != ".sh"]
-
-
-@pytest.mark.parametrize("source", sorted(KEPT_PROGRAMS), ids=lambda path: path.name)
-def test_a_program_written_against_a_release_still_works(tmp_path, installed, source):
-    compiler = {".c": ["cc"], ".cpp": ["c++", "-std=c++17"], ".f90": ["gfortran"]}[source.suffix]
-    package, launcher = "vtkpress", []
-    if source.suffix == ".f90":
-        need_add_on("fortran")
-        package = "vtkpress-fortran"
-    elif "vtkpress/mpi.h" in source.read_text():
-        need_add_on("mpi")
-        package, launcher = "vtkpress-mpi", [ROOT / "scripts/mpirun", 3]
-    run(*compiler, source, *flags_of(installed, package), "-lm", cwd=tmp_path)
-    run(*launcher, "./a.out", cwd=tmp_path)
