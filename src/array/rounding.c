@@ -4,6 +4,7 @@
 #include <tgmath.h>
 
 #include "base/cpu.h"
+#include "base/number.h"
 
 #if FLT_EVAL_METHOD == 1 || FLT_EVAL_METHOD == 2
 #error "rounding needs arithmetic in each value's own precision; on x86, add -msse2 -mfpmath=sse"
@@ -50,6 +51,11 @@ struct vtkp_rounding vtkp_rounding_from(const struct vtkp_options *own,
     };
 }
 
+struct vtkp_range vtkp_range_union(struct vtkp_range a, struct vtkp_range b)
+{
+    return (struct vtkp_range){ vtkp_is_before(b.low, a.low) ? b.low : a.low, vtkp_is_before(a.high, b.high) ? b.high : a.high };
+}
+
 void vtkp_scale_bound(struct vtkp_rounding *rounding, struct vtkp_range range)
 {
     double width = range.high > range.low ? range.high - range.low : 0;
@@ -58,7 +64,7 @@ void vtkp_scale_bound(struct vtkp_rounding *rounding, struct vtkp_range range)
                         : fmin(rounding->bound * (range.high / 2 - range.low / 2) * 2, DBL_MAX);
 }
 
-/* Of the Float32 values around `x`, the nearest that keeps the bound and is no fill value. */
+/* Finds the Float32 nearest to `x` that keeps the bound and is not the fill value. */
 static bool narrow_with_care(const struct vtkp_rounding *rounding, double x, float *narrow)
 {
     const float nearest = (float)x, fill = (float)rounding->fill;

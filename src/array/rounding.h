@@ -18,17 +18,21 @@ struct vtkp_rounding {
     double fill;      /* NaN if there is none */
 };
 
-/* How a DataArray records it. */
+/* A DataArray records its rounding in these attributes. */
 #define VTKP_MODE_ATTRIBUTE "ErrorMode"
 #define VTKP_BOUND_ATTRIBUTE "ErrorBound"
 #define VTKP_MAX_ERROR_ATTRIBUTE "MaxError"
 
-/* Of finite values other than the fill value. It is empty while `low` is above `high`. */
+/* A range covers the finite values other than the fill value. It is empty while `low` is above
+ * `high`. */
 struct vtkp_range {
     double low, high;
 };
 
 #define VTKP_EMPTY_RANGE ((struct vtkp_range){ (double)INFINITY, -(double)INFINITY })
+
+/* Returns the range that holds both, whatever the arithmetic of the moment. */
+struct vtkp_range vtkp_range_union(struct vtkp_range a, struct vtkp_range b);
 
 /* An array's own options come before its context's, which may be NULL. */
 struct vtkp_rounding vtkp_rounding_from(const struct vtkp_options *own,

@@ -4,8 +4,7 @@
 
 #include "io/path.h"
 #include "io/temporary.h"
-
-#define STEP_EXTENSIONS "vti|vtr|vts|vtu|vtp|pvti|pvtr|pvts|pvtu|pvtp|vtm|vthb"
+#include "series/names.h"
 
 struct sweep {
     const char *folder, *index; /* the index's name */
@@ -13,28 +12,6 @@ struct sweep {
     const char *step; /* within a step's folder of pieces, its name; otherwise NULL */
     bool has_removed;
 };
-
-struct vtkp_word vtkp_promised_extension(const char *index)
-{
-    const char *name = index + vtkp_folder_length(index), *end = vtkp_extension(index) - 1;
-    if (!vtkp_has_extension(index, "series"))
-        return (struct vtkp_word){ NULL, 0 };
-    const char *start = end;
-    while (start > name && start[-1] != '.')
-        start--;
-    const size_t length = (size_t)(end - start);
-    const bool is_known =
-        start > name &&
-        vtkp_find_word(STEP_EXTENSIONS "|vtk|" VTKP_HDF5_EXTENSIONS, start, length) >= 0;
-    return (struct vtkp_word){ is_known ? start : NULL, length };
-}
-
-size_t vtkp_stem_length(const char *index)
-{
-    const struct vtkp_word kind = vtkp_promised_extension(index);
-    const char *end = kind.text ? kind.text : vtkp_extension(index);
-    return vtkp_has_extension(index, "pvd|series") ? (size_t)(end - 1 - index) : strlen(index);
-}
 
 /* If the name starts like a step's, as in run_000012, returns what follows. */
 static const char *after_step(const struct sweep *sweep, const char *name)
@@ -54,13 +31,13 @@ static bool is_leftover(const struct sweep *sweep, const char *entry)
     if (!name)
         return false;
     if (sweep->step)
-        return strncmp(name, sweep->step, strlen(sweep->step)) == 0 &&
+        return vtkp_starts_with(name, sweep->step) &&
                name[strlen(sweep->step)] == '_';
     if (length == strlen(sweep->index) && memcmp(name, sweep->index, length) == 0)
         return true;
     const char *end = after_step(sweep, name);
     return end && *end == '.' &&
-           vtkp_find_word(STEP_EXTENSIONS, end + 1, (size_t)(name + length - end - 1)) >= 0;
+           vtkp_find_word(VTKP_XML_EXTENSIONS, end + 1, (size_t)(name + length - end - 1)) >= 0;
 }
 
 static bool is_unfinished_folder(const struct sweep *sweep, const char *entry)

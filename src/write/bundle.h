@@ -1,5 +1,4 @@
-/* The documents of all leaves of a dataset, whose arrays go through the pipeline as one contents.
- */
+/* The documents of all leaves of a dataset, whose arrays go through the pipeline together. */
 #ifndef VTKP_WRITE_BUNDLE_H
 #define VTKP_WRITE_BUNDLE_H
 
@@ -20,16 +19,12 @@ struct vtkp_bundle {
 };
 
 /* Both check the dataset and that its pieces are alike, and open a document for each leaf. The time
- * of a composite overrides those within it, and `time` all, unless it is NULL. Close the bundle
+ * of a composite overrides the times within it. Unless `time` is NULL, it overrides them all. Close the bundle
  * whatever the status. */
 int vtkp_open_bundle(struct vtkp_bundle *bundle, vtkp_context *context, struct vtkp_call call,
                      const vtkp_dataset *dataset, const double *time);
 int vtkp_open_chunked_bundle(struct vtkp_bundle *bundle, vtkp_context *context,
                              struct vtkp_call call, const vtkp_dataset *dataset);
-
-/* Returns the time of the outermost dataset around a node, itself included, that has one; or NULL.
- */
-const double *vtkp_time_of_node(const struct vtkp_outline *outline, int64_t node);
 
 /* Prints what a leaf must have in common with the others of its node. */
 void vtkp_describe_leaf(struct vtkp_buffer *text, const struct vtkp_bundle *bundle, int64_t leaf);

@@ -37,16 +37,16 @@ static int64_t count_arrays(const struct snapshot *snapshot)
     return (int64_t)(snapshot->arrays.size / sizeof(struct held_array));
 }
 
-static struct vtkp_xml_file *files_of(const struct snapshot *snapshot, int64_t *count)
+static struct vtkp_requested_file *files_of(const struct snapshot *snapshot, int64_t *count)
 {
-    *count = (int64_t)(snapshot->files.size / sizeof(struct vtkp_xml_file));
-    return (struct vtkp_xml_file *)(void *)snapshot->files.bytes;
+    *count = (int64_t)(snapshot->files.size / sizeof(struct vtkp_requested_file));
+    return (struct vtkp_requested_file *)(void *)snapshot->files.bytes;
 }
 
 static void drop_files_from(struct snapshot *snapshot, int64_t first)
 {
     int64_t count;
-    struct vtkp_xml_file *files = files_of(snapshot, &count);
+    struct vtkp_requested_file *files = files_of(snapshot, &count);
     for (; count > first; snapshot->files.size -= sizeof *files)
         vtkp_free_xml(&files[--count].xml);
 }
@@ -89,12 +89,9 @@ static struct snapshot *new_snapshot(const struct vtkp_allocator *allocator)
     return snapshot;
 }
 
-/* Cells are made as they are fetched, and what the dataset owns may be freed with it. */
 static bool is_borrowed(int mode, const struct vtkp_entry *entry)
 {
-    const struct vtkp_view *view = vtkp_view_behind(&entry->plan.source);
-    return mode == VTKP_MODE_BORROW && !entry->plan.cache && !entry->input.is_shared && view &&
-           (!view->owned || view->owned != view->array.data);
+    return !entry->plan.cache && vtkp_may_borrow(mode, entry);
 }
 
 static int64_t size_of_xml(const struct vtkp_xml *xml)
@@ -106,7 +103,7 @@ static int64_t size_of_xml(const struct vtkp_xml *xml)
  * as the report has them too. An array that is yet to be compressed counts in full. */
 static int64_t size_to_hold(int mode, const struct vtkp_write_request *request)
 {
-    /* These cover the allocator's headers, and the room that buffers have to spare. */
+    /* These cover the allocator's headers, and the spare capacity of buffers. */
     enum { SLACK_PER_FILE = 1024, SLACK_PER_ARRAY = 256 };
     const struct vtkp_contents *contents = &request->contents;
     const char *path = request->destination.path;
@@ -144,16 +141,16 @@ static bool copy_files(struct snapshot *snapshot, const struct vtkp_write_reques
 {
     drop_files_from(snapshot, request->file_count);
     for (int64_t i = 0, count; i < request->file_count; i++) {
-        const struct vtkp_xml_file *from = &request->files[i];
+        const struct vtkp_requested_file *from = &request->files[i];
         files_of(snapshot, &count);
         if (i == count)
             vtkp_append(&snapshot->files,
-                        &(struct vtkp_xml_file){ .xml = vtkp_empty_xml(snapshot->allocator) },
+                        &(struct vtkp_requested_file){ .xml = vtkp_empty_xml(snapshot->allocator) },
                         sizeof *from);
         if (snapshot->files.has_failed)
             return false;
-        struct vtkp_xml_file *to = files_of(snapshot, &count) + i;
-        *to = (struct vtkp_xml_file){ to->xml,
+        struct vtkp_requested_file *to = files_of(snapshot, &count) + i;
+        *to = (struct vtkp_requested_file){ to->xml,
                                       from->name ? vtkp_arena_string(&snapshot->arena, from->name)
                                                  : NULL,
                                       from->first_entry, from->entry_count };
@@ -239,9 +236,7 @@ static bool plan_copy(struct held_array *held, struct vtkp_array_plan *plan)
     *original = vtkp_source_to_copy(&plan->source);
     if (plan->is_cached) {
         const struct vtkp_buffer *bytes = &plan->cache->bytes;
-        int64_t size = (int64_t)bytes->size;
-        held->view =
-            (struct vtkp_view){ vtkp_packed(VTKP_UINT8, bytes->bytes, size, 1), size, true, NULL };
+        held->view = vtkp_packed_view(VTKP_UINT8, bytes->bytes, (int64_t)bytes->size, 1);
         *original = vtkp_view_source(&held->view, VTKP_UINT8, 1);
         held->cache.plain_blocks = plan->cache->plain_blocks;
         if (!copy_buffer(&held->cache.blocks, &plan->cache->blocks))
@@ -258,8 +253,7 @@ static bool plan_copy(struct held_array *held, struct vtkp_array_plan *plan)
         return true;
     int64_t tuples = original->values / original->components;
     held->view =
-        (struct vtkp_view){ vtkp_packed(original->type, copy->bytes, tuples, original->components),
-                            tuples, true, NULL };
+        vtkp_packed_view(original->type, copy->bytes, tuples, original->components);
     const struct vtkp_view *view = vtkp_view_behind(original);
     if (view && vtkp_tuples_to_transpose(&view->array) > 0) {
         held->sorted = vtkp_in_memory_order(view);

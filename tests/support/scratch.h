@@ -6,13 +6,13 @@
 #include "base/bits.h"
 #include "deflate/deflate.h"
 
-/* For the encoder, and the same at each call. Windows has no aligned_alloc(). */
+/* These return the encoder's working memory, the same at each call. Windows has no aligned_alloc(). */
 static inline struct vtkp_deflate_scratch *lasting_scratch(void)
 {
     static char *memory;
     if (!memory)
         memory = malloc(vtkp_deflate_scratch_size() + VTKP_CACHE_LINE);
-    return memory ? (void *)(memory + (0 - (uintptr_t)memory) % VTKP_CACHE_LINE) : NULL;
+    return memory ? vtkp_align_up(memory, VTKP_CACHE_LINE) : NULL;
 }
 
 static inline struct vtkp_search *lasting_search(void)
