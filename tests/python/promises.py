@@ -30,6 +30,17 @@ def add_on_symbols():
     return [f"{soname} {symbol}" for soname in ADD_ONS for symbol in exported_symbols(soname)]
 
 
+def installed_names():
+    """What a full build installs for users to name."""
+    (targets,) = BUILD.glob("CMakeFiles/Export/**/vtkpress-targets.cmake")
+    names = re.findall(r"^add_library\((\S+)", targets.read_text(), re.M)
+    lines = [f"CMake target {name}" for name in names]
+    lines += [f"pkg-config {path.stem}" for path in BUILD.glob("*.pc")]
+    usage = run(BUILD / "bin/vtkpress-stage", "--help").stdout.decode()
+    lines += [f"vtkpress-stage {flag}" for flag in re.findall(r"^ +(--[a-z-]+)", usage, re.M)]
+    return sorted(lines)
+
+
 def option_table():
     """The name, values, default, meaning and scope of each option."""
     LIBRARY.vtkp_option_info.restype = ctypes.c_char_p
@@ -72,7 +83,7 @@ def fortran_names():
     for module, text in sources.items():
         public = re.findall(r"\bvtkp_\w+", " ".join(re.findall(r"^ *public ::.*", text, re.M)))
         yield from (f"fortran module {module} has {name}" for name in public)
-        for name, body in re.findall(r"^ *type\b[^\n]*:: (\w+)\n(.*?)end type", text, re.M | re.S):
+        for name, body in re.findall(r"^ *type,[^\n]*:: (\w+)\n(.*?)end type", text, re.M | re.S):
             for model, binding in re.findall(r"procedure\((\w+)\), deferred :: (\w+)", body):
                 arguments = re.search(rf"(?:subroutine|function) {model}(\(.*?\))", text)[1]
                 yield from [f"fortran type {name} defers {binding}{arguments}"] * (name in public)
@@ -143,6 +154,7 @@ def record(release):
     for name, lines in {
         "symbols": exported_symbols(),
         "add-on-symbols": add_on_symbols(),
+        "installed": installed_names(),
         "interface": interface(with_prefixes=False),
         "cpp": cpp_names(),
         "python": python_interface(),

@@ -62,7 +62,7 @@ FILES = {
     "image_plain_steps.vtkhdf": ("codec=none", 3),
     "image_delta_steps.vtkhdf": (f"codec=delta abs-error={BOUND}", 3),
     "image_zfp_steps.vtkhdf": (f"codec=zfp abs-error={BOUND}", 3),
-    "surface_replaced_steps.vtkhdf": ("same-time=replace", 3),
+    "fixed-mesh_replaced_steps.vtkhdf": ("same-time=replace", 3),
     "moving-mesh_delta_steps.vtkhdf": ("codec=delta", 3),
     "moving-mesh_killed_steps.vtkhdf": ("mode=async", 3),
     "moving-mesh_ranks.vtkhdf": ("", None),
@@ -166,13 +166,15 @@ def with_exceptions(dtype):
 
 def write_codecs(folder):
     labels = np.uint16(np.arange(np.prod(DIMS)) // 5 * 7919 % 11 * 4099)
+    # The efforts part ways only on an array of some length.
+    long = np.uint16(np.tile(labels, 12) + np.arange(12 * labels.size) // 700)
     fields = {"wave": np.float32(wave()), "labels": labels}
     vectors = {"vectors": np.c_[wave(), wave(-3), wave(0.01)]}
     typed = {name: wave(50).astype(name) for name in TYPES[:-1]}
     rough = dict([*with_exceptions("f4"), *with_exceptions("f8")])
     lossy, models = f"abs-error={BOUND}", {}
     for name, options, arrays in [
-        *((f"effort-{e}.vti", f"effort={e}", fields) for e in ["least", "usual", "most"]),
+        *((f"effort-{e}.vti", f"effort={e}", {"labels": long}) for e in ["least", "usual", "most"]),
         ("rounded.vti", lossy, fields),
         ("delta-exact.vtkhdf", "codec=delta", {**typed, "labels": labels}),
         ("delta-lossy.vtkhdf", f"codec=delta {lossy} block-size=4K", {**fields, **vectors}),
@@ -181,7 +183,8 @@ def write_codecs(folder):
         ("zfp-lossy.vtkhdf", f"codec=zfp {lossy} block-size=4K", {**fields, **vectors}),
     ]:
         lib = Library(options)
-        image = lib.image_create(DIMS, None, None)
+        layers = len(next(iter(arrays.values()))) // np.prod(DIMS[:2])
+        image = lib.image_create([*DIMS[:2], layers], None, None)
         for array in arrays.items():
             lib.add_point_array(image, *array)
         getattr(lib, f"{series_prefix(folder / name)}write")(image, folder / name)

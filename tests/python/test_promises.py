@@ -15,6 +15,7 @@ from promises import (
     IN_PLACE,
     contents,
     exported_symbols,
+    installed_names,
     interface,
     kept_files,
     python_interface,
@@ -56,6 +57,12 @@ def test_nothing_is_gone_from_the_shared_add_ons(path):
             lacking(f"what {soname} needs")
         assert {name for own, name in listed if own == soname} <= set(exported_symbols(soname))
         assert f"soname: [{soname}]".encode() in run("readelf", "-d", BUILD / "lib" / soname).stdout
+
+
+@each_kept("installed.txt")
+def test_nothing_is_gone_from_a_full_build(path):
+    need_add_on("mpi_hdf5_fortran")
+    assert lines_of(path) - set(installed_names()) == set()
 
 
 @each_kept("cpp.txt")
