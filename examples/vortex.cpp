@@ -67,7 +67,7 @@ void simulate(vtkpress::Context &context)
     for (int32_t id = 0; id < 8; id++)
         tracers.push_back({ { 0.5 + 0.05 * id, 0.5 }, id });
 
-    vtkpress::Image grid(context, { side, side, 1 }, { 0, 0, 0 }, { spacing, spacing, 1 });
+    vtkpress::ImageData grid(context, { side, side, 1 }, { 0, 0, 0 }, { spacing, spacing, 1 });
     grid.add_point_array("dye", vtkpress::interior_2d(dye, side, side, 1));
     /* The wind is stored nowhere, and ParaView wants three components. */
     const auto wind = vtkpress::computed(
@@ -79,7 +79,7 @@ void simulate(vtkpress::Context &context)
     cloud.set_vertex_cells();
     cloud.add_point_array("id", vtkpress::member(tracers, &Tracer::id));
 
-    vtkpress::Multiblock scene(context);
+    vtkpress::MultiBlock scene(context);
     scene.add("fluid", grid);
     scene.add("tracers", cloud);
 

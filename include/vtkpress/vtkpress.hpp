@@ -1,16 +1,19 @@
-/* vtkpress for C++17. The calls have the names and the meaning of those in vtkpress.h; see also
- * docs/cpp.md.
+/* vtkpress for C++17. The calls have the names and the meaning of those in vtkpress.h, and the same
+ * rules for threads. docs/cpp.md is the guide.
  *
- * Ownership. Contexts, datasets, series, readers and sections can be moved but not copied, and may
- * die in any order. Containers and pointers are borrowed. Callables, and what is given to owned(),
- * are kept for as long as a dataset or a background write needs them.
+ * Ownership. The classes that own an object of C can be moved but not copied, and may be destroyed
+ * in any order. Containers and pointers are borrowed. Callables, and containers that are given to
+ * owned(), are kept for as long as a dataset or a background write needs them.
  *
  * Errors. A call that fails throws Error, or the exception that a callable has thrown within it,
- * and the object stays usable. A destructor cannot throw, so call Context::wait() and
+ * and the object stays usable. A destructor cannot throw, so call Context::wait() or
  * Series::close() to learn how background writes have ended.
  *
- * Threads are as in C. The calls for HDF5 and MPI are templates, which only a program that uses
- * them compiles. It also includes the header of C that has them, in any order. */
+ * HDF5 and MPI. A program that uses them also includes the C header of that add-on, before or after
+ * this one. Their calls are templates here, so that the C functions are looked up only where they
+ * are used. That is the only purpose of the parameter `class C`; leave it at its default.
+ *
+ * The names in the namespace `detail`, and protected members, may change in any release. */
 #ifndef VTKPRESS_VTKPRESS_HPP
 #define VTKPRESS_VTKPRESS_HPP
 
@@ -66,12 +69,21 @@ class Error : public std::runtime_error
 
 /* ---- Arguments ------------------------------------------------------------------------------- */
 
-/* A size or an index of any integer type, so that size() needs no cast. */
-class Count
+/* Arguments convert to these types by themselves, so a program never names them. */
+namespace detail
+{
+
+[[noreturn]] inline void refuse(const std::string &message)
+{
+    throw Error(VTKP_ERROR_ARGUMENT, message);
+}
+
+/* An integer of any type, so that size() needs no cast, or one of C's constants. */
+class Integer
 {
   public:
-    template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
-    Count(Integer value) : value_(static_cast<int64_t>(value))
+    template <class T, std::enable_if_t<std::is_integral_v<T> || std::is_enum_v<T>, int> = 0>
+    Integer(T value) : value_(static_cast<int64_t>(value))
     {
     }
 
@@ -112,10 +124,8 @@ template <class Number> class Triple : public std::array<Number, 3>
 using Index3 = Triple<int64_t>;
 using Real3 = Triple<double>;
 
-/* In place of a name, it means every array that the place has now. */
 struct AllArrays {
 };
-inline constexpr AllArrays all_arrays{};
 
 /* A name, a path or a list of options: any string, or a std::filesystem::path. */
 class Text
@@ -132,8 +142,7 @@ class Text
     Text(std::string text) : text_(std::move(text))
     {
         if (text_->find('\0') != std::string::npos)
-            throw Error(VTKP_ERROR_ARGUMENT, "the text that starts '" + std::string(c_str()) +
-                                                 "' holds a NUL character");
+            refuse("the text that starts '" + std::string(c_str()) + "' holds a NUL character");
     }
 
     Text(std::string_view text) : Text(std::string(text))
@@ -159,9 +168,15 @@ class Text
     std::optional<std::string> text_;
 };
 
+} // namespace detail
+
+/* In place of a name, it means every array that the place has now. */
+inline constexpr detail::AllArrays all_arrays{};
+
 /* ---- Element types --------------------------------------------------------------------------- */
 
-/* Says that a type consists of nothing but `Components` values side by side. For one of your own:
+/* Says that a type consists of nothing but `Components` values side by side. To say so of a type of
+ * your own, specialise Element:
  *
  *     template <> struct vtkpress::Element<Vec3> : vtkpress::TupleOf<double, 3> {}; */
 template <class Value, size_t Components> struct TupleOf {
@@ -180,7 +195,7 @@ struct Element<std::array<T, N>>
 template <class T, size_t N> struct Element<T[N]> : Element<std::array<T, N>> {
 };
 
-/* This is std::complex, or its like in a library for GPUs. */
+/* This matches std::complex, and the complex types of GPU libraries. */
 template <class T>
 struct Element<T, std::void_t<typename T::value_type, decltype(std::declval<T>().imag())>>
     : TupleOf<typename T::value_type, 2> {
@@ -243,17 +258,13 @@ inline constexpr vtkp_type
 namespace detail
 {
 
-[[noreturn]] inline void refuse(const std::string &message)
-{
-    throw Error(VTKP_ERROR_ARGUMENT, message);
-}
-
-/* A callable or a container that C points to. It also carries an exception around C's frames. */
+/* A callable or a container that C points to. An exception must not pass through C, so one that the
+ * callable throws is stored here until the C function has returned. */
 class Resource
 {
   public:
-    /* A callback that fails makes its call fail with `failure`. `size` tells about how much memory
-     * the resource keeps from being freed. */
+    /* `failure` is the status that C returns when this callback fails. `size` estimates the memory
+     * that the resource holds. */
     Resource(int failure, int64_t size) : failure_(failure), size_(size)
     {
     }
@@ -312,7 +323,8 @@ template <class T> class Kept : public Resource
 
 template <class T> std::shared_ptr<Kept<T>> keep(T value, int failure = VTKP_OK, int64_t size = 0)
 {
-    /* With a page for what is small, even the lambdas of countless writes add up to a limit. */
+    /* Each resource counts as at least a page. Otherwise the small lambdas of a long run would
+     * never reach the limit at which Session::write() frees them. */
     constexpr int64_t least_size = 4096;
     return std::make_shared<Kept<T>>(failure, std::max(size, least_size), std::move(value));
 }
@@ -333,8 +345,9 @@ inline void add_all(Resources &to, const Resources &more)
     to.insert(more.begin(), more.end());
 }
 
-/* Throws what a callable has thrown if that explains the status, and else Error. Other exceptions
- * are forgotten, but for those of `running`, whose writes have yet to report them. */
+/* Rethrows the exception of a suspect if that explains the status, and otherwise throws Error. The
+ * exceptions of the other suspects are dropped, unless they are in `running`: a background write
+ * has yet to report those. */
 [[noreturn]] inline void fail(int status, const std::string &message, const Resources &suspects,
                               const Resources &running = {})
 {
@@ -369,6 +382,29 @@ template <auto Destroy> struct Destroyer {
     }
 };
 
+/* Gives the classes of this header what they need of each other, and users do not. */
+struct Access {
+    template <class Object> static decltype(auto) resources(const Object &object)
+    {
+        return object.resources();
+    }
+
+    template <class Object> static const auto &session(const Object &context)
+    {
+        return unless_closed(context.session_);
+    }
+};
+
+template <class Object> decltype(auto) resources_of(const Object &array_or_dataset)
+{
+    return Access::resources(array_or_dataset);
+}
+
+template <class Object> const auto &session_of(const Object &context)
+{
+    return Access::session(context);
+}
+
 template <class T, class = void> inline constexpr bool is_container = false;
 template <class T>
 inline constexpr bool is_container<
@@ -376,7 +412,7 @@ inline constexpr bool is_container<
     std::void_t<decltype(std::size(std::declval<T &>())), decltype(std::data(std::declval<T &>())),
                 decltype(*(std::begin(std::declval<T &>()) + 1))>> = true;
 
-/* A span owns nothing, so its values outlive it. */
+/* A span owns nothing, so even a temporary one can be borrowed from. */
 template <class T, class = void> inline constexpr bool is_span = false;
 template <class T>
 inline constexpr bool is_span<T, std::void_t<typename T::element_type>> =
@@ -420,7 +456,7 @@ template <class Values> auto view(Values &&values);
 class Array
 {
   public:
-    /* No array, for an argument that may be left out. */
+    /* This is no array. It stands for an argument that is left out. */
     Array() = default;
 
     template <class Container,
@@ -429,47 +465,53 @@ class Array
     {
     }
 
-    /* It takes a view that C has made, whose type nobody can check. */
-    explicit Array(const vtkp_array &description, detail::Resources resources)
-        : description_(description), resources_(std::move(resources))
-    {
-    }
-
+    /* The pointer is valid for as long as this object. */
     const vtkp_array *handle() const noexcept
     {
         return description_ ? &*description_ : nullptr;
     }
+
+  protected:
+    Array(const vtkp_array &description, detail::Resources resources)
+        : description_(description), resources_(std::move(resources))
+    {
+    }
+
+  private:
+    friend struct detail::Access;
 
     const detail::Resources &resources() const noexcept
     {
         return resources_;
     }
 
-  private:
     std::optional<vtkp_array> description_;
     detail::Resources resources_;
 };
 
-/* What the functions below return. Only a view of values that are not const can be read into.
- * Their return types are deduced, as Clang then names the caller's line when it refuses a type. */
+/* An array that knows the type of its values. It can be read into unless they are const. */
 template <class Value> class View : public Array
 {
   public:
     using scalar = Value;
 
+    /* Takes a view that was made in C, and trusts that it describes such values. */
     explicit View(const vtkp_array &description, detail::Resources resources = {})
         : Array(description, std::move(resources))
     {
     }
 };
 
-/* Tuples side by side. An element that is a tuple itself brings its components. */
-template <class T> auto packed(T *data, Count tuples, int components = detail::components_of<T>())
+/* The functions that follow all return a View. They leave that type to be deduced, because Clang
+ * then names the caller's line when it refuses an argument. */
+
+/* Tuples side by side. Unless `components` is given, each element is a tuple. */
+template <class T> auto packed(T *data, detail::Integer tuples, int components = detail::components_of<T>())
 {
     return View<detail::Scalar<T>>(vtkp_packed(type_of<T>, data, tuples, components));
 }
 
-/* A tuple for each element of a container. A view is passed on. */
+/* Each element of the container is a tuple. Given a view, it returns that view. */
 template <class Values> auto view(Values &&values)
 {
     if constexpr (std::is_base_of_v<Array, detail::Plain<Values>>) {
@@ -529,7 +571,7 @@ template <class Container> auto tuples(Container &&container, int components)
     return detail::regroup(detail::memory_of(std::forward<Container>(container)), components);
 }
 
-/* Takes over a container, such as a temporary. */
+/* Takes over a container, such as a temporary, and keeps it for as long as it is needed. */
 template <class Container>
 auto owned(Container &&container, std::optional<int> components = std::nullopt)
 {
@@ -547,7 +589,7 @@ auto owned(Container &&container, std::optional<int> components = std::nullopt)
 
 /* Any part of a box in which x runs fastest. */
 template <class Values>
-auto box(Values &&values, const Index3 &whole, const Index3 &first, const Index3 &extent,
+auto box(Values &&values, const detail::Index3 &whole, const detail::Index3 &first, const detail::Index3 &extent,
          std::optional<int> components = std::nullopt)
 {
     return detail::box_of(detail::memory_or_pointer(std::forward<Values>(values)), whole, first,
@@ -556,10 +598,10 @@ auto box(Values &&values, const Index3 &whole, const Index3 &first, const Index3
 
 /* The tuples inside ghost layers on all six sides. */
 template <class Values>
-auto interior(Values &&values, const Index3 &extent, Count ghosts,
+auto interior(Values &&values, const detail::Index3 &extent, detail::Integer ghosts,
               std::optional<int> components = std::nullopt)
 {
-    const Index3 whole(detail::with_ghosts(extent[0], ghosts),
+    const detail::Index3 whole(detail::with_ghosts(extent[0], ghosts),
                        detail::with_ghosts(extent[1], ghosts),
                        detail::with_ghosts(extent[2], ghosts));
     return vtkpress::box(std::forward<Values>(values), whole, { ghosts, ghosts, ghosts }, extent,
@@ -568,23 +610,23 @@ auto interior(Values &&values, const Index3 &extent, Count ghosts,
 
 /* The same for a plane, which has ghosts on its four sides only. */
 template <class Values>
-auto interior_2d(Values &&values, Count nx, Count ny, Count ghosts,
+auto interior_2d(Values &&values, detail::Integer nx, detail::Integer ny, detail::Integer ghosts,
                  std::optional<int> components = std::nullopt)
 {
-    const Index3 whole(detail::with_ghosts(nx, ghosts), detail::with_ghosts(ny, ghosts), 1);
+    const detail::Index3 whole(detail::with_ghosts(nx, ghosts), detail::with_ghosts(ny, ghosts), 1);
     return vtkpress::box(std::forward<Values>(values), whole, { ghosts, ghosts, 0 }, { nx, ny, 1 },
                          components);
 }
 
-/* A box in the order of a[x][y][z]. */
+/* A whole box in which z runs fastest, as in a[x][y][z]. */
 template <class Values>
-auto z_fastest(Values &&values, const Index3 &extent, std::optional<int> components = std::nullopt)
+auto z_fastest(Values &&values, const detail::Index3 &extent, std::optional<int> components = std::nullopt)
 {
-    const Index3 reversed(extent[2], extent[1], extent[0]);
+    const detail::Index3 reversed(extent[2], extent[1], extent[0]);
     const auto stored =
         vtkpress::box(std::forward<Values>(values), reversed, { 0, 0, 0 }, reversed, components);
     vtkp_array turned = *stored.handle();
-    if (turned.extent[0] >= 0) { /* A negative one tells C why the box is refused. */
+    if (turned.extent[0] >= 0) { /* A negative extent encodes why C refuses the box. */
         std::swap(turned.extent[0], turned.extent[2]);
         std::swap(turned.stride[0], turned.stride[2]);
     }
@@ -593,9 +635,9 @@ auto z_fastest(Values &&values, const Index3 &extent, std::optional<int> compone
 
 /* Any other layout. Strides are in bytes, and may be negative or 0. */
 template <class T>
-auto strided(T *data, const Index3 &extent, const Index3 &stride,
+auto strided(T *data, const detail::Index3 &extent, const detail::Index3 &stride,
              int components = detail::components_of<T>(),
-             Count component_stride = sizeof(detail::Scalar<T>))
+             detail::Integer component_stride = sizeof(detail::Scalar<T>))
 {
     vtkp_array array = vtkp_packed(type_of<T>, data, 1, components);
     std::copy(extent.begin(), extent.end(), array.extent);
@@ -606,7 +648,7 @@ auto strided(T *data, const Index3 &extent, const Index3 &stride,
 
 /* One member of each struct, as in member(particles, &Particle::velocity). */
 template <class Struct, class Member, class Owner>
-auto member(Struct *structs, Count count, Member Owner::*which)
+auto member(Struct *structs, detail::Integer count, Member Owner::*which)
 {
     using T = std::remove_reference_t<decltype(structs->*which)>;
     T *first = structs && count > 0 ? std::addressof(structs->*which) : nullptr;
@@ -632,7 +674,7 @@ inline bool has_layout_of(const vtkp_array &array, const vtkp_array &model)
            std::memcmp(array.stride, model.stride, sizeof array.stride) == 0;
 }
 
-inline Array join_components(std::initializer_list<Array> parts)
+template <class Value> View<Value> join_components(std::initializer_list<Array> parts)
 {
     const vtkp_array &model = *parts.begin()->handle();
     const auto starts = keep(std::vector<const void *>());
@@ -642,16 +684,16 @@ inline Array join_components(std::initializer_list<Array> parts)
             refuse("component " + std::to_string(starts->value().size()) +
                    ": separate components must be scalars in memory, of one shape and layout");
         starts->value().push_back(part.handle()->data);
-        add_all(resources, part.resources());
+        add_all(resources, resources_of(part));
     }
     vtkp_array joined =
         vtkp_separate(model.type, starts->value().data(), 0, static_cast<int>(parts.size()));
     std::copy_n(model.extent, 3, joined.extent);
     std::copy_n(model.stride, 3, joined.stride);
-    return Array(joined, std::move(resources));
+    return View<Value>(joined, std::move(resources));
 }
 
-/* The type of the values that an argument has. It is void for an Array, which does not tell. */
+/* The type of an argument's values. It is const void for an Array, whose type is not known. */
 template <class Values, class = void> struct ValueOf {
     using type = typename decltype(vtkpress::view(std::declval<Values>()))::scalar;
 };
@@ -671,24 +713,22 @@ template <class First, class... Others> auto separate(First &&first, Others &&..
     static_assert((std::is_same_v<const Value, const detail::Value<Others>> && ...) &&
                       !std::is_void_v<Value>,
                   "vtkpress: separate components must have one type");
-    const Array joined = detail::join_components(
-        { Array(std::forward<First>(first)), Array(std::forward<Others>(others))... });
     constexpr bool is_const = (std::is_const_v<detail::Value<Others>> || ...);
-    return View<std::conditional_t<is_const, const Value, Value>>(*joined.handle(),
-                                                                  joined.resources());
+    return detail::join_components<std::conditional_t<is_const, const Value, Value>>(
+        { Array(std::forward<First>(first)), Array(std::forward<Others>(others))... });
 }
 
-/* The same values, written with more components, which are 0. */
+/* The same values, written with `components` components, the added ones 0. */
 template <class Values> View<const detail::Value<Values>> padded(Values &&values, int components)
 {
     const Array array(std::forward<Values>(values));
     return View<const detail::Value<Values>>(vtkp_padded(array.handle(), components),
-                                             array.resources());
+                                             detail::resources_of(array));
 }
 
 /* Values that fill(first_tuple, tuples, T *values) makes as they are needed. It runs on any thread,
  * several at once, and must give the same values if it is asked again. */
-template <class T, class Fill> auto computed(Count tuples, int components, Fill fill)
+template <class T, class Fill> auto computed(detail::Integer tuples, int components, Fill fill)
 {
     static_assert(std::is_invocable_v<const Fill &, int64_t, int64_t, T *>,
                   "vtkpress: the callable must take (first_tuple, tuples, T *values), and must not "
@@ -710,8 +750,9 @@ template <class T, class Fill> auto computed(Count tuples, int components, Fill 
         { kept });
 }
 
-/* The same from tuple_at(index), which returns a number or a tuple such as a std::array. */
-template <class Function> auto computed(Count tuples, Function tuple_at)
+/* Values that tuple_at(index) makes one by one. It returns a number, or a tuple such as a
+ * std::array, and is called like `fill` above. */
+template <class Function> auto computed(detail::Integer tuples, Function tuple_at)
 {
     static_assert(std::is_invocable_v<const Function &, int64_t>,
                   "vtkpress: the callable must take an index, and must not be mutable, since "
@@ -728,19 +769,22 @@ template <class Function> auto computed(Count tuples, Function tuple_at)
         });
 }
 
-/* An array of integers that have at least this many bytes. */
+namespace detail
+{
+
+/* An argument whose values must be integers of at least `LeastSize` bytes. */
 template <size_t LeastSize> class IntegerArray : public Array
 {
   public:
     IntegerArray() = default;
 
     template <class Values,
-              std::enable_if_t<!std::is_same_v<detail::Plain<Values>, IntegerArray>, int> = 0>
+              std::enable_if_t<!std::is_same_v<Plain<Values>, IntegerArray>, int> = 0>
     IntegerArray(Values &&values) : Array(std::forward<Values>(values))
     {
-        using Value = detail::Value<Values>;
-        if constexpr (!std::is_void_v<Value>)
-            static_assert(!std::is_floating_point_v<Value> && sizeof(Value) >= LeastSize,
+        using T = Value<Values>;
+        if constexpr (!std::is_void_v<T>)
+            static_assert(!std::is_floating_point_v<T> && sizeof(T) >= LeastSize,
                           "vtkpress: cell types must be integers, and ids, offsets and faces "
                           "integers of 32 or 64 bits");
     }
@@ -749,28 +793,26 @@ template <size_t LeastSize> class IntegerArray : public Array
 using Ids = IntegerArray<4>;
 using CellTypes = IntegerArray<1>;
 
-/* Memory that a reader can fill. */
+/* An argument whose memory will be filled. */
 class Destination : public Array
 {
   public:
     template <class Values,
-              std::enable_if_t<!std::is_same_v<detail::Plain<Values>, Destination>, int> = 0>
+              std::enable_if_t<!std::is_same_v<Plain<Values>, Destination>, int> = 0>
     Destination(Values &&values) : Array(std::forward<Values>(values))
     {
-        using Value = detail::Value<Values>;
-        static_assert(!std::is_const_v<Value>,
+        using T = Value<Values>;
+        static_assert(!std::is_const_v<T>,
                       "vtkpress: nothing can be read into const, computed or padded values");
-        static_assert(!std::is_same_v<Value, bool>,
+        static_assert(!std::is_same_v<T, bool>,
                       "vtkpress: a file may hold more than 0 and 1, so read into uint8_t");
     }
 };
 
-/* ---- Contexts -------------------------------------------------------------------------------- */
+/* ---- What the owners share ------------------------------------------------------------------- */
 
-namespace detail
-{
-
-/* A C context with what it borrows. The Context shares it with its series, readers and sections. */
+/* A C context, with the resources that it borrows. Whatever is made from a Context and uses it
+ * later shares this, so that they may be destroyed in any order. */
 class Session
 {
   public:
@@ -784,7 +826,7 @@ class Session
         return context_.get();
     }
 
-    /* Ends a call that has used these callables, or none. */
+    /* Throws if a call has failed. `used` has the callables that the call may have run. */
     void check(int status, const Resources &used = {}) const
     {
         if (status == VTKP_OK)
@@ -794,7 +836,7 @@ class Session
         fail(status, vtkp_message(handle()), suspects, in_flight_);
     }
 
-    /* The same for a call that may return the failure of an earlier write. */
+    /* Does the same for a call that may also return the failure of an earlier background write. */
     void check_write(int status, Resources used) const
     {
         if (status == VTKP_OK)
@@ -832,7 +874,7 @@ class Session
     template <class Call>
     void write(const Call &call, Resources arrays, const Resources &sinks = {})
     {
-        /* C does not tell when one write has ended, so only waiting for all frees anything. */
+        /* C does not tell when a single write has ended, so freeing anything means waiting for all. */
         if (size_in_flight_ > option(VTKP_OPT_BACKGROUND_MEMORY))
             drain(vtkp_wait(handle()));
         for (const auto &resource : needed_later(arrays, sinks))
@@ -842,7 +884,7 @@ class Session
         check_write(call(), std::move(arrays));
     }
 
-    /* Ends a call that has waited for all background writes. */
+    /* Checks a call that has waited for all background writes, and frees their resources. */
     void drain(int status, Resources used = {})
     {
         used.merge(in_flight_);
@@ -851,7 +893,7 @@ class Session
         check(status, used);
     }
 
-    /* The same, and it passes on a failure that a destructor has met. */
+    /* Like drain(), but it first throws a failure that a destructor could not. */
     void conclude(int status, Resources used = {})
     {
         defer_failure([&] { drain(status, std::move(used)); });
@@ -859,6 +901,7 @@ class Session
             std::rethrow_exception(std::exchange(deferred_, nullptr));
     }
 
+    /* Runs an action for a destructor, and keeps its exception for conclude(). */
     template <class Action> void defer_failure(const Action &action) noexcept
     {
         try {
@@ -873,7 +916,7 @@ class Session
     Resources progress_, in_flight_;
     int64_t size_in_flight_ = 0;
     std::exception_ptr deferred_;
-    /* It comes last, so that it has waited for its writes before the others are freed. */
+    /* The last member is destroyed first, so the writes end before their resources are freed. */
     std::unique_ptr<vtkp_context, Destroyer<vtkp_context_destroy>> context_;
 };
 
@@ -932,7 +975,8 @@ inline std::string text_or_empty(const char *text)
     return text ? text : "";
 }
 
-/* It looks at the bits, since under -ffast-math no comparison finds a NaN. */
+/* Turns C's NaN into no value. It looks at the bits, since under -ffast-math no comparison finds a
+ * NaN. */
 inline std::optional<double> unless_nan(double value)
 {
     uint64_t bits = 0;
@@ -970,9 +1014,98 @@ class TextList
     std::vector<const char *> pointers_;
 };
 
+/* The base of series, links and streams: the objects of C whose closing can fail. */
+template <class Handle> class Closable
+{
+  public:
+    Closable(Closable &&) noexcept = default;
+    Closable &operator=(Closable &&) noexcept = default;
+    virtual ~Closable() = default;
+
+    Handle *handle() const
+    {
+        return alive(state_).handle;
+    }
+
+    /* The object is closed even if this throws. Closing it again does nothing. The destructor
+     * closes it too, but leaves a failure to the next Context::wait() or close() of a series. */
+    void close()
+    {
+        if (const std::unique_ptr<State> state{ state_.release() })
+            finish(*state);
+    }
+
+  protected:
+    using Close = int (*)(Handle *);
+    using TellFailure = void (*)(Handle *);
+
+    /* open(&handle) is a call of C. If an exception destroys the object, `tell_failure` tells the
+     * other end of a stream before it is closed. */
+    template <class Open>
+    Closable(std::shared_ptr<Session> shared, const Open &open, Close close_in_c,
+             TellFailure tell_failure = nullptr)
+    {
+        auto state = std::make_unique<State>(State{ std::move(shared), close_in_c, tell_failure });
+        state->session->check(open(&state->handle));
+        state_.reset(state.release());
+    }
+
+    /* Gives the handle a type that depends on a template's parameter; see the top of this file. */
+    template <class C> C *handle_as() const
+    {
+        return handle();
+    }
+
+    Session &session() const
+    {
+        return *alive(state_).session;
+    }
+
+    /* Returns the resources of the steps or messages that have not ended yet. */
+    Resources &pending() const
+    {
+        return alive(state_).pending;
+    }
+
+  private:
+    struct State {
+        std::shared_ptr<Session> session;
+        Close close;
+        TellFailure tell_failure;
+        Handle *handle = nullptr;
+        Resources pending = {};
+        int exceptions = std::uncaught_exceptions();
+    };
+
+    static void finish(State &state)
+    {
+        const int status = state.close(state.handle);
+        /* Closing a series also waits for all background writes of its context. */
+        if constexpr (is_any_of<Handle, vtkp_series, vtkp_mpi_series>)
+            state.session->conclude(status, std::move(state.pending));
+        else
+            state.session->check(status, state.pending);
+    }
+
+    struct Closer {
+        void operator()(State *released) const noexcept
+        {
+            const std::unique_ptr<State> state(released);
+            if (state->tell_failure && std::uncaught_exceptions() > state->exceptions) {
+                state->tell_failure(state->handle);
+                state->close(state->handle); /* Its status only repeats the failure. */
+            } else {
+                state->session->defer_failure([&] { finish(*state); });
+            }
+        }
+    };
+
+    std::unique_ptr<State, Closer> state_;
+};
+
 } // namespace detail
 
-/* Bytes that the library has allocated. */
+/* Bytes that the library has allocated, such as a file in memory. */
 class Bytes
 {
   public:
@@ -998,7 +1131,7 @@ class Bytes
 
   private:
     friend class Context;
-    friend class StoredArray;
+    friend class LazyArray;
 
     class Free
     {
@@ -1025,7 +1158,270 @@ class Bytes
     size_t size_;
 };
 
-/* What happened to an array of the latest file. The members are those of enum vtkp_report_fact. */
+/* ---- Datasets -------------------------------------------------------------------------------- */
+
+/* A geometry and its arrays. ImageData and the other classes below make one of each kind. Unlike in
+ * C, a call that fails throws at once, and the dataset does not keep the error. */
+class Dataset
+{
+  public:
+    Dataset(Dataset &&) noexcept = default;
+    Dataset &operator=(Dataset &&) noexcept = default;
+    virtual ~Dataset() = default;
+
+    /* Takes over a dataset that was made in C, and destroys it in the end, or if this throws. */
+    static Dataset adopt(vtkp_dataset *dataset)
+    {
+        if (!dataset)
+            detail::refuse("the dataset is NULL");
+        return Dataset(Handle(dataset));
+    }
+
+    vtkp_dataset *handle() const
+    {
+        return detail::alive(state_).dataset.get();
+    }
+
+    void set_first_index(const detail::Index3 &first)
+    {
+        check(vtkp_set_first_index(handle(), first.data()));
+    }
+
+    /* The matrix is given row by row. */
+    void set_direction(const std::array<double, 9> &direction)
+    {
+        check(vtkp_set_direction(handle(), direction.data()));
+    }
+
+    void set_ghost_layers(int layers)
+    {
+        check(vtkp_set_ghost_layers(handle(), layers));
+    }
+
+    void set_time(double time)
+    {
+        check(vtkp_set_time(handle(), time));
+    }
+
+    void set_cells(const detail::CellTypes &types, const detail::Ids &connectivity, const detail::Ids &offsets,
+                   int first_id = 0)
+    {
+        bind({ VTKP_GEOMETRY, "cells", mixed_cells }, { &types, &connectivity, &offsets }, [&] {
+            return vtkp_set_cells(handle(), types.handle(), connectivity.handle(), offsets.handle(),
+                                  first_id);
+        });
+    }
+
+    void set_cells_of_type(vtkp_cell_type type, const detail::Ids &connectivity, const detail::Ids &offsets = {},
+                           int first_id = 0)
+    {
+        bind({ VTKP_GEOMETRY, "cells", type }, { &connectivity, &offsets }, [&] {
+            return vtkp_set_cells_of_type(handle(), type, connectivity.handle(), offsets.handle(),
+                                          first_id);
+        });
+    }
+
+    void set_vertex_cells()
+    {
+        check(vtkp_set_vertex_cells(handle()));
+    }
+
+    void set_faces(const detail::Ids &faces)
+    {
+        bind({ VTKP_GEOMETRY, "cells", faces_of_cells }, { &faces },
+             [&] { return vtkp_set_faces(handle(), faces.handle()); });
+    }
+
+    void add_point_array(const detail::Text &name, const Array &array)
+    {
+        add_array(vtkp_add_point_array, VTKP_POINT_DATA, name, array);
+    }
+
+    void add_cell_array(const detail::Text &name, const Array &array)
+    {
+        add_array(vtkp_add_cell_array, VTKP_CELL_DATA, name, array);
+    }
+
+    void add_field_array(const detail::Text &name, const Array &array)
+    {
+        add_array(vtkp_add_field_array, VTKP_FIELD_DATA, name, array);
+    }
+
+    /* Copies the strings of any range, or of a list in braces. */
+    template <class Strings = std::initializer_list<detail::Text>>
+    void add_strings(vtkp_place place, const detail::Text &name, const Strings &strings)
+    {
+        const detail::TextList list(strings);
+        check(vtkp_add_strings(handle(), place, name.c_str(), list.data(), list.size()));
+    }
+
+    void rebind_array(vtkp_place place, const detail::Text &name, const Array &array)
+    {
+        bind(key_of(place, name), { &array },
+             [&] { return vtkp_rebind_array(handle(), place, name.c_str(), array.handle()); });
+    }
+
+    void remove_array(vtkp_place place, const detail::Text &name)
+    {
+        check(vtkp_remove_array(handle(), place, name.c_str()));
+        release(place, name);
+    }
+
+    void copy_array(vtkp_place place, const detail::Text &name = all_arrays)
+    {
+        check(vtkp_copy_array(handle(), place, name.c_str()), resources());
+        release(place, name);
+    }
+
+    void set_array_options(vtkp_place place, const detail::Text &name, const detail::Text &text)
+    {
+        check(vtkp_set_array_options(handle(), place, name.c_str(), text.c_str()));
+    }
+
+    void set_array_int(vtkp_place place, const detail::Text &name, vtkp_option key, detail::Integer value)
+    {
+        check(vtkp_set_array_int(handle(), place, name.c_str(), key, value));
+    }
+
+    void set_array_real(vtkp_place place, const detail::Text &name, vtkp_option key, double value)
+    {
+        check(vtkp_set_array_real(handle(), place, name.c_str(), key, value));
+    }
+
+    void set_component_name(vtkp_place place, const detail::Text &name, int component,
+                            const detail::Text &component_name)
+    {
+        check(vtkp_set_component_name(handle(), place, name.c_str(), component,
+                                      component_name.c_str()));
+    }
+
+    /* nullptr for the name leaves the role empty. */
+    void set_role(vtkp_place place, const detail::Text &name, vtkp_role role)
+    {
+        check(vtkp_set_role(handle(), place, name.c_str(), role));
+    }
+
+  protected:
+    /* create(&handle) is a call of C, and `geometry` names the arrays that it borrows. `Owner` is
+     * Context, which is defined later. */
+    template <class Owner, class Create>
+    Dataset(const Owner &context, const Create &create,
+            std::initializer_list<std::pair<const char *, const Array *>> geometry = {})
+        : Dataset(Handle())
+    {
+        for (const auto &array : geometry)
+            state_->borrowed[{ VTKP_GEOMETRY, array.first, 0 }] = detail::resources_of(*array.second);
+        vtkp_dataset *made = nullptr;
+        const int status = create(&made);
+        state_->dataset.reset(made);
+        detail::session_of(context)->check(status, resources());
+    }
+
+    template <class Add> void add_part(const Dataset &part, const Add &add)
+    {
+        auto &parts = detail::alive(state_).parts;
+        vtkp_dataset *part_handle = part.handle();
+        parts.push_back(part.state_);
+        const int status = add(part_handle);
+        if (status != VTKP_OK)
+            parts.pop_back();
+        check(status);
+    }
+
+    void remove_parts()
+    {
+        check(vtkp_remove_parts(handle()));
+        state_->parts.clear();
+    }
+
+  private:
+    friend struct detail::Access;
+    friend class Reader;
+
+    using Handle = std::unique_ptr<vtkp_dataset, detail::Destroyer<vtkp_dataset_destroy>>;
+
+    /* An array's place and name. The arrays named "cells" are told apart by the number, which is a
+     * cell type or one of the constants below. */
+    using Key = std::tuple<int, std::string, int>;
+    static constexpr int mixed_cells = -1, faces_of_cells = -2;
+
+    /* A composite shares the state of each part, and so keeps that part alive. */
+    struct State {
+        std::map<Key, detail::Resources> borrowed;
+        std::vector<std::shared_ptr<State>> parts;
+        Handle dataset;
+    };
+
+    explicit Dataset(Handle dataset) : state_(std::make_shared<State>())
+    {
+        state_->dataset = std::move(dataset);
+    }
+
+    static Key key_of(vtkp_place place, const detail::Text &name)
+    {
+        return { place, detail::text_or_empty(name.c_str()), 0 };
+    }
+
+    /* Returns all that a write of the dataset and its parts uses. */
+    detail::Resources resources() const
+    {
+        detail::Resources all;
+        for (std::vector<const State *> waiting{ &detail::alive(state_) }; !waiting.empty();) {
+            const State &state = *waiting.back();
+            waiting.pop_back();
+            for (const auto &array : state.borrowed)
+                detail::add_all(all, array.second);
+            for (const auto &part : state.parts)
+                waiting.push_back(part.get());
+        }
+        return all;
+    }
+
+    void check(int status, const detail::Resources &used = {})
+    {
+        if (status == VTKP_OK)
+            return;
+        const std::string message = vtkp_dataset_message(handle());
+        vtkp_dataset_clear_error(handle());
+        detail::fail(status, message, used);
+    }
+
+    /* Makes a call that lends arrays to C, and keeps their resources. It allocates before the call,
+     * since running out of memory afterwards would leave C with dangling pointers. */
+    template <class Call>
+    void bind(const Key &key, std::initializer_list<const Array *> arrays, const Call &call)
+    {
+        detail::Resources used;
+        for (const Array *array : arrays)
+            detail::add_all(used, detail::resources_of(*array));
+        detail::Resources &held = detail::alive(state_).borrowed[key];
+        check(call(), used);
+        held.swap(used);
+    }
+
+    void add_array(int (*add)(vtkp_dataset *, const char *, const vtkp_array *), vtkp_place place,
+                   const detail::Text &name, const Array &array)
+    {
+        bind(key_of(place, name), { &array },
+             [&] { return add(handle(), name.c_str(), array.handle()); });
+    }
+
+    void release(int place, const detail::Text &name)
+    {
+        auto &borrowed = state_->borrowed;
+        const std::string wanted = detail::text_or_empty(name.c_str());
+        auto at = borrowed.lower_bound({ place, wanted, faces_of_cells });
+        while (at != borrowed.end() && std::get<0>(at->first) == place &&
+               (!name.c_str() || std::get<1>(at->first) == wanted))
+            at = borrowed.erase(at);
+    }
+
+    std::shared_ptr<State> state_;
+};
+
+/* ---- Contexts -------------------------------------------------------------------------------- */
+
+/* What happened to an array of the latest file. enum vtkp_report_fact explains the members. */
 struct ArrayReport {
     std::string file, name, codec;
     vtkp_place place;
@@ -1039,15 +1435,14 @@ struct PlannedFile {
     std::string path, action, notice;
 };
 
-/* A line in the outline of a .vtm. The file or the name may be empty. */
-struct Block {
-    std::string file, name;
-    int depth = 0;
+/* A piece of a dataset, a block of a multiblock or a step of a series. What is not known is empty. */
+struct Part {
+    std::string file, name = {};
+    int depth = 0; /* in the outline of a multiblock */
+    std::optional<double> time = std::nullopt;
 };
 
-class Dataset;
-
-/* Options, scratch memory and background writes. Its destructor waits for those. */
+/* Options, scratch memory and background writes. The destructor waits for those writes. */
 class Context
 {
   public:
@@ -1055,7 +1450,7 @@ class Context
     {
     }
 
-    explicit Context(const Text &options) : Context()
+    explicit Context(const detail::Text &options) : Context()
     {
         set_options(options);
     }
@@ -1089,29 +1484,30 @@ class Context
             session_->defer_failure([&] { session_->drain(vtkp_wait(session_->handle())); });
     }
 
-    /* These two serve calls of C that have no counterpart here. */
     vtkp_context *handle() const
     {
         return session().handle();
     }
 
+    /* Throws if a call of C with this context has failed. */
     void check(int status) const
     {
         session().check(status);
     }
 
-    void set_options(const Text &text)
+    void set_options(const detail::Text &text)
     {
         check(vtkp_set_options(handle(), text.c_str()));
     }
 
-    /* The value is an integer, a bool, one of C's constants, or a real number. */
-    template <class Number> void set_option(vtkp_option key, Number value)
+    void set_int(vtkp_option key, detail::Integer value)
     {
-        if constexpr (std::is_floating_point_v<Number>)
-            check(vtkp_set_real(handle(), key, static_cast<double>(value)));
-        else
-            check(vtkp_set_int(handle(), key, static_cast<int64_t>(value)));
+        check(vtkp_set_int(handle(), key, value));
+    }
+
+    void set_real(vtkp_option key, double value)
+    {
+        check(vtkp_set_real(handle(), key, value));
     }
 
     int64_t get_int(vtkp_option key) const
@@ -1126,7 +1522,7 @@ class Context
         return value;
     }
 
-    /* progress(done, total) is told of bytes, and cancels by throwing. nullptr removes it. */
+    /* progress(done, total) gets numbers of bytes, and cancels by throwing. nullptr removes it. */
     template <class Progress> void set_progress(Progress progress)
     {
         if constexpr (std::is_null_pointer_v<Progress>) {
@@ -1138,36 +1534,89 @@ class Context
         }
     }
 
-    void write(const Dataset &dataset, const Text &path);
-    Bytes write_memory(const Dataset &dataset);
+    void write(const Dataset &dataset, const detail::Text &path)
+{
+    session().write([&] { return vtkp_write(handle(), dataset.handle(), path.c_str()); },
+                    detail::resources_of(dataset));
+}
+
+    Bytes write_memory(const Dataset &dataset)
+{
+    const detail::Resources used = detail::resources_of(dataset);
+    void *bytes = nullptr;
+    int64_t size = 0;
+    session().check(vtkp_write_memory(handle(), dataset.handle(), &bytes, &size), used);
+    return { session_, bytes, size };
+}
+
+    /* The sinks are called as write(const char *bytes, size) and write_at(bytes, size, position),
+     * and fail by throwing. */
+    template <class Write, class WriteAt = std::nullptr_t>
+    void write_callback(const Dataset &dataset, Write write, WriteAt write_at = nullptr)
+{
+    const detail::Sinks<Write, WriteAt> sinks(std::move(write), std::move(write_at));
+    session().write(
+        [&] {
+            return vtkp_write_callback(handle(), dataset.handle(), sinks.write(), sinks.write_at(),
+                                       sinks.user());
+        },
+        detail::resources_of(dataset), sinks.resources());
+}
 
     /* In any mode, all writes have ended when this returns. */
-    void write(const Dataset &dataset, std::ostream &stream);
+    void write(const Dataset &dataset, std::ostream &stream)
+{
+    const auto check_stream = [](const std::ostream &written) {
+        if (!written)
+            throw Error(VTKP_ERROR_IO, "cannot write: the stream has failed");
+    };
+    /* There is no write_at, since a stream that appends cannot be told from one that seeks. */
+    write_callback(dataset, [&stream, check_stream](const char *bytes, int64_t size) {
+        check_stream(stream.write(bytes, size));
+    });
+    session().drain(vtkp_wait(handle()));
+    check_stream(stream.flush());
+}
 
-    /* The sinks are write(const char *bytes, size) and write_at(bytes, size, position). */
-    template <class Write, class WriteAt = std::nullptr_t>
-    void write_callback(const Dataset &dataset, Write write, WriteAt write_at = nullptr);
-
-    /* It also throws a failure that the destructor of a series had to leave unreported. */
+    /* It also throws a failure that the destructor of a series, link or stream could not. */
     void wait()
     {
         session().conclude(vtkp_wait(handle()));
     }
 
-    int64_t estimate_size(const Dataset &dataset, vtkp_place place, const Text &name = all_arrays);
+    int64_t estimate_size(const Dataset &dataset, vtkp_place place, const detail::Text &name = all_arrays)
+{
+    int64_t size = 0;
+    session().check(vtkp_estimate_size(handle(), dataset.handle(), place, name.c_str(), &size),
+                    detail::resources_of(dataset));
+    return size;
+}
 
-    /* Structured kinds need an extent for each file. */
+    /* Structured kinds need an extent for each file. For the others, `extents` is empty. */
     void write_piece_index(const Dataset &model, const std::vector<std::string> &files,
-                           const std::vector<std::array<int64_t, 6>> &extents, const Text &path);
+                           const std::vector<std::array<int64_t, 6>> &extents, const detail::Text &path)
+{
+    if (!extents.empty() && extents.size() != files.size())
+        detail::refuse(std::to_string(extents.size()) + " extents for " +
+                       std::to_string(files.size()) + " files");
+    std::vector<int64_t> all;
+    for (const auto &extent : extents)
+        all.insert(all.end(), extent.begin(), extent.end());
+    const detail::TextList list(files);
+    session().check(vtkp_write_piece_index(handle(), model.handle(), list.size(), list.data(),
+                                           all.empty() ? nullptr : all.data(), path.c_str()),
+                    detail::resources_of(model));
+}
 
-    void write_multiblock(const std::vector<Block> &outline, const Text &path,
+    /* The times of the single blocks are not written. */
+    void write_multiblock(const std::vector<Part> &outline, const detail::Text &path,
                           std::optional<double> time = std::nullopt)
     {
-        std::vector<Text> files, names;
+        std::vector<detail::Text> files, names;
         std::vector<int32_t> depths;
-        for (const Block &block : outline) {
-            files.push_back(block.file.empty() ? Text(nullptr) : Text(block.file));
-            names.push_back(block.name.empty() ? Text(nullptr) : Text(block.name));
+        for (const Part &block : outline) {
+            files.push_back(block.file.empty() ? detail::Text(nullptr) : detail::Text(block.file));
+            names.push_back(block.name.empty() ? detail::Text(nullptr) : detail::Text(block.name));
             depths.push_back(block.depth);
         }
         const detail::TextList file_list(files), name_list(names);
@@ -1175,7 +1624,7 @@ class Context
                                     depths.data(), time ? &*time : nullptr, path.c_str()));
     }
 
-    void convert(const Text &in, const Text &out)
+    void convert(const detail::Text &in, const detail::Text &out)
     {
         check(vtkp_convert(handle(), in.c_str(), out.c_str()));
     }
@@ -1209,32 +1658,50 @@ class Context
         return files;
     }
 
-    /* The C functions behind the rest depend on a template's parameter. So they are looked up only
-     * where they are used, and this header needs neither theirs nor those of HDF5 and MPI. */
+    /* The next three need <vtkpress/hdf5.h>. */
 
-    template <class C = vtkp_context> void hdf5_write(const Dataset &dataset, const Text &path);
+    template <class C = vtkp_context> void hdf5_write(const Dataset &dataset, const detail::Text &path)
+{
+    session().check_write(
+        vtkp_hdf5_write(static_cast<C *>(handle()), dataset.handle(), path.c_str()),
+        detail::resources_of(dataset));
+}
 
-    template <class Hid>
-    void hdf5_write_array(Hid location, const Text &name, const Array &array,
-                          const std::vector<Count> &shape)
+    /* `shape` is any range of integers, or a list in braces. The slowest axis comes first. */
+    template <class Hid, class Shape = std::initializer_list<detail::Integer>>
+    void hdf5_write_array(Hid location, const detail::Text &name, const Array &array, const Shape &shape)
     {
-        const std::vector<int64_t> lengths(shape.begin(), shape.end());
+        std::vector<int64_t> lengths;
+        for (const detail::Integer length : shape)
+            lengths.push_back(length);
         session().check_write(
             vtkp_hdf5_write_array(handle(), location, name.c_str(), array.handle(),
                                   static_cast<int>(lengths.size()), lengths.data()),
-            array.resources());
+            detail::resources_of(array));
     }
 
-    template <class C = vtkp_context> void hdf5_enable_reading()
+    template <class C = vtkp_context> void hdf5_enable()
     {
-        check(vtkp_hdf5_enable_reading(static_cast<C *>(handle())));
+        check(vtkp_hdf5_enable(static_cast<C *>(handle())));
     }
 
-    /* If a callable throws on one rank, that rank gets its exception and the others an Error. */
-    template <class Comm> void mpi_write(Comm comm, const Dataset &piece, const Text &path);
-    template <class Comm> void mpi_hdf5_write(Comm comm, const Dataset &piece, const Text &path);
+    /* These two need <vtkpress/mpi.h> and <vtkpress/mpi_hdf5.h>. If a callable throws on one rank,
+     * that rank gets its exception and the others an Error. */
 
-    /* Returns this side's communicator and the intercommunicator, which the caller frees. */
+    template <class Comm> void mpi_write(Comm comm, const Dataset &piece, const detail::Text &path)
+{
+    session().check_write(vtkp_mpi_write(handle(), comm, piece.handle(), path.c_str()),
+                          detail::resources_of(piece));
+}
+
+    template <class Comm> void mpi_hdf5_write(Comm comm, const Dataset &piece, const detail::Text &path)
+{
+    session().check_write(vtkp_mpi_hdf5_write(handle(), comm, piece.handle(), path.c_str()),
+                          detail::resources_of(piece));
+}
+
+    /* Needs <vtkpress/stream.h>. Returns this side's communicator and the intercommunicator, which
+     * the caller frees. */
     template <class Comm> std::pair<Comm, Comm> stream_split(Comm world, int side)
     {
         std::pair<Comm, Comm> made;
@@ -1243,12 +1710,7 @@ class Context
     }
 
   private:
-    template <class Handle> friend class BasicLink;
-    template <class Handle> friend class BasicSeries;
-    template <class Handle> friend class BasicStream;
-    friend class Dataset;
-    friend class Reader;
-    friend class Section;
+    friend struct detail::Access;
 
     detail::Session &session() const
     {
@@ -1263,264 +1725,15 @@ class Context
     std::shared_ptr<detail::Session> session_;
 };
 
-/* ---- Datasets -------------------------------------------------------------------------------- */
-
-/* A geometry and its arrays. The classes below make one of each kind. Unlike in C, a call that
- * fails throws at once and leaves no error behind. */
-class Dataset
-{
-  public:
-    Dataset(Dataset &&) noexcept = default;
-    Dataset &operator=(Dataset &&) noexcept = default;
-    ~Dataset() = default;
-
-    vtkp_dataset *handle() const
-    {
-        return detail::alive(state_).dataset.get();
-    }
-
-    void set_first_index(const Index3 &first)
-    {
-        check(vtkp_set_first_index(handle(), first.data()));
-    }
-
-    /* The matrix is given row by row. */
-    void set_direction(const std::array<double, 9> &direction)
-    {
-        check(vtkp_set_direction(handle(), direction.data()));
-    }
-
-    void set_ghost_layers(int layers)
-    {
-        check(vtkp_set_ghost_layers(handle(), layers));
-    }
-
-    void set_time(double time)
-    {
-        check(vtkp_set_time(handle(), time));
-    }
-
-    void set_cells(const CellTypes &types, const Ids &connectivity, const Ids &offsets,
-                   int first_id = 0)
-    {
-        bind({ VTKP_GEOMETRY, "cells", mixed_cells }, { &types, &connectivity, &offsets }, [&] {
-            return vtkp_set_cells(handle(), types.handle(), connectivity.handle(), offsets.handle(),
-                                  first_id);
-        });
-    }
-
-    void set_cells_of_type(vtkp_cell_type type, const Ids &connectivity, const Ids &offsets = {},
-                           int first_id = 0)
-    {
-        bind({ VTKP_GEOMETRY, "cells", type }, { &connectivity, &offsets }, [&] {
-            return vtkp_set_cells_of_type(handle(), type, connectivity.handle(), offsets.handle(),
-                                          first_id);
-        });
-    }
-
-    void set_vertex_cells()
-    {
-        check(vtkp_set_vertex_cells(handle()));
-    }
-
-    void set_faces(const Ids &faces)
-    {
-        bind({ VTKP_GEOMETRY, "cells", faces_of_cells }, { &faces },
-             [&] { return vtkp_set_faces(handle(), faces.handle()); });
-    }
-
-    void add_point_array(const Text &name, const Array &array)
-    {
-        add_array(vtkp_add_point_array, VTKP_POINT_DATA, name, array);
-    }
-
-    void add_cell_array(const Text &name, const Array &array)
-    {
-        add_array(vtkp_add_cell_array, VTKP_CELL_DATA, name, array);
-    }
-
-    void add_field_array(const Text &name, const Array &array)
-    {
-        add_array(vtkp_add_field_array, VTKP_FIELD_DATA, name, array);
-    }
-
-    /* It copies the strings of any range, or of a list in braces. */
-    template <class Strings = std::initializer_list<Text>>
-    void add_strings(vtkp_place place, const Text &name, const Strings &strings)
-    {
-        const detail::TextList list(strings);
-        check(vtkp_add_strings(handle(), place, name.c_str(), list.data(), list.size()));
-    }
-
-    void rebind_array(vtkp_place place, const Text &name, const Array &array)
-    {
-        bind(key_of(place, name), { &array },
-             [&] { return vtkp_rebind_array(handle(), place, name.c_str(), array.handle()); });
-    }
-
-    void remove_array(vtkp_place place, const Text &name)
-    {
-        check(vtkp_remove_array(handle(), place, name.c_str()));
-        release(place, name);
-    }
-
-    void copy_array(vtkp_place place, const Text &name = all_arrays)
-    {
-        check(vtkp_copy_array(handle(), place, name.c_str()), resources());
-        release(place, name);
-    }
-
-    void set_array_options(vtkp_place place, const Text &name, const Text &text)
-    {
-        check(vtkp_set_array_options(handle(), place, name.c_str(), text.c_str()));
-    }
-
-    template <class Number>
-    void set_array_option(vtkp_place place, const Text &name, vtkp_option key, Number value)
-    {
-        if constexpr (std::is_floating_point_v<Number>)
-            check(vtkp_set_array_real(handle(), place, name.c_str(), key,
-                                      static_cast<double>(value)));
-        else
-            check(vtkp_set_array_int(handle(), place, name.c_str(), key,
-                                     static_cast<int64_t>(value)));
-    }
-
-    void set_component_name(vtkp_place place, const Text &name, int component,
-                            const Text &component_name)
-    {
-        check(vtkp_set_component_name(handle(), place, name.c_str(), component,
-                                      component_name.c_str()));
-    }
-
-    /* nullptr for the name leaves the role empty. */
-    void set_role(vtkp_place place, const Text &name, vtkp_role role)
-    {
-        check(vtkp_set_role(handle(), place, name.c_str(), role));
-    }
-
-  protected:
-    /* create(&handle) is a call of C, which borrows these named arrays of the geometry. */
-    template <class Create>
-    Dataset(const detail::Session &session, const Create &create,
-            std::initializer_list<std::pair<const char *, const Array *>> geometry = {})
-        : state_(std::make_shared<State>())
-    {
-        for (const auto &axis : geometry)
-            state_->borrowed[{ VTKP_GEOMETRY, axis.first, 0 }] = axis.second->resources();
-        vtkp_dataset *made = nullptr;
-        const int status = create(&made);
-        state_->dataset.reset(made);
-        session.check(status, resources());
-    }
-
-    static const detail::Session &session_of(const Context &context)
-    {
-        return context.session();
-    }
-
-    template <class Add> void add_part(const Dataset &part, const Add &add)
-    {
-        auto &parts = detail::alive(state_).parts;
-        vtkp_dataset *part_handle = part.handle();
-        parts.push_back(part.state_);
-        const int status = add(part_handle);
-        if (status != VTKP_OK)
-            parts.pop_back();
-        check(status);
-    }
-
-    void remove_parts()
-    {
-        check(vtkp_remove_parts(handle()));
-        state_->parts.clear();
-    }
-
-  private:
-    template <class Handle> friend class BasicSeries;
-    template <class Handle> friend class BasicStream;
-    friend class Context;
-    friend class Reader;
-
-    /* An array's place and name. The number tells apart the arrays that share the name "cells". */
-    using Key = std::tuple<int, std::string, int>;
-    static constexpr int mixed_cells = -1, faces_of_cells = -2;
-
-    /* Composites share it with the dataset's owner. */
-    struct State {
-        std::map<Key, detail::Resources> borrowed;
-        std::vector<std::shared_ptr<State>> parts;
-        std::unique_ptr<vtkp_dataset, detail::Destroyer<vtkp_dataset_destroy>> dataset;
-    };
-
-    static Key key_of(vtkp_place place, const Text &name)
-    {
-        return { place, detail::text_or_empty(name.c_str()), 0 };
-    }
-
-    /* Returns all that a write of the dataset and its parts uses. */
-    detail::Resources resources() const
-    {
-        detail::Resources all;
-        for (std::vector<const State *> waiting{ &detail::alive(state_) }; !waiting.empty();) {
-            const State &state = *waiting.back();
-            waiting.pop_back();
-            for (const auto &array : state.borrowed)
-                detail::add_all(all, array.second);
-            for (const auto &part : state.parts)
-                waiting.push_back(part.get());
-        }
-        return all;
-    }
-
-    void check(int status, const detail::Resources &used = {})
-    {
-        if (status == VTKP_OK)
-            return;
-        const std::string message = vtkp_dataset_message(handle());
-        vtkp_dataset_clear_error(handle());
-        detail::fail(status, message, used);
-    }
-
-    /* Whatever can run out of memory comes before the call, after which C needs the resources. */
-    template <class Call>
-    void bind(const Key &key, std::initializer_list<const Array *> arrays, const Call &call)
-    {
-        detail::Resources used;
-        for (const Array *array : arrays)
-            detail::add_all(used, array->resources());
-        detail::Resources &held = detail::alive(state_).borrowed[key];
-        check(call(), used);
-        held.swap(used);
-    }
-
-    void add_array(int (*add)(vtkp_dataset *, const char *, const vtkp_array *), vtkp_place place,
-                   const Text &name, const Array &array)
-    {
-        bind(key_of(place, name), { &array },
-             [&] { return add(handle(), name.c_str(), array.handle()); });
-    }
-
-    void release(int place, const Text &name)
-    {
-        auto &borrowed = state_->borrowed;
-        const std::string wanted = detail::text_or_empty(name.c_str());
-        auto at = borrowed.lower_bound({ place, wanted, faces_of_cells });
-        while (at != borrowed.end() && std::get<0>(at->first) == place &&
-               (!name.c_str() || std::get<1>(at->first) == wanted))
-            at = borrowed.erase(at);
-    }
-
-    std::shared_ptr<State> state_;
-};
+/* ---- The kinds of datasets ------------------------------------------------------------------- */
 
 /* `dims` counts points, 1 along an unused axis. */
-class Image : public Dataset
+class ImageData : public Dataset
 {
   public:
-    Image(Context &context, const Index3 &dims, const Real3 &origin = { 0, 0, 0 },
-          const Real3 &spacing = { 1, 1, 1 })
-        : Dataset(session_of(context), [&](vtkp_dataset **made) {
+    ImageData(Context &context, const detail::Index3 &dims, const detail::Real3 &origin = { 0, 0, 0 },
+          const detail::Real3 &spacing = { 1, 1, 1 })
+        : Dataset(context, [&](vtkp_dataset **made) {
               return vtkp_image_create(context.handle(), dims.data(), origin.data(), spacing.data(),
                                        made);
           })
@@ -1533,7 +1746,7 @@ class RectilinearGrid : public Dataset
 {
   public:
     RectilinearGrid(Context &context, const Array &x, const Array &y = {}, const Array &z = {})
-        : Dataset(session_of(context),
+        : Dataset(context,
                   [&](vtkp_dataset **made) {
                       return vtkp_rectilinear_create(context.handle(), x.handle(), y.handle(),
                                                      z.handle(), made);
@@ -1546,8 +1759,8 @@ class RectilinearGrid : public Dataset
 class StructuredGrid : public Dataset
 {
   public:
-    StructuredGrid(Context &context, const Index3 &dims, const Array &points)
-        : Dataset(session_of(context),
+    StructuredGrid(Context &context, const detail::Index3 &dims, const Array &points)
+        : Dataset(context,
                   [&](vtkp_dataset **made) {
                       return vtkp_structured_create(context.handle(), dims.data(), points.handle(),
                                                     made);
@@ -1557,29 +1770,33 @@ class StructuredGrid : public Dataset
     }
 };
 
-/* The two kinds whose cells are listed differ only in the call that creates them. */
-template <auto Create> class Mesh : public Dataset
+class UnstructuredGrid : public Dataset
 {
   public:
-    Mesh(Context &context, const Array &points)
-        : Dataset(
-              session_of(context),
-              [&](vtkp_dataset **made) { return Create(context.handle(), points.handle(), made); },
+    UnstructuredGrid(Context &context, const Array &points)
+        : Dataset(context, [&](vtkp_dataset **made) { return vtkp_unstructured_create(context.handle(), points.handle(), made); },
               { { "points", &points } })
     {
     }
 };
 
-using UnstructuredGrid = Mesh<vtkp_unstructured_create>;
-using PolyData = Mesh<vtkp_polydata_create>;
+class PolyData : public Dataset
+{
+  public:
+    PolyData(Context &context, const Array &points)
+        : Dataset(context, [&](vtkp_dataset **made) { return vtkp_polydata_create(context.handle(), points.handle(), made); },
+              { { "points", &points } })
+    {
+    }
+};
 
-/* A composite shares its parts, so they may be changed, or die, after they have been added. */
+/* The next three are composites. A part may be changed or destroyed after it has been added. */
 
 class Pieces : public Dataset
 {
   public:
     explicit Pieces(Context &context)
-        : Dataset(session_of(context),
+        : Dataset(context,
                   [&](vtkp_dataset **made) { return vtkp_pieces_create(context.handle(), made); })
     {
     }
@@ -1592,17 +1809,17 @@ class Pieces : public Dataset
     using Dataset::remove_parts;
 };
 
-class Multiblock : public Dataset
+class MultiBlock : public Dataset
 {
   public:
-    explicit Multiblock(Context &context)
-        : Dataset(session_of(context), [&](vtkp_dataset **made) {
+    explicit MultiBlock(Context &context)
+        : Dataset(context, [&](vtkp_dataset **made) {
               return vtkp_multiblock_create(context.handle(), made);
           })
     {
     }
 
-    void add(const Text &name, const Dataset &block)
+    void add(const detail::Text &name, const Dataset &block)
     {
         add_part(block, [&](vtkp_dataset *part) {
             return vtkp_multiblock_add(handle(), name.c_str(), part);
@@ -1612,17 +1829,21 @@ class Multiblock : public Dataset
     using Dataset::remove_parts;
 };
 
-/* There is a spacing for each level that the run may use, the coarsest first. */
-class Amr : public Dataset
+class AMR : public Dataset
 {
   public:
-    Amr(Context &context, const Real3 &origin, const std::vector<Real3> &spacings)
-        : Dataset(session_of(context), [&](vtkp_dataset **made) {
+    /* `spacings` is any range, or a list in braces. It has three numbers for each level that the run
+     * may use, the coarsest first. */
+    template <class Spacings = std::initializer_list<detail::Real3>>
+    AMR(Context &context, const detail::Real3 &origin, const Spacings &spacings)
+        : Dataset(context, [&](vtkp_dataset **made) {
               std::vector<double> all;
-              for (const Real3 &spacing : spacings)
-                  all.insert(all.end(), spacing.begin(), spacing.end());
+              for (const auto &level : spacings) {
+ const detail::Real3 spacing(level);
+ all.insert(all.end(), spacing.begin(), spacing.end());
+}
               return vtkp_amr_create(context.handle(), origin.data(),
-                                     static_cast<int>(spacings.size()), all.data(), made);
+                                     static_cast<int>(all.size() / 3), all.data(), made);
           })
     {
     }
@@ -1635,296 +1856,112 @@ class Amr : public Dataset
     using Dataset::remove_parts;
 };
 
-/* ---- Writing --------------------------------------------------------------------------------- */
+/* ---- Series and sections --------------------------------------------------------------------- */
 
-inline void Context::write(const Dataset &dataset, const Text &path)
+/* A time series. It also has handle() and close(). */
+class Series : public detail::Closable<vtkp_series>
 {
-    session().write([&] { return vtkp_write(handle(), dataset.handle(), path.c_str()); },
-                    dataset.resources());
-}
-
-inline Bytes Context::write_memory(const Dataset &dataset)
-{
-    const detail::Resources used = dataset.resources();
-    void *bytes = nullptr;
-    int64_t size = 0;
-    session().check(vtkp_write_memory(handle(), dataset.handle(), &bytes, &size), used);
-    return { session_, bytes, size };
-}
-
-template <class Write, class WriteAt>
-void Context::write_callback(const Dataset &dataset, Write write, WriteAt write_at)
-{
-    const detail::Sinks<Write, WriteAt> sinks(std::move(write), std::move(write_at));
-    session().write(
-        [&] {
-            return vtkp_write_callback(handle(), dataset.handle(), sinks.write(), sinks.write_at(),
-                                       sinks.user());
-        },
-        dataset.resources(), sinks.resources());
-}
-
-inline void Context::write(const Dataset &dataset, std::ostream &stream)
-{
-    const auto check_stream = [](const std::ostream &written) {
-        if (!written)
-            throw Error(VTKP_ERROR_IO, "cannot write: the stream has failed");
-    };
-    /* There is no write_at, since a stream that appends cannot be told from one that seeks. */
-    write_callback(dataset, [&stream, check_stream](const char *bytes, int64_t size) {
-        check_stream(stream.write(bytes, size));
-    });
-    session().drain(vtkp_wait(handle()));
-    check_stream(stream.flush());
-}
-
-inline int64_t Context::estimate_size(const Dataset &dataset, vtkp_place place, const Text &name)
-{
-    int64_t size = 0;
-    session().check(vtkp_estimate_size(handle(), dataset.handle(), place, name.c_str(), &size),
-                    dataset.resources());
-    return size;
-}
-
-inline void Context::write_piece_index(const Dataset &model, const std::vector<std::string> &files,
-                                       const std::vector<std::array<int64_t, 6>> &extents,
-                                       const Text &path)
-{
-    if (!extents.empty() && extents.size() != files.size())
-        detail::refuse(std::to_string(extents.size()) + " extents for " +
-                       std::to_string(files.size()) + " files");
-    std::vector<int64_t> all;
-    for (const auto &extent : extents)
-        all.insert(all.end(), extent.begin(), extent.end());
-    const detail::TextList list(files);
-    session().check(vtkp_write_piece_index(handle(), model.handle(), list.size(), list.data(),
-                                           all.empty() ? nullptr : all.data(), path.c_str()),
-                    model.resources());
-}
-
-template <class C> void Context::hdf5_write(const Dataset &dataset, const Text &path)
-{
-    session().check_write(
-        vtkp_hdf5_write(static_cast<C *>(handle()), dataset.handle(), path.c_str()),
-        dataset.resources());
-}
-
-template <class Comm> void Context::mpi_write(Comm comm, const Dataset &piece, const Text &path)
-{
-    session().check_write(vtkp_mpi_write(handle(), comm, piece.handle(), path.c_str()),
-                          piece.resources());
-}
-
-template <class Comm>
-void Context::mpi_hdf5_write(Comm comm, const Dataset &piece, const Text &path)
-{
-    session().check_write(vtkp_mpi_hdf5_write(handle(), comm, piece.handle(), path.c_str()),
-                          piece.resources());
-}
-
-/* A time series. Use it as Series, or as MpiSeries, whose calls all are collective. That includes
- * the destructor, which closes the series. */
-template <class Handle> class BasicSeries
-{
-    static constexpr bool is_collective = std::is_same_v<Handle, vtkp_mpi_series>;
-
   public:
-    /* These four make a Series. */
-
-    static BasicSeries create(Context &context, const Text &path)
+    static Series create(Context &context, const detail::Text &path)
     {
-        return open(context, [&](Handle **made) {
-            return vtkp_series_create(context.handle(), path.c_str(), made);
-        });
+        return { context, [&](vtkp_series **made) { return vtkp_series_create(context.handle(), path.c_str(), made); } };
     }
 
-    static BasicSeries restart(Context &context, const Text &path, double time)
+    static Series restart(Context &context, const detail::Text &path, double time)
     {
-        return open(context, [&](Handle **made) {
-            return vtkp_series_restart(context.handle(), path.c_str(), time, made);
-        });
+        return { context, [&](vtkp_series **made) { return vtkp_series_restart(context.handle(), path.c_str(), time, made); } };
     }
 
-    static BasicSeries hdf5_create(Context &context, const Text &path)
+    /* These two need <vtkpress/hdf5.h>. */
+
+    template <class C = vtkp_context> static Series hdf5_create(Context &context, const detail::Text &path)
     {
-        return open(context, [&](Handle **made) {
-            return vtkp_hdf5_series_create(context.handle(), path.c_str(), made);
-        });
+        return { context, [&](vtkp_series **made) { return vtkp_hdf5_series_create(static_cast<C *>(context.handle()), path.c_str(), made); } };
     }
 
-    static BasicSeries hdf5_restart(Context &context, const Text &path, double time)
+    template <class C = vtkp_context> static Series hdf5_restart(Context &context, const detail::Text &path, double time)
     {
-        return open(context, [&](Handle **made) {
-            return vtkp_hdf5_series_restart(context.handle(), path.c_str(), time, made);
-        });
-    }
-
-    /* These five make an MpiSeries. */
-
-    template <class Comm> static BasicSeries create(Context &context, Comm comm, const Text &path)
-    {
-        return open(context, [&](Handle **made) {
-            return vtkp_mpi_series_create(context.handle(), comm, path.c_str(), made);
-        });
-    }
-
-    template <class Comm>
-    static BasicSeries restart(Context &context, Comm comm, const Text &path, double time)
-    {
-        return open(context, [&](Handle **made) {
-            return vtkp_mpi_series_restart(context.handle(), comm, path.c_str(), time, made);
-        });
-    }
-
-    template <class Comm>
-    static BasicSeries hdf5_create(Context &context, Comm comm, const Text &path)
-    {
-        return open(context, [&](Handle **made) {
-            return vtkp_mpi_hdf5_series_create(context.handle(), comm, path.c_str(), made);
-        });
-    }
-
-    template <class Comm>
-    static BasicSeries hdf5_restart(Context &context, Comm comm, const Text &path, double time)
-    {
-        return open(context, [&](Handle **made) {
-            return vtkp_mpi_hdf5_series_restart(context.handle(), comm, path.c_str(), time, made);
-        });
-    }
-
-    template <class Comm>
-    static BasicSeries stream_create(Context &context, Comm comm, Comm intercomm)
-    {
-        BasicSeries series = open(context, [&](Handle **made) {
-            return vtkp_stream_series_create(context.handle(), comm, intercomm, made);
-        });
-        series.tell_consumers_ = [](Handle *failed) {
-            vtkp_stream_series_fail(failed, VTKP_ERROR_DATA, "an exception has ended the series");
-        };
-        return series;
-    }
-
-    BasicSeries(BasicSeries &&other) noexcept
-    {
-        swap(other);
-    }
-
-    BasicSeries &operator=(BasicSeries &&other) noexcept
-    {
-        BasicSeries replaced(std::move(other));
-        swap(replaced);
-        return *this;
-    }
-
-    ~BasicSeries()
-    {
-        /* Closing a stream would then only echo the exception that is on its way. */
-        if (series_ && tell_consumers_ && std::uncaught_exceptions() > exceptions_) {
-            tell_consumers_(series_);
-            close_in_c();
-        }
-        if (series_)
-            session_->defer_failure([&] {
-                const int status = close_in_c();
-                session_->drain(status, std::move(unfinished_));
-            });
-    }
-
-    Handle *handle() const
-    {
-        if (!series_)
-            detail::refuse("the series has been closed or moved from");
-        return series_;
+        return { context, [&](vtkp_series **made) { return vtkp_hdf5_series_restart(static_cast<C *>(context.handle()), path.c_str(), time, made); } };
     }
 
     void write(const Dataset &dataset, double time)
     {
-        Handle *series = handle();
-        detail::Resources used = dataset.resources();
-        if constexpr (is_collective) {
-            /* Each step finishes the one before, and no rank may wait or fail on its own. */
-            detail::Resources next = session_->needed_later(used);
-            detail::add_all(unfinished_, next);
-            detail::add_all(used, unfinished_);
-            session_->check_write(vtkp_mpi_series_write(series, dataset.handle(), time),
-                                  std::move(used));
-            unfinished_.swap(next);
-        } else {
-            session_->write([&] { return vtkp_series_write(series, dataset.handle(), time); },
-                            std::move(used));
-        }
+        session().write([&] { return vtkp_series_write(handle(), dataset.handle(), time); },
+                        detail::resources_of(dataset));
     }
 
-    /* Lists a file that is already written. An MpiSeries cannot. */
-    void add(const Text &file, double time)
+    /* Lists a file that is already written. */
+    void add(const detail::Text &file, double time)
     {
-        Handle *series = handle();
-        session_->write([&] { return vtkp_series_add(series, file.c_str(), time); }, {});
-    }
-
-    /* Tells the consumers of a series that goes to a stream, at the next write or close. */
-    void stream_fail(vtkp_status status, const Text &message)
-    {
-        vtkp_stream_series_fail(handle(), status, message.c_str());
-    }
-
-    /* Gives a vtkp_stream_fact of a series that goes to a stream, or VTKP_NO_ANSWER. */
-    int64_t stream_count(int fact) const
-    {
-        return vtkp_stream_series_count(handle(), fact);
-    }
-
-    /* The series is closed even if this throws. Closing it again does nothing. */
-    void close()
-    {
-        if (!series_)
-            return;
-        const int status = close_in_c();
-        session_->conclude(status, std::exchange(unfinished_, {}));
+        session().write([&] { return vtkp_series_add(handle(), file.c_str(), time); }, {});
     }
 
   private:
-    BasicSeries() = default;
-
-    template <class Open> static BasicSeries open(Context &context, const Open &call)
+    template <class Open>
+    Series(Context &context, const Open &open)
+        : Closable(detail::session_of(context), open, vtkp_series_close)
     {
-        BasicSeries made;
-        made.session_ = context.session_;
-        context.session().check(call(&made.series_));
-        return made;
     }
-
-    int close_in_c() noexcept
-    {
-        if constexpr (is_collective)
-            return vtkp_mpi_series_close(std::exchange(series_, nullptr));
-        else
-            return vtkp_series_close(std::exchange(series_, nullptr));
-    }
-
-    void swap(BasicSeries &other) noexcept
-    {
-        session_.swap(other.session_);
-        unfinished_.swap(other.unfinished_);
-        std::swap(series_, other.series_);
-        std::swap(tell_consumers_, other.tell_consumers_);
-    }
-
-    std::shared_ptr<detail::Session> session_;
-    detail::Resources unfinished_; /* what the latest collective step may still use */
-    Handle *series_ = nullptr;
-    void (*tell_consumers_)(Handle *) = nullptr; /* Only the series of a stream has it. */
-    int exceptions_ = std::uncaught_exceptions();
 };
 
-using Series = BasicSeries<vtkp_series>;
-using MpiSeries = BasicSeries<vtkp_mpi_series>;
+/* A series that all ranks write. It needs <vtkpress/mpi.h>, and also has handle() and close(). All
+ * calls but handle() are collective, and so is the destructor of an open series. */
+class MpiSeries : public detail::Closable<vtkp_mpi_series>
+{
+  public:
+    template <class Comm> static MpiSeries create(Context &context, Comm comm, const detail::Text &path)
+    {
+        return { context, [&](vtkp_mpi_series **made) { return vtkp_mpi_series_create(context.handle(), comm, path.c_str(), made); } };
+    }
+
+    template <class Comm> static MpiSeries restart(Context &context, Comm comm, const detail::Text &path, double time)
+    {
+        return { context, [&](vtkp_mpi_series **made) { return vtkp_mpi_series_restart(context.handle(), comm, path.c_str(), time, made); } };
+    }
+
+    /* These two need <vtkpress/mpi_hdf5.h>. */
+
+    template <class Comm> static MpiSeries hdf5_create(Context &context, Comm comm, const detail::Text &path)
+    {
+        return { context, [&](vtkp_mpi_series **made) { return vtkp_mpi_hdf5_series_create(context.handle(), comm, path.c_str(), made); } };
+    }
+
+    template <class Comm> static MpiSeries hdf5_restart(Context &context, Comm comm, const detail::Text &path, double time)
+    {
+        return { context, [&](vtkp_mpi_series **made) { return vtkp_mpi_hdf5_series_restart(context.handle(), comm, path.c_str(), time, made); } };
+    }
+
+    template <class C = vtkp_mpi_series> void write(const Dataset &piece, double time)
+    {
+        /* Session::write() might wait, and so fail, on one rank alone. There is no need for that,
+         * since each step finishes the one before, whose resources can then be freed. */
+        detail::Resources used = detail::resources_of(piece);
+        detail::Resources next = session().needed_later(used);
+        detail::add_all(pending(), next);
+        detail::add_all(used, pending());
+        session().check_write(vtkp_mpi_series_write(handle_as<C>(), piece.handle(), time),
+                              std::move(used));
+        pending().swap(next);
+    }
+
+  protected:
+    template <class Open>
+    MpiSeries(Context &context, const Open &open, TellFailure tell_failure = nullptr)
+        : Closable(
+              detail::session_of(context), open,
+              [](auto *series) { return vtkp_mpi_series_close(series); }, tell_failure)
+    {
+    }
+
+  private:
+    friend class Stream;
+};
 
 /* The appended data of a file whose XML the program prints itself. */
 class Section
 {
   public:
-    explicit Section(Context &context) : session_(context.session_)
+    explicit Section(Context &context) : session_(detail::session_of(context))
     {
         vtkp_section *made = nullptr;
         context.check(vtkp_section_create(context.handle(), &made));
@@ -1933,9 +1970,7 @@ class Section
 
     vtkp_section *handle() const
     {
-        if (!section_)
-            detail::refuse("the section has been moved from");
-        return section_.get();
+        return detail::unless_closed(section_).get();
     }
 
     std::string attributes() const
@@ -1946,7 +1981,7 @@ class Section
     /* Arrays are numbered from 0. */
     void add(const Array &array, vtkp_store store = VTKP_STORE_NATIVE)
     {
-        detail::add_all(arrays_, array.resources());
+        detail::add_all(arrays_, detail::resources_of(array));
         check(vtkp_section_add(handle(), array.handle(), store));
     }
 
@@ -1955,21 +1990,22 @@ class Section
         check(vtkp_section_compress(handle()));
     }
 
-    int64_t offset(Count index)
+    int64_t offset(detail::Integer index)
     {
         const int64_t found = vtkp_section_offset(handle(), index);
         check(found < 0 ? VTKP_ERROR_ARGUMENT : VTKP_OK);
         return found;
     }
 
-    void reserve(Count index, Count position)
+    void reserve(detail::Integer index, detail::Integer position)
     {
         check(vtkp_section_reserve(handle(), index, position));
     }
 
-    /* The sinks are as for Context::write_callback(). */
+    /* This is vtkp_section_emit(), under another name because Qt defines `emit` as a macro. The
+     * sinks are as for Context::write_callback(). */
     template <class Write, class WriteAt = std::nullptr_t>
-    void emit(Count position, Write write, WriteAt write_at = nullptr)
+    void emit_appended(detail::Integer position, Write write, WriteAt write_at = nullptr)
     {
         const detail::Sinks<Write, WriteAt> sinks(std::move(write), std::move(write_at));
         check(vtkp_section_emit(handle(), position, sinks.write(), sinks.write_at(), sinks.user()),
@@ -1981,7 +2017,7 @@ class Section
     {
         const detail::Sinks<Write, std::nullptr_t> sinks(std::move(write), nullptr);
         detail::Resources used = sinks.resources();
-        detail::add_all(used, array.resources());
+        detail::add_all(used, detail::resources_of(array));
         check(
             vtkp_section_emit_inline(handle(), array.handle(), store, sinks.write(), sinks.user()),
             used);
@@ -2006,14 +2042,14 @@ class Section
 namespace detail
 {
 
-/* A reader shares this with its arrays. */
+/* A reader shares this with its arrays, which therefore keep the file open. */
 struct OpenFile {
     std::shared_ptr<Session> session;
-    Resources bytes; /* of a file in memory, if they are owned, or else a dataset */
+    Resources source; /* the owned bytes of a file in memory, or a dataset and its callables */
     std::unique_ptr<vtkp_reader, Destroyer<vtkp_reader_close>> reader;
 };
 
-/* A query gives no status, so the caller names the one that its failure means. */
+/* A query of C returns no status, so the caller says which one a missing answer means. */
 inline int64_t query_int(const OpenFile &file, int fact, int64_t index = 0,
                          int failure = VTKP_ERROR_ARGUMENT)
 {
@@ -2036,7 +2072,7 @@ inline std::string query_text(const OpenFile &file, int fact, int64_t index = 0)
 
 /* An array of a file. It reads nothing until it is asked, and keeps the file open. A text that the
  * file does not give is empty. */
-class StoredArray
+class LazyArray
 {
   public:
     std::string name() const
@@ -2101,29 +2137,29 @@ class StoredArray
         return detail::query_real(file(), VTKP_QUERY_ARRAY_MAX_ERROR, index_);
     }
 
-    /* These three fill memory that has the right size already. */
+    /* These three fill a container or a view, which must have the right size already. */
 
-    void read(const Destination &destination) const
+    void read(const detail::Destination &destination) const
     {
         check(vtkp_read_array(reader(), index_, destination.handle()));
     }
 
-    void read_range(Count first_tuple, const Destination &destination) const
+    void read_range(detail::Integer first_tuple, const detail::Destination &destination) const
     {
         check(vtkp_read_range(reader(), index_, first_tuple, destination.handle()));
     }
 
-    void read_box(const Index3 &first, const Index3 &count, const Destination &destination) const
+    void read_box(const detail::Index3 &first, const detail::Index3 &count, const detail::Destination &destination) const
     {
         check(vtkp_read_box(reader(), index_, first.data(), count.data(), destination.handle()));
     }
 
-    /* These three return new memory, whose elements are numbers or whole tuples. */
+    /* These three return a new vector. T is the type of a single value, or of a whole tuple. */
 
     template <class T> std::vector<T> read() const
     {
-        /* Deflate packs no more values into a byte. A file that claims more may be damaged, and
-         * read_all() finds that out before it takes the memory. */
+        /* Deflate expands a byte to at most 1032 bytes. A file that claims more values per byte may
+         * be damaged, and read_all() finds that out before it allocates memory for them. */
         constexpr int64_t most_per_byte = 1032;
         if (tuples() / most_per_byte > stored_bytes() / components())
             read_all();
@@ -2132,14 +2168,14 @@ class StoredArray
         return values;
     }
 
-    template <class T> std::vector<T> read_range(Count first_tuple, Count count) const
+    template <class T> std::vector<T> read_range(detail::Integer first_tuple, detail::Integer count) const
     {
         std::vector<T> values = allocate<T>(count);
         read_range(first_tuple, as_tuples(values));
         return values;
     }
 
-    template <class T> std::vector<T> read_box(const Index3 &first, const Index3 &count) const
+    template <class T> std::vector<T> read_box(const detail::Index3 &first, const detail::Index3 &count) const
     {
         std::vector<T> values = allocate<T>(tuples_in_box(count));
         read_box(first, count, as_tuples(values));
@@ -2169,7 +2205,7 @@ class StoredArray
   private:
     friend class Reader;
 
-    StoredArray(std::shared_ptr<const detail::OpenFile> file, int64_t index)
+    LazyArray(std::shared_ptr<const detail::OpenFile> file, int64_t index)
         : file_(std::move(file)), index_(index)
     {
     }
@@ -2186,7 +2222,7 @@ class StoredArray
 
     void check(int status) const
     {
-        file().session->check(status);
+        file().session->check(status, file().source);
     }
 
     int64_t query(vtkp_query_fact fact) const
@@ -2194,8 +2230,9 @@ class StoredArray
         return detail::query_int(file(), fact, index_, VTKP_ERROR_DATA);
     }
 
-    /* An axis of coordinates heeds only its own direction. A box that is too large gives -1. */
-    int64_t tuples_in_box(const Index3 &count) const
+    /* Returns -1 for a box that cannot exist. For the coordinates of a rectilinear grid, only the
+     * box's length along that axis counts. */
+    int64_t tuples_in_box(const detail::Index3 &count) const
     {
         const std::string own = place() == VTKP_GEOMETRY ? name() : "";
         if (own == "x" || own == "y" || own == "z")
@@ -2218,7 +2255,7 @@ class StoredArray
         return std::vector<T>(static_cast<size_t>(count) * static_cast<size_t>(per_tuple));
     }
 
-    template <class T> Destination as_tuples(std::vector<T> &values) const
+    template <class T> detail::Destination as_tuples(std::vector<T> &values) const
     {
         constexpr int own = detail::components_of<T>();
         return vtkpress::tuples(values, own == 1 ? components() : own);
@@ -2228,31 +2265,25 @@ class StoredArray
     int64_t index_;
 };
 
-/* A piece of a dataset, a block or a step. What the file does not say is empty. */
-struct Part {
-    std::string name, file;
-    int depth;
-    std::optional<double> time;
-};
-
+/* An open file. Its arrays and the readers of its parts may outlive it. */
 class Reader
 {
   public:
-    Reader(Context &context, const Text &path)
-        : Reader(context.session_, {}, [&](vtkp_reader **made) {
+    Reader(Context &context, const detail::Text &path)
+        : Reader(detail::session_of(context), {}, [&](vtkp_reader **made) {
               return vtkp_reader_open(context.handle(), path.c_str(), made);
           })
     {
     }
 
-    /* It borrows a container of bytes or characters, and takes over one that is a temporary. */
+    /* Takes a container of bytes or characters. It is borrowed, unless it is a temporary. */
     template <class Container> static Reader open_memory(Context &context, Container &&bytes)
     {
         static_assert(sizeof *std::data(bytes) == 1,
                       "vtkpress: a file in memory consists of bytes");
         using Plain = detail::Plain<Container>;
         const auto open = [&](const Plain &all, detail::Resources owner) {
-            return Reader(context.session_, std::move(owner), [&](vtkp_reader **made) {
+            return Reader(detail::session_of(context), std::move(owner), [&](vtkp_reader **made) {
                 return vtkp_reader_open_memory(context.handle(), std::data(all),
                                                static_cast<int64_t>(std::size(all)), made);
             });
@@ -2265,14 +2296,14 @@ class Reader
         }
     }
 
-    /* It needs vtkpress/stream.h. The dataset may die first, but must not change. */
-    template <class C = vtkp_context>
+    /* The dataset may be destroyed before the reader, but must not be changed. */
     static Reader open_dataset(Context &context, const Dataset &dataset)
     {
-        return Reader(context.session_, { detail::keep(dataset.state_) }, [&](vtkp_reader **made) {
-            return vtkp_reader_open_dataset(static_cast<C *>(context.handle()), dataset.handle(),
-                                            made);
-        });
+        detail::Resources source = detail::resources_of(dataset);
+        source.insert(detail::keep(dataset.state_));
+        return { detail::session_of(context), std::move(source), [&](vtkp_reader **made) {
+            return vtkp_reader_open_dataset(context.handle(), dataset.handle(), made);
+        } };
     }
 
     Reader(Reader &&) noexcept = default;
@@ -2316,7 +2347,7 @@ class Reader
         return ends;
     }
 
-    /* These three are of an image. */
+    /* These three throw unless the file holds an image. */
 
     std::array<double, 3> origin() const
     {
@@ -2333,42 +2364,42 @@ class Reader
         return reals<9>(VTKP_QUERY_DIRECTION, "direction");
     }
 
-    std::vector<StoredArray> arrays() const
+    std::vector<LazyArray> arrays() const
     {
-        std::vector<StoredArray> all;
+        std::vector<LazyArray> all;
         for (int64_t i = 0; i < detail::query_int(file(), VTKP_QUERY_ARRAY_COUNT); i++)
             all.push_back({ file_, i });
         return all;
     }
 
-    std::optional<StoredArray> find_array(vtkp_place place, const Text &name) const
+    std::optional<LazyArray> find_array(vtkp_place place, const detail::Text &name) const
     {
         const int64_t index = vtkp_find_array(handle(), place, name.c_str());
-        return index < 0 ? std::nullopt : std::optional<StoredArray>({ file_, index });
+        return index < 0 ? std::nullopt : std::optional<LazyArray>({ file_, index });
     }
 
-    /* The same, but it throws if there is none. */
-    StoredArray array(vtkp_place place, const Text &name) const
+    /* Like find_array(), but it throws if there is no such array. */
+    LazyArray array(vtkp_place place, const detail::Text &name) const
     {
         const int64_t index = vtkp_find_array(handle(), place, name.c_str());
-        if (index < 0) { /* The read names what is missing. */
+        if (index < 0) { /* C's message for a read with this index names the array. */
             const vtkp_array nothing = vtkp_packed(VTKP_UINT8, nullptr, 0, 1);
             file_->session->check(vtkp_read_array(handle(), index, &nothing));
         }
         return { file_, index };
     }
 
-    StoredArray point_array(const Text &name) const
+    LazyArray point_array(const detail::Text &name) const
     {
         return array(VTKP_POINT_DATA, name);
     }
 
-    StoredArray cell_array(const Text &name) const
+    LazyArray cell_array(const detail::Text &name) const
     {
         return array(VTKP_CELL_DATA, name);
     }
 
-    StoredArray field_array(const Text &name) const
+    LazyArray field_array(const detail::Text &name) const
     {
         return array(VTKP_FIELD_DATA, name);
     }
@@ -2377,32 +2408,33 @@ class Reader
     {
         std::vector<Part> all;
         for (int64_t i = 0; i < detail::query_int(file(), VTKP_QUERY_PART_COUNT); i++)
-            all.push_back({ detail::query_text(file(), VTKP_QUERY_PART_NAME, i),
-                            detail::query_text(file(), VTKP_QUERY_PART_FILE, i),
+            all.push_back({ detail::query_text(file(), VTKP_QUERY_PART_FILE, i),
+                            detail::query_text(file(), VTKP_QUERY_PART_NAME, i),
                             static_cast<int>(detail::query_int(file(), VTKP_QUERY_PART_DEPTH, i)),
                             detail::query_real(file(), VTKP_QUERY_PART_TIME, i) });
         return all;
     }
 
-    Reader open_part(Count part) const
+    Reader open_part(detail::Integer part) const
     {
-        return { file().session, file().bytes,
+        return { file().session, file().source,
                  [&](vtkp_reader **made) { return vtkp_reader_open_part(handle(), part, made); } };
     }
 
     Dataset read_dataset() const
     {
-        return { *file().session,
-                 [&](vtkp_dataset **made) { return vtkp_read_dataset(handle(), made); } };
+        vtkp_dataset *made = nullptr;
+        file().session->check(vtkp_read_dataset(handle(), &made), file().source);
+        return Dataset::adopt(made);
     }
 
   private:
     template <class Open>
-    Reader(std::shared_ptr<detail::Session> session, detail::Resources bytes, const Open &open)
+    Reader(std::shared_ptr<detail::Session> session, detail::Resources source, const Open &open)
         : file_(std::make_shared<detail::OpenFile>())
     {
         file_->session = std::move(session);
-        file_->bytes = std::move(bytes);
+        file_->source = std::move(source);
         vtkp_reader *made = nullptr;
         const int status = open(&made);
         file_->reader.reset(made);
@@ -2431,195 +2463,149 @@ class Reader
 
 /* ---- Links and streams ----------------------------------------------------------------------- */
 
-/* Use it as Link. Making and closing it are collective, and the destructor closes it. */
-template <class Handle> class BasicLink
+/* Messages between ranks. It needs <vtkpress/link.h>, and also has handle() and close(). Creating
+ * and closing it are collective, and so is the destructor of an open link. */
+class Link : public detail::Closable<vtkp_link>
 {
   public:
-    template <class Comm> BasicLink(Context &context, Comm comm) : session_(context.session_)
+    template <class Comm>
+    Link(Context &context, Comm comm)
+        : Closable(
+              detail::session_of(context),
+              [&](vtkp_link **made) { return vtkp_link_create(context.handle(), comm, made); },
+              [](auto *link) { return vtkp_link_close(link); })
     {
-        context.check(vtkp_link_create(context.handle(), comm, &link_));
     }
 
-    BasicLink(BasicLink &&other) noexcept
+    template <class C = vtkp_link> void send(const Array &array, int to, int tag = 0)
     {
-        swap(other);
+        session().check(vtkp_link_send(handle_as<C>(), array.handle(), to, tag), detail::resources_of(array));
     }
 
-    BasicLink &operator=(BasicLink &&other) noexcept
+    template <class C = vtkp_link> void receive(const detail::Destination &destination, int from, int tag = 0)
     {
-        BasicLink replaced(std::move(other));
-        swap(replaced);
-        return *this;
+        session().check(vtkp_link_receive(handle_as<C>(), destination.handle(), from, tag));
     }
 
-    ~BasicLink()
+    template <class C = vtkp_link>
+    void exchange(const Array &array, int to, const detail::Destination &destination, int from, int tag = 0)
     {
-        if (link_)
-            session_->defer_failure([&] { close(); });
+        session().check(vtkp_link_exchange(handle_as<C>(), array.handle(), to, destination.handle(), from, tag),
+              detail::resources_of(array));
     }
 
-    Handle *handle() const
+    template <class C = vtkp_link> void start_send(const Array &array, int to, int tag = 0)
     {
-        return detail::unless_closed(link_);
+        detail::add_all(pending(), detail::resources_of(array));
+        session().check(vtkp_link_start_send(handle_as<C>(), array.handle(), to, tag), detail::resources_of(array));
     }
 
-    void send(const Array &array, int to, int tag = 0)
+    template <class C = vtkp_link> void start_receive(const detail::Destination &destination, int from, int tag = 0)
     {
-        check(vtkp_link_send(handle(), array.handle(), to, tag), array.resources());
-    }
-
-    void receive(const Destination &destination, int from, int tag = 0)
-    {
-        check(vtkp_link_receive(handle(), destination.handle(), from, tag));
-    }
-
-    void exchange(const Array &array, int to, const Destination &destination, int from, int tag = 0)
-    {
-        check(vtkp_link_exchange(handle(), array.handle(), to, destination.handle(), from, tag),
-              array.resources());
-    }
-
-    void start_send(const Array &array, int to, int tag = 0)
-    {
-        detail::add_all(started_, array.resources());
-        check(vtkp_link_start_send(handle(), array.handle(), to, tag), array.resources());
-    }
-
-    void start_receive(const Destination &destination, int from, int tag = 0)
-    {
-        detail::add_all(started_, destination.resources());
-        check(vtkp_link_start_receive(handle(), destination.handle(), from, tag));
+        detail::add_all(pending(), detail::resources_of(destination));
+        session().check(vtkp_link_start_receive(handle_as<C>(), destination.handle(), from, tag));
     }
 
     /* Returns how many started messages have not ended. */
-    int64_t progress()
+    template <class C = vtkp_link> int64_t progress()
     {
         int64_t unfinished = 0;
-        check(vtkp_link_progress(handle(), &unfinished));
+        session().check(vtkp_link_progress(handle_as<C>(), &unfinished));
         return unfinished;
     }
 
-    void wait()
+    template <class C = vtkp_link> void wait()
     {
-        const int status = vtkp_link_wait(handle());
-        check(status, std::exchange(started_, {}));
+        const int status = vtkp_link_wait(handle_as<C>());
+        session().check(status, std::exchange(pending(), {}));
     }
-
-    /* The link is closed even if this throws. Closing it again does nothing. */
-    void close()
-    {
-        const int status = vtkp_link_close(std::exchange(link_, nullptr));
-        check(status, std::exchange(started_, {}));
-    }
-
-  private:
-    void check(int status, const detail::Resources &used = {}) const
-    {
-        if (status != VTKP_OK)
-            session_->check(status, used);
-    }
-
-    void swap(BasicLink &other) noexcept
-    {
-        session_.swap(other.session_);
-        started_.swap(other.started_);
-        std::swap(link_, other.link_);
-    }
-
-    std::shared_ptr<detail::Session> session_;
-    detail::Resources started_;
-    Handle *link_ = nullptr;
 };
 
-using Link = BasicLink<vtkp_link>;
+/* The two ends of a stream need <vtkpress/stream.h>. If an exception destroys either while it is
+ * open, the other end gets an error. */
 
+/* The solver's end of a stream. */
+class StreamSeries : public MpiSeries
+{
+  public:
+    template <class Comm>
+    StreamSeries(Context &context, Comm comm, Comm intercomm)
+        : MpiSeries(
+              context,
+              [&](vtkp_mpi_series **made) {
+                  return vtkp_stream_series_create(context.handle(), comm, intercomm, made);
+              },
+              [](auto *series) {
+                  vtkp_stream_series_fail(series, VTKP_ERROR_DATA, "an exception has ended the series");
+              })
+    {
+    }
+
+    /* Says that this rank has failed. The next write or close tells all ranks of both ends. */
+    template <class C = vtkp_mpi_series> void fail(vtkp_status status, const detail::Text &message)
+    {
+        vtkp_stream_series_fail(handle_as<C>(), status, message.c_str());
+    }
+
+    /* Returns a vtkp_stream_fact, or VTKP_NO_ANSWER. */
+    template <class C = vtkp_mpi_series> int64_t query(int fact) const
+    {
+        return vtkp_stream_series_query(handle_as<C>(), fact);
+    }
+};
+
+/* This rank's part of a step that has come through a stream. */
 struct Step {
     Dataset dataset;
     double time;
 };
 
-/* The consumer's end of a stream. Use it as Stream. The destructor closes it, and if an exception
- * is the cause, first says that this rank has failed. */
-template <class Handle> class BasicStream
+/* The consumer's end of a stream. It also has handle() and close(). */
+class Stream : public detail::Closable<vtkp_stream>
 {
   public:
     template <class Comm>
-    BasicStream(Context &context, Comm comm, Comm intercomm) : session_(context.session_)
+    Stream(Context &context, Comm comm, Comm intercomm)
+        : Closable(
+              detail::session_of(context),
+              [&](vtkp_stream **made) { return vtkp_stream_open(context.handle(), comm, intercomm, made); },
+              [](auto *stream) { return vtkp_stream_close(stream); },
+              [](auto *stream) {
+                  vtkp_stream_fail(stream, VTKP_ERROR_DATA, "an exception has ended the stream");
+              })
     {
-        context.check(vtkp_stream_open(context.handle(), comm, intercomm, &stream_));
     }
 
-    BasicStream(BasicStream &&other) noexcept
-        : session_(std::move(other.session_)), stream_(std::exchange(other.stream_, nullptr))
+    /* Waits for the next step. Returns nothing at the end of the stream. */
+    template <class C = vtkp_stream> std::optional<Step> receive()
     {
-    }
-
-    BasicStream &operator=(BasicStream &&other) noexcept
-    {
-        BasicStream replaced(std::move(other));
-        session_.swap(replaced.session_);
-        std::swap(stream_, replaced.stream_);
-        return *this;
-    }
-
-    ~BasicStream()
-    {
-        if (stream_ && std::uncaught_exceptions() > exceptions_) {
-            vtkp_stream_fail(stream_, VTKP_ERROR_DATA, "an exception has ended the stream");
-            vtkp_stream_close(stream_);
-        } else if (stream_) {
-            session_->defer_failure([&] { close(); });
-        }
-    }
-
-    Handle *handle() const
-    {
-        return detail::unless_closed(stream_);
-    }
-
-    /* Returns nothing at the end of the stream. */
-    std::optional<Step> receive()
-    {
+        vtkp_dataset *made = nullptr;
         double time = 0;
-        Dataset dataset(detail::alive(session_), [&](vtkp_dataset **made) {
-            return vtkp_stream_receive(handle(), made, &time);
-        });
-        if (!dataset.handle())
+        session().check(vtkp_stream_receive(handle_as<C>(), &made, &time));
+        if (!made)
             return std::nullopt;
-        return Step{ std::move(dataset), time };
+        return Step{ Dataset::adopt(made), time };
     }
 
-    void forward(MpiSeries &series)
+    template <class C = vtkp_stream> void forward(MpiSeries &series)
     {
-        const int status = vtkp_stream_forward(handle(), series.handle());
-        session_->check(status);
+        /* The last step may still call the progress callback after this has returned. */
+        detail::add_all(series.pending(), series.session().needed_later({}));
+        session().check(vtkp_stream_forward(handle_as<C>(), series.handle()), series.pending());
     }
 
-    void fail(vtkp_status status, const Text &message)
+    /* Says that this rank has failed. The next receive or close tells all ranks of both ends. */
+    template <class C = vtkp_stream> void fail(vtkp_status status, const detail::Text &message)
     {
-        vtkp_stream_fail(handle(), status, message.c_str());
+        vtkp_stream_fail(handle_as<C>(), status, message.c_str());
     }
 
-    /* Gives a vtkp_stream_fact, or VTKP_NO_ANSWER. */
-    int64_t count(int fact) const
+    /* Returns a vtkp_stream_fact, or VTKP_NO_ANSWER. */
+    template <class C = vtkp_stream> int64_t query(int fact) const
     {
-        return vtkp_stream_count(handle(), fact);
+        return vtkp_stream_query(handle_as<C>(), fact);
     }
-
-    /* The stream is closed even if this throws. Closing it again does nothing. */
-    void close()
-    {
-        if (stream_)
-            session_->check(vtkp_stream_close(std::exchange(stream_, nullptr)));
-    }
-
-  private:
-    std::shared_ptr<detail::Session> session_;
-    Handle *stream_ = nullptr;
-    int exceptions_ = std::uncaught_exceptions();
 };
-
-using Stream = BasicStream<vtkp_stream>;
 
 } // namespace vtkpress
 

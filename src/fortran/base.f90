@@ -4,9 +4,10 @@ module vtkpress_base
     implicit none
     private
     public :: vtkp_context, vtkp_dataset, vtkp_series, vtkp_reader, string_list
-    public :: tell, c_text, length_at, copy_text, list_address, from_zero, one_unless, fail
+    public :: tell, c_text, length_at, copy_text, list_address, from_zero, value_or, fail
 
-    ! The build makes this from vtkpress.h, and likewise the interfaces that other modules include.
+    ! The build makes this file from vtkpress.h. It also makes the .inc file of each module, which
+    ! declares every C function vtkp_name() that the module calls as c_name().
     include 'constants.inc'
 
     ! Each holds C's pointer, so that a program in both languages can share it.
@@ -35,13 +36,14 @@ module vtkpress_base
 
 contains
 
+    ! Stores C's status, if the caller has asked for it.
     subroutine tell(outcome, status)
         integer(c_int), intent(in) :: outcome
         integer(c_int), intent(out), optional :: status
         if (present(status)) status = outcome
     end subroutine
 
-    ! For a failure that only the Fortran side can see. It gives the context its message.
+    ! Stores the message of a failure that only the Fortran side can see, and returns the status.
     integer(c_int) function fail(context, status, message)
         type(vtkp_context), intent(in) :: context
         integer(c_int), intent(in) :: status
@@ -82,7 +84,7 @@ contains
         end do
     end subroutine
 
-    ! What C takes for an optional list of strings. It lasts as long as `held`.
+    ! Returns C's list of the strings, or NULL if they are absent. It lasts as long as `held`.
     function list_address(strings, blank_is_null, held) result(address)
         character(*), intent(in), optional :: strings(:)
         logical, intent(in) :: blank_is_null
@@ -111,9 +113,10 @@ contains
         if (present(index)) from_zero = index - 1_c_int64_t
     end function
 
-    pure integer(c_int) function one_unless(given)
+    pure integer(c_int) function value_or(given, default)
         integer(c_int), intent(in), optional :: given
-        one_unless = 1
-        if (present(given)) one_unless = given
+        integer(c_int), intent(in) :: default
+        value_or = default
+        if (present(given)) value_or = given
     end function
 end module

@@ -8,7 +8,8 @@ module vtkpress_callbacks
     private
     public :: vtkp_callback, is_lent, lend, find_callback
 
-    ! An assignment to the object clears its link, or brings that of another. `home` tells both.
+    ! An assignment to the object clears its link, or copies in that of another object. Either way,
+    ! `home` then differs from the link's own address.
     type :: back_link
         class(vtkp_callback), pointer :: owner => null()
         type(c_ptr) :: home = c_null_ptr

@@ -3,12 +3,22 @@
 #include "context/context.h"
 
 int vtkp_fortran_fail(vtkp_context *context, int status, const char *message);
+int vtkp_fortran_refuse_creation(vtkp_context *context, const char *message);
 int vtkp_fortran_find_bytes(vtkp_context *context, const vtkp_array *array, void **bytes,
                             int64_t *size);
 
 int vtkp_fortran_fail(vtkp_context *context, int status, const char *message)
 {
     return context ? VTKP_FAIL(&context->error, status, "%s", message) : VTKP_ERROR_ARGUMENT;
+}
+
+/* As after a _create call of C that has failed, writing the missing dataset repeats the message. */
+int vtkp_fortran_refuse_creation(vtkp_context *context, const char *message)
+{
+    int status = vtkp_fortran_fail(context, VTKP_ERROR_ARGUMENT, message);
+    if (context)
+        context->creation_error = context->error;
+    return status;
 }
 
 int vtkp_fortran_find_bytes(vtkp_context *context, const vtkp_array *array, void **bytes,

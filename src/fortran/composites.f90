@@ -38,17 +38,20 @@ contains
         call tell(c_multiblock_add(multiblock%handle, c_text(name), block%handle), status)
     end subroutine
 
-    ! spacings(axis, level). Unless there are three axes, C is given none, and refuses that.
+    ! The spacings are indexed as spacings(axis, level).
     subroutine vtkp_amr_create(context, spacings, dataset, origin, status)
         type(vtkp_context), intent(in) :: context
         real(c_double), intent(in) :: spacings(:, :)
         type(vtkp_dataset), intent(out) :: dataset
         real(c_double), intent(in), optional :: origin(3)
         integer(c_int), intent(out), optional :: status
-        real(c_double), allocatable :: held(:, :)
-        if (size(spacings, 1) == 3) allocate (held, source=spacings)
-        call tell(c_amr_create(context%handle, origin, size(spacings, 2), held, dataset%handle), &
-            status)
+        if (size(spacings, 1) == 3) then
+            call tell(c_amr_create(context%handle, origin, size(spacings, 2), spacings, &
+                dataset%handle), status)
+        else
+            call tell(c_fortran_refuse_creation(context%handle, &
+                c_text('the spacings must have the shape (3, levels), also in 2-D')), status)
+        end if
     end subroutine
 
     ! As in the file, the coarsest level is 0.

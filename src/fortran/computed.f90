@@ -96,8 +96,8 @@ module vtkpress_computed
         end subroutine
     end interface
 
-    ! The view borrows the filler, so that must be a target. A filler keeps the number of components
-    ! of its first view, which is 1 unless it is given.
+    ! The view borrows the filler, which must therefore be a target. `components` is 1 unless it is
+    ! given, and must be the same for all views of one filler.
     interface vtkp_computed
         module procedure vtkp_computed32, vtkp_computed64
     end interface
@@ -130,7 +130,7 @@ contains
         integer(c_int), intent(in), optional :: components
         type(vtkp_array) :: view
         integer(c_int) :: wanted
-        wanted = one_unless(components)
+        wanted = value_or(components, 1)
         if (.not. associated(filler)) then
             call describe(view, VTKP_INT8, c_null_funptr, c_null_ptr, tuples, wanted, wanted)
             return

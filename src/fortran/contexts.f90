@@ -1,4 +1,4 @@
-! Contexts: options, messages, waiting and reports.
+! Contexts: options, messages, progress, waiting and reports.
 module vtkpress_contexts
     use, intrinsic :: iso_c_binding
     use vtkpress_base
@@ -30,7 +30,7 @@ module vtkpress_contexts
         module procedure vtkp_set_int32, vtkp_set_int64
     end interface
 
-    ! An optional index could not decide the result's length.
+    ! There are two procedures, since an optional argument may not decide a result's length.
     interface vtkp_report_text
         module procedure vtkp_report_text_at, vtkp_report_text_whole
     end interface
@@ -64,7 +64,7 @@ contains
         call copy_text(c_message(context%handle), text)
     end function
 
-    ! Borrows `progress`, so that must be a target. Without it, the earlier one is removed.
+    ! Borrows `progress`, which must therefore be a target. Leaving it out removes the callback.
     subroutine vtkp_set_progress(context, progress, status)
         type(vtkp_context), intent(in) :: context
         class(vtkp_progress), pointer, intent(in), optional :: progress

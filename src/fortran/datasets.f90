@@ -91,7 +91,7 @@ contains
         call tell(c_set_first_index(dataset%handle, int(first, c_int64_t)), status)
     end subroutine
 
-    ! direction(row, column)
+    ! The matrix is indexed as direction(row, column).
     subroutine vtkp_set_direction(dataset, direction, status)
         type(vtkp_dataset), intent(in) :: dataset
         real(c_double), intent(in) :: direction(3, 3)
@@ -122,7 +122,7 @@ contains
         type(vtkp_array), target :: held(3)
         call tell(c_set_cells(dataset%handle, address_of(types, held(1)), &
             address_of(connectivity, held(2)), address_of(offsets, held(3)), &
-            one_unless(first_id)), status)
+            value_or(first_id, 1)), status)
     end subroutine
 
     subroutine vtkp_set_cells_of_type(dataset, cell_type, connectivity, offsets, first_id, status)
@@ -134,7 +134,7 @@ contains
         integer(c_int), intent(out), optional :: status
         type(vtkp_array), target :: held(2)
         call tell(c_set_cells_of_type(dataset%handle, cell_type, address_of(connectivity, &
-            held(1)), address_of(offsets, held(2)), one_unless(first_id)), status)
+            held(1)), address_of(offsets, held(2)), value_or(first_id, 1)), status)
     end subroutine
 
     subroutine vtkp_set_vertex_cells(dataset, status)

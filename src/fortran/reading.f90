@@ -1,4 +1,4 @@
-! Reading.
+! Readers: opening files, asking what they hold, reading arrays, and converting.
 module vtkpress_reading
     use, intrinsic :: iso_c_binding
     use vtkpress_base
@@ -8,13 +8,13 @@ module vtkpress_reading
     public :: vtkp_read_range, vtkp_query_text, vtkp_reader_open, vtkp_reader_open_part
     public :: vtkp_reader_close, vtkp_query_int, vtkp_query_real, vtkp_query_component_name
     public :: vtkp_find_array, vtkp_read_array, vtkp_read_strings, vtkp_read_dataset, vtkp_convert
-    public :: vtkp_read_box, vtkp_reader_open_memory
+    public :: vtkp_read_box, vtkp_reader_open_memory, vtkp_reader_open_dataset
 
     interface vtkp_read_range
         module procedure vtkp_read_range32, vtkp_read_range64
     end interface
 
-    ! An optional index could not decide the result's length.
+    ! There are two procedures, since an optional argument may not decide a result's length.
     interface vtkp_query_text
         module procedure vtkp_query_text_at, vtkp_query_text_whole
     end interface
@@ -42,6 +42,14 @@ contains
         call find_bytes(context, vtkp_view(bytes), address, size, status)
         if (status /= VTKP_OK) return
         status = c_reader_open_memory(context%handle, address, size, reader%handle)
+    end subroutine
+
+    subroutine vtkp_reader_open_dataset(context, dataset, reader, status)
+        type(vtkp_context), intent(in) :: context
+        type(vtkp_dataset), intent(in) :: dataset
+        type(vtkp_reader), intent(out) :: reader
+        integer(c_int), intent(out) :: status
+        status = c_reader_open_dataset(context%handle, dataset%handle, reader%handle)
     end subroutine
 
     subroutine vtkp_reader_open_part(reader, part, part_reader, status)
@@ -96,7 +104,7 @@ contains
         call copy_text(c_query_component_name(reader%handle, from_zero(array), component - 1), text)
     end function
 
-    ! 0 if there is none.
+    ! Returns 0 if there is no such array.
     function vtkp_find_array(reader, place, name) result(array)
         type(vtkp_reader), intent(in) :: reader
         integer(c_int), intent(in) :: place
@@ -133,7 +141,7 @@ contains
             address_of(destination, held))
     end subroutine
 
-    ! `first` counts as the file's extent does.
+    ! `first` is an index within the file's extent, which usually starts at 0.
     subroutine vtkp_read_box(reader, array, first, count, destination, status)
         type(vtkp_reader), intent(in) :: reader
         integer(c_int), intent(in) :: array, first(3), count(3)
@@ -144,7 +152,7 @@ contains
             int(count, c_int64_t), address_of(destination, held))
     end subroutine
 
-    ! `strings` must have the array's size, and be as long as the longest.
+    ! `strings` must have an element for each string, and room for the longest.
     subroutine vtkp_read_strings(reader, array, strings, status)
         type(vtkp_reader), intent(in) :: reader
         integer(c_int), intent(in) :: array

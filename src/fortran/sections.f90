@@ -18,7 +18,7 @@ module vtkpress_sections
 
     type, extends(vtkp_seekable_sink) :: unit_sink
         integer :: unit = 0
-        character(256) :: complaint = ''
+        character(256) :: io_message = ''
     contains
         procedure :: write => append
         procedure :: write_at => replace
@@ -55,8 +55,8 @@ contains
         integer(c_int), intent(in), optional :: store
         integer(c_int), intent(out), optional :: status
         type(vtkp_array), target :: held
-        call tell(c_section_add(section%handle, address_of(array, held), native_unless(store)), &
-            status)
+        call tell(c_section_add(section%handle, address_of(array, held), &
+            value_or(store, VTKP_STORE_NATIVE)), status)
     end subroutine
 
     subroutine vtkp_section_compress(section, status)
@@ -81,7 +81,7 @@ contains
         call tell(c_section_reserve(section%handle, from_zero(index), position - 1), status)
     end subroutine
 
-    ! These two write where the unit stands, which must be open as an unformatted stream.
+    ! These two write at the unit's current position. It must be open as an unformatted stream.
     subroutine vtkp_section_emit(section, unit, status)
         type(vtkp_section), intent(in) :: section
         integer, intent(in) :: unit
@@ -107,17 +107,11 @@ contains
         call open_sink(section, unit, sink, status)
         if (status /= VTKP_OK) return
         status = c_section_emit_inline(section%handle, address_of(array, held), &
-            native_unless(store), c_funloc(sink_write), lend(sink))
+            value_or(store, VTKP_STORE_NATIVE), c_funloc(sink_write), lend(sink))
         call explain(section, sink, status)
     end subroutine
 
-    pure integer(c_int) function native_unless(store)
-        integer(c_int), intent(in), optional :: store
-        native_unless = VTKP_STORE_NATIVE
-        if (present(store)) native_unless = store
-    end function
-
-    ! Any other unit would get record marks, or be created as a new file.
+    ! Refuses other units: writing would add record marks to them, or create a new file.
     subroutine open_sink(section, unit, sink, status)
         type(vtkp_section), intent(in) :: section
         integer, intent(in) :: unit
@@ -133,19 +127,20 @@ contains
             "the unit must be open with access='stream' and form='unformatted'")
     end subroutine
 
+    ! Replaces C's message for a sink that has failed with that of Fortran's runtime.
     subroutine explain(section, sink, status)
         type(vtkp_section), intent(in) :: section
         type(unit_sink), intent(in) :: sink
         integer(c_int), intent(inout) :: status
-        if (sink%complaint /= '') status = fail(section%context, VTKP_ERROR_IO, &
-            'cannot write to the unit: ' // sink%complaint)
+        if (sink%io_message /= '') status = fail(section%context, VTKP_ERROR_IO, &
+            'cannot write to the unit: ' // sink%io_message)
     end subroutine
 
     subroutine append(self, bytes, status)
         class(unit_sink), intent(inout) :: self
         integer(c_int8_t), intent(in) :: bytes(:)
         integer(c_int), intent(inout) :: status
-        write (self%unit, iostat=status, iomsg=self%complaint) bytes
+        write (self%unit, iostat=status, iomsg=self%io_message) bytes
     end subroutine
 
     subroutine replace(self, bytes, position, status)
@@ -155,7 +150,7 @@ contains
         integer(c_int), intent(inout) :: status
         integer(c_int64_t) :: next
         inquire (self%unit, pos=next)
-        write (self%unit, pos=position, iostat=status, iomsg=self%complaint) bytes
-        if (status == 0) write (self%unit, pos=next, iostat=status, iomsg=self%complaint)
+        write (self%unit, pos=position, iostat=status, iomsg=self%io_message) bytes
+        if (status == 0) write (self%unit, pos=next, iostat=status, iomsg=self%io_message)
     end subroutine
 end module

@@ -42,7 +42,8 @@ static void remove_axis(struct axes *axes, int at)
             (size_t)(--axes->count - at) * sizeof(struct axis));
 }
 
-/* Only until `most` remain: a grid's axes stay apart, so that its shape can be checked. */
+/* Merges axes until at most `most` remain, and returns whether that worked. It merges no more than
+ * it must, so that the shape of a grid's array can still be checked. */
 static bool merge(struct axes *axes, int most)
 {
     struct axis *list = axes->list;
@@ -121,7 +122,8 @@ static vtkp_array view_of(int type, int values, const struct layout *array,
     return view;
 }
 
-/* Under gfortran, the start may be that of the struct, and the strides those of a parent type. */
+/* Checks that `first` and `last` are the ends of the array. Under gfortran, the array's own start
+ * may be that of the struct, and its strides those of a parent type. */
 static bool has_ends(const struct layout *array, int64_t span, const char *first, const char *last)
 {
     int64_t reach = 0, offset = distance(array->addresses[0], first);
@@ -144,8 +146,7 @@ void vtkp_describe_array(struct fortran_array *out, int type, int values_each,
         out->view = misfit(type, VTKP_MISFIT_MEMBER);
 }
 
-/* Whether its strides tell all about it, which they do not if it is separate, computed or padded.
- */
+/* Returns false for a view that is separate, computed or padded. */
 static bool is_strided(const vtkp_array *view)
 {
     return !view->component_data && vtkp_is_in_memory(view);
@@ -176,7 +177,8 @@ void vtkp_describe_member(struct fortran_array *out, const struct fortran_array 
     *out = (struct fortran_array){ .view = member_of(&first->view, &last->view, count) };
 }
 
-/* With another number of components, the filler would write beyond the block. */
+/* The filler writes `components_filled` components. In a view with fewer, it would overrun the
+ * block, so the two numbers must agree. */
 void vtkp_describe_computed(struct fortran_array *out, int type, vtkp_fill_fn fill, void *user,
                             int64_t tuples, int components, int components_filled)
 {

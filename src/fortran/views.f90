@@ -16,7 +16,7 @@ module vtkpress_views
         type(c_ptr) :: parts(9) = c_null_ptr
     end type
 
-    ! The standard allows no more.
+    ! The standard allows arrays of up to 15 dimensions.
     integer, parameter :: dimensions(*) = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]
     integer, parameter :: most_dimensions = size(dimensions)
 
@@ -28,8 +28,9 @@ module vtkpress_views
     end type
 
     ! Describes a scalar, an array, a section or p%x where it lies, so it must be a target or a
-    ! pointer. A tuple is one value; or those along `component_dim`; or `components` of them, from
-    ! that dimension or the first on. Never fails: a wrong view is refused where it is used.
+    ! pointer. By default each value is a tuple. With `component_dim`, the values along that
+    ! dimension form a tuple. With `components`, that many do, starting at `component_dim` or else
+    ! at the first dimension. It never fails: a wrong view is refused where it is used.
     interface vtkp_view
         module procedure of_int8, of_int16, of_int32, of_int64, of_float32, of_float64
         module procedure of_complex32, of_complex64, of_bool, of_logical
@@ -182,7 +183,7 @@ contains
             VTKP_INT64])) view%type = array%type + 1
     end function
 
-    ! What C takes for an optional view. It lasts as long as `held`.
+    ! Returns C's pointer to the view, or NULL if it is absent. It lasts as long as `held`.
     function address_of(array, held) result(address)
         type(vtkp_array), intent(in), optional :: array
         type(vtkp_array), intent(out), target :: held
@@ -194,7 +195,7 @@ contains
         address = c_loc(held)
     end function
 
-    ! What C takes for a run of bytes. A view that is no such run is refused.
+    ! Gives the address and the size in bytes of a contiguous view, and refuses any other.
     subroutine find_bytes(context, array, address, size, status)
         type(vtkp_context), intent(in) :: context
         type(vtkp_array), intent(in) :: array

@@ -15,5 +15,5 @@ module vtkpress
     use vtkpress_blocks
     implicit none
     private :: string_list, tell, fail, c_text, length_at, copy_text, list_address, from_zero
-    private :: one_unless, address_of, find_bytes, sink_write, sink_write_at
+    private :: value_or, address_of, find_bytes, sink_write, sink_write_at
 end module

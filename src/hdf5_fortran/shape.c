@@ -1,4 +1,5 @@
-/* With a view of u(nx, ny, nz, 3), shape(u) has the right size but would scramble the values. */
+/* Checks the shape for vtkp_hdf5_write_array(). For a view of the vectors in u(nx, ny, nz, 3),
+ * shape(u) has the right size, but would scramble the values. */
 #include "array/view.h"
 #include "context/context.h"
 

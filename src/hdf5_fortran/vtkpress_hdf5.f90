@@ -6,7 +6,7 @@ module vtkpress_hdf5
     implicit none
     private
     public :: vtkp_hdf5_write, vtkp_hdf5_series_create, vtkp_hdf5_series_restart
-    public :: vtkp_hdf5_write_array, vtkp_hdf5_enable_reading
+    public :: vtkp_hdf5_write_array, vtkp_hdf5_enable
 
     ! `location` is the integer(hid_t) of an open file or group. `shape` has Fortran's order, as in
     ! HDF5's own modules: the components first if there are several, and then the fastest axis.
@@ -71,9 +71,9 @@ contains
             address_of(array, held), size(shape, kind=c_int), slowest_first)
     end subroutine
 
-    subroutine vtkp_hdf5_enable_reading(context, status)
+    subroutine vtkp_hdf5_enable(context, status)
         type(vtkp_context), intent(in) :: context
         integer(c_int), intent(out), optional :: status
-        call tell(c_hdf5_enable_reading(context%handle), status)
+        call tell(c_hdf5_enable(context%handle), status)
     end subroutine
 end module

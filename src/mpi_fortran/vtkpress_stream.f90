@@ -6,10 +6,9 @@ module vtkpress_stream
     use vtkpress_mpi, only: vtkp_mpi_series
     implicit none
     private
-    public :: vtkp_stream, vtkp_stream_split, vtkp_stream_series_create, vtkp_stream_series_count
-    public :: vtkp_stream_series_fail
-    public :: vtkp_stream_open, vtkp_stream_receive, vtkp_stream_forward, vtkp_stream_fail
-    public :: vtkp_stream_count, vtkp_stream_close, vtkp_reader_open_dataset
+    public :: vtkp_stream_split, vtkp_stream_series_create, vtkp_stream_series_fail
+    public :: vtkp_stream_series_query, vtkp_stream, vtkp_stream_open, vtkp_stream_receive
+    public :: vtkp_stream_forward, vtkp_stream_fail, vtkp_stream_query, vtkp_stream_close
 
     include 'stream_constants.inc'
 
@@ -41,18 +40,16 @@ contains
         type(vtkp_mpi_series), intent(in) :: series
         integer(c_int), intent(in) :: status
         character(*), intent(in), optional :: message
-        if (present(message)) then
-            call tell(c_stream_series_fail(series%handle, status, c_text(message)))
-        else
-            call tell(c_stream_series_fail(series%handle, status))
-        end if
+        character(:, c_char), allocatable :: held
+        if (present(message)) held = c_text(message)
+        call tell(c_stream_series_fail(series%handle, status, held))
     end subroutine
 
-    function vtkp_stream_series_count(series, fact) result(count)
+    function vtkp_stream_series_query(series, fact) result(value)
         type(vtkp_mpi_series), intent(in) :: series
         integer(c_int), intent(in) :: fact
-        integer(c_int64_t) :: count
-        count = c_stream_series_count(series%handle, fact)
+        integer(c_int64_t) :: value
+        value = c_stream_series_query(series%handle, fact)
     end function
 
     subroutine vtkp_stream_open(context, comm, intercomm, stream, status)
@@ -87,18 +84,16 @@ contains
         type(vtkp_stream), intent(in) :: stream
         integer(c_int), intent(in) :: status
         character(*), intent(in), optional :: message
-        if (present(message)) then
-            call tell(c_stream_fail(stream%handle, status, c_text(message)))
-        else
-            call tell(c_stream_fail(stream%handle, status))
-        end if
+        character(:, c_char), allocatable :: held
+        if (present(message)) held = c_text(message)
+        call tell(c_stream_fail(stream%handle, status, held))
     end subroutine
 
-    function vtkp_stream_count(stream, fact) result(count)
+    function vtkp_stream_query(stream, fact) result(value)
         type(vtkp_stream), intent(in) :: stream
         integer(c_int), intent(in) :: fact
-        integer(c_int64_t) :: count
-        count = c_stream_count(stream%handle, fact)
+        integer(c_int64_t) :: value
+        value = c_stream_query(stream%handle, fact)
     end function
 
     subroutine vtkp_stream_close(stream, status)
@@ -106,13 +101,5 @@ contains
         integer(c_int), intent(out) :: status
         status = c_stream_close(stream%handle)
         stream%handle = c_null_ptr
-    end subroutine
-
-    subroutine vtkp_reader_open_dataset(context, dataset, reader, status)
-        type(vtkp_context), intent(in) :: context
-        type(vtkp_dataset), intent(in) :: dataset
-        type(vtkp_reader), intent(out) :: reader
-        integer(c_int), intent(out) :: status
-        status = c_reader_open_dataset(context%handle, dataset%handle, reader%handle)
     end subroutine
 end module

@@ -12,29 +12,25 @@ module vtkpress_particles
 
 contains
 
-    ! Messages count particles from 0, as the dataset counts its cells.
+    ! As everywhere, messages count from 0.
     subroutine vtkp_particles_fit(context, grid, positions, velocities, mixtures, weights, &
-        most_components, fewest_particles, status)
+        max_gaussians, min_particles, status)
         type(vtkp_context), intent(in) :: context
         type(vtkp_dataset), intent(in) :: grid
         type(vtkp_array), intent(in) :: positions, velocities
         type(vtkp_dataset), intent(out) :: mixtures
         type(vtkp_array), intent(in), optional :: weights
-        integer(c_int), intent(in), optional :: most_components, fewest_particles
+        integer(c_int), intent(in), optional :: max_gaussians, min_particles
         integer(c_int), intent(out), optional :: status
         type(vtkp_array), target :: held(3)
-        integer(c_int) :: most
-        integer(c_int64_t) :: fewest
-        most = 0
-        fewest = 0
-        if (present(most_components)) most = most_components
-        if (present(fewest_particles)) fewest = fewest_particles
+        integer(c_int), parameter :: by_default = 0
         call tell(c_particles_fit(context%handle, grid%handle, address_of(positions, held(1)), &
-            address_of(velocities, held(2)), address_of(weights, held(3)), most, fewest, &
-            mixtures%handle), status)
+            address_of(velocities, held(2)), address_of(weights, held(3)), &
+            value_or(max_gaussians, by_default), &
+            int(value_or(min_particles, by_default), c_int64_t), mixtures%handle), status)
     end subroutine
 
-    ! It fills the arrays behind the views, which must have the attribute `target`.
+    ! Fills the arrays that the views describe.
     subroutine vtkp_particles_sample(context, mixtures, seed, positions, velocities, status, &
         weights)
         type(vtkp_context), intent(in) :: context

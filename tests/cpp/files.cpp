@@ -69,7 +69,7 @@ template <class... Types> void add_each_type(Dataset &dataset)
 void types_are_deduced()
 {
     Context context;
-    Image pair(context, { 2, 1, 1 });
+    ImageData pair(context, { 2, 1, 1 });
     add_each_type<int8_t, uint8_t, int16_t, uint16_t, int32_t, uint32_t, int64_t, uint64_t, float,
                   double, long long, size_t, std::byte>(pair);
     const bool flags[] = { true, false };
@@ -87,7 +87,7 @@ void types_are_deduced()
     pair.add_point_array("rows", rows);
     pair.add_point_array("span", Span<const double>{ rows[1], 2 });
     pair.add_point_array("pointer", packed(own.data(), own.size()));
-    pair.add_point_array("C", Array(vtkp_packed(VTKP_FLOAT64, rows, 2, 3), {}));
+    pair.add_point_array("C", View<const double>(vtkp_packed(type_of<double>, rows, 2, 3)));
 #if __cplusplus >= 202002L
     pair.rebind_array(VTKP_POINT_DATA, "span", std::span(rows[1]).first(2));
 #endif
@@ -104,7 +104,7 @@ struct Particle {
 void views_find_their_values()
 {
     Context context;
-    Image grid(context, { 4, 3, 2 }, { 1, 2, 3 }, { 0.5, 0.25F, 2 });
+    ImageData grid(context, { 4, 3, 2 }, { 1, 2, 3 }, { 0.5, 0.25F, 2 });
     const auto inner = counting<float>(24), other = counting<float>(24, 100);
     const auto ghosted = counting<float>(120), wide = counting<float>(240);
     grid.add_point_array("interior", interior(ghosted, { 4, 3, 2 }, 1));
@@ -130,7 +130,7 @@ void views_find_their_values()
     grid.set_direction({ 0, -1, 0, 1, 0, 0, 0, 0, 1 });
     context.write(grid, "views.vti");
 
-    Image plane(context, std::array<size_t, 3>{ 4, 2, 1 });
+    ImageData plane(context, std::array<size_t, 3>{ 4, 2, 1 });
     plane.add_point_array("inside", interior_2d(inner, 4, 2, 1));
     context.write(plane, std::string_view("plane.vti and more").substr(0, 9));
 
@@ -166,7 +166,7 @@ void every_kind_is_written()
     mesh.add_point_array("place <&>", corners);
     mesh.add_point_array("removed", corners);
     mesh.remove_array(VTKP_POINT_DATA, "removed");
-    mesh.set_array_option(VTKP_POINT_DATA, "place <&>", VTKP_OPT_STORE, VTKP_STORE_FLOAT32);
+    mesh.set_array_int(VTKP_POINT_DATA, "place <&>", VTKP_OPT_STORE, VTKP_STORE_FLOAT32);
     mesh.set_array_options(VTKP_GEOMETRY, all_arrays, "static=on");
     mesh.set_role(VTKP_POINT_DATA, "place <&>", VTKP_ROLE_VECTORS);
     mesh.set_component_name(VTKP_POINT_DATA, "place <&>", 0, "up");
@@ -193,9 +193,9 @@ void every_kind_is_written()
     context.write(StructuredGrid(context, { 5, 1, 1 }, corners), "curve.vts");
 }
 
-Image row_of_cells(Context &context, int row, double spacing = 1)
+ImageData row_of_cells(Context &context, int row, double spacing = 1)
 {
-    Image image(context, { 5, 2, 1 }, { 0, 0, 0 }, { spacing, spacing, spacing });
+    ImageData image(context, { 5, 2, 1 }, { 0, 0, 0 }, { spacing, spacing, spacing });
     image.set_first_index({ 0, row, 0 });
     image.add_cell_array("row", owned(counting<float>(4, 4 * row)));
     return image;
@@ -210,15 +210,19 @@ void composites_and_series_are_written()
     rows.add(row_of_cells(context, 0));
     rows.add(row_of_cells(context, 1));
     context.write(rows, "rows.pvti");
-    Multiblock blocks(context);
+    MultiBlock blocks(context);
     blocks.add("rows", rows);
     context.write(blocks, "blocks.vtm");
-    Amr levels(context, { 0, 0, 0 }, { { 1, 1, 1 }, { 0.5, 0.5, 0.5 } });
+    AMR levels(context, { 0, 0, 0 }, { { 1, 1, 1 }, { 0.5, 0.5, 0.5 } });
     levels.add(0, row_of_cells(context, 0));
     levels.add(1, row_of_cells(context, 1, 0.5));
     context.write(levels, "levels.vthb");
+    const std::vector<Point> spacings{ { 1, 1, 1 }, { 0.5, 0.5, 0.5 } };
+    AMR same_levels(context, { 0, 0, 0 }, spacings);
+    same_levels.add(1, row_of_cells(context, 1, 0.5));
+    CHECK_REFUSED("level", same_levels.add(2, row_of_cells(context, 1, 0.25)))
 
-    Image south = row_of_cells(context, 0);
+    ImageData south = row_of_cells(context, 0);
     context.write(south, "south.vti");
     context.write(row_of_cells(context, 1), "north.vti");
     south.set_ghost_layers(0);
@@ -248,7 +252,7 @@ std::string contents_of(const char *path)
 void every_sink_gets_the_file()
 {
     Context context;
-    const Image south = row_of_cells(context, 0);
+    const ImageData south = row_of_cells(context, 0);
     const std::string expected = contents_of("south.vti");
     for (const char *mode : { "mode=sync", "mode=async", "mode=borrow", "mode=hybrid" }) {
         context.set_options(mode);
@@ -288,7 +292,7 @@ void a_section_completes_the_hosts_xml()
          << section.offset(0) << "'/><DataArray type='Int16' Name='inline' format='binary'>";
     section.emit_inline(owned(counting<int16_t>(4)), write);
     file << "</DataArray></PointData></Piece></ImageData>";
-    section.emit(static_cast<int64_t>(file.tellp()), write);
+    section.emit_appended(static_cast<int64_t>(file.tellp()), write);
     file << "</VTKFile>\n";
     CHECK_REFUSED("", section.offset(1))
 }
@@ -296,17 +300,17 @@ void a_section_completes_the_hosts_xml()
 void options_and_reports_agree()
 {
     Context context;
-    context.set_option(VTKP_OPT_CODEC, VTKP_CODEC_ZLIB);
-    context.set_option(VTKP_OPT_SYNC, true);
-    context.set_option(VTKP_OPT_MIN_SAVING, 0.25);
+    context.set_int(VTKP_OPT_CODEC, VTKP_CODEC_ZLIB);
+    context.set_int(VTKP_OPT_SYNC, true);
+    context.set_real(VTKP_OPT_MIN_SAVING, 0.25);
     CHECK(context.get_int(VTKP_OPT_CODEC) == VTKP_CODEC_ZLIB &&
           context.get_int(VTKP_OPT_SYNC) == 1);
     CHECK(context.get_real(VTKP_OPT_MIN_SAVING) == 0.25);
     CHECK(std::string(version()) == vtkp_version());
 
-    Image line(context, { 10000, 1, 1 });
+    ImageData line(context, { 10000, 1, 1 });
     line.add_point_array("x", owned(counting<double>(10000)));
-    line.set_array_option(VTKP_POINT_DATA, "x", VTKP_OPT_ABS_ERROR, 4.0);
+    line.set_array_real(VTKP_POINT_DATA, "x", VTKP_OPT_ABS_ERROR, 4);
     context.write(line, "rounded.vti");
     const ArrayReport row = context.report().at(0);
     CHECK(row.file == "rounded.vti" && row.name == "x" && row.codec == "zlib");
@@ -314,7 +318,7 @@ void options_and_reports_agree()
     const int64_t estimate = context.estimate_size(line, VTKP_POINT_DATA);
     CHECK(estimate > row.stored_bytes / 4 && estimate < row.raw_bytes / 4);
 
-    const StoredArray x = Reader(context, "rounded.vti").point_array("x");
+    const LazyArray x = Reader(context, "rounded.vti").point_array("x");
     CHECK(x.error_mode() == "abs-error" && x.error_bound() == 4.0 && x.max_error() == 4.0);
     CHECK(x.blocks() == row.blocks && x.stored_bytes() == row.stored_bytes);
 
@@ -337,7 +341,7 @@ void grids_are_read()
     CHECK(file.find_array(VTKP_CELL_DATA, "tuples") && !file.find_array(VTKP_CELL_DATA, "box"));
     CHECK_REFUSED("'speed'", file.point_array("speed"))
 
-    const StoredArray pairs = file.point_array("by block");
+    const LazyArray pairs = file.point_array("by block");
     CHECK(pairs.name() == "by block" && pairs.place() == VTKP_POINT_DATA);
     CHECK(pairs.type() == VTKP_INT32 && pairs.components() == 2 && pairs.tuples() == 24);
     CHECK(pairs.error_mode().empty() && !pairs.error_bound() && pairs.read_all().size() == 192);
@@ -362,7 +366,7 @@ void grids_are_read()
     CHECK(u[0] == 22 && u[1] == 21 && u[2] == 2);
     CHECK_REFUSED("120", file.point_array("box").read(ghosted))
 
-    const StoredArray z = Reader(context, "axes.vtr").array(VTKP_GEOMETRY, "z");
+    const LazyArray z = Reader(context, "axes.vtr").array(VTKP_GEOMETRY, "z");
     CHECK(z.read_box<float>({ 0, 0, 1 }, { 4, 1, 2 }) == counting<float>(2, 6));
 }
 
@@ -373,7 +377,7 @@ void meshes_and_indexes_are_read()
     CHECK(mesh.field_array("notes").read_strings() ==
           std::vector<std::string>{ "one", "", " two" });
     CHECK(mesh.array(VTKP_GEOMETRY, "points").read<Point>()[4] == corners[4]);
-    const StoredArray place = mesh.point_array("place <&>");
+    const LazyArray place = mesh.point_array("place <&>");
     CHECK(place.has_role(VTKP_ROLE_VECTORS) && !place.has_role(VTKP_ROLE_NORMALS));
     CHECK(place.component_name(0) == "up" && place.component_name(1).empty());
     CHECK_REFUSED("UnstructuredGrid has no extent", mesh.extent())
@@ -386,6 +390,8 @@ void meshes_and_indexes_are_read()
     CHECK(steps.open_part(1).cell_array("row").read<int>() == counting<int>(4, 8));
     const Part north = Reader(context, "tree.vtm").parts().at(2);
     CHECK(north.name.empty() && north.file == "north.vti" && north.depth == 1 && !north.time);
+    context.write_multiblock(Reader(context, "tree.vtm").parts(), "same_tree.vtm", 0.5);
+    CHECK(contents_of("same_tree.vtm") == contents_of("tree.vtm"));
     CHECK_FAILS(VTKP_ERROR_IO, "absent.vti", Reader(context, "absent.vti"))
 }
 
@@ -393,7 +399,7 @@ void a_file_cannot_make_us_allocate_what_it_does_not_hold()
 {
     for (const char *options : { "codec=fast", "codec=none", "encoding=ascii" }) {
         Context context(options);
-        Image line(context, { 10, 1, 1 });
+        ImageData line(context, { 10, 1, 1 });
         line.add_point_array("x", owned(counting<double>(10)));
         std::ostringstream stream;
         context.write(line, stream);

@@ -18,10 +18,10 @@ int own_rank()
 }
 
 /* A row of four cells, which count from 100 * step + 4 * rank. The last rank fails at step -1. */
-Image row_at(Context &context, int step)
+ImageData row_at(Context &context, int step)
 {
     const int rank = own_rank();
-    Image row(context, { 5, 2, 1 });
+    ImageData row(context, { 5, 2, 1 });
     row.set_first_index({ 0, rank, 0 });
     row.add_cell_array("number", computed(4, [=](int64_t i) {
                            if (step < 0 && rank == 1)
@@ -40,16 +40,17 @@ void one_rank_writes_and_reads_hdf5()
     Series::hdf5_create(context, "alone_steps.vtkhdf").write(row_at(context, 1), 1);
     Series::hdf5_restart(context, "alone_steps.vtkhdf", 2).write(row_at(context, 2), 2);
     context.wait();
-    context.hdf5_enable_reading();
+    context.hdf5_enable();
     const Reader steps(context, "alone_steps.vtkhdf");
     CHECK(steps.parts().size() == 2);
+    context.convert("alone.vtkhdf", "converted.vtkhdf");
     CHECK(steps.open_part(1).cell_array("number").read<int>() == counting<int>(4, 200));
 
     const hid_t file = H5Fcreate("own.h5", H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
     const auto values = counting<float>(6);
     context.hdf5_write_array(file, "table", values, { 2, values.size() / 2 });
     const auto failing = computed(6, [](int64_t) -> float { stumble(2); });
-    CHECK_MISHAP(2, context.hdf5_write_array(file, "failed", failing, { 6 }))
+    CHECK_MISHAP(2, context.hdf5_write_array(file, "failed", failing, std::vector<hsize_t>{ 6 }))
     CHECK(H5Fclose(file) >= 0);
 }
 
@@ -69,7 +70,7 @@ void ranks_write_files_and_series()
     write_steps(context, MpiSeries::restart(context, MPI_COMM_WORLD, "ranks.pvd", 2), 2);
     write_steps(context, MpiSeries::hdf5_create(context, MPI_COMM_WORLD, "ranks.vtkhdf"), 0);
     write_steps(context, MpiSeries::hdf5_restart(context, MPI_COMM_WORLD, "ranks.vtkhdf", 2), 2);
-    context.hdf5_enable_reading();
+    context.hdf5_enable();
     CHECK(Reader(context, "ranks.vtkhdf").open_part(3).cell_array("number").read<int>() ==
           counting<int>(8, 300));
 }
@@ -133,17 +134,17 @@ void ranks_send_messages()
 
 void solve(Context &context, MPI_Comm comm, MPI_Comm intercomm)
 {
-    MpiSeries series = MpiSeries::stream_create(context, comm, intercomm);
+    StreamSeries series(context, comm, intercomm);
     series.write(row_at(context, 0), 0);
-    CHECK(series.stream_count(VTKP_STREAM_STEPS) == 1);
+    CHECK(series.query(VTKP_STREAM_STEPS) == 1);
     write_steps(context, std::move(series), 1);
     for (const char *words : { "an exception", "no use" })
         CHECK_FAILS(VTKP_ERROR_DATA, words,
-                    write_steps(context, MpiSeries::stream_create(context, comm, intercomm), 0))
-    series = MpiSeries::stream_create(context, comm, intercomm);
-    series.stream_fail(VTKP_ERROR_DATA, "diverged");
+                    write_steps(context, StreamSeries(context, comm, intercomm), 0))
+    series = StreamSeries(context, comm, intercomm);
+    series.fail(VTKP_ERROR_DATA, "diverged");
     CHECK_FAILS(VTKP_ERROR_DATA, "diverged", series.close())
-    CHECK_MISHAP(5, const auto unwound = MpiSeries::stream_create(context, comm, intercomm);
+    CHECK_MISHAP(5, const MpiSeries unwound = StreamSeries(context, comm, intercomm);
                  stumble(5))
     context.wait();
 }
@@ -154,9 +155,16 @@ void consume(Context &context, MPI_Comm comm, MPI_Comm intercomm)
     const Reader reader = Reader::open_dataset(context, stream.receive().value().dataset);
     CHECK(stream.receive().value().time > 0.5);
     MpiSeries series = MpiSeries::create(context, comm, "forwarded.pvd");
+    /* The last step is still being written when its progress callback is removed. */
+    const auto token = std::make_shared<int>();
+    context.set_options("mode=borrow");
+    context.set_progress([token](int64_t, int64_t) {});
     stream.forward(series);
+    context.set_progress(nullptr);
+    CHECK(token.use_count() == 2);
     series.close();
-    CHECK(!stream.receive() && stream.count(VTKP_STREAM_STEPS) == 3);
+    CHECK(token.use_count() == 1);
+    CHECK(!stream.receive() && stream.query(VTKP_STREAM_STEPS) == 3);
     stream.close();
     CHECK(reader.cell_array("number").read<int>() == counting<int>(4));
 

@@ -15,7 +15,10 @@ constexpr bool only_move = ((std::is_nothrow_move_constructible_v<Owners> &&
                              !std::is_copy_constructible_v<Owners> &&
                              !std::is_copy_assignable_v<Owners>)&&...);
 static_assert(
-    only_move<Context, Dataset, Image, Multiblock, Series, MpiSeries, Reader, Section, Bytes>);
+    only_move<Context, Dataset, ImageData, MultiBlock, Series, MpiSeries, StreamSeries, Stream, Link, Reader, Section, Bytes>);
+
+/* Programs hold these by a pointer to the base. */
+static_assert(std::has_virtual_destructor_v<Dataset> && std::has_virtual_destructor_v<MpiSeries>);
 
 constexpr int length = 20000;
 constexpr const char *modes[] = { "mode=sync", "mode=async", "mode=borrow", "mode=hybrid" };
@@ -37,9 +40,9 @@ Array failing(int number)
     });
 }
 
-Image line_of(Context &context, const Array &array)
+ImageData line_of(Context &context, const Array &array)
 {
-    Image line(context, { length, 1, 1 });
+    ImageData line(context, { length, 1, 1 });
     line.add_point_array("a", array);
     return line;
 }
@@ -59,8 +62,8 @@ void errors_have_status_and_message_and_leave_objects_usable()
         VTKP_ERROR_MEMORY, "out of memory",
         Context([](void *, size_t) -> void * { return nullptr; }, [](void *, void *) {}, nullptr))
     Context context;
-    CHECK_REFUSED("ImageData", Image(context, { -1, 1, 1 }))
-    Image line = line_of(context, owned(counting<int>(length)));
+    CHECK_REFUSED("ImageData", ImageData(context, { -1, 1, 1 }))
+    ImageData line = line_of(context, owned(counting<int>(length)));
     CHECK_REFUSED("point array 'b'", line.add_point_array("b", owned(counting<int>(3))))
     CHECK_REFUSED("already in use", line.add_point_array("a", failing(0)))
     CHECK_REFUSED("NUL", line.remove_array(VTKP_POINT_DATA, std::string("a\0b", 3)))
@@ -70,7 +73,7 @@ void errors_have_status_and_message_and_leave_objects_usable()
     context.write(line, "usable.vti");
     CHECK(holds_numbers("usable.vti", 0));
 
-    Multiblock blocks(context);
+    MultiBlock blocks(context);
     CHECK_REFUSED("itself", blocks.add("self", blocks))
     CHECK_REFUSED("unknown", context.check(vtkp_set_int(context.handle(), 999, 0)))
 }
@@ -79,7 +82,7 @@ void errors_have_status_and_message_and_leave_objects_usable()
 void what_is_moved_from_or_closed_refuses_calls()
 {
     Context context;
-    Image line = line_of(context, owned(counting<int>(length)));
+    ImageData line = line_of(context, owned(counting<int>(length)));
     Series series = Series::create(context, "moved.pvd");
     Reader reader(context, "usable.vti");
     Section section(context);
@@ -87,11 +90,11 @@ void what_is_moved_from_or_closed_refuses_calls()
         std::make_tuple(std::move(line), std::move(series), std::move(reader), std::move(section));
     CHECK_REFUSED("moved from", line.set_time(1))
     CHECK_REFUSED("moved from", context.write(line, "a.vti"))
-    CHECK_REFUSED("moved from", series.write(std::get<Image>(all), 0))
+    CHECK_REFUSED("moved from", series.write(std::get<ImageData>(all), 0))
     CHECK_REFUSED("moved from", reader.kind())
     CHECK_REFUSED("moved from", section.compress())
     series = std::move(std::get<Series>(all));
-    series.write(std::get<Image>(all), 0);
+    series.write(std::get<ImageData>(all), 0);
     series.close();
     series.close();
     CHECK_REFUSED("closed", series.add("usable.vti", 1))
@@ -113,15 +116,19 @@ void exceptions_reach_the_caller_in_every_mode()
 {
     for (const char *mode : modes) {
         Context context(std::string(mode) + " threads=3 background-threads=2 block-size=4096");
-        const Image good = line_of(context, owned(counting<int>(length)));
+        const ImageData good = line_of(context, owned(counting<int>(length)));
         write_and_wait(context, good);
 
-        Image bad = line_of(context, failing(1));
+        ImageData bad = line_of(context, failing(1));
         CHECK_MISHAP(1, write_and_wait(context, bad))
         CHECK_MISHAP(1, write_and_wait(context, line_of(context, padded(failing(1), 3))))
         CHECK_MISHAP(1, context.write_memory(bad))
         CHECK_MISHAP(1, bad.copy_array(VTKP_POINT_DATA))
-        Multiblock blocks(context);
+        const Reader reader = Reader::open_dataset(context, bad);
+        CHECK_MISHAP(1, reader.point_array("a").read<double>())
+        CHECK_MISHAP(1, reader.point_array("a").read_range<double>(length - 1, 1))
+        CHECK_MISHAP(1, reader.read_dataset())
+        MultiBlock blocks(context);
         blocks.add("bad", line_of(context, failing(2)));
         CHECK_MISHAP(2, write_and_wait(context, blocks, "thrown.vtm"))
         Series series = Series::create(context, "thrown.pvd");
@@ -141,7 +148,7 @@ void exceptions_reach_the_caller_in_every_mode()
     Section section(context);
     section.add(failing(5));
     CHECK_MISHAP(5, section.compress())
-    CHECK_MISHAP(6, Section(context).emit(0, [](const char *, int64_t) { stumble(6); }))
+    CHECK_MISHAP(6, Section(context).emit_appended(0, [](const char *, int64_t) { stumble(6); }))
 }
 
 void an_exception_is_thrown_once_and_only_for_its_own_failure()
@@ -168,7 +175,7 @@ void an_exception_is_thrown_once_and_only_for_its_own_failure()
 void a_failure_that_a_destructor_meets_is_not_lost()
 {
     Context context("mode=borrow");
-    const Image bad = line_of(context, failing(1));
+    const ImageData bad = line_of(context, failing(1));
     Series::create(context, "dropped.pvd").write(bad, 0);
     CHECK_MISHAP(1, context.wait())
     context.wait();
@@ -183,7 +190,7 @@ void callables_live_as_long_as_they_are_needed()
 {
     const Token token = std::make_shared<int>(3);
     Context context("mode=async");
-    Image line = line_of(context, numbers(token));
+    ImageData line = line_of(context, numbers(token));
     context.write(line, "kept.vti");
     CHECK(token.use_count() == 2);
     line.copy_array(VTKP_POINT_DATA, "a");
@@ -195,7 +202,7 @@ void callables_live_as_long_as_they_are_needed()
     line.remove_array(VTKP_FIELD_DATA, "a");
     Pieces pieces(context);
     pieces.add(line);
-    line = Image(context, { 1, 1, 1 });
+    line = ImageData(context, { 1, 1, 1 });
     CHECK(token.use_count() == 2);
 
     /* The first write holds up the second until all that it needs has been dropped. */
@@ -239,6 +246,22 @@ void release(void *blocks, void *memory)
     std::free(memory);
 }
 
+void a_dataset_from_c_is_adopted()
+{
+    std::atomic<int> blocks{ 0 };
+    {
+        Context context(allocate, release, &blocks);
+        const int64_t dims[] = { length, 1, 1 };
+        vtkp_dataset *made = nullptr;
+        context.check(vtkp_image_create(context.handle(), dims, nullptr, nullptr, &made));
+        Dataset line = Dataset::adopt(made);
+        line.add_point_array("a", owned(counting<int>(length, 5)));
+        context.write(line, "adopted.vti");
+    }
+    CHECK(blocks == 0 && holds_numbers("adopted.vti", 5));
+    CHECK_REFUSED("NULL", Dataset::adopt(nullptr))
+}
+
 /* Writes are in flight while the owners die. */
 void drop_in_order(const std::array<size_t, 5> &order, const char *mode, int first)
 {
@@ -247,10 +270,10 @@ void drop_in_order(const std::array<size_t, 5> &order, const char *mode, int fir
     const auto context = std::make_shared<Context>(allocate, release, &blocks);
     context->set_options(mode);
     context->set_progress([token](int64_t, int64_t) {});
-    std::optional<Image> line = line_of(*context, numbers(token));
+    std::optional<ImageData> line = line_of(*context, numbers(token));
     std::optional<Pieces> pieces(std::in_place, *context);
     pieces->add(*line);
-    std::optional<StoredArray> stored =
+    std::optional<LazyArray> stored =
         Reader::open_memory(*context, context->write_memory(*line)).open_part(0).point_array("a");
     std::optional<Series> series = Series::create(*context, "order.pvd");
     series->write(*pieces, 0);
@@ -296,6 +319,6 @@ int main()
           what_is_moved_from_or_closed_refuses_calls, exceptions_reach_the_caller_in_every_mode,
           an_exception_is_thrown_once_and_only_for_its_own_failure,
           a_failure_that_a_destructor_meets_is_not_lost, callables_live_as_long_as_they_are_needed,
-          a_run_that_never_waits_does_not_pile_up_arrays, owners_die_in_any_order,
+          a_run_that_never_waits_does_not_pile_up_arrays, a_dataset_from_c_is_adopted, owners_die_in_any_order,
           a_static_context_finishes_at_exit });
 }

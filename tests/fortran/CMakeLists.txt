@@ -29,7 +29,8 @@ function(vtkp_fortran_test name)
                        ENVIRONMENT "MPIRUN=${MPIEXEC_EXECUTABLE};ASAN_OPTIONS=detect_leaks=0")
 endfunction()
 
-# Sorts the manual's code into modules and statements, and checks each status that it sets.
+# Sorts the manual's code into its first program, modules and statements. Each status that a
+# statement sets is then checked.
 function(vtkp_extract_manual page)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${page}")
   file(READ "${page}" text)
@@ -38,7 +39,9 @@ function(vtkp_extract_manual page)
   string(REGEX MATCHALL "```f90\n[^`]*" examples "${text}")
   foreach(code IN LISTS examples)
     string(REPLACE "```f90\n" "" code "${code}")
-    if(code MATCHES "^module")
+    if(code MATCHES "^program")
+      file(CONFIGURE OUTPUT first_program.f90 CONTENT "${code}")
+    elseif(code MATCHES "^module")
       string(APPEND modules "${code}")
     else()
       string(REGEX REPLACE "status\\)( ![^\n]*)?\n" "status)\ncall ok('the manual')\n" code "${code}")
@@ -86,6 +89,7 @@ if(VTKP_HAVE_MPI AND VTKP_HAVE_HDF5)
 endif()
 if(VTKP_HAVE_MPI AND VTKP_HAVE_HDF5 AND VTKP_HAVE_EXPAT)
   vtkp_extract_manual("${PROJECT_SOURCE_DIR}/docs/fortran.md")
+  vtkp_fortran_test(first_program) # CMake finds its source in the build folder.
   vtkp_fortran_test(manual RANKS 1 LINKS vtkpress::mpi_hdf5_fortran)
   target_include_directories(test_fortran_manual PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 endif()

@@ -100,7 +100,7 @@ contains
             call vtkp_mpi_series_write(series, piece, 0.5_dp * step, status)
             call ok('a step')
         end do
-        call require(vtkp_stream_series_count(series, VTKP_STREAM_STEPS) == 3, 'the steps sent')
+        call require(vtkp_stream_series_query(series, VTKP_STREAM_STEPS) == 3, 'the steps sent')
         call vtkp_mpi_series_close(series, status)
         call ok('closing the series')
         call vtkp_dataset_destroy(piece)
@@ -142,7 +142,7 @@ contains
         call vtkp_mpi_series_close(series, status)
         call vtkp_stream_receive(stream, step, time, has_step, status)
         call require(.not. has_step, 'the end')
-        call require(vtkp_stream_count(stream, VTKP_STREAM_STEPS) == 3, 'the steps received')
+        call require(vtkp_stream_query(stream, VTKP_STREAM_STEPS) == 3, 'the steps received')
         call vtkp_stream_close(stream, status)
         call ok('closing the stream')
 

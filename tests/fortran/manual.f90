@@ -24,13 +24,13 @@ program manual
     real(real64), target :: uv(2, n), time = 0.5
     integer, target :: corners(8, 1)
     type(speed_of), target :: speed
-    type(vtkp_dataset) :: grid, mesh, amr
+    type(vtkp_dataset) :: grid, mesh, scene, amr
     type(vtkp_series) :: series
     type(vtkp_mpi_series) :: shared
     type(vtkp_link) :: link
-    type(vtkp_reader) :: reader
+    type(vtkp_reader) :: reader, last
     integer(int64) :: file
-    integer :: i, comm, left = 0, right = 0
+    integer :: i, steps, comm, left = 0, right = 0
 
     pressure = reshape([(i, i = 1, size(pressure))], shape(pressure))
     u = reshape([(i, i = 1, size(u))], shape(u))

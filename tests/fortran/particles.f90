@@ -17,9 +17,9 @@ program particles
     call vtkp_image_create(context, [4, 1, 1], grid)
 
     call vtkp_particles_fit(context, grid, vtkp_view(x), vtkp_view(v, components=2), mixtures, &
-        weights=vtkp_view(w), most_components=2, status=status)
+        weights=vtkp_view(w), max_gaussians=2, status=status)
     call ok('fit')
-    call vtkp_particles_query(context, mixtures, VTKP_PARTICLES_LEAST_COUNT, count, status)
+    call vtkp_particles_query(context, mixtures, VTKP_PARTICLES_MIN_COUNT, count, status)
     call require(status == VTKP_OK .and. count == 6, 'two particles for each cell')
     call vtkp_particles_sample(context, mixtures, 7, vtkp_view(new_x), &
         vtkp_view(new_v, component_dim=2), status, weights=vtkp_view(new_w))
@@ -36,7 +36,7 @@ program particles
     call vtkp_dataset_destroy(mixtures)
 
     call vtkp_particles_fit(context, grid, vtkp_view(x(1:drawn)), vtkp_view(v(2, 1:drawn)), &
-        mixtures, fewest_particles=drawn)
+        mixtures, min_particles=drawn)
     call vtkp_particles_sample(context, mixtures, 7, vtkp_view(new_x), vtkp_view(new_w), status)
     call ok('sample kept particles')
     call require(all(new_w(1:16) == v(2, 3:drawn:3)), 'the particles of the first cell')

@@ -92,7 +92,7 @@ contains
         call vtkp_context_create(context)
         call vtkp_reader_open(context, 'steps.vtkhdf', file, status)
         call require(status == VTKP_ERROR_UNSUPPORTED, 'not yet enabled')
-        call vtkp_hdf5_enable_reading(context)
+        call vtkp_hdf5_enable(context)
         call vtkp_reader_open(context, 'steps.vtkhdf', file, status)
         call require(vtkp_query_int(file, VTKP_QUERY_PART_COUNT) == 4, 'the steps')
         call require(vtkp_query_real(file, VTKP_QUERY_PART_TIME, 3) == 4, 'a time')

@@ -163,7 +163,9 @@ contains
         call finish(tree, 'parts.vtm')
         call finish(amr, 'levels.vthb')
         call vtkp_amr_create(context, reshape([1.0_dp, 1.0_dp], [2, 1]), amr, status=status)
-        call fails(VTKP_ERROR_ARGUMENT, 'spacings')
+        call fails(VTKP_ERROR_ARGUMENT, 'the shape (3, levels)')
+        call vtkp_write(context, amr, 'flat.vthb', status)
+        call fails(VTKP_ERROR_ARGUMENT, 'the shape (3, levels)')
     end subroutine
 
     subroutine in_the_background()

@@ -113,6 +113,7 @@ def test_hdf5_and_two_ranks(tmp_path):
     numbers = counting(8, "int32")
     models = {
         "alone.vtkhdf": numbers[:4] + 100,
+        "converted.vtkhdf": numbers[:4] + 100,
         "shared.vti": numbers,
         "shared.vtkhdf": numbers,
         "ranks_000003.vti": numbers + 300,
@@ -161,6 +162,13 @@ def test_the_header_gives_no_warning(compiler, standard):
     run(compiler, *words, "-xc++", "-", input=tests.encode())
 
 
+def test_the_header_compiles_after_the_macros_of_qt_and_x11():
+    need_programs("g++")
+    macros = "emit= signals=public slots= foreach=for Status=int Bool=int None=0 Success=0".split()
+    words = ["-std=c++17", *(f"-D{macro}" for macro in macros), INCLUDE, "-fsyntax-only"]
+    run("g++", *words, "-xc++", "-", input=b"#include <vtkpress/vtkpress.hpp>")
+
+
 SURROUNDINGS = """#include <list>
 #include <vtkpress/vtkpress.hpp>
 using namespace vtkpress;
@@ -198,8 +206,9 @@ MISTAKES = {
     "computed(3, [n = 0](int64_t) mutable { return n++; })": "must not be mutable",
     "computed<float>(3, 1, [](int64_t, int64_t, double *) {})": "T *values",
     "c.set_progress([](int64_t, int64_t) { return false; })": "cancels by throwing",
-    "Image(c, { 1.5, 2, 3 })": "must be integers",
-    "Image(c, { 2, 3 })": "no matching",
+    "ImageData(c, { 1.5, 2, 3 })": "must be integers",
+    "ImageData(c, { 2, 3 })": "no matching",
+    "c.set_int(VTKP_OPT_ABS_ERROR, 0.5)": "Integer",
     'c.hdf5_write(d, "a.vtkhdf")': "vtkp_hdf5_write",
 }
 
@@ -227,7 +236,7 @@ def errors_by_line(report, is_clang):
 def test_mistakes_do_not_compile(compiler, flags):
     need_programs(compiler)
     source = f'{SURROUNDINGS}#line 1 "mistakes"\n' + "".join(
-        f"void f{number}(Context &c, Dataset &d, StoredArray &s) {{ {mistake}; }}\n"
+        f"void f{number}(Context &c, Dataset &d, LazyArray &s) {{ {mistake}; }}\n"
         for number, mistake in enumerate(MISTAKES)
     )
     words = [compiler, "-std=c++17", INCLUDE, "-fsyntax-only", *flags, "-xc++", "-"]

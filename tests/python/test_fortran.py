@@ -165,6 +165,12 @@ def test_hdf5_from_three_ranks(tmp_path):
     assert_steps(tmp_path, files)
 
 
+def test_the_first_program_of_the_manual(tmp_path):
+    run_test("first_program", tmp_path)
+    image = {"spacing": [0.1] * 3, "point": {"pressure": np.full(32 * 24 * 16, 101325.0)}}
+    assert_read("vtk", {tmp_path / "first.vti": image})
+
+
 def test_the_code_of_the_manual(tmp_path):
     run_test("manual", tmp_path, ranks=1)
     pressure = np.arange(1.0, 121).reshape(4, 5, 6)[1:-1, 1:-1, 1:-1]
@@ -238,11 +244,16 @@ def test_the_installed_add_ons_link(tmp_path, installed):
 
 
 def test_programs_of_releases_work_with_this_compiler(tmp_path, installed):
-    sources = list(ROOT.glob("tests/releases/*/programs/*.f90"))
-    assert sources
-    for source in sources:
-        run(compiler(), source, *flags_of(installed, "vtkpress-fortran"), cwd=tmp_path)
-        run("./a.out", cwd=tmp_path)
+    """Those that need MPI's own module are left out, since it is built for one compiler."""
+    sources = ROOT.glob("tests/releases/*/programs/*.f90")
+    serial = [source for source in sources if "use mpi" not in source.read_text()]
+    assert serial
+    flags = flags_of(installed, "vtkpress-hdf5-fortran", "vtkpress-particles-fortran")
+    for source in serial:
+        folder = tmp_path / source.stem
+        folder.mkdir()
+        run(compiler(), source, *flags, cwd=folder)
+        run("./a.out", cwd=folder)
 
 
 def test_a_file_from_the_fortran_module_of_hdf5(tmp_path, installed):
