@@ -506,7 +506,8 @@ template <class Value> class View : public Array
  * then names the caller's line when it refuses an argument. */
 
 /* Tuples side by side. Unless `components` is given, each element is a tuple. */
-template <class T> auto packed(T *data, detail::Integer tuples, int components = detail::components_of<T>())
+template <class T>
+auto packed(T *data, detail::Integer tuples, int components = detail::components_of<T>())
 {
     return View<detail::Scalar<T>>(vtkp_packed(type_of<T>, data, tuples, components));
 }
@@ -589,8 +590,8 @@ auto owned(Container &&container, std::optional<int> components = std::nullopt)
 
 /* Any part of a box in which x runs fastest. */
 template <class Values>
-auto box(Values &&values, const detail::Index3 &whole, const detail::Index3 &first, const detail::Index3 &extent,
-         std::optional<int> components = std::nullopt)
+auto box(Values &&values, const detail::Index3 &whole, const detail::Index3 &first,
+         const detail::Index3 &extent, std::optional<int> components = std::nullopt)
 {
     return detail::box_of(detail::memory_or_pointer(std::forward<Values>(values)), whole, first,
                           extent, components);
@@ -602,8 +603,8 @@ auto interior(Values &&values, const detail::Index3 &extent, detail::Integer gho
               std::optional<int> components = std::nullopt)
 {
     const detail::Index3 whole(detail::with_ghosts(extent[0], ghosts),
-                       detail::with_ghosts(extent[1], ghosts),
-                       detail::with_ghosts(extent[2], ghosts));
+                               detail::with_ghosts(extent[1], ghosts),
+                               detail::with_ghosts(extent[2], ghosts));
     return vtkpress::box(std::forward<Values>(values), whole, { ghosts, ghosts, ghosts }, extent,
                          components);
 }
@@ -620,7 +621,8 @@ auto interior_2d(Values &&values, detail::Integer nx, detail::Integer ny, detail
 
 /* A whole box in which z runs fastest, as in a[x][y][z]. */
 template <class Values>
-auto z_fastest(Values &&values, const detail::Index3 &extent, std::optional<int> components = std::nullopt)
+auto z_fastest(Values &&values, const detail::Index3 &extent,
+               std::optional<int> components = std::nullopt)
 {
     const detail::Index3 reversed(extent[2], extent[1], extent[0]);
     const auto stored =
@@ -778,8 +780,7 @@ template <size_t LeastSize> class IntegerArray : public Array
   public:
     IntegerArray() = default;
 
-    template <class Values,
-              std::enable_if_t<!std::is_same_v<Plain<Values>, IntegerArray>, int> = 0>
+    template <class Values, std::enable_if_t<!std::is_same_v<Plain<Values>, IntegerArray>, int> = 0>
     IntegerArray(Values &&values) : Array(std::forward<Values>(values))
     {
         using T = Value<Values>;
@@ -797,8 +798,7 @@ using CellTypes = IntegerArray<1>;
 class Destination : public Array
 {
   public:
-    template <class Values,
-              std::enable_if_t<!std::is_same_v<Plain<Values>, Destination>, int> = 0>
+    template <class Values, std::enable_if_t<!std::is_same_v<Plain<Values>, Destination>, int> = 0>
     Destination(Values &&values) : Array(std::forward<Values>(values))
     {
         using T = Value<Values>;
@@ -874,7 +874,8 @@ class Session
     template <class Call>
     void write(const Call &call, Resources arrays, const Resources &sinks = {})
     {
-        /* C does not tell when a single write has ended, so freeing anything means waiting for all. */
+        /* C does not tell when a single write has ended, so freeing anything means waiting for all.
+         */
         if (size_in_flight_ > option(VTKP_OPT_BACKGROUND_MEMORY))
             drain(vtkp_wait(handle()));
         for (const auto &resource : needed_later(arrays, sinks))
@@ -1203,8 +1204,8 @@ class Dataset
         check(vtkp_set_time(handle(), time));
     }
 
-    void set_cells(const detail::CellTypes &types, const detail::Ids &connectivity, const detail::Ids &offsets,
-                   int first_id = 0)
+    void set_cells(const detail::CellTypes &types, const detail::Ids &connectivity,
+                   const detail::Ids &offsets, int first_id = 0)
     {
         bind({ VTKP_GEOMETRY, "cells", mixed_cells }, { &types, &connectivity, &offsets }, [&] {
             return vtkp_set_cells(handle(), types.handle(), connectivity.handle(), offsets.handle(),
@@ -1212,8 +1213,8 @@ class Dataset
         });
     }
 
-    void set_cells_of_type(vtkp_cell_type type, const detail::Ids &connectivity, const detail::Ids &offsets = {},
-                           int first_id = 0)
+    void set_cells_of_type(vtkp_cell_type type, const detail::Ids &connectivity,
+                           const detail::Ids &offsets = {}, int first_id = 0)
     {
         bind({ VTKP_GEOMETRY, "cells", type }, { &connectivity, &offsets }, [&] {
             return vtkp_set_cells_of_type(handle(), type, connectivity.handle(), offsets.handle(),
@@ -1278,7 +1279,8 @@ class Dataset
         check(vtkp_set_array_options(handle(), place, name.c_str(), text.c_str()));
     }
 
-    void set_array_int(vtkp_place place, const detail::Text &name, vtkp_option key, detail::Integer value)
+    void set_array_int(vtkp_place place, const detail::Text &name, vtkp_option key,
+                       detail::Integer value)
     {
         check(vtkp_set_array_int(handle(), place, name.c_str(), key, value));
     }
@@ -1310,7 +1312,8 @@ class Dataset
         : Dataset(Handle())
     {
         for (const auto &array : geometry)
-            state_->borrowed[{ VTKP_GEOMETRY, array.first, 0 }] = detail::resources_of(*array.second);
+            state_->borrowed[{ VTKP_GEOMETRY, array.first, 0 }] =
+                detail::resources_of(*array.second);
         vtkp_dataset *made = nullptr;
         const int status = create(&made);
         state_->dataset.reset(made);
@@ -1435,7 +1438,8 @@ struct PlannedFile {
     std::string path, action, notice;
 };
 
-/* A piece of a dataset, a block of a multiblock or a step of a series. What is not known is empty. */
+/* A piece of a dataset, a block of a multiblock or a step of a series. What is not known is empty.
+ */
 struct Part {
     std::string file, name = {};
     int depth = 0; /* in the outline of a multiblock */
@@ -1535,48 +1539,48 @@ class Context
     }
 
     void write(const Dataset &dataset, const detail::Text &path)
-{
-    session().write([&] { return vtkp_write(handle(), dataset.handle(), path.c_str()); },
-                    detail::resources_of(dataset));
-}
+    {
+        session().write([&] { return vtkp_write(handle(), dataset.handle(), path.c_str()); },
+                        detail::resources_of(dataset));
+    }
 
     Bytes write_memory(const Dataset &dataset)
-{
-    const detail::Resources used = detail::resources_of(dataset);
-    void *bytes = nullptr;
-    int64_t size = 0;
-    session().check(vtkp_write_memory(handle(), dataset.handle(), &bytes, &size), used);
-    return { session_, bytes, size };
-}
+    {
+        const detail::Resources used = detail::resources_of(dataset);
+        void *bytes = nullptr;
+        int64_t size = 0;
+        session().check(vtkp_write_memory(handle(), dataset.handle(), &bytes, &size), used);
+        return { session_, bytes, size };
+    }
 
     /* The sinks are called as write(const char *bytes, size) and write_at(bytes, size, position),
      * and fail by throwing. */
     template <class Write, class WriteAt = std::nullptr_t>
     void write_callback(const Dataset &dataset, Write write, WriteAt write_at = nullptr)
-{
-    const detail::Sinks<Write, WriteAt> sinks(std::move(write), std::move(write_at));
-    session().write(
-        [&] {
-            return vtkp_write_callback(handle(), dataset.handle(), sinks.write(), sinks.write_at(),
-                                       sinks.user());
-        },
-        detail::resources_of(dataset), sinks.resources());
-}
+    {
+        const detail::Sinks<Write, WriteAt> sinks(std::move(write), std::move(write_at));
+        session().write(
+            [&] {
+                return vtkp_write_callback(handle(), dataset.handle(), sinks.write(),
+                                           sinks.write_at(), sinks.user());
+            },
+            detail::resources_of(dataset), sinks.resources());
+    }
 
     /* In any mode, all writes have ended when this returns. */
     void write(const Dataset &dataset, std::ostream &stream)
-{
-    const auto check_stream = [](const std::ostream &written) {
-        if (!written)
-            throw Error(VTKP_ERROR_IO, "cannot write: the stream has failed");
-    };
-    /* There is no write_at, since a stream that appends cannot be told from one that seeks. */
-    write_callback(dataset, [&stream, check_stream](const char *bytes, int64_t size) {
-        check_stream(stream.write(bytes, size));
-    });
-    session().drain(vtkp_wait(handle()));
-    check_stream(stream.flush());
-}
+    {
+        const auto check_stream = [](const std::ostream &written) {
+            if (!written)
+                throw Error(VTKP_ERROR_IO, "cannot write: the stream has failed");
+        };
+        /* There is no write_at, since a stream that appends cannot be told from one that seeks. */
+        write_callback(dataset, [&stream, check_stream](const char *bytes, int64_t size) {
+            check_stream(stream.write(bytes, size));
+        });
+        session().drain(vtkp_wait(handle()));
+        check_stream(stream.flush());
+    }
 
     /* It also throws a failure that the destructor of a series, link or stream could not. */
     void wait()
@@ -1584,29 +1588,31 @@ class Context
         session().conclude(vtkp_wait(handle()));
     }
 
-    int64_t estimate_size(const Dataset &dataset, vtkp_place place, const detail::Text &name = all_arrays)
-{
-    int64_t size = 0;
-    session().check(vtkp_estimate_size(handle(), dataset.handle(), place, name.c_str(), &size),
-                    detail::resources_of(dataset));
-    return size;
-}
+    int64_t estimate_size(const Dataset &dataset, vtkp_place place,
+                          const detail::Text &name = all_arrays)
+    {
+        int64_t size = 0;
+        session().check(vtkp_estimate_size(handle(), dataset.handle(), place, name.c_str(), &size),
+                        detail::resources_of(dataset));
+        return size;
+    }
 
     /* Structured kinds need an extent for each file. For the others, `extents` is empty. */
     void write_piece_index(const Dataset &model, const std::vector<std::string> &files,
-                           const std::vector<std::array<int64_t, 6>> &extents, const detail::Text &path)
-{
-    if (!extents.empty() && extents.size() != files.size())
-        detail::refuse(std::to_string(extents.size()) + " extents for " +
-                       std::to_string(files.size()) + " files");
-    std::vector<int64_t> all;
-    for (const auto &extent : extents)
-        all.insert(all.end(), extent.begin(), extent.end());
-    const detail::TextList list(files);
-    session().check(vtkp_write_piece_index(handle(), model.handle(), list.size(), list.data(),
-                                           all.empty() ? nullptr : all.data(), path.c_str()),
-                    detail::resources_of(model));
-}
+                           const std::vector<std::array<int64_t, 6>> &extents,
+                           const detail::Text &path)
+    {
+        if (!extents.empty() && extents.size() != files.size())
+            detail::refuse(std::to_string(extents.size()) + " extents for " +
+                           std::to_string(files.size()) + " files");
+        std::vector<int64_t> all;
+        for (const auto &extent : extents)
+            all.insert(all.end(), extent.begin(), extent.end());
+        const detail::TextList list(files);
+        session().check(vtkp_write_piece_index(handle(), model.handle(), list.size(), list.data(),
+                                               all.empty() ? nullptr : all.data(), path.c_str()),
+                        detail::resources_of(model));
+    }
 
     /* The times of the single blocks are not written. */
     void write_multiblock(const std::vector<Part> &outline, const detail::Text &path,
@@ -1660,16 +1666,18 @@ class Context
 
     /* The next three need <vtkpress/hdf5.h>. */
 
-    template <class C = vtkp_context> void hdf5_write(const Dataset &dataset, const detail::Text &path)
-{
-    session().check_write(
-        vtkp_hdf5_write(static_cast<C *>(handle()), dataset.handle(), path.c_str()),
-        detail::resources_of(dataset));
-}
+    template <class C = vtkp_context>
+    void hdf5_write(const Dataset &dataset, const detail::Text &path)
+    {
+        session().check_write(
+            vtkp_hdf5_write(static_cast<C *>(handle()), dataset.handle(), path.c_str()),
+            detail::resources_of(dataset));
+    }
 
     /* `shape` is any range of integers, or a list in braces. The slowest axis comes first. */
     template <class Hid, class Shape = std::initializer_list<detail::Integer>>
-    void hdf5_write_array(Hid location, const detail::Text &name, const Array &array, const Shape &shape)
+    void hdf5_write_array(Hid location, const detail::Text &name, const Array &array,
+                          const Shape &shape)
     {
         std::vector<int64_t> lengths;
         for (const detail::Integer length : shape)
@@ -1689,16 +1697,17 @@ class Context
      * that rank gets its exception and the others an Error. */
 
     template <class Comm> void mpi_write(Comm comm, const Dataset &piece, const detail::Text &path)
-{
-    session().check_write(vtkp_mpi_write(handle(), comm, piece.handle(), path.c_str()),
-                          detail::resources_of(piece));
-}
+    {
+        session().check_write(vtkp_mpi_write(handle(), comm, piece.handle(), path.c_str()),
+                              detail::resources_of(piece));
+    }
 
-    template <class Comm> void mpi_hdf5_write(Comm comm, const Dataset &piece, const detail::Text &path)
-{
-    session().check_write(vtkp_mpi_hdf5_write(handle(), comm, piece.handle(), path.c_str()),
-                          detail::resources_of(piece));
-}
+    template <class Comm>
+    void mpi_hdf5_write(Comm comm, const Dataset &piece, const detail::Text &path)
+    {
+        session().check_write(vtkp_mpi_hdf5_write(handle(), comm, piece.handle(), path.c_str()),
+                              detail::resources_of(piece));
+    }
 
     /* Needs <vtkpress/stream.h>. Returns this side's communicator and the intercommunicator, which
      * the caller frees. */
@@ -1731,8 +1740,8 @@ class Context
 class ImageData : public Dataset
 {
   public:
-    ImageData(Context &context, const detail::Index3 &dims, const detail::Real3 &origin = { 0, 0, 0 },
-          const detail::Real3 &spacing = { 1, 1, 1 })
+    ImageData(Context &context, const detail::Index3 &dims,
+              const detail::Real3 &origin = { 0, 0, 0 }, const detail::Real3 &spacing = { 1, 1, 1 })
         : Dataset(context, [&](vtkp_dataset **made) {
               return vtkp_image_create(context.handle(), dims.data(), origin.data(), spacing.data(),
                                        made);
@@ -1774,8 +1783,11 @@ class UnstructuredGrid : public Dataset
 {
   public:
     UnstructuredGrid(Context &context, const Array &points)
-        : Dataset(context, [&](vtkp_dataset **made) { return vtkp_unstructured_create(context.handle(), points.handle(), made); },
-              { { "points", &points } })
+        : Dataset(context,
+                  [&](vtkp_dataset **made) {
+                      return vtkp_unstructured_create(context.handle(), points.handle(), made);
+                  },
+                  { { "points", &points } })
     {
     }
 };
@@ -1784,8 +1796,11 @@ class PolyData : public Dataset
 {
   public:
     PolyData(Context &context, const Array &points)
-        : Dataset(context, [&](vtkp_dataset **made) { return vtkp_polydata_create(context.handle(), points.handle(), made); },
-              { { "points", &points } })
+        : Dataset(context,
+                  [&](vtkp_dataset **made) {
+                      return vtkp_polydata_create(context.handle(), points.handle(), made);
+                  },
+                  { { "points", &points } })
     {
     }
 };
@@ -1832,16 +1847,16 @@ class MultiBlock : public Dataset
 class AMR : public Dataset
 {
   public:
-    /* `spacings` is any range, or a list in braces. It has three numbers for each level that the run
-     * may use, the coarsest first. */
+    /* `spacings` is any range, or a list in braces. It has three numbers for each level that the
+     * run may use, the coarsest first. */
     template <class Spacings = std::initializer_list<detail::Real3>>
     AMR(Context &context, const detail::Real3 &origin, const Spacings &spacings)
         : Dataset(context, [&](vtkp_dataset **made) {
               std::vector<double> all;
               for (const auto &level : spacings) {
- const detail::Real3 spacing(level);
- all.insert(all.end(), spacing.begin(), spacing.end());
-}
+                  const detail::Real3 spacing(level);
+                  all.insert(all.end(), spacing.begin(), spacing.end());
+              }
               return vtkp_amr_create(context.handle(), origin.data(),
                                      static_cast<int>(all.size() / 3), all.data(), made);
           })
@@ -1864,24 +1879,36 @@ class Series : public detail::Closable<vtkp_series>
   public:
     static Series create(Context &context, const detail::Text &path)
     {
-        return { context, [&](vtkp_series **made) { return vtkp_series_create(context.handle(), path.c_str(), made); } };
+        return { context, [&](vtkp_series **made) {
+                    return vtkp_series_create(context.handle(), path.c_str(), made);
+                } };
     }
 
     static Series restart(Context &context, const detail::Text &path, double time)
     {
-        return { context, [&](vtkp_series **made) { return vtkp_series_restart(context.handle(), path.c_str(), time, made); } };
+        return { context, [&](vtkp_series **made) {
+                    return vtkp_series_restart(context.handle(), path.c_str(), time, made);
+                } };
     }
 
     /* These two need <vtkpress/hdf5.h>. */
 
-    template <class C = vtkp_context> static Series hdf5_create(Context &context, const detail::Text &path)
+    template <class C = vtkp_context>
+    static Series hdf5_create(Context &context, const detail::Text &path)
     {
-        return { context, [&](vtkp_series **made) { return vtkp_hdf5_series_create(static_cast<C *>(context.handle()), path.c_str(), made); } };
+        return { context, [&](vtkp_series **made) {
+                    return vtkp_hdf5_series_create(static_cast<C *>(context.handle()), path.c_str(),
+                                                   made);
+                } };
     }
 
-    template <class C = vtkp_context> static Series hdf5_restart(Context &context, const detail::Text &path, double time)
+    template <class C = vtkp_context>
+    static Series hdf5_restart(Context &context, const detail::Text &path, double time)
     {
-        return { context, [&](vtkp_series **made) { return vtkp_hdf5_series_restart(static_cast<C *>(context.handle()), path.c_str(), time, made); } };
+        return { context, [&](vtkp_series **made) {
+                    return vtkp_hdf5_series_restart(static_cast<C *>(context.handle()),
+                                                    path.c_str(), time, made);
+                } };
     }
 
     void write(const Dataset &dataset, double time)
@@ -1909,26 +1936,41 @@ class Series : public detail::Closable<vtkp_series>
 class MpiSeries : public detail::Closable<vtkp_mpi_series>
 {
   public:
-    template <class Comm> static MpiSeries create(Context &context, Comm comm, const detail::Text &path)
+    template <class Comm>
+    static MpiSeries create(Context &context, Comm comm, const detail::Text &path)
     {
-        return { context, [&](vtkp_mpi_series **made) { return vtkp_mpi_series_create(context.handle(), comm, path.c_str(), made); } };
+        return { context, [&](vtkp_mpi_series **made) {
+                    return vtkp_mpi_series_create(context.handle(), comm, path.c_str(), made);
+                } };
     }
 
-    template <class Comm> static MpiSeries restart(Context &context, Comm comm, const detail::Text &path, double time)
+    template <class Comm>
+    static MpiSeries restart(Context &context, Comm comm, const detail::Text &path, double time)
     {
-        return { context, [&](vtkp_mpi_series **made) { return vtkp_mpi_series_restart(context.handle(), comm, path.c_str(), time, made); } };
+        return { context, [&](vtkp_mpi_series **made) {
+                    return vtkp_mpi_series_restart(context.handle(), comm, path.c_str(), time,
+                                                   made);
+                } };
     }
 
     /* These two need <vtkpress/mpi_hdf5.h>. */
 
-    template <class Comm> static MpiSeries hdf5_create(Context &context, Comm comm, const detail::Text &path)
+    template <class Comm>
+    static MpiSeries hdf5_create(Context &context, Comm comm, const detail::Text &path)
     {
-        return { context, [&](vtkp_mpi_series **made) { return vtkp_mpi_hdf5_series_create(context.handle(), comm, path.c_str(), made); } };
+        return { context, [&](vtkp_mpi_series **made) {
+                    return vtkp_mpi_hdf5_series_create(context.handle(), comm, path.c_str(), made);
+                } };
     }
 
-    template <class Comm> static MpiSeries hdf5_restart(Context &context, Comm comm, const detail::Text &path, double time)
+    template <class Comm>
+    static MpiSeries hdf5_restart(Context &context, Comm comm, const detail::Text &path,
+                                  double time)
     {
-        return { context, [&](vtkp_mpi_series **made) { return vtkp_mpi_hdf5_series_restart(context.handle(), comm, path.c_str(), time, made); } };
+        return { context, [&](vtkp_mpi_series **made) {
+                    return vtkp_mpi_hdf5_series_restart(context.handle(), comm, path.c_str(), time,
+                                                        made);
+                } };
     }
 
     template <class C = vtkp_mpi_series> void write(const Dataset &piece, double time)
@@ -2149,7 +2191,8 @@ class LazyArray
         check(vtkp_read_range(reader(), index_, first_tuple, destination.handle()));
     }
 
-    void read_box(const detail::Index3 &first, const detail::Index3 &count, const detail::Destination &destination) const
+    void read_box(const detail::Index3 &first, const detail::Index3 &count,
+                  const detail::Destination &destination) const
     {
         check(vtkp_read_box(reader(), index_, first.data(), count.data(), destination.handle()));
     }
@@ -2168,14 +2211,16 @@ class LazyArray
         return values;
     }
 
-    template <class T> std::vector<T> read_range(detail::Integer first_tuple, detail::Integer count) const
+    template <class T>
+    std::vector<T> read_range(detail::Integer first_tuple, detail::Integer count) const
     {
         std::vector<T> values = allocate<T>(count);
         read_range(first_tuple, as_tuples(values));
         return values;
     }
 
-    template <class T> std::vector<T> read_box(const detail::Index3 &first, const detail::Index3 &count) const
+    template <class T>
+    std::vector<T> read_box(const detail::Index3 &first, const detail::Index3 &count) const
     {
         std::vector<T> values = allocate<T>(tuples_in_box(count));
         read_box(first, count, as_tuples(values));
@@ -2302,8 +2347,8 @@ class Reader
         detail::Resources source = detail::resources_of(dataset);
         source.insert(detail::keep(dataset.state_));
         return { detail::session_of(context), std::move(source), [&](vtkp_reader **made) {
-            return vtkp_reader_open_dataset(context.handle(), dataset.handle(), made);
-        } };
+                    return vtkp_reader_open_dataset(context.handle(), dataset.handle(), made);
+                } };
     }
 
     Reader(Reader &&) noexcept = default;
@@ -2479,28 +2524,34 @@ class Link : public detail::Closable<vtkp_link>
 
     template <class C = vtkp_link> void send(const Array &array, int to, int tag = 0)
     {
-        session().check(vtkp_link_send(handle_as<C>(), array.handle(), to, tag), detail::resources_of(array));
+        session().check(vtkp_link_send(handle_as<C>(), array.handle(), to, tag),
+                        detail::resources_of(array));
     }
 
-    template <class C = vtkp_link> void receive(const detail::Destination &destination, int from, int tag = 0)
+    template <class C = vtkp_link>
+    void receive(const detail::Destination &destination, int from, int tag = 0)
     {
         session().check(vtkp_link_receive(handle_as<C>(), destination.handle(), from, tag));
     }
 
     template <class C = vtkp_link>
-    void exchange(const Array &array, int to, const detail::Destination &destination, int from, int tag = 0)
+    void exchange(const Array &array, int to, const detail::Destination &destination, int from,
+                  int tag = 0)
     {
-        session().check(vtkp_link_exchange(handle_as<C>(), array.handle(), to, destination.handle(), from, tag),
-              detail::resources_of(array));
+        session().check(
+            vtkp_link_exchange(handle_as<C>(), array.handle(), to, destination.handle(), from, tag),
+            detail::resources_of(array));
     }
 
     template <class C = vtkp_link> void start_send(const Array &array, int to, int tag = 0)
     {
         detail::add_all(pending(), detail::resources_of(array));
-        session().check(vtkp_link_start_send(handle_as<C>(), array.handle(), to, tag), detail::resources_of(array));
+        session().check(vtkp_link_start_send(handle_as<C>(), array.handle(), to, tag),
+                        detail::resources_of(array));
     }
 
-    template <class C = vtkp_link> void start_receive(const detail::Destination &destination, int from, int tag = 0)
+    template <class C = vtkp_link>
+    void start_receive(const detail::Destination &destination, int from, int tag = 0)
     {
         detail::add_all(pending(), detail::resources_of(destination));
         session().check(vtkp_link_start_receive(handle_as<C>(), destination.handle(), from, tag));
@@ -2536,7 +2587,8 @@ class StreamSeries : public MpiSeries
                   return vtkp_stream_series_create(context.handle(), comm, intercomm, made);
               },
               [](auto *series) {
-                  vtkp_stream_series_fail(series, VTKP_ERROR_DATA, "an exception has ended the series");
+                  vtkp_stream_series_fail(series, VTKP_ERROR_DATA,
+                                          "an exception has ended the series");
               })
     {
     }
@@ -2568,7 +2620,9 @@ class Stream : public detail::Closable<vtkp_stream>
     Stream(Context &context, Comm comm, Comm intercomm)
         : Closable(
               detail::session_of(context),
-              [&](vtkp_stream **made) { return vtkp_stream_open(context.handle(), comm, intercomm, made); },
+              [&](vtkp_stream **made) {
+                  return vtkp_stream_open(context.handle(), comm, intercomm, made);
+              },
               [](auto *stream) { return vtkp_stream_close(stream); },
               [](auto *stream) {
                   vtkp_stream_fail(stream, VTKP_ERROR_DATA, "an exception has ended the stream");

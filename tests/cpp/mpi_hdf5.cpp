@@ -144,8 +144,7 @@ void solve(Context &context, MPI_Comm comm, MPI_Comm intercomm)
     series = StreamSeries(context, comm, intercomm);
     series.fail(VTKP_ERROR_DATA, "diverged");
     CHECK_FAILS(VTKP_ERROR_DATA, "diverged", series.close())
-    CHECK_MISHAP(5, const MpiSeries unwound = StreamSeries(context, comm, intercomm);
-                 stumble(5))
+    CHECK_MISHAP(5, const MpiSeries unwound = StreamSeries(context, comm, intercomm); stumble(5))
     context.wait();
 }
 

@@ -14,8 +14,8 @@ constexpr bool only_move = ((std::is_nothrow_move_constructible_v<Owners> &&
                              std::is_nothrow_move_assignable_v<Owners> &&
                              !std::is_copy_constructible_v<Owners> &&
                              !std::is_copy_assignable_v<Owners>)&&...);
-static_assert(
-    only_move<Context, Dataset, ImageData, MultiBlock, Series, MpiSeries, StreamSeries, Stream, Link, Reader, Section, Bytes>);
+static_assert(only_move<Context, Dataset, ImageData, MultiBlock, Series, MpiSeries, StreamSeries,
+                        Stream, Link, Reader, Section, Bytes>);
 
 /* Programs hold these by a pointer to the base. */
 static_assert(std::has_virtual_destructor_v<Dataset> && std::has_virtual_destructor_v<MpiSeries>);
@@ -319,6 +319,6 @@ int main()
           what_is_moved_from_or_closed_refuses_calls, exceptions_reach_the_caller_in_every_mode,
           an_exception_is_thrown_once_and_only_for_its_own_failure,
           a_failure_that_a_destructor_meets_is_not_lost, callables_live_as_long_as_they_are_needed,
-          a_run_that_never_waits_does_not_pile_up_arrays, a_dataset_from_c_is_adopted, owners_die_in_any_order,
-          a_static_context_finishes_at_exit });
+          a_run_that_never_waits_does_not_pile_up_arrays, a_dataset_from_c_is_adopted,
+          owners_die_in_any_order, a_static_context_finishes_at_exit });
 }
