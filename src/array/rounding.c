@@ -4,6 +4,7 @@
 #include <tgmath.h>
 
 #include "base/cpu.h"
+#include "base/number.h"
 
 #if FLT_EVAL_METHOD == 1 || FLT_EVAL_METHOD == 2
 #error "rounding needs arithmetic in each value's own precision; on x86, add -msse2 -mfpmath=sse"
@@ -22,7 +23,6 @@
 #define DIGITS DBL_MANT_DIG
 #define LARGEST_EXPONENT DBL_MAX_EXP
 #include "array/rounding_loops.h"
-#include "base/number.h"
 
 static const struct vtkp_options *giver_of(int key, const struct vtkp_options *own,
                                            const struct vtkp_options *context)
@@ -64,7 +64,7 @@ void vtkp_scale_bound(struct vtkp_rounding *rounding, struct vtkp_range range)
                         : fmin(rounding->bound * (range.high / 2 - range.low / 2) * 2, DBL_MAX);
 }
 
-/* Of the Float32 values around `x`, the nearest that keeps the bound and is no fill value. */
+/* Finds the Float32 nearest to `x` that keeps the bound and is not the fill value. */
 static bool narrow_with_care(const struct vtkp_rounding *rounding, double x, float *narrow)
 {
     const float nearest = (float)x, fill = (float)rounding->fill;

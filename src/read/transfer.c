@@ -1,6 +1,5 @@
 #include "read/transfer.h"
 
-#include "base/number.h"
 #include "base/process.h"
 
 /* Boxes that may overlap expand at the same time, but are placed one after another. */
@@ -35,7 +34,7 @@ static int refuse_misfit(const struct vtkp_call *call)
 
 static bool converts(const struct vtkp_route *route)
 {
-    const struct vtkp_transfer *transfer = route->transfer;
+    const struct vtkp_read_transfer *transfer = route->transfer;
     return vtkp_unit_type(transfer->stored.type) != route->destination->view.array.type ||
            transfer->box.shift != 0;
 }
@@ -44,14 +43,10 @@ static bool converts(const struct vtkp_route *route)
 static int convert(const struct vtkp_call *call, const struct vtkp_route *route,
                    struct vtkp_values values, uint8_t *to)
 {
-    const struct vtkp_view packed = { vtkp_packed(route->destination->view.array.type, to,
-                                                  values.count, 1),
-                                      values.count, true, NULL };
+    const struct vtkp_view packed = vtkp_packed_view(route->destination->view.array.type, to,
+                                                  values.count, 1);
     values.shift = route->transfer->box.shift;
-    fenv_t host;
-    vtkp_enter_default_arithmetic(&host);
     bool fits = vtkp_scatter(&packed, 0, values);
-    vtkp_leave_default_arithmetic(&host);
     return fits ? VTKP_OK : refuse_misfit(call);
 }
 
@@ -83,7 +78,7 @@ static int convert_and_transpose(const struct vtkp_call *call, const struct vtkp
 static int expand_and_place(const struct vtkp_call *call, const struct vtkp_route *route,
                             const struct vtkp_read_task *task)
 {
-    const struct vtkp_transfer *transfer = route->transfer;
+    const struct vtkp_read_transfer *transfer = route->transfer;
     const int type = vtkp_unit_type(transfer->stored.type);
     const int64_t first = task->values.begin;
     uint8_t *target =
@@ -105,10 +100,7 @@ static int expand_and_place(const struct vtkp_call *call, const struct vtkp_rout
         return VTKP_OK;
     if (transfer->transposed.band_values > 0)
         return convert_and_transpose(call, route, task, values);
-    fenv_t host;
-    vtkp_enter_default_arithmetic(&host);
     bool fits = vtkp_place(&transfer->box, route->destination, first, values);
-    vtkp_leave_default_arithmetic(&host);
     return fits ? VTKP_OK : refuse_misfit(call);
 }
 
@@ -130,7 +122,7 @@ static int fill_band(const struct vtkp_call *call, const struct vtkp_route *rout
 int vtkp_run_read_task(const struct vtkp_call *call, const struct vtkp_route *route,
                        const struct vtkp_read_task *task, int status)
 {
-    struct vtkp_transfer *transfer = route->transfer;
+    struct vtkp_read_transfer *transfer = route->transfer;
     if (task->step == VTKP_FILL_BAND) {
         uint8_t *band = vtkp_await_buffer(route->ring, task->band);
         status = status == VTKP_OK ? fill_band(call, route, task, band) : status;
