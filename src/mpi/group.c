@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/process.h"
+#include "base/words.h"
 #include "parallel/pool.h"
 
 #define RANK_PREFIX "rank "
