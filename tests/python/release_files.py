@@ -79,8 +79,8 @@ FILES = {
     "surface_ranks.pvtp": ("mpi-files=2", None),
     "blocks.vtm": ("", None),
     "blocks_ranks.vtm": ("mpi-files=3", None),
-    "amr.vthb": ("", None),
-    "flat-amr_ranks.vthb.series": ("", 2),
+    "flat-amr.vthb": ("", None),
+    "amr_ranks.vthb.series": ("", 1),
     "fixed-mesh_steps.vtu.series": ("", 2),
     "fixed-mesh_killed_steps.vtu.series": ("", 2),
 }
