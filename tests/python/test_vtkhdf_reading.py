@@ -22,7 +22,7 @@ PLACES = ["point", "cell", "field", "geometry"]
 
 @pytest.fixture(autouse=True, scope="module")
 def built_with_hdf5():
-    need_function("hdf5_enable_reading", "libhdf5-dev")
+    need_function("hdf5_enable", "libhdf5-dev")
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +34,7 @@ def folder(tmp_path_factory):
 
 def library(options=""):
     lib = Library(options)
-    lib.hdf5_enable_reading()
+    lib.hdf5_enable()
     return lib
 
 
