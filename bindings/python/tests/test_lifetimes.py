@@ -276,7 +276,9 @@ def test_forks_with_writes_in_flight():
         assert (point_array(f"{name}.vti") == value).all()
 
 
-def test_memory_stays_flat():
+def test_memory_stays_flat(monkeypatch):
+    # glibc counts the freed blocks that a thread has cached as in use.
+    monkeypatch.setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0")
     Path("a.vtu").write_bytes(vtkpress.to_bytes(samples()["vtu"]))
     run_python(
         """
@@ -302,8 +304,8 @@ def test_memory_stays_flat():
                 cycle()
             gc.collect()
             return np.array([usage().counts[7], sys.getallocatedblocks()])
-        warm = measure(40)
-        growth = measure(100) - warm
-        assert (growth < (100 * 200, 100 * 2)).all(), growth
+        # A leak shows in every round, while one of Python's tables grows in a single one.
+        growth = np.diff([measure(40) for _ in range(5)], axis=0)
+        assert (growth.min(axis=0) < (40 * 200, 40 * 2)).all(), growth
     """
     )
