@@ -59,7 +59,8 @@ def main() -> None:
             name = arguments.array or next(iter(step.point_data))
             draw(step, name, f"{arguments.prefix}_{number:04}{suffix}.png")
     if comm.rank == 0:
-        print(f"Drew {stream.counts.steps} steps; {stream.counts.dropped} were dropped.")
+        facts = stream.query()
+        print(f"Drew {facts.steps} steps; {facts.dropped} were dropped.")
     if parent:
         parent.Disconnect()
 

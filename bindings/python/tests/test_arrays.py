@@ -200,6 +200,8 @@ def test_options_of_the_file_and_of_arrays():
         ({"roles": {"scalars": "q"}}, ValueError, "no array 'q'"),
         ({"spacing": (1, 2, 3, 4)}, ValueError, "spacing must be"),
         ({"first_index": (2**64, 0, 0)}, ValueError, "first_index must be"),
+        ({"dry_run": True}, TypeError, "'dry_run' is only for convert"),
+        ({"skip_unreadable": True}, TypeError, "'skip_unreadable' is only for convert"),
         ({"mode": "async", "progress": print}, ValueError, "background"),
     ],
 )

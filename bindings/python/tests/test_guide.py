@@ -1,10 +1,11 @@
-"""The code of the guide and the example run."""
+"""The code of the guide, the README and the example runs."""
 
 import re
 import runpy
+from pathlib import Path
 
 import numpy as np
-from judges import ROOT, need, point_array
+from judges import ROOT, flat, need, point_array
 
 import vtkpress
 
@@ -26,6 +27,14 @@ def test_the_guide():
             registry._restore_registry_state(state)
     assert len(blocks) > 8 and np.allclose(variables["plane"], variables["p"][5:9, :, 7], atol=1e-2)
     assert [name for name in vtkpress.__all__ if not re.search(rf"\b{name}\b", page)] == []
+
+
+def test_the_readme():
+    variables = {}
+    for code in re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.S):
+        exec(code, variables)
+    (path,) = Path().glob("*.vti")
+    assert np.allclose(point_array(path), flat(variables["p"]), atol=1e-2)
 
 
 def test_the_example():

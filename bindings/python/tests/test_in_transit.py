@@ -49,6 +49,7 @@ def options_apply_to_one_message(link, left, right):
     link.exchange(smooth, right, out, left, codec="delta", abs_error=1e-3)
     assert 0 < abs(out - smooth).max() <= 1e-3
     assert link.report().codec == "delta" and link.report().stored_bytes < smooth.nbytes / 8
+    assert (link.report().raw_bytes, link.report().max_error) == (smooth.nbytes, 1e-3)
     link.exchange(smooth, right, out, left)
     assert np.array_equal(out, smooth) and link.report().codec == "none"
 
@@ -138,16 +139,18 @@ def solve(comm, intercomm):
             series.write(tiles(), 0)
         series.write(vtkpress.Pieces(tile(index) for index in own if index != 1), 3)
         series.write(vtkpress.MultiBlock({"fluid": tiles(), "none": None}), 4)
-    assert series.counts.steps == 4 and series.counts.nbytes > 0
+    assert series.query().steps == 4 and series.query().bytes > 0
 
     with StreamSeries(comm, intercomm, stream_compress="solver") as series:
         for time in (1, 2):
             series.write(tiles(time), time * comm.size)
 
     with StreamSeries(comm, intercomm) as series:
-        for time in itertools.takewhile(lambda _: not series.counts.has_ended, itertools.count()):
+        for time in itertools.takewhile(lambda _: not series.query().has_ended, itertools.count()):
             series.write(tiles(), time)
-    assert series.counts.dropped > 0
+        dropped = series.query().dropped
+        series.write(tiles(), time + 1)
+    assert series.query().dropped == dropped + 1
 
     for error, words in [(DataError, "KeyError: 'lost'"), (vtkpress.Error, "unknown option")]:
         with pytest.raises(error, match=f"consumer.*{words}"):
@@ -174,7 +177,7 @@ def consume(comm, intercomm):
             next(stream)
         steps += stream
     assert [step.time for step in steps] == [1, 2, 3, 4]
-    assert stream.counts[:2] == (4, 0) and stream.counts.has_ended
+    assert (stream.query().steps, stream.query().dropped, stream.query().has_ended) == (4, 0, True)
     if comm.rank == 0:
         assert np.array_equal(steps[0].point_data["q"], -WHOLE)
         assert list(steps[1].point_data) == ["p"]
@@ -195,7 +198,7 @@ def consume(comm, intercomm):
         for step in stream:
             if comm.rank == 0:
                 break
-    assert stream.counts.steps == 1
+    assert stream.query().steps == 1
     with pytest.raises(ArgumentError, match="closed"):
         stream.receive()
 

@@ -14,7 +14,7 @@ import pytest
 from judges import flat, noise, point_array, run_python, samples
 
 import vtkpress
-from vtkpress import _gate
+from vtkpress import _context, _gate
 
 
 def image(value=1.0, size=16):
@@ -38,20 +38,30 @@ def test_other_threads_run_during_a_write():
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGUSR1])
 @pytest.mark.parametrize("path", ["a.vti", "a.vtkhdf"])
-def test_a_signal_cancels_and_leaves_the_older_file(path, number, tmp_path, capfd):
+def test_a_signal_cancels_and_leaves_the_older_file(path, number, tmp_path, capfd, monkeypatch):
     vtkpress.write(path, image(7))
+    is_under_way, tell_progress = threading.Event(), _context._tell_progress
+
+    def note_progress(trap, progress, user, done, total):
+        if done > 0:
+            is_under_way.set()
+        return tell_progress(trap, progress, user, done, total)
+
+    def interrupt():
+        if is_under_way.wait(60):
+            os.kill(os.getpid(), number)
+
+    monkeypatch.setattr(_context, "_tell_progress", note_progress)
     earlier = signal.signal(number, signal.default_int_handler)
-    large = vtkpress.ImageData(point_data={"p": np.broadcast_to(noise(1024, 1, 1), (1024,) * 3)})
+    shape = (1024,) * 3
     try:
-        for delay in (0.02, 0.03, 0.04):
-            timer = threading.Timer(delay, os.kill, (os.getpid(), number))
-            with pytest.raises(KeyboardInterrupt):
-                timer.start()
-                vtkpress.write(path, large, codec="zlib", block_size="64K")
-            large.point_data["p"] = vtkpress.Computed(np.arange, (1024,) * 3)
+        for p in (np.broadcast_to(noise(1024, 1, 1), shape), vtkpress.Computed(np.arange, shape)):
+            is_under_way.clear()
+            with ThreadPoolExecutor(1) as pool, pytest.raises(KeyboardInterrupt):
+                pool.submit(interrupt)
+                vtkpress.write_image(path, point_data={"p": p}, codec="zlib", block_size="64K")
         assert signal.getsignal(number) is signal.default_int_handler
     finally:
-        timer.cancel()
         signal.signal(number, earlier)
     assert (point_array(path) == 7).all() and len(list(tmp_path.iterdir())) == 1
     assert capfd.readouterr().err == ""
@@ -66,30 +76,45 @@ def test_a_handler_that_does_not_raise_may_write_and_cancels_nothing():
     assert (point_array("a.vti") == 3).all() and (point_array("checkpoint.vti") == 2).all()
 
 
-def test_a_storm_of_signals_leaves_no_wrong_file_and_nothing_locked():
+def test_a_signal_at_any_point_leaves_no_wrong_file_and_nothing_locked():
     result = run_python(
         """
-        import random, signal
+        import inspect, itertools, signal
         class Stop(Exception): pass
         def stop(*_): raise Stop
         signal.signal(signal.SIGALRM, stop)
-        swapped = np.arange(24**3, dtype=">f8").reshape(24, 24, 24)
+        swapped = np.arange(10**3, dtype=">f8").reshape(10, 10, 10)
         mesh = vtkpress.ImageData(point_data={"p": swapped})
         vtkpress.write("a.vti", mesh, block_size=4096, threads=1)
         whole, file = open("a.vti", "rb").read(), vtkpress.open("a.vti")
-        p, writer, stops = file.point_data["p"], vtkpress.Writer(block_size=4096, threads=1), 0
-        random.seed(1)
-        for _ in range(400):
+        p, writer = file.point_data["p"], vtkpress.Writer(block_size=4096, threads=1)
+
+        # Python runs a signal's handler when a function starts, and after a built-in one.
+        def count_down(frame, event, _):
+            global left
+            starts = event == "call" and not frame.f_code.co_flags & inspect.CO_GENERATOR
+            if (starts or event == "c_return") and frame.f_globals["__name__"] != "enum":
+                left -= 1
+                if left == 0:
+                    signal.raise_signal(signal.SIGALRM)
+
+        for point in itertools.count(1):
+            left = point
             try:
-                signal.setitimer(signal.ITIMER_REAL, random.uniform(1e-5, 2e-3))
+                sys.setprofile(count_down)
                 p[3]
                 writer.write("b.vti", mesh)
-                signal.setitimer(signal.ITIMER_REAL, 0)
+                sys.setprofile(None)
             except Stop:
-                stops += 1
-            assert not os.path.exists("b.vti") or open("b.vti", "rb").read() == whole
-        writer.write("b.vti", mesh)
-        assert stops > 0 and open("b.vti", "rb").read() == whole and (p[3] == swapped[3]).all()
+                sys.setprofile(None)
+            else:
+                assert left > 0, f"the signal at point {point} was lost"
+                break
+            assert signal.getsignal(signal.SIGALRM) is stop, point
+            if os.path.exists("b.vti"):
+                assert open("b.vti", "rb").read() == whole, point
+                os.remove("b.vti")
+        assert point > 500 and open("b.vti", "rb").read() == whole and (p[3] == swapped[3]).all()
     """
     )
     assert result.stderr == ""
@@ -195,14 +220,18 @@ def test_threads_share_a_writer_and_a_file_that_is_closed_under_them(path):
     mesh = vtkpress.ImageData(point_data={"p": p})
     vtkpress.write(path, mesh, block_size=4096)
     file, writer = vtkpress.open(path), vtkpress.Writer(mode="borrow", static_mesh=True)
+    has_ended = [threading.Event() for _ in range(60)]
 
     def work(index):
         try:
             writer.write(f"{index}{path}", mesh)
             assert np.array_equal(file.pieces[0].point_data["p"][index % 24], p[index % 24])
         except vtkpress.ArgumentError as error:
-            assert "closed" in str(error)
+            assert "closed" in str(error) and index >= 30
+        finally:
+            has_ended[index].set()
         if index == 40:
+            assert all(event.wait(60) for event in has_ended[:30])
             file.close()
             writer.close()
 
@@ -217,7 +246,7 @@ def test_threads_share_a_writer_and_a_file_that_is_closed_under_them(path):
 def test_writes_in_flight_are_finished_at_exit_and_failures_are_told():
     result = run_python(
         """
-        import atexit, threading
+        import threading
         def image(value): return vtkpress.ImageData(point_data={"p": np.full((64,) * 3, value)})
         slow = {"mode": "borrow", "codec": "zlib"}
         series = [vtkpress.Series(path, **slow) for path in ("run.pvd", "run.vtkhdf")]
@@ -228,7 +257,10 @@ def test_writes_in_flight_are_finished_at_exit_and_failures_are_told():
         def forever():
             while True:
                 vtkpress.write("daemon.vti", image(3.0))
+                has_started.set()
+        has_started = threading.Event()
         threading.Thread(target=forever, daemon=True).start()
+        has_started.wait()
         raise SystemExit(3)
         """,
         status=3,
@@ -236,6 +268,22 @@ def test_writes_in_flight_are_finished_at_exit_and_failures_are_told():
     assert "none/a.vti" in result.stderr and "Traceback" not in result.stderr
     for path, value in [("run_000000.vti", 1), ("run.vtkhdf", 1), ("a.vti", 2)]:
         assert (point_array(path) == value).all()
+
+
+def test_a_writer_still_works_after_the_cleanups_at_exit():
+    """That is when daemon threads and the handlers that were registered before ours may write."""
+    result = run_python(
+        """
+        image = vtkpress.ImageData(point_data={"p": np.ones((8, 8, 8))})
+        writer = vtkpress.Writer(mode="async")
+        vtkpress.write("early.vti", image)
+        vtkpress._gate.run_cleanups()
+        writer.write("a.vti", image)
+        vtkpress.write("b.vti", image, mode="borrow")
+        os._exit(0)
+    """
+    )
+    assert result.stderr == "" and point_array("a.vti").all() and point_array("b.vti").all()
 
 
 def test_forks_with_writes_in_flight():

@@ -142,6 +142,14 @@ def test_the_hooks_take_over_only_when_asked(hooked):
         hooked.read("bad.vtp")
 
 
+@pytest.mark.parametrize("reading", [False, True])
+def test_only_saving_or_only_reading_is_taken_over(reading, hooked):
+    vtkpress.register_pyvista(reading=reading, writing=not reading)
+    hooked.Sphere().save("a.vtp")
+    assert (Path("a.vtp").read_bytes() == vtkpress.to_bytes(hooked.Sphere())) != reading
+    assert any("vtkpress" in reader.source for reader in hooked.registered_readers()) == reading
+
+
 def test_the_hooks_change_no_result(hooked):
     meshes = pyvista_meshes(hooked)
     expected = []

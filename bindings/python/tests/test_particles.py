@@ -82,10 +82,10 @@ def test_any_layout_and_any_threads_give_the_same_file():
 def test_one_component_has_no_axis_and_limits_hold():
     x, v, _ = plasma()
     line = vtkpress.ImageData((4,), origin=-1, spacing=0.5)
-    mixtures = particles.fit(line, x[:, 0], v[:, 0], most_components=1)
+    mixtures = particles.fit(line, x[:, 0], v[:, 0], max_gaussians=1)
     assert mixtures.point_count == 3
     assert [array.shape for array in particles.sample(mixtures, 7)] == [(7,)] * 3
-    assert particles.fit(line, x[:, 0], v[:, 0], fewest_particles=3001).point_count == 3000
+    assert particles.fit(line, x[:, 0], v[:, 0], min_particles=3001).point_count == 3000
     empty = particles.sample(particles.fit(GRID, x[:0], v[:0]))
     assert [array.shape for array in empty] == [(0, 2), (0, 3), (0,)]
 
@@ -98,8 +98,8 @@ def test_refusals_name_their_cause():
         particles.fit(GRID, x, v, w)
     with pytest.raises(vtkpress.ArgumentError, match="2999 tuples, but there are 3000"):
         particles.fit(GRID, x, v[1:])
-    with pytest.raises(vtkpress.ArgumentError, match="most_components must be an integer of 32"):
-        particles.fit(GRID, x, v, most_components=2**32 + 1)
+    with pytest.raises(vtkpress.ArgumentError, match="max_gaussians must be an integer of 32"):
+        particles.fit(GRID, x, v, max_gaussians=2**32 + 1)
     with pytest.raises(vtkpress.ArgumentError, match="it takes 12"):
         particles.sample(mixtures, 11)
     with pytest.raises(vtkpress.ArgumentError, match="must not be negative"):

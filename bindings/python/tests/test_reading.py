@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from judges import CUBE, contents, flat, need, noise, point_array, samples, vtk_read
+from judges import CUBE, contents, flat, need, noise, point_array, run_python, samples, vtk_read
 
 import vtkpress
 from vtkpress import _lazy
@@ -29,7 +29,8 @@ def test_files_of_vtk(kind):
     expected = contents(vtk_read(f"a.{kind}"))
     for source in (f"a.{kind}", Path(f"a.{kind}").read_bytes()):
         mesh = vtkpress.read(source)
-        assert mesh.kind == samples()[kind].kind
+        assert type(mesh) is type(samples()[kind])
+        assert vtkpress.open(source).kind == type(mesh).__name__
         assert np.array_equal(mesh.point_data["u"], samples()[kind].point_data["u"])
         assert contents(mesh.to_vtk()) == expected
         vtkpress.write(f"again.{kind}", mesh)
@@ -153,7 +154,7 @@ def test_steps_blocks_and_pieces(path):
             inner = vtkpress.MultiBlock({"dust": vtkpress.Pieces([cloud(time), cloud(-time)])})
             series.write(vtkpress.MultiBlock({"one": cloud(time), "inner": inner}), time)
     with vtkpress.open(path) as file:
-        assert (file.kind, file.times) == ("Series", [0.5, 1.5, 2.5])
+        assert (file.kind, file.times) == ("Collection", [0.5, 1.5, 2.5])
         assert [step.time for step in file.steps[::-2]] == [2.5, 0.5]
         assert list(file.steps[1].blocks) == ["one", "inner"]
         dust = file.steps[1].blocks["inner"].blocks["dust"]
@@ -175,7 +176,8 @@ def test_indexes_of_other_programs():
         f'<VTKFile type="Collection"><Collection>{entries}</Collection></VTKFile>'
     )
     with vtkpress.open("a.pvd") as file:
-        assert [(s.time, s.kind) for s in file.steps] == [(1, "PolyData"), (2, "MultiBlock")]
+        assert [step.kind for step in file.steps] == ["PolyData", "vtkMultiBlockDataSet"]
+        assert [step.time for step in file.steps] == [1, 2]
         assert [block.point_count for block in file.steps[1].read().values()] == [8, 8]
     index = {"file-series-version": "1.0", "files": [{"name": "b.vtkhdf", "time": 3}]}
     Path("b.vtkhdf.series").write_text(json.dumps(index))
@@ -196,7 +198,8 @@ def test_convert():
     mesh = samples()["vtr"]
     vtk_write("old.vtk", mesh.to_vtk())
     planned = vtkpress.convert("old.vtk", "a.vtr", dry_run=True)
-    assert planned == [(os.path.realpath("a.vtr"), "create", "")] and not Path("a.vtr").exists()
+    assert planned == [vtkpress.PlannedFile(os.path.realpath("a.vtr"), "create", "")]
+    assert not Path("a.vtr").exists()
     calls = []
     vtkpress.convert("old.vtk", "a.vtr", store="f32", progress=lambda *counts: calls.append(counts))
     assert calls and point_array("a.vtr").dtype == np.float32
@@ -212,9 +215,12 @@ def test_convert_a_series_to_vtkhdf_and_back():
     with vtkpress.Series("run.pvd") as series:
         for time in (1, 2):
             series.write(vtkpress.PolyData(CUBE, point_data={"p": noise(8) * time}), time)
-    vtkpress.convert("run.pvd", "run.vtkhdf", dry_run=True)
+    planned = vtkpress.convert("run.pvd", "run.vtkhdf", dry_run=True)
+    assert planned == [vtkpress.PlannedFile(os.path.realpath("run.vtkhdf"), "create", "")]
     assert not Path("run.vtkhdf").exists()
-    vtkpress.convert("run.pvd", "run.vtkhdf", store="f32")
+    assert vtkpress.convert("run.pvd", "run.vtkhdf", store="f32") == planned
+    with pytest.raises(ZeroDivisionError):
+        vtkpress.convert("run.pvd", "run.vtkhdf", progress=lambda *_: 1 / 0)
     expected = (noise(8) * 2).astype("f4")
     assert np.array_equal(point_array(vtk_read("run.vtkhdf", time=2)), expected)
     files = vtkpress.convert("run.vtkhdf", "back.pvd")
@@ -222,3 +228,25 @@ def test_convert_a_series_to_vtkhdf_and_back():
     assert np.array_equal(point_array(last), expected)
     with pytest.raises(FileNotFoundError, match="none.pvd"):
         vtkpress.convert("none.pvd", "run.vtkhdf")
+    os.remove("run_000000.vtp")
+    files = vtkpress.convert("run.pvd", "run.vtkhdf", skip_unreadable=True)
+    assert [file.action for file in files] == ["replace", "skip"] and files[1].notice
+
+
+def test_hdf5_is_recognised_by_its_contents_and_needs_the_add_on():
+    mesh = samples()["vtp"]
+    vtkpress.write("a.vtkhdf", mesh)
+    os.rename("a.vtkhdf", "nameless")
+    vtkpress.convert("nameless", "a.vtp")
+    assert np.array_equal(point_array("a.vtp"), mesh.point_data["p"])
+    Path("table.vtt").write_text('<VTKFile type="Table"><Table/></VTKFile>')
+    run_python(
+        """
+        import pytest
+        vtkpress._library.PREFIX /= "nowhere"
+        for path, words in [("nameless", "libhdf5-dev"), ("table.vtt", "Table")]:
+            for call in (vtkpress.open, lambda path: vtkpress.convert(path, "b.vtp")):
+                with pytest.raises(vtkpress.UnsupportedError, match=words):
+                    call(path)
+    """
+    )

@@ -153,6 +153,8 @@ def test_multiblock():
     meshes["vtu"].point_data["p"] = [1]
     with pytest.raises(ValueError, match="block 'solids': block 'mesh': point array 'p'"):
         vtkpress.write("a.vtm", vtkpress.MultiBlock({"solids": inner}))
+    with pytest.raises(TypeError, match="dict by name, not list"):
+        vtkpress.MultiBlock([inner, inner])
     inner["mesh"] = inner
     with pytest.raises(ValueError, match="nest at most"):
         vtkpress.write("a.vtm", inner)
@@ -195,6 +197,8 @@ def test_folders_and_errors_of_the_system():
         vtkpress.write("a.vtu", mesh)
     with pytest.raises(TypeError, match="not ndarray"):
         vtkpress.write("a.vti", np.zeros(3))
+    with pytest.raises(TypeError, match="`comm` is for files"):
+        vtkpress.to_bytes(mesh, comm=object())
 
 
 def test_progress_and_report():

@@ -11,10 +11,9 @@ vtkpress.read("b.vtu").to_pyvista()
 
 from . import particles
 from ._adapt import as_dataset
-from ._arrays import Arrays
 from ._cells import Cells, CellType
 from ._composites import AMR, MultiBlock, Pieces
-from ._convert import ConvertedFile, convert
+from ._convert import convert
 from ._datasets import (
     Dataset,
     ImageData,
@@ -26,13 +25,14 @@ from ._datasets import (
 )
 from ._errors import ArgumentError, DataError, Error, FileError, UnsupportedError
 from ._file import File, open, read
-from ._lazy import LazyArray, LazyArrays
+from ._lazy import LazyArray
 from ._library import core as _core
-from ._link import Link, SentMessage
+from ._link import Link
 from ._pyvista import register_pyvista
+from ._reports import ArrayReport, PlannedFile
 from ._series import Series
 from ._stream import Stream
-from ._stream_ends import StreamCounts, stream_split
+from ._stream_ends import StreamFacts, stream_split
 from ._stream_series import StreamSeries
 from ._values import Computed, Derived, Padded
 from ._write import (
@@ -45,18 +45,17 @@ from ._write import (
     write_structured,
     write_unstructured,
 )
-from ._writer import Writer, WrittenArray
+from ._writer import Writer
 
 __version__: str = _core.version().decode()
 
 __all__ = [
     "AMR",
     "ArgumentError",
-    "Arrays",
+    "ArrayReport",
     "CellType",
     "Cells",
     "Computed",
-    "ConvertedFile",
     "DataError",
     "Dataset",
     "Derived",
@@ -65,24 +64,22 @@ __all__ = [
     "FileError",
     "ImageData",
     "LazyArray",
-    "LazyArrays",
     "Link",
     "Mesh",
     "MultiBlock",
     "Padded",
     "Pieces",
+    "PlannedFile",
     "PolyData",
     "RectilinearGrid",
-    "SentMessage",
     "Series",
     "Stream",
-    "StreamCounts",
+    "StreamFacts",
     "StreamSeries",
     "StructuredGrid",
     "UnstructuredGrid",
     "UnsupportedError",
     "Writer",
-    "WrittenArray",
     "as_dataset",
     "convert",
     "open",

@@ -35,7 +35,6 @@ class Arrays(MutableMapping[str, Values]):
     Attributes:
         roles: The name of the active array of each role, as in `{"vectors": "velocity"}`.
         component_names: The names of each array's components. None leaves one unnamed.
-        exact: The names of float arrays that only their own `array_options` may round or narrow.
     """
 
     def __init__(self, arrays: Mapping[str, Values] | None = None) -> None:
@@ -43,7 +42,8 @@ class Arrays(MutableMapping[str, Values]):
             raise TypeError(f"arrays must be given as a dict by name, not {type(arrays).__name__}")
         self._arrays = dict(arrays or {})
         self.roles: dict[str, str] = dict(getattr(arrays, "roles", {}))
-        self.exact: set[str] = set(getattr(arrays, "exact", ()))
+        # Only their own `array_options` may round these arrays, or narrow them to Float32.
+        self._exact: set[str] = set(getattr(arrays, "_exact", ()))
         self.component_names: dict[str, Sequence[str | None]] = dict(
             getattr(arrays, "component_names", {})
         )
@@ -57,7 +57,7 @@ class Arrays(MutableMapping[str, Values]):
     def __delitem__(self, name: str) -> None:
         del self._arrays[name]
         self.component_names.pop(name, None)
-        self.exact.discard(name)
+        self._exact.discard(name)
         self.roles = {role: active for role, active in self.roles.items() if active != name}
 
     def __iter__(self) -> Iterator[str]:

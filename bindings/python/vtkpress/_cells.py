@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Union
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -105,6 +105,9 @@ class Cells:
         offsets: Where each cell ends in a flat `connectivity`, with or without a leading 0.
         faces: For each polyhedron in turn, its number of faces, and then for each face its number
             of points and their ids. Its `connectivity` lists each of its points once.
+
+    Each argument is also an attribute. Cells that were read have a flat `connectivity`, and
+    `offsets` with a leading 0, so cell i is `connectivity[offsets[i] : offsets[i + 1]]`.
     """
 
     def __init__(
@@ -136,7 +139,7 @@ class Cells:
         kind = self.types.name.lower() if isinstance(self.types, CellType) else "any type"
         return f"<vtkpress.Cells: {len(self)} of {kind}>"
 
-    def bounds(self) -> Array:
+    def _bounds(self) -> Array:
         """Gives the offsets with a leading 0, however they were given."""
         if self.offsets is None:
             nodes: int = self.connectivity.shape[-1]
@@ -145,21 +148,21 @@ class Cells:
             return self.offsets
         return np.concatenate((np.zeros(1, self.offsets.dtype), self.offsets))
 
-    def type_array(self) -> Array:
+    def _type_array(self) -> Array:
         """Gives the type of each cell."""
         types = self.types
         return np.full(len(self), types, np.uint8) if isinstance(types, CellType) else types
 
-    def check(self, point_count: int) -> None:
+    def _check(self, point_count: int) -> None:
         """Refuses cells that would make another library read outside its arrays."""
-        bounds, ids = self.bounds(), self.connectivity
+        bounds, ids = self._bounds(), self.connectivity
         is_rising = bool((bounds[1:] >= bounds[:-1]).all())
         if len(bounds) != len(self) + 1 or bounds[0] or bounds[-1] != ids.size or not is_rising:
             raise DataError("the offsets of the cells do not fit their connectivity")
         if ids.size > 0 and (ids.min() < 0 or ids.max() >= point_count):
             raise DataError(f"a cell has a point id outside the {point_count} points")
 
-    def polyhedra(self) -> list[list[Array]]:
+    def _polyhedra(self) -> list[list[Array]]:
         """Gives the faces of each polyhedron."""
         faces = np.empty(0, np.int64) if self.faces is None else self.faces
         numbers, at = faces.tolist(), 0
@@ -172,15 +175,15 @@ class Cells:
                     raise DataError(f"the faces end within polyhedron {len(result) - 1}")
                 result[-1].append(faces[at + 1 : at + 1 + numbers[at]])
                 at += 1 + numbers[at]
-        if len(result) != np.count_nonzero(self.type_array() == CellType.POLYHEDRON):
+        if len(result) != np.count_nonzero(self._type_array() == CellType.POLYHEDRON):
             raise DataError("the faces are not those of as many polyhedra as there are")
         return result
 
 
-CellsLike = Union[Cells, Mapping[Any, Any], Iterable[tuple[Any, Any]]]
+CellsLike = Cells | Mapping[Any, Any] | Iterable[tuple[Any, Any]]
 
 
-def _polyhedra(polyhedra: Iterable[Sequence[Sequence[int]]]) -> Cells:
+def _cells_of_polyhedra(polyhedra: Iterable[Sequence[Sequence[int]]]) -> Cells:
     ids: list[int] = []
     stream: list[int] = []
     sizes = []
@@ -202,7 +205,7 @@ def cells_of_type(cell_type: CellType, cells: Any) -> Cells:
     if isinstance(cells, Cells):
         return cells
     if cell_type == CellType.POLYHEDRON:
-        return _polyhedra(cells)
+        return _cells_of_polyhedra(cells)
     if isinstance(cells, (list, tuple)) and all(hasattr(cell, "__len__") for cell in cells):
         ids = list(itertools.chain.from_iterable(cells))
         return Cells(cell_type, ids, offsets_of([len(cell) for cell in cells]))
@@ -218,9 +221,9 @@ def join_cells(blocks: Sequence[Cells]) -> Cells:
     ids = [block.connectivity.ravel() for block in blocks]
     faces = [block.faces.astype(np.int64) for block in blocks if block.faces is not None]
     return Cells(
-        np.concatenate([block.type_array() for block in blocks]),
+        np.concatenate([block._type_array() for block in blocks]),
         np.concatenate(ids, dtype=np.int32 if is_narrow else np.int64),
-        offsets_of(np.concatenate([np.diff(block.bounds()) for block in blocks], dtype=np.int64)),
+        offsets_of(np.concatenate([np.diff(block._bounds()) for block in blocks], dtype=np.int64)),
         np.concatenate(faces) if faces else None,
     )
 

@@ -20,7 +20,7 @@ class Pieces(Dataset):
         pieces: The list of the pieces.
     """
 
-    kind = "Pieces"
+    _kind = "Pieces"
 
     def __init__(self, pieces: Iterable[Any] = (), *, time: float | None = None) -> None:
         self.pieces = list(pieces)
@@ -33,11 +33,13 @@ class Pieces(Dataset):
 class MultiBlock(Dataset, MutableMapping[str, Any]):
     """A dict of named blocks, for a .vtm. A block is any dataset but AMR, or None if empty."""
 
-    kind = "MultiBlock"
+    _kind = "MultiBlock"
 
     def __init__(
         self, blocks: Mapping[str, Any] | None = None, *, time: float | None = None
     ) -> None:
+        if blocks is not None and not hasattr(blocks, "keys"):
+            raise TypeError(f"blocks must be given as a dict by name, not {type(blocks).__name__}")
         self._blocks = dict(blocks or {})
         self.time = time
 
@@ -82,7 +84,7 @@ class AMR(Dataset):
         levels: For each level, the list of its boxes, which are images.
     """
 
-    kind = "AMR"
+    _kind = "AMR"
 
     def __init__(
         self,
@@ -109,7 +111,11 @@ class AMR(Dataset):
     def add_box(
         self, level: int, first_index: Sequence[int], dims: Sequence[int] | None = None, **data: Any
     ) -> ImageData:
-        """Adds an image with the level's spacing at an index of that level, and returns it."""
+        """Adds a box to a level, and returns it as an image with that level's spacing.
+
+        `first_index` places its first point, and counts in points of that level. `dims` and the
+        keywords, such as `cell_data`, are those of `ImageData`.
+        """
         if not 0 <= level < len(self.spacings):
             raise ArgumentError(f"there is no level {level} among {len(self.spacings)}")
         spacing = self.spacings[level]

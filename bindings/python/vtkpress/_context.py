@@ -5,23 +5,34 @@ from __future__ import annotations
 import ctypes
 import functools
 from collections.abc import Callable
-from typing import Any, Optional
+from typing import Any
 
 from ._callbacks import Trap, is_main_thread
-from ._errors import error_of
+from ._errors import UnsupportedError, error_of
 from ._gate import HDF5_GATE, Gate
 from ._library import Handle, ProgressFunction, add_on, core
 from ._options import TABLE, Options, format_options, join_options
 
-Progress = Optional[Callable[[int, int], object]]
+Progress = Callable[[int, int], object] | None
 
 
 def _tell_progress(trap: Trap, progress: Progress, _: object, done: int, total: int) -> int:
     return trap.call_back(progress, done, total)
 
 
+def raise_if_hdf5_is_missing(error: UnsupportedError) -> None:
+    """Raises the error of a context without HDF5, unless a context with HDF5 can try again.
+
+    The library refuses an HDF5 file as unsupported, and only then is HDF5 worth loading.
+    """
+    try:
+        add_on("hdf5")
+    except UnsupportedError as missing:
+        raise error from missing
+
+
 class Context:
-    """A C context. Its owner destroys it, and makes all calls on it within `gate`."""
+    """A C context. Its owner closes it, and makes all calls on it within `gate`."""
 
     def __init__(self, options: Options, uses_hdf5: bool = False) -> None:
         self.gate = HDF5_GATE if uses_hdf5 else Gate()
@@ -33,9 +44,9 @@ class Context:
         try:
             self.configure(options)
             if uses_hdf5:
-                self.check(add_on("hdf5").hdf5_enable_reading(self.handle))
+                self.check(add_on("hdf5").hdf5_enable(self.handle))
         except BaseException:
-            self.destroy()
+            self.close()
             raise
 
     def configure(self, options: Options) -> None:
@@ -69,7 +80,7 @@ class Context:
         finally:
             core.set_progress(self.handle, None, None)
 
-    def destroy(self) -> None:
+    def close(self) -> None:
         """Frees the context, whose writes have been waited for."""
         handle, self.handle = self.handle, Handle()
         core.context_destroy(handle)

@@ -60,7 +60,7 @@ class Dataset:
         time: What ParaView takes as the file's time, or None.
     """
 
-    kind: ClassVar[str]
+    _kind: ClassVar[str]
     time: float | None = None
 
     def to_vtk(self) -> Any:
@@ -68,7 +68,7 @@ class Dataset:
         return _to_vtk.to_vtk(self)
 
     def to_pyvista(self) -> Any:
-        """Gives the same as a PyVista object. Its arrays on a grid are flat, with x fastest."""
+        """Gives a PyVista object. Its arrays on a grid are flat, with x running fastest."""
         return _to_vtk.to_pyvista(self)
 
 
@@ -102,6 +102,9 @@ class Mesh(Dataset):
         component_names: The names of each array's components.
         time: What ParaView takes as the file's time.
         ghost_layers: The layers of ghost cells around a piece, which a parallel index declares.
+
+    All but `roles` and `component_names` are attributes too. Those two belong to each of the three
+    dicts of arrays, as in `mesh.point_data.roles["scalars"] = "p"`.
     """
 
     point_data = _Place(0)
@@ -206,7 +209,7 @@ class ImageData(Grid):
         first_index: The index of its first point within a larger image.
     """
 
-    kind = "ImageData"
+    _kind = "ImageData"
 
     def __init__(
         self,
@@ -238,9 +241,8 @@ class ImageData(Grid):
         direction = np.eye(3) if self.direction is None else np.asarray(self.direction, float)
         if direction.shape not in ((3, 3), (9,)):
             raise ArgumentError(f"direction must have the shape (3, 3), not {direction.shape}")
-        origin, spacing = vector_of(self.origin, 0.0, "origin"), vector_of(
-            self.spacing, 1.0, "spacing"
-        )
+        origin = vector_of(self.origin, 0.0, "origin")
+        spacing = vector_of(self.spacing, 1.0, "spacing")
         return origin, spacing, direction.reshape(3, 3)
 
     @property
@@ -256,7 +258,7 @@ class RectilinearGrid(Grid):
         first_index: The index of its first point within a larger grid.
     """
 
-    kind = "RectilinearGrid"
+    _kind = "RectilinearGrid"
 
     def __init__(
         self,
@@ -289,7 +291,7 @@ class StructuredGrid(Grid):
         first_index: The index of its first point within a larger grid.
     """
 
-    kind = "StructuredGrid"
+    _kind = "StructuredGrid"
 
     def __init__(
         self,
@@ -341,7 +343,7 @@ class UnstructuredGrid(PointSet):
             Several blocks are joined into a copy, and cell arrays run through them in order.
     """
 
-    kind = "UnstructuredGrid"
+    _kind = "UnstructuredGrid"
 
     def __init__(self, points: Values, cells: CellsLike, **data: Any) -> None:
         super().__init__(points, **data)
@@ -381,7 +383,7 @@ class PolyData(PointSet):
         verts, lines, polys, strips: The vertices, lines, polygons and triangle strips.
     """
 
-    kind = "PolyData"
+    _kind = "PolyData"
 
     def __init__(
         self,

@@ -31,9 +31,14 @@ from ._reader import Reader
 from ._sources import Array, Shape
 from ._text import PathLike
 
-_INDEX_KINDS = {"vtkMultiBlockDataSet": "MultiBlock", "Collection": "Series"}
+MULTIBLOCK, _SERIES = "vtkMultiBlockDataSet", "Collection"
 _GRID_KINDS = ("ImageData", "RectilinearGrid", "StructuredGrid")
 _TIME_NAME = "TimeValue"
+
+
+def wanted_names(arrays: Collection[str] | None) -> set[str] | None:
+    """Takes the names of arrays, one name by itself, or None for all."""
+    return None if arrays is None else {arrays} if isinstance(arrays, str) else set(arrays)
 
 
 @dataclass
@@ -100,7 +105,8 @@ class File:
 
     Attributes:
         kind: "ImageData", "RectilinearGrid", "StructuredGrid", "UnstructuredGrid", "PolyData",
-            "MultiBlock" or "Series". AMR is a multiblock with a block for each level.
+            "vtkMultiBlockDataSet", or "Collection" for a series. AMR is a multiblock with a block
+            for each level.
     """
 
     def __init__(
@@ -110,8 +116,7 @@ class File:
         self._name = name
         self._time = time
         self._group = group
-        kind = reader.text(_reader.KIND) or ""
-        self.kind = "MultiBlock" if group else _INDEX_KINDS.get(kind, kind)
+        self.kind = MULTIBLOCK if group else reader.text(_reader.KIND) or ""
 
     def close(self) -> None:
         """Closes the file, with its arrays and the parts that were opened from it."""
@@ -131,7 +136,7 @@ class File:
 
     def _require(self, what: str, *kinds: str) -> None:
         if self.kind not in kinds:
-            parts = {"Series": "steps", "MultiBlock": "blocks"}.get(self.kind)
+            parts = {_SERIES: "steps", MULTIBLOCK: "blocks"}.get(self.kind)
             hint = f"; take one of its {parts}" if parts else ""
             raise ArgumentError(f"{self._name}: a file of the kind {self.kind} has no {what}{hint}")
 
@@ -157,12 +162,12 @@ class File:
 
     @property
     def point_data(self) -> LazyArrays:
-        """The point arrays by name."""
+        """The point arrays by name. Its attribute `roles` names the active ones."""
         return self._places[POINT_DATA]
 
     @property
     def cell_data(self) -> LazyArrays:
-        """The cell arrays by name."""
+        """The cell arrays by name. Its attribute `roles` names the active ones."""
         return self._places[CELL_DATA]
 
     @property
@@ -227,14 +232,14 @@ class File:
 
     @property
     def points(self) -> LazyArray:
-        """The points, of the kinds that list them."""
+        """The points of a structured grid, an unstructured grid or PolyData."""
         self._require("list of points", "StructuredGrid", "UnstructuredGrid", "PolyData")
         return self._places[GEOMETRY]["points"]
 
     @property
     def time(self) -> float | None:
         """The time of a step, or else the one that the dataset states, or None."""
-        if self._time is not None or self.kind in _INDEX_KINDS.values():
+        if self._time is not None or self.kind in (MULTIBLOCK, _SERIES):
             return self._time
         array = self.field_data.get(_TIME_NAME)
         is_number = array is not None and array.size == 1 and array.dtype.kind == "f"
@@ -247,7 +252,7 @@ class File:
 
     @property
     def pieces(self) -> Parts:
-        """The pieces of a mesh or a grid, which the file itself shows joined."""
+        """The pieces of a mesh or a grid, one by one. The file's own arrays join them."""
         self._require_mesh("pieces")
         count = self._reader.integer(_reader.PART_COUNT)
         return Parts(count, lambda part: self._open_entry(_Entry(None, part), self._time))
@@ -255,7 +260,7 @@ class File:
     @property
     def blocks(self) -> Blocks:
         """The blocks of a multiblock. They may be multiblocks themselves."""
-        self._require("blocks", "MultiBlock")
+        self._require("blocks", MULTIBLOCK)
         return Blocks((self._group or self._outline).children, self._open_entry)
 
     @functools.cached_property
@@ -271,7 +276,7 @@ class File:
 
     @functools.cached_property
     def _steps(self) -> list[tuple[float, _Entry]]:
-        self._require("steps", "Series")
+        self._require("steps", _SERIES)
         reader = self._reader
         by_time: dict[float, list[_Entry]] = {}
         for part in range(reader.integer(_reader.PART_COUNT)):
@@ -289,7 +294,7 @@ class File:
 
     @property
     def steps(self) -> Parts:
-        """The steps of a series. Several files at one time are the blocks of one step."""
+        """The steps of a series. Files that have the same time are the blocks of one step."""
         steps = self._steps
         return Parts(len(steps), lambda step: self._open_entry(steps[step][1], steps[step][0]))
 
@@ -299,7 +304,7 @@ class File:
         The result is an `ImageData`, `RectilinearGrid`, `StructuredGrid`, `UnstructuredGrid`,
         `PolyData` or `MultiBlock`. Pieces are joined.
         """
-        wanted = None if arrays is None else {arrays} if isinstance(arrays, str) else set(arrays)
+        wanted = wanted_names(arrays)
         seen: set[str] = set()
         dataset = self._read(wanted, seen)
         for name in (wanted or seen) - seen:
@@ -307,7 +312,7 @@ class File:
         return dataset
 
     def _read(self, wanted: set[str] | None, seen: set[str]) -> Mesh | MultiBlock:
-        if self.kind == "MultiBlock":
+        if self.kind == MULTIBLOCK:
             blocks = MultiBlock(time=self.time)
             for name, block in self.blocks.items():
                 blocks[name] = block and block._read(wanted, seen)
@@ -396,7 +401,7 @@ def read(
         **options: As for `open`.
     """
     with open(source, **options) as file:
-        if step is None and file.kind != "Series":
+        if step is None and file.kind != _SERIES:
             return file.read(arrays)
         if step is None and len(file.steps) != 1:
             raise ArgumentError(

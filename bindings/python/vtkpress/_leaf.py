@@ -99,7 +99,7 @@ class CellList(NamedTuple):
         if not isinstance(cells.types, CellType):
             arrays["types"] = cells.types
         if cells.offsets is None and (cell_type is None or cells.connectivity.size == 0):
-            arrays["connectivity"], arrays["offsets"] = cells.connectivity.ravel(), cells.bounds()
+            arrays["connectivity"], arrays["offsets"] = cells.connectivity.ravel(), cells._bounds()
         given = {name: array for name, array in arrays.items() if array is not None}
         return CellList(cell_type, {k: source_of(v, None, f"the {k}") for k, v in given.items()})
 
@@ -126,7 +126,7 @@ def _named_arrays(
                 encode(name, f"the name of {label}"),
                 label,
                 values if isinstance(values, Source) else tuple(encode(s, label) for s in values),
-                settings.arrays.get(name, _EXACT if name in arrays.exact else ArrayOptions()),
+                settings.arrays.get(name, _EXACT if name in arrays._exact else ArrayOptions()),
                 tuple(role_number(role) for role, held in arrays.roles.items() if held == name),
                 tuple(encode(n, f"a component's name in {label}") if n else None for n in names),
             )

@@ -15,6 +15,7 @@ PREFIX = Path(os.environ.get("VTKPRESS_PREFIX") or Path(__file__).parent / "_nat
 """The folder that has lib/ and bin/, as a build folder does."""
 
 POINT_DATA, CELL_DATA, FIELD_DATA, GEOMETRY = range(4)
+NO_ANSWER = -(2**31)
 
 Handle = ctypes.c_void_p
 Triple = ctypes.c_int64 * 3
@@ -101,10 +102,10 @@ QUICK_FUNCTIONS = {
     "query_real": "double pointer int int64",
     "query_text": "text pointer int int64",
     "query_component_name": "text pointer int64 int",
-    "hdf5_enable_reading": "int pointer",
-    "stream_series_count": "int64 pointer int",
+    "hdf5_enable": "int pointer",
+    "stream_series_query": "int64 pointer int",
     "stream_series_fail": "int pointer int text",
-    "stream_count": "int64 pointer int",
+    "stream_query": "int64 pointer int",
     "stream_fail": "int pointer int text",
 }
 
@@ -121,6 +122,7 @@ SLOW_FUNCTIONS = {
     "series_close": "int pointer",
     "reader_open": "int pointer text pointer",
     "reader_open_memory": "int pointer pointer int64 pointer",
+    "reader_open_dataset": "int pointer pointer pointer",
     "reader_open_part": "int pointer int64 pointer",
     "read_array": "int pointer int64 array*",
     "read_range": "int pointer int64 int64 array*",
@@ -151,7 +153,6 @@ SLOW_FUNCTIONS = {
     "stream_receive": "int pointer pointer pointer",
     "stream_forward": "int pointer pointer",
     "stream_close": "int pointer",
-    "reader_open_dataset": "int pointer pointer pointer",
     "mpi_hdf5_write": "int pointer comm pointer text",
     "mpi_hdf5_series_create": "int pointer comm text pointer",
     "mpi_hdf5_series_restart": "int pointer comm text double pointer",
@@ -203,6 +204,12 @@ def add_on(name: str) -> Library:
             "link the program with the shared library, and name its folder in VTKPRESS_PREFIX"
         )
     return library
+
+
+def writing_function(name: str, uses_mpi: bool, uses_hdf5: bool) -> Any:
+    """Finds a function such as "write" in the core, or its twin in the add-on that is needed."""
+    prefix = "_".join(["mpi"] * uses_mpi + ["hdf5"] * uses_hdf5)
+    return getattr(add_on(prefix), f"{prefix}_{name}") if prefix else getattr(core, name)
 
 
 def _core_in(symbols: ctypes.CDLL) -> int | None:

@@ -5,29 +5,19 @@ from __future__ import annotations
 import ctypes
 import operator
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from ._context import Context
 from ._errors import ArgumentError
 from ._gate import Cleanup
-from ._library import CArray, Handle, add_on, core
+from ._library import CArray, Handle, add_on
 from ._messages import view_to_fill, view_to_send
 from ._mpi import Ranks
 from ._options import Options
-from ._text import decode
+from ._reports import ArrayReport, array_reports
 from ._views import View
 
 T = TypeVar("T")
-
-_RAW_BYTES, _STORED_BYTES, _CODEC = 1003, 1004, 1201
-
-
-class SentMessage(NamedTuple):
-    """What has become of a message. `stored_bytes` is what has travelled."""
-
-    codec: str
-    raw_bytes: int
-    stored_bytes: int
 
 
 def _c_int(number: int, noun: str) -> int:
@@ -73,7 +63,7 @@ class _OpenLink:
         if self.started:
             ctypes.pythonapi.Py_IncRef(ctypes.py_object(self.started))
         self.handle = Handle()
-        self.context.destroy()
+        self.context.close()
 
 
 class Link:
@@ -87,8 +77,8 @@ class Link:
 
     Args:
         comm: An mpi4py communicator.
-        **options: Of the library, such as `link_speed=125` or `rel_error=1e-4`. The keywords of a
-            call that sends replace them for that message.
+        **options: The library's options, such as `link_speed=125` or `rel_error=1e-4`. The keywords
+            of a call that sends replace them for that message.
     """
 
     def __init__(self, comm: Any, **options: Any) -> None:
@@ -145,7 +135,7 @@ class Link:
         self.exchange(array, to, None, None, tag, **options)
 
     def receive(self, out: Any, source: int | None, tag: int = 0) -> None:
-        """Receives into a NumPy array, which a message that does not match leaves as it is."""
+        """Receives into a NumPy array. A message of another type or size leaves it untouched."""
         self.exchange(None, None, out, source, tag)
 
     def _start(
@@ -191,19 +181,12 @@ class Link:
         """Waits for all started messages, and raises the first failure among them."""
         self._run(lambda link: self._finish(self._mpi.link_wait(link)))
 
-    def report(self) -> SentMessage | None:
-        """Tells the codec and the size of the latest message that was sent, if there is one."""
-
-        def report(_: Handle) -> SentMessage | None:
-            context = self._context.handle
-            codec = core.report_text(context, _CODEC, 0)
-            sizes = (core.report_int(context, fact, 0) for fact in (_RAW_BYTES, _STORED_BYTES))
-            return None if codec is None else SentMessage(decode(codec), *sizes)
-
-        return self._run(report)
+    def report(self) -> ArrayReport | None:
+        """Tells the codec and the sizes of the latest message that was sent, if there is one."""
+        return self._run(lambda _: next(iter(array_reports(self._context.handle)), None))
 
     def close(self) -> None:
-        """Waits likewise, and frees the link."""
+        """Waits as `wait` does, and frees the link."""
 
         def close() -> None:
             try:

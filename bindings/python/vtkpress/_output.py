@@ -121,6 +121,8 @@ class Output:
 
     def to_bytes(self, data: object, keywords: Mapping[str, Any]) -> bytes:
         """Writes into memory."""
+        if keywords.get("comm") is not None:
+            raise TypeError("`comm` is for files; to_bytes gives the bytes of one rank's mesh")
         start, size, context = Handle(), ctypes.c_int64(), self.context.handle
         results = ctypes.byref(start), ctypes.byref(size)
         try:
@@ -138,4 +140,11 @@ class Output:
                 self.wait()
             finally:
                 self._describer.forget()
-                self.context.destroy()
+                self.context.close()
+
+    def drop(self) -> None:
+        """Closes it, but at exit only waits, as daemon threads and `atexit` may go on writing."""
+        if cleanups_have_run():
+            self.wait()
+        else:
+            self.close()

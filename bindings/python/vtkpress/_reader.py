@@ -9,10 +9,10 @@ import weakref
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from ._context import Context
+from ._context import Context, raise_if_hdf5_is_missing
 from ._errors import ArgumentError, UnsupportedError, error_of
 from ._gate import Cleanup
-from ._library import Handle, add_on, core
+from ._library import NO_ANSWER, Handle, core
 from ._options import Options
 from ._text import PathLike, decode, encode_path, names_hdf5
 
@@ -23,16 +23,10 @@ ARRAY_PLACE, ARRAY_TYPE, ARRAY_COMPONENTS, ARRAY_TUPLES, ARRAY_ROLES, STORED_BYT
 ORIGIN, SPACING, DIRECTION, PART_TIME, ERROR_BOUND, MAX_ERROR = range(300, 306)
 KIND, COMPRESSOR, ARRAY_NAME, PART_NAME, PART_FILE = range(400, 405)
 
-_NO_ANSWER = -(2**31)
 _DATA_ERROR = 5
 
 # A smaller read ends within a few milliseconds, and is spared the cost of preparing for Ctrl-C.
 _LEAST_CANCELLABLE = 4 << 20
-
-
-def lacks_hdf5(error: UnsupportedError) -> bool:
-    """Tells whether the library has met an HDF5 file, which it takes only with the add-on."""
-    return "vtkp_hdf5_enable_reading" in str(error)
 
 
 class _Session:
@@ -40,7 +34,7 @@ class _Session:
 
     def __init__(self, options: Options, uses_hdf5: bool) -> None:
         self.context = Context(options, uses_hdf5)
-        self.cleanup = Cleanup(self, self.context.gate, self.context.destroy)
+        self.cleanup = Cleanup(self, self.context.gate, self.context.close)
 
 
 def _close(handle: Handle, memory: bytes | None) -> None:
@@ -71,31 +65,27 @@ class Reader:
                 return reader
             reader.close()
         except UnsupportedError as error:
-            if not lacks_hdf5(error):
-                raise
+            raise_if_hdf5_is_missing(error)
         return Reader._open(source, options, uses_hdf5=True)
 
     @staticmethod
     def _open(source: PathLike | bytes, options: Options, uses_hdf5: bool) -> Reader:
         memory = source if isinstance(source, bytes) else None
         reader = Reader(_Session(options, uses_hdf5), None, memory)
-        function, *arguments = (
-            (core.reader_open_memory, source, len(source))
-            if isinstance(source, bytes)
-            else (core.reader_open, encode_path(source))
-        )
-        context, result = reader._context, ctypes.byref(reader._handle)
-        reader._run(lambda: context.check(function(context.handle, *arguments, result)))
-        return reader
+        if isinstance(source, bytes):
+            return reader._open_with(core.reader_open_memory, source, len(source))
+        return reader._open_with(core.reader_open, encode_path(source))
 
     @staticmethod
     def open_dataset(dataset: Handle, options: Options) -> Reader:
         """Opens a vtkp_dataset."""
         reader = Reader(_Session(options, uses_hdf5=False), None, None)
-        context, result = reader._context, ctypes.byref(reader._handle)
-        function = add_on("mpi").reader_open_dataset
-        reader._run(lambda: context.check(function(context.handle, dataset, result)))
-        return reader
+        return reader._open_with(core.reader_open_dataset, dataset)
+
+    def _open_with(self, function: Any, *arguments: object) -> Reader:
+        context, result = self._context, ctypes.byref(self._handle)
+        self._run(lambda: context.check(function(context.handle, *arguments, result)))
+        return self
 
     def open_part(self, index: int) -> Reader:
         """Opens a piece, a block or a step."""
@@ -139,7 +129,7 @@ class Reader:
 
         def query() -> int:
             value: int = core.query_int(self._handle, fact, index)
-            if value == _NO_ANSWER:
+            if value == NO_ANSWER:
                 raise error_of(_DATA_ERROR, core.message(self._context.handle))
             return value
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from ._errors import ArgumentError, Error
 from ._gate import Cleanup
-from ._library import Handle, add_on, core
+from ._library import Handle, add_on, core, writing_function
 from ._mpi import Ranks, agreeing, ranks_of
 from ._output import Output
 from ._text import PathLike, encode_path, names_hdf5
@@ -37,10 +37,9 @@ class OpenSeries:
         context = self.output.context
         with agreeing(self.ranks):
             self.output.configure(keywords)
-            name = "_".join(["mpi"] * (self.ranks is not None) + ["hdf5"] * names_hdf5(self.path))
             time, path = _restart_time(restart), encode_path(self.path)
-            verb = "series_restart" if time else "series_create"
-            function = getattr(add_on(name), f"{name}_{verb}") if name else getattr(core, verb)
+            name = "series_restart" if time else "series_create"
+            function = writing_function(name, self.ranks is not None, names_hdf5(self.path))
         self.ranks = self.ranks and self.ranks.duplicate()
         comm = () if self.ranks is None else (self.ranks.handle,)
         status = function(context.handle, *comm, path, *time, ctypes.byref(self.handle))
@@ -110,8 +109,7 @@ class Series:
         def find_call(handle: Handle) -> tuple[Any, ...]:
             if "comm" in options:
                 raise TypeError("give `comm` to the series, and not to a step")
-            is_serial = self._series.ranks is None
-            function = core.series_write if is_serial else add_on("mpi").mpi_series_write
+            function = writing_function("series_write", self._series.ranks is not None, False)
             return function, self._series.handle, handle, float(time)
 
         def write() -> None:
@@ -139,7 +137,7 @@ class Series:
         self._gate.run(self._series.output.wait)
 
     def close(self) -> None:
-        """Waits likewise, and ends the series."""
+        """Waits as `wait` does, and ends the series."""
 
         def close() -> None:
             with self._series.output.context.trap.armed():
@@ -153,7 +151,7 @@ class Series:
     def __enter__(self) -> Series:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         self.close()
 
     def __repr__(self) -> str:

@@ -12,6 +12,9 @@ from ._options import Options, format_options, join_options
 
 _GEOMETRY = ("points", "cells")
 
+# The library ignores these in a write, which would then replace a file in spite of `dry_run`.
+_ONLY_FOR_CONVERTING = ("dry_run", "skip_unreadable")
+
 
 @dataclass(frozen=True)
 class ArrayOptions:
@@ -44,6 +47,8 @@ class Settings:
     def of(keywords: Mapping[str, Any]) -> Settings:
         """Sorts the keywords that `write` describes."""
         options = dict(keywords)
+        for name in filter(options.get, _ONLY_FOR_CONVERTING):
+            raise TypeError(f"option '{name}' is only for convert")
         progress, comm = options.pop("progress", None), options.pop("comm", None)
         time = options.pop("time", None)
         arrays = options.pop("array_options", None) or {}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Optional
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from ._values import Computed, Derived, Padded, Values
 
 Array = NDArray[Any]
 Shape = tuple[int, ...]
-Grid = Optional[Shape]
+Grid = Shape | None
 """The tuples that an array must have: along x, y and z, in a list, or None for any number."""
 
 # A tensor has two. More would be a sign that the shape is wrong.
@@ -61,9 +61,9 @@ def is_separate(values: Values) -> bool:
 def shape_of(values: Values) -> Shape:
     """Gives the shape of the values, without the components that are separate or added."""
     if isinstance(values, Padded):
-        return shape_of(values.values)
+        return shape_of(values._values)
     if isinstance(values, Derived):
-        return min((shape_of(array) for array in values.arrays), key=len)
+        return min((shape_of(array) for array in values._arrays), key=len)
     return tuple(np.shape(values[0] if is_separate(values) else values))
 
 
@@ -172,19 +172,19 @@ def _from_computed(computed: Computed, grid: Grid, label: str) -> Source:
     extent, trailing = split_shape(computed.shape or (1,), grid, label)
 
     def fill(first: int, out: Array) -> None:
-        _store_result(computed.function(first, first + len(out)), out, label)
+        _store_result(computed._function(first, first + len(out)), out, label)
 
     dtype = _stored_type(computed.dtype, label)
     return Source(dtype, math.prod(extent), math.prod(trailing), fill, computed)
 
 
 def _from_derived(derived: Derived, grid: Grid, label: str) -> Source:
-    first_input = source_of(derived.arrays[0], grid, label)
+    first_input = source_of(derived._arrays[0], grid, label)
     tuples = first_input.tuples
-    inputs = [first_input, *(source_of(a, grid or (tuples,), label) for a in derived.arrays[1:])]
+    inputs = [first_input, *(source_of(a, grid or (tuples,), label) for a in derived._arrays[1:])]
 
     def evaluate(first: int, count: int) -> Values:
-        return derived.function(*(source.fetch(first, count) for source in inputs))
+        return derived._function(*(source.fetch(first, count) for source in inputs))
 
     def fill(first: int, out: Array) -> None:
         _store_result(evaluate(first, len(out)), out, label)
@@ -194,14 +194,14 @@ def _from_derived(derived: Derived, grid: Grid, label: str) -> Source:
 
 
 def _from_padded(padded: Padded, grid: Grid, label: str) -> Source:
-    source = source_of(padded.values, grid, label)
-    if padded.components < source.components + source.padding:
+    source = source_of(padded._values, grid, label)
+    if padded._components < source.components + source.padding:
         raise ArgumentError(
             f"{label}: {source.components + source.padding} components cannot be padded to "
-            f"{padded.components}"
+            f"{padded._components}"
         )
-    identity = (source.identity, padded.components)
-    return replace(source, identity=identity, padding=padded.components - source.components)
+    identity = (source.identity, padded._components)
+    return replace(source, identity=identity, padding=padded._components - source.components)
 
 
 def source_of(values: Values, grid: Grid, label: str) -> Source:

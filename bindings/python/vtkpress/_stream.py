@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import ctypes
 from collections.abc import Collection
 from typing import Any
@@ -11,23 +10,22 @@ from ._composites import MultiBlock, Pieces
 from ._context import Context
 from ._datasets import Dataset
 from ._errors import ArgumentError, DataError, Error
-from ._file import File
+from ._file import MULTIBLOCK, File, wanted_names
 from ._gate import Cleanup
 from ._library import Handle, add_on, core
 from ._mpi import Ranks
 from ._reader import Reader
 from ._series import Series
-from ._stream_ends import StreamCounts, check_intercomm, counts_of, failure_of, is_failure
+from ._stream_ends import StreamFacts, check_intercomm, close_after, facts_of, failure_of
 
 # These apply while Python describes a dataset, which it does not do for a forwarded step.
 _NOT_FORWARDED = ("array_options", "geometry_options", "static_mesh", "progress", "time")
 
 
-def _dataset_of(file: File, arrays: Collection[str] | None) -> Dataset:
-    if file.kind == "MultiBlock":
+def _dataset_of(file: File, wanted: set[str] | None) -> Dataset:
+    if file.kind == MULTIBLOCK:
         blocks = file.blocks.items()
-        return MultiBlock({name: block and _dataset_of(block, arrays) for name, block in blocks})
-    wanted = None if arrays is None else {arrays} if isinstance(arrays, str) else set(arrays)
+        return MultiBlock({name: block and _dataset_of(block, wanted) for name, block in blocks})
     try:
         return file._read(wanted, set())
     except DataError:
@@ -46,7 +44,7 @@ class _OpenStream:
 
     def drop(self) -> None:
         handle, self.handle = self.handle, Handle()
-        self.context.destroy()
+        self.context.close()
         if handle:
             raise Error("the stream has not been closed, so its solver goes on waiting")
 
@@ -55,7 +53,8 @@ class Stream:
     """The steps that a solver sends. Iterating gives this rank's part of each, with its `time`.
 
     All the consumer's ranks make each call, and must close the stream. If one closes it, the steps
-    end on all. An exception that leaves its `with` block is told to them, and to the solver.
+    end on all. An exception that leaves the `with` block on one rank raises on all other ranks, the
+    solver's included.
 
     Args:
         comm: An mpi4py communicator of the consumer's ranks.
@@ -66,7 +65,7 @@ class Stream:
     def __init__(self, comm: Any, intercomm: Any, **options: Any) -> None:
         ranks = Ranks(comm)
         check_intercomm(intercomm)
-        self._intercomm, self._options, self._counts = intercomm, options, StreamCounts()
+        self._intercomm, self._options, self._facts = intercomm, options, StreamFacts()
         self._mpi = add_on("mpi")
         self._stream = stream = _OpenStream()
         self._context = context = stream.context
@@ -93,7 +92,7 @@ class Stream:
         check_intercomm(self._intercomm)
         if not self._ranks.any(is_closing):
             return False
-        self._note_counts()
+        self._note_facts()
         handle, self._stream.handle = self._stream.handle, Handle()
         try:
             status = self._mpi.stream_close(handle)
@@ -103,22 +102,24 @@ class Stream:
             self._cleanup.run()
         return True
 
-    def _note_counts(self) -> StreamCounts:
+    def _note_facts(self) -> StreamFacts:
         if self._stream.handle:
-            self._counts = counts_of(self._mpi.stream_count, self._stream.handle)
-        return self._counts
+            self._facts = facts_of(self._mpi.stream_query, self._stream.handle)
+        return self._facts
 
-    @property
-    def counts(self) -> StreamCounts:
-        """The counts as of the latest step, or of the end."""
-        return self._context.gate.run(self._note_counts)
+    def query(self) -> StreamFacts:
+        """Tells how the stream stood at the latest step, or at its end. It is not collective."""
+        return self._context.gate.run(self._note_facts)
 
     def receive(self, arrays: Collection[str] | None = None) -> Any:
-        """Waits for the next step, and gives it with all arrays or the named ones; or else None.
+        """Waits for the next step, and gives this rank's part of it, or None at the end.
 
-        The pieces of several solver ranks are joined. Grids that form no box are `Pieces`, as is
-        the part of a rank that gets nothing. After the error of a step that the solver could not
-        send, the next call goes on.
+        The pieces of several solver ranks are joined. Grids that do not form a box come as
+        `Pieces`, and a rank that gets no piece receives empty `Pieces`. If the solver could not
+        send a step, this raises, and the next call goes on with the step after it.
+
+        Args:
+            arrays: The names of the arrays to keep, if not all.
         """
 
         def receive() -> Dataset | None:
@@ -131,8 +132,8 @@ class Stream:
                 if not step:
                     return None
                 with File(Reader.open_dataset(step, self._options), "step") as file:
-                    is_empty = file.kind == "MultiBlock" and not file.blocks
-                    dataset = Pieces() if is_empty else _dataset_of(file, arrays)
+                    is_empty = file.kind == MULTIBLOCK and not file.blocks
+                    dataset = Pieces() if is_empty else _dataset_of(file, wanted_names(arrays))
             finally:
                 core.dataset_destroy(step)
             dataset.time = time.value
@@ -178,9 +179,4 @@ class Stream:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        if error is None or not is_failure(error):
-            return self.close()
-        self.fail(error)
-        # Closing only echoes the exception that is on its way.
-        with contextlib.suppress(Error, MemoryError):
-            self.close()
+        close_after(error, self.fail, self.close)

@@ -1,45 +1,57 @@
-"""What the two ends of a stream have in common: their communicators and their counts."""
+"""What the two ends of a stream have in common: communicators, facts and failures."""
 
 from __future__ import annotations
 
+import contextlib
 import traceback
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
 from ._context import Context
-from ._errors import ArgumentError, DataError, status_of
+from ._errors import ArgumentError, DataError, Error, status_of
 from ._library import Handle, add_on
 from ._mpi import Ranks
 
 _SIDES = ("solver", "consumer")
+_FACTS = range(3001, 3006)
 
 
-class StreamCounts(NamedTuple):
+@dataclass(frozen=True)
+class StreamFacts:
     """What one end of a stream knows, as of its latest step.
 
     Attributes:
-        steps: Those that were sent, or received.
-        dropped: Those that were not, because the queue was full or the consumers had left.
-        waits: Those that have waited for room in the queue.
-        nbytes: What this rank has sent or received.
+        steps: The number of steps that were sent or received.
+        dropped: The number that were not sent, as the queue was full or the consumers had left.
+        waits: The number that have waited for room in the queue.
+        bytes: The size of all that this rank has sent or received.
         has_ended: Whether the other side is known to be closed.
     """
 
     steps: int = 0
     dropped: int = 0
     waits: int = 0
-    nbytes: int = 0
+    bytes: int = 0
     has_ended: bool = False
 
 
-def counts_of(function: Any, handle: Handle) -> StreamCounts:
+def facts_of(query: Any, handle: Handle) -> StreamFacts:
     """Asks for each vtkp_stream_fact."""
-    steps, dropped, waits, nbytes, has_ended = (function(handle, fact) for fact in range(1, 6))
-    return StreamCounts(steps, dropped, waits, nbytes, bool(has_ended))
+    steps, dropped, waits, size, has_ended = (query(handle, fact) for fact in _FACTS)
+    return StreamFacts(steps, dropped, waits, size, bool(has_ended))
 
 
-def is_failure(error: BaseException) -> bool:
-    """Tells an exception that the other side should hear of from a normal exit."""
-    return not isinstance(error, SystemExit) or bool(error.code)
+def close_after(
+    error: BaseException | None, fail: Callable[[BaseException], None], close: Callable[[], None]
+) -> None:
+    """Ends a `with` block, and passes the exception that leaves it on to the other ranks."""
+    if error is None or (isinstance(error, SystemExit) and not error.code):
+        return close()
+    fail(error)
+    # Closing only echoes the exception that is on its way.
+    with contextlib.suppress(Error, MemoryError):
+        close()
 
 
 def failure_of(error: BaseException | str) -> tuple[int, bytes]:
@@ -62,7 +74,9 @@ def check_intercomm(intercomm: Any) -> None:
 
 
 def stream_split(world: Any, side: str) -> tuple[Any, Any]:
-    """Divides the ranks of one launch, which all call this or vtkp_stream_split() of C.
+    """Divides the ranks of one launch into the solver and the consumers.
+
+    All ranks of `world` call it. Those that run a C program call vtkp_stream_split().
 
     Args:
         world: An mpi4py communicator.
@@ -83,4 +97,4 @@ def stream_split(world: Any, side: str) -> tuple[Any, Any]:
         context.check(status)
         return comm, intercomm
     finally:
-        context.destroy()
+        context.close()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import ctypes
 from collections.abc import Mapping
 from typing import Any
@@ -11,7 +10,7 @@ from ._errors import Error
 from ._library import add_on
 from ._mpi import ClosedByAnotherRank, Ranks
 from ._series import OpenSeries, Series
-from ._stream_ends import StreamCounts, check_intercomm, counts_of, failure_of, is_failure
+from ._stream_ends import StreamFacts, check_intercomm, close_after, facts_of, failure_of
 
 
 class _OpenStreamSeries(OpenSeries):
@@ -20,7 +19,7 @@ class _OpenStreamSeries(OpenSeries):
     def __init__(self, ranks: Ranks, intercomm: Any) -> None:
         super().__init__("the stream", ranks)
         self.intercomm = intercomm
-        self._counts = StreamCounts()
+        self._facts = StreamFacts()
 
     def open(self, restart: float | bool | None, keywords: Mapping[str, Any]) -> None:
         check_intercomm(self.intercomm)
@@ -39,10 +38,10 @@ class _OpenStreamSeries(OpenSeries):
             self.ranks.free()
         context.check(status)
 
-    def counts(self) -> StreamCounts:
+    def facts(self) -> StreamFacts:
         if self.handle:
-            self._counts = counts_of(add_on("mpi").stream_series_count, self.handle)
-        return self._counts
+            self._facts = facts_of(add_on("mpi").stream_series_query, self.handle)
+        return self._facts
 
     def check_open(self) -> None:
         super().check_open()
@@ -50,7 +49,7 @@ class _OpenStreamSeries(OpenSeries):
 
     def close_collectively(self) -> None:
         if self.handle:
-            self.counts()
+            self.facts()
             self.check_open()
         super().close_collectively()
 
@@ -65,8 +64,9 @@ class _OpenStreamSeries(OpenSeries):
 class StreamSeries(Series):
     """A series whose steps go to consumer ranks. Values may change as soon as a write returns.
 
-    All the solver's ranks make each call, and must close the series. That waits for the consumers.
-    An exception that leaves its `with` block is told to them.
+    All the solver's ranks make each call, and must close the series. Closing waits for the
+    consumers. An exception that leaves the `with` block raises there too, after the steps that were
+    sent.
 
     Args:
         comm: An mpi4py communicator of the solver's ranks.
@@ -78,25 +78,19 @@ class StreamSeries(Series):
         self._stream = _OpenStreamSeries(Ranks(comm), intercomm)
         self._open(self._stream, None, {**options, "comm": comm})
 
-    @property
-    def counts(self) -> StreamCounts:
-        """The counts as of the latest write."""
-        return self._gate.run(self._stream.counts)
+    def query(self) -> StreamFacts:
+        """Tells how the stream stood at the latest write. It is not collective."""
+        return self._gate.run(self._stream.facts)
 
     def fail(self, error: BaseException | str) -> None:
         """Says that this rank has failed. The next call ends the stream, and both sides raise."""
         status, text = failure_of(error)
         self._gate.run(lambda: add_on("mpi").stream_series_fail(self._stream.handle, status, text))
 
-    def __exit__(self, *exception: object) -> None:
-        error = exception[1]
-        if not isinstance(error, BaseException) or not is_failure(error):
-            return self.close()
-        if not isinstance(error, ClosedByAnotherRank):
-            self.fail(error)
-        # Closing only echoes the exception that is on its way.
-        with contextlib.suppress(Error, MemoryError):
-            self.close()
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        # The consumers are to hear of the cause, which the rank that is closing tells them.
+        is_echo = isinstance(error, ClosedByAnotherRank)
+        close_after(error, (lambda _: None) if is_echo else self.fail, self.close)
 
     def __repr__(self) -> str:
         return f"<vtkpress.StreamSeries{'' if self._stream.handle else ', closed'}>"

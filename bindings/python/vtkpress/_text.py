@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-from typing import Union
 
 from ._errors import ArgumentError
 
-PathLike = Union[str, "os.PathLike[str]"]
+PathLike = str | os.PathLike[str]
 
 _HDF5_EXTENSIONS = (".vtkhdf", ".hdf", ".hdf5", ".h5")
 

@@ -46,22 +46,22 @@ def _grid_cells(dims: tuple[int, ...]) -> Cells:
 
 
 def _grid_points(mesh: Any, geometry: dict[str, Source]) -> Array:
-    if mesh.kind == "RectilinearGrid":
+    if mesh._kind == "RectilinearGrid":
         axes = [source.to_numpy() for source in geometry.values()]
     else:
         axes = [np.arange(low, high + 1) for low, high in zip(mesh.extent[::2], mesh.extent[1::2])]
     points = np.column_stack([axis.T.ravel() for axis in np.meshgrid(*axes, indexing="ij")])
-    if mesh.kind == "ImageData":
+    if mesh._kind == "ImageData":
         origin, spacing, direction = mesh._placement()
         points = origin + (points * spacing) @ direction.T
     return points
 
 
 def _cells(mesh: Any) -> Cells:
-    if mesh.kind == "UnstructuredGrid":
+    if mesh._kind == "UnstructuredGrid":
         cells: Cells = mesh.cells
         return cells
-    if mesh.kind != "PolyData":
+    if mesh._kind != "PolyData":
         return _grid_cells(mesh.dims)
     vertices = Cells("vertex", np.arange(mesh.point_count)[:, None])
     return join_cells(list(mesh._cell_lists().values()) or [vertices])
@@ -77,11 +77,11 @@ def _split(name: str, nodes: int, ids: Array, first: int) -> _Block:
 
 
 def _blocks(cells: Cells, names_polygons: bool) -> Iterator[_Block]:
-    types, bounds, ids = cells.type_array(), cells.bounds(), cells.connectivity.ravel()
+    types, bounds, ids = cells._type_array(), cells._bounds(), cells.connectivity.ravel()
     sizes = np.diff(bounds)
     changes = np.flatnonzero((types[1:] != types[:-1]) | (sizes[1:] != sizes[:-1])) + 1
     edges = [0, *changes.tolist(), len(cells)] if len(cells) > 0 else []
-    polyhedra = iter(cells.polyhedra())
+    polyhedra = iter(cells._polyhedra())
     for first, end in zip(edges, edges[1:]):
         cell_type, size, run = cell_type_of(int(types[first])), int(sizes[first]), slice(first, end)
         table = ids[bounds[first] : bounds[end]].reshape(end - first, size)
@@ -109,9 +109,9 @@ def to_meshio(mesh: Any) -> Any:
     """Converts a mesh. Its cells keep their order, and a grid gets explicit points and cells."""
     meshio = importlib.import_module("meshio")
     geometry, cells = mesh._geometry(), _cells(mesh)
-    cells.check(mesh.point_count)
+    cells._check(mesh.point_count)
     points = geometry["points"].to_numpy() if "points" in geometry else _grid_points(mesh, geometry)
-    blocks = list(_blocks(cells, names_polygons=mesh.kind == "PolyData"))
+    blocks = list(_blocks(cells, names_polygons=mesh._kind == "PolyData"))
     cell_blocks = []
     for block in blocks:
         try:

@@ -73,12 +73,12 @@ def _points(source: Source) -> Any:
 
 
 def _set_polyhedra(grid: Any, types: Any, cell_array: Any, cells: Cells, point_count: int) -> None:
-    polyhedra = cells.polyhedra()
-    is_polyhedron = cells.type_array() == CellType.POLYHEDRON
+    polyhedra = cells._polyhedra()
+    is_polyhedron = cells._type_array() == CellType.POLYHEDRON
     faces = [face for polyhedron in polyhedra for face in polyhedron]
     ids = np.concatenate([np.empty(0, np.int64), *faces], dtype=np.int64)
     bounds = offsets_of([len(face) for face in faces])
-    Cells(CellType.POLYGON, ids, bounds).check(point_count)
+    Cells(CellType.POLYGON, ids, bounds)._check(point_count)
     counts = np.zeros(len(cells), np.int64)
     counts[is_polyhedron] = [len(polyhedron) for polyhedron in polyhedra]
     if has_face_arrays(grid):
@@ -95,10 +95,10 @@ def _set_polyhedra(grid: Any, types: Any, cell_array: Any, cells: Cells, point_c
 
 def _unstructured(mesh: Any) -> Any:
     grid, cells = _new("vtkUnstructuredGrid"), mesh.cells
-    cells.check(mesh.point_count)
-    type_array = cells.type_array().astype(np.uint8)
+    cells._check(mesh.point_count)
+    type_array = cells._type_array().astype(np.uint8)
     types = vtk_module("util.numpy_support").numpy_to_vtk(type_array, deep=True)
-    cell_array = _cell_array(cells.bounds(), cells.connectivity)
+    cell_array = _cell_array(cells._bounds(), cells.connectivity)
     if (type_array == CellType.POLYHEDRON).any():
         _set_polyhedra(grid, types, cell_array, cells, mesh.point_count)
     else:
@@ -110,20 +110,20 @@ def _polydata(mesh: Any) -> Any:
     surface = _new("vtkPolyData")
     lists = mesh._cell_lists() or {"verts": Cells("vertex", np.arange(mesh.point_count)[:, None])}
     for name, cells in lists.items():
-        cells.check(mesh.point_count)
-        getattr(surface, "Set" + name.title())(_cell_array(cells.bounds(), cells.connectivity))
+        cells._check(mesh.point_count)
+        getattr(surface, "Set" + name.title())(_cell_array(cells._bounds(), cells.connectivity))
     return surface
 
 
 def _grid(mesh: Any, geometry: dict[str, Source]) -> Any:
-    grid = _new("vtk" + mesh.kind)
+    grid = _new("vtk" + mesh._kind)
     grid.SetExtent(mesh.extent)
-    if mesh.kind == "ImageData":
+    if mesh._kind == "ImageData":
         origin, spacing, direction = mesh._placement()
         grid.SetOrigin(origin)
         grid.SetSpacing(spacing)
         grid.SetDirectionMatrix(direction.ravel().tolist())
-    elif mesh.kind == "RectilinearGrid":
+    elif mesh._kind == "RectilinearGrid":
         for axis, source in geometry.items():
             getattr(grid, f"Set{axis.upper()}Coordinates")(_share(source.to_numpy()))
     return grid
@@ -132,7 +132,7 @@ def _grid(mesh: Any, geometry: dict[str, Source]) -> Any:
 def _mesh(mesh: Any) -> Any:
     geometry = mesh._geometry()
     makers = {"UnstructuredGrid": _unstructured, "PolyData": _polydata}
-    result = makers[mesh.kind](mesh) if mesh.kind in makers else _grid(mesh, geometry)
+    result = makers[mesh._kind](mesh) if mesh._kind in makers else _grid(mesh, geometry)
     if "points" in geometry:
         result.SetPoints(_points(geometry["points"]))
     _add_arrays(result.GetPointData(), mesh.point_data, mesh.point_shape)
@@ -144,7 +144,7 @@ def _mesh(mesh: Any) -> Any:
 def _multiblock(blocks: dict[str, Any]) -> Any:
     result = _new("vtkMultiBlockDataSet")
     for index, (name, block) in enumerate(blocks.items()):
-        if getattr(block, "kind", None) == "Pieces":  # VTK takes no partitions as a block.
+        if getattr(block, "_kind", None) == "Pieces":  # VTK takes no partitions as a block.
             block = _numbered("Piece", block.pieces)
         result.SetBlock(index, None if block is None else to_vtk(block))
         result.GetMetaData(index).Set(result.NAME(), name)
@@ -159,16 +159,16 @@ def to_vtk(dataset: Any) -> Any:
     """Converts any of our datasets. A part of a composite may already be VTK's."""
     if hasattr(dataset, "GetDataObjectType"):
         return dataset
-    if not hasattr(dataset, "kind"):
+    if not hasattr(dataset, "_kind"):
         raise TypeError(f"convert the part of type {type(dataset).__name__} by `as_dataset` first")
-    if dataset.kind == "Pieces":
+    if dataset._kind == "Pieces":
         result = _new("vtkPartitionedDataSet")
         for index, piece in enumerate(dataset.pieces):
             result.SetPartition(index, to_vtk(piece))
-    elif dataset.kind == "AMR":
+    elif dataset._kind == "AMR":
         result = _numbered("Level", [_numbered("Box", boxes) for boxes in dataset.levels])
     else:
-        result = _multiblock(dataset) if dataset.kind == "MultiBlock" else _mesh(dataset)
+        result = _multiblock(dataset) if dataset._kind == "MultiBlock" else _mesh(dataset)
     stated = result.GetFieldData().GetArray("TimeValue")
     is_stated = stated and stated.GetNumberOfValues() == 1 and stated.GetTuple1(0) == dataset.time
     if dataset.time is not None and not is_stated:

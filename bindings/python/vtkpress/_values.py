@@ -30,7 +30,7 @@ class Computed:
         shape: int | Sequence[int],
         dtype: DTypeLike = np.float64,
     ) -> None:
-        self.function = function
+        self._function = function
         lengths = shape if isinstance(shape, Sequence) else (shape,)
         self.shape = tuple(operator.index(length) for length in lengths)
         self.dtype = np.dtype(dtype)
@@ -47,8 +47,8 @@ class Derived:
     def __init__(self, function: Callable[..., ArrayLike], *arrays: Values) -> None:
         if not arrays:
             raise TypeError("Derived needs at least one array")
-        self.function = function
-        self.arrays = arrays
+        self._function = function
+        self._arrays = arrays
 
 
 class Padded:
@@ -58,5 +58,5 @@ class Padded:
     """
 
     def __init__(self, values: Values, components: int = 3) -> None:
-        self.values = values
-        self.components = operator.index(components)
+        self._values = values
+        self._components = operator.index(components)

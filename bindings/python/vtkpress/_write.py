@@ -19,14 +19,12 @@ from ._writer import Writer
 _own = threading.local()
 _writers: list[weakref.ref[Writer]] = []
 
-_DATASET_KEYWORDS = (
-    "field_data roles component_names time ghost_layers first_index direction".split()
-)
+_MESH_KEYWORDS = "field_data roles component_names ghost_layers first_index direction".split()
 
 
 def _own_writer() -> Writer:
     writer: Writer | None = getattr(_own, "writer", None)
-    if writer is None or writer._cleanup.has_run:
+    if writer is None:
         writer = _own.writer = Writer()
         _writers.append(weakref.ref(writer, _writers.remove))
     # A signal handler or a callback may write while this thread is within another write.
@@ -56,21 +54,27 @@ def write(path: PathLike, dataset: Any, **options: Any) -> None:
 
 
 def to_bytes(dataset: Any, **options: Any) -> bytes:
-    """Gives the bytes of the XML file that `write` would make of a mesh."""
-    return _own_writer().to_bytes(dataset, **options)
+    """Gives the bytes of the XML file that `write` would make of a mesh with these options."""
+    writer = _own_writer()
+    return writer._gate.run(lambda: writer._output.to_bytes(dataset, options))
 
 
 def wait() -> None:
-    """Waits for what `write` has begun in the background, and raises the first failure."""
+    """Waits for the background writes of the `write` functions, and raises the first failure.
+
+    A `Writer` and a `Series` have a `wait` of their own.
+    """
     for reference in _writers.copy():
         writer = reference()
         if writer is not None and writer._output.has_background:
             writer.wait()
 
 
-def _write_new(path: PathLike, keywords: dict[str, Any], make: Callable[..., Mesh]) -> None:
-    own = {name: keywords.pop(name) for name in _DATASET_KEYWORDS if name in keywords}
-    write(path, make(**own), **keywords)
+def _write_new(
+    path: PathLike, keywords: dict[str, Any], kind: Callable[..., Mesh], *args: Any, **named: Any
+) -> None:
+    named.update({name: keywords.pop(name) for name in _MESH_KEYWORDS if name in keywords})
+    write(path, kind(*args, **named), **keywords)
 
 
 def write_image(
@@ -84,10 +88,8 @@ def write_image(
     **keywords: Any,
 ) -> None:
     """Writes an `ImageData`. It takes all keywords of that class and of `write`."""
-    data: dict[str, Any] = {"point_data": point_data, "cell_data": cell_data}
-    _write_new(
-        path, keywords, lambda **own: ImageData(dims, origin=origin, spacing=spacing, **data, **own)
-    )
+    data = {"point_data": point_data, "cell_data": cell_data}
+    _write_new(path, keywords, ImageData, dims, origin=origin, spacing=spacing, **data)
 
 
 def write_rectilinear(
@@ -101,8 +103,8 @@ def write_rectilinear(
     **keywords: Any,
 ) -> None:
     """Writes a `RectilinearGrid`. It takes all keywords of that class and of `write`."""
-    data: dict[str, Any] = {"point_data": point_data, "cell_data": cell_data}
-    _write_new(path, keywords, lambda **own: RectilinearGrid(x, y, z, **data, **own))
+    data = {"point_data": point_data, "cell_data": cell_data}
+    _write_new(path, keywords, RectilinearGrid, x, y, z, **data)
 
 
 def write_structured(
@@ -115,8 +117,8 @@ def write_structured(
     **keywords: Any,
 ) -> None:
     """Writes a `StructuredGrid`. It takes all keywords of that class and of `write`."""
-    data: dict[str, Any] = {"point_data": point_data, "cell_data": cell_data}
-    _write_new(path, keywords, lambda **own: StructuredGrid(points, dims, **data, **own))
+    data = {"point_data": point_data, "cell_data": cell_data}
+    _write_new(path, keywords, StructuredGrid, points, dims, **data)
 
 
 def write_unstructured(
@@ -129,8 +131,8 @@ def write_unstructured(
     **keywords: Any,
 ) -> None:
     """Writes an `UnstructuredGrid`. It takes all keywords of that class and of `write`."""
-    data: dict[str, Any] = {"point_data": point_data, "cell_data": cell_data}
-    _write_new(path, keywords, lambda **own: UnstructuredGrid(points, cells, **data, **own))
+    data = {"point_data": point_data, "cell_data": cell_data}
+    _write_new(path, keywords, UnstructuredGrid, points, cells, **data)
 
 
 def write_polydata(
@@ -146,6 +148,6 @@ def write_polydata(
     **keywords: Any,
 ) -> None:
     """Writes a `PolyData`. It takes all keywords of that class and of `write`."""
-    data: dict[str, Any] = {"point_data": point_data, "cell_data": cell_data}
+    data = {"point_data": point_data, "cell_data": cell_data}
     lists = {"verts": verts, "lines": lines, "polys": polys, "strips": strips}
-    _write_new(path, keywords, lambda **own: PolyData(points, **lists, **data, **own))
+    _write_new(path, keywords, PolyData, points, **lists, **data)

@@ -2,30 +2,15 @@
 
 from __future__ import annotations
 
-import math
-from typing import Any, NamedTuple
+from typing import Any
 
 from ._errors import ArgumentError
 from ._gate import HDF5_GATE, Cleanup
-from ._library import Handle, add_on, core
+from ._library import Handle, writing_function
 from ._mpi import ranks_of
 from ._output import Output
-from ._text import PathLike, decode, encode_path, names_hdf5
-
-_ARRAYS, _PLACE, _RAW_BYTES, _STORED_BYTES = range(1001, 1005)
-_MAX_ERROR, _NAME, _CODEC = 1102, 1200, 1201
-_PLACES = ("point_data", "cell_data", "field_data", "geometry")
-
-
-class WrittenArray(NamedTuple):
-    """What has become of an array. `max_error` is 0 if it is exact, and None under keep_bits."""
-
-    place: str
-    name: str
-    raw_bytes: int
-    stored_bytes: int
-    codec: str
-    max_error: float | None
+from ._reports import ArrayReport, array_reports
+from ._text import PathLike, encode_path, names_hdf5
 
 
 class Writer:
@@ -38,11 +23,11 @@ class Writer:
         self._keywords = options
         self._output = Output()
         self._gate = self._output.context.gate
-        self._cleanup = Cleanup(self, self._gate, self._output.close)
+        Cleanup(self, self._gate, self._output.drop)
         self._output.configure(options)
 
     def _open_output(self) -> Output:
-        if self._cleanup.has_run:
+        if not self._output.context.handle:
             raise ArgumentError("the writer is closed")
         return self._output
 
@@ -52,8 +37,7 @@ class Writer:
         ranks, is_hdf5 = ranks_of(keywords.get("comm")), names_hdf5(path)
 
         def find_call(handle: Handle) -> tuple[Any, ...]:
-            name = "_".join(["mpi"] * (ranks is not None) + ["hdf5"] * is_hdf5)
-            function = getattr(add_on(name), f"{name}_write") if name else core.write
+            function = writing_function("write", ranks is not None, is_hdf5)
             comm = () if ranks is None else (ranks.handle,)
             return function, self._output.context.handle, *comm, handle, encode_path(path)
 
@@ -63,39 +47,22 @@ class Writer:
 
         self._gate.run((lambda: HDF5_GATE.run(write)) if is_hdf5 else write)
 
-    def to_bytes(self, dataset: Any, **options: Any) -> bytes:
-        """Gives the bytes of a mesh's XML file."""
-        keywords = {**self._keywords, **options}
-        return self._gate.run(lambda: self._open_output().to_bytes(dataset, keywords))
+    def report(self) -> list[ArrayReport]:
+        """Waits as `wait` does, and tells how each array of the latest file was written."""
 
-    def report(self) -> list[WrittenArray]:
-        """Waits, and tells of each array in the latest file."""
-
-        def row(context: Handle, index: int) -> WrittenArray:
-            error = core.report_real(context, _MAX_ERROR, index)
-            return WrittenArray(
-                _PLACES[core.report_int(context, _PLACE, index)],
-                decode(core.report_text(context, _NAME, index)),
-                core.report_int(context, _RAW_BYTES, index),
-                core.report_int(context, _STORED_BYTES, index),
-                decode(core.report_text(context, _CODEC, index)),
-                None if math.isnan(error) else error,
-            )
-
-        def rows() -> list[WrittenArray]:
+        def report() -> list[ArrayReport]:
             self._open_output().wait()
-            context = self._output.context.handle
-            return [row(context, index) for index in range(core.report_int(context, _ARRAYS, 0))]
+            return array_reports(self._output.context.handle)
 
-        return self._gate.run(rows)
+        return self._gate.run(report)
 
     def wait(self) -> None:
         """Waits for the writes in the background, and raises the first failure among them."""
         self._gate.run(self._output.wait)
 
     def close(self) -> None:
-        """Waits likewise, and frees the writer's memory."""
-        self._gate.run(self._cleanup.run)
+        """Waits as `wait` does, and frees the writer's memory."""
+        self._gate.run(self._output.close)
 
     def __enter__(self) -> Writer:
         return self

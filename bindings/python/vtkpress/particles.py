@@ -19,10 +19,11 @@ from ._context import Context, Progress
 from ._datasets import UnstructuredGrid
 from ._describe import Describer
 from ._errors import ArgumentError
-from ._file import read
+from ._file import File
 from ._leaf import CDataset
-from ._library import Handle, add_on, core
+from ._library import Handle, add_on
 from ._options import Options
+from ._reader import Reader
 from ._settings import Settings
 from ._sources import Array, source_of
 from ._values import Values
@@ -54,7 +55,7 @@ def _described(dataset: object, options: Options) -> Iterator[tuple[Context, Han
     """Gives a context of its own, which no other thread sees, and the dataset as C knows it."""
     with contextlib.ExitStack() as stack:
         context = Context(options)
-        stack.callback(context.destroy)
+        stack.callback(context.close)
         stack.enter_context(context.trap.armed())
         describer = Describer(context)
         stack.callback(describer.release)
@@ -69,21 +70,11 @@ def _views(context: Context, particles: tuple[Values | None, ...]) -> list[View 
     ]
 
 
-def _load(context: Context, dataset: Handle) -> UnstructuredGrid:
-    """The library hands a dataset's arrays out only as a file, which is small here."""
-    start, size = Handle(), ctypes.c_int64()
-    context.configure({"codec": "none"})
-    context.check(
-        core.write_memory(context.handle, dataset, ctypes.byref(start), ctypes.byref(size))
-    )
-    try:
-        mesh: UnstructuredGrid = read(
-            bytes((ctypes.c_char * size.value).from_address(start.value or 0))
-        )
-    finally:
-        core.free(context.handle, start)
+def _load(dataset: Handle) -> UnstructuredGrid:
+    with File(Reader.open_dataset(dataset, {}), "the mixtures") as file:
+        mesh: UnstructuredGrid = file.read()
     arrays = mesh.point_data
-    arrays.exact.update(name for name in arrays if np.asarray(arrays[name]).dtype.kind == "f")
+    arrays._exact.update(name for name in arrays if np.asarray(arrays[name]).dtype.kind == "f")
     return mesh
 
 
@@ -93,19 +84,22 @@ def fit(
     velocities: Values,
     weights: Values | None = None,
     *,
-    most_components: int = 8,
-    fewest_particles: int = 16,
+    max_gaussians: int = 8,
+    min_particles: int = 16,
     progress: Progress = None,
     **options: Any,
 ) -> UnstructuredGrid:
-    """Gives a mesh with a point for each Gaussian. The options of a write leave its arrays exact.
+    """Fits a mixture to each cell, and gives a mesh with a point for each Gaussian.
+
+    An error bound or `store="f32"` of a later write leaves the arrays of that mesh exact, unless it
+    is given in `array_options`.
 
     Args:
         grid: An image of vtkpress, PyVista or VTK, whose cells sort the particles.
         positions, velocities: Arrays of `(n,)` or `(n, components)`, or tuples such as `(x, y, z)`.
         weights: An array of `(n,)`. Without it, each particle has weight 1.
-        most_components: The most Gaussians in a cell, up to 16.
-        fewest_particles: A cell with fewer keeps them as they are.
+        max_gaussians: The most Gaussians in a cell, up to 16.
+        min_particles: A cell with fewer particles keeps them as they are.
         progress: Is called with the particles that are done and their total. Raising cancels.
         **options: Of the library's options, `threads` and `cpu` apply.
 
@@ -113,16 +107,16 @@ def fit(
         DataError: It names the first particle that is outside the grid, has a value that is not
             finite, or has a negative weight.
     """
-    most = _integer(most_components, 32, "most_components")
-    fewest = _integer(fewest_particles, 64, "fewest_particles")
+    gaussians = _integer(max_gaussians, 32, "max_gaussians")
+    particles = _integer(min_particles, 64, "min_particles")
     mixtures = CDataset()
     with _described(grid, options) as (context, image):
         views = _views(context, (positions, velocities, weights))
-        arguments = *(view and view.array for view in views), most, fewest
+        arguments = *(view and view.array for view in views), gaussians, particles
         function, result = add_on("particles").particles_fit, ctypes.byref(mixtures.handle)
         try:
             context.call_cancellably(progress, function, context.handle, image, *arguments, result)
-            return _load(context, mixtures.handle)
+            return _load(mixtures.handle)
         finally:
             mixtures.destroy()
 
