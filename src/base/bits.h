@@ -1,4 +1,4 @@
-/* Compiler hints, little-endian access and bit scans. */
+/* Compiler hints, little-endian access, bit scans and small arithmetic. */
 #ifndef VTKP_BASE_BITS_H
 #define VTKP_BASE_BITS_H
 
@@ -85,13 +85,14 @@ VTKP_INLINE uint32_t vtkp_floor_log2(uint32_t word)
     return 31 - (uint32_t)__builtin_clz(word);
 }
 
-/* For count >= 0 and divisor > 0; cannot overflow. */
+/* It needs count >= 0 and divisor > 0, and cannot overflow. */
 VTKP_INLINE int64_t vtkp_divide_up(int64_t count, int64_t divisor)
 {
     return count / divisor + (count % divisor != 0);
 }
 
-/* The n-th of a fixed series of numbers below `range` that fall into step with no row or tuple. */
+/* Returns the n-th of a fixed series of numbers below `range`. Samples that are shifted by these do
+ * not keep hitting the same place in a row or a tuple. */
 VTKP_INLINE uint32_t vtkp_jitter(uint32_t n, uint32_t range)
 {
     uint32_t golden_fraction = (n + 1) * 0x9E3779B9U;
@@ -107,6 +108,23 @@ VTKP_INLINE bool vtkp_multiply(int64_t a, int64_t b, int64_t *product)
 VTKP_INLINE bool vtkp_add(int64_t a, int64_t b, int64_t *sum)
 {
     return !__builtin_add_overflow(a, b, sum);
+}
+
+/* Returns the first address from `memory` on that is a multiple of `alignment`. */
+VTKP_INLINE void *vtkp_align_up(void *memory, size_t alignment)
+{
+    return (uint8_t *)memory + (0 - (uintptr_t)memory) % alignment;
+}
+
+/* Returns the index of the last of `count` rising numbers that is at most `value`, or else 0. */
+VTKP_INLINE int64_t vtkp_last_at_most(const int64_t *numbers, int64_t count, int64_t value)
+{
+    int64_t low = 0;
+    for (int64_t high = count; high - low > 1;) {
+        const int64_t middle = low + (high - low) / 2;
+        *(numbers[middle] <= value ? &low : &high) = middle;
+    }
+    return low;
 }
 
 #endif

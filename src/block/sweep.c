@@ -20,20 +20,16 @@ struct run {
 
 static struct vtkp_sweep_part find_part(const struct run *run, int64_t task)
 {
-    int64_t low = 0;
-    for (int64_t high = run->contents->count; high - low > 1;) {
-        int64_t middle = low + (high - low) / 2;
-        *(run->first_tasks[middle] <= task ? &low : &high) = middle;
-    }
+    const int64_t turn = vtkp_last_at_most(run->first_tasks, run->contents->count, task);
     return (struct vtkp_sweep_part){ run->contents,
-                                     vtkp_stored_entry(run->contents, low),
-                                     task - run->first_tasks[low],
+                                     vtkp_stored_entry(run->contents, turn),
+                                     task - run->first_tasks[turn],
                                      &run->call->workspace->slots[task % run->slots],
                                      run->sweep->state,
                                      NULL };
 }
 
-/* The slot has no more use for its text, which so takes the message to the calling thread. */
+/* After a failure the slot's text is not needed, so it carries the message to the calling thread. */
 static void keep_cause(struct vtkp_slot *slot, const struct vtkp_error *cause)
 {
     const size_t size = strlen(cause->message) + 1;
@@ -73,7 +69,7 @@ static void finish_part(void *state, int64_t task)
     run->sweep->finish(&part);
 }
 
-/* Workers share no message, so theirs is made here. */
+/* A worker may have left only a status, so its message is made here, on the calling thread. */
 static int explain_failure(struct vtkp_error *error, const struct vtkp_sweep_part *part)
 {
     if (part->slot->status == VTKP_ERROR_MEMORY)

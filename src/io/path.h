@@ -6,18 +6,25 @@
 #include "base/words.h"
 #include "io/system.h"
 
+/* These are lists for vtkp_has_extension(). */
+#define VTKP_SERIAL_EXTENSIONS "vti|vtr|vts|vtu|vtp"
+#define VTKP_PIECE_INDEX_EXTENSIONS "pvti|pvtr|pvts|pvtu|pvtp"
+#define VTKP_INDEX_EXTENSIONS VTKP_PIECE_INDEX_EXTENSIONS "|vtm|vthb"
+#define VTKP_XML_EXTENSIONS VTKP_SERIAL_EXTENSIONS "|" VTKP_INDEX_EXTENSIONS
+#define VTKP_SERIES_EXTENSIONS "pvd|series"
 #define VTKP_HDF5_EXTENSIONS "vtkhdf|hdf|hdf5|h5"
 
 bool vtkp_is_slash(char c);
 bool vtkp_is_absolute(const char *path);
 
-/* Of the folder with its last slash; 0 if there is none. */
+/* Returns the length of the path's folder with its last slash, or 0 if it has none. */
 size_t vtkp_folder_length(const char *path);
 
-/* How much of `from` goes before a path that is relative to that file's folder. */
+/* `path` is relative to the folder of the file `from`, or absolute. Returns how many characters of
+ * `from` must go before it. */
 size_t vtkp_base_length(const char *from, const char *path);
 
-/* Returns `folder`, which names it even if the path does not. */
+/* Fills in and returns `folder`. For a path without one, that is ".". */
 const char *vtkp_folder_of(const char *path, char folder[VTKP_LONGEST_PATH]);
 
 /* Gives a path that still names the same file after the host changes its working folder. */
@@ -34,10 +41,13 @@ int vtkp_real_path(const char *path, struct vtkp_buffer *real, struct vtkp_error
 struct vtkp_identity vtkp_identify(const char *path);
 int vtkp_check_exists(const char *path, struct vtkp_error *error);
 
-/* It may exist already. */
+/* It is false for NULL. */
+bool vtkp_is_folder(const char *path);
+
+/* It is no error if the folder exists already. */
 int vtkp_make_folder(const char *path, struct vtkp_error *error);
 
-/* Without the dot; "" if there is none. */
+/* Returns the extension without its dot, or "" if there is none. */
 VTKP_INLINE const char *vtkp_extension(const char *path)
 {
     const char *dot = strrchr(path + vtkp_folder_length(path), '.');
@@ -50,5 +60,10 @@ VTKP_INLINE bool vtkp_has_extension(const char *path, const char *list)
     const char *extension = vtkp_extension(path);
     return vtkp_find_word(list, extension, strlen(extension)) >= 0;
 }
+
+/* Both refuse a missing path, and one whose extension would make ParaView pick the wrong reader.
+ * `prefix` is "p" for a parallel index, or else "". The second also names the path in its message. */
+int vtkp_check_extension(const char *path, const char *prefix, const char *extension, struct vtkp_error *error);
+int vtkp_check_path(const char *path, const char *prefix, const char *extension, struct vtkp_error *error);
 
 #endif

@@ -4,8 +4,6 @@
 
 #include "write/bundle.h"
 
-#define VTKP_PIECE_INDEX_EXTENSIONS "pvti|pvtr|pvts|pvtu|pvtp"
-
 struct vtkp_spread {
     struct vtkp_bundle *bundle;
     enum { VTKP_ONE_FILE, VTKP_PIECE_INDEX, VTKP_BLOCK_INDEX, VTKP_BOX_INDEX } form;
@@ -19,7 +17,7 @@ struct vtkp_spread {
 int vtkp_plan_spread(struct vtkp_spread *spread, struct vtkp_bundle *bundle, const char *path,
                      bool is_piece);
 
-/* Counts over all ranks. */
+/* Returns how many files the leaves of a node take, over all ranks. */
 int64_t vtkp_files_of_node(const struct vtkp_spread *spread, int64_t node);
 
 /* The file of some of this process's leaves: of a single one, or of all that it has of the node. */
