@@ -188,6 +188,7 @@ def test_options_of_the_file_and_of_arrays():
     "options, error, words",
     [
         ({"rel_eror": 1}, TypeError, "unknown option 'rel_eror'; did you mean 'rel_error'"),
+        ({"compress": True}, TypeError, "unknown option 'compress'$"),
         ({"codec": "zip"}, ValueError, "option 'codec' takes"),
         ({"codec": "zlib rel-error=1"}, ValueError, "option 'codec' cannot be"),
         ({"level": [1]}, TypeError, "option 'level' takes"),
@@ -208,6 +209,11 @@ def test_options_of_the_file_and_of_arrays():
 def test_wrong_options_are_refused_by_name(options, error, words):
     with pytest.raises(error, match=words):
         written(noise(*DIMS), **options)
+
+
+def test_a_misspelt_keyword_is_blamed_before_what_follows_from_it():
+    with pytest.raises(TypeError, match="unknown option 'pointData'"):
+        vtkpress.write_image("a.vti", pointData={"p": noise(*DIMS)})
 
 
 def test_encodings_and_codecs():

@@ -44,6 +44,17 @@ def on_each_rank(comm):
         with pytest.raises(errors if comm.rank == 1 else vtkpress.Error) as caught:
             vtkpress.write("a.vti", own, comm=comm)
         assert comm.rank == 1 or "rank 1" in str(caught.value)
+    point = {"points": [0]}
+    for write, right, wrong in [
+        (vtkpress.write_image, {"dims": (2, 2)}, {}),
+        (vtkpress.write_rectilinear, {}, {"roles": {"scalars": "none"}}),
+        (vtkpress.write_structured, {"points": WHOLE}, {"points": WHOLE, "dims": ()}),
+        (vtkpress.write_unstructured, {**point, "cells": []}, {**point, "cells": {-1: 0}}),
+        (vtkpress.write_polydata, point, {**point, "lines": [0, 0]}),
+    ]:
+        with pytest.raises(vtkpress.ArgumentError) as caught:
+            write("never", comm=comm, **(wrong if comm.rank == 1 else right))
+        assert comm.rank == 1 or "rank 1" in str(caught.value)
     with pytest.raises(KeyError if comm.rank == 2 else vtkpress.Error):
         with vtkpress.Series("short.pvd", comm=comm) as series:
             series.write(tile(comm.rank), 0)

@@ -29,7 +29,7 @@ def test_files_of_vtk(kind):
     expected = contents(vtk_read(f"a.{kind}"))
     for source in (f"a.{kind}", Path(f"a.{kind}").read_bytes()):
         mesh = vtkpress.read(source)
-        assert type(mesh) is type(samples()[kind])
+        assert isinstance(mesh, type(samples()[kind]))
         assert vtkpress.open(source).kind == type(mesh).__name__
         assert np.array_equal(mesh.point_data["u"], samples()[kind].point_data["u"])
         assert contents(mesh.to_vtk()) == expected

@@ -67,4 +67,4 @@ class Arrays(MutableMapping[str, Values]):
         return len(self._arrays)
 
     def __repr__(self) -> str:
-        return f"<vtkpress.Arrays: {', '.join(map(repr, self)) or 'none'}>"
+        return f"<arrays of a vtkpress.Mesh: {', '.join(map(repr, self)) or 'none'}>"

@@ -74,6 +74,9 @@ class Parts(Sequence["File"]):
     def __len__(self) -> int:
         return len(self._indices)
 
+    def __repr__(self) -> str:
+        return f"<{len(self)} steps or pieces of a vtkpress.File>"
+
 
 class Blocks(Mapping[str, "File | None"]):
     """The blocks of a file by name, each opened when it is asked for. An empty one is None."""
@@ -96,6 +99,9 @@ class Blocks(Mapping[str, "File | None"]):
 
     def __len__(self) -> int:
         return len(self._entries)
+
+    def __repr__(self) -> str:
+        return f"<blocks of a vtkpress.File: {list(self)}>"
 
 
 class File:

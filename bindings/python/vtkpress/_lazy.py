@@ -201,4 +201,4 @@ class LazyArrays(Mapping[str, LazyArray]):
         return len(self._arrays)
 
     def __repr__(self) -> str:
-        return f"<vtkpress.LazyArrays: {', '.join(map(repr, self)) or 'none'}>"
+        return f"<arrays of a vtkpress.File: {', '.join(map(repr, self)) or 'none'}>"

@@ -17,6 +17,9 @@ Options = Mapping[str, Any]
 
 _NAME, _DEFAULT = 0, 2
 
+# A hint is for a typing error. difflib's own limit would offer `stream_compress` for `compress`.
+_LEAST_SIMILARITY = 0.75
+
 
 class Option(NamedTuple):
     """A row of the table."""
@@ -60,7 +63,7 @@ def format_options(options: Options) -> dict[str, str]:
         raise TypeError(f"options must be a dict, such as {{'store': 'f32'}}, not {options!r}")
     for keyword in options:
         if keyword not in TABLE:
-            similar = difflib.get_close_matches(str(keyword), TABLE, 1)
+            similar = difflib.get_close_matches(str(keyword), TABLE, 1, _LEAST_SIMILARITY)
             hint = f"; did you mean '{similar[0]}'?" if similar else ""
             raise TypeError(f"unknown option '{keyword}'{hint}")
     return {key: _format_value(key, value) for key, value in options.items() if value is not None}

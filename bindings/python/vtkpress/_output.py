@@ -58,17 +58,20 @@ class Output:
 
     def write(
         self,
-        data: object,
+        make_dataset: Callable[[], object],
         keywords: Mapping[str, Any],
         ranks: Ranks | None,
         find_call: Callable[[Handle], tuple[Any, ...]],
         heeds_mode: bool = True,
     ) -> None:
-        """Describes `data`, and makes the call that `find_call` gives with its arguments."""
+        """Describes a dataset, and makes the call that `find_call` gives with its arguments.
+
+        The dataset is made here, so that all ranks hear of it if that fails on one.
+        """
         with self.context.trap.armed(), self._releasing():
             with agreeing(ranks):
                 settings = self.configure(keywords)
-                call = find_call(self._describer.describe(data, settings))
+                call = find_call(self._describer.describe(make_dataset(), settings))
             if heeds_mode and self.writes_in_background:
                 self._start_in_background(settings, ranks is None, *call)
             else:
@@ -125,10 +128,12 @@ class Output:
             raise TypeError("`comm` is for files; to_bytes gives the bytes of one rank's mesh")
         start, size, context = Handle(), ctypes.c_int64(), self.context.handle
         results = ctypes.byref(start), ctypes.byref(size)
+
+        def find_call(dataset: Handle) -> tuple[Any, ...]:
+            return core.write_memory, context, dataset, *results
+
         try:
-            self.write(
-                data, keywords, None, lambda it: (core.write_memory, context, it, *results), False
-            )
+            self.write(lambda: data, keywords, None, find_call, heeds_mode=False)
             return bytes((ctypes.c_char * size.value).from_address(start.value or 0))
         finally:
             core.free(context, start)

@@ -74,6 +74,7 @@ def planned_files(context: Handle) -> list[PlannedFile]:
 
     def row(index: int) -> PlannedFile:
         facts = _PLAN_PATH, _PLAN_ACTION, _PLAN_NOTICE
-        return PlannedFile(*(os.fsdecode(core.report_text(context, f, index) or b"") for f in facts))
+        texts = (core.report_text(context, fact, index) or b"" for fact in facts)
+        return PlannedFile(*map(os.fsdecode, texts))
 
     return [row(index) for index in range(core.report_int(context, _PLAN_FILES, 0))]

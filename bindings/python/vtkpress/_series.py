@@ -114,7 +114,8 @@ class Series:
 
         def write() -> None:
             series = self._open_series()
-            series.output.write(dataset, {**self._keywords, **options}, series.ranks, find_call)
+            keywords = {**self._keywords, **options}
+            series.output.write(lambda: dataset, keywords, series.ranks, find_call)
 
         self._gate.run(write)
 

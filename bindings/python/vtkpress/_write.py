@@ -74,7 +74,7 @@ def _write_new(
     path: PathLike, keywords: dict[str, Any], kind: Callable[..., Mesh], *args: Any, **named: Any
 ) -> None:
     named.update({name: keywords.pop(name) for name in _MESH_KEYWORDS if name in keywords})
-    write(path, kind(*args, **named), **keywords)
+    _own_writer()._write(path, lambda: kind(*args, **named), keywords)
 
 
 def write_image(

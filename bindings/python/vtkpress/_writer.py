@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from ._errors import ArgumentError
 from ._gate import HDF5_GATE, Cleanup
 from ._library import Handle, writing_function
 from ._mpi import ranks_of
+from ._options import Options
 from ._output import Output
 from ._reports import ArrayReport, array_reports
 from ._text import PathLike, encode_path, names_hdf5
@@ -33,6 +35,9 @@ class Writer:
 
     def write(self, path: PathLike, dataset: Any, **options: Any) -> None:
         """Does what `vtkpress.write` does. Keywords replace the writer's, for this file only."""
+        self._write(path, lambda: dataset, options)
+
+    def _write(self, path: PathLike, make_dataset: Callable[[], object], options: Options) -> None:
         keywords = {**self._keywords, **options}
         ranks, is_hdf5 = ranks_of(keywords.get("comm")), names_hdf5(path)
 
@@ -43,7 +48,7 @@ class Writer:
 
         def write() -> None:
             heeds_mode = ranks is None and not is_hdf5
-            self._open_output().write(dataset, keywords, ranks, find_call, heeds_mode)
+            self._open_output().write(make_dataset, keywords, ranks, find_call, heeds_mode)
 
         self._gate.run((lambda: HDF5_GATE.run(write)) if is_hdf5 else write)
 
