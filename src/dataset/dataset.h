@@ -87,8 +87,9 @@ struct vtkp_dataset {
     bool has_direction, has_time;
     double time;
     int ghost_layers;
-    /* The items are of struct vtkp_named_array. The geometry has the points or coordinates, and then every part
-     * of every cell list, all named "cells"; so copying and options need no special case. */
+    /* The items are of struct vtkp_named_array. The geometry has the points or coordinates, and
+     * then every part of every cell list, all named "cells"; so copying and options need no special
+     * case. */
     struct vtkp_name_list arrays[VTKP_PLACES];
     struct vtkp_named_array *active[VTKP_PLACES][VTKP_ROLES]; /* which array has each role */
     struct vtkp_cell_list cell_lists[VTKP_MOST_CELL_LISTS];
@@ -133,7 +134,7 @@ struct vtkp_named_array *vtkp_active_array(const vtkp_dataset *dataset, int plac
 
 /* Returns how many tuples the arrays of a place have along an axis of so many points. Along a flat
  * axis there is one layer of cells. */
-VTKP_INLINE int64_t vtkp_tuples_along(int64_t points, int place)
+VTKP_INLINE int64_t vtkp_place_length(int64_t points, int place)
 {
     return points - (place == VTKP_CELL_DATA && points > 1);
 }
@@ -150,7 +151,8 @@ bool vtkp_has_ghosts(const vtkp_dataset *dataset);
  * neither. Sets the number of arrays in that element. */
 const char *vtkp_geometry_element(const vtkp_dataset *dataset, int *arrays);
 
-/* Returns an array's values as a file has them, before rounding. `store` is the context's option. */
+/* Returns an array's values as a file has them, before rounding. `store` is the context's option.
+ */
 struct vtkp_source vtkp_source_of(const vtkp_dataset *dataset, int place,
                                   const struct vtkp_named_array *array, int64_t store);
 
