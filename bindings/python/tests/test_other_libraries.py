@@ -122,13 +122,17 @@ def test_pyvistas_composites(pyvista):
         assert [part.n_cells for part in parts] == [sphere.n_cells, 10]
 
 
+def has_a_reading_hook(pyvista):
+    return any(reader.extension == ".vtp" for reader in pyvista.registered_readers())
+
+
 def test_the_hooks_take_over_only_when_asked(hooked):
     mesh = hooked.Sphere()
     mesh["flag"], mesh["wave"] = mesh.points[:, 0] > 0, mesh.points[:, 0].astype(float) * (1 + 2j)
     mesh.user_dict = {"case": 1}
     mesh.save("theirs.vtp")
     assert b'encoding="raw"' not in Path("theirs.vtp").read_bytes()
-    assert not [r for r in hooked.registered_readers() if "vtkpress" in r.source]
+    assert not has_a_reading_hook(hooked)
     vtkpress.register_pyvista(codec="zlib")
     mesh.save("ours.vtp")
     assert Path("ours.vtp").read_bytes() == vtkpress.to_bytes(mesh, codec="zlib")
@@ -147,7 +151,7 @@ def test_only_saving_or_only_reading_is_taken_over(reading, hooked):
     vtkpress.register_pyvista(reading=reading, writing=not reading)
     hooked.Sphere().save("a.vtp")
     assert (Path("a.vtp").read_bytes() == vtkpress.to_bytes(hooked.Sphere())) != reading
-    assert any("vtkpress" in reader.source for reader in hooked.registered_readers()) == reading
+    assert has_a_reading_hook(hooked) == reading
 
 
 def test_the_hooks_change_no_result(hooked):
