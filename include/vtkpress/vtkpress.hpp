@@ -794,6 +794,20 @@ template <size_t LeastSize> class IntegerArray : public Array
 using Ids = IntegerArray<4>;
 using CellTypes = IntegerArray<1>;
 
+/* An argument with points. A container of plain numbers most likely has x0 y0 z0 x1 y1 z1, and
+ * would give a valid but wrong file, with three times as many points on the x axis. */
+class Points : public Array
+{
+  public:
+    template <class Values, std::enable_if_t<!std::is_same_v<Plain<Values>, Points>, int> = 0>
+    Points(Values &&values) : Array(std::forward<Values>(values))
+    {
+        if constexpr (is_container<std::remove_reference_t<Values>>)
+            static_assert(components_of<std::remove_pointer_t<decltype(std::data(values))>>() > 1,
+                          "vtkpress: say how many numbers make a point, as in tuples(xyz, 3)");
+    }
+};
+
 /* An argument whose memory will be filled. */
 class Destination : public Array
 {
@@ -1768,7 +1782,7 @@ class RectilinearGrid : public Dataset
 class StructuredGrid : public Dataset
 {
   public:
-    StructuredGrid(Context &context, const detail::Index3 &dims, const Array &points)
+    StructuredGrid(Context &context, const detail::Index3 &dims, const detail::Points &points)
         : Dataset(context,
                   [&](vtkp_dataset **made) {
                       return vtkp_structured_create(context.handle(), dims.data(), points.handle(),
@@ -1782,7 +1796,7 @@ class StructuredGrid : public Dataset
 class UnstructuredGrid : public Dataset
 {
   public:
-    UnstructuredGrid(Context &context, const Array &points)
+    UnstructuredGrid(Context &context, const detail::Points &points)
         : Dataset(context,
                   [&](vtkp_dataset **made) {
                       return vtkp_unstructured_create(context.handle(), points.handle(), made);
@@ -1795,7 +1809,7 @@ class UnstructuredGrid : public Dataset
 class PolyData : public Dataset
 {
   public:
-    PolyData(Context &context, const Array &points)
+    PolyData(Context &context, const detail::Points &points)
         : Dataset(context,
                   [&](vtkp_dataset **made) {
                       return vtkp_polydata_create(context.handle(), points.handle(), made);

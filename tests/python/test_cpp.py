@@ -208,6 +208,9 @@ MISTAKES = {
     "c.set_progress([](int64_t, int64_t) { return false; })": "cancels by throwing",
     "ImageData(c, { 1.5, 2, 3 })": "must be integers",
     "ImageData(c, { 2, 3 })": "no matching",
+    "UnstructuredGrid(c, named<vector<double>>())": "tuples(xyz, 3)",
+    "PolyData(c, named<const float[6]>())": "tuples(xyz, 3)",
+    "StructuredGrid(c, { 2, 1, 1 }, named<std::array<double, 6>>())": "tuples(xyz, 3)",
     "c.set_int(VTKP_OPT_ABS_ERROR, 0.5)": "Integer",
     'c.hdf5_write(d, "a.vtkhdf")': "vtkp_hdf5_write",
 }
