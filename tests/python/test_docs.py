@@ -1,4 +1,4 @@
-"""The manual's code compiles, and its table of options is the library's."""
+"""The manual's code compiles, its names and links exist, and its options are the library's."""
 import json
 import re
 
@@ -84,10 +84,11 @@ def test_the_first_c_programs_are_cpp_too():
 
 CPP_SURROUNDINGS = """
 #include <iostream>
+#include <vtkpress/particles.h>
 #include <vtkpress/vtkpress.hpp>
 namespace manual {
 extern vtkpress::Context context;
-extern vtkpress::Image grid;
+extern vtkpress::ImageData grid;
 extern std::vector<double> pressure, kelvin;
 extern size_t nx, ny, nz, count, cell_count;
 extern double time, start_time;
@@ -147,8 +148,36 @@ def test_the_man_page_says_what_the_command_does():
         assert entry.replace(" ", "") in page.replace(" ", "")
 
 
+def prose_of(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+
+
+def anchors_of(page):
+    """GitHub's rule: a heading in lower case, without punctuation, and with hyphens for spaces."""
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.M)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 def test_links_lead_somewhere():
+    broken = []
     for page in PAGES:
-        prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
-        for target in re.findall(r"\]\(([^:)#]+)[)#]", prose):
-            assert (page.parent / target).exists(), (page, target)
+        for path, anchor in re.findall(r"\]\(([^:)#]*)(?:#([^)]*))?\)", prose_of(page)):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors_of(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert not broken
+
+
+def test_the_names_in_the_prose_exist():
+    """A name that ends in an underscore stands for all that start with it."""
+    name = r"\b(?:vtkp|VTKP)_\w+"
+    sources = [ROOT / "CMakeLists.txt"]
+    for folder in ["include", "src", "cmake", "bench", "scripts", "tests"]:
+        sources += [path for path in (ROOT / folder).rglob("*") if path.is_file()]
+    text = " ".join(path.read_text(errors="ignore") for path in sources)
+    known = set(re.findall(name, text))
+    packages = re.findall(r"vtkp_(?:choice|find_library)\((\w+)", text)
+    known |= {f"VTKP_WITH_{package}" for package in packages}
+    known |= {word[: end.end()] for word in known for end in re.finditer("_", word)}
+    used = {(page.name, word) for page in PAGES for word in re.findall(name, prose_of(page))}
+    assert used and not [(page, word) for page, word in sorted(used) if word not in known]
