@@ -88,7 +88,7 @@ static void shape_tiles(struct tiling *tiling)
 }
 
 static struct tiling plan_tiles(const struct vtkp_transposition *transposition,
-                                const struct vtkp_tuple_box *box, struct vtkp_packed_range range)
+                                const struct vtkp_tuple_bounds *box, struct vtkp_packed_range range)
 {
     const vtkp_array *array = &transposition->array;
     const int64_t width = transposition->components;
@@ -138,7 +138,7 @@ VTKP_INLINE void copy_bytes(uint8_t *to, const uint8_t *from, size_t size)
             continue;
         for (size_t at = 0; piece == VTKP_VECTOR_BYTES && at + piece < size; at += piece) {
             memcpy(to + at, from + at, piece);
-            __asm__(""); /* Otherwise compilers make that call of the loop. */
+            __asm__(""); /* Otherwise compilers turn the loop into that call. */
         }
         if (piece < VTKP_VECTOR_BYTES)
             memcpy(to, from, piece);
@@ -278,7 +278,7 @@ static struct tile tile_at(const struct tiling *tiling, int64_t index)
 }
 
 void vtkp_copy_tiles(const struct vtkp_transposition *transposition,
-                     const struct vtkp_tuple_box *box, struct vtkp_packed_range range, bool gathers)
+                     const struct vtkp_tuple_bounds *box, struct vtkp_packed_range range, bool gathers)
 {
     _Alignas(VTKP_CACHE_LINE) uint8_t bytes[TILE_BYTES];
     const struct tiling tiling = plan_tiles(transposition, box, range);

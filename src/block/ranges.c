@@ -67,7 +67,7 @@ static void measure(const struct vtkp_sweep_part *part, struct vtkp_worker *work
         return;
     }
     part->slot->range = VTKP_EMPTY_RANGE;
-    /* The padding that was asked for counts, but not the zeros that fill up flat points. */
+    /* Padding by vtkp_padded() counts, but not the zeros that make 2-D points 3-D. */
     if (vtkp_is_padded(&given->array))
         vtkp_widen_range(rounding, own.type, memset(scratch, 0, sizeof(double)), 1,
                          &part->slot->range);
@@ -84,9 +84,7 @@ static void measure(const struct vtkp_sweep_part *part, struct vtkp_worker *work
 
 static int join(const struct vtkp_sweep_part *part)
 {
-    struct vtkp_range *range = &part->entry->plan.range, more = part->slot->range;
-    range->low = vtkp_is_before(more.low, range->low) ? more.low : range->low;
-    range->high = vtkp_is_before(range->high, more.high) ? more.high : range->high;
+    part->entry->plan.range = vtkp_range_union(part->entry->plan.range, part->slot->range);
     return VTKP_OK;
 }
 
@@ -146,4 +144,22 @@ struct vtkp_rounding vtkp_total_rounding(const struct vtkp_entry *entry)
         return join_roundings(entry->input.earlier_loss, entry->plan.source.rounding,
                               entry->plan.range);
     return entry->input.earlier_loss.mode ? entry->input.earlier_loss : entry->plan.source.rounding;
+}
+
+/* Maps a double's bits to an integer of the same order, and back. */
+static int64_t in_order(int64_t bits)
+{
+    return bits < 0 ? bits ^ INT64_MAX : bits;
+}
+
+void vtkp_range_to_keys(struct vtkp_range range, int64_t keys[2])
+{
+    keys[0] = in_order(VTKP_LOAD_AS(int64_t, &range.low));
+    keys[1] = ~in_order(VTKP_LOAD_AS(int64_t, &range.high));
+}
+
+struct vtkp_range vtkp_range_from_keys(const int64_t keys[2])
+{
+    const int64_t low = in_order(keys[0]), high = in_order(~keys[1]);
+    return (struct vtkp_range){ VTKP_LOAD_AS(double, &low), VTKP_LOAD_AS(double, &high) };
 }

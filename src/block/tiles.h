@@ -7,6 +7,7 @@
 #define VTKP_BLOCK_TILES_H
 
 #include "array/source.h"
+#include "codec/chunk.h"
 
 /* It counts tuples, the slowest axis first. A list uses only the last axis. */
 struct vtkp_tuple_box {
@@ -25,7 +26,7 @@ struct vtkp_tile {
     int64_t first_fragment, fragment_count;
 };
 
-struct vtkp_tiling {
+struct vtkp_tile_list {
     int64_t lengths[3]; /* Every tile has these. */
     const struct vtkp_tile *tiles;
     const struct vtkp_fragment *fragments;
@@ -34,7 +35,7 @@ struct vtkp_tiling {
 };
 
 /* The tiling must stay where it is. The source's rounding applies to all fragments. */
-struct vtkp_source vtkp_tiled_source(const struct vtkp_tiling *tiling, int type, int components);
+struct vtkp_source vtkp_tiled_source(const struct vtkp_tile_list *tiling, int type, int components);
 
 /* This is vtkp_exact_source() for a source that may be tiled. */
 struct vtkp_source vtkp_unrounded(const struct vtkp_source *source);
@@ -42,10 +43,5 @@ struct vtkp_source vtkp_unrounded(const struct vtkp_source *source);
 /* If the boxes do not meet, a length of the result is 0. */
 struct vtkp_tuple_box vtkp_intersect(const struct vtkp_tuple_box *a,
                                      const struct vtkp_tuple_box *b);
-
-VTKP_INLINE int64_t vtkp_tuples_in(const int64_t lengths[3])
-{
-    return lengths[0] * lengths[1] * lengths[2];
-}
 
 #endif

@@ -56,9 +56,9 @@ static int describe_file(const struct vtkp_call *call, const vtkp_context *conte
     /* An editor may put a byte-order mark before the text, and Fortran a blank. */
     const char *start = head + strspn(head, "\xEF\xBB\xBF" VTKP_BLANKS);
     for (size_t i = VTKP_COUNT_OF(backends); i-- > 0;)
-        if (strncmp(start, backends[i]->signature, strlen(backends[i]->signature)) == 0)
+        if (vtkp_starts_with(start, backends[i]->signature))
             file->backend = backends[i];
-    VTKP_TRY(vtkp_notice_hdf5(call, context->hdf5_backend, file));
+    VTKP_TRY(vtkp_notice_hdf5(call, context->hdf5 ? context->hdf5->backend : NULL, file));
     if (index && index->kind && file->backend->needs_calling_thread)
         return VTKP_DAMAGED(call, "an HDF5 file cannot be part of a %.40s", index->type_name);
     return file->backend->describe(call, file);

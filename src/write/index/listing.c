@@ -122,7 +122,7 @@ static int print_pieces(struct listing *listing)
 {
     vtkp_context *context = listing->context;
     const struct vtkp_document *first = listing->spread->bundle->documents;
-    struct vtkp_index index = { context, first->dataset, first->time, .extents = listing->extents };
+    struct vtkp_piece_index index = { context, first->dataset, first->time, .extents = listing->extents };
     VTKP_TRY(list_piece_files(listing, &index.count));
     const char **files = vtkp_allocate_zeros(&context->allocator, index.count, sizeof *files);
     if (!files)
@@ -130,7 +130,7 @@ static int print_pieces(struct listing *listing)
     for (int64_t i = 0; i < index.count; i++)
         files[i] = i == 0 ? vtkp_text_of(&listing->names) : files[i - 1] + strlen(files[i - 1]) + 1;
     index.files = files;
-    int status = vtkp_print_index(listing->index, &index);
+    int status = vtkp_print_piece_index(listing->index, &index);
     vtkp_release(&context->allocator, (void *)files);
     return status;
 }
@@ -142,10 +142,8 @@ static const char *name_of_block(struct listing *listing, const struct record *l
 {
     const struct vtkp_outline_node *node = &listing->spread->bundle->outline.nodes[leaves->node];
     bool has_points = !(node->leaf_kind->flags & VTKP_HAS_EXTENT);
-    for (int64_t i = 0; i < count && !has_points; i++) {
-        const int64_t *extent = leaves[i].extent;
-        has_points = extent[0] <= extent[1] && extent[2] <= extent[3] && extent[4] <= extent[5];
-    }
+    for (int64_t i = 0; i < count && !has_points; i++)
+        has_points = !vtkp_is_empty_extent(leaves[i].extent);
     return has_points ? name_of_file(listing, leaves->node, file) : NULL;
 }
 
