@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 import vtkpress
 
 Array = NDArray[Any]
-CELLS, MOST_COMPONENTS, RUNS = 16, 8, 3
+CELLS, MAX_GAUSSIANS, RUNS = 16, 8, 3
 BINS = {1: 100, 2: 32, 3: 12}
 POINTS_PER_BIN = 3  # A mixture is integrated at so many points along each axis of a bin.
 
@@ -81,7 +81,7 @@ def fit_ours(cells: list[Array], random: np.random.Generator) -> tuple[list[Mixt
     velocities, grid = np.concatenate(cells)[order], vtkpress.ImageData((CELLS + 1,))
     mesh, seconds = timed(
         lambda: vtkpress.particles.fit(
-            grid, positions, velocities, most_components=MOST_COMPONENTS, threads=1
+            grid, positions, velocities, max_gaussians=MAX_GAUSSIANS, threads=1
         ),
         RUNS,
     )
@@ -96,9 +96,9 @@ def fit_ours(cells: list[Array], random: np.random.Generator) -> tuple[list[Mixt
 
 
 def search_with_sklearn(velocities: Array) -> Mixture:
-    """Adds components for as long as the BIC improves, as vtkpress does."""
+    """Adds Gaussians for as long as the BIC improves, as vtkpress does."""
     best, least = GaussianMixture(), np.inf
-    for count in range(1, MOST_COMPONENTS + 1):
+    for count in range(1, MAX_GAUSSIANS + 1):
         model = GaussianMixture(count, random_state=0).fit(velocities)
         criterion = model.bic(velocities)
         if criterion >= least:
