@@ -23,12 +23,15 @@ def plot(path: str, out: str) -> None:
     for encoder in means["speed"].keys() - {"memcpy"}:
         place = (means["speed"][encoder], means["size"][encoder])
         axes.plot(*place, "o", color="tab:red" if encoder.startswith("fast") else "tab:gray")
+        # The two fastest points are too close for both labels to stand above them.
+        is_below = encoder == "fast-avx2"
         axes.annotate(
             encoder.replace("fast-", "fast\n"),
             place,
-            xytext=(0, 7),
+            xytext=(0, -7 if is_below else 7),
             textcoords="offset points",
             ha="center",
+            va="top" if is_below else "baseline",
         )
     axes.set(xscale="log", xlabel="MB/s on one core", ylabel="size against zlib 6")
     axes.xaxis.set_major_formatter("{x:.0f}")
