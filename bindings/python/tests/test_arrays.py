@@ -188,6 +188,7 @@ def test_options_of_the_file_and_of_arrays():
     "options, error, words",
     [
         ({"rel_eror": 1}, TypeError, "unknown option 'rel_eror'; did you mean 'rel_error'"),
+        ({"compress": True}, TypeError, "unknown option 'compress'$"),
         ({"codec": "zip"}, ValueError, "option 'codec' takes"),
         ({"codec": "zlib rel-error=1"}, ValueError, "option 'codec' cannot be"),
         ({"level": [1]}, TypeError, "option 'level' takes"),
@@ -200,12 +201,19 @@ def test_options_of_the_file_and_of_arrays():
         ({"roles": {"scalars": "q"}}, ValueError, "no array 'q'"),
         ({"spacing": (1, 2, 3, 4)}, ValueError, "spacing must be"),
         ({"first_index": (2**64, 0, 0)}, ValueError, "first_index must be"),
+        ({"dry_run": True}, TypeError, "'dry_run' is only for convert"),
+        ({"skip_unreadable": True}, TypeError, "'skip_unreadable' is only for convert"),
         ({"mode": "async", "progress": print}, ValueError, "background"),
     ],
 )
 def test_wrong_options_are_refused_by_name(options, error, words):
     with pytest.raises(error, match=words):
         written(noise(*DIMS), **options)
+
+
+def test_a_misspelt_keyword_is_blamed_before_what_follows_from_it():
+    with pytest.raises(TypeError, match="unknown option 'pointData'"):
+        vtkpress.write_image("a.vti", pointData={"p": noise(*DIMS)})
 
 
 def test_encodings_and_codecs():
