@@ -1,7 +1,7 @@
 """
 Writes compressed VTK files at about the speed of uncompressed ones, and reads them.
 
-Writing follows the habits of WriteVTK.jl: start with [`vtk_grid`](@ref). For reading, see
+Writing uses the calls of WriteVTK.jl: start with [`vtk_grid`](@ref). For reading, see
 [`vtk_open`](@ref). The manual is docs/julia.md.
 """
 module VTKPress
@@ -17,8 +17,8 @@ export vtk_multiblock, multiblock_add_block, pvtk_grid, vtk_write_array, vtk_sur
 export VTKPressError
 # These two are such common words that scripts have variables of their names.
 public computed, padded
-public VTKFile, DatasetFile, CollectionFile, MultiblockFile, AbstractMeshCell, AbstractFieldData
-public Reader, StoredArray
+# These are for type annotations. Their constructors and fields are not public.
+public DatasetFile, CollectionFile, MultiblockFile, AbstractMeshCell, Reader, LazyArray
 
 # Each file uses only those before it.
 include("library.jl")
@@ -41,7 +41,7 @@ include("multiblock.jl")
 include("collection.jl")
 include("shortcuts.jl")
 include("queries.jl")
-include("stored_array.jl")
+include("lazy_array.jl")
 include("stored_cells.jl")
 include("reader.jl")
 include("precompile.jl")

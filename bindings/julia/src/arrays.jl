@@ -9,8 +9,8 @@ const Strings = Union{
 """
     vtk[name, [place]; component_names, copy, options...] = data
 
-Add an array to a dataset, or replace the one of that name and place. The file gets the values that
-`data` has now, unless `copy` is `false`.
+Add an array to a dataset. It replaces any array of that name and place, along with that array's
+options and component names. The file gets the values that `data` has now, unless `copy` is `false`.
 
 `data` is an array of numbers, whose first axes may hold components; an array of tuples or static
 arrays; a tuple of arrays, one for each component; a number; one or more strings; or the result of
@@ -47,29 +47,23 @@ function assign!(
 )::DatasetFile
     require_open(file)
     if data isa Strings
-        strings = string_list(data)
+        values = string_list(data)
+        any(contains('\0'), values) && throw(ArgumentError("array '$name': a string has a NUL"))
         place = @something place place_of_strings(file, data)
-        is_new = add_strings!(file, place, name, strings)
     else
-        place, view = naming("array '$name'") do
+        place, values = naming("array '$name'") do
             describe(file, data, place, @something copies copies_arrays(file))
         end
-        count = data isa Padded ? data.components : view.array.components
+        count = data isa Padded ? data.components : values.array.components
         length(component_names) in (0, count) || throw(
             DimensionMismatch("array '$name': $(length(component_names)) names, $count components"),
         )
-        is_new = add_view!(file, place, name, view)
     end
-    try
-        label_array(file.geometry.handle, place, name, component_names, options)
-    catch
-        is_new && remove_array!(file, place, name)
-        rethrow()
-    end
+    put_array!(file, place, name, Assignment(values, component_names, options))
     return file
 end
 
-# Says in the message of a refusal what it is about.
+# Puts `subject` before the message of any error about a wrong shape or type.
 function naming(@nospecialize(action::Function), subject::String)::Any
     try
         return action()
@@ -103,54 +97,73 @@ function describe(
     return place, view_of(values)
 end
 
-# Returns whether the array is new. One that is replaced keeps its options and component names.
-function add_view!(file::DatasetFile, place::Place, name::String, view::View)::Bool
-    handle = file.geometry.handle
-    is_new = isnothing(get(file.arrays, (place, name), nothing))
-    is_new && remove_array!(file, place, name)
-    status = if !is_new
-        @ccall libvtkpress.vtkp_rebind_array(
-            handle::Ptr{Cvoid}, place::Cint, name::Cstring, view::Ptr{CArray},
+# After a failure, the dataset has the earlier array of that name again.
+function put_array!(file::DatasetFile, place::Place, name::String, array::Assignment)::Nothing
+    handle, earlier = file.geometry.handle, get(file.arrays, (place, name), nothing)
+    if isnothing(earlier)
+        add_array(handle, place, name, array)
+    elseif can_rebind(earlier, array)
+        status = @ccall libvtkpress.vtkp_rebind_array(
+            handle::Ptr{Cvoid}, place::Cint, name::Cstring, array.values::Ptr{CArray},
         )::Cint
-    elseif place == POINT_DATA
-        @ccall libvtkpress.vtkp_add_point_array(
-            handle::Ptr{Cvoid}, name::Cstring, view::Ptr{CArray},
-        )::Cint
-    elseif place == CELL_DATA
-        @ccall libvtkpress.vtkp_add_cell_array(
-            handle::Ptr{Cvoid}, name::Cstring, view::Ptr{CArray},
-        )::Cint
+        check(handle, status)
     else
-        @ccall libvtkpress.vtkp_add_field_array(
-            handle::Ptr{Cvoid}, name::Cstring, view::Ptr{CArray},
-        )::Cint
+        remove_array(handle, place, name)
+        try
+            add_array(handle, place, name, array)
+        catch
+            add_array(handle, place, name, earlier)
+            rethrow()
+        end
     end
-    check(handle, status)
-    file.arrays[(place, name)] = view
-    return is_new
+    file.arrays[(place, name)] = array
+    return nothing
 end
 
-function add_strings!(file::DatasetFile, place::Place, name::String, strings::Vector{String})::Bool
-    any(contains('\0'), strings) && throw(ArgumentError("array '$name': a string has a NUL"))
-    handle, count = file.geometry.handle, length(strings)
-    remove_array!(file, place, name)
-    status = @ccall libvtkpress.vtkp_add_strings(
-        handle::Ptr{Cvoid}, place::Cint, name::Cstring, strings::Ptr{Cstring}, count::Int64,
+# Rebinding keeps an array's position in the file, but also its options and component names.
+can_rebind(earlier::Assignment, later::Assignment)::Bool =
+    earlier.values isa View && later.values isa View &&
+    (earlier.component_names, earlier.options) == (later.component_names, later.options)
+
+function add_array(handle::DatasetHandle, place::Place, name::String, array::Assignment)::Nothing
+    check(handle, add_values(handle, place, name, array.values))
+    try
+        for (i, label) in enumerate(array.component_names)
+            status = @ccall libvtkpress.vtkp_set_component_name(
+                handle::Ptr{Cvoid}, place::Cint, name::Cstring, (i - 1)::Cint, label::Cstring,
+            )::Cint
+            check(handle, status)
+        end
+        set_array_options(handle, place, name, array.options)
+    catch
+        remove_array(handle, place, name)
+        rethrow()
+    end
+end
+
+function add_values(handle::DatasetHandle, place::Place, name::String, view::View)::Cint
+    place == POINT_DATA && return @ccall libvtkpress.vtkp_add_point_array(
+        handle::Ptr{Cvoid}, name::Cstring, view::Ptr{CArray},
     )::Cint
-    check(handle, status)
-    file.arrays[(place, name)] = nothing
-    return true
+    place == CELL_DATA && return @ccall libvtkpress.vtkp_add_cell_array(
+        handle::Ptr{Cvoid}, name::Cstring, view::Ptr{CArray},
+    )::Cint
+    return @ccall libvtkpress.vtkp_add_field_array(
+        handle::Ptr{Cvoid}, name::Cstring, view::Ptr{CArray},
+    )::Cint
 end
 
-function remove_array!(file::DatasetFile, place::Place, name::String)::Nothing
-    haskey(file.arrays, (place, name)) || return nothing
-    handle = file.geometry.handle
+function add_values(handle::DatasetHandle, place::Place, name::String, texts::Vector{String})::Cint
+    return @ccall libvtkpress.vtkp_add_strings(
+        handle::Ptr{Cvoid}, place::Cint, name::Cstring, texts::Ptr{Cstring}, length(texts)::Int64,
+    )::Cint
+end
+
+function remove_array(handle::DatasetHandle, place::Place, name::String)::Nothing
     status = @ccall libvtkpress.vtkp_remove_array(
         handle::Ptr{Cvoid}, place::Cint, name::Cstring,
     )::Cint
-    check(handle, status)
-    delete!(file.arrays, (place, name))
-    return nothing
+    return check(handle, status)
 end
 
 # Without a name, the options go to all arrays of the place.
@@ -165,22 +178,6 @@ function set_array_options(
         handle::Ptr{Cvoid}, place::Cint, something(name, C_NULL)::Cstring, options::Cstring,
     )::Cint
     return check(handle, status)
-end
-
-function label_array(
-    handle::DatasetHandle,
-    place::Place,
-    name::String,
-    component_names::Vector{String},
-    options::String,
-)::Nothing
-    for (i, label) in enumerate(component_names)
-        status = @ccall libvtkpress.vtkp_set_component_name(
-            handle::Ptr{Cvoid}, place::Cint, name::Cstring, (i - 1)::Cint, label::Cstring,
-        )::Cint
-        check(handle, status)
-    end
-    return set_array_options(handle, place, name, options)
 end
 
 # These are in the order of vtkp_role.
@@ -202,7 +199,10 @@ function Base.setindex!(
 )::DatasetFile
     require_open(file)
     place isa VTKFieldData && throw(ArgumentError("only point and cell arrays have roles"))
-    for (attribute, name) in (attributes isa Pair ? (attributes,) : attributes)
+    given = attributes isa Pair ? (attributes,) : attributes
+    any(pair -> pair isa AbstractString, given) &&
+        throw(ArgumentError("roles are given as pairs, such as \"Scalars\" => name"))
+    for (attribute, name) in given
         role = findfirst(==(string(attribute)), ROLES)
         isnothing(role) &&
             throw(ArgumentError("unknown attribute '$attribute'; VTK has $(join(ROLES, ", "))"))

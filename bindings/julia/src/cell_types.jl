@@ -98,9 +98,8 @@ The kinds of cells in polygonal data: `PolyData.Verts()`, `Lines()`, `Polys()` a
 """
 module PolyData
 
-public CellType, Verts, Lines, Polys, Strips
+public Verts, Lines, Polys, Strips
 
-"Any of the four kinds of cells in polygonal data."
 abstract type CellType end
 
 "Cells of one or more separate points."

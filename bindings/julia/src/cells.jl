@@ -13,7 +13,7 @@ const PointIds = Union{AbstractVector{<:Integer},Tuple{Vararg{Integer}}}
     MeshCell(ctype, connectivity)
 
 A cell with a type from [`VTKCellTypes`](@ref) or [`PolyData`](@ref). `connectivity` is a vector or
-a tuple of its points, which count from 1.
+a tuple of its points, which count from 1. Both arguments are kept in fields of their names.
 """
 struct MeshCell{Kind<:AnyCellType,Ids<:PointIds} <: AbstractMeshCell
     ctype::Kind
@@ -31,7 +31,8 @@ end
 """
     VTKPolyhedron(connectivity, faces...)
 
-A cell of any shape. `connectivity` lists each of its points once, and each face lists its own.
+A cell of any shape. `connectivity` lists each of its points once, and each face lists the points
+around it. Points count from 1 in the whole mesh. The fields are `connectivity` and `faces`.
 """
 struct VTKPolyhedron{Ids<:PointIds,Faces<:Tuple{Vararg{PointIds}}} <: AbstractMeshCell
     connectivity::Ids
@@ -49,11 +50,12 @@ type_of(::VTKPolyhedron)::VTKCellType = VTKCellTypes.VTK_POLYHEDRON
     MeshCells(ctype, connectivity, offsets)
     MeshCells(types, connectivity, offsets)
 
-Many cells, held in arrays that are written as they are. It serves as a vector of `MeshCell`s.
+A vector of `MeshCell`s that is held in flat arrays, and so needs no object for each cell.
 
-A matrix has a column for each cell. Otherwise `connectivity` has the points of all cells, and
-`offsets[i]` is the index at which those of cell `i` end. `types` has VTK's number for each cell.
-Points count from 1. The three arguments are the fields `types`, `connectivity` and `offsets`.
+In the first two forms, all cells have the type `ctype`. In the third, `types` has VTK's number for
+the type of each cell. A matrix has a column of points for each cell. A vector has the points of all
+cells in a row, and `offsets[i]` is the index of the last point of cell `i` in it. Points count
+from 1. The arguments are kept in the fields `types`, `connectivity` and `offsets`.
 """
 struct MeshCells{
     Types<:Union{AnyCellType,AbstractVector{<:Integer}},

@@ -5,8 +5,8 @@ mutable struct SeriesHandle <: Handle
     const path::String # It is absolute.
 end
 
-# A series has one writer. A script that failed at the prompt has left its own open, so running it
-# again closes that one. The shared lock guards this.
+# A series can have only one writer. A script that fails in the REPL leaves its series open, so
+# opening the same path again closes the earlier one. The shared writer's lock guards this table.
 const OPEN_SERIES = Dict{String,SeriesHandle}()
 
 function close_series(context::Context, series::SeriesHandle)::Nothing
@@ -26,6 +26,7 @@ mutable struct CollectionFile <: AbstractCollection
     const path::String
     const options::String
     const saved::Vector{String}
+    const times::Dict{String,Float64} # It has the time of each listed file, by absolute path.
 end
 
 kind_of(::CollectionFile)::String = "Collection"
@@ -33,13 +34,14 @@ kind_of(::CollectionFile)::String = "Collection"
 Base.isopen(collection::CollectionFile)::Bool = collection.series.pointer != C_NULL
 
 """
-    paraview_collection([block], path; append = false, restart = nothing, options...)
+    paraview_collection([f], path; append = false, restart = nothing, options...)
 
 Start a time series, and add its steps with `collection[time] = vtk`. It is a `.pvd`, unless `path`
 ends in `.series` or `.vtkhdf`. It is valid at every moment, so ParaView can open it during the run.
 
 `append = true` keeps the steps of an earlier series, and `restart = time` those before `time`.
-The options are the defaults of the steps that it writes. `close` waits for background writes.
+The options are defaults for the steps that are still open when they are added. `close` waits for
+background writes.
 """
 function paraview_collection(
     path::AbstractString;
@@ -47,6 +49,8 @@ function paraview_collection(
     restart::Union{Real,Nothing} = append ? Inf : nothing,
     options...,
 )::CollectionFile
+    restart isa Bool &&
+        throw(ArgumentError("'restart' takes a time; to keep all steps, say append = true"))
     target = endswith(path, ".series") ? String(path) : with_extension(path, ".pvd")
     time = isnothing(restart) ? nothing : Float64(restart)
     return open_collection(target, time, file_option_text(; options...))
@@ -63,7 +67,7 @@ function paraview_collection(block::Function, path::AbstractString; keywords...)
 end
 
 """
-    paraview_collection_load([block], path; options...)
+    paraview_collection_load([f], path; options...)
 
 The same as [`paraview_collection`](@ref) with `append = true`.
 """
@@ -82,7 +86,7 @@ function open_collection(
         check(context, start_series(context, path, restart, made))
         OPEN_SERIES[abspath(path)] = SeriesHandle(made[], abspath(path))
     end
-    collection = CollectionFile(series, path, options, [path])
+    collection = CollectionFile(series, path, options, [path], Dict())
     finalize_under(close_dropped, shared_writer().lock, collection)
     return collection
 end
@@ -113,14 +117,17 @@ function Base.close(collection::CollectionFile)::Vector{String}
     return copy(collection.saved)
 end
 
-# Closing takes any error of the background. A finalizer can neither throw it nor use `stderr`.
+# Closing would wait for background writes and take their error, which a finalizer cannot throw. So
+# a dropped collection stays open until they have been waited for.
 function close_dropped(collection::CollectionFile)::Nothing
     isopen(collection) || return nothing
+    writer = shared_writer()
+    (@atomic writer.has_background_work) &&
+        return finalize_under(close_dropped, writer.lock, collection)
     try
-        context = shared_writer().context
-        set_options(context, default_options() * collection.options)
-        close_series(context, collection.series)
-    catch failure
+        set_options(writer.context, default_options() * collection.options)
+        close_series(writer.context, collection.series)
+    catch failure # A finalizer must not switch tasks, as printing to `stderr` may.
         Core.println(Core.stderr, "ERROR: ", sprint(showerror, failure))
     end
     return nothing
@@ -129,9 +136,11 @@ end
 """
     collection[time] = vtk
 
-Add a step. A `vtk` that has a path is written there, if it is still open, and closed. One without a
-path is written under a numbered name, and stays open for the next step. In VTKHDF, every step goes
-into the one file. Times must rise, unless the collection has `same_time = :replace`.
+Add a step. Times must rise, but the latest may be repeated under `same_time = :replace`.
+
+A `vtk` with a path is written to that path, unless it has been already, and is closed. A `vtk`
+without a path is written to a numbered file beside the collection, and stays open for the next
+step. In a VTKHDF collection, every step goes into the collection's file instead.
 """
 function Base.setindex!(collection::CollectionFile, step::Contents, time::Real)::CollectionFile
     require_open(collection)
@@ -161,6 +170,10 @@ function write_step(collection::CollectionFile, step::Contents, time::Float64)::
 end
 
 function list_step(collection::CollectionFile, step::Contents, time::Float64)::Nothing
+    earlier = get(collection.times, abspath(step.path), nothing)
+    isopen(step) && !isnothing(earlier) && earlier != time && throw(
+        ArgumentError("$(step.path) holds the step at time $earlier; give each step its own path"),
+    )
     paths = close_under(step, collection.options)
     isempty(paths) && throw(ArgumentError("$(step.path) was closed without being written"))
     listed = step isa DatasetFile && !isnothing(step.index) ? step.index.path : step.path
@@ -173,5 +186,6 @@ function list_step(collection::CollectionFile, step::Contents, time::Float64)::N
         check(context, status)
     end
     append!(collection.saved, paths)
+    collection.times[abspath(step.path)] = time
     return nothing
 end

@@ -11,14 +11,16 @@ end
 """
     VTKPress.computed(fill, T, dims...; components = 1)
 
-An array of `dims` tuples of the number type `T`, which is never held whole. While the file is
-written, `fill(values, range)` is asked for one block after another, perhaps more than once. It
-puts the tuples with the linear indices `range` into `values`, which is a vector, or a matrix with a
-row for each component. `values` is valid only during the call. It must give the same tuples each
-time, and change no other array of the file. An exception fails the write.
+An array of the size `dims` that is computed while the file is written, and never held whole. Each
+of its elements has `components` numbers of the type `T`.
 
-`fill` runs in the task that writes, and so may do anything but call VTKPress. The price is that
-the file is compressed on one thread, unless that is left to the background.
+`fill(values, range)` must put the elements with the linear indices `range` into `values`. That is a
+vector, or for several components a matrix with a row for each, and is valid only during the call.
+`fill` may be asked for the same range again, and must then give the same values. It must not change
+any other array of the file, or call VTKPress. If it throws, the write fails with that exception.
+
+`fill` runs in the task that writes, so the file is compressed on one thread. With `mode = :async`,
+the background threads compress it instead.
 
 ```julia
 vtk["speed"] = VTKPress.computed(Float32, size(u)) do values, range

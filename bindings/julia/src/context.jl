@@ -84,7 +84,8 @@ function with_shared_context(@nospecialize(action::Function), options::String)::
     end
 end
 
-# A plain write does not queue behind another task's, but does behind the background's.
+# A synchronous write takes a context of its own while another task uses the shared one, unless it
+# must follow background writes.
 function with_any_context(@nospecialize(action::Function), options::String)::Any
     writer = shared_writer()
     is_free = !islocked(writer.lock)
@@ -94,7 +95,7 @@ function with_any_context(@nospecialize(action::Function), options::String)::Any
     return with_new_context(action, options)
 end
 
-# This is about what describing an array takes, which for tiny ones is more than their values.
+# Describing an array takes about this much memory, which for a tiny one is more than its values.
 const VIEW_BYTES = 1024
 
 # The library does not tell which background writes have ended, so only a wait frees what they

@@ -56,6 +56,13 @@ struct PieceIndex
     is_own::Bool
 end
 
+# All that one assignment has said about an array.
+struct Assignment
+    values::Union{View,Vector{String}}
+    component_names::Vector{String}
+    options::String
+end
+
 """
     VTKPress.DatasetFile
 
@@ -65,10 +72,10 @@ mutable struct DatasetFile <: Contents
     const geometry::Geometry
     const path::String # It is empty for a dataset without a file of its own.
     const options::String
-    const arrays::Dict{Tuple{Place,String},Union{View,Nothing}} # Strings have no view.
+    const arrays::Dict{Tuple{Place,String},Assignment}
     const roles::Dict{Tuple{Place,Cint},String}
     const saved::Vector{String}
-    copies::Union{Bool,Function} # It is the do-block, while that is still to decide.
+    copies::Union{Bool,Function} # It is the do-block until copies_arrays() has examined that.
     index::Union{PieceIndex,Nothing}
 end
 
@@ -88,7 +95,8 @@ function discard(file::DatasetFile)::Nothing
 end
 
 function views_of(file::DatasetFile)::Vector{View}
-    return append!(copy(file.geometry.views), view for view in values(file.arrays) if view isa View)
+    views = (array.values for array in values(file.arrays) if array.values isa View)
+    return append!(copy(file.geometry.views), views)
 end
 
 # The block is looked at only now, when its variables have the values that the assignments see.

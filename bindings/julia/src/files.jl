@@ -1,11 +1,6 @@
 # What datasets, multiblocks and collections have in common.
 
-"""
-    VTKPress.VTKFile
-
-Anything that is being put together for writing. `close` writes it and returns the paths of its
-files, and `isopen` tells whether that is still to come.
-"""
+# It is anything that is being put together for writing.
 abstract type VTKFile end
 
 # It is a dataset or a multiblock: what the library can write as one file or as one step.
@@ -17,8 +12,9 @@ abstract type AbstractCollection <: VTKFile end
 """
     vtk_save(file) -> Vector{String}
 
-The same as `close(file)`: write the file, and return the paths of all that was written for it.
-After a failure the file is still open. Saving it twice writes it once.
+Write and close a dataset, a multiblock or a collection, and return the paths of its files. It is
+the same as `close(file)`. After a failure, a dataset or a multiblock is still open, so that it can
+be saved again. Saving a closed file only returns its paths.
 """
 vtk_save(file::VTKFile)::Vector{String} = close(file)
 
@@ -38,7 +34,7 @@ function require_open(file::VTKFile)::Nothing
     throw(ArgumentError("$(isempty(file.path) ? "the dataset" : file.path) is closed"))
 end
 
-const XML_EXTENSIONS = r"\.(p?vt[irsup]|vtm|pvd)$"
+const VTK_EXTENSIONS = r"\.(p?vt[irsup]|vt[km]|pvd)$"
 
 # A dot within a name, as in "step_0.5", starts no extension.
 function with_extension(path::AbstractString, extension::String)::String
@@ -48,7 +44,7 @@ function with_extension(path::AbstractString, extension::String)::String
         return path
     end
     endswith(path, extension) && return path
-    occursin(XML_EXTENSIONS, path) && @warn "$path is of another kind, so it gets $extension too"
+    occursin(VTK_EXTENSIONS, path) && @warn "$path has the wrong extension, so $extension is added"
     return path * extension
 end
 

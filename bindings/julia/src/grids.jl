@@ -1,7 +1,8 @@
-# vtk_grid() in its forms with a file of its own, and without any.
+# vtk_grid(), with a path and without one. Its form for a multiblock is in multiblock.jl.
 
 """
-    vtk_grid([block], path, geometry...; options...)
+    vtk_grid([f], path, geometry...; options...)
+    vtk_grid(geometry...; options...)
 
 Start a VTK file. Add arrays with `vtk[name] = data`, and write it with `close(vtk)`. With a
 do-block, the file is written when the block ends, and the result is the list of files.
@@ -14,15 +15,19 @@ do-block, the file is written when the block ends, and the result is the list of
 | Points, and a vector of [`MeshCell`](@ref)s         | `.vtu` |
 | Points, and vectors of [`PolyData`](@ref) cells     | `.vtp` |
 
-The extension is added to `path`, unless that ends in it or in `.vtkhdf`. Without a `path`, the
-result is a dataset for [`vtk_write`](@ref), a collection or a multiblock, which can be reused.
+The extension is added to `path` if it is missing. A `path` that ends in `.vtkhdf` gives VTKHDF.
+Without a `path`, the result is a dataset that can be written many times: by [`vtk_write`](@ref), as
+a step of a collection, or as a block of a multiblock.
 
 # Keywords
-- `origin` and `spacing` place an image that is given by its sizes, and `direction` turns any image.
+- `origin` and `spacing` place an image that is given by its sizes.
+- `direction` is a 3×3 matrix whose columns are the directions of an image's axes.
 - `extent` has the ranges of indices, from 1, that a grid covers within a larger one.
-- `copy = false` reads the arrays only when the file is written, and so never copies them.
-- `geometry_options` has array options for the points and cells, such as `(; static = true)`.
-- `compress`, `append`, `ascii` and `vtkversion` are as in WriteVTK.jl.
+- `copy = false` never copies the arrays. The file gets the values that they have when it is closed.
+- `static_mesh = true` compresses the points and cells once, however often the dataset is written.
+- `geometry_options` has array options for `points` and `cells`, or for the coordinates `x`, `y` and
+  `z`, as in `(; points = (; store = :f32))`.
+- `compress`, `append`, `ascii`, `vtkversion` and `parallel_compression` are WriteVTK.jl's.
 - All others are the library's options, such as `rel_error = 1e-3` or `mode = :async`.
 """
 vtk_grid(path::AbstractString, @nospecialize(geometry::Any...); keywords...)::DatasetFile =
@@ -57,12 +62,25 @@ function open_grid(
     extent::Union{Extent,Nothing} = nothing,
     vtkversion::Union{Symbol,VersionNumber} = :default,
     copy::Union{Bool,Nothing} = nothing,
+    static_mesh::Bool = false,
     geometry_options::NamedTuple = (;),
     options...,
 )::DatasetFile
     keywords = GeometryKeywords(origin, spacing, direction, extent, vtkversion)
     text = inherited * file_option_text(; options...)
-    return open_dataset(block, path, arguments, keywords, copy, option_text(geometry_options), text)
+    file = open_dataset(block, path, arguments, keywords, copy, text)
+    static_mesh && set_array_options(file.geometry.handle, GEOMETRY, nothing, "static=on")
+    for (name, given) in pairs(geometry_options)
+        set_geometry_options(file, name, given)
+    end
+    return file
+end
+
+function set_geometry_options(file::DatasetFile, name::Symbol, @nospecialize(options::Any))::Nothing
+    example = "(; points = (; store = :f32))"
+    options isa NamedTuple ||
+        throw(ArgumentError("'geometry_options' has options for each array, as in $example"))
+    return set_array_options(file.geometry.handle, GEOMETRY, String(name), option_text(options))
 end
 
 function open_dataset(
@@ -71,7 +89,6 @@ function open_dataset(
     arguments::Vector{Any},
     keywords::GeometryKeywords,
     copy::Union{Bool,Nothing},
-    geometry_options::String,
     options::String,
 )::DatasetFile
     is_borrowing = with_new_context(borrows, options)
@@ -81,7 +98,6 @@ function open_dataset(
         leaves_arrays_alone(block, DatasetFile; from_start = true) ? false : block
     end
     geometry = make_geometry(arguments, keywords, copies !== false)
-    set_array_options(geometry.handle, GEOMETRY, nothing, geometry_options)
     target = isnothing(path) ? "" : with_extension(path, ".$(geometry.kind.extension)")
     return DatasetFile(geometry, target, options, copies)
 end

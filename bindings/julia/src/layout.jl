@@ -24,7 +24,7 @@ function storage_of(@nospecialize(array::AbstractArray))::Union{Array,Memory,Not
     return inner === array || !(inner isa AbstractArray) ? nothing : storage_of(inner)
 end
 
-# An Int8 must hold the probe below. The largest common element is a tensor of 9 numbers.
+# The probe below counts to twice this, which an Int8 must hold. A tensor has only 9 numbers.
 const MOST_PROBED = 60
 
 # Gives the number type that an element consists of, if its memory has just those numbers, in order.

@@ -11,9 +11,14 @@ mutable struct MultiblockFile <: Contents
     # The files of its datasets are named after this. It is empty if they have none of their own.
     const stem::String
     const blocks::Vector{Pair{String,Contents}}
+    # The datasets that have files, by absolute path. Groups share it with their multiblock.
+    const files::Dict{String,DatasetFile}
     const saved::Vector{String}
     is_open::Bool
 end
+
+MultiblockFile(path::String, options::String, stem::AbstractString, files::Dict)::MultiblockFile =
+    MultiblockFile(path, options, stem, [], files, [], true)
 
 kind_of(::MultiblockFile)::String = "MultiBlock"
 extension_of(::MultiblockFile)::String = ".vtm"
@@ -21,7 +26,7 @@ extension_of(::MultiblockFile)::String = ".vtm"
 Base.isopen(multiblock::MultiblockFile)::Bool = multiblock.is_open
 
 """
-    vtk_multiblock([block], path; options...)
+    vtk_multiblock([f], path; options...)
     vtk_multiblock(; options...)
 
 Start a multiblock. Add datasets with `vtk_grid(multiblock, [name], geometry...)`, and groups with
@@ -29,16 +34,16 @@ Start a multiblock. Add datasets with `vtk_grid(multiblock, [name], geometry...)
 options are the defaults of its datasets.
 
 For a `path` that ends in `.vtkhdf`, all datasets go into that one file when it is closed. Without a
-`path`, the result is for [`vtk_write`](@ref) or a collection, and can be reused.
+`path`, the result can be written many times, by [`vtk_write`](@ref) or as a step of a collection.
 """
 function vtk_multiblock(path::AbstractString; options...)::MultiblockFile
     target = with_extension(path, ".vtm")
     stem = is_hdf5(target) ? "" : chopsuffix(target, ".vtm")
-    return MultiblockFile(target, checked_options(; options...), stem, [], [], true)
+    return MultiblockFile(target, checked_options(; options...), stem, Dict())
 end
 
 vtk_multiblock(; options...)::MultiblockFile =
-    MultiblockFile("", checked_options(; options...), "", [], [], true)
+    MultiblockFile("", checked_options(; options...), "", Dict())
 
 vtk_multiblock(block::Function, path::AbstractString; options...)::Vector{String} =
     fill_and_close(block, vtk_multiblock(path; options...))
@@ -58,12 +63,13 @@ next_stem(multiblock::MultiblockFile)::String =
     multiblock_add_block(multiblock, [name]) -> group
     multiblock_add_block(multiblock, dataset, [name])
 
-Add a group, which takes blocks as a multiblock does; or add a dataset from [`vtk_grid`](@ref).
+The first form adds an empty group, which is filled like a multiblock. The second adds a dataset
+from [`vtk_grid`](@ref).
 """
 function multiblock_add_block(multiblock::MultiblockFile, name::AbstractString = "")::MultiblockFile
     require_open(multiblock)
     stem = has_own_files(multiblock) ? next_stem(multiblock) : ""
-    group = MultiblockFile("", multiblock.options, stem, [], [], true)
+    group = MultiblockFile("", multiblock.options, stem, multiblock.files)
     push!(multiblock.blocks, name => group)
     return group
 end
@@ -74,19 +80,23 @@ function multiblock_add_block(
     name::AbstractString = "",
 )::Nothing
     require_open(multiblock)
-    has_own_files(multiblock) && isempty(dataset.path) &&
-        throw(ArgumentError("a block of a .vtm needs a path of its own"))
-    has_own_files(multiblock) || dataset.options in ("", multiblock.options) ||
+    if has_own_files(multiblock)
+        isempty(dataset.path) && throw(ArgumentError("a block of a .vtm needs a path of its own"))
+        get!(multiblock.files, abspath(dataset.path), dataset) === dataset ||
+            throw(ArgumentError("$(dataset.path) is the file of another block"))
+    elseif !(dataset.options in ("", multiblock.options))
         throw(ArgumentError("give the options to the multiblock, or to single arrays of a block"))
+    end
     push!(multiblock.blocks, name => dataset)
     return nothing
 end
 
 """
-    vtk_grid([block], multiblock, [name], geometry...; options...)
+    vtk_grid([f], multiblock, [name], geometry...; options...)
 
-Start a dataset within a multiblock. In a `.vtm`, `name` is also the path of its file; without one,
-the files are numbered after the multiblock's.
+Start a dataset within a multiblock. In a `.vtm`, `name` is also the path of the dataset's file,
+relative to the working directory. Without a `name`, the blocks of `all.vtm` get the files
+`all_1.vti`, `all_2.vtu` and so on.
 """
 vtk_grid(multiblock::MultiblockFile, @nospecialize(arguments::Any...); keywords...)::DatasetFile =
     open_block(nothing, multiblock, Any[arguments...]; keywords...)
@@ -105,6 +115,7 @@ function vtk_grid(
         return []
     catch
         filter!(entry -> entry.second !== file, multiblock.blocks)
+        delete!(multiblock.files, abspath(file.path))
         rethrow()
     end
 end

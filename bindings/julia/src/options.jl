@@ -5,7 +5,6 @@ const Keywords = Union{NamedTuple,AbstractDict{Symbol}}
 option_word(value::Bool)::String = value ? "on" : "off"
 option_word(value::Integer)::String = string(value)
 option_word(value::Real)::String = string(Float64(value))
-option_word(::Type{Float32})::String = "f32"
 option_word(values::AbstractVector{<:Integer})::String = join(values, ',')
 option_word(value::Any)::String = string(value)
 
@@ -14,30 +13,26 @@ function option_text(@nospecialize(options::Keywords))::String
     for (name, value) in pairs(options)
         isnothing(value) && continue
         word = option_word(value)::String
-        occursin(r"[\s;=]", word) &&
+        occursin(r"^$|[\s;=]", word) &&
             throw(ArgumentError("option '$name' takes one word or number, not $(repr(value))"))
         text *= "$(replace(String(name), '_' => '-'))=$word "
     end
     return text
 end
 
-# WriteVTK.jl's keywords come first in the text, so that ours override them.
+# WriteVTK.jl's keywords come first in the text, so that ours override them. `compress` sets both
+# the codec and the level, since a collection or a multiblock may have set either.
 function file_option_text(;
     compress::Union{Integer,Nothing} = nothing,
-    append::Bool = true,
+    append::Union{Bool,Nothing} = nothing,
     ascii::Bool = false,
     parallel_compression::Bool = true, # Compression is always parallel.
     options...,
 )::String
-    compression = if isnothing(compress)
-        ""
-    elseif compress isa Bool
-        compress ? "codec=auto " : "codec=none "
-    else
-        "level=$compress "
-    end
-    encoding = append ? "" : ascii ? "encoding=ascii " : "encoding=inline "
-    return compression * encoding * option_text(options)
+    level = compress === true ? -1 : compress === false ? 0 : compress
+    codec = isnothing(compress) ? nothing : :auto
+    encoding = isnothing(append) ? nothing : append ? :raw : ascii ? :ascii : :inline
+    return option_text((; codec, level, encoding)) * option_text(options)
 end
 
 function option_info(key::Int, field::Int)::Union{String,Nothing}
@@ -47,7 +42,7 @@ end
 
 const OPTION_NAME, OPTION_DEFAULT, OPTION_SCOPE = 0, 2, 4
 
-# This text undoes whatever has been set on a context.
+# Setting these options resets a context.
 const default_options = OncePerProcess{String}() do
     keys = Iterators.takewhile(key -> !isnothing(option_info(key, OPTION_NAME)), 1:typemax(Cint))
     return join(

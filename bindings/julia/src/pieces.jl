@@ -1,14 +1,15 @@
 # Pieces that several processes write, behind one parallel index.
 
 """
-    pvtk_grid([block], path, geometry...; part, nparts, extents, ismain, ghost_level, options...)
+    pvtk_grid([f], path, geometry...; part, nparts, extents, ismain, ghost_level, options...)
 
 Start one piece of a dataset that several processes write. It is used like [`vtk_grid`](@ref), and
 needs no communication. The pieces of `"flow"` are `flow/flow_1.vtu` and so on.
 
 `part` counts from 1 to `nparts`. Grids give `extents` in place of `nparts`: for each part, the
-ranges of its points in the whole grid. Neighbours share their boundary points. The part that
-`ismain`, by default the first, also writes the index, such as `flow.pvtu`.
+ranges of its points in the whole grid. Neighbours share their boundary points. The part with
+`ismain = true`, by default the first, also writes the index, such as `flow.pvtu`. `ghost_level` is
+the number of layers of ghost cells that the index declares.
 """
 pvtk_grid(path::AbstractString, @nospecialize(geometry::Any...); keywords...)::DatasetFile =
     open_piece(nothing, String(path), Any[geometry...]; keywords...)

@@ -1,10 +1,5 @@
 # The places of arrays, and how the shape of an array tells its place and its components.
 
-"""
-    VTKPress.AbstractFieldData
-
-The place of an array: [`VTKPointData`](@ref), [`VTKCellData`](@ref) or [`VTKFieldData`](@ref).
-"""
 abstract type AbstractFieldData end
 
 "`VTKPointData()` says that an array has a tuple for each point."
@@ -63,6 +58,9 @@ end
 # Gives the values with a tuple for each point or cell.
 function as_tuples(values::Values, wanted::Vector{Int}, noun::String)::Values
     fit, axes = fit_of(values, wanted)
+    # The library knows no shape of a computed array or of a mesh, and so cannot check this.
+    has_as_many_axes = count(!=(1), shape_of(values)[(axes+1):end]) == count(!=(1), wanted)
+    fit == SAME_COUNT && has_as_many_axes && (fit = WRONG_ORDER)
     fit == FLAT_LIST && return split_into_tuples(values, prod(wanted))
     fit < WRONG_ORDER && return axes == 0 ? values : fold_into_components(values, axes)
     size = join(shape_of(values), '×')

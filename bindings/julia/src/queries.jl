@@ -45,14 +45,30 @@ function adopt(handle::ReaderHandle)::ReaderHandle
     return handle
 end
 
-function open_reader(path::String, uses_hdf5::Bool, options::String)::ReaderHandle
+# HDF5 is loaded only for a file that needs it, since such a reader takes turns with all writers.
+function open_reader(path::String, options::String)::ReaderHandle
+    is_hdf5(path) && return open_reader(path, options, true)
+    handle = try
+        open_reader(path, options, false)
+    catch failure
+        may_be_hdf5 = failure isa VTKPressError && failure.status == :unsupported
+        may_be_hdf5 && isfile(libvtkpress_hdf5) || rethrow()
+        return open_reader(path, options, true)
+    end
+    isfile(libvtkpress_hdf5) && any(is_hdf5, of_each_part(query_text, handle, PART_FILE)) ||
+        return handle
+    close_with_parts(handle)
+    return open_reader(path, options, true)
+end
+
+function open_reader(path::String, options::String, uses_hdf5::Bool)::ReaderHandle
     uses_hdf5 && require_hdf5(path)
     context, made = Context(), Ref(C_NULL)
     guard = uses_hdf5 ? shared_writer().lock : ReentrantLock()
     @lock guard try
         set_options(context, options)
         if uses_hdf5
-            status = @ccall libvtkpress_hdf5.vtkp_hdf5_enable_reading(context::Ptr{Cvoid})::Cint
+            status = @ccall libvtkpress_hdf5.vtkp_hdf5_enable(context::Ptr{Cvoid})::Cint
             check(context, status)
         end
         status = @blocking libvtkpress.vtkp_reader_open(
@@ -66,7 +82,12 @@ function open_reader(path::String, uses_hdf5::Bool, options::String)::ReaderHand
     return adopt(ReaderHandle(made[], context, guard, Set(), false))
 end
 
+# A part holds a file descriptor until it is closed or collected, and a loop over steps may allocate
+# too little to start a collection. This many are well within the lowest usual limit, of 256.
+const PARTS_PER_COLLECTION = 64
+
 function open_part(handle::ReaderHandle, part::Int)::ReaderHandle
+    locked(() -> length(handle.open_handles), handle) % PARTS_PER_COLLECTION == 0 && GC.gc(false)
     locked(handle) do
         made = Ref(C_NULL)
         status = @blocking libvtkpress.vtkp_reader_open_part(
@@ -96,6 +117,7 @@ end
     KIND = 400
     ARRAY_NAME = 402
     PART_NAME = 403
+    PART_FILE = 404
 end
 
 const NO_ANSWER = typemin(Int32)
@@ -128,6 +150,9 @@ function query_text(handle::ReaderHandle, fact::Fact, index::Int = 0)::String
         text_at(text)
     end
 end
+
+of_each_part(query::Function, handle::ReaderHandle, fact::Fact)::Vector =
+    [query(handle, fact, part) for part in 0:(query_int(handle, PART_COUNT)-1)]
 
 function component_name(handle::ReaderHandle, array::Int, component::Int)::String
     locked(handle) do

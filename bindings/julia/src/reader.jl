@@ -10,16 +10,17 @@ a block or a piece, and iterating goes through them. In a multiblock, `file[name
 | Property                                | Is                                                 |
 |:----------------------------------------|:---------------------------------------------------|
 | `kind`                                  | `"ImageData"`, `"Collection"` and so on            |
-| `point_data`, `cell_data`, `field_data` | Dictionaries of [`StoredArray`](@ref)s             |
+| `point_data`, `cell_data`, `field_data` | Dictionaries of [`LazyArray`](@ref)s               |
 | `point_count`, `cell_count`             | Numbers                                            |
 | `extent`                                | A grid's ranges of indices, which count from 1     |
 | `origin`, `spacing`, `direction`        | Those of an image                                  |
 | `coordinates`                           | The three axes of a rectilinear grid               |
 | `points`                                | Those of a structured grid or a mesh               |
-| `cells`                                 | A vector of cells; for PolyData, four named ones   |
-| `times`, `names`, `depths`              | One for each part; depths nest a multiblock's      |
+| `cells`                                 | A vector of cells; for PolyData, a tuple of four   |
+| `times`, `names`                        | The time and the name of each part                 |
+| `depths`                                | How deep each block is nested, from 0              |
 
-A property that the kind of file lacks is `nothing`.
+The properties from `extent` to `cells` are `nothing` for a kind of file that lacks them.
 """
 struct Reader
     handle::ReaderHandle
@@ -27,17 +28,15 @@ struct Reader
 end
 
 """
-    vtk_open([block], path; hdf5, threads, max_memory)
+    vtk_open([f], path; threads, max_memory)
 
 Open a VTK XML, legacy or VTKHDF file as a [`Reader`](@ref), without reading its arrays. With a
-do-block, return the block's result and close the file. Closing a file also closes its parts.
-
-A path that ends in `.vtkhdf`, `.hdf`, `.hdf5` or `.h5` is taken for VTKHDF. For another name, or
-an index that lists such files, say `hdf5 = true`. Background writes are waited for first.
+do-block, return the block's result and close the file. Closing a file also closes its parts, and
+their arrays can then no longer be read. Background writes are waited for first.
 """
-function vtk_open(path::AbstractString; hdf5::Bool = is_hdf5(String(path)), options...)::Reader
+function vtk_open(path::AbstractString; options...)::Reader
     vtk_wait()
-    return Reader(open_reader(String(path), hdf5, option_text(options)), path)
+    return Reader(open_reader(String(path), option_text(options)), path)
 end
 
 function vtk_open(@nospecialize(block::Function), path::AbstractString; keywords...)::Any
@@ -63,17 +62,14 @@ end
 
 function coordinates_of(handle::ReaderHandle)::Union{NTuple{3,Vector},Nothing}
     query_text(handle, KIND) == RECTILINEAR.name || return nothing
-    return map(name -> Array(StoredArrays(handle, GEOMETRY)[name]), ("x", "y", "z"))
+    return map(name -> Array(LazyArrays(handle, GEOMETRY)[name]), ("x", "y", "z"))
 end
-
-of_each_part(query::Function, handle::ReaderHandle, fact::Fact)::Vector =
-    [query(handle, fact, part) for part in 0:(query_int(handle, PART_COUNT)-1)]
 
 const PROPERTIES = (
     kind = handle -> query_text(handle, KIND),
-    point_data = handle -> StoredArrays(handle, POINT_DATA),
-    cell_data = handle -> StoredArrays(handle, CELL_DATA),
-    field_data = handle -> StoredArrays(handle, FIELD_DATA),
+    point_data = handle -> LazyArrays(handle, POINT_DATA),
+    cell_data = handle -> LazyArrays(handle, CELL_DATA),
+    field_data = handle -> LazyArrays(handle, FIELD_DATA),
     point_count = handle -> query_int(handle, POINT_COUNT),
     cell_count = handle -> query_int(handle, CELL_COUNT),
     extent = handle -> is_grid(handle) ? map(range -> range .+ 1, extent_of(handle)) : nothing,
@@ -81,21 +77,21 @@ const PROPERTIES = (
     spacing = handle -> image_numbers(handle, SPACING, 3),
     direction = direction_of,
     coordinates = coordinates_of,
-    points = handle -> get(StoredArrays(handle, GEOMETRY), "points", nothing),
+    points = handle -> get(LazyArrays(handle, GEOMETRY), "points", nothing),
     cells = read_cells,
     times = handle -> of_each_part(query_real, handle, PART_TIME),
     names = handle -> of_each_part(query_text, handle, PART_NAME),
     depths = handle -> of_each_part(query_int, handle, PART_DEPTH),
 )
 
-Base.propertynames(::Reader)::Tuple = (:path, keys(PROPERTIES)...)
+Base.propertynames(::Reader)::Tuple = keys(PROPERTIES)
 
 Base.getproperty(file::Reader, name::Symbol)::Any =
     haskey(PROPERTIES, name) ? PROPERTIES[name](getfield(file, :handle)) : getfield(file, name)
 
 is_multiblock(file::Reader)::Bool = file.kind == "vtkMultiBlockDataSet"
 
-places_of(file::Reader)::Vector{StoredArrays} = [file.point_data, file.cell_data, file.field_data]
+places_of(file::Reader)::Vector{LazyArrays} = [file.point_data, file.cell_data, file.field_data]
 
 Base.haskey(file::Reader, name::AbstractString)::Bool =
     is_multiblock(file) ? name in file.names : any(arrays -> haskey(arrays, name), places_of(file))
@@ -113,7 +109,7 @@ function Base.getindex(file::Reader, name::AbstractString)::Union{AbstractArray,
 end
 
 Base.getindex(file::Reader, name::AbstractString, place::AbstractFieldData)::AbstractArray =
-    StoredArrays(file.handle, place_of(place))[name]
+    LazyArrays(file.handle, place_of(place))[name]
 
 Base.length(file::Reader)::Int = query_int(file.handle, PART_COUNT)
 Base.firstindex(::Reader)::Int = 1

@@ -24,13 +24,12 @@ end
 vtk_write_array(
     path::AbstractString,
     array::AbstractArray,
-    name::AbstractString = "array";
-    label::AbstractString = name,
+    label::AbstractString = "array";
     options...,
 )::Vector{String} = vtk_write_array(path, (array,), (label,); options...)
 
 """
-    vtk_surface([block], path, xs, ys, zs; options...)
+    vtk_surface([f], path, xs, ys, zs; options...)
 
 Start a `.vtu` of the surface with the heights `zs`, which is a matrix. `xs` and `ys` are vectors
 along its axes, or matrices of its size. It is used like [`vtk_grid`](@ref).

@@ -8,16 +8,16 @@ const POLYDATA_LISTS = (
 )
 
 # A mesh without cells may lack their arrays.
-read_integers(geometry::StoredArrays, name::String)::Vector{Int} =
+read_integers(geometry::LazyArrays, name::String)::Vector{Int} =
     vec(Array{Int}(get(geometry, name, Int[])))
 
-function read_cell_list(geometry::StoredArrays, prefix::String, types::Any)::MeshCells
+function read_cell_list(geometry::LazyArrays, prefix::String, types::Any)::MeshCells
     ids = read_integers(geometry, prefix * "connectivity") .+= 1
     return MeshCells(types, ids, read_integers(geometry, prefix * "offsets"))
 end
 
 function read_cells(handle::ReaderHandle)::Union{AbstractVector,NamedTuple,Nothing}
-    kind, geometry = query_text(handle, KIND), StoredArrays(handle, GEOMETRY)
+    kind, geometry = query_text(handle, KIND), LazyArrays(handle, GEOMETRY)
     if kind == POLYDATA.name
         lists = pairs(POLYDATA_LISTS)
         return NamedTuple(name => read_cell_list(geometry, "$name/", of) for (name, of) in lists)

@@ -86,11 +86,6 @@ function close_under(file::DatasetFile, inherited::String)::Vector{String}
     return copy(file.saved)
 end
 
-"""
-    close(file::VTKPress.VTKFile) -> Vector{String}
-
-Write the file, and return the paths of all that was written for it. See [`vtk_save`](@ref).
-"""
 Base.close(file::Contents)::Vector{String} = close_under(file, "")
 
 extension_of(file::DatasetFile)::String = ".$(file.geometry.kind.extension)"

@@ -92,6 +92,8 @@ is_in_place(@nospecialize(data)) = !isnothing(VTKPress.layout_in_place(data))
         reshape(view(box, 1:6, 1:2), 4, 3),
         0.5:12,
         Doubled(u),
+        view(Symmetric(rand(4, 4)), :, 1:3),
+        view(UpperTriangular(rand(4, 4)), :, 1:3),
         ZeroBased(u),
         RowMatrix.(tuple.(u, v, 2u, 2v)),
         transpose([rand(2, 2) for _ in 1:3, _ in 1:4]),
@@ -123,7 +125,8 @@ end
         expected = permutedims(box[ranges...], order)
         vtk = vtk_grid("random", size(expected)[2:4])
         tuples = VTKPress.as_tuples(layout, vtk.geometry.point_shape, "points")
-        VTKPress.add_view!(vtk, VTKPress.POINT_DATA, "a", VTKPress.view_of(tuples))
+        assignment = VTKPress.Assignment(VTKPress.view_of(tuples), [], "")
+        VTKPress.put_array!(vtk, VTKPress.POINT_DATA, "a", assignment)
         @test values_in(judge(close(vtk)), "point", "a") == vec(expected)
     end
 end
@@ -146,16 +149,40 @@ end
 
 @testset "options of files and of arrays" begin
     p, points = rand(500), rand(3, 500)
-    vtk = vtk_grid("lossy", points, CELLS; abs_error = 0.01, geometry_options = (; store = :f32))
+    geometry_options = (; points = (; store = :f32), cells = (; static = true))
+    vtk = vtk_grid("lossy", points, CELLS; abs_error = 0.01, geometry_options)
     vtk["rounded"] = p
     vtk["exact", abs_error = 0] = p
-    vtk["single", abs_error = 0, store = Float32] = p
+    vtk["single", abs_error = 0, store = :f32] = p
     found = judge(close(vtk))
     @test 0.001 < maximum(abs, values_in(found, "point", "rounded") - p) <= 0.01
     @test values_in(found, "point", "exact") == p
     @test values_in(found, "point", "single") == Float32.(p)
     @test found["points"] == vec(Float32.(points))
     @test judge_array(p, 500)[3] == p # The next file has none of these options.
+end
+
+@testset "an array that is replaced leaves no options or names behind" begin
+    u, vtk = rand(2, 500), vtk_grid("replaced", 500)
+    for name in ("floats", "integers")
+        vtk[name, abs_error = 0.1, component_names = ("a", "b")] = u
+    end
+    vtk["floats"] = u
+    vtk["integers"] = 1:500
+    found = judge(close(vtk))
+    @test values_in(found, "point", "floats") == vec(u)
+    @test values_in(found, "point", "integers") == 1:500
+    @test found["point"]["floats"]["names"] == ["", ""]
+end
+
+@testset "static_mesh compresses the geometry once" begin
+    for static_mesh in (false, true)
+        points = copy(CUBE_POINTS)
+        mesh = vtk_grid(points, CELLS; static_mesh, copy = false)
+        vtk_write("first", mesh)
+        points .+= 1
+        @test judge(vtk_write("second", mesh))["points"] == vec(static_mesh ? CUBE_POINTS : points)
+    end
 end
 
 @testset "padded arrays" begin

@@ -60,6 +60,15 @@ end
     @test close(vtk) == ["next.vti"] && isfile("next.vti")
 end
 
+@testset "a collection that is dropped does not swallow a failure" begin
+    pvd = paraview_collection("dropped")
+    vtk_write_array("missing/a", [1, 2]; mode = :async)
+    finalize(pvd)
+    @test_throws "missing/a.vti" vtk_wait()
+    finalize(pvd)
+    @test !isopen(pvd)
+end
+
 @testset "tasks write and read side by side" begin
     shared = rand(50, 50, 20)
     vtk_write_array("shared", shared)

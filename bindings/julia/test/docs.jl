@@ -10,7 +10,7 @@ manual = Module()
 end
 
 @testset "its files" begin
-    paths = [joinpath(folder, name) for (folder, _, names) in walkdir(".") for name in names]
+    paths = files_below(".")
     @test length(paths) > length(blocks)
     @test all(path -> !isempty(judge(path)), paths)
     @test values_in(judge("flow.vti"), "point", "pressure") == vec(invokelatest(() -> manual.p))

@@ -15,7 +15,10 @@
         ((2, 2), (; rel_eror = 1), "unknown option 'rel-eror'"),
         ((2, 2), (; codec = :zip), "option 'codec'"),
         ((2, 2), (; codec = "none level=3"), "one word"),
+        ((2, 2), (; codec = "", threads = 1), "one word"),
         ((2, 2), (; compress = 99), "option 'level'"),
+        ((points, CELLS), (; geometry_options = (; static = true)), "options for each array"),
+        ((points, CELLS), (; geometry_options = (; point = (; static = true))), "'point'"),
         ((rand(2, 3), rand(3, 2)), (;), "the points: the components have the sizes"),
         ((points', CELLS), (;), "1 to 3 coordinates"),
         ((points[:, 1:4], CELLS), (;), "cell 1"),
@@ -36,17 +39,20 @@
     @test_throws "need 'extents'" pvtk_grid("wrong", 2, 2; part = 1, nparts = 2)
     @test_throws "no part 3 among 2" pvtk_grid("wrong", points, CELLS; part = 3, nparts = 2)
     @test_throws "give the options to" vtk_grid(vtk_multiblock(), 2; rel_error = 0.1)
+    @test_throws "say append = true" paraview_collection("wrong"; restart = true)
     @test isempty(readdir())
 end
 
 @testset "wrong arrays leave the file as it was" begin
     vtk = vtk_grid("kept", 5, 3)
-    vtk["p"] = 1:15
+    vtk["p", component_names = "kept"] = 1:15
+    vtk["s"] = fill("kept", 15)
     for (data, keywords, cause) in Any[
-        (rand(3, 5), (;), "'a'"),
+        (rand(3, 5), (;), "3×5 values do not fit 5×3 points"),
+        (VTKPress.computed(identity, Float64, 3, 5), (;), "3×5 values do not fit 5×3 points"),
         (rand(5, 3, 2), (;), "components come first"),
         (rand(15, 3), (;), "components come first"),
-        (rand(ComplexF64, 15), (;), "array 'a': VTK has no type for ComplexF64"),
+        (rand(ComplexF64, 15), (;), "array 'NAME': VTK has no type for ComplexF64"),
         ([missing; 1:14], (;), "VTK has no type"),
         (Dict(), (;), "is no array"),
         ((), (;), "a tuple must hold"),
@@ -55,22 +61,47 @@ end
         ("a\0b", (;), "NUL"),
         (rand(2, 15), (; component_names = ("x",)), "1 names, 2 components"),
         (rand(15), (; codec = :none), "not on an array"),
-        (1:15, (; abs_error = 1), "for floats"),
-        (VTKPress.padded(rand(4, 15)), (;), "'a'"),
-    ]
-        @test_throws cause setindex!(vtk, data, "a"; keywords...)
+        (rand(15), (; component_names = "a\0b"), "NUL"),
+        (2:16, (; abs_error = 1), "for floats"),
+        (fill("new", 15), (; abs_error = 1), "for floats"),
+        (VTKPress.padded(rand(4, 15)), (;), "'NAME'"),
+    ], name in ("new", "p", "s")
+        @test_throws replace(cause, "NAME" => name) setindex!(vtk, data, name; keywords...)
     end
+    @test_throws "point array 'p'" vtk["p", VTKPointData()] = ["too few"]
+    surface = vtk_surface("surface", 1:5, 1:3, rand(5, 3))
+    @test_throws "3×5 values do not fit 5×3 points" surface["p"] = rand(3, 5)
     @test_throws "array 'p': 14 values do not fit 5×3 points" vtk["p", VTKPointData()] = 1:14
-    @test_throws "point array 'p'" vtk["p"] = rand(3, 5)
     @test_throws VTKPressError vtk[""] = 1:15
     @test_throws "unknown attribute 'Colors'" vtk[VTKPointData()] = "Colors" => "p"
+    @test_throws "given as pairs" vtk[VTKPointData()] = ("Scalars", "p")
     vtk[VTKPointData()] = "Scalars" => "later"
     @test_throws "'later': there is no such array" close(vtk)
     vtk[VTKPointData()] = "Scalars" => "p"
     found = judge(close(vtk))
-    @test keys(found["point"]) == Set(["p"]) && isempty(found["field"])
-    @test values_in(found, "point", "p") == 1:15
+    @test keys(found["point"]) == Set(["p", "s"]) && isempty(found["field"])
+    @test values_in(found, "point", "p") == 1:15 && found["point"]["p"]["names"] == ["kept"]
+    @test values_in(found, "point", "s") == fill("kept", 15)
     @test_throws "kept.vti is closed" vtk["q"] = 1:15
+end
+
+@testset "no step or block overwrites another" begin
+    write_step(pvd, time) = vtk_grid(vtk -> (vtk["p"] = [time, time]; pvd[time] = vtk), "step", 2)
+    paraview_collection("steps") do pvd
+        write_step(pvd, 1)
+        @test_throws "step.vti holds the step at time 1" write_step(pvd, 2)
+    end
+    @test judge("steps.pvd")["times"] == [1] && values_in(judge("step.vti"), "point", "p") == [1, 1]
+
+    files = vtk_multiblock("walls") do vtm
+        vtk_grid(vtk -> vtk["p"] = [1, 1], multiblock_add_block(vtm, "left"), "wall", 2)
+        right = multiblock_add_block(vtm, "right")
+        @test_throws "wall.vti is the file of another block" vtk_grid(identity, right, "wall", 2)
+        @test_throws "stop" vtk_grid(_ -> error("stop"), vtm, 2)
+        vtk_grid(identity, vtm, 2) # It takes the number of the one that has failed.
+    end
+    @test files == ["walls.vtm", "wall.vti", "walls_3.vti"]
+    @test values_in(judge("wall.vti"), "point", "p") == [1, 1]
 end
 
 @testset "failures of files" begin

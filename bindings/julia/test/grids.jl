@@ -110,7 +110,9 @@ end
     @test vtk_save(vtk) == close(vtk) == ["step_0.5.vti"]
     @test !isopen(vtk) && isfile("step_0.5.vti")
     @test close(vtk_grid("Größe 温度.vti", 2)) == ["Größe 温度.vti"]
-    @test (@test_logs (:warn,) close(vtk_grid("other.vtu", 2))) == ["other.vtu.vti"]
+    for path in ("other.vtu", "legacy.vtk")
+        @test (@test_logs (:warn,) close(vtk_grid(path, 2))) == ["$path.vti"]
+    end
     @test judge(close(vtk_grid("new/folder/a", 2; create_folders = true)))["kind"] == "vtkImageData"
 end
 
@@ -133,11 +135,22 @@ end
     end
 end
 
+@testset "a dataset's keywords override those of its multiblock" begin
+    add_array(vtk) = vtk["p"] = repeat(1.0:10, 100)
+    bytes_alone(keywords) = read(only(vtk_grid(add_array, "alone", 1000; keywords...)))
+    levels = [(; compress) for compress in Any[true, false, 0, 6]]
+    for choices in (levels, [(; append = true), (; append = false)]), outer in choices
+        vtm = vtk_multiblock("outer"; outer...)
+        for inner in choices
+            @test read(only(vtk_grid(add_array, vtm, 1000; inner...))) == bytes_alone(inner)
+        end
+    end
+end
+
 @testset "arrays and surfaces in one call" begin
     u, v = rand(3, 4), rand(Float32, 3, 4)
     @test values_in(judge(vtk_write_array("one", u)), "point", "array") == vec(u)
     @test keys(judge(vtk_write_array("one", u, "u"))["point"]) == Set(["u"])
-    @test keys(judge(vtk_write_array("one", u; label = "w"))["point"]) == Set(["w"])
     found = judge(vtk_write_array("two", (u, v), ("u", "v")))
     @test (found["extent"], values_in(found, "point", "v")) == ([0, 2, 0, 3, 0, 0], vec(v))
 

@@ -46,7 +46,7 @@ end
 end
 
 function write_steps(path; keywords...)
-    mesh = vtk_grid(CUBE_POINTS, CELLS; geometry_options = (; static = true))
+    mesh = vtk_grid(CUBE_POINTS, CELLS; static_mesh = true)
     paraview_collection(path; keywords...) do collection
         for time in get(keywords, :restart, 1):3
             mesh["p"] = fill(10.0 * time, 8)
@@ -140,6 +140,20 @@ HAS_HDF5 && @testset "VTKHDF" begin
         @test found["PointData/p"][found["Steps/PointDataOffsets/p"].+1] == [10, 20, 30]
         @test found["Points"] == vec(CUBE_POINTS)
     end
+
+    # Replacing an array with other options changes the order of the arrays.
+    mesh = vtk_grid(CUBE_POINTS, CELLS)
+    paraview_collection("reordered.vtkhdf") do series
+        mesh["a", keep_bits = 20] = fill(1.0, 8)
+        mesh["b"] = fill(2.0, 8)
+        series[1] = mesh
+        mesh["a", keep_bits = 30] = fill(3.0, 8)
+        series[2] = mesh
+    end
+    found = judge("reordered.vtkhdf")
+    @test [found["PointData/$n"][found["Steps/PointDataOffsets/$n"].+1] for n in "ab"] ==
+          [[1, 3], [2, 2]]
+
     @test paraview_collection(series -> add_step(series, 9), "ported.vtkhdf") == ["ported.vtkhdf"]
     @test judge("ported.vtkhdf")["PointData/p"] == fill(9, 6) && !isfile("step_9.vti")
 end

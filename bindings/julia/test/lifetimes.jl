@@ -1,42 +1,12 @@
 # Objects may be dropped in any order, also at exit and with writes in flight.
 
-"Gives the bytes that glibc's malloc has handed out."
-function bytes_in_use()
-    foreach(_ -> GC.gc(), 1:2)
-    counts = @ccall mallinfo2()::NTuple{10,Csize_t}
-    return Int(counts[5] + counts[8])
-end
-
-open_files() = length(readdir("/proc/self/fd"))
-
-function make_and_drop(i)
-    pvd, multiblock = paraview_collection("run$(i % 7)"), vtk_multiblock()
-    vtk = vtk_grid(multiblock, CUBE_POINTS, CELLS)
-    vtk["text"] = "x"^10_000
-    pvd[1] = multiblock
-    vtk_write("borrowed", vtk; mode = :borrow)
-    try
-        vtk_open("absent.vtu")
-    catch
-    end
-    file = vtk_open("run$(i % 7).pvd")
-    step = file[1]
-    block = step[1]
-    @assert length(only(block["text"])) == 10_000
-    # Some are finalized now in a random order, some are closed, and the rest is only dropped.
-    for object in shuffle(Any[pvd, vtk.geometry.handle, file.handle, step.handle, block.handle])
-        rand(Bool) && finalize(object)
-    end
-    foreach(object -> rand(Bool) && close(object), shuffle(Any[pvd, vtk, multiblock, file, step]))
-end
-
 @testset "nothing leaks" begin
-    foreach(make_and_drop, 1:30)
-    bytes, files = bytes_in_use(), open_files()
-    foreach(make_and_drop, 1:300)
-    # The smallest object, a context, takes over 1,000 bytes.
-    @test bytes_in_use() - bytes < 300 * 500
-    @test open_files() == files
+    # The package loads this library instead, and finds all other functions behind it.
+    counting, library = joinpath(mkpath("counting/lib"), "libvtkpress.so"), VTKPress.libvtkpress
+    run(`cc -shared -fPIC -I$ROOT/include -o $counting $(@__DIR__)/counting.c $library
+         -Wl,-rpath,$(dirname(library))`)
+    script = "include($(repr(joinpath(@__DIR__, "dropping.jl"))))"
+    @test withenv(() -> run_script(script), "VTKPRESS_PREFIX" => abspath("counting")) == (0, "")
 end
 
 @testset "an array outlives its reader, and a view its array" begin
@@ -46,9 +16,9 @@ end
         resize!(data, 1_000_000)
     end
     paraview_collection(pvd -> (GC.gc(); fill(-1.0, 10_000); pvd[1] = vtk), "outlived")
-    stored = vtk_open("outlived.pvd")[1]["p"]
+    lazy = vtk_open("outlived.pvd")[1]["p"]
     GC.gc()
-    @test Array(stored) == values_in(judge("resized.vti"), "point", "p") == 1:10_000
+    @test Array(lazy) == values_in(judge("resized.vti"), "point", "p") == 1:10_000
 end
 
 @testset "at exit" begin
@@ -75,18 +45,26 @@ end
     status, output = run_script("""using VTKPress; close(vtk_grid("absent/a", 2; mode = :async))""")
     @test status == 1 && contains(output, "absent/a.vti")
 
+    # Another thread is in the middle of a write to a pipe, and holds a reader's lock as a read
+    # does. Finalizers run last to first, so the pipe is emptied after those of the package.
+    run(`mkfifo pipe.vti`)
     status, output = run_script(
         """
+        last_to_go = finalizer(Ref(0)) do _
+            ccall(:system, Cint, (Cstring,), "cat pipe.vti > busy.vti")
+            Core.println(isopen(file), " ", isopen(vtk))
+        end
         using VTKPress
-        vtk = vtk_grid(200, 200, 50)
-        vtk["p"] = rand(200, 200, 50)
-        file = vtk_open(vtk_write("busy", vtk))
-        rounds = Channel(Inf)
-        Threads.@spawn while true put!(rounds, vtk_write("busier", vtk)) end
-        Threads.@spawn while true Array(file["p"]); yield() end
-        foreach(_ -> take!(rounds), 1:3)
+        file = vtk_open("last.vti")
+        vtk = vtk_grid(100_000; compress = false, block_size = "4K", threads = 2)
+        vtk["a"] = 1:100_000
+        vtk["b"] = 2:100_001
+        Threads.@spawn @lock file.handle.lock vtk_write("pipe.vti", vtk)
+        # Opening the pipe returns once the write has begun, and this end stays open.
+        @ccall gc_safe = true open("pipe.vti"::Cstring, 0::Cint)::Cint
         """;
         threads = "2,1",
     )
-    @test (status, output) == (0, "")
+    @test (status, output) == (0, "true true\n")
+    @test values_in(judge("busy.vti"), "point", "b") == 2:100_001
 end

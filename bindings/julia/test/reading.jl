@@ -26,8 +26,8 @@ end
 
 @testset "indexing is that of arrays" begin
     file = vtk_open("box.vti"; threads = 2)
-    stored = file["u"]
-    @test stored isa AbstractArray{Float32,4} && size(stored) == size(u)
+    lazy = file["u"]
+    @test lazy isa AbstractArray{Float32,4} && size(lazy) == size(u)
     for indices in Any[
         (2, 3, 4, 5),
         (:, 2:5, :, 7),
@@ -35,37 +35,45 @@ end
         (:, 3:2, 1, 1),
         ([true, false, true], 1, 1, 2:4),
         (100,),
+        (:,),
+        (2:3,),
+        (30:7:500,),
+        ([700, 2, 700],),
+        (5:4,),
+        (:, 2, 3:4, 5, 1),
+        (1, 2, 3, 4, :),
+        (1, :, 3, 4, 1:1, 1),
         (CartesianIndex(1, 2, 3, 4),),
     ]
-        @test stored[indices...] == u[indices...]
+        @test lazy[indices...] == u[indices...]
     end
     for _ in 1:50
         box = [range(extrema(rand(1:count, 2))...) for count in size(u)]
-        @test stored[box...] == u[box...]
+        @test lazy[box...] == u[box...]
     end
-    @test_throws BoundsError stored[:, 0:2, 1, 1]
-    @test stored == u && collect(stored) == u && stored .+ 1 == u .+ 1
-    @test maximum(stored) == maximum(u)
-    @test Array{Float64}(stored) == u
+    @test_throws BoundsError lazy[:, 0:2, 1, 1]
+    @test lazy == u && collect(lazy) == u && lazy .+ 1 == u .+ 1
+    @test maximum(lazy) == maximum(u)
+    @test Array{Float64}(lazy) == u
 
     ghosted = zeros(3, 11, 10, 9)
-    read!(stored, view(ghosted, :, 2:10, 2:9, 2:8))
+    read!(lazy, view(ghosted, :, 2:10, 2:9, 2:8))
     @test ghosted[:, 2:10, 2:9, 2:8] == u && count(!iszero, ghosted) == length(u)
-    @test read!(stored, PermutedDimsArray(zeros(Float32, 7, 8, 9, 3), (4, 3, 2, 1))) == u
-    @test read!(stored, Array{Any}(undef, size(u))) == u
-    @test_throws DimensionMismatch read!(stored, zeros(3, 8, 9, 7))
-    @test_throws VTKPressError read!(stored, zeros(Int, size(u)))
+    @test read!(lazy, PermutedDimsArray(zeros(Float32, 7, 8, 9, 3), (4, 3, 2, 1))) == u
+    @test read!(lazy, Array{Any}(undef, size(u))) == u
+    @test_throws DimensionMismatch read!(lazy, zeros(3, 8, 9, 7))
+    @test_throws VTKPressError read!(lazy, zeros(Int, size(u)))
 
-    @test stored.component_names == ["a", "b", "c"] && file["notes"] == ["Größe", ""]
+    @test lazy.component_names == ["a", "b", "c"] && file["notes"] == ["Größe", ""]
     @test file.direction == [0 -1 0; 1 0 0; 0 0 1]
-    @test repr("text/plain", stored) == "3×9×8×7 StoredArray of Float32"
+    @test repr("text/plain", lazy) == "3×9×8×7 LazyArray of Float32"
     @test Dict(file.field_data)["both"][1] == 5
     @test_throws "several places" file["both"]
     @test_throws KeyError file["missing"]
     @test_throws KeyError file.cell_data["u"]
     close(file)
     @test !isopen(file) && repr(file) == "VTK reader of 'box.vti' (closed)"
-    @test_throws "closed" stored[1, 1, 1, 1]
+    @test_throws "closed" lazy[1, 1, 1, 1]
 end
 
 @testset "a box reads only its own blocks" begin
@@ -75,7 +83,7 @@ end
     bytes[end-200] ⊻= 0xff
     write("damaged.vti", bytes)
     vtk_open("damaged.vti") do file
-        @test file["array"][:, :, 1:2] == p[:, :, 1:2]
+        @test file["array"][:, :, 1:2] == p[:, :, 1:2] && file["array"][5:2000] == 5:2000
         @test_throws VTKPressError Array(file["array"])
     end
 end
@@ -85,7 +93,7 @@ end
     vtk_grid(vtk -> (vtk["p"] = p; vtk["c"] = [1, 2]), "flat", [1, 2, 4.0], [0, 3.0])
     vtk_open("flat.vtr") do file
         @test file.coordinates == ([1, 2, 4], [0, 3], [0]) && file.extent == (1:3, 1:2, 1:1)
-        @test Array(file["p"]) == p && Array(file["c"]) == [1; 2;;]
+        @test Array(file["p"]) == p && Array(file["c"]) == [1; 2;;] && file["c"][:] == [1, 2]
     end
     close(vtk_grid("curved", xy; extent = (4:6, 2:3)))
     @test vtk_open(file -> file.points[1:2, 2:3, :], "curved.vts") == xy[:, 2:3, :]
@@ -127,4 +135,28 @@ end
         file[1]
     end
     @test !isopen(step)
+end
+
+HAS_HDF5 && @testset "VTKHDF under another name, and behind an index" begin
+    paraview_collection("listed.vtkhdf.series") do series
+        vtk_grid(vtk -> vtk["p"] = [5, 6], "step.vtkhdf", 2)
+        series[1] = vtk_grid("other.vtkhdf", 3)
+    end
+    @test vtk_open(file -> file[1].point_count, "listed.vtkhdf.series") == 3
+    @test vtk_open(file -> Array(file["p"]), cp("step.vtkhdf", "step.dat")) == [5, 6]
+end
+
+@testset "a loop over steps does not use up the file descriptors" begin
+    step = vtk_grid(2)
+    paraview_collection("long") do pvd
+        for time in 1:400
+            step["p"] = [time, time]
+            pvd[time] = step
+        end
+    end
+    GC.gc()
+    open_files() = length(readdir("/proc/self/fd"))
+    before = open_files()
+    seen = vtk_open(run -> [(step["p"][1], open_files()) for step in run], "long.pvd")
+    @test first.(seen) == 1:400 && maximum(last, seen) - before < 100
 end

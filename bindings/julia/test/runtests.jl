@@ -5,7 +5,8 @@ using LinearAlgebra, Random, Test, TOML, VTKPress
 
 include("support.jl")
 
-const FILES = split("grids arrays copying indexes background reading errors lifetimes docs lint")
+const FILES =
+    split("grids arrays copying indexes background reading errors lifetimes docs releases lint")
 
 @testset verbose = true "VTKPress" begin
     @testset "$name" for name in (isempty(ARGS) ? FILES : ARGS)

@@ -15,6 +15,9 @@ end
 judge(path::String) = ask("read", abspath(path))
 judge(paths::Vector{String}) = judge(first(paths))
 
+files_below(root) =
+    [joinpath(folder, name) for (folder, _, names) in walkdir(root) for name in names]
+
 values_in(found, place, name) = found[place][name]["values"]
 
 "Gives the numbers of an array in the order of a file."
