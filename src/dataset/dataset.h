@@ -87,7 +87,7 @@ struct vtkp_dataset {
     bool has_direction, has_time;
     double time;
     int ghost_layers;
-    /* Of struct vtkp_named_array. The geometry has the points or coordinates, and then every part
+    /* The items are of struct vtkp_named_array. The geometry has the points or coordinates, and then every part
      * of every cell list, all named "cells"; so copying and options need no special case. */
     struct vtkp_name_list arrays[VTKP_PLACES];
     struct vtkp_named_array *active[VTKP_PLACES][VTKP_ROLES]; /* which array has each role */
@@ -97,7 +97,7 @@ struct vtkp_dataset {
 #define VTKP_GHOST_NAME "vtkGhostType"
 #define VTKP_TIME_NAME "TimeValue"
 
-/* By its name in XML, or NULL. */
+/* Returns the kind that has this name in XML, or NULL. */
 const struct vtkp_kind *vtkp_find_kind(const char *name);
 
 /* What each place is called in messages and in XML, and each role in XML. */
@@ -105,7 +105,8 @@ extern const char *const vtkp_place_nouns[VTKP_PLACES];
 extern const char *const vtkp_place_elements[VTKP_PLACES];
 extern const char *const vtkp_role_names[VTKP_ROLES];
 
-/* What messages call the parts of the cells that a user gives. */
+/* What files call the parts of the cells, and what messages call those that a user gives. */
+extern const char *const vtkp_cell_part_names[VTKP_CELL_PARTS];
 extern const char *const vtkp_cell_part_nouns[VTKP_FACES + 1];
 
 VTKP_INLINE int64_t vtkp_array_count(const vtkp_dataset *dataset, int place)
@@ -130,6 +131,13 @@ struct vtkp_named_array *vtkp_array_called(const vtkp_dataset *dataset, int plac
                                            const char *name);
 struct vtkp_named_array *vtkp_active_array(const vtkp_dataset *dataset, int place, int role);
 
+/* Returns how many tuples the arrays of a place have along an axis of so many points. Along a flat
+ * axis there is one layer of cells. */
+VTKP_INLINE int64_t vtkp_tuples_along(int64_t points, int place)
+{
+    return points - (place == VTKP_CELL_DATA && points > 1);
+}
+
 int64_t vtkp_point_count(const vtkp_dataset *dataset);
 int64_t vtkp_cells_in_list(const vtkp_dataset *dataset, int list);
 int64_t vtkp_cell_count(const vtkp_dataset *dataset);
@@ -138,8 +146,13 @@ void vtkp_extent_of(const vtkp_dataset *dataset, int64_t extent[6]);
 /* Tells whether the dataset says that it has ghosts, so that it may well overlap others. */
 bool vtkp_has_ghosts(const vtkp_dataset *dataset);
 
-/* The type in the file. `store` is the context's option. */
-int vtkp_type_to_store(const struct vtkp_named_array *array, int place, int64_t store);
+/* Returns the name of the element that holds a dataset's points or coordinates, or NULL if it has
+ * neither. Sets the number of arrays in that element. */
+const char *vtkp_geometry_element(const vtkp_dataset *dataset, int *arrays);
+
+/* Returns an array's values as a file has them, before rounding. `store` is the context's option. */
+struct vtkp_source vtkp_source_of(const vtkp_dataset *dataset, int place,
+                                  const struct vtkp_named_array *array, int64_t store);
 
 /* A context's bound covers the floats of point and cell data, unless they describe the mesh. */
 struct vtkp_rounding vtkp_rounding_of(const struct vtkp_named_array *array, int place,
@@ -150,7 +163,7 @@ int vtkp_append_array(vtkp_dataset *dataset, int place, const char *name, struct
                       struct vtkp_error *error);
 void vtkp_replace_view(vtkp_dataset *dataset, struct vtkp_named_array *array,
                        struct vtkp_view view);
-/* For an array whose blocks depend on another, which has changed. */
+/* Empties the cache of an array, because it or an array that its blocks depend on has changed. */
 void vtkp_forget_blocks(struct vtkp_named_array *array);
 void vtkp_delete_array(vtkp_dataset *dataset, int place, struct vtkp_named_array *array);
 

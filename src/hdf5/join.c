@@ -14,8 +14,8 @@ static const uint8_t *fetch_resized(const struct vtkp_source *source, int64_t fi
     const struct vtkp_source given = vtkp_reporting_source(source->state, source->error);
     const int64_t from_size = vtkp_type_size(given.type), size = vtkp_type_size(source->type);
     for (int64_t done = 0; done < count; done += BATCH) {
-        int64_t room[BATCH], batch = VTKP_MIN(count - done, (int64_t)BATCH);
-        const uint8_t *ids = given.fetch(&given, first + done, batch, (uint8_t *)room);
+        int64_t scratch_ids[BATCH], batch = VTKP_MIN(count - done, (int64_t)BATCH);
+        const uint8_t *ids = given.fetch(&given, first + done, batch, (uint8_t *)scratch_ids);
         if (!ids)
             return NULL;
         for (int64_t i = 0; i < batch; i++)
@@ -80,7 +80,7 @@ static struct vtkp_tuple_box own_tiles(const struct vtkp_h5_joined *joined)
     for (int64_t i = 0, rows = array->placement.start - joined->first_row;
          i < vtkp_count_shares(array); i++) {
         const struct vtkp_tuple_box box = vtkp_box_of_share(array, i, &rows);
-        for (int side = 0; is_own(array, i) && vtkp_tuples_in(box.lengths) > 0 && side < 3;
+        for (int side = 0; is_own(array, i) && vtkp_box_tuples(box.lengths) > 0 && side < 3;
              side++) {
             low[side] = VTKP_MIN(low[side], box.start[side]);
             high[side] = VTKP_MAX(high[side], box.start[side] + box.lengths[side]);
@@ -106,14 +106,14 @@ static void add_overlaps(const struct vtkp_h5_joined *joined, struct overlap ove
         counts[side] =
             vtkp_divide_up(near.start[side] + near.lengths[side], lengths[side]) - first[side];
     }
-    for (int64_t i = 0; vtkp_tuples_in(near.lengths) > 0 && i < vtkp_tuples_in(counts); i++) {
+    for (int64_t i = 0; vtkp_box_tuples(near.lengths) > 0 && i < vtkp_box_tuples(counts); i++) {
         const int64_t start[3] = { (first[0] + i / counts[2] / counts[1]) * lengths[0],
                                    (first[1] + i / counts[2] % counts[1]) * lengths[1],
                                    (first[2] + i % counts[2]) * lengths[2] };
         overlap.tile = number_of_tile(joined, start);
         const struct vtkp_tuple_box tile = box_of_tile(joined, overlap.tile);
         const struct vtkp_tuple_box common = vtkp_intersect(&tile, &overlap.box);
-        overlap.tuples = vtkp_tuples_in(common.lengths);
+        overlap.tuples = vtkp_box_tuples(common.lengths);
         vtkp_append(overlaps, &overlap, sizeof overlap);
     }
 }
@@ -185,7 +185,7 @@ static int join_in_tiles(struct vtkp_h5_join *join, struct vtkp_h5_joined *joine
                          const struct vtkp_call *call, struct vtkp_array_input *input)
 {
     struct vtkp_shape *shape = &joined->chunked.shape;
-    struct vtkp_tiling *tiling = &joined->tiling;
+    struct vtkp_tile_list *tiling = &joined->tiling;
     vtkp_lengths_as_box(shape, shape->chunk_lengths, tiling->lengths);
     vtkp_lengths_as_box(shape, shape->lengths, joined->tiles_along);
     for (int side = 0; side < 3; side++)

@@ -11,8 +11,9 @@
 #include "io/path.h"
 #include "series/leftovers.h"
 #include "series/step_index.h"
-#include "write/elements.h"
 #include "write/write.h"
+#include "base/decimal.h"
+#include "series/names.h"
 
 /* More digits than any count of steps has; a longer number in a name is no step number. */
 enum { MOST_DIGITS = 15 };
@@ -21,7 +22,7 @@ enum { MOST_DIGITS = 15 };
 
 struct vtkp_series {
     vtkp_context *context;
-    const struct vtkp_series_store *store; /* With one, only its state counts. */
+    const struct vtkp_series_store *store; /* If there is one, only it and its state are used. */
     void *state;
     struct vtkp_buffer path, step_path;
     struct vtkp_step_index index; /* the background's, while it has tasks */
@@ -52,7 +53,7 @@ static bool is_own_file(const vtkp_series *series, const char *file, size_t leng
     const size_t end = stem + (size_t)snprintf(digits, sizeof digits, STEP_NUMBER, number);
     return length > end && memcmp(file, index + folder, stem) == 0 &&
            memcmp(file + stem, digits, end - stem) == 0 &&
-           vtkp_find_word("vti|vtr|vts|vtu|vtp", file + end, length - end) >= 0;
+           vtkp_find_word(VTKP_SERIAL_EXTENSIONS, file + end, length - end) >= 0;
 }
 
 /* A new step's number lies above that of every listed file, so that none is overwritten. */
@@ -63,7 +64,7 @@ static void note_step(vtkp_series *series, const char *file, size_t length, doub
         dot--;
     int64_t number = 0, weight = 1;
     for (size_t at = dot - (dot > 0), digits = 0;
-         at > 0 && digits < MOST_DIGITS && file[at - 1] >= '0' && file[at - 1] <= '9';
+         at > 0 && digits < MOST_DIGITS && vtkp_is_digit(file[at - 1]);
          at--, digits++, weight *= 10)
         number += (file[at - 1] - '0') * weight;
     if (series->may_overwrite && repeats_time(series, time) &&
@@ -251,7 +252,7 @@ static void destroy_listing(struct vtkp_task *task)
     vtkp_release(&((struct listing *)task)->series->context->allocator, task);
 }
 
-/* For the file at step_path. Gives NULL, with the message, on failure. */
+/* Makes the task that lists the file at step_path. On failure it sets the message and gives NULL. */
 static struct listing *new_listing(vtkp_series *series, size_t file, double time)
 {
     const struct vtkp_buffer *path = &series->step_path;

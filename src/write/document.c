@@ -1,10 +1,6 @@
 #include "write/document.h"
 
 #include "dataset/faces.h"
-#include "write/elements.h"
-
-const char *const vtkp_cell_part_names[VTKP_CELL_PARTS] = { "connectivity", "offsets", "types",
-                                                            "faces", "faceoffsets" };
 
 static void add_entry(struct vtkp_document *document, int place, const char *name,
                       struct vtkp_named_array *array, struct vtkp_source source)
@@ -48,7 +44,7 @@ static void add_cell_parts(struct vtkp_document *document, int list, int first)
 
 void vtkp_add_placeholder_faces(struct vtkp_document *document)
 {
-    document->topologies[0].has_token_faces = true;
+    document->topologies[0].has_placeholder_faces = true;
     add_cell_parts(document, 0, VTKP_FACES);
 }
 

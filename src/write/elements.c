@@ -4,24 +4,6 @@
 
 #include "base/number.h"
 #include "base/xml.h"
-#include "io/path.h"
-
-const char *vtkp_geometry_element(const vtkp_dataset *dataset, int *arrays)
-{
-    unsigned flags = dataset->kind->flags;
-    *arrays = flags & VTKP_HAS_COORDINATES ? 3 : 1;
-    if (flags & VTKP_HAS_COORDINATES)
-        return "Coordinates";
-    return flags & VTKP_HAS_POINTS ? "Points" : NULL;
-}
-
-struct vtkp_source vtkp_source_of(const vtkp_dataset *dataset, int place,
-                                  const struct vtkp_named_array *array, int64_t store)
-{
-    bool is_points = place == VTKP_GEOMETRY && dataset->kind->flags & VTKP_HAS_POINTS;
-    return vtkp_view_source(&array->view, vtkp_type_to_store(array, place, store),
-                            is_points ? 3 : vtkp_width(&array->view.array));
-}
 
 void vtkp_print_frame(struct vtkp_buffer *xml, const vtkp_dataset *dataset, const int64_t whole[6])
 {
@@ -98,28 +80,4 @@ void vtkp_end_composite_index(struct vtkp_buffer *xml, const double *time)
         vtkp_print(xml, "  </FieldData>\n");
     }
     vtkp_print(xml, "</VTKFile>\n");
-}
-
-int vtkp_check_extension(const char *path, const char *prefix, const char *extension,
-                         struct vtkp_error *error)
-{
-    static const char known[] = "vti|vtr|vts|vtu|vtp|pvti|pvtr|pvts|pvtu|pvtp|vtm|vthb|pvd|series|"
-                                "vtk|" VTKP_HDF5_EXTENSIONS;
-    if (!path || !*path)
-        return VTKP_REFUSE(error, "the path is %s", path ? "empty" : "NULL");
-    char wanted[8];
-    (void)snprintf(wanted, sizeof wanted, "%s%s", prefix, extension);
-    bool is_hdf5 = strcmp(wanted, "vtkhdf") == 0;
-    if (vtkp_has_extension(path, known) &&
-        !vtkp_has_extension(path, is_hdf5 ? VTKP_HDF5_EXTENSIONS : wanted))
-        return VTKP_REFUSE(error, "the extension must be .%s, or ParaView picks the wrong reader",
-                           wanted);
-    return VTKP_OK;
-}
-
-int vtkp_check_path(const char *path, const char *prefix, const char *extension,
-                    struct vtkp_error *error)
-{
-    int status = vtkp_check_extension(path, prefix, extension, error);
-    return path && *path ? vtkp_blame(error, status, "%s", path) : status;
 }

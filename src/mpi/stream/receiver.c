@@ -213,7 +213,7 @@ static int complete(vtkp_stream *stream, VTKP_UNUSED int peer,
                                : VTKP_OK;
 }
 
-static int make_room(vtkp_stream *stream, double time, vtkp_dataset **dataset)
+static int prepare_to_receive(vtkp_stream *stream, double time, vtkp_dataset **dataset)
 {
     VTKP_TRY(vtkp_unpack_step(stream->context, stream->contributions, stream->channel.peers, time,
                               dataset));
@@ -239,7 +239,7 @@ static int receive_step(vtkp_stream *stream, struct announcement *announcement,
     VTKP_TRY(vtkp_agree(group, receive_descriptions(stream)));
     VTKP_TRY(share_tree(stream));
     /* No outcome may come while any rank fails to take its data, so all must be able to first. */
-    VTKP_TRY(vtkp_agree(group, make_room(stream, announcement->control.time, dataset)));
+    VTKP_TRY(vtkp_agree(group, prepare_to_receive(stream, announcement->control.time, dataset)));
     VTKP_TRY(vtkp_agree(group, receive_arrays(stream, announcement)));
     return vtkp_broadcast(group, announcement, sizeof *announcement);
 }
@@ -338,7 +338,7 @@ int vtkp_stream_forward(vtkp_stream *stream, vtkp_mpi_series *series)
     return first.status;
 }
 
-int64_t vtkp_stream_count(const vtkp_stream *stream, int fact)
+int64_t vtkp_stream_query(const vtkp_stream *stream, int fact)
 {
     return stream ? vtkp_tell_count(&stream->counts, fact) : VTKP_NO_ANSWER;
 }

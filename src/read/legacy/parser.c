@@ -47,12 +47,12 @@ int vtkp_scan_type(struct vtkp_parser *parser, struct vtkp_array_header *header)
     header->type = types[i].type;
     header->stored_type = types[i].stored_type;
     if (header->type == VTKP_STRING)
-        header->spelling = vtkp_word_starts_with(scanner, "variant") ? VTKP_AS_VARIANTS
+        header->encoding = vtkp_word_starts_with(scanner, "variant") ? VTKP_AS_VARIANTS
                            : vtkp_is_ascii(parser)                   ? VTKP_AS_LINES
                                                                      : VTKP_AS_COUNTED;
     if (header->type == VTKP_BIT && vtkp_is_ascii(parser)) {
         header->stored_type = VTKP_INT32;
-        header->spelling = VTKP_AS_FLAGS;
+        header->encoding = VTKP_AS_FLAGS;
     }
     return VTKP_OK;
 }
@@ -205,7 +205,8 @@ static int pass_keys(struct vtkp_scanner *scanner)
     return VTKP_OK;
 }
 
-int vtkp_take_metadata(struct vtkp_parser *parser, struct vtkp_declaration *declaration)
+/* Passes over the METADATA after an array, if there is any, and keeps the names of components. */
+static int take_metadata(struct vtkp_parser *parser, struct vtkp_declaration *declaration)
 {
     struct vtkp_scanner *scanner = parser->scanner;
     if (!accept_line(scanner, "METADATA", 0))
@@ -222,7 +223,7 @@ int vtkp_take_array(struct vtkp_parser *parser, const struct vtkp_array_header *
 {
     struct vtkp_legacy_array model = { .type =
                                            header->stored_type ? header->stored_type : header->type,
-                                       .spelling = header->spelling },
+                                       .encoding = header->encoding },
                              *array;
     if (header->components < 1 || header->components > INT32_MAX ||
         !vtkp_multiply(header->tuples, header->components, &model.run.count) ||
@@ -234,5 +235,5 @@ int vtkp_take_array(struct vtkp_parser *parser, const struct vtkp_array_header *
     VTKP_TRY(vtkp_pass_values(parser, header->name, false, &model));
     VTKP_TRY(vtkp_add_legacy_array(parser, model, &array));
     VTKP_TRY(vtkp_declare_legacy_array(parser, header, array, &declaration));
-    return vtkp_take_metadata(parser, declaration);
+    return take_metadata(parser, declaration);
 }
