@@ -530,9 +530,9 @@ VTKP_API int vtkp_remove_parts(vtkp_dataset *composite);
  * Errors: the one that the dataset keeps; DATA, for a wrong cell, a bound that cannot be kept or a
  * fill that fails; UNSUPPORTED, beyond the format's limits; IO; CANCELLED. */
 
-/* Writes VTK XML; for VTKHDF, see vtkp_hdf5_write(). The file appears whole or not at all, and after
- * a failure an older one is untouched. A device or a FIFO is written to directly, and a symbolic
- * link is followed.
+/* Writes VTK XML; for VTKHDF, see vtkp_hdf5_write(). The file appears whole or not at all, and
+ * after a failure an older one is untouched. A device or a FIFO is written to directly, and a
+ * symbolic link is followed.
  *
  * A multiblock goes to a .vtm, and AMR to a .vthb. Pieces go into one file, or to a .pvtu or the
  * like. An index such as flow.vtm has its files in the folder flow/. */
@@ -639,10 +639,11 @@ typedef struct vtkp_series vtkp_series;
 /* Starts an empty series, replacing any index at `path`. */
 VTKP_API int vtkp_series_create(vtkp_context *context, const char *path, vtkp_series **series);
 
-/* Opens a series whose next step will be at `time`. The steps before that time are kept, so INFINITY
- * keeps all. The others leave the index, and new steps overwrite their files. Without an index at
- * `path`, it starts an empty one. Like creating, it removes what a killed writer of this series has
- * left unfinished. Errors: also DATA, for an index that it cannot understand; that is left alone. */
+/* Opens a series whose next step will be at `time`. The steps before that time are kept, so
+ * INFINITY keeps all. The others leave the index, and new steps overwrite their files. Without an
+ * index at `path`, it starts an empty one. Like creating, it removes what a killed writer of this
+ * series has left unfinished. Errors: also DATA, for an index that it cannot understand; that is
+ * left alone. */
 VTKP_API int vtkp_series_restart(vtkp_context *context, const char *path, double time,
                                  vtkp_series **series);
 
@@ -774,7 +775,7 @@ VTKP_API int vtkp_read_dataset(vtkp_reader *reader, vtkp_dataset **dataset);
  *
  * XML is written with at most one array in memory. For VTKHDF, a series takes one step's mesh and
  * one array, and anything else is read whole. There, the progress callback hears of each read and
- * each write in turn, and not of the whole.
+ * each write in turn, and not of the whole. The report lists no arrays of such a series.
  *
  * A failure leaves an older output as it was. In place, it leaves each dataset with its pieces
  * either old or new. The report's PLAN facts list the files, and with option `dry-run` nothing else
