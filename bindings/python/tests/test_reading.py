@@ -182,6 +182,9 @@ def test_indexes_of_other_programs():
     index = {"file-series-version": "1.0", "files": [{"name": "b.vtkhdf", "time": 3}]}
     Path("b.vtkhdf.series").write_text(json.dumps(index))
     assert np.array_equal(vtkpress.read("b.vtkhdf.series").points, CUBE)
+    files = vtkpress.convert("b.vtkhdf.series", "c.pvd")
+    (step,) = (file.path for file in files if file.path.endswith(".vtp"))
+    assert np.array_equal(point_array(step), samples()["vtp"].point_data["p"])
 
 
 def test_missing_and_damaged_files():
