@@ -1688,12 +1688,13 @@ class Context
             detail::resources_of(dataset));
     }
 
-    /* `shape` is any range of integers, or a list in braces. The slowest axis comes first. */
+    /* `shape` is a container of integers, or a list in braces. The slowest axis comes first. */
     template <class Hid, class Shape = std::initializer_list<detail::Integer>>
     void hdf5_write_array(Hid location, const detail::Text &name, const Array &array,
                           const Shape &shape)
     {
         std::vector<int64_t> lengths;
+        lengths.reserve(std::size(shape));
         for (const detail::Integer length : shape)
             lengths.push_back(length);
         session().check_write(
