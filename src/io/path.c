@@ -125,6 +125,13 @@ int vtkp_make_folder(const char *path, struct vtkp_error *error)
     return vtkp_check_system(error, number == EEXIST ? 0 : number, "create the folder");
 }
 
+const char *vtkp_hint_at_hdf5(const char *path)
+{
+    return vtkp_has_extension(path, VTKP_HDF5_EXTENSIONS)
+               ? "; VTKHDF has calls of its own, such as vtkp_hdf5_write()"
+               : "";
+}
+
 int vtkp_check_extension(const char *path, const char *prefix, const char *extension,
                          struct vtkp_error *error)
 {
@@ -137,8 +144,8 @@ int vtkp_check_extension(const char *path, const char *prefix, const char *exten
     bool is_hdf5 = strcmp(wanted, "vtkhdf") == 0;
     if (vtkp_has_extension(path, known) &&
         !vtkp_has_extension(path, is_hdf5 ? VTKP_HDF5_EXTENSIONS : wanted))
-        return VTKP_REFUSE(error, "the extension must be .%s, or ParaView picks the wrong reader",
-                           wanted);
+        return VTKP_REFUSE(error, "the extension must be .%s, or ParaView picks the wrong reader%s",
+                           wanted, vtkp_hint_at_hdf5(path));
     return VTKP_OK;
 }
 

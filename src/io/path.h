@@ -61,6 +61,9 @@ VTKP_INLINE bool vtkp_has_extension(const char *path, const char *list)
     return vtkp_find_word(list, extension, strlen(extension)) >= 0;
 }
 
+/* Returns what to add to a refusal of this extension: where to turn for VTKHDF, or else "". */
+const char *vtkp_hint_at_hdf5(const char *path);
+
 /* Both refuse a missing path, and one whose extension would make ParaView pick the wrong reader.
  * `prefix` is "p" for a parallel index, or else "". The second also names the path. */
 int vtkp_check_extension(const char *path, const char *prefix, const char *extension,

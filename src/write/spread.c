@@ -15,8 +15,8 @@ static int choose_form(struct vtkp_spread *spread, const char *path, bool is_pie
         if (!path)
             return VTKP_REFUSE(error, "%s takes several files, so it needs a path", kind->name);
         if (!vtkp_has_extension(path, kind->extension))
-            return VTKP_REFUSE(error, "the extension of %s must be .%s", kind->name,
-                               kind->extension);
+            return VTKP_REFUSE(error, "the extension of %s must be .%s%s", kind->name,
+                               kind->extension, vtkp_hint_at_hdf5(path));
         return spread->form == VTKP_BOX_INDEX && root->all_leaves == 0
                    ? VTKP_REFUSE(error, "there is no box at all, which VTK cannot read")
                    : VTKP_OK;

@@ -78,8 +78,14 @@ TEST(cells_of_a_second_type_do_not_silently_replace_the_first)
 TEST(xml_is_not_written_under_a_name_for_hdf5)
 {
     static const char *const paths[] = { "a.vtkhdf", "a.hdf", "a.hdf5", "a.H5" };
-    for (size_t i = 0; i < VTKP_COUNT_OF(paths); i++)
+    vtkp_dataset *multiblock;
+    ASSERT_OK(vtkp_multiblock_create(context, &multiblock));
+    owned(multiblock);
+    for (size_t i = 0; i < VTKP_COUNT_OF(paths); i++) {
         ASSERT_REFUSED(vtkp_write(context, image_of(box_of(2, 1, 1)), paths[i]), "must be .vti");
+        assert_non_null(strstr(vtkp_message(context), "vtkp_hdf5_write()"));
+        ASSERT_REFUSED(vtkp_write(context, multiblock, paths[i]), "vtkp_hdf5_write()");
+    }
 }
 
 TEST(an_index_declares_the_ghost_layers_of_its_model)
