@@ -6,7 +6,8 @@ from environment import ROOT, run
 
 CLASSES = ["CXXRecordDecl", "ClassTemplateDecl"]
 ALIASES = ["TypeAliasDecl", "TypeAliasTemplateDecl"]
-OTHERS = "CXXMethodDecl FunctionDecl FunctionTemplateDecl FieldDecl VarDecl VarTemplateDecl EnumDecl"
+OTHERS = ["CXXMethodDecl", "FunctionDecl", "FunctionTemplateDecl", "EnumDecl"]
+OTHERS += ["FieldDecl", "VarDecl", "VarTemplateDecl"]
 
 
 def syntax_tree():
@@ -22,7 +23,7 @@ def declarations(scope):
     for node in scope.get("inner", []):
         is_public = node["access"] == "public" if node["kind"] == "AccessSpecDecl" else is_public
         is_own = not node.get("isImplicit") and "parentDeclContextId" not in node
-        if is_public and is_own and node["kind"] in CLASSES + ALIASES + OTHERS.split():
+        if is_public and is_own and node["kind"] in CLASSES + ALIASES + OTHERS:
             yield node
 
 

@@ -1,4 +1,5 @@
 """Prints the public names and parameters of the Python package, one fact to a line."""
+import ast
 import enum
 import importlib
 import inspect
@@ -10,6 +11,8 @@ import vtkpress
 
 # The methods with underscores that users call through Python's syntax, or NumPy does.
 PROTOCOLS = "enter exit len iter next getitem setitem delitem contains array call".split()
+# Users get these from the package, or through the classes that derive from them.
+NOT_MADE = ["ArrayReport", "PlannedFile", "StreamFacts", "Dataset", "Mesh"]
 
 
 def is_ours(thing):
@@ -35,7 +38,9 @@ def parameter_lines(name, function):
 
 
 def is_made_by_users(cls, exported):
-    """Others take an object of a private class."""
+    """A constructor that takes an object of a private class is private too."""
+    if cls.__name__ in NOT_MADE:
+        return False
     scope = vars(sys.modules[cls.__init__.__module__])
     words = re.findall(r"\w+", str(getattr(cls.__init__, "__annotations__", {})))
     classes = [scope[word] for word in words if inspect.isclass(scope.get(word))]
@@ -44,16 +49,18 @@ def is_made_by_users(cls, exported):
 
 
 def class_lines(name, cls, exported):
-    for base in cls.__mro__[1:-1]:
-        if (base in exported or not is_ours(base)) and base.__name__ not in ("Generic", "ABC"):
-            yield from [f"{name} derives from {base.__name__}"] * (base.__module__ != "enum")
+    for base in {base for own in filter(is_ours, cls.__mro__) for base in own.__bases__}:
+        if base in exported or not (is_ours(base) or base.__name__ in ["object", "Generic", "ABC"]):
+            yield f"{name} derives from {base.__name__}"
     if issubclass(cls, enum.Enum):
         yield from (f"{name}.{member.name} = {member.value}" for member in cls)
         return
     if is_ours(cls.__init__) and is_made_by_users(cls, exported):
         yield from parameter_lines(name, cls.__init__)
     for base in filter(is_ours, cls.__mro__):
-        attributes = re.findall(r"self\.([a-z]\w*)(?::.*)? = ", inspect.getsource(base))
+        nodes = ast.walk(ast.parse(inspect.getsource(base)))
+        stored = (n for n in nodes if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store))
+        attributes = [node.attr for node in stored if ast.unparse(node.value) == "self"]
         for member in [*vars(base), *vars(base).get("__annotations__", {}), *attributes]:
             if not member.startswith("_") or member in [f"__{word}__" for word in PROTOCOLS]:
                 yield f"{name}.{member}"

@@ -127,16 +127,19 @@ def launcher(is_parallel):
 
 @each_kept("programs/*.py")
 def test_kept_python_programs_run(tmp_path, path):
-    text = path.read_text()
-    for word, add_on in [("vtkhdf", "hdf5"), ("mpi4py", "mpi_hdf5")]:
-        if word in text:
-            need_add_on(add_on)
-    if "mpi4py" in text and not importlib.util.find_spec("mpi4py"):
-        lacking("python3-mpi4py")
-    run(*launcher("mpi4py" in text), sys.executable, "-B", path, cwd=tmp_path, env=IN_PLACE)
+    modules = re.findall(r"^ *(?:import|from) (\w+)", path.read_text(), re.M)
+    for module in set(modules) - {"vtkpress"}:
+        if not importlib.util.find_spec(module):
+            lacking(f"the Python module {module}")
+    is_parallel = "mpi4py" in modules
+    need_add_on("mpi_hdf5" if is_parallel else "hdf5")
+    # Through mpi4py, a failure on one rank ends them all.
+    python = [sys.executable, "-B", *["-m", "mpi4py"] * is_parallel]
+    run(*launcher(is_parallel), *python, path, cwd=tmp_path, env=IN_PLACE)
 
 
-COMPILERS = {".c": ["cc"], ".cpp": ["c++", "-std=c++17"], ".f90": ["gfortran"]}
+CPP = ["c++", "-std=c++17", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX"]
+COMPILERS = {".c": ["cc"], ".cpp": CPP, ".f90": ["gfortran"]}
 ADD_ON_OF = {name: name for name in ["mpi_hdf5", "mpi", "hdf5", "particles"]}
 ADD_ON_OF |= {"link": "mpi", "stream": "mpi"}
 

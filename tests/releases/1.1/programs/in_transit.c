@@ -1,5 +1,6 @@
 /* Ranks write tiles as a multiblock and as AMR, pass arrays around a ring, and stream steps to the
- * last rank. All that is written or sent is checked where it arrives. It needs two ranks or more. */
+ * last rank. All that is written or sent is checked where it arrives. It needs two ranks or more.
+ */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -96,9 +97,10 @@ static void write_blocks(vtkp_dataset *pieces)
 
     for (int step = 0; step < STEPS; step++) {
         vtkp_mpi_series *series;
-        check(step == 0 ? vtkp_mpi_hdf5_series_create(context, MPI_COMM_WORLD, "run.vtkhdf", &series)
-                        : vtkp_mpi_hdf5_series_restart(context, MPI_COMM_WORLD, "run.vtkhdf", step,
-                                                       &series));
+        check(step == 0
+                  ? vtkp_mpi_hdf5_series_create(context, MPI_COMM_WORLD, "run.vtkhdf", &series)
+                  : vtkp_mpi_hdf5_series_restart(context, MPI_COMM_WORLD, "run.vtkhdf", step,
+                                                 &series));
         fill_with_tiles(pieces, step);
         check(vtkp_mpi_series_write(series, blocks, step));
         check(vtkp_mpi_series_close(series));

@@ -62,7 +62,7 @@ static void run(vtkp_context *context, vtkp_series *series, int first, int end)
 static void verify(vtkp_context *context, const char *path)
 {
     const int64_t first[] = { 5, 0, 2 }, count[] = { 1, NY, 1 };
-    double heat[NY], wind[NY][3];
+    double heat[NY] = { 0 }, wind[NY][3] = { { 0 } };
     vtkp_array to_heat = vtkp_packed(VTKP_FLOAT64, heat, NY, 1);
     vtkp_array to_wind = vtkp_packed(VTKP_FLOAT64, wind, NY, 3);
     vtkp_reader *series, *file;
@@ -137,7 +137,8 @@ static void save_and_draw_particles(vtkp_context *context)
     static particle all[PARTICLES];
     double sums[CELLS][4] = { { 0 } };
     for (int i = 0; i < PARTICLES; i++)
-        all[i] = (particle){ (i + 0.5) * CELLS / PARTICLES, { 4 * (i % 2) + sin(i), cos(3 * i) }, 2 };
+        all[i] =
+            (particle){ (i + 0.5) * CELLS / PARTICLES, { 4 * (i % 2) + sin(i), cos(3 * i) }, 2 };
     add_sums(all, PARTICLES, 1, sums);
     vtkp_array x = vtkp_member(VTKP_FLOAT64, &all->x, PARTICLES, 1, sizeof *all);
     vtkp_array v = vtkp_member(VTKP_FLOAT64, all->v, PARTICLES, 2, sizeof *all);
