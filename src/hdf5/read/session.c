@@ -77,8 +77,8 @@ const char *vtkp_h5_print(struct vtkp_h5_session *session, const char *format, .
     return text ? text : "";
 }
 
-struct vtkp_map_entry *vtkp_h5_record(struct vtkp_h5_session *session, enum vtkp_h5_record kind,
-                                      const char *path)
+struct vtkp_map_entry *vtkp_h5_record(struct vtkp_h5_session *session,
+                                      enum vtkp_h5_record_kind kind, const char *path)
 {
     struct vtkp_h5_file *file = session->file;
     struct vtkp_map_entry *entry = vtkp_map_find(&file->records, (int)kind, path);

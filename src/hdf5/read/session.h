@@ -10,7 +10,7 @@
 enum { VTKP_H5_OPEN_DATASETS = 64 };
 
 /* What the map of a file holds under a path. */
-enum vtkp_h5_record { VTKP_H5_DATASET, VTKP_H5_NAMES };
+enum vtkp_h5_record_kind { VTKP_H5_DATASET, VTKP_H5_NAMES };
 
 struct vtkp_h5_file {
     const struct vtkp_input_file *top; /* It owns this struct. */
@@ -69,7 +69,7 @@ VTKP_PRINTF(2, 3)
 const char *vtkp_h5_print(struct vtkp_h5_session *session, const char *format, ...);
 
 /* Gives the entry for a path, whose value is NULL if it is new. */
-struct vtkp_map_entry *vtkp_h5_record(struct vtkp_h5_session *session, enum vtkp_h5_record kind,
-                                      const char *path);
+struct vtkp_map_entry *vtkp_h5_record(struct vtkp_h5_session *session,
+                                      enum vtkp_h5_record_kind kind, const char *path);
 
 #endif
