@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/xml.h"
 #include "io/path.h"
+#include "io/system.h"
 #include "series/json_scanner.h"
 #include "series/pvd_scanner.h"
 
@@ -42,4 +43,15 @@ const struct vtkp_index_format *vtkp_index_format_of(const char *path)
         if (vtkp_has_extension(path, formats[i].extension))
             return &formats[i];
     return &formats[0];
+}
+
+const struct vtkp_index_format *vtkp_format_of_old_index(const char *path)
+{
+    const struct vtkp_index_format *pvd = &formats[0], *named = vtkp_index_format_of(path);
+    FILE *file = named != pvd ? vtkp_os_read_stream(path) : NULL;
+    if (!file)
+        return named;
+    const bool is_xml = getc(file) == '<';
+    (void)fclose(file);
+    return is_xml ? pvd : named;
 }

@@ -34,4 +34,8 @@ struct vtkp_index_format {
 /* The extension decides. Any that is unknown gets a .pvd. */
 const struct vtkp_index_format *vtkp_index_format_of(const char *path);
 
+/* The format in which a restart goes on. Release 1.0 wrote XML even to a path that ends in .series,
+ * and such an index stays XML. */
+const struct vtkp_index_format *vtkp_format_of_old_index(const char *path);
+
 #endif

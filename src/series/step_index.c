@@ -152,6 +152,8 @@ int vtkp_index_check(struct vtkp_step_index *index)
 
 int vtkp_index_start(struct vtkp_step_index *index, vtkp_step_filter keep, void *user, bool sync)
 {
+    if (keep)
+        index->format = vtkp_format_of_old_index(index->path);
     return rewrite(index,
                    (struct rewrite){ keep, user, keep ? INT64_MAX : 0, .may_be_missing = true,
                                      .is_padded = true },

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from binding import Failure
+from environment import ROOT
 from models import library
 from readers import read
 
@@ -84,10 +85,22 @@ def test_a_restart_takes_json_as_people_write_it(tmp_path):
     assert json.loads(path.read_text())["files"][0]["kept"] is True
 
 
+@pytest.mark.parametrize("name", ["run.series", "run.vti.series"])
+@pytest.mark.parametrize("kept", ["closed.pvd", "killed.pvd"])
+def test_a_restart_goes_on_with_the_xml_that_1_0_wrote_under_this_name(tmp_path, kept, name):
+    lib, old, path = library(""), ROOT / "tests/releases/1.0/files" / kept, tmp_path / name
+    path.write_bytes(old.read_bytes())
+    series = lib.series_restart(path, np.inf)
+    lib.series_write(series, image(lib, 7), 100)
+    lib.series_close(series)
+    assert listed(path.rename(tmp_path / "run.pvd")) == [*listed(old), (100, "run_000002.vti")]
+
+
 @pytest.mark.parametrize(
     "text, cause",
     [
-        ("<VTKFile/>", "no list of files"),
+        ("<VTKFile/>", "Collection"),
+        ("[]", "no list of files"),
         ('{"files": [{"name": "a.vti", "time": 0}', "cut short after 1 steps"),
         ('{"files": [{"name": "a.vti", "time": "0"}]}', "step 0: its time is missing"),
         ('{"files": [{"time": 0}]}', "names no file"),
