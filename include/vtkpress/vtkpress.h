@@ -761,8 +761,9 @@ VTKP_API int vtkp_read_box(vtkp_reader *reader, int64_t array, const int64_t fir
  * vtkp_free(). */
 VTKP_API int vtkp_read_all(vtkp_reader *reader, int64_t array, void **bytes, int64_t *size);
 
-/* Reads everything into a new dataset that owns its memory. Bits become UInt8. If the file states
- * an error bound for an array, later writes state it too, until the array is rebound. */
+/* Reads a grid or a mesh with all its arrays into a new dataset that owns its memory. Of a
+ * multiblock, AMR or a series, open a part first. Bits become UInt8. If the file states an error
+ * bound for an array, later writes state it too, until the array is rebound. */
 VTKP_API int vtkp_read_dataset(vtkp_reader *reader, vtkp_dataset **dataset);
 
 /* Writes a file again with the context's options, and keeps everything else in it; see
