@@ -37,7 +37,9 @@ static int take_shape(struct vtkp_shape *shape, int axes, const int64_t *lengths
     return VTKP_OK;
 }
 
-/* A view of scalars may well hold vectors. Then the last axis is very short, or is one too many. */
+/* Guesses whether the last axis holds the components of tuples. The caller may pass vectors as a
+ * view of scalars, so an axis also counts if it is very short, or if a chunk could not have so many
+ * axes of space. */
 static bool ends_in_components(const struct vtkp_shape *shape, int components)
 {
     enum { LONGEST_VECTOR = 4 };
@@ -95,7 +97,7 @@ static int put_block(void *state, struct vtkp_entry *entry, const struct vtkp_bl
     return vtkp_buffer_status(partial, write->call.error);
 }
 
-/* Under that driver a direct chunk write reports success, and corrupts the file. */
+/* Under the MPI-IO driver, a direct chunk write reports success but corrupts the file. */
 static int refuse_parallel_file(struct vtkp_h5 *h5, hid_t location)
 {
     hid_t file = vtkp_h5_check(h5, H5Iget_file_id(location));

@@ -20,7 +20,9 @@ struct conversion {
     vtkp_reader *index;
     struct vtkp_call call;
     struct vtkp_h5_series_file file;
-    struct vtkp_buffer shared; /* It has the values of the one array that is being stored. */
+    /* Point and cell arrays are read into this buffer one at a time, just before they are
+     * stored. */
+    struct vtkp_buffer shared;
     struct vtkp_h5_levels levels;
     int64_t unskipped_parts;
 };
@@ -126,7 +128,8 @@ static int open_parts(const struct conversion *conversion, struct vtkp_scene *sc
     return VTKP_OK;
 }
 
-/* The cause is the context's error. Sound files of the step are skipped with the faulty one. */
+/* Reports every file of a step as skipped, since the sound ones are lost with the faulty one. The
+ * cause is in the context's error. */
 static int report_skipped(const vtkp_reader *index, const struct listed_part *parts, int64_t count)
 {
     vtkp_context *context = index->context;
@@ -221,7 +224,7 @@ static int convert_steps(struct conversion *conversion, struct listed_part *part
     return VTKP_OK;
 }
 
-/* The series grows under a hidden name. */
+/* Writes the series under a hidden name, so that the output appears only when it is complete. */
 static int fill_temporary(struct conversion *conversion, const char *temporary)
 {
     const struct vtkp_call *call = &conversion->call;

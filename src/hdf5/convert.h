@@ -4,8 +4,8 @@
 
 #include <vtkpress/vtkpress.h>
 
-/* The file appears whole or not at all. Of a series, it holds one step's mesh and one array at a
- * time, and stores once whatever is as in the step before. */
+/* The file appears whole or not at all. While a series is converted, only one step's mesh and one
+ * array are in memory. What has not changed since the step before is not stored again. */
 int vtkp_convert_to_vtkhdf(vtkp_reader *reader, const char *path);
 
 #endif

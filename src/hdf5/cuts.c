@@ -3,7 +3,7 @@
 #include "hdf5/cuts.h"
 
 #include "block/chunks.h"
-#include "hdf5/grids.h"
+#include "hdf5/shares.h"
 
 enum {
     /* A smaller chunk takes longer to find than to expand. */
@@ -14,11 +14,13 @@ enum {
     LEAST_PLAIN_ROWS = 1024,
     /* Field data rarely grows. */
     LEAST_FIELD_ROWS = 64,
-    /* Plain padding takes its full size, so a step's last chunk should be at most this part. */
+    /* Uncompressed padding takes its full size on disk. With this many chunks in a step, the
+     * padding of the last one stays small. */
     PLAIN_CHUNKS_PER_STEP = 16,
 };
 
-/* Sets the lengths to those of an even share of the whole, for as many pieces along each axis. */
+/* Sets the lengths to those of a typical piece: each axis is divided evenly, into as many parts as
+ * pieces of the mean length would fit along it. */
 static void take_typical_box(const struct vtkp_h5_array *array, struct vtkp_shape *shape)
 {
     int64_t sums[3] = { 0 }, pieces = 0;
@@ -44,6 +46,8 @@ static void take_typical_box(const struct vtkp_h5_array *array, struct vtkp_shap
             shape->lengths[axis] = VTKP_MIN(2 * shape->lengths[axis], whole.lengths[axis]);
 }
 
+/* Returns the rows of a list that a chunk should be cut for. If the pieces are equal, that is one
+ * piece. Otherwise it is half of the mean piece, so that fewer values lie in shared chunks. */
 static int64_t typical_rows(const struct vtkp_h5_layout *layout, const struct vtkp_h5_array *array,
                             int64_t rows)
 {

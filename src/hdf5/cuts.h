@@ -4,7 +4,7 @@
 
 #include "hdf5/layout.h"
 
-/* Cuts the joined shape of an array. */
+/* Chooses the chunks of `shape`, which is that of the array joined over all its pieces. */
 void vtkp_cut_joined(const struct vtkp_h5_layout *layout, const struct vtkp_h5_array *array,
                      struct vtkp_shape *shape);
 

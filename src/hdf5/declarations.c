@@ -2,9 +2,6 @@
 
 #include "write/likeness.h"
 
-const char *const vtkp_h5_list_names[VTKP_MOST_CELL_LISTS] = { "Vertices", "Lines", "Polygons",
-                                                               "Strips" };
-
 /* The datasets from VTKP_H5_CONNECTIVITY on, and what the report calls them. */
 static const struct {
     const char *dataset, *name;
@@ -18,13 +15,14 @@ static const struct {
     { "PolyhedronOffsets", "polyhedronoffsets" },
 };
 
-/* It follows an array's name. Its component names and its strings come after it. */
+/* In a script, this follows an array's name. The names of the components come next, and then the
+ * strings of a text array. */
 struct declaration {
     int64_t entry, place, type, exact_type, components, roles, is_text, field_tuples;
     int64_t component_names;
 };
 
-/* A step has its time elsewhere. */
+/* A series stores its times under Steps, so the field array of the time is left out. */
 static bool is_left_out(const struct vtkp_h5_layout *layout, const struct vtkp_array_input *input)
 {
     return layout->is_step && input->place == VTKP_FIELD_DATA &&
@@ -37,8 +35,7 @@ static int check_array(const struct vtkp_h5_layout *layout, const struct vtkp_ar
     struct vtkp_error *error = layout->call.error;
     if (is_text && input->place != VTKP_FIELD_DATA)
         return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED, "VTKHDF has strings only as field data");
-    if (strchr(input->name, '/') || strcmp(input->name, ".") == 0)
-        return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED, "HDF5 would take that name for a path");
+    VTKP_TRY(vtkp_check_h5_name(input->name, error));
     if (layout->is_amr && input->place == VTKP_FIELD_DATA && !is_left_out(layout, input))
         return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED, "VTKHDF has no field data on AMR boxes");
     return VTKP_OK;
@@ -141,14 +138,13 @@ static struct vtkp_script_cursor take_strings(struct vtkp_script_cursor *cursor,
 
 static void name_dataset(struct vtkp_h5_layout *layout, struct vtkp_h5_array *array)
 {
-    static const char *const coordinates[] = { "XCoordinates", "YCoordinates", "ZCoordinates" };
     const char *parent = array->unit->path, *name = array->name;
     if (array->place != VTKP_GEOMETRY) {
         parent = vtkp_layout_path(layout, parent, vtkp_place_elements[array->place]);
     } else if (array->unit->kind->flags & VTKP_HAS_COORDINATES) {
         array->purpose = VTKP_H5_COORDINATES;
         array->index = name[0] == 'x' ? 0 : name[0] == 'y' ? 1 : 2;
-        name = coordinates[array->index];
+        name = vtkp_h5_coordinate_names[array->index];
     } else {
         array->purpose = VTKP_H5_POINT_LIST;
         name = "Points";
@@ -183,7 +179,7 @@ static int take_array(struct vtkp_h5_layout *layout, struct vtkp_h5_array *array
     vtkp_take_words(cursor, &declaration, sizeof declaration);
     if ((uint64_t)declaration.place >= VTKP_PLACES || !vtkp_is_type((int)declaration.type) ||
         declaration.components < 1 || declaration.components > INT32_MAX)
-        return VTKP_FAIL(layout->call.error, VTKP_ERROR_DATA, "the log of the steps is damaged");
+        return vtkp_refuse_damaged_log(layout->call.error);
     array->place = (int)declaration.place;
     array->type = (int)declaration.type;
     array->exact_type = (int)declaration.exact_type;
@@ -226,9 +222,7 @@ static void add_cell_array(struct vtkp_h5_layout *layout, struct vtkp_h5_array *
                            const struct vtkp_bundle *bundle, int list, int part)
 {
     const struct vtkp_h5_unit *unit = array->unit;
-    const char *parent = unit->kind->cell_lists > 1
-                             ? vtkp_layout_path(layout, unit->path, vtkp_h5_list_names[list])
-                             : unit->path;
+    const char *parent = vtkp_group_of_cells(layout, unit, list);
     bool is_wide = false;
     for (int64_t i = 0; i < unit->piece_count; i++)
         is_wide |= unit->pieces[i].has_wide_ids != 0;

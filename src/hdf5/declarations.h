@@ -10,7 +10,8 @@
 /* Refuses an array of the document that VTKHDF cannot hold. */
 int vtkp_check_h5_arrays(const struct vtkp_h5_layout *layout, const struct vtkp_document *document);
 
-/* It leaves out the arrays of the cells, which follow from the kind. */
+/* Appends the document's kind, frame and arrays to the script. The arrays of the cells are left
+ * out, because they follow from the kind. */
 void vtkp_declare_document(struct vtkp_buffer *script, const struct vtkp_h5_layout *layout,
                            const struct vtkp_document *document);
 
@@ -21,8 +22,5 @@ int64_t vtkp_take_kind(struct vtkp_h5_unit *unit);
 /* Fills in the unit's arrays, and gives them the shares of this rank's pieces. */
 int vtkp_list_h5_arrays(struct vtkp_h5_layout *layout, struct vtkp_h5_unit *unit,
                         const struct vtkp_bundle *bundle);
-
-/* The groups of PolyData, in the order of its lists of cells. */
-extern const char *const vtkp_h5_list_names[VTKP_MOST_CELL_LISTS];
 
 #endif

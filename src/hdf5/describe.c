@@ -5,8 +5,11 @@
 #include "base/number.h"
 #include "hdf5/declarations.h"
 #include "hdf5/filters.h"
-#include "hdf5/grids.h"
 #include "hdf5/place.h"
+
+/* The groups under Steps. The first three are in the order of the places. */
+static const char *const step_groups[] = { "PointDataOffsets", "CellDataOffsets",
+                                           "FieldDataOffsets", "FieldDataSizes" };
 
 /* ---- Instructions ---- */
 
@@ -46,7 +49,7 @@ static void put_struct(struct vtkp_buffer *script, enum vtkp_h5_action action, c
     vtkp_end_instruction(script, begun);
 }
 
-/* Some rows of a small dataset, whose words follow. */
+/* Says where some rows go in a small dataset. Their values follow in the script. */
 struct rows {
     const char *parent, *name;
     int64_t first, columns;
@@ -77,8 +80,9 @@ static void put_version(struct vtkp_buffer *script, const char *owner, int64_t v
 
 /* ---- Arrays ---- */
 
-/* The group names the array of every role, as in XML, but VTK obeys only the dataset's attribute.
- * That holds one role. It gets the last, since the last ones decide the shape of the cells. */
+/* The group names the array of every role, as in XML, but VTK obeys only an attribute of the
+ * dataset, which holds one role. An array with several gets its last one there, since the last
+ * roles decide the shape of the cells. */
 static void describe_roles(struct vtkp_buffer *script, struct vtkp_h5_layout *layout,
                            const struct vtkp_h5_array *array)
 {
@@ -92,9 +96,9 @@ static void describe_roles(struct vtkp_buffer *script, struct vtkp_h5_layout *la
     }
     struct vtkp_script_cursor names = array->component_names;
     for (int component = 0; names.size > 0; component++) {
-        char attribute[sizeof "ComponentName" + VTKP_NUMBER_CAPACITY];
+        char attribute[sizeof VTKP_H5_COMPONENT_NAME + VTKP_NUMBER_CAPACITY];
         const char *name = vtkp_take_string(&names);
-        (void)snprintf(attribute, sizeof attribute, "ComponentName%d", component);
+        (void)snprintf(attribute, sizeof attribute, VTKP_H5_COMPONENT_NAME "%d", component);
         if (*name)
             put_text(script, array->path, attribute, name);
     }
@@ -122,7 +126,7 @@ static void describe_array(struct vtkp_buffer *script, struct vtkp_h5_layout *la
                            struct vtkp_h5_array *array)
 {
     struct vtkp_h5_placement *placement = &array->placement;
-    if (placement->is_kept)
+    if (placement->is_reused)
         return;
     if (placement->is_new) { /* sink-speed may have dropped the codec since it was placed. */
         placement->filter = vtkp_h5_filter_of(&layout->settings);
@@ -159,8 +163,6 @@ static void describe_grid(struct vtkp_buffer *script, const struct vtkp_h5_unit 
 static void begin_unit(struct vtkp_buffer *script, const struct vtkp_h5_layout *layout,
                        const struct vtkp_h5_unit *unit)
 {
-    static const char *const step_groups[] = { "PointDataOffsets", "CellDataOffsets",
-                                               "FieldDataOffsets", "FieldDataSizes" };
     if (!layout->is_amr)
         put_text(script, unit->path, "Type", unit->kind->name);
     if (vtkp_is_grid_unit(unit))
@@ -195,9 +197,7 @@ static void describe_partitions(struct vtkp_buffer *script, struct vtkp_h5_layou
 {
     put_counts(script, layout, unit, unit->path, "NumberOfPoints", VTKP_H5_POINTS);
     for (int list = 0; list < unit->kind->cell_lists; list++) {
-        const char *parent = unit->kind->cell_lists > 1
-                                 ? vtkp_layout_path(layout, unit->path, vtkp_h5_list_names[list])
-                                 : unit->path;
+        const char *parent = vtkp_group_of_cells(layout, unit, list);
         put_counts(script, layout, unit, parent, "NumberOfCells", VTKP_H5_LIST_CELLS + list);
         put_counts(script, layout, unit, parent, "NumberOfConnectivityIds",
                    VTKP_H5_LIST_IDS + list);
@@ -209,7 +209,7 @@ static void describe_partitions(struct vtkp_buffer *script, struct vtkp_h5_layou
     put_counts(script, layout, unit, unit->path, "NumberOfPolyhedronToFaceIds", VTKP_H5_FACES);
 }
 
-/* A box counts cells. */
+/* VTKHDF gives the bounds of a box in cells, so each upper bound is one less than in points. */
 static void describe_boxes(struct vtkp_buffer *script, const struct vtkp_h5_unit *unit)
 {
     const size_t begun = begin_rows(
@@ -239,19 +239,15 @@ static void describe_time(struct vtkp_buffer *script, const struct vtkp_h5_layou
 static void describe_array_step(struct vtkp_buffer *script, struct vtkp_h5_layout *layout,
                                 const struct vtkp_h5_array *array)
 {
-    static const char *const groups[] = { "PointDataOffsets", "CellDataOffsets",
-                                          "FieldDataOffsets" };
-    static const char *const axes[] = { "XCoordinatesOffsets", "YCoordinatesOffsets",
-                                        "ZCoordinatesOffsets" };
     const char *steps = array->unit->steps;
     const int64_t start = array->placement.start;
     if (array->purpose == VTKP_H5_NAMED)
-        put_offset(script, layout, vtkp_layout_path(layout, steps, groups[array->place]),
+        put_offset(script, layout, vtkp_layout_path(layout, steps, step_groups[array->place]),
                    array->name, start);
     else if (array->purpose == VTKP_H5_POINT_LIST)
         put_offset(script, layout, steps, "PointOffsets", start);
     else if (array->purpose == VTKP_H5_COORDINATES)
-        put_offset(script, layout, steps, axes[array->index], start);
+        put_offset(script, layout, steps, vtkp_h5_coordinate_offset_names[array->index], start);
     else if (array->purpose == VTKP_H5_FIRST_FACE_ARRAY + VTKP_FACE_POINTS)
         put_offset(script, layout, steps, "FaceConnectivityOffsets", start);
     else if (array->purpose == VTKP_H5_FIRST_FACE_ARRAY + VTKP_FACE_ENDS)
@@ -294,7 +290,7 @@ static void describe_mesh_step(struct vtkp_buffer *script, const struct vtkp_h5_
 static void describe_unit_step(struct vtkp_buffer *script, struct vtkp_h5_layout *layout,
                                const struct vtkp_h5_unit *unit)
 {
-    if (!unit->keeps_cells)
+    if (!unit->reuses_cells)
         put_struct(script, VTKP_H5_NOTE, unit->path, &unit->state, sizeof unit->state);
     if (layout->is_amr) {
         put_offset(script, layout, unit->steps, "NumberOfAMRBoxes", unit->piece_count);
@@ -325,9 +321,9 @@ static void describe_unit(struct vtkp_buffer *script, struct vtkp_h5_layout *lay
         begin_unit(script, layout, unit);
     if (!layout->is_amr && unit->state.version != unit->earlier.version)
         put_version(script, unit->path, unit->state.version);
-    if (!unit->keeps_cells && layout->is_amr)
+    if (!unit->reuses_cells && layout->is_amr)
         describe_boxes(script, unit);
-    else if (!unit->keeps_cells && !vtkp_is_grid_unit(unit))
+    else if (!unit->reuses_cells && !vtkp_is_grid_unit(unit))
         describe_partitions(script, layout, unit);
     if (block->has_time && !layout->is_step && !layout->is_amr)
         put_row(script, (struct rows){ unit->path, "FieldData/" VTKP_TIME_NAME, .is_real = true },

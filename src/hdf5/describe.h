@@ -1,4 +1,4 @@
-/* Writes the script for all of a VTKHDF file, or of one step, but its chunks. */
+/* Writes the script that describes a VTKHDF file or one step, apart from where its chunks lie. */
 #ifndef VTKP_HDF5_DESCRIBE_H
 #define VTKP_HDF5_DESCRIBE_H
 

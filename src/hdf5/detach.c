@@ -2,12 +2,12 @@
 
 #include "block/sweep.h"
 
-/* So many values are worth a task. */
+/* Each task copies this many values, which outweighs the cost of starting it. */
 enum { PART = 1 << 16 };
 
 struct copying {
     int mode;
-    struct vtkp_view *views; /* It has the new one for each share of an array. */
+    struct vtkp_view *views; /* Each share of the array gets a new view here. */
 };
 
 static int64_t size_of_copy(int mode, const struct vtkp_entry *share)
@@ -58,8 +58,7 @@ static struct vtkp_view new_view(struct vtkp_h5_layout *layout, const struct vtk
 static int detach_array(struct vtkp_h5_layout *layout, const struct vtkp_h5_array *array,
                         struct vtkp_buffer *copies)
 {
-    const struct vtkp_contents shares = { layout->settings, array->shares, array->share_count,
-                                          NULL };
+    const struct vtkp_contents shares = vtkp_own_shares(layout, array);
     struct copying copying = { layout->call.mode,
                                vtkp_layout_take(layout, shares.count, sizeof(struct vtkp_view)) };
     for (int64_t i = 0; copying.views && i < shares.count; i++) {
@@ -80,7 +79,7 @@ static int detach_array(struct vtkp_h5_layout *layout, const struct vtkp_h5_arra
 
 static bool has_chunks_to_store(const struct vtkp_h5_array *array)
 {
-    return !array->placement.is_kept && !array->is_text;
+    return !array->placement.is_reused && !array->is_text;
 }
 
 int vtkp_detach_layout(struct vtkp_h5_layout *layout, struct vtkp_buffer *copies)
@@ -91,7 +90,9 @@ int vtkp_detach_layout(struct vtkp_h5_layout *layout, struct vtkp_buffer *copies
         for (int64_t i = 0; has_chunks_to_store(array) && i < array->share_count; i++)
             size = VTKP_MIN(size + size_of_copy(layout->call.mode, &array->shares[i]),
                             VTKP_LARGEST_ARRAY);
-    if (copies->capacity / 2 > (size_t)size) /* The first step has had the mesh too. */
+    /* A buffer that is far too large, as after a first step that also stored the mesh, is given
+     * back. */
+    if (copies->capacity / 2 > (size_t)size)
         vtkp_buffer_free(copies);
     if ((int64_t)(size_t)size != size || !vtkp_buffer_reuse(copies, (size_t)size))
         return VTKP_OUT_OF_MEMORY(layout->call.error);

@@ -14,11 +14,9 @@ static struct vtkp_h5_driver *driver_of(const H5FD_t *file)
     return ((const struct handle *)file)->driver;
 }
 
-static H5FD_t *open_handle(const char *name, unsigned flags, hid_t access, haddr_t limit)
+static H5FD_t *open_handle(VTKP_UNUSED const char *name, VTKP_UNUSED unsigned flags, hid_t access,
+                           VTKP_UNUSED haddr_t limit)
 {
-    (void)name;
-    (void)flags;
-    (void)limit;
     struct vtkp_h5_driver *const *driver = H5Pget_driver_info(access);
     struct handle *handle = H5allocate_memory(sizeof *handle, true);
     if (handle)
@@ -31,23 +29,21 @@ static herr_t close_handle(H5FD_t *file)
     return H5free_memory(file);
 }
 
-static haddr_t get_end(const H5FD_t *file, H5FD_mem_t type)
+static haddr_t get_end(const H5FD_t *file, VTKP_UNUSED H5FD_mem_t type)
 {
-    (void)type;
     return driver_of(file)->end;
 }
 
-/* Space is never given back, as what lies below the end may be another's. */
-static herr_t set_end(H5FD_t *file, H5FD_mem_t type, haddr_t end)
+/* The end never moves back, because the space below it may hold chunks or another tree of
+ * metadata. */
+static herr_t set_end(H5FD_t *file, VTKP_UNUSED H5FD_mem_t type, haddr_t end)
 {
-    (void)type;
     driver_of(file)->end = VTKP_MAX(driver_of(file)->end, end);
     return 0;
 }
 
-static haddr_t give_space(H5FD_t *file, H5FD_mem_t type, hid_t transfer, hsize_t size)
+static haddr_t give_space(H5FD_t *file, H5FD_mem_t type, VTKP_UNUSED hid_t transfer, hsize_t size)
 {
-    (void)transfer;
     struct vtkp_h5_driver *driver = driver_of(file);
     if (type == H5FD_MEM_DRAW && driver->next_chunk)
         return driver->next_chunk;
@@ -78,11 +74,11 @@ static size_t old_bytes(const struct vtkp_h5_driver *driver, haddr_t address, si
     return address < tail ? (size_t)VTKP_MIN((haddr_t)size, tail - address) : 0;
 }
 
-/* HDF5 cannot close a file that it has failed to write, so a lack of memory is told afterwards. */
-static herr_t write_bytes(H5FD_t *file, H5FD_mem_t type, hid_t transfer, haddr_t address,
-                          size_t size, const void *bytes)
+/* HDF5 cannot close a file that it has failed to write. So this hides a lack of memory, and
+ * vtkp_close_driver() reports it. */
+static herr_t write_bytes(H5FD_t *file, H5FD_mem_t type, VTKP_UNUSED hid_t transfer,
+                          haddr_t address, size_t size, const void *bytes)
 {
-    (void)transfer;
     struct vtkp_h5_driver *driver = driver_of(file);
     if (type == H5FD_MEM_DRAW && driver->next_chunk) {
         bool is_in_place = address == driver->next_chunk;
@@ -128,11 +124,9 @@ static void overlay(struct vtkp_h5_patch patch, const uint8_t *bytes, struct vtk
 }
 
 /* HDF5 may read on past the end of an object. */
-static herr_t read_bytes(H5FD_t *file, H5FD_mem_t type, hid_t transfer, haddr_t address,
-                         size_t size, void *bytes)
+static herr_t read_bytes(H5FD_t *file, VTKP_UNUSED H5FD_mem_t type, VTKP_UNUSED hid_t transfer,
+                         haddr_t address, size_t size, void *bytes)
 {
-    (void)type;
-    (void)transfer;
     const struct vtkp_h5_driver *driver = driver_of(file);
     const struct vtkp_h5_patch wanted = { (int64_t)address, (int64_t)size };
     const size_t old = driver->is_reopened ? old_bytes(driver, address, size) : 0;
@@ -155,7 +149,7 @@ static const H5FD_class_t driver_class = {
     .version = H5FD_CLASS_VERSION,
 #endif
 #if H5_VERSION_GE(1, 13, 0)
-    .value = 511, /* of those that need no registering */
+    .value = 511, /* It lies in the range that needs no registration. */
 #endif
     .name = "vtkpress",
     .maxaddr = INT64_MAX,

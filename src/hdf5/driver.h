@@ -10,10 +10,10 @@
 #include "hdf5/objects.h"
 #include "io/input.h"
 
-/* The superblock has this size from HDF5 1.8 on, and chunks start at the second number. */
+/* The first is the size of the superblock from HDF5 1.8 on. The second is where chunks start. */
 enum { VTKP_H5_SUPERBLOCK = 48, VTKP_H5_HEAD = 2048 };
 
-/* Its bytes follow it. */
+/* A change to metadata that is on the disk already. In the list of patches, its bytes follow it. */
 struct vtkp_h5_patch {
     int64_t position, size;
 };
@@ -21,7 +21,7 @@ struct vtkp_h5_patch {
 struct vtkp_h5_driver {
     uint8_t superblock[VTKP_H5_SUPERBLOCK];
     struct vtkp_buffer tail;
-    int64_t tail_position; /* where the chunks end */
+    int64_t tail_position; /* The chunks end here, and new metadata starts. */
     /* To reopen metadata, set the superblock, the flag, and the file that has the rest. */
     bool is_reopened;
     const struct vtkp_input *input;
@@ -35,10 +35,12 @@ struct vtkp_h5_driver vtkp_new_driver(const struct vtkp_allocator *allocator,
                                       int64_t tail_position);
 void vtkp_free_driver(struct vtkp_h5_driver *driver);
 
-/* `is_recent` asks for the format of HDF5 1.10. Close it whatever has failed. */
+/* Opens an HDF5 file on the driver. `is_recent` asks for the format of HDF5 1.10. The driver must
+ * be closed even after a failure. */
 void vtkp_open_driver(struct vtkp_h5 *h5, struct vtkp_h5_driver *driver, bool is_recent);
 void vtkp_close_driver(struct vtkp_h5 *h5, struct vtkp_h5_driver *driver);
 
+/* Enters a chunk that already lies at `position` into the dataset's index, without writing it. */
 void vtkp_list_chunk(struct vtkp_h5 *h5, struct vtkp_h5_driver *driver, hid_t dataset,
                      const struct vtkp_shape *shape, int64_t chunk, int64_t position, size_t size);
 

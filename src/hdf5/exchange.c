@@ -2,7 +2,8 @@
 
 #include "base/number.h"
 
-/* The bytes that go one way, with a size and then a position for each rank. */
+/* The bytes that this rank sends, or those that it receives. `positions` has the place of the next
+ * transfer for each rank. */
 struct direction {
     struct vtkp_h5_messages messages;
     int64_t *positions;

@@ -4,10 +4,11 @@
 
 #include "hdf5/join.h"
 
-/* Both ranks list what passes between them in the same order. */
+/* A box of values that passes between two ranks. Both list their transfers in the same order, so
+ * the messages need no headers. */
 struct vtkp_h5_transfer {
     struct vtkp_h5_joined *joined;
-    int64_t rank; /* It is the other one. */
+    int64_t rank; /* It is the rank at the other end. */
     struct vtkp_tuple_box box;
     bool is_sent;
     struct vtkp_fragment share; /* A sender takes the values from here. */

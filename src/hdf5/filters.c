@@ -37,7 +37,8 @@ herr_t vtkp_h5_register_delta(void)
     return H5Zregister(&filter);
 }
 
-/* A plugin that is loaded leaves finished parameters as they are, as it must for h5repack. */
+/* The parameters of H5Z-ZFP are computed here, so that writing needs no plugin. If one is loaded,
+ * it leaves finished parameters as they are, as it must for h5repack. */
 static hid_t zfp_properties(struct vtkp_h5 *h5, const struct vtkp_shape *shape, double max_error)
 {
     struct vtkp_shape one = *shape; /* A dataset that grows may have no chunk yet. */

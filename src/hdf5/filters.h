@@ -13,7 +13,8 @@ enum vtkp_h5_filter vtkp_h5_filter_of(const struct vtkp_settings *settings);
 /* Returns the properties of a new dataset. It is chunked unless the shape has no chunks. */
 hid_t vtkp_h5_storage(struct vtkp_h5 *h5, const struct vtkp_h5_placement *placement);
 
-/* With it, a file does not depend on HDF5_PLUGIN_PATH, and the host can read what it wrote. */
+/* Registers the delta filter with HDF5, so that what is written does not depend on
+ * HDF5_PLUGIN_PATH, and the host program can read it back. */
 herr_t vtkp_h5_register_delta(void);
 
 #endif

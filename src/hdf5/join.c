@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "hdf5/exchange.h"
-#include "hdf5/grids.h"
+#include "hdf5/shares.h"
 
 /* ---- Ids of another width than their dataset's ---- */
 
@@ -38,7 +38,7 @@ static struct vtkp_source source_of_share(const struct vtkp_h5_array *array, int
 
 struct overlap {
     int64_t tile, piece, tuples;
-    struct vtkp_tuple_box box; /* It is that of the whole share. */
+    struct vtkp_tuple_box box; /* It is the box of the piece's whole share. */
 };
 
 static int compare_overlaps(const void *first, const void *second)
@@ -118,7 +118,8 @@ static void add_overlaps(const struct vtkp_h5_joined *joined, struct overlap ove
     }
 }
 
-/* The overlaps are all those of one tile. */
+/* Gives a tile to the rank whose piece fills most of it, and lists the transfers that this causes.
+ * `overlaps` has all pieces that touch the tile. */
 static void assign_tile(struct vtkp_h5_join *join, struct vtkp_h5_joined *joined,
                         const struct overlap *overlaps, int64_t count)
 {
@@ -180,7 +181,7 @@ static int assign_tiles(struct vtkp_h5_join *join, struct vtkp_h5_joined *joined
 
 /* ---- Entries ---- */
 
-/* Makes the entry that of an array whose shape is its tiles, one on top of the other. */
+/* Makes the entry read the tiles that this rank owns, stacked along the first axis as one array. */
 static int join_in_tiles(struct vtkp_h5_join *join, struct vtkp_h5_joined *joined,
                          const struct vtkp_call *call, struct vtkp_array_input *input)
 {
@@ -213,7 +214,7 @@ static int64_t chunks_across(const struct vtkp_shape *shape)
     return chunks;
 }
 
-/* Leaves in the shape what this write adds to the dataset, from the start of a chunk on. */
+/* Narrows the shape to what this write adds to the dataset, counted from the start of a chunk. */
 static void take_new_rows(struct vtkp_h5_joined *joined)
 {
     const struct vtkp_h5_placement *placement = &joined->array->placement;
@@ -248,7 +249,7 @@ static int add_entry(struct vtkp_h5_join *join, struct vtkp_h5_layout *layout, i
         vtkp_spans_grid(array) || array->is_text
             ? 0
             : array->placement.start % shape->chunk_lengths[0] + vtkp_holds_offsets(array);
-    if (array->placement.is_kept || array->is_text || array->share_count == 0 ||
+    if (array->placement.is_reused || array->is_text || array->share_count == 0 ||
         vtkp_values_from(shape, 0) == 0) {
         *shape = (struct vtkp_shape){ input->source.type, 1, .chunk_lengths = { 1 } };
         input->source.values = array->is_text ? input->source.values : 0;

@@ -12,11 +12,10 @@
 struct vtkp_h5_joined {
     const struct vtkp_h5_array *array;
     struct vtkp_chunked chunked;
-    struct vtkp_tile_list
-        tiling; /* It has no tiles if one piece has all chunks, or this rank none. */
+    /* The list is empty if one piece has all chunks, or if this rank has none. */
+    struct vtkp_tile_list tiling;
     struct vtkp_buffer tiles, fragments;
-    /* These are the first row of the array's first chunk, and that chunk's number in the dataset.
-     */
+    /* The first chunk of this write starts at this row, and has this number in the dataset. */
     int64_t first_row, first_chunk;
     int64_t tiles_along[3];
 };
@@ -27,8 +26,8 @@ struct vtkp_h5_join {
     struct vtkp_buffer transfers, received;
 };
 
-/* The arrays have been placed. The contents are left to be prepared. Free the join whatever the
- * status. */
+/* Joins the arrays that are due, which must have been placed. The caller then prepares the
+ * contents, and frees the join whatever the status. */
 int vtkp_join_h5_arrays(struct vtkp_h5_join *join, struct vtkp_h5_layout *layout);
 void vtkp_free_join(struct vtkp_h5_join *join);
 

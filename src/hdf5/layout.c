@@ -20,6 +20,21 @@ const char *vtkp_layout_path(struct vtkp_h5_layout *layout, const char *parent, 
     return path ? path : "";
 }
 
+const char *vtkp_group_of_cells(struct vtkp_h5_layout *layout, const struct vtkp_h5_unit *unit,
+                                int list)
+{
+    return unit->kind->cell_lists > 1
+               ? vtkp_layout_path(layout, unit->path, vtkp_h5_list_names[list])
+               : unit->path;
+}
+
+int vtkp_check_h5_name(const char *name, struct vtkp_error *error)
+{
+    if (strchr(name, '/') || strcmp(name, ".") == 0)
+        return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED, "HDF5 would take that name for a path");
+    return VTKP_OK;
+}
+
 int vtkp_blame_h5_unit(const struct vtkp_h5_layout *layout, int status,
                        const struct vtkp_h5_unit *unit)
 {

@@ -1,23 +1,27 @@
-/* A dataset of any ranks, laid out as the groups and datasets of a VTKHDF file or of one step.
+/* A dataset, from one rank or many, laid out as the groups and datasets of a VTKHDF file or of one
+ * step.
  *
- * Every rank knows all of it, but has values only for its own pieces. Once it is made, only the
- * sources of those still point into the dataset. */
+ * A unit is a group that holds one mesh or grid, in any number of pieces. A share is one piece's
+ * part of an array. Every rank knows the whole layout, but has values only for its own pieces. Once
+ * the layout is made, only the sources of the shares still point into the dataset.
+ *
+ * A struct that "has only words" consists of 64-bit integers and doubles, so that it can be put
+ * into a script or sent between ranks. */
 #ifndef VTKP_HDF5_LAYOUT_H
 #define VTKP_HDF5_LAYOUT_H
 
 #include "base/arena.h"
 #include "block/tiles.h"
 #include "hdf5/history.h"
+#include "hdf5/names.h"
 #include "hdf5/placement.h"
 #include "hdf5/polyhedra.h"
 #include "hdf5/ranks.h"
 #include "write/bundle.h"
 
-#define VTKP_H5_ROOT "/VTKHDF"
 #define VTKP_H5_ASSEMBLY VTKP_H5_ROOT "/Assembly"
 
-/* The versions of the format that brought something, as ten times the major plus the minor number.
- */
+/* The versions of VTKHDF that added a feature, as ten times the major plus the minor number. */
 enum {
     VTKP_H5_FIRST_VERSION = 10,
     VTKP_H5_STEPS_VERSION = 20, /* It also brought PolyData. */
@@ -27,7 +31,7 @@ enum {
     VTKP_H5_GRIDS_VERSION = 27
 };
 
-/* What a piece has so many of. The last two come once for each list of cells. */
+/* The counts of a piece. The last two come once for each list of cells. */
 enum vtkp_h5_count {
     VTKP_H5_POINTS,
     VTKP_H5_CELLS,
@@ -49,13 +53,15 @@ struct vtkp_h5_frame {
     double origin[3], spacing[3], direction[9];
 };
 
-/* What a step has made of a unit. It has only words, and a series keeps it as a note. */
+/* The state of a unit after a step. It has only words, and a series stores it as a note. */
 struct vtkp_h5_unit_state {
     struct vtkp_digest frame, cells;
     int64_t version;
     int64_t has_faces, has_many_parts, named_arrays;
-    int64_t first_part, parts_end; /* These are rows of the lists that count a piece's cells. */
-    /* These are rows that VTK takes to come before the step's cells and faces, and their ends. */
+    /* The step's partitions take these rows of NumberOfPoints and the like. */
+    int64_t first_part, parts_end;
+    /* The step's cells and faces start at these rows, as VTK counts them, and its cells end at
+     * `cell_ends`. */
     int64_t first_cells[VTKP_MOST_CELL_LISTS], cell_ends[VTKP_MOST_CELL_LISTS], first_face;
 };
 
@@ -63,7 +69,7 @@ struct vtkp_h5_unit_state {
 struct vtkp_h5_unit {
     int64_t node;
     int level;                    /* It is -1 outside AMR. */
-    const char *path, *steps;     /* The second is the group with its offsets in time. */
+    const char *path, *steps;     /* `steps` is the group with the offsets of each step. */
     const struct vtkp_kind *kind; /* It is NULL while no piece has been seen. */
     struct vtkp_script_cursor declarations;
     struct vtkp_h5_frame frame;
@@ -73,16 +79,16 @@ struct vtkp_h5_unit {
     int64_t whole[6], dims[3];                /* They are those of a grid, as the file has it. */
     struct vtkp_h5_array *arrays;
     int64_t array_count;
-    /* Placing sets the rest, on rank 0 alone. Only `has_faces` is known to all from the start. */
+    /* Placing sets the rest, on rank 0 alone. Only `state.has_faces` is known on all ranks. */
     struct vtkp_h5_unit_state state, earlier;
-    bool is_new, keeps_cells;
+    bool is_new, reuses_cells;
 };
 
 enum vtkp_h5_purpose {
     VTKP_H5_NAMED, /* point, cell or field data */
     VTKP_H5_POINT_LIST,
     VTKP_H5_COORDINATES,
-    /* The rest describe the cells, and are stored or kept together. */
+    /* The rest describe the cells, and are stored or reused together. */
     VTKP_H5_CONNECTIVITY,
     VTKP_H5_OFFSETS,
     VTKP_H5_TYPES,
@@ -107,7 +113,8 @@ struct vtkp_h5_array {
     int64_t roles, field_tuples;
     bool is_text;
     struct vtkp_script_cursor component_names, strings;
-    /* Each own piece has a share of it. Of field data, only the first piece of all has. */
+    /* Each piece of this rank has a share. Field data has just one, in the first piece of all
+     * ranks. */
     struct vtkp_entry *shares;
     int64_t share_count;
     struct vtkp_range range;
@@ -126,7 +133,7 @@ struct vtkp_h5_block {
 struct vtkp_h5_step {
     int64_t number;
     double time;
-    const struct vtkp_h5_history *history; /* It is NULL but on rank 0 after the first step. */
+    const struct vtkp_h5_history *history; /* Only rank 0 has it, and only after the first step. */
 };
 
 struct vtkp_h5_layout {
@@ -139,7 +146,8 @@ struct vtkp_h5_layout {
     struct vtkp_h5_unit *units;
     struct vtkp_h5_array *arrays;
     int64_t block_count, unit_count, array_count;
-    /* Measuring, placing and joining act on these arrays. At first, they are all. */
+    /* Measuring, placing and joining act on the arrays that are due. Those are all of them, unless
+     * a conversion stores them one at a time. */
     struct vtkp_h5_array **due;
     int64_t due_count;
     struct vtkp_polyhedra *polyhedra; /* It has one for each leaf. */
@@ -151,9 +159,17 @@ struct vtkp_h5_layout {
 
 void vtkp_free_layout(struct vtkp_h5_layout *layout);
 
-/* Both take from the layout's arena, and note a failure there. The second then gives "". */
+/* Both allocate from the layout's arena. If memory runs out, they return NULL and "" respectively,
+ * and vtkp_layout_status() reports it. */
 void *vtkp_layout_take(struct vtkp_h5_layout *layout, int64_t count, size_t size);
 const char *vtkp_layout_path(struct vtkp_h5_layout *layout, const char *parent, const char *name);
+
+/* Returns the path of the group that holds one of a unit's lists of cells. */
+const char *vtkp_group_of_cells(struct vtkp_h5_layout *layout, const struct vtkp_h5_unit *unit,
+                                int list);
+
+/* Refuses a name of an array or block that cannot be the name of an HDF5 object. */
+int vtkp_check_h5_name(const char *name, struct vtkp_error *error);
 
 /* Puts the names of the array and its block before the message of a failure. Returns `status`. */
 int vtkp_blame_h5_unit(const struct vtkp_h5_layout *layout, int status,
@@ -164,6 +180,13 @@ int vtkp_blame_h5_array(const struct vtkp_h5_layout *layout, int status,
 VTKP_INLINE int vtkp_layout_status(const struct vtkp_h5_layout *layout)
 {
     return layout->lacks_memory ? VTKP_OUT_OF_MEMORY(layout->call.error) : VTKP_OK;
+}
+
+/* Returns this rank's shares of an array, in the form that the pipeline takes. */
+VTKP_INLINE struct vtkp_contents vtkp_own_shares(const struct vtkp_h5_layout *layout,
+                                                 const struct vtkp_h5_array *array)
+{
+    return (struct vtkp_contents){ layout->settings, array->shares, array->share_count, NULL };
 }
 
 /* An image, rectilinear or structured grid, whose pieces are joined in space. */

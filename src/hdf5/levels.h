@@ -1,4 +1,4 @@
-/* A reader tells of AMR as a multiblock of levels. This makes it AMR again, for converting. */
+/* A reader presents AMR as a multiblock of levels. This turns it back into AMR for converting. */
 #ifndef VTKP_HDF5_LEVELS_H
 #define VTKP_HDF5_LEVELS_H
 

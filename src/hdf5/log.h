@@ -1,5 +1,6 @@
-/* The scripts of a series' steps, as records in its file that each point to the one before. HDF5
- * takes them for unused space. A record is known by its position, and 0 stands for none. */
+/* The log of a series: each step's script is stored in the file as a record that points to the one
+ * before. HDF5 takes the records for unused space. A record is known by its position in the file,
+ * and 0 stands for none. */
 #ifndef VTKP_HDF5_LOG_H
 #define VTKP_HDF5_LOG_H
 
@@ -10,7 +11,8 @@
 /* It has only words. The script follows it. */
 struct vtkp_h5_record {
     int64_t previous, script_size;
-    int64_t steps; /* The series has so many with it, which is no more if it replaces one. */
+    /* The number of steps with this one. It does not grow if this step replaces the one before. */
+    int64_t steps;
     double time;
     uint64_t checksum;
 };
@@ -25,13 +27,14 @@ int vtkp_read_record(const struct vtkp_input *input, int64_t position,
                      struct vtkp_h5_record *record, struct vtkp_buffer *script,
                      struct vtkp_error *error);
 
-/* Goes through the records that something has yet to see, the oldest first. */
+/* Reads the records after `seen` up to `last`, the oldest first, to bring a tree or the history up
+ * to date. */
 struct vtkp_h5_replay {
     const struct vtkp_input *input;
     struct vtkp_error *error;
     struct vtkp_buffer positions, script;
-    bool
-        starts_over; /* What it has seen is not among those before the last, so it gets them all. */
+    /* It is set if `seen` does not lead to `last`, so that the whole log is replayed. */
+    bool starts_over;
 };
 
 /* End the replay whatever the status. */
@@ -39,7 +42,7 @@ int vtkp_begin_replay(struct vtkp_h5_replay *replay, const struct vtkp_input *in
                       int64_t last, const struct vtkp_call *call);
 void vtkp_end_replay(struct vtkp_h5_replay *replay);
 
-/* Reads the next into the replay's script. There must be one. */
+/* Reads the next record, which must exist, into the replay's script. */
 int vtkp_replay_next(struct vtkp_h5_replay *replay);
 
 VTKP_INLINE bool vtkp_has_more_records(const struct vtkp_h5_replay *replay)

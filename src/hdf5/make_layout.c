@@ -28,9 +28,8 @@ static int add_block(struct vtkp_h5_layout *layout, const struct vtkp_bundle *bu
 {
     const struct vtkp_outline_node *node = &bundle->outline.nodes[index];
     struct vtkp_h5_block *block = &layout->blocks[index];
-    if (node->name && (strchr(node->name, '/') || strcmp(node->name, ".") == 0))
-        return VTKP_FAIL(layout->call.error, VTKP_ERROR_UNSUPPORTED,
-                         "HDF5 would take that name for a path");
+    if (node->name)
+        VTKP_TRY(vtkp_check_h5_name(node->name, layout->call.error));
     block->link = node->name
                       ? vtkp_layout_path(layout, layout->blocks[node->parent].link, node->name)
                       : VTKP_H5_ASSEMBLY;

@@ -4,8 +4,8 @@
 
 #include "hdf5/layout.h"
 
-/* The ranks have found their bundles alike. `step` is NULL for a file without steps. Free the
- * layout whatever the status. */
+/* It is collective, and the census must have found the ranks' bundles alike. `step` is NULL for a
+ * file without steps. Free the layout whatever the status. */
 int vtkp_make_layout(struct vtkp_h5_layout *layout, const struct vtkp_bundle *bundle,
                      struct vtkp_h5_ranks ranks, const struct vtkp_h5_step *step);
 

@@ -3,17 +3,11 @@
 #include "base/number.h"
 #include "block/ranges.h"
 
-static struct vtkp_contents shares_of(const struct vtkp_h5_layout *layout,
-                                      const struct vtkp_h5_array *array)
-{
-    return (struct vtkp_contents){ layout->settings, array->shares, array->share_count, NULL };
-}
-
 /* Gives two keys, whose minima over the ranks are those of the whole range. */
 static int measure_range(const struct vtkp_h5_layout *layout, const struct vtkp_h5_array *array,
                          int64_t keys[2])
 {
-    const struct vtkp_contents shares = shares_of(layout, array);
+    const struct vtkp_contents shares = vtkp_own_shares(layout, array);
     for (int64_t i = 0; i < shares.count; i++)
         shares.entries[i].plan.source = shares.entries[i].input.source;
     VTKP_TRY(vtkp_measure_ranges(&layout->call, &shares));
@@ -30,8 +24,9 @@ static int measure_range(const struct vtkp_h5_layout *layout, const struct vtkp_
 static int digest_shares(struct vtkp_h5_layout *layout, const struct vtkp_h5_array *array,
                          struct vtkp_h5_findings *findings)
 {
-    const struct vtkp_contents shares = shares_of(layout, array);
-    /* Reading a mesh once more costs little beside storing it again, so it need not be marked. */
+    const struct vtkp_contents shares = vtkp_own_shares(layout, array);
+    /* Data arrays get a digest only if they are marked as static. The geometry always does, since
+     * reading it once more costs little beside storing it again. */
     for (int64_t i = 0; array->place != VTKP_GEOMETRY && !array->is_text && i < shares.count; i++)
         findings->undigested_pieces += !shares.entries[i].input.cache;
     if (findings->undigested_pieces > 0)
@@ -57,7 +52,7 @@ static int digest_shares(struct vtkp_h5_layout *layout, const struct vtkp_h5_arr
 static int find_own(struct vtkp_h5_layout *layout, struct vtkp_h5_array *array,
                     const int64_t keys[2], struct vtkp_h5_findings *findings)
 {
-    const struct vtkp_contents shares = shares_of(layout, array);
+    const struct vtkp_contents shares = vtkp_own_shares(layout, array);
     array->range = vtkp_range_from_keys(keys);
     for (int64_t i = 0; i < shares.count; i++)
         shares.entries[i].plan.range = array->range;

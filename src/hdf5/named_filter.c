@@ -1,6 +1,6 @@
 #include "hdf5/named_filter.h"
 
-/* HDF5 asks that no such file exists, though it touches none. */
+/* HDF5 refuses to open a file in memory if one of that name exists on the disk. */
 #define NO_PATH "vtkpress/in memory/only"
 
 /* In the first version of the format there are no checksums, and a filter's name follows four

@@ -15,25 +15,26 @@ struct vtkp_h5 {
     void *printers_data;
 };
 
-/* HDF5 prints nothing in between. The second returns the outcome. */
+/* Between these two calls HDF5 prints no errors. The second returns the first failure. */
 struct vtkp_h5 vtkp_enter_h5(struct vtkp_error *error);
 int vtkp_leave_h5(const struct vtkp_h5 *h5);
 
-/* Returns `result`, an id or a status. */
+/* Notes a failure if `result`, an id or a status of HDF5, is negative. Returns `result`. */
 hid_t vtkp_h5_check(struct vtkp_h5 *h5, hid_t result);
 
-/* Of any kind, also an invalid one. */
+/* Closes an id of any kind, and ignores an invalid one. */
 void vtkp_h5_close(struct vtkp_h5 *h5, hid_t id);
 
-/* The first is little-endian. Neither needs closing. */
+/* These give HDF5's type for a file, which is little-endian, and for a 64-bit value in memory.
+ * Neither needs closing. */
 hid_t vtkp_h5_stored_type(int type);
 hid_t vtkp_h5_native_type(int type);
 
-/* These give ids to close. */
+/* The caller closes the ids that these return. */
 hid_t vtkp_h5_space(struct vtkp_h5 *h5, int64_t axes, const int64_t *lengths);
 hid_t vtkp_h5_group(struct vtkp_h5 *h5, hid_t parent, const char *name, bool is_ordered);
 hid_t vtkp_h5_properties(struct vtkp_h5 *h5);
-/* Closes the space and the properties. */
+/* Creates a dataset, and closes the space and the properties. */
 hid_t vtkp_h5_dataset(struct vtkp_h5 *h5, hid_t parent, const char *name, hid_t type, hid_t space,
                       hid_t properties);
 
@@ -41,7 +42,8 @@ void vtkp_h5_set_chunk(struct vtkp_h5 *h5, hid_t properties, const struct vtkp_s
 void vtkp_h5_put_chunk(struct vtkp_h5 *h5, hid_t dataset, const struct vtkp_shape *shape,
                        int64_t chunk, const void *bytes, size_t size);
 
-/* Attributes. Each replaces one of its name, which for numbers must have as many. */
+/* These set attributes, and replace any of the same name. New numbers must be as many as the
+ * old. */
 void vtkp_h5_numbers(struct vtkp_h5 *h5, hid_t owner, const char *name, int type,
                      const void *values, int64_t count);
 void vtkp_h5_text(struct vtkp_h5 *h5, hid_t owner, const char *name, const char *text);

@@ -28,7 +28,8 @@ int vtkp_plan_h5_output(struct vtkp_h5_output *output)
     return vtkp_place_h5_arrays(&output->layout);
 }
 
-/* The ranges have been joined already, but no rank may leave before the sum. */
+/* Measuring has joined the ranges already. The ranks still agree on the status here, so that none
+ * leaves before sum_gain(). */
 static int agree_on_ranges(void *ranks, int status,
                            VTKP_UNUSED const struct vtkp_contents *contents)
 {

@@ -5,7 +5,7 @@
 #include "hdf5/driver.h"
 #include "hdf5/join.h"
 
-/* All zeros is one that has not begun. It points into itself, so it must stay where it is. */
+/* An output starts as all zeros. It points into itself, so it must stay where it is. */
 struct vtkp_h5_output {
     struct vtkp_h5_layout layout;
     struct vtkp_h5_join join;

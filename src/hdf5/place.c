@@ -3,17 +3,25 @@
 #include "base/number.h"
 #include "hdf5/cuts.h"
 #include "hdf5/filters.h"
-#include "hdf5/grids.h"
+#include "hdf5/shares.h"
 
 #define IN_ALL_STEPS "all steps in VTKHDF must have the same arrays, unlike those of a .pvd"
 
-/* VTK makes its output for the number of partitions at one step, and then shows just one of a step
- * that has more. So once any step has several, each lists two, and a single one leaves room. */
+/* VTK chooses its type of output by the number of partitions at one step. If that is one, it shows
+ * only one partition of the steps that have more. So once any step has several, every step lists at
+ * least two. A step with one partition reserves the rows of a second, in case that happens. */
 enum { SEVERAL = 2 };
 
 int64_t vtkp_listed_parts(const struct vtkp_h5_layout *layout, const struct vtkp_h5_unit *unit)
 {
     return VTKP_MAX(unit->piece_count, layout->is_step && unit->state.has_many_parts ? SEVERAL : 1);
+}
+
+static struct vtkp_digest digest_frame(struct vtkp_digest digest, const struct vtkp_h5_frame *frame)
+{
+    int64_t words[sizeof *frame / sizeof(int64_t)];
+    memcpy(words, frame, sizeof words);
+    return vtkp_digest_words(digest, words, VTKP_COUNT_OF(words));
 }
 
 struct vtkp_digest vtkp_digest_of_tree(const struct vtkp_h5_layout *layout)
@@ -23,11 +31,8 @@ struct vtkp_digest vtkp_digest_of_tree(const struct vtkp_h5_layout *layout)
         const struct vtkp_h5_block *block = &layout->blocks[i];
         digest = vtkp_digest_bytes(digest, block->link, strlen(block->link) + !block->unit);
     }
-    for (int64_t i = 0; layout->is_amr && i < layout->unit_count; i++) {
-        int64_t words[sizeof(struct vtkp_h5_frame) / sizeof(int64_t)];
-        memcpy(words, &layout->units[i].frame, sizeof words);
-        digest = vtkp_digest_words(digest, words, VTKP_COUNT_OF(words));
-    }
+    for (int64_t i = 0; layout->is_amr && i < layout->unit_count; i++)
+        digest = digest_frame(digest, &layout->units[i].frame);
     return digest;
 }
 
@@ -52,10 +57,8 @@ static void take_digests(struct vtkp_h5_unit *unit)
     state->frame = vtkp_digest_bytes(state->frame, unit->kind->name, strlen(unit->kind->name));
     if (vtkp_is_grid_unit(unit))
         state->frame = vtkp_digest_words(state->frame, unit->dims, 3);
-    int64_t frame[sizeof unit->frame / sizeof(int64_t)];
-    memcpy(frame, &unit->frame, sizeof frame);
     if (vtkp_is_grid_unit(unit) && unit->kind->flags & VTKP_HAS_SPACING)
-        state->frame = vtkp_digest_words(state->frame, frame, VTKP_COUNT_OF(frame));
+        state->frame = digest_frame(state->frame, &unit->frame);
     for (int64_t i = 0; i < unit->piece_count; i++) {
         state->cells = vtkp_digest_words(state->cells, unit->pieces[i].counts, VTKP_H5_COUNTS);
         state->cells = vtkp_digest_words(state->cells, unit->pieces[i].extent, 6);
@@ -78,7 +81,7 @@ static int check_unit(const struct vtkp_h5_layout *layout, const struct vtkp_h5_
     if (!unit->is_new && !vtkp_is_same_digest(unit->state.frame, unit->earlier.frame))
         return VTKP_REFUSE(error, "the steps before have another kind, extent, origin or spacing, "
                                   "and VTKHDF cannot change those, unlike a .pvd");
-    /* An array that is new is named when it is placed. */
+    /* A new array is refused later, when it is placed, so that the message can name it. */
     if (!unit->is_new && unit->state.named_arrays < unit->earlier.named_arrays)
         return VTKP_REFUSE(error, "it lacks an array of the steps before; " IN_ALL_STEPS);
     return VTKP_OK;
@@ -96,8 +99,9 @@ static bool recall_placement(const struct vtkp_h5_layout *layout, const struct v
            vtkp_is_sound_placement(placement);
 }
 
-/* VTK finds the offsets of a step after one more row for each earlier partition, and its types
- * without. In PolyData it counts those partitions right only if the cells leave a gap. */
+/* Chooses the rows at which the step's cells start. To find the offsets, VTK adds one row for each
+ * earlier partition, but to find the types it adds none, and both must start in a new chunk. In
+ * PolyData, it counts those partitions correctly only if the cells leave a gap. */
 static void place_cells(const struct vtkp_h5_layout *layout, struct vtkp_h5_unit *unit)
 {
     struct vtkp_h5_unit_state *state = &unit->state;
@@ -129,11 +133,6 @@ static bool is_sound_state(const struct vtkp_h5_unit_state *state)
     return rows < VTKP_LARGEST_ARRAY && (uint64_t)state->has_many_parts <= 1;
 }
 
-static int refuse_damage(const struct vtkp_h5_layout *layout)
-{
-    return VTKP_FAIL(layout->call.error, VTKP_ERROR_DATA, "the log of the steps is damaged");
-}
-
 static int place_unit(const struct vtkp_h5_layout *layout, struct vtkp_h5_unit *unit)
 {
     struct vtkp_h5_unit_state *state = &unit->state, *earlier = &unit->earlier;
@@ -142,11 +141,11 @@ static int place_unit(const struct vtkp_h5_layout *layout, struct vtkp_h5_unit *
     if (!layout->is_step || !unit->kind)
         return VTKP_OK;
     if (!is_sound_state(earlier))
-        return refuse_damage(layout);
+        return vtkp_refuse_damaged_log(layout->call.error);
     take_digests(unit);
     VTKP_TRY(check_unit(layout, unit));
-    unit->keeps_cells = !unit->is_new && vtkp_is_same_digest(state->cells, earlier->cells);
-    if (unit->keeps_cells) {
+    unit->reuses_cells = !unit->is_new && vtkp_is_same_digest(state->cells, earlier->cells);
+    if (unit->reuses_cells) {
         *state = *earlier;
         return VTKP_OK;
     }
@@ -194,7 +193,7 @@ static int check_storage(const struct vtkp_h5_layout *layout, const struct vtkp_
                 return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED,
                                  "the mesh has outgrown the 32-bit ids of the first step");
     if (!fits_shape(array, shape, joined))
-        return refuse_damage(layout);
+        return vtkp_refuse_damaged_log(layout->call.error);
     if (earlier->filter != vtkp_h5_filter_of(&layout->settings))
         return VTKP_REFUSE(error,
                            "the steps before have it with codec=%s, and a dataset of HDF5 "
@@ -239,16 +238,16 @@ static int64_t first_row(const struct vtkp_h5_array *array)
                           : round_up(array->placement.end, &array->placement.shape);
 }
 
-/* Moves the placement on from the earlier step's. */
+/* Advances the earlier step's placement to the rows that this step takes. */
 static void take_rows(const struct vtkp_h5_layout *layout, struct vtkp_h5_array *array,
                       int64_t rows)
 {
     struct vtkp_h5_placement *placement = &array->placement;
     const struct vtkp_h5_unit *unit = array->unit;
     if (vtkp_spans_grid(array)) {
-        placement->needs_slots = array->purpose == VTKP_H5_POINT_LIST;
-        placement->start = placement->slots;
-        placement->end = placement->slots += layout->is_step;
+        placement->needs_step_axis = array->purpose == VTKP_H5_POINT_LIST;
+        placement->start = placement->stored_steps;
+        placement->end = placement->stored_steps += layout->is_step;
         return;
     }
     int64_t spare = 0;
@@ -284,12 +283,12 @@ static int place_array(const struct vtkp_h5_layout *layout, struct vtkp_h5_array
     const struct vtkp_digest digest =
         is_known ? array->findings.digest : (struct vtkp_digest){ { 1, 1 } };
     placement->is_new = is_new;
-    placement->is_kept =
+    placement->is_reused =
         !is_new &&
-        (vtkp_describes_cells(array) ? array->unit->keeps_cells
+        (vtkp_describes_cells(array) ? array->unit->reuses_cells
                                      : is_known && vtkp_is_same_digest(digest, placement->digest));
     placement->digest = digest;
-    if (!placement->is_kept)
+    if (!placement->is_reused)
         take_rows(layout, array, joined.lengths[0]);
     return join_losses(&placement->loss, array->findings.loss, layout->call.error);
 }

@@ -3,7 +3,7 @@
 bool vtkp_is_sound_placement(const struct vtkp_h5_placement *placement)
 {
     const struct vtkp_shape *shape = &placement->shape;
-    const int64_t counts[] = { placement->slots, placement->start, placement->end };
+    const int64_t counts[] = { placement->stored_steps, placement->start, placement->end };
     bool is_sound = shape->type >= VTKP_INT8 && shape->type <= VTKP_STRING && shape->axes >= 1 &&
                     shape->axes <= VTKP_CHUNK_AXES + 1 && (uint64_t)shape->has_components <= 1 &&
                     (uint64_t)placement->filter <= VTKP_H5_ZFP &&
@@ -15,7 +15,7 @@ bool vtkp_is_sound_placement(const struct vtkp_h5_placement *placement)
         return is_sound && shape->axes == 1;
     is_sound &= shape->axes > shape->has_components &&
                 (uint64_t)shape->has_boxes <= (placement->filter >= VTKP_H5_DELTA);
-    int64_t in_chunk = 1, in_all = VTKP_MAX(placement->slots, 1);
+    int64_t in_chunk = 1, in_all = VTKP_MAX(placement->stored_steps, 1);
     for (int64_t axis = 0; is_sound && axis < shape->axes; axis++)
         is_sound = shape->lengths[axis] >= 0 && shape->chunk_lengths[axis] > 0 &&
                    vtkp_multiply(in_chunk, shape->chunk_lengths[axis], &in_chunk) &&

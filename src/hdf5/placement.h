@@ -15,19 +15,24 @@ struct vtkp_h5_loss {
 
 /* It has only words. A series keeps the latest of each dataset, so their order must stay. */
 struct vtkp_h5_placement {
-    /* It is that of the whole dataset after this write, without an axis of slots. */
+    /* This is the shape of the whole dataset after this write, without the axis of steps. */
     struct vtkp_shape shape;
-    int64_t slots;       /* A grid's array in a series has one for each step that has stored it. */
-    int64_t needs_slots; /* The points of a structured grid have that axis even for one step. */
-    int64_t start, end;  /* The rows or slots of this write, with any that must stay 0. */
+    /* This is the length of that axis. A grid's array grows by one at each step that stores it. */
+    int64_t stored_steps;
+    /* The points of a structured grid need that axis even for a single step. */
+    int64_t needs_step_axis;
+    /* This write takes these rows, or these places on the axis of steps. They include any rows that
+     * must stay 0. */
+    int64_t start, end;
     int64_t filter, level;
     double zfp_error;
     struct vtkp_h5_loss loss; /* It covers all steps. */
     struct vtkp_digest digest;
-    int64_t is_new, is_kept; /* An array is kept if an earlier step has stored the same. */
+    /* An array is reused if an earlier step has stored the same values. */
+    int64_t is_new, is_reused;
 };
 
-/* Whether one that was read from a file is safe to reckon with. */
+/* Tells whether a placement that was read from a file is safe to compute with. */
 bool vtkp_is_sound_placement(const struct vtkp_h5_placement *placement);
 
 #endif

@@ -2,7 +2,8 @@
 
 #include "dataset/faces.h"
 
-/* A fetch walks this many cells in vain at most. */
+/* A fetch starts at the mark before its first value, so it walks at most this many cells in
+ * vain. */
 enum { CELLS_PER_MARK = 64 };
 
 /* The values that a fetch wants of one array. */

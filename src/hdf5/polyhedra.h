@@ -20,7 +20,8 @@ struct vtkp_polyhedra {
 int vtkp_mark_polyhedra(struct vtkp_polyhedra *polyhedra, const struct vtkp_topology *topology,
                         const struct vtkp_call *call);
 
-/* The offsets lack their leading 0. No two cells share a face, so their lists just count up. */
+/* The four arrays that describe the faces. The offsets lack their leading 0. No two cells share a
+ * face, so the faces of the cells are just 0, 1, 2 and so on. */
 enum vtkp_face_array {
     VTKP_FACE_POINTS,
     VTKP_FACE_ENDS,

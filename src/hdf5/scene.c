@@ -69,7 +69,7 @@ int vtkp_add_to_scene(struct vtkp_scene *scene, vtkp_reader *reader, const char 
     return VTKP_OK;
 }
 
-/* Files need not name their blocks, nor each differently. */
+/* Adds a block under a unique name, since a file may leave its blocks unnamed or repeat a name. */
 static int add_under_own_name(vtkp_dataset *multiblock, const char *name, vtkp_dataset *block,
                               struct vtkp_error *error)
 {
@@ -102,8 +102,9 @@ static int load_block(const struct vtkp_scene *scene, const struct block *block,
     return VTKP_OK;
 }
 
-/* Blocks are stored one after another, and so take turns. The boxes of a level are stored together.
- * Rounding up aligns each box, and keeps the address of an empty array within the buffer. */
+/* Sizes the buffer for deferred arrays. Blocks are stored one after another, so each can use it
+ * from the start, but the boxes of a level are stored together and lie side by side. Rounding up
+ * aligns each box, and keeps the address of an empty array within the buffer. */
 static int share_memory(struct vtkp_scene *scene, struct vtkp_buffer *shared)
 {
     struct block *blocks = (void *)scene->blocks.bytes;

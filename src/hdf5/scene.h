@@ -4,11 +4,11 @@
 
 #include "hdf5/levels.h"
 
-/* With all but the context 0, it is empty. */
+/* A scene starts as vtkp_empty_scene() returns it. */
 struct vtkp_scene {
     vtkp_context *context;
     struct vtkp_buffer blocks, leaves; /* The second has the reader of each leaf of the outline. */
-    struct vtkp_buffer readers;        /* It closes these. */
+    struct vtkp_buffer readers;        /* The scene has opened these, and closes them. */
     vtkp_dataset *dataset;
     vtkp_reader *amr; /* If it is not NULL, all of the scene is this file, which states levels. */
 };
@@ -16,16 +16,16 @@ struct vtkp_scene {
 struct vtkp_scene vtkp_empty_scene(vtkp_context *context);
 void vtkp_free_scene(struct vtkp_scene *scene);
 
-/* Adds what a file has. With a name it is a block, and otherwise all of the scene. */
+/* Adds the contents of a file: as a block if there is a name, and otherwise as the whole scene. */
 int vtkp_add_to_scene(struct vtkp_scene *scene, vtkp_reader *reader, const char *name);
 
 /* Opens a part of an index, which stays open as long as the scene. */
 int vtkp_open_in_scene(struct vtkp_scene *scene, vtkp_reader *index, int64_t part,
                        vtkp_reader **reader);
 
-/* Makes the dataset. Unless `shared` is NULL, it is made large enough for any one point or cell
- * array, of all boxes if it is AMR. Those arrays are left for later, as by
- * vtkp_read_dataset_deferring(), and all arrays are static. */
+/* Makes the dataset. If `shared` is given, the point and cell arrays are left to be read later, as
+ * by vtkp_read_dataset_deferring(), and all arrays are marked as static. The buffer is then made
+ * large enough for any one of them, over all boxes in the case of AMR. */
 int vtkp_load_scene(struct vtkp_scene *scene, struct vtkp_buffer *shared);
 
 /* Turns the loaded multiblock into AMR of those levels. If its boxes do not allow that, it stays a

@@ -1,6 +1,7 @@
 #include "hdf5/script.h"
 
-/* A byte has seven bits of a word, the lowest first, and says whether more follow. */
+/* Words are stored as LEB128: each byte has seven bits, the lowest first, and a top bit that says
+ * whether more follow. */
 enum { BITS = 7, MORE = 1 << BITS, LONGEST_WORD = 10 };
 
 void vtkp_put_word(struct vtkp_buffer *script, int64_t word)

@@ -8,7 +8,8 @@
 
 #include "base/buffer.h"
 
-/* Each acts on an object, given by its path. Files keep these numbers. */
+/* Each action applies to the object at a path, and takes the arguments that are listed beside it.
+ * These numbers are stored in files, so they must not change. */
 enum vtkp_h5_action {
     VTKP_H5_GROUP = 1,   /* whether it keeps the order of its members */
     VTKP_H5_LINK = 2,    /* the target */
@@ -21,8 +22,8 @@ enum vtkp_h5_action {
     VTKP_H5_NOTE = 9     /* anything that a later step must know; HDF5 never sees it */
 };
 
-/* The path is `parent`, and then a slash and `name` unless that is NULL. The result ends the
- * instruction, once its arguments have been put. */
+/* Starts an instruction for the path `parent`/`name`, or just `parent` if `name` is NULL. Put its
+ * arguments, and then pass the result to vtkp_end_instruction(). */
 size_t vtkp_begin_instruction(struct vtkp_buffer *script, enum vtkp_h5_action action,
                               const char *parent, const char *name);
 void vtkp_end_instruction(struct vtkp_buffer *script, size_t begun);
@@ -51,6 +52,12 @@ struct vtkp_instruction {
 
 /* Returns false at the end, and if the script is bad. */
 bool vtkp_take_instruction(struct vtkp_script_cursor *script, struct vtkp_instruction *instruction);
+
+/* Only a script that was read back from the log of a series can be unsound. */
+VTKP_INLINE int vtkp_refuse_damaged_log(struct vtkp_error *error)
+{
+    return VTKP_FAIL(error, VTKP_ERROR_DATA, "the log of the steps is damaged");
+}
 
 VTKP_INLINE struct vtkp_script_cursor vtkp_cursor_over(const struct vtkp_buffer *script)
 {

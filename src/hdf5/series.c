@@ -7,15 +7,16 @@
 #include "io/file.h"
 #include "series/series.h"
 
-/* A step needs to know what the one before has stored, so only one is in the background at a time.
- */
+/* A step depends on what the one before has stored, so only one is ever in the background. */
 struct series {
     struct vtkp_task task;
     vtkp_context *context;
-    struct vtkp_h5_series_file file; /* The background has these three while it has the task. */
+    /* While the task runs, the background owns `file`, `output` and `held`. */
+    struct vtkp_h5_series_file file;
     struct vtkp_h5_output output;
     struct vtkp_buffer held; /* It has copies of the values, or in mode `hybrid` the chunks. */
-    long busy_process;       /* It is 0 unless that process has submitted the task. */
+    /* The id of the process that has submitted the task, or 0 while there is no task. */
+    long busy_process;
     bool holds_chunks;
 };
 
@@ -82,8 +83,8 @@ static int store_in_background(struct vtkp_task *task, const struct vtkp_call *c
     return blame_file(series, call->error, store_step(series, &task->report));
 }
 
-/* It runs on the caller's thread, which alone may use HDF5. If it fails, the next call on the
- * series tries again, and tells why. */
+/* Shows a finished step to VTK. This runs on the caller's thread, which alone may use HDF5. If it
+ * fails, the next call on the series tries again and reports the cause. */
 static void end_background_step(struct vtkp_task *task)
 {
     struct series *series = (struct series *)task;
@@ -114,8 +115,7 @@ static int prepare_step(struct series *series, const struct vtkp_bundle *bundle,
         output, call, &(struct vtkp_sink){ .waiting = &series->held, .error = call->error });
 }
 
-/* What a parent's thread was writing at a fork may be in any state, so the child leaves it alone.
- */
+/* A step that the parent was writing at a fork may be in any state, so the child refuses. */
 static int await_step(struct series *series)
 {
     if (series->busy_process != 0 && series->busy_process != vtkp_process_id())

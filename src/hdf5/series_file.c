@@ -12,7 +12,7 @@
 
 /* ---- The anchor ---- */
 
-/* It follows the superblock. Its last byte counts changes to the form of the log. */
+/* The signature follows the superblock. Its last byte is the version of the log's format. */
 static const uint8_t signature[16] = "vtkpress steps\0\1";
 
 enum {
@@ -134,7 +134,7 @@ int vtkp_open_appender(struct vtkp_h5_appender *appender, const struct vtkp_h5_s
         error, vtkp_os_open(path_of(file), VTKP_TO_UPDATE, &appender->descriptor), "open the file");
 }
 
-/* This is only to give space back, so a failure does not matter. */
+/* Cuts off what an unfinished step has written. That only frees space, so a failure is ignored. */
 void vtkp_abandon_h5_step(struct vtkp_h5_series_file *file)
 {
     struct vtkp_error ignored;
@@ -198,7 +198,8 @@ static int build_tree(const struct vtkp_h5_series_file *file, const struct vtkp_
     return status;
 }
 
-/* What is new goes first, so that a full disk leaves the spare tree fit for another attempt. */
+/* New metadata is appended before any is patched, so that a full disk leaves the spare tree intact
+ * for another attempt. */
 static int write_tree(struct vtkp_h5_series_file *file, const struct vtkp_call *call,
                       const struct vtkp_h5_driver *driver)
 {
@@ -217,8 +218,8 @@ static int write_tree(struct vtkp_h5_series_file *file, const struct vtkp_call *
                               vtkp_wants_sync(call->options), call->error);
 }
 
-/* Puts the anchor on the disk with a tree that has all its steps. What that adds goes to its end.
- */
+/* Builds a tree with all steps of the anchor, appends its new metadata at the anchor's end, and
+ * then writes the anchor so that it points to that tree. */
 static int turn_to_new_tree(struct vtkp_h5_series_file *file, const struct vtkp_call *call,
                             struct vtkp_h5_anchor anchor, int64_t steps)
 {
@@ -367,8 +368,9 @@ static int find_steps_before(struct vtkp_h5_series_file *file, const struct vtkp
     return status;
 }
 
-/* The tree that is shown until then lies among the steps that are dropped. So the new one goes
- * after them, and only then, made once more, into their place. */
+/* Drops the steps after `kept_end`. The tree that VTK sees lies among them and must stay valid, so
+ * a new tree is first built after them. If it would fit into their space, it is built there once
+ * more, and the file is cut. */
 static int go_back(struct vtkp_h5_series_file *file, const struct vtkp_call *call, int64_t kept_end)
 {
     const int64_t dropped_end = file->anchor.end;

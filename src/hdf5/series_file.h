@@ -14,12 +14,12 @@
 #include "hdf5/layout.h"
 #include "series/guard.h"
 
-/* The start of the file. */
+/* The anchor is the start of the file: HDF5's superblock, and where the log ends. */
 enum { VTKP_H5_ANCHOR_SIZE = 96 };
 
 struct vtkp_h5_anchor {
     uint8_t superblock[VTKP_H5_SUPERBLOCK];
-    int64_t last, shown; /* These are the latest record, and the one up to which VTK sees. */
+    int64_t last, shown; /* They are the latest record, and the latest that VTK can see. */
     int64_t end;         /* What lies beyond belongs to a step that has not been finished. */
 };
 
@@ -46,7 +46,7 @@ int vtkp_open_series_file(struct vtkp_h5_series_file *file, const struct vtkp_ca
                           const char *path, const double *restart_time);
 void vtkp_free_series_file(struct vtkp_h5_series_file *file);
 
-/* Checks that a step may come at this time. Its chunks then go to the end that the anchor has. */
+/* Checks that a step may come at this time. The caller then writes its chunks from `anchor.end`. */
 int vtkp_begin_h5_step(struct vtkp_h5_series_file *file, vtkp_context *context, double time,
                        struct vtkp_h5_step *step);
 
@@ -57,13 +57,14 @@ struct vtkp_h5_written_step {
     int64_t end;
 };
 
-/* One of these follows. After the first, a restart finds the step. A call in the background cannot
- * use HDF5, and so leaves it to vtkp_show_h5_steps() to let VTK see it. */
+/* A step that has begun is either finished or abandoned. Once it is finished, a restart finds it. A
+ * call in the background cannot use HDF5, so VTK sees such a step only after
+ * vtkp_show_h5_steps(). */
 int vtkp_finish_h5_step(struct vtkp_h5_series_file *file, const struct vtkp_call *call,
                         struct vtkp_h5_written_step written);
 void vtkp_abandon_h5_step(struct vtkp_h5_series_file *file);
 
-/* It does nothing if VTK sees all finished steps, and no others. */
+/* Makes VTK see exactly the finished steps, unless it does already. */
 int vtkp_show_h5_steps(struct vtkp_h5_series_file *file, const struct vtkp_call *call);
 
 /* Writes to a descriptor from some position on, as the `user` of vtkp_append_at(). */

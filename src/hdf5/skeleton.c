@@ -2,15 +2,16 @@
 
 #include "hdf5/filters.h"
 
-/* A chunk of a list that grows has so many rows. Each step writes one chunk again. */
+/* The rows in a chunk of a small dataset that grows. Each step rewrites the last chunk, so it must
+ * be small. */
 enum { ROWS_PER_CHUNK = 128 };
 
-/* No attribute has more than a matrix. */
+/* The largest attribute is a 3 x 3 matrix. */
 enum { MOST_NUMBERS = 9 };
 
 struct dataset {
     hid_t id;
-    struct vtkp_shape shape; /* That of an array has the axis of slots. */
+    struct vtkp_shape shape; /* It includes the axis of steps, if there is one. */
     char path[];
 };
 
@@ -27,8 +28,7 @@ static const struct vtkp_allocator *allocator_of(const struct vtkp_skeleton *ske
 static bool require(struct vtkp_skeleton *skeleton, bool is_sound)
 {
     if (!is_sound && skeleton->h5.status == VTKP_OK)
-        skeleton->h5.status =
-            VTKP_FAIL(skeleton->h5.error, VTKP_ERROR_DATA, "the log of the steps is damaged");
+        skeleton->h5.status = vtkp_refuse_damaged_log(skeleton->h5.error);
     return skeleton->h5.status == VTKP_OK;
 }
 
@@ -80,62 +80,63 @@ static void extend(struct vtkp_skeleton *skeleton, const struct dataset *dataset
     vtkp_h5_check(&skeleton->h5, H5Dset_extent(dataset->id, lengths));
 }
 
-static void make_group(struct vtkp_skeleton *skeleton, struct vtkp_instruction *order)
+static void make_group(struct vtkp_skeleton *skeleton, struct vtkp_instruction *instruction)
 {
-    vtkp_h5_close(&skeleton->h5, vtkp_h5_group(&skeleton->h5, skeleton->driver->file, order->path,
-                                               vtkp_take_word(&order->arguments)));
+    vtkp_h5_close(&skeleton->h5,
+                  vtkp_h5_group(&skeleton->h5, skeleton->driver->file, instruction->path,
+                                vtkp_take_word(&instruction->arguments)));
 }
 
-static void make_link(struct vtkp_skeleton *skeleton, struct vtkp_instruction *order)
+static void make_link(struct vtkp_skeleton *skeleton, struct vtkp_instruction *instruction)
 {
     vtkp_h5_check(&skeleton->h5,
-                  H5Lcreate_soft(vtkp_take_string(&order->arguments), skeleton->driver->file,
-                                 order->path, H5P_DEFAULT, H5P_DEFAULT));
+                  H5Lcreate_soft(vtkp_take_string(&instruction->arguments), skeleton->driver->file,
+                                 instruction->path, H5P_DEFAULT, H5P_DEFAULT));
 }
 
-static void set_attribute(struct vtkp_skeleton *skeleton, struct vtkp_instruction *order)
+static void set_attribute(struct vtkp_skeleton *skeleton, struct vtkp_instruction *instruction)
 {
     struct vtkp_h5 *h5 = &skeleton->h5;
     const hid_t owner =
-        vtkp_h5_check(h5, H5Oopen(skeleton->driver->file, order->path, H5P_DEFAULT));
-    const char *name = vtkp_take_string(&order->arguments);
-    if (order->action == VTKP_H5_TEXT) {
-        vtkp_h5_text(h5, owner, name, vtkp_take_string(&order->arguments));
+        vtkp_h5_check(h5, H5Oopen(skeleton->driver->file, instruction->path, H5P_DEFAULT));
+    const char *name = vtkp_take_string(&instruction->arguments);
+    if (instruction->action == VTKP_H5_TEXT) {
+        vtkp_h5_text(h5, owner, name, vtkp_take_string(&instruction->arguments));
     } else {
-        const int64_t type = vtkp_take_word(&order->arguments),
-                      count = vtkp_take_word(&order->arguments);
+        const int64_t type = vtkp_take_word(&instruction->arguments),
+                      count = vtkp_take_word(&instruction->arguments);
         int64_t words[MOST_NUMBERS];
         if (require(skeleton, (type == VTKP_INT64 || type == VTKP_FLOAT64) && count > 0 &&
                                   count <= MOST_NUMBERS)) {
-            vtkp_take_words(&order->arguments, words, (size_t)count * sizeof *words);
+            vtkp_take_words(&instruction->arguments, words, (size_t)count * sizeof *words);
             vtkp_h5_numbers(h5, owner, name, (int)type, words, count);
         }
     }
     vtkp_h5_close(h5, owner);
 }
 
-static void add_axis_of_slots(struct vtkp_shape *shape, int64_t slots)
+static void add_step_axis(struct vtkp_shape *shape, int64_t stored_steps)
 {
     memmove(shape->lengths + 1, shape->lengths, (size_t)shape->axes * sizeof(int64_t));
     memmove(shape->chunk_lengths + 1, shape->chunk_lengths, (size_t)shape->axes * sizeof(int64_t));
     shape->axes++;
-    shape->lengths[0] = slots;
+    shape->lengths[0] = stored_steps;
     shape->chunk_lengths[0] = 1;
 }
 
-static void make_array(struct vtkp_skeleton *skeleton, struct vtkp_instruction *order)
+static void make_array(struct vtkp_skeleton *skeleton, struct vtkp_instruction *instruction)
 {
     struct vtkp_h5_placement placement;
-    vtkp_take_words(&order->arguments, &placement, sizeof placement);
-    struct dataset *dataset = find_dataset(skeleton, order->path);
+    vtkp_take_words(&instruction->arguments, &placement, sizeof placement);
+    struct dataset *dataset = find_dataset(skeleton, instruction->path);
     if (!require(skeleton,
                  vtkp_is_sound_placement(&placement) && placement.shape.type != VTKP_STRING))
         return;
     const bool is_growing =
-        skeleton->form == VTKP_GROWING_SKELETON || (grows(skeleton) && placement.needs_slots);
+        skeleton->form == VTKP_GROWING_SKELETON || (grows(skeleton) && placement.needs_step_axis);
     struct vtkp_shape *shape = &placement.shape;
-    if (placement.slots > 0 && is_growing)
-        add_axis_of_slots(shape, placement.slots);
+    if (placement.stored_steps > 0 && is_growing)
+        add_step_axis(shape, placement.stored_steps);
     vtkp_adopt_chunks(shape, shape);
     dataset->shape = *shape;
     const bool has_tuples = vtkp_values_from(shape, 1) > 0; /* An empty grid has no chunks. */
@@ -144,20 +145,21 @@ static void make_array(struct vtkp_skeleton *skeleton, struct vtkp_instruction *
     if (dataset->id >= 0)
         return;
     /* Chunks may be longer than a dataset only if that can grow. */
-    const bool is_unlimited = grows(skeleton) && (is_growing || placement.slots == 0) && has_tuples;
+    const bool is_unlimited =
+        grows(skeleton) && (is_growing || placement.stored_steps == 0) && has_tuples;
     shape->chunks += is_unlimited;
     const hid_t properties = vtkp_h5_storage(&skeleton->h5, &placement);
-    dataset->id = vtkp_h5_dataset(&skeleton->h5, skeleton->driver->file, order->path,
+    dataset->id = vtkp_h5_dataset(&skeleton->h5, skeleton->driver->file, instruction->path,
                                   vtkp_h5_stored_type((int)shape->type),
                                   space_for(skeleton, shape, is_unlimited), properties);
 }
 
-static void list_chunks(struct vtkp_skeleton *skeleton, struct vtkp_instruction *order)
+static void list_chunks(struct vtkp_skeleton *skeleton, struct vtkp_instruction *instruction)
 {
-    const struct dataset *dataset = find_dataset(skeleton, order->path);
-    while (order->arguments.size > 0 && skeleton->h5.status == VTKP_OK) {
+    const struct dataset *dataset = find_dataset(skeleton, instruction->path);
+    while (instruction->arguments.size > 0 && skeleton->h5.status == VTKP_OK) {
         int64_t words[3];
-        vtkp_take_words(&order->arguments, words, sizeof words);
+        vtkp_take_words(&instruction->arguments, words, sizeof words);
         const int64_t chunk = words[0], position = words[1], size = words[2];
         if (require(skeleton, chunk >= 0 && chunk < dataset->shape.chunks && position > 0 &&
                                   size > 0 && size <= skeleton->driver->tail_position - position))
@@ -210,30 +212,31 @@ static void write_rows(struct vtkp_skeleton *skeleton, const char *path, struct 
     vtkp_h5_close(h5, all);
 }
 
-static void write_numbers(struct vtkp_skeleton *skeleton, struct vtkp_instruction *order)
+static void write_numbers(struct vtkp_skeleton *skeleton, struct vtkp_instruction *instruction)
 {
-    const int type = vtkp_take_word(&order->arguments) == VTKP_FLOAT64 ? VTKP_FLOAT64 : VTKP_INT64;
+    const int type =
+        vtkp_take_word(&instruction->arguments) == VTKP_FLOAT64 ? VTKP_FLOAT64 : VTKP_INT64;
     struct rows rows = { vtkp_h5_stored_type(type), vtkp_h5_native_type(type),
                          .value_size = sizeof(int64_t) };
-    rows.columns = vtkp_take_word(&order->arguments);
-    rows.first = vtkp_take_word(&order->arguments);
-    for (skeleton->values.size = 0; order->arguments.size > 0;)
-        vtkp_append(&skeleton->values, &(int64_t){ vtkp_take_word(&order->arguments) },
+    rows.columns = vtkp_take_word(&instruction->arguments);
+    rows.first = vtkp_take_word(&instruction->arguments);
+    for (skeleton->values.size = 0; instruction->arguments.size > 0;)
+        vtkp_append(&skeleton->values, &(int64_t){ vtkp_take_word(&instruction->arguments) },
                     sizeof(int64_t));
-    write_rows(skeleton, order->path, rows);
+    write_rows(skeleton, instruction->path, rows);
 }
 
-static void write_strings(struct vtkp_skeleton *skeleton, struct vtkp_instruction *order)
+static void write_strings(struct vtkp_skeleton *skeleton, struct vtkp_instruction *instruction)
 {
     struct vtkp_h5 *h5 = &skeleton->h5;
-    const int64_t first = vtkp_take_word(&order->arguments);
-    for (skeleton->values.size = 0; order->arguments.size > 0;)
-        vtkp_append(&skeleton->values, &(const char *){ vtkp_take_string(&order->arguments) },
+    const int64_t first = vtkp_take_word(&instruction->arguments);
+    for (skeleton->values.size = 0; instruction->arguments.size > 0;)
+        vtkp_append(&skeleton->values, &(const char *){ vtkp_take_string(&instruction->arguments) },
                     sizeof(char *));
     /* They are UTF-8, but VTK reads only strings that are labelled ASCII. */
     const hid_t type = vtkp_h5_check(h5, H5Tcopy(H5T_C_S1));
     vtkp_h5_check(h5, H5Tset_size(type, H5T_VARIABLE));
-    write_rows(skeleton, order->path, (struct rows){ type, type, 0, first, sizeof(char *) });
+    write_rows(skeleton, instruction->path, (struct rows){ type, type, 0, first, sizeof(char *) });
     vtkp_h5_close(h5, type);
 }
 
@@ -245,12 +248,12 @@ void vtkp_run_script(struct vtkp_skeleton *skeleton, struct vtkp_script_cursor s
         [VTKP_H5_ARRAY] = make_array,      [VTKP_H5_CHUNKS] = list_chunks,
         [VTKP_H5_ROWS] = write_numbers,    [VTKP_H5_STRINGS] = write_strings,
     };
-    for (struct vtkp_instruction order;
-         require(skeleton, true) && vtkp_take_instruction(&script, &order);) {
-        if (require(skeleton, order.action > 0 && order.action <= VTKP_H5_NOTE) &&
-            order.action != VTKP_H5_NOTE)
-            actions[order.action](skeleton, &order);
-        require(skeleton, !order.arguments.is_bad);
+    for (struct vtkp_instruction instruction;
+         require(skeleton, true) && vtkp_take_instruction(&script, &instruction);) {
+        if (require(skeleton, instruction.action > 0 && instruction.action <= VTKP_H5_NOTE) &&
+            instruction.action != VTKP_H5_NOTE)
+            actions[instruction.action](skeleton, &instruction);
+        require(skeleton, !instruction.arguments.is_bad);
     }
     require(skeleton, !script.is_bad);
 }

@@ -1,4 +1,4 @@
-/* Has HDF5 carry out scripts, and so make all of a file but its chunks. */
+/* Runs scripts through HDF5, which makes the skeleton of a file: everything but its chunks. */
 #ifndef VTKP_HDF5_SKELETON_H
 #define VTKP_HDF5_SKELETON_H
 
@@ -11,7 +11,7 @@ enum vtkp_skeleton_form {
     /* It has the format of HDF5 1.10, whose lists of chunks are far smaller. */
     VTKP_LARGE_SKELETON,
     VTKP_GROWING_SKELETON,
-    /* VTK takes a series of one step for a plain file, so its grids must lack the axis of slots. */
+    /* VTK takes a series of one step for a plain file, so its grids must lack the axis of steps. */
     VTKP_FIRST_STEP_SKELETON
 };
 
@@ -23,7 +23,8 @@ struct vtkp_skeleton {
     struct vtkp_buffer values;
 };
 
-/* HDF5 prints nothing until the skeleton is closed, which must follow. That returns the outcome. */
+/* An open skeleton must be closed, which returns the first failure. Until then, HDF5 prints no
+ * errors. */
 void vtkp_open_skeleton(struct vtkp_skeleton *skeleton, struct vtkp_h5_driver *driver,
                         enum vtkp_skeleton_form form, struct vtkp_error *error);
 void vtkp_run_script(struct vtkp_skeleton *skeleton, struct vtkp_script_cursor script);

@@ -147,9 +147,8 @@ static int round_trip(struct coder *coder, struct vtkp_box *box)
     return box->refusal ? VTKP_ERROR_DATA : VTKP_OK;
 }
 
-static int compress(struct vtkp_compressor *compressor, struct vtkp_box *box)
+static int compress(VTKP_UNUSED struct vtkp_compressor *compressor, struct vtkp_box *box)
 {
-    (void)compressor;
     struct coder coder;
     int status = open_coder(&coder, &box->chunk, box->array_error) ? round_trip(&coder, box)
                                                                    : VTKP_ERROR_MEMORY;
@@ -167,19 +166,19 @@ static size_t bound(size_t size)
 static const struct vtkp_box_codec boxes = {
     .tile = 4,
     .least_tuples = 2, /* H5Z-ZFP takes no chunk of one value. */
-    /* The header of a field with three axes has 16 bits for each, and the other two are 2 or more.
-     */
+    /* ZFP's header has 16 bits for each of three axes. The other two are at least 2 long, so this
+     * limit keeps every axis within that. */
     .most_tuples = 1 << 18,
-    /* Tiles are encoded on their own, so small boxes are as good as large ones, and see more. */
+    /* Tiles are encoded on their own, so small samples compress as well as large ones, and more of
+     * them cover the array better. */
     .sample_tuples = 256,
     .least_samples = 64,
     .compress = compress,
 };
 #else
-size_t vtkp_zfp_parameters(const struct vtkp_chunk *chunk,
+size_t vtkp_zfp_parameters(VTKP_UNUSED const struct vtkp_chunk *chunk,
                            unsigned parameters[VTKP_ZFP_MOST_PARAMETERS])
 {
-    (void)chunk;
     parameters[0] = 0;
     return 0;
 }

@@ -1,4 +1,5 @@
-/* Chunks for the HDF5 filter H5Z-ZFP, and its parameters, which are the header that they lack. */
+/* Compresses chunks for the HDF5 filter H5Z-ZFP. They have no header of their own, since the filter
+ * keeps it in its parameters. */
 #ifndef VTKP_HDF5_ZFP_H
 #define VTKP_HDF5_ZFP_H
 

@@ -33,7 +33,7 @@ static void describe_levels(struct vtkp_buffer *text, const vtkp_dataset *amr)
     }
 }
 
-/* One rank's plain dataset may well go with another's pieces. */
+/* A plain dataset and a set of pieces get the same description, since ranks may mix them. */
 static void describe_tree(struct vtkp_buffer *text, const struct vtkp_outline *outline)
 {
     for (int64_t i = 0; i < outline->node_count; i++) {
@@ -106,7 +106,8 @@ static int count_leaves(struct census *census)
     return VTKP_OK;
 }
 
-/* The first leaf of a node over all ranks. Its description follows it, with a NUL. */
+/* A node's first leaf over all ranks, which its other leaves must match. In a message, its
+ * description follows it, and ends in a NUL. */
 struct model {
     int64_t node, rank, common_entries;
     char kind[sizeof "UnstructuredGrid"];
@@ -188,7 +189,8 @@ int vtkp_take_census(const struct vtkp_group *group, struct vtkp_bundle *bundle,
 int vtkp_agree_on_extension(const struct vtkp_group *group, const vtkp_dataset *dataset,
                             char extension[VTKP_EXTENSION_CAPACITY])
 {
-    /* As a number, any extension exceeds none. If ranks have different ones, the census says so. */
+    /* The letters are reduced as one number, so that any extension wins over an empty one. If ranks
+     * have different ones, the census reports that later. */
     char own[VTKP_EXTENSION_CAPACITY] = "";
     (void)snprintf(own, sizeof own, "%s", vtkp_xml_extension(dataset));
     int64_t letters = VTKP_LOAD_AS(int64_t, own);

@@ -10,8 +10,8 @@
  * nodes of the outline with what the other ranks have. */
 int vtkp_take_census(const struct vtkp_group *group, struct vtkp_bundle *bundle, const char *path);
 
-/* Gives vtkp_xml_extension() of the dataset of all ranks, which must not be NULL. Fails if it is
- * pieces, and no rank has one. */
+/* Gives all ranks the extension of their joint dataset, as vtkp_xml_extension() would. `dataset`
+ * must not be NULL. Fails if it is a set of pieces and no rank has any. */
 enum { VTKP_EXTENSION_CAPACITY = 8 };
 int vtkp_agree_on_extension(const struct vtkp_group *group, const vtkp_dataset *dataset,
                             char extension[VTKP_EXTENSION_CAPACITY]);

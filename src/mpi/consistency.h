@@ -1,4 +1,4 @@
-/* Lays out the pieces of all ranks alike. */
+/* Prepares and closes the bundles of all ranks together, so that their pieces are stored alike. */
 #ifndef VTKP_MPI_CONSISTENCY_H
 #define VTKP_MPI_CONSISTENCY_H
 
@@ -9,7 +9,7 @@
  * vtkp_take_census(). */
 int vtkp_prepare_bundles(const struct vtkp_group *group, struct vtkp_bundle *bundle);
 
-/* Closes the bundle. A rank that has a bad cell explains it to all. */
+/* Closes the bundle. If that finds the bad cell behind a failure, all ranks get the new message. */
 int vtkp_close_bundles(const struct vtkp_group *group, struct vtkp_bundle *bundle, int status);
 
 #endif

@@ -24,7 +24,7 @@ int vtkp_check_group(const struct vtkp_group *group, int result)
 }
 
 /* MPI's own waiting spins, and would take the core from a thread that compresses. */
-static void doze_until_ended(MPI_Request request)
+static void poll_until_ended(MPI_Request request)
 {
     int has_ended = 0;
     for (unsigned idle = 0;
@@ -35,7 +35,7 @@ static void doze_until_ended(MPI_Request request)
 
 static int await(const struct vtkp_group *group, int started, MPI_Request *request)
 {
-    doze_until_ended(*request);
+    poll_until_ended(*request);
     int ended = MPI_Wait(request, MPI_STATUS_IGNORE);
     return vtkp_check_group(group, started == MPI_SUCCESS ? ended : started);
 }
@@ -143,7 +143,8 @@ int vtkp_gather(const struct vtkp_group *group, const void *bytes, size_t size,
     return status;
 }
 
-/* Each core counts for a rank as one over the number of ranks that may run there. */
+/* Gives this rank its share of the node's threads. A core that n ranks may run on counts as 1/n for
+ * each of them. */
 static int share_threads(struct vtkp_group *group)
 {
     enum { WHOLE_CORE = 1 << 20 };

@@ -13,7 +13,8 @@ struct vtkp_group {
     vtkp_context *context;
     MPI_Comm comm;
     int rank, size;
-    int callers_rank;      /* Messages name this, also in a part of the caller's communicator. */
+    /* Messages name this rank of the caller's communicator, even after the group has been split. */
+    int callers_rank;
     int64_t *sizes;        /* The latest scan or gather has left each rank's size here. */
     struct vtkp_call call; /* It is synchronous, and has this rank's share of the threads. */
 };
@@ -21,10 +22,11 @@ struct vtkp_group {
 /* Leave the group only if this has succeeded. */
 int vtkp_open_group(struct vtkp_group *group, vtkp_context *context, MPI_Comm comm);
 
-/* Returns `status`, and puts rank 0's path before the message unless that is NULL. */
+/* Frees the group and returns `status`. After a failure, all ranks get rank 0's message, with its
+ * path in front unless that is NULL. */
 int vtkp_leave_group(struct vtkp_group *group, int status, const char *path);
 
-/* Makes a part of the ranks that give the same number. The part borrows from `group`. */
+/* Splits the group: ranks that give the same number form one part, which borrows from `group`. */
 int vtkp_split_group(const struct vtkp_group *group, int number, struct vtkp_group *part);
 void vtkp_free_group(struct vtkp_group *part);
 
@@ -37,8 +39,8 @@ int vtkp_allreduce(const struct vtkp_group *group, int64_t *values, int64_t coun
 /* Replaces each value by its sum over the ranks up to this one. */
 int vtkp_inclusive_scan(const struct vtkp_group *group, int64_t *values, int64_t count);
 
-/* Both send from rank 0. The second leaves a NUL after the end, and fails if rank 0's buffer has.
- */
+/* Both send from rank 0. The second puts a NUL after the end, and fails if any rank's buffer has
+ * run out of memory. */
 int vtkp_broadcast(const struct vtkp_group *group, void *bytes, int size);
 int vtkp_broadcast_buffer(const struct vtkp_group *group, struct vtkp_buffer *buffer);
 
@@ -46,8 +48,8 @@ int vtkp_broadcast_buffer(const struct vtkp_group *group, struct vtkp_buffer *bu
 int vtkp_gather(const struct vtkp_group *group, const void *bytes, size_t size,
                 struct vtkp_buffer *all);
 
-/* Adds up the sizes of the ranks before this one, and of all. One negative size makes the total -1.
- */
+/* Adds up the sizes of the ranks before this one, and of all ranks. If any size is negative, the
+ * total is -1. */
 int vtkp_exclusive_scan(const struct vtkp_group *group, int64_t size, int64_t *before,
                         int64_t *total);
 
@@ -57,7 +59,7 @@ int vtkp_check_running(struct vtkp_error *error);
 /* Turns what an MPI function has returned into a status and a message. */
 int vtkp_check_mpi(int result, const char *action, struct vtkp_error *error);
 
-/* The same for a call among the group's ranks. */
+/* Does the same for a call among the group's ranks, and reports into its context. */
 int vtkp_check_group(const struct vtkp_group *group, int result);
 
 #endif

@@ -2,7 +2,8 @@
 
 #include "block/queue.h"
 
-/* The buffer of an array up to this size stays, as fresh pages would cost more than the copy. */
+/* A buffer up to this size is retained for the next write, since fresh pages would cost more than
+ * the copy into them. */
 enum { LARGEST_RETAINED = 64 << 20 };
 
 int vtkp_run_schedule(struct vtkp_shared_layout *layout, const struct vtkp_contents *contents,

@@ -4,8 +4,8 @@
 
 #include "codec/speed.h"
 
-/* Sizes count in these steps and costs up to this many picoseconds, so that no product overflows.
- */
+/* Sizes are counted in steps of SIZE_STEP bytes, and costs are capped at MOST_COST picoseconds, so
+ * that no product overflows. */
 enum { SIZE_STEP = 4096, MOST_COST = 1 << 20 };
 
 void vtkp_expect_times(const struct vtkp_contents *contents, const int64_t *sizes, int threads,
@@ -30,8 +30,9 @@ void vtkp_expect_times(const struct vtkp_contents *contents, const int64_t *size
         turns[i].writing *= VTKP_MIN(sink_cost, (int64_t)MOST_COST);
 }
 
-/* What fills the writer's queue goes first, the quickest to compress leading. What drains it goes
- * last, ending with the quickest to write. */
+/* Arrays that take longer to write than to compress go first, starting with the quickest to
+ * compress, so that the writer soon has work. The others follow, ending with the quickest to
+ * write. */
 static int compare_turns(const void *first, const void *second)
 {
     const struct vtkp_turn *a = first, *b = second;

@@ -1,4 +1,4 @@
-/* The order in which a rank's arrays are compressed and written soonest. */
+/* Orders a rank's arrays so that compressing and writing them, which overlap, ends soonest. */
 #ifndef VTKP_MPI_ORDER_H
 #define VTKP_MPI_ORDER_H
 

@@ -8,7 +8,7 @@
 #include "write/files.h"
 #include "write/index/listing.h"
 
-/* A file that this rank shares with others. It has one for each node at most. */
+/* A file that this rank shares with others. A rank has at most one for each node of the outline. */
 struct shared {
     struct vtkp_shared_file file;
     struct vtkp_buffer path;
@@ -53,7 +53,7 @@ void vtkp_free_output(struct vtkp_output *output)
     vtkp_buffer_free(&output->path);
 }
 
-/* What lasts only while the output is started. */
+/* The state that lasts only during vtkp_start_output(). */
 struct start {
     const struct vtkp_group *group;
     struct vtkp_output *output;
@@ -184,7 +184,8 @@ static int write_shared_files(struct start *start, int64_t index)
     return vtkp_agree(start->group, status);
 }
 
-/* Each run of leaves between the shared files makes one request. They are counted. */
+/* Writes the files that this rank has to itself. Each run of leaves between shared files makes one
+ * write request, and `requests` counts them. */
 static int write_own_files(const struct start *start, int64_t *requests)
 {
     const struct vtkp_write_destination destination = { vtkp_text_of(&start->output->path),
@@ -248,8 +249,8 @@ int vtkp_start_output(const struct vtkp_group *group, struct vtkp_output *output
     return vtkp_close_bundles(group, &start.bundle, write_files(&start, request));
 }
 
-/* The completion task decides, since the context's error may be that of another write, or already
- * taken. */
+/* Waits for the background. The outcome comes from the completion task, since the context's error
+ * may belong to another write, or may have been returned already. */
 static int await_background(vtkp_context *context, struct vtkp_output *output, int status)
 {
     const struct vtkp_error earlier = context->error;

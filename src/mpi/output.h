@@ -11,14 +11,14 @@ struct vtkp_output {
     /* This task follows those that write this rank's files, and notes the failure of any. */
     struct vtkp_task completion;
     struct vtkp_error failure;
-    /* Waiting for them may bring to light the failure of another write. */
+    /* Waiting for those tasks may also reveal the failure of another write, which is kept here. */
     struct vtkp_error unrelated;
 
     struct vtkp_buffer path; /* It is rank 0's, made absolute. */
     bool has_index;
     struct vtkp_xml index; /* One rank has the text. */
 
-    struct vtkp_publication own_files; /* They are complete. */
+    struct vtkp_publication own_files; /* They are complete, but not yet in place. */
     struct vtkp_buffer shared_files;   /* They keep their memory from step to step. */
 };
 
@@ -34,7 +34,8 @@ struct vtkp_output_request {
     int mode;
 };
 
-/* Finish it whatever the status: at once, or after a success at the start of a later call. */
+/* Every start must be followed by a finish, whatever its status. After a failure that comes at
+ * once, and after a success it may wait until the start of a later call. */
 int vtkp_start_output(const struct vtkp_group *group, struct vtkp_output *output,
                       const struct vtkp_output_request *request);
 int vtkp_finish_output(const struct vtkp_group *group, struct vtkp_output *output, int status);

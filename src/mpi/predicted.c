@@ -12,7 +12,7 @@ struct reservations {
     int64_t *estimates, *sizes, *offsets, *order; /* Each has one for every entry. */
     struct vtkp_turn *turns;
     size_t written;              /* This much of the current array is in the file. */
-    size_t fitting;              /* This much of it fits its slot, in whole blocks. */
+    size_t fitting;              /* This much fits its reservation, in whole blocks. */
     struct vtkp_buffer overflow; /* An array that waits here has its offset in this buffer. */
 };
 
@@ -21,7 +21,8 @@ static bool has_overflowed(const struct vtkp_array_result *result)
     return result->stored_bytes > result->reserved_bytes;
 }
 
-/* The file lists each box with its address, so only those that do not fit need to move. */
+/* Moves an array that exceeds its reservation to the overflow. HDF5 lists each chunk with its
+ * address, so there only the chunks that do not fit need to move. */
 static int put_aside(struct reservations *reservations, struct vtkp_entry *entry,
                      const struct vtkp_buffer *array)
 {
@@ -37,8 +38,8 @@ static int put_aside(struct reservations *reservations, struct vtkp_entry *entry
     return vtkp_buffer_status(&reservations->overflow, layout->group->call.error);
 }
 
-/* An array goes into its reservation as it grows. It also stays in memory, in case it does not fit.
- */
+/* An array is written into its reservation as it grows. It also stays in memory, in case it turns
+ * out not to fit. */
 static int place_block(void *state, struct vtkp_entry *entry, const struct vtkp_block *block)
 {
     struct reservations *reservations = state;

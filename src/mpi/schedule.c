@@ -46,11 +46,11 @@ static int place_plain(struct vtkp_shared_layout *layout)
 /* In each round, every rank places one array, or nothing, or says that it has failed. */
 struct rounds {
     struct vtkp_shared_layout *layout;
-    int64_t left; /* None is left once a rank has failed. */
+    int64_t left; /* It counts the rounds to come, and becomes 0 once a rank has failed. */
     bool was_stopped;
 };
 
-static int play_round(struct rounds *rounds, int64_t size, int64_t *offset)
+static int run_round(struct rounds *rounds, int64_t size, int64_t *offset)
 {
     struct vtkp_shared_layout *layout = rounds->layout;
     int64_t total;
@@ -69,7 +69,7 @@ static int place_whole_array(void *state, struct vtkp_entry *entry, const struct
     VTKP_TRY(vtkp_assemble(rounds->layout, entry, block, &array));
     if (!block->is_last)
         return VTKP_OK;
-    VTKP_TRY(play_round(rounds, (int64_t)array->size, &entry->result.offset));
+    VTKP_TRY(run_round(rounds, (int64_t)array->size, &entry->result.offset));
     return vtkp_shared_put(rounds->layout->file, array->bytes, array->size,
                            rounds->layout->start + entry->result.offset);
 }
@@ -83,8 +83,8 @@ static int place_exact(struct vtkp_shared_layout *layout)
                                                            .state = &rounds,
                                                            .arrays_ahead = VTKP_ARRAYS_AHEAD });
     for (int64_t offset; rounds.left > 0;) {
-        int played = play_round(&rounds, status == VTKP_OK ? 0 : -1, &offset);
-        status = status == VTKP_OK ? played : status;
+        int round_status = run_round(&rounds, status == VTKP_OK ? 0 : -1, &offset);
+        status = status == VTKP_OK ? round_status : status;
     }
     return vtkp_agree(layout->group, rounds.was_stopped ? VTKP_OK : status);
 }

@@ -12,10 +12,11 @@
 struct vtkp_mpi_series {
     vtkp_context *context;
     MPI_Comm comm;
-    const struct vtkp_mpi_series_store *store; /* With one, only its state counts. */
+    /* With a store, `index`, `path` and `output` are unused. */
+    const struct vtkp_mpi_series_store *store;
     void *state;
     vtkp_series *index;
-    struct vtkp_buffer path; /* of the latest step */
+    struct vtkp_buffer path; /* It is the path of the latest step. */
     double time;
     struct vtkp_output output;
     bool is_unfinished;

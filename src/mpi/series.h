@@ -1,9 +1,10 @@
+/* Lets other back ends, such as VTKHDF and streams, stand behind the calls of vtkp_mpi_series. */
 #ifndef VTKP_MPI_SERIES_H
 #define VTKP_MPI_SERIES_H
 
 #include "mpi/group.h"
 
-/* A format that holds the values of its steps itself, as VTKHDF does. An add-on supplies it. */
+/* A back end that takes the steps itself, instead of files that an index lists. */
 struct vtkp_mpi_series_store {
     size_t state_size; /* The state starts as zeros. */
     int (*open)(const struct vtkp_group *group, void *state, const char *path,

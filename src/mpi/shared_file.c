@@ -5,7 +5,7 @@
 #include "io/folders.h"
 #include "io/system.h"
 
-/* Its bytes follow it in the buffer. */
+/* A write that the background will do. In the buffer, its bytes follow it. */
 struct deferred_write {
     int64_t position, size;
 };

@@ -11,13 +11,13 @@
 #include "mpi/group.h"
 
 struct vtkp_shared_file {
-    struct vtkp_task task; /* writes what is deferred, without MPI */
+    struct vtkp_task task; /* It does the deferred writes, and calls no MPI. */
     vtkp_context *context;
-    struct vtkp_buffer name;         /* of the temporary */
-    struct vtkp_file staged;         /* on the first rank */
-    struct vtkp_range_writer writer; /* for what is not deferred */
+    struct vtkp_buffer name;         /* It is the path that all ranks write to. */
+    struct vtkp_file staged;         /* Only the first rank has it. */
+    struct vtkp_range_writer writer; /* It does the writes that are not deferred. */
     bool is_staged;
-    bool defers; /* bytes are only collected, for the task */
+    bool defers; /* Writes are only collected in `deferred`, for the task. */
     struct vtkp_buffer deferred;
     int64_t size_limit;
 };
@@ -35,7 +35,7 @@ int vtkp_shared_put(struct vtkp_shared_file *file, const void *bytes, size_t siz
                     int64_t position);
 int vtkp_shared_close(struct vtkp_shared_file *file, int status);
 
-/* The group may be larger than the file's. Its files are put in place only if all are complete. */
+/* Puts the file in place, but only if the status is good on all ranks of the group. */
 int vtkp_shared_finish(const struct vtkp_group *group, struct vtkp_shared_file *file, int status);
 
 #endif

@@ -14,9 +14,11 @@ struct shared_xml {
     struct vtkp_piece_run run;
     struct vtkp_xml own;
     struct vtkp_xml joined; /* Rank 0 has the text and the marks of all ranks here. */
-    int64_t own_start;      /* This rank's text starts there in the order of the ranks. */
+    int64_t own_start;      /* It is where this rank's text starts in the joined text. */
     int64_t head_size;
-    int64_t opener, opener_start, opener_size; /* That rank's first piece moves to the front. */
+    /* `opener` is the rank whose first piece must be the first in the file. The others give where
+     * that piece's text lies before it is moved to the front. */
+    int64_t opener, opener_start, opener_size;
 };
 
 static void move_opener(struct shared_xml *shared)

@@ -9,13 +9,12 @@ static int agree(const void *group, int status)
     return vtkp_agree(group, status);
 }
 
-/* Only unsigned sums may wrap around. */
+/* The words are added as unsigned, since only such sums may wrap around. */
 static int sum(const void *state, int64_t *words, int64_t count)
 {
     const struct vtkp_group *group = state;
-    return vtkp_check_mpi(
-        MPI_Allreduce(MPI_IN_PLACE, words, (int)count, MPI_UINT64_T, MPI_SUM, group->comm),
-        "reach the other ranks", group->call.error);
+    return vtkp_check_group(
+        group, MPI_Allreduce(MPI_IN_PLACE, words, (int)count, MPI_UINT64_T, MPI_SUM, group->comm));
 }
 
 static int minimum(const void *group, int64_t *words, int64_t count)
@@ -65,10 +64,9 @@ static int exchange(const void *state, struct vtkp_h5_messages sent,
         status = count_words(group, received.sizes, lists + 2 * ranks);
     status = vtkp_agree(group, status);
     if (status == VTKP_OK && lists)
-        status = vtkp_check_mpi(MPI_Alltoallv(sent.bytes, lists, lists + ranks, MPI_INT64_T,
-                                              received.bytes, lists + 2 * ranks, lists + 3 * ranks,
-                                              MPI_INT64_T, group->comm),
-                                "reach the other ranks", group->call.error);
+        status = vtkp_check_group(
+            group, MPI_Alltoallv(sent.bytes, lists, lists + ranks, MPI_INT64_T, received.bytes,
+                                 lists + 2 * ranks, lists + 3 * ranks, MPI_INT64_T, group->comm));
     vtkp_release(group->call.allocator, lists);
     return status;
 }

@@ -6,13 +6,14 @@
 #include "hdf5/output.h"
 #include "mpi/shared_file.h"
 
+/* Supplies the collective operations that hdf5/ needs, over MPI. */
 struct vtkp_h5_ranks vtkp_ranks_of_group(const struct vtkp_group *group);
 
 /* Opens the bundle on all ranks. vtkp_close_bundles() follows whatever the status. */
 int vtkp_open_shared_bundle(const struct vtkp_group *group, struct vtkp_bundle *bundle,
                             const vtkp_dataset *dataset, const char *path);
 
-/* Takes the output up to where it is prepared. `step` is NULL for a file without steps. */
+/* Lays out, plans and prepares the output. `step` is NULL for a file without steps. */
 int vtkp_prepare_shared_hdf5(const struct vtkp_group *group, struct vtkp_h5_output *output,
                              const struct vtkp_bundle *bundle, const struct vtkp_h5_step *step);
 

@@ -46,7 +46,7 @@ static int check_particle(const struct sort *sort, int64_t particle, struct vtkp
     return VTKP_OK;
 }
 
-/* It may also doubt a weight of -0, which the check of each particle then lets pass. */
+/* Quickly checks a batch. It also fails for a weight of -0, which check_particle() then accepts. */
 static bool look_valid(const struct vtkp_view *view, bool may_be_negative, int64_t first, int count)
 {
     double values[VTKP_BATCH];

@@ -4,8 +4,8 @@
 
 #include "particles/grid.h"
 
-/* The list is most of the memory that a fit takes. Five bytes number more particles than a process
- * can hold. */
+/* The list takes most of a fit's memory, so its indices are short. Five bytes can count more
+ * particles than a process can hold. */
 enum { VTKP_BYTES_PER_INDEX = 5 };
 
 struct vtkp_bins {

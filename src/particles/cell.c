@@ -7,10 +7,9 @@
 enum {
     /* The search takes all particles of a cell up to this many, which show a beam of 1%. */
     SEARCHED_WHOLE = 4096,
-    /* Of a larger cell it takes one in eight, so that it costs about as much as the other passes,
-     */
+    /* From a larger cell it takes one in eight, to cost about as much as the other passes. */
     SEARCHED_ONE_IN = 8,
-    /* but no more than stay within L2. */
+    /* It never takes more than this many, which fit into the L2 cache. */
     MOST_SEARCHED = 32768,
     /* So many batches stay from the first pass to the last, and need not be gathered again. */
     HELD_BATCHES = 64,
@@ -27,7 +26,7 @@ struct fitter {
     struct vtkp_batch *held;
     struct vtkp_gaussian whole;
     struct vtkp_white_frame frame;
-    double log_volume; /* It is that of a unit of the frame. */
+    double log_volume; /* It is the logarithm of the volume of the frame's unit cube. */
 };
 
 static int64_t searched_count(int64_t count)

@@ -7,8 +7,7 @@ enum {
     FEWEST_TO_WHITEN = 8,
     /* An attempt fails less than one time in three, so the last is never reached. */
     MOST_ATTEMPTS = 64,
-    /* However light a Gaussian is, it gets enough particles to show its shape, if there is room.
-     */
+    /* Even a light Gaussian gets this many particles, to show its shape, if the quota allows. */
     WANTED_PER_GAUSSIAN = 32,
 };
 
@@ -20,7 +19,7 @@ static const double LEAST_VARIANCE_SHARE = 1.0 / 16;
 struct group {
     int64_t count;
     struct vtkp_random random;
-    double weight; /* of each */
+    double weight; /* It is the weight of each particle. */
     double mean[3], centre[3];
     struct vtkp_matrix3 matrix;
     double variance; /* It is summed over the axes. */
@@ -147,8 +146,9 @@ static bool equalise_weights(struct drawing *drawing)
     return true;
 }
 
-/* Weights of their own keep a light, fast Gaussian from being lost or from heating the others.
- * But a code whose particles all weigh the same must get such particles back. */
+/* Tells whether each Gaussian's particles get a weight of their own. That keeps a light, fast
+ * Gaussian from being lost or from heating the others. But a code whose particles all weigh the
+ * same must get such particles back. */
 static bool weighs_gaussians_apart(const struct vtkp_quota *quota)
 {
     const struct vtkp_table_cell *cell = &quota->cell;
@@ -230,7 +230,7 @@ static bool returns_kept_particles(const struct vtkp_quota *quota)
     return quota->cell.is_kept && quota->count >= quota->cell.rows;
 }
 
-/* Where there is room for more, kept particles are split into copies that share their weight. */
+/* If the quota is larger, kept particles are split into copies that share their weight. */
 static int64_t copies_of(const struct vtkp_quota *quota, int64_t particle)
 {
     return quota->count / quota->cell.rows + (particle < quota->count % quota->cell.rows);

@@ -22,7 +22,8 @@ struct vtkp_draw_input {
  * the range of a double. */
 bool vtkp_draw_cell(const struct vtkp_draw_input *input, const struct vtkp_quota *quota);
 
-/* Gives a range of the weights that they get. It is one number only if those are equal. */
+/* Gives a range that holds the weights of those particles. It is a single number only if all
+ * weights are equal. */
 struct vtkp_range vtkp_drawn_weights(const struct vtkp_mixture_table *table,
                                      const struct vtkp_quota *quota);
 

@@ -1,5 +1,5 @@
-/* Functions whose last bits differ from one C library to the next. These use only operations that
- * IEEE 754 defines exactly, as it does the square root. */
+/* Our own elementary functions, since the last bits of the C library's differ between systems. They
+ * use only operations that IEEE 754 defines exactly, which include the square root. */
 #ifndef VTKP_PARTICLES_ELEMENTARY_H
 #define VTKP_PARTICLES_ELEMENTARY_H
 

@@ -12,8 +12,8 @@ struct vtkp_em {
     const struct vtkp_mixture_kernels *kernels;
     struct vtkp_white_batch *batches;
     int batch_count, axes;
-    double weight;    /* of all batches */
-    double particles; /* So many of equal weight would tell as much. */
+    double weight;    /* It is the total over all batches. */
+    double particles; /* It is the effective sample size, given the unequal weights. */
 };
 
 /* The Cholesky factor of a Gaussian's covariance, widened so that it is never singular. */

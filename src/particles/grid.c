@@ -58,8 +58,7 @@ bool vtkp_locate_particles(const struct vtkp_particle_grid *grid, const struct v
             doubts |= vtkp_negative_or_not_finite(x[i] - along.low) |
                       vtkp_negative_or_not_finite(along.high - x[i]);
         for (int i = 0; along.cells > 1 && i < count; i++) {
-            /* Pieces of one grid subtract different indices from the same quotient, and so agree.
-             */
+            /* All pieces of a grid compute the same quotient, and so agree on the cell. */
             double index = (x[i] - along.origin) / along.spacing;
             index = index > along.first ? index : along.first;
             index = index < along.first + last ? index : along.first + last;

@@ -9,8 +9,8 @@ enum {
     /* A batch, with its shares in eight Gaussians, stays within L1. */
     VTKP_BATCH = 256,
     VTKP_SUM_LANES = 16,   /* The widest vector has so many floats. */
-    VTKP_LOW_POWERS = 10,  /* Three variables have so many products of degree 0 to 2, */
-    VTKP_HIGH_POWERS = 31, /* and so many of degree 2 to 4. */
+    VTKP_LOW_POWERS = 10,  /* Three variables have 10 products of degree 0 to 2. */
+    VTKP_HIGH_POWERS = 31, /* They have 31 products of degree 2 to 4. */
 };
 
 /* Particles as they were given. Beyond `count`, they are zeros up to a multiple of the lanes. */
@@ -19,14 +19,15 @@ struct vtkp_batch {
     int count, axes;
 };
 
-/* The same in a frame where their cell has mean 0 and covariance 1, in which floats are precise
- * enough. The count includes the padding, which has no weight. */
+/* A batch in the white frame, in which its cell has mean 0 and covariance 1, so that floats are
+ * precise enough. The count includes the padding, which has no weight. */
 struct vtkp_white_batch {
     _Alignas(VTKP_CACHE_LINE) float velocities[3][VTKP_BATCH], weights[VTKP_BATCH];
     int count, axes;
 };
 
-/* That frame. It has fewer axes than the velocities if their covariance is singular. */
+/* The white frame of a cell. It has fewer axes than the velocities if their covariance is
+ * singular. */
 struct vtkp_white_frame {
     double mean[3], rows[3][3], unit_weight;
     int axes;

@@ -4,8 +4,8 @@
 
 void vtkp_start_marginals(struct vtkp_marginals *marginals, const struct vtkp_gaussian *whole)
 {
-    /* Cold beams often lie at the mean or one standard deviation from it. This puts no edge there.
-     */
+    /* Cold beams often lie at the mean or one standard deviation from it. The odd fraction keeps
+     * the edges of the bins away from there. */
     const double bins_below_mean = VTKP_MARGINAL_BINS / 2.0 + 0.382;
     *marginals = (struct vtkp_marginals){ .start = { 0 } };
     for (int axis = 0; axis < 3; axis++) {

@@ -14,22 +14,22 @@ struct vtkp_particle_totals {
 int vtkp_total_particles(const struct vtkp_mixture_table *table,
                          struct vtkp_particle_totals *totals, struct vtkp_error *error);
 
-/* Walks through the cells. Each gets a base, and the spare particles go by the cells' claims. A
- * copy goes on from where it was made. */
+/* A cursor over the cells. Each cell gets a base number of particles, and the spare ones are shared
+ * in proportion to the cells' claims. A copy of the cursor continues from the same cell. */
 struct vtkp_quota {
     enum {
-        VTKP_THIN_KEPT,   /* There is no room for all kept particles. */
-        VTKP_THIN_FITTED, /* Those come back as they are, and the other cells get fewer. */
-        VTKP_GROW_FITTED, /* They get more, in proportion. */
-        VTKP_SPLIT_KEPT,  /* There is more room, and no other cell to take it. */
+        VTKP_THIN_KEPT,   /* The count is too small for all kept particles. */
+        VTKP_THIN_FITTED, /* Kept particles return unchanged, and fitted cells get fewer. */
+        VTKP_GROW_FITTED, /* Fitted cells get more particles, in proportion. */
+        VTKP_SPLIT_KEPT,  /* The count is larger and no cell is fitted, so kept ones split. */
     } rule;
     int64_t spare, claims, remainder;
-    struct vtkp_table_cell cell; /* This is the latest one, */
-    int64_t first, count;        /* and these are its particles. */
+    struct vtkp_table_cell cell; /* It is the current cell. */
+    int64_t first, count;        /* They are the range of its new particles. */
 };
 
-/* `count` is at least the least, and 0 for an empty table. With as many as went into the table,
- * each cell gets as many as it had. */
+/* Starts before the first cell. `count` must be at least `totals->least`, and 0 for an empty table.
+ * If it equals `totals->all`, each cell gets as many particles as it had. */
 struct vtkp_quota vtkp_start_quota(const struct vtkp_particle_totals *totals, int64_t count);
 
 /* Moves on to the next cell, or returns false after the last. */

@@ -13,8 +13,8 @@ struct sample {
     struct vtkp_particle_totals totals;
     struct vtkp_particle_views destination;
     struct vtkp_draw_input input;
-    struct vtkp_quota
-        *starts; /* For each task, and for the end, the quota before its first cell. */
+    /* It has the quota before the first cell of each task, and then that after the last cell. */
+    struct vtkp_quota *starts;
 };
 
 static int open_mixtures(vtkp_context *context, const vtkp_dataset *mixtures, struct sample *sample)

@@ -13,7 +13,7 @@ enum {
 struct search {
     struct vtkp_em *em;
     struct vtkp_mixture *best;
-    double likelihood; /* of the best */
+    double likelihood; /* It is the log-likelihood of the best mixture. */
     double price;      /* A Gaussian must add this much to the log-likelihood. */
 };
 

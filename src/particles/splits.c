@@ -2,7 +2,7 @@
 
 #include "particles/elementary.h"
 
-/* These are of the particles that a Gaussian stands for, in the frame where it has covariance 1.
+/* The third and fourth cumulants of a Gaussian's particles, in the frame where it has covariance 1.
  * They are zero if the particles are normally distributed. */
 struct cumulants {
     int axes;
@@ -20,7 +20,7 @@ struct moments {
     double of[5 * 5 * 5];
 };
 
-/* Adding this for the axes of a product gives its place among the moments. */
+/* The index of a product of axes in `struct moments` is the sum of this over its factors. */
 static int place_of(int axis)
 {
     return axis == 0 ? 1 : axis == 1 ? 5 : 25;

@@ -71,8 +71,7 @@ static int describe(struct vtkp_mixture_table *table, vtkp_dataset *dataset,
 {
     for (int column = 0; column < VTKP_TABLE_COLUMNS; column++) {
         VTKP_TRY(add_column(table, column, dataset, error));
-        /* A bound or a narrower type that is meant for the context's fields would spoil the sums.
-         */
+        /* A bound or a narrower type from the context's options would spoil the sums. */
         if (column != VTKP_COLUMN_POINT && !vtkp_is_integer_type(columns[column].type))
             vtkp_set_array_options(dataset, VTKP_POINT_DATA, columns[column].name,
                                    "store=native abs-error=0");

@@ -16,7 +16,7 @@ enum vtkp_table_column {
     VTKP_COLUMN_EQUAL_WEIGHTS,
     VTKP_COLUMN_CELL_PARTICLES,
     VTKP_COLUMN_CELL_SIZE,
-    /* Sampling does without those from here on. */
+    /* Sampling does not need the columns from here on. */
     VTKP_COLUMN_CELL,
     VTKP_COLUMN_LOG_LIKELIHOOD,
     VTKP_COLUMN_MISFIT,

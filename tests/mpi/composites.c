@@ -165,7 +165,7 @@ TEST(a_failure_on_any_rank_leaves_the_old_files_or_the_new)
     }
 }
 
-/* With a fresh context, so that it has no memory to reuse. */
+/* It uses a fresh context, which has no memory to reuse. */
 static bool fails_at_allocation(const struct job *job, const char *path, int call, int culprit)
 {
     vtkp_dataset *dataset = share_of(job->sort, 0);

@@ -198,7 +198,7 @@ static void release(void *user, void *memory)
     free(memory);
 }
 
-/* With a fresh context, so that it has no memory to reuse. */
+/* It uses a fresh context, which has no memory to reuse. */
 static bool fails_at_allocation(size_t layout, int call, int culprit)
 {
     vtkp_dataset *piece = sound_piece();

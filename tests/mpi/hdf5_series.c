@@ -6,7 +6,7 @@
 
 #include "ledger.h"
 
-/* So many fill a chunk, and leave a rest that goes to the next rank. */
+/* This many values fill a chunk, and leave a rest that goes to the next rank. */
 enum { POINTS = 9000 };
 
 static int count_steps(void)

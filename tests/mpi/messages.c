@@ -242,7 +242,7 @@ TEST(started_messages_match_by_tag_and_then_in_order)
 {
     enum { MESSAGES = 4 };
     static const int tags[MESSAGES] = { 7, 3, 7, 0 }, order[MESSAGES] = { 3, 1, 0, 2 };
-    /* Plain, these have more blocks than travel at once. */
+    /* Without compression, these have more blocks than can travel at once. */
     const struct grid grid = { VTKP_INT64, 1, { 900, 700, 1 } };
     vtkp_link *link = open_link();
     vtkp_array received[MESSAGES];
@@ -250,7 +250,7 @@ TEST(started_messages_match_by_tag_and_then_in_order)
         ASSERT_OK(vtkp_set_options(context, i % 2 ? "codec=none" : "codec=fast"));
         ASSERT_OK(vtkp_link_start_send(link, VIEW(filled(grid, i / 2, i, rank)), NEXT, tags[i]));
     }
-    /* The user's own messages pass by. */
+    /* The user's own messages do not mix with those of the link. */
     int mine = rank, theirs = -1;
     MPI_Sendrecv(&mine, 1, MPI_INT, NEXT, 7, &theirs, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG,
                  WORLD, MPI_STATUS_IGNORE);

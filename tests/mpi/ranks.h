@@ -29,10 +29,10 @@ int end_together(void **state);
 int unanimous(int status);
 int unanimous_in(MPI_Comm group, int status);
 
-/* vtkp_mpi_write(), or its twin for a .vtkhdf, checked in that way. */
+/* Calls vtkp_mpi_write(), or its twin for a .vtkhdf, and checks that all ranks agree. */
 int write_together(const vtkp_dataset *piece, const char *path);
 
-/* The same, but a .pvd becomes a new series with the piece as its only step. */
+/* Does the same, but for a .pvd it writes a new series with the piece as its only step. */
 int write_or_add_step(const vtkp_dataset *piece, const char *path);
 
 /* Points with one array, whose values differ from rank to rank. */
@@ -41,7 +41,7 @@ vtkp_dataset *noisy_piece(int points, const char *name);
 /* Tells all ranks whether the culprit's countdown to a fault has ended. */
 bool has_struck(int countdown, int culprit);
 
-/* Of every file here and a folder deeper, with its name. */
+/* Digests the names and contents of all files in this folder and those directly below it. */
 uint64_t digest_of_folder(void);
 
 #endif

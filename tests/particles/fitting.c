@@ -9,7 +9,7 @@ struct part {
     struct beam beam;
 };
 
-/* Each number must be within five of its standard errors, with some room for overlap. */
+/* Each number must be within five of its standard errors, with an allowance for overlap. */
 static void assert_gaussian(const vtkp_dataset *mixtures, int64_t point, int axes, double total,
                             const struct part *part)
 {

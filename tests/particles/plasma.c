@@ -10,7 +10,8 @@ double uniform(void)
     return ((double)(state >> 24) + 0.5) * 0x1p-40;
 }
 
-/* The sum of twelve needs no function that differs between platforms. */
+/* A sum of twelve uniform numbers is nearly normal, and needs no function that differs between
+ * platforms. */
 double normal(void)
 {
     double sum = -6;
@@ -35,9 +36,9 @@ static int64_t cell_count_of(const struct plasma *plasma)
     return plasma->cells[0] * VTKP_MAX(plasma->cells[1], 1) * VTKP_MAX(plasma->cells[2], 1);
 }
 
-struct plasma empty_plasma(const int64_t cells[3], int velocity_axes, int64_t room)
+struct plasma empty_plasma(const int64_t cells[3], int velocity_axes, int64_t capacity)
 {
-    const size_t size = (size_t)(room + 1) * sizeof(struct particle);
+    const size_t size = (size_t)(capacity + 1) * sizeof(struct particle);
     return (struct plasma){
         { cells[0], cells[1], cells[2] }, velocity_axes, memset(test_memory(size), 0, size), 0
     };

@@ -27,7 +27,7 @@ struct beam {
 /* A beam along x with one thermal speed. */
 struct beam beam_of(double speed, double thermal_speed);
 
-struct plasma empty_plasma(const int64_t cells[3], int velocity_axes, int64_t room);
+struct plasma empty_plasma(const int64_t cells[3], int velocity_axes, int64_t capacity);
 
 /* Adds particles of weight 1 to a cell, or with -1 to any. */
 void add_beam(struct plasma *plasma, int64_t cell, int64_t count, struct beam beam);

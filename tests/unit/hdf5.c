@@ -12,7 +12,7 @@ static hid_t new_file(void)
     return H5Fcreate("own.h5", H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
 }
 
-/* In the type that it is stored in. */
+/* Reads the values back in the type that they are stored in. */
 static const void *read_back(hid_t file, const char *name, size_t size)
 {
     void *values = test_memory(size);

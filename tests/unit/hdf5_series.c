@@ -99,7 +99,7 @@ static int check_series(void)
     return steps;
 }
 
-/* Each step is tried twice, as a solver might after making room. */
+/* Each step is tried twice, as a solver might after freeing some space. */
 static int run_series(vtkp_context *writer, int first_step, int end)
 {
     vtkp_series *series;
@@ -217,8 +217,8 @@ TEST(a_disk_that_stays_full_keeps_every_finished_step)
             steps++;
         setrlimit(RLIMIT_FSIZE, &usual);
         ASSERT_FAILS(status, VTKP_ERROR_IO, "too large");
-        /* In the background, the last may have been written, and yet have had no room to be shown.
-         */
+        /* In the background, the last step may have been written, but without the space for the
+         * metadata that shows it. */
         assert_in_range(check_series(), steps - (steps > 0 && round % 2), steps);
         ASSERT_OK(write_step(context, series, steps));
         ASSERT_OK(vtkp_series_close(series));

@@ -16,7 +16,8 @@ static struct vtkp_h5_leaf leaf_of_level(const struct vtkp_h5_leaf *leaf, const 
     return own;
 }
 
-/* A box counts cells. Along an axis without any, it ends before it starts. */
+/* Reads a box as an extent of points. The file counts cells, so along a flat axis its box ends
+ * before it starts. */
 static void read_box(struct vtkp_h5_session *session, struct vtkp_h5_dataset *boxes, int64_t row,
                      int64_t extent[6], int64_t tuples[2])
 {

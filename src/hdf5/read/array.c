@@ -5,19 +5,18 @@
 #include "read/queue.h"
 
 enum {
-    /* A share that is less than this part of its chunks has them in common with its neighbours.
-     * HDF5 then expands them, since it keeps them for the next step or partition. */
+    /* If a share fills less than one part in so many of its chunks, its neighbours use them too.
+     * HDF5 then expands them, since it caches them for the next step or partition. */
     LEAST_PART = 4,
     /* A share may cost this many times its size, before the budget pays for the waste. */
     FREE_WASTE = 16,
-    /* Asking HDF5 for a chunk that the file does not have costs as much as expanding these bytes.
-     */
+    /* Asking HDF5 for a missing chunk costs as much as expanding this many bytes. */
     PRICE_OF_CHUNK = 1024,
     /* The index of the chunks takes at least this much of the file for each. */
     LEAST_INDEX_ENTRY = 8,
 };
 
-/* A stored array holds this, and then the linked files. */
+/* The `held` buffer of a stored array has this struct, and then the list of linked files. */
 struct tiled_share {
     struct vtkp_tiling tiling;
     struct vtkp_h5_file *file;
@@ -51,7 +50,7 @@ static int64_t expanded_values(const struct vtkp_h5_slab *slab)
                : vtkp_h5_slab_values(slab);
 }
 
-static bool is_kept_by_hdf5(const struct vtkp_h5_slab *slab, const struct vtkp_h5_slab *share)
+static bool is_cached_by_hdf5(const struct vtkp_h5_slab *slab, const struct vtkp_h5_slab *share)
 {
     const int64_t values = expanded_values(slab);
     return values / LEAST_PART > vtkp_h5_slab_values(share) &&
@@ -96,11 +95,11 @@ static void add_source(struct vtkp_h5_session *session, const struct vtkp_h5_sla
     if (dataset->linked.size > 0)
         vtkp_append(&stored->held, &dataset->linked, sizeof dataset->linked);
 
-    /* What HDF5 keeps is expanded once, as long as the shares come in the order of the file. */
+    /* What HDF5 caches is expanded once, as long as the shares come in the order of the file. */
     int64_t start[VTKP_H5_MOST_AXES], count[VTKP_H5_MOST_AXES];
     vtkp_h5_bounds(slab, start, count);
     const int64_t row = start[0] / dataset->chunk[0];
-    if (!is_kept_by_hdf5(slab, survey->whole) || row < dataset->latest_row)
+    if (!is_cached_by_hdf5(slab, survey->whole) || row < dataset->latest_row)
         survey->expanded_values = sum_of(survey->expanded_values, expanded_values(slab));
     dataset->latest_row = row;
 }
@@ -115,7 +114,7 @@ static void fetch_source(struct vtkp_h5_session *session, const struct vtkp_h5_s
                          void *state)
 {
     const struct listing *listing = state;
-    vtkp_h5_fetch_tiles(session, slab, is_kept_by_hdf5(slab, listing->share), listing->work,
+    vtkp_h5_fetch_tiles(session, slab, is_cached_by_hdf5(slab, listing->share), listing->work,
                         listing->sink);
 }
 

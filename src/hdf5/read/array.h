@@ -4,7 +4,7 @@
 
 #include "hdf5/read/slab.h"
 
-/* The handle of a declaration. */
+/* One piece's part of a dataset. It is the `handle` of a declared array. */
 struct vtkp_h5_share {
     struct vtkp_h5_slab slab; /* Its box starts at 0, and may reach outside a damaged dataset. */
     const char *fault;        /* It says why the dataset's shape does not fit the piece. */

@@ -6,17 +6,18 @@
 
 #include "base/words.h"
 #include "hdf5/filters.h"
+#include "hdf5/names.h"
 #include "hdf5/read/groups.h"
 #include "hdf5/read/kinds.h"
 #include "hdf5/read/outline.h"
 #include "hdf5/read/tables.h"
 
-#define ROOT "/VTKHDF"
 #define COMPOSITES "MultiBlockDataSet|PartitionedDataSetCollection|OverlappingAMR"
 
 enum composite { NO_COMPOSITE = -1, MULTIBLOCK, COLLECTION, AMR };
 
-/* An element of a step comes from tables in memory, at this part of the cost of parsing one. */
+/* An element of a step comes from tables in memory, so this many of them are charged to the budget
+ * as one element of XML. */
 enum { ELEMENTS_PER_PAYMENT = 8 };
 
 /* The first files had no Type, and VTK told the kind by the extent. */
@@ -57,7 +58,7 @@ static void list_steps(struct vtkp_h5_session *session, struct vtkp_input_file *
     const double *times = vtkp_h5_reals(session, table, count);
     for (int64_t step = 0; step < count && vtkp_h5_ok(session); step++)
         vtkp_h5_add_inner_part(session, file, (struct vtkp_part){ .time = times[step] },
-                               &(struct vtkp_h5_node){ ROOT, .step = step });
+                               &(struct vtkp_h5_node){ VTKP_H5_ROOT, .step = step });
 }
 
 /* Each block has steps of its own. Those of the first that has any stand for all. */
@@ -93,7 +94,7 @@ static void describe_contents(struct vtkp_h5_leaf *leaf, const struct vtkp_h5_no
                       : composite == AMR ? "vtkOverlappingAMR"
                                          : "vtkMultiBlockDataSet";
     /* Only the root may be a composite, so no block can include itself. */
-    if (!file->kind && (composite == NO_COMPOSITE || strcmp(node->group, ROOT) != 0))
+    if (!file->kind && (composite == NO_COMPOSITE || strcmp(node->group, VTKP_H5_ROOT) != 0))
         VTKP_H5_FAIL(session, VTKP_ERROR_UNSUPPORTED, "%s: VTKHDF of type %.60s cannot be read%s",
                      node->group, type, composite == NO_COMPOSITE ? "" : " as a block");
     if (!vtkp_h5_ok(session))
@@ -103,12 +104,14 @@ static void describe_contents(struct vtkp_h5_leaf *leaf, const struct vtkp_h5_no
         list_steps(session, file, node->group, leaf->step_count);
     } else if (node->level) {
         vtkp_h5_describe_amr_box(leaf, node);
+    } else if (!file->kind && composite == AMR) {
+        vtkp_h5_describe_amr(leaf);
     } else if (!file->kind) {
-        composite == AMR ? vtkp_h5_describe_amr(leaf)
-                         : describe_composite(leaf, composite == COLLECTION);
+        describe_composite(leaf, composite == COLLECTION);
+    } else if (file->kind->flags & VTKP_HAS_EXTENT) {
+        vtkp_h5_describe_grid(leaf);
     } else {
-        file->kind->flags &VTKP_HAS_EXTENT ? vtkp_h5_describe_grid(leaf)
-                                           : vtkp_h5_describe_mesh(leaf);
+        vtkp_h5_describe_mesh(leaf);
     }
     if (file->form != VTKP_COLLECTION && !node->level)
         vtkp_h5_declare_fields(leaf);
@@ -145,9 +148,11 @@ static int describe(const struct vtkp_call *call, struct vtkp_input_file *file)
                  : vtkp_h5_open_file(&session,
                                      vtkp_h5_print(&session, "vtkpress/in memory/%p", (void *)h5),
                                      &file->input);
-    if (!vtkp_h5_exists(&session, ROOT))
-        VTKP_H5_DAMAGED(&session, "it is an HDF5 file, but not VTKHDF: it lacks the group " ROOT);
-    return describe_node(&session, file, &(struct vtkp_h5_node){ ROOT, .step = VTKP_UNKNOWN });
+    if (!vtkp_h5_exists(&session, VTKP_H5_ROOT))
+        VTKP_H5_DAMAGED(&session,
+                        "it is an HDF5 file, but not VTKHDF: it lacks the group " VTKP_H5_ROOT);
+    return describe_node(&session, file,
+                         &(struct vtkp_h5_node){ VTKP_H5_ROOT, .step = VTKP_UNKNOWN });
 }
 
 static int describe_part(const struct vtkp_call *call, const struct vtkp_input_file *index,

@@ -6,9 +6,10 @@
 enum {
     /* HDF5 reads data without chunks in parts of about this many values. */
     PLAIN_CHUNK = 1 << 16,
-    /* This is deflate's limit. It also covers files that have room for steps still to come. */
+    /* Deflate expands by at most this factor. It also covers files that reserve space for later
+     * steps. */
     USUAL_EXPANSION = 1032,
-    /* Other filters, such as delta, can make a few dozen bytes of a constant chunk. */
+    /* Other filters, such as delta, can shrink a constant chunk to a few dozen bytes. */
     ANY_EXPANSION = 1 << 16,
     /* HDF5 advises a prime, well above the number of chunks that its cache holds. */
     CACHE_SLOTS = 521,

@@ -19,18 +19,19 @@ struct vtkp_h5_filters {
 };
 
 struct vtkp_h5_dataset {
-    const char *file, *path; /* The first is NULL if the path starts in the file that is read. */
+    const char *file, *path; /* `file` is NULL for the file that is being read. */
     const char *name;        /* It is for messages. */
     const char *location;    /* This is the file that it lies in, behind any external link. */
-    struct vtkp_linked_file linked; /* The size is 0 unless that is another one. */
+    struct vtkp_linked_file linked; /* Its size is 0 unless that is another file. */
     hid_t id;                       /* It is invalid while the dataset is closed. */
 
     const char *fault; /* It says why the values cannot be read. */
     int type;
     bool is_big_endian;
-    bool is_converted; /* Only HDF5 can make that type of its bytes. */
+    bool is_converted; /* The stored type differs from `type`, so HDF5 must convert the values. */
     int axes;
-    /* A scalar has one axis. Data without chunks is given some, in which HDF5 reads it. */
+    /* A scalar counts as having one axis. A dataset without chunks gets nominal ones, which are the
+     * parts in which HDF5 is asked to read it. */
     int64_t lengths[VTKP_H5_MOST_AXES], values, chunk[VTKP_H5_MOST_AXES], chunk_values;
     H5D_layout_t layout;
     int64_t position;               /* Contiguous data starts here; or else it is VTKP_UNKNOWN. */
@@ -42,6 +43,8 @@ struct vtkp_h5_dataset {
     struct vtkp_h5_mappings *mappings; /* These three are NULL until they are needed. */
     struct vtkp_declaration *labels;
     int64_t *table;
+    /* These remember how the dataset was last used, to notice rows or chunks that are used
+     * again. */
     int64_t latest_step, latest_use[3], latest_row;
 };
 
@@ -49,11 +52,12 @@ struct vtkp_h5_dataset {
 struct vtkp_h5_dataset *vtkp_h5_find(struct vtkp_h5_session *session, const char *group,
                                      const char *name);
 
-/* Gives one that must exist. The file may be NULL, as above. */
+/* Gives a dataset that must exist. `file` is NULL for the file that is being read. */
 struct vtkp_h5_dataset *vtkp_h5_dataset_at(struct vtkp_h5_session *session, const char *file,
                                            const char *path);
 
-/* The id lasts until the next call that may open another dataset. */
+/* Opens the dataset if it is closed. Only a few stay open, so the id lasts until the next call that
+ * may open another. */
 hid_t vtkp_h5_id(struct vtkp_h5_session *session, struct vtkp_h5_dataset *dataset);
 
 /* Has HDF5 read a box, packed, as values of the type `memory`. */
@@ -63,7 +67,7 @@ void vtkp_h5_read(struct vtkp_h5_session *session, struct vtkp_h5_dataset *datas
 /* Gives the type of the values that the dataset stands for, in its own byte order. */
 hid_t vtkp_h5_value_type(const struct vtkp_h5_dataset *dataset);
 
-/* Opens a file for reading. */
+/* Opens a file for reading: from the disk, or from `memory` unless that is NULL. */
 hid_t vtkp_h5_open_file(struct vtkp_h5_session *session, const char *path,
                         const struct vtkp_input *memory);
 

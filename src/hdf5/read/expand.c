@@ -5,7 +5,7 @@
 #include "codec/unshuffle.h"
 #include "hdf5/read/tile.h"
 
-/* This many chunks are expanded in one call, which is as many as any codec gains by. */
+/* This many chunks are expanded in one call. No codec gets faster with more. */
 enum { TOGETHER = 4 };
 
 /* A shorter row is copied faster by a loop along the next direction. */

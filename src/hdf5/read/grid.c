@@ -2,6 +2,7 @@
  * the first, the last and any flat one may be missing. */
 #include <math.h>
 
+#include "hdf5/names.h"
 #include "hdf5/read/groups.h"
 #include "hdf5/read/kinds.h"
 #include "read/pieces.h"
@@ -11,12 +12,13 @@ struct shape {
     int64_t dims[3];
 };
 
-/* VTK takes an extent for indices into the dataset, which so may be larger than the grid. */
-static bool fit_axes(const struct shape *shape, bool has_slots, bool may_be_larger,
+/* Matches the dataset's axes to those of the grid, and returns whether they fit. VTK uses the
+ * extent as indices into the dataset, so the dataset may be larger than the grid. */
+static bool fit_axes(const struct shape *shape, bool has_step_axis, bool may_be_larger,
                      struct vtkp_h5_slab *slab)
 {
     const struct vtkp_h5_dataset *dataset = slab->dataset;
-    int next = has_slots;
+    int next = has_step_axis;
     for (int64_t axis = 2; axis >= 0; axis--) {
         const int64_t wanted = shape->dims[axis], first = shape->extent[2 * axis];
         const int64_t length = next < dataset->axes ? dataset->lengths[next] : VTKP_UNKNOWN;
@@ -51,10 +53,10 @@ static const char *describe_misfit(const struct vtkp_h5_leaf *leaf,
     return vtkp_h5_need(session, vtkp_arena_string(&leaf->file->arena, text));
 }
 
-/* The array's row is its slot. The shape decides whether it has slots; where both fit, what the
- * format calls for does. */
+/* Declares an array of a grid, whose `next_row` is its index along the axis of steps. The dataset's
+ * shape decides whether it has that axis. If it fits either way, `expects_step_axis` decides. */
 static void declare_on_grid(const struct vtkp_h5_leaf *leaf, struct vtkp_part *part,
-                            struct vtkp_h5_leaf_array array, bool expects_slots)
+                            struct vtkp_h5_leaf_array array, bool expects_step_axis)
 {
     if (!array.dataset)
         return;
@@ -68,13 +70,13 @@ static void declare_on_grid(const struct vtkp_h5_leaf *leaf, struct vtkp_part *p
                                              VTKP_H5_NO_AXIS },
                                            .high = { 1, 1, 1, 1 } };
     for (int attempt = 0; attempt < 4; attempt++) {
-        const bool has_slots = expects_slots != attempt % 2;
+        const bool has_step_axis = expects_step_axis != attempt % 2;
         struct vtkp_h5_slab slab = unfitted;
-        slab.origin[0] = has_slots ? array.next_row : 0;
-        if ((has_slots && leaf->step_count == 0) ||
-            !fit_axes(&shape, has_slots, attempt >= 2, &slab))
+        slab.origin[0] = has_step_axis ? array.next_row : 0;
+        if ((has_step_axis && leaf->step_count == 0) ||
+            !fit_axes(&shape, has_step_axis, attempt >= 2, &slab))
             continue;
-        array.is_repeated |= !has_slots && array.follows_step;
+        array.is_repeated |= !has_step_axis && array.follows_step;
         vtkp_h5_declare(leaf, part, &array, &slab);
         return;
     }
@@ -103,13 +105,11 @@ static void read_extent(const struct vtkp_h5_leaf *leaf, int64_t extent[6])
 
 static void declare_coordinates(const struct vtkp_h5_leaf *leaf, struct vtkp_part *part)
 {
-    static const char *const names[][3] = { { "x", "XCoordinates", "XCoordinatesOffsets" },
-                                            { "y", "YCoordinates", "YCoordinatesOffsets" },
-                                            { "z", "ZCoordinates", "ZCoordinatesOffsets" } };
+    static const char *const names[] = { "x", "y", "z" };
     for (int axis = 0; axis < 3; axis++) {
-        struct vtkp_h5_leaf_array array =
-            vtkp_h5_geometry(leaf, leaf->group, names[axis][1], VTKP_GEOMETRY, names[axis][0],
-                             vtkp_h5_step_entry(leaf, names[axis][2], 0, 0));
+        struct vtkp_h5_leaf_array array = vtkp_h5_geometry(
+            leaf, leaf->group, vtkp_h5_coordinate_names[axis], VTKP_GEOMETRY, names[axis],
+            vtkp_h5_step_entry(leaf, vtkp_h5_coordinate_offset_names[axis], 0, 0));
         vtkp_h5_declare_rows(leaf, part, &array, vtkp_points_along(part->extent, axis));
     }
 }
@@ -122,11 +122,11 @@ void vtkp_h5_describe_grid(const struct vtkp_h5_leaf *leaf)
     if (leaf->file->kind->flags & VTKP_HAS_COORDINATES)
         declare_coordinates(leaf, &part);
     if (leaf->file->kind->flags & VTKP_HAS_POINTS) {
-        const int64_t slot = vtkp_h5_step_entry(leaf, "PointOffsets", 0, VTKP_UNKNOWN);
+        const int64_t offset = vtkp_h5_step_entry(leaf, "PointOffsets", 0, VTKP_UNKNOWN);
         declare_on_grid(leaf, &part,
                         vtkp_h5_geometry(leaf, leaf->group, "Points", VTKP_GEOMETRY, "points",
-                                         slot == VTKP_UNKNOWN ? VTKP_MAX(leaf->step, 0) : slot),
-                        has_steps && slot != VTKP_UNKNOWN);
+                                         offset == VTKP_UNKNOWN ? VTKP_MAX(leaf->step, 0) : offset),
+                        has_steps && offset != VTKP_UNKNOWN);
     }
     for (int place = VTKP_POINT_DATA; place <= VTKP_CELL_DATA; place++) {
         const struct vtkp_h5_leaf_array *array =

@@ -4,10 +4,10 @@
 
 #include "hdf5/read/piece.h"
 
-/* These are UnstructuredGrid and PolyData, */
+/* Describes an UnstructuredGrid or PolyData. */
 void vtkp_h5_describe_mesh(struct vtkp_h5_leaf *leaf);
 
-/* and these the three structured kinds. */
+/* Describes an image, a rectilinear grid or a structured grid. */
 void vtkp_h5_describe_grid(const struct vtkp_h5_leaf *leaf);
 
 /* AMR is a multiblock: each level is a block, which holds its boxes as images. */

@@ -1,11 +1,13 @@
 /* The partitions of an UnstructuredGrid or of PolyData lie end to end in each dataset. */
 #include <math.h>
 
+#include "hdf5/names.h"
 #include "hdf5/read/groups.h"
 #include "hdf5/read/kinds.h"
 #include "hdf5/read/tables.h"
 
-/* Lists of ids, as the cells of a kind, the faces, and the faces of each polyhedron are. */
+/* Lists of ids in VTK's form of offsets and connectivity. They hold the points of cells, the points
+ * of faces, or the faces of polyhedra. */
 struct lists {
     struct vtkp_h5_dataset *list_counts, *id_counts;
     struct vtkp_h5_leaf_array offsets, ids;
@@ -17,7 +19,8 @@ struct mesh {
     struct lists cells[VTKP_MOST_CELL_LISTS], faces, polyhedra;
 };
 
-/* VTK cannot do without the table either, and a guess would repeat the first step silently. */
+/* Gives the step's offset, and fails if a file of several steps lacks the table. VTK needs it too,
+ * and a guess would silently repeat the first step. */
 static int64_t step_offset(const struct vtkp_h5_leaf *leaf, const char *table, int column)
 {
     if (leaf->step_count > 1)
@@ -34,11 +37,11 @@ static int64_t first_offset(const struct vtkp_h5_leaf *leaf, int64_t lists_befor
 /* Returns the number of cells that are stored before those of the step. */
 static int64_t find_cells(const struct vtkp_h5_leaf *leaf, int list, struct lists *cells)
 {
-    static const char *const groups[] = { "Vertices", "Lines", "Polygons", "Strips" };
     struct vtkp_h5_session *session = leaf->session;
     const bool is_polydata = leaf->file->kind->cell_lists > 1;
-    const char *group =
-        is_polydata ? vtkp_h5_print(session, "%s/%s", leaf->group, groups[list]) : leaf->group;
+    const char *group = is_polydata
+                            ? vtkp_h5_print(session, "%s/%s", leaf->group, vtkp_h5_list_names[list])
+                            : leaf->group;
     if (is_polydata && !vtkp_h5_names(session, group, false))
         return 0;
     const int place = VTKP_CELL_LIST + list;

@@ -21,7 +21,7 @@ static bool add_block(struct vtkp_h5_session *session, const char *path,
     return block.group != NULL;
 }
 
-/* A link leads to a leaf. Without a Type that is empty, although it may have steps. */
+/* A link always leads to a leaf. A leaf without a Type is empty, although it may have steps. */
 static bool is_link(struct vtkp_h5_session *session, const char *path)
 {
     H5L_info_t link;

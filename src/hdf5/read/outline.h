@@ -10,7 +10,7 @@ struct vtkp_h5_listed_block {
     int64_t index;
 };
 
-/* Gives them in order, each before those that it holds. The list lasts as long as the file. */
+/* Lists the blocks, each before those that it holds. The list lasts as long as the file. */
 const struct vtkp_h5_listed_block *vtkp_h5_outline(struct vtkp_h5_session *session,
                                                    const char *root, bool is_collection,
                                                    int64_t *count);

@@ -6,11 +6,10 @@
 #include "base/number.h"
 #include "base/options.h"
 #include "base/words.h"
+#include "hdf5/names.h"
 #include "hdf5/read/groups.h"
 #include "hdf5/read/tables.h"
 #include "io/path.h"
-
-#define COMPONENT_NAME "ComponentName"
 
 int64_t vtkp_h5_step_entry(const struct vtkp_h5_leaf *leaf, const char *table, int column,
                            int64_t usual)
@@ -50,8 +49,9 @@ static herr_t name_component(hid_t dataset, const char *attribute,
 {
     const struct naming *naming = state;
     struct vtkp_h5_session *session = naming->session;
-    const size_t prefix = strlen(COMPONENT_NAME);
-    const char *digits = strncmp(attribute, COMPONENT_NAME, prefix) == 0 ? attribute + prefix : "";
+    const size_t prefix = strlen(VTKP_H5_COMPONENT_NAME);
+    const char *digits =
+        strncmp(attribute, VTKP_H5_COMPONENT_NAME, prefix) == 0 ? attribute + prefix : "";
     const size_t length = strspn(digits, "0123456789");
     const char *text = length > 0 && length < 10 && !digits[length]
                            ? vtkp_h5_get_text(session, dataset, ".", attribute)

@@ -1,16 +1,15 @@
-/* Describes one step of a group that holds a dataset, as the root or a block of a composite does.
- */
+/* Describes one step of a leaf: a group that holds a dataset, such as the root or a block. */
 #ifndef VTKP_HDF5_READ_PIECE_H
 #define VTKP_HDF5_READ_PIECE_H
 
 #include "hdf5/read/array.h"
 
-/* The handle of a part. */
+/* Says where a step, block or box lies in the file. It is the `handle` of a part. */
 struct vtkp_h5_node {
     const char *group;
     int64_t step; /* It is VTKP_UNKNOWN for a file without steps, or for all of them. */
-    /* These are for a box of AMR, whose level is not NULL. The boxes before it have so many points
-     * and cells. */
+    /* The rest is for a box of AMR, and `level` is NULL otherwise. `first` counts the points and
+     * the cells of the boxes before it. */
     const char *level;
     int64_t box, boxes, first[2], extent[6];
 };
@@ -31,8 +30,10 @@ struct vtkp_h5_leaf_array {
     int place;
     const char *name;
     unsigned roles;
-    int64_t next_row;               /* The next piece starts here. */
-    bool follows_step, is_repeated; /* The step before was described last; it had the same rows. */
+    int64_t next_row; /* The next piece starts here. */
+    /* `follows_step` says that the step before was the last to use the dataset, and `is_repeated`
+     * that it also used the same rows. */
+    bool follows_step, is_repeated;
 };
 
 /* Gives the step's entry in a table of offsets, or `usual` if there is no such table. VTK ignores
@@ -40,13 +41,14 @@ struct vtkp_h5_leaf_array {
 int64_t vtkp_h5_step_entry(const struct vtkp_h5_leaf *leaf, const char *table, int column,
                            int64_t usual);
 
-/* The dataset is NULL if the group has none of that name. */
+/* Looks up one array of the leaf. Its dataset is NULL if the group has none of that name. */
 struct vtkp_h5_leaf_array vtkp_h5_geometry(const struct vtkp_h5_leaf *leaf, const char *group,
                                            const char *dataset, int place, const char *name,
                                            int64_t first_row);
 
-/* Lists the point, cell or field arrays in `holder`, up to one without a dataset. Those without
- * offsets of their own start at `usual_row`. The list lasts as long as the session. */
+/* Lists the point, cell or field arrays in `holder`. The list ends with an entry whose dataset is
+ * NULL, and lasts as long as the session. Arrays without offsets of their own start at
+ * `usual_row`. */
 struct vtkp_h5_leaf_array *vtkp_h5_list_arrays(const struct vtkp_h5_leaf *leaf, const char *holder,
                                                int place, int64_t usual_row);
 

@@ -5,8 +5,8 @@
 #include "hdf5/objects.h"
 #include "read/budget.h"
 
-/* This many datasets stay open. A step's arrays fit, and other files' descriptors do not run out.
- */
+/* This many datasets stay open. That is enough for the arrays of a step, and too few for linked
+ * files to use up the descriptors. */
 enum { VTKP_H5_OPEN_DATASETS = 64 };
 
 /* What the map of a file holds under a path. */
@@ -17,14 +17,14 @@ struct vtkp_h5_file {
     hid_t id;
     struct vtkp_arena arena;
     struct vtkp_map records;
-    struct vtkp_budget budget; /* It pays for those. */
+    struct vtkp_budget budget; /* The records are charged to it. */
     struct vtkp_h5_dataset *open[VTKP_H5_OPEN_DATASETS];
     int64_t opened;
     struct vtkp_buffer outline; /* It has the blocks of a composite. */
 };
 
-/* It keeps the first failure, after which every function that takes it does nothing, and gives
- * NULL or 0. */
+/* One run of calls into a file. It keeps the first failure, after which every function that takes
+ * it does nothing, and gives NULL or 0. */
 struct vtkp_h5_session {
     struct vtkp_h5 h5;
     const struct vtkp_call *call;
@@ -43,14 +43,16 @@ VTKP_INLINE bool vtkp_h5_ok(const struct vtkp_h5_session *session)
     return session->h5.status == VTKP_OK;
 }
 
-/* The second returns the outcome. */
+/* Ending a session returns its first failure. */
 struct vtkp_h5_session vtkp_h5_begin(const struct vtkp_call *call, struct vtkp_h5_file *file);
 int vtkp_h5_end(struct vtkp_h5_session *session);
 
-/* Returns `result`. HDF5 does not tell a damaged file from other failures, so it counts as one. */
+/* Notes a failure if `result` is negative, and returns `result`. HDF5 does not tell a damaged file
+ * from other failures, so each counts as damage. */
 hid_t vtkp_h5_try(struct vtkp_h5_session *session, hid_t result);
 
-/* Puts the name before the message of a failure. The session must have been sound until lately. */
+/* Puts the name before the message of a failure. Call it only if the session had not failed before
+ * the work on that object began, or it would blame the wrong one. */
 void vtkp_h5_blame(struct vtkp_h5_session *session, const char *name);
 
 /* Returns `memory`, and fails if that is NULL. */
@@ -60,11 +62,11 @@ void *vtkp_h5_need(struct vtkp_h5_session *session, void *memory);
 bool vtkp_h5_can_afford(struct vtkp_h5_session *session, int64_t count, int64_t size,
                         const char *things);
 
-/* Gives zeroed memory that lasts as long as the file, and pays for it. */
+/* Gives zeroed memory that lasts as long as the file, and charges it to the budget. */
 void *vtkp_h5_keep(struct vtkp_h5_session *session, int64_t count, size_t size);
 const char *vtkp_h5_keep_text(struct vtkp_h5_session *session, const char *text);
 
-/* The text lasts until the session ends. It is empty after a failure. */
+/* Formats a string that lasts until the session ends. It is empty after a failure. */
 VTKP_PRINTF(2, 3)
 const char *vtkp_h5_print(struct vtkp_h5_session *session, const char *format, ...);
 

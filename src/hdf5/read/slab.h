@@ -11,7 +11,8 @@ struct vtkp_h5_slab {
     struct vtkp_h5_dataset *dataset;
     /* A direction in which the box is one thick needs no axis of the dataset. */
     int axis[VTKP_H5_DIRECTIONS];
-    /* The array's index 0 lies here. Along an axis without a direction, all of the box does. */
+    /* The array's index 0 lies at this place in the dataset. Along an axis that belongs to no
+     * direction, such as that of the steps, the whole box lies there. */
     int64_t origin[VTKP_H5_MOST_AXES];
     int64_t low[VTKP_H5_DIRECTIONS], high[VTKP_H5_DIRECTIONS]; /* The second is excluded. */
 };

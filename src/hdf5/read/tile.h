@@ -5,8 +5,8 @@
 
 #include "hdf5/read/slab.h"
 
-/* The bytes of a tile are this struct, and then for each chunk the next one with its data. Neither
- * is aligned. */
+/* The bytes of a tile start with this struct. Each chunk follows as a vtkp_h5_chunk and its data.
+ * None of them is aligned. */
 struct vtkp_h5_tile {
     const struct vtkp_h5_dataset *dataset;
     int64_t lengths[VTKP_H5_DIRECTIONS], chunks;
@@ -15,14 +15,15 @@ struct vtkp_h5_tile {
 /* A box of a chunk's values, and its place in the tile. */
 struct vtkp_h5_chunk {
     int64_t corner[VTKP_H5_MOST_AXES]; /* This names the chunk in messages. */
-    int64_t size, values;              /* These count its data, and what that expands to. */
+    int64_t size, values;              /* They are its stored bytes, and the values in them. */
     bool is_compressed, is_shuffled;
     int64_t first, strides[VTKP_H5_DIRECTIONS], counts[VTKP_H5_DIRECTIONS];
     int64_t first_in_tile;
 };
 
-/* Cuts the slab into tiles, and passes each to the sink. HDF5 expands the chunks that we cannot, or
- * with `leaves_to_hdf5` all. `work` is the size of all that is being read. */
+/* Cuts the slab into tiles, and passes each to the sink. HDF5 expands the chunks whose filters this
+ * library lacks, or all chunks if `leaves_to_hdf5` is set. `work` is the size of the whole read,
+ * which decides the size of a tile. */
 void vtkp_h5_fetch_tiles(struct vtkp_h5_session *session, const struct vtkp_h5_slab *slab,
                          bool leaves_to_hdf5, int64_t work, struct vtkp_tile_sink *sink);
 

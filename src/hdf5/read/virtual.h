@@ -1,5 +1,4 @@
-/* Follows virtual datasets to those that have the values, so that their chunks are ours to expand.
- */
+/* Follows virtual datasets to their sources, so that our threads can expand those chunks. */
 #ifndef VTKP_HDF5_READ_VIRTUAL_H
 #define VTKP_HDF5_READ_VIRTUAL_H
 
@@ -11,14 +10,15 @@ struct vtkp_h5_visitor {
     int64_t visits;
 };
 
-/* Visits slabs that together cover one that is not empty; where they overlap, the later counts. A
- * virtual dataset is visited itself only if its mappings are no boxes of whole tuples, or leave a
- * gap. */
+/* Visits the slabs of the sources that together cover `slab`, which must not be empty. Where they
+ * overlap, the later one counts. A virtual dataset is visited itself only if its mappings are not
+ * boxes of whole tuples, or leave a gap. */
 void vtkp_h5_visit_sources(struct vtkp_h5_session *session, const struct vtkp_h5_slab *slab,
                            struct vtkp_h5_visitor *visitor);
 
-/* Before HDF5 reads a dataset, this fails for a source that is missing, where HDF5 would give
- * zeros, and for sources that form a circle. Returns the bytes that they have in their files. */
+/* Call this before HDF5 reads a dataset. It fails for a missing source, where HDF5 would give
+ * zeros, and for sources that form a circle. Returns the bytes that the sources take in their
+ * files. */
 int64_t vtkp_h5_check_sources(struct vtkp_h5_session *session, struct vtkp_h5_dataset *dataset);
 
 #endif

@@ -46,7 +46,8 @@ int vtkp_link_progress(vtkp_link *link, int64_t *unfinished)
         return VTKP_ERROR_ARGUMENT;
     if (!unfinished)
         return VTKP_REFUSE(&link->context->error, "the place for the count is NULL");
-    /* One round takes a block for each thread, and this many take all that can be in flight. */
+    /* A round expands at least one block of each message, so this many take all that are in
+     * flight. */
     for (int round = 0; round < VTKP_BLOCKS_IN_FLIGHT; round++)
         advance(link, vtkp_threads_of(link));
     *unfinished = 0;
@@ -94,7 +95,7 @@ static void address(struct vtkp_transfer *transfer, int peer, int tag, bool is_s
     transfer->envelope_request = MPI_REQUEST_NULL;
 }
 
-static void enlist(vtkp_link *link, struct vtkp_transfer *transfer)
+static void add_transfer(vtkp_link *link, struct vtkp_transfer *transfer)
 {
     transfer->next = link->transfers;
     link->transfers = transfer;
@@ -105,7 +106,7 @@ static void post_send(vtkp_link *link, struct vtkp_transfer *transfer, const vtk
     if (transfer->has_ended)
         return;
     vtkp_post_send(link, transfer, array, advance);
-    enlist(link, transfer);
+    add_transfer(link, transfer);
 }
 
 static void post_receive(vtkp_link *link, struct vtkp_transfer *transfer,
@@ -114,7 +115,7 @@ static void post_receive(vtkp_link *link, struct vtkp_transfer *transfer,
     if (transfer->has_ended)
         return;
     vtkp_post_receive(link, transfer, destination);
-    enlist(link, transfer);
+    add_transfer(link, transfer);
 }
 
 int vtkp_link_exchange(vtkp_link *link, const vtkp_array *array, int to,
@@ -127,7 +128,8 @@ int vtkp_link_exchange(vtkp_link *link, const vtkp_array *array, int to,
     address(&incoming, from, tag, false);
     post_receive(link, &incoming, destination);
     post_send(link, &outgoing, array);
-    /* The later report stays, and a failure to send is this rank's own. */
+    /* If both fail, the send's message is the one that remains, since that failure is this rank's
+     * own. */
     const int received = await(link, &incoming), sent = await(link, &outgoing);
     return sent != VTKP_OK ? sent : received;
 }
@@ -150,7 +152,7 @@ static int start(vtkp_link *link, const vtkp_array *array, int peer, int tag, bo
     struct vtkp_transfer *transfer = vtkp_allocate(&link->context->allocator, sizeof *transfer);
     if (!transfer) {
         if (!receives)
-            vtkp_send_regrets(link, peer, tag);
+            vtkp_send_failure(link, peer, tag);
         return VTKP_OUT_OF_MEMORY(&link->context->error);
     }
     address(transfer, peer, tag, true);

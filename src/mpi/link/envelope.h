@@ -13,9 +13,9 @@ struct vtkp_envelope {
     int64_t status; /* After a failure of the sender, nothing else is set and no block follows. */
     int64_t type, values;
     int64_t blocks, block_tag;
-    int64_t
-        block_bound; /* No block of this message is larger. All plain ones but the last fill it. */
-    int64_t codec;   /* It is the number of one that expands the blocks. */
+    /* No block of this message is larger. Uncompressed ones have this size, except the last. */
+    int64_t block_bound;
+    int64_t codec;           /* It is a codec that can expand the blocks. */
     struct vtkp_shape shape; /* A plain message is sent without it. */
 };
 

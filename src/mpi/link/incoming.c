@@ -123,7 +123,8 @@ static void take_blocks(vtkp_link *link, struct vtkp_transfer *transfer, int thr
     transfer->done += batch.count;
 }
 
-/* It needs no memory of its own, since a lack of that may be the failure. */
+/* Receives a block of a failed message and drops it. This allocates nothing, since a lack of memory
+ * may be the failure. */
 static void discard_block(const vtkp_link *link, struct vtkp_transfer *transfer)
 {
     int is_waiting = 0;

@@ -4,11 +4,13 @@
 
 #include "mpi/link/transfer.h"
 
-/* A failure is left in the transfer, which then takes its message and discards it. */
+/* Starts to receive a message. A failure is noted in the transfer, which then still receives the
+ * message and discards it, so that the sender is not left waiting. */
 void vtkp_post_receive(vtkp_link *link, struct vtkp_transfer *transfer,
                        const vtkp_array *destination);
 
-/* Does not wait. Returns whether the message has ended, and then holds no memory. */
+/* Makes progress without waiting. Returns true once the message has ended and its memory is
+ * freed. */
 bool vtkp_advance_incoming(vtkp_link *link, struct vtkp_transfer *transfer, int threads);
 
 #endif

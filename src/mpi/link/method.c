@@ -5,24 +5,25 @@
 #include "codec/speed.h"
 
 enum {
-    /* The first block is compressed before any travels, and the last expanded after all have. With
-     * this many, that adds an eighth of the work of one end. */
+    /* Nothing travels while the first block is compressed, or while the last is expanded. With this
+     * many blocks, that adds an eighth of the work of one end. */
     AIMED_BLOCKS = 8,
     /* Smaller blocks lose size and time to their tables, and larger ones leave the cache. */
     LEAST_BLOCK = 128 << 10,
     MOST_BLOCK = 512 << 10,
-    /* Boxes of that size take this many parts in 100 of the time of a file's larger ones. */
+    /* Such small boxes take this percentage of the time per byte of a file's larger ones. */
     SMALL_BOX_TIME = 150,
-    /* Expanding a box takes about this many parts in 100 of the time of compressing it. */
+    /* Expanding a box takes about this percentage of the time of compressing it. */
     BOX_EXPANDING_TIME = 80,
-    /* Inflating one block at a time takes so many picoseconds per byte made, and per byte read. */
+    /* Inflating a single block takes so many picoseconds per byte of output, and of input. */
     INFLATED_COST = 400,
     DEFLATED_COST = 3000,
     /* A relative bound has to find the range first, in so many picoseconds per byte. */
     RANGE_COST = 100,
     /* Compressing costs the two ends this many picoseconds whatever the size. */
     FIXED_COST = 15 * 1000 * 1000,
-    /* A sample would add over a tenth to a plain message that takes fewer picoseconds than this. */
+    /* A message that travels uncompressed in fewer picoseconds than this is not sampled, since that
+     * would add over a tenth to its time. */
     LEAST_SAMPLED_TIME = 500 * 1000 * 1000,
     /* Below this size, a sample of boxes would be a large part of the array. */
     LEAST_SAMPLED_GRID = 16 << 20,
@@ -30,7 +31,8 @@ enum {
      * else as exact floats do. */
     USUAL_BOUNDED_SIZE = VTKP_WHOLE_SIZE / 10,
     USUAL_EXACT_SIZE = VTKP_WHOLE_SIZE * 3 / 4,
-    /* If even noise loses less than one part in so many, a sample would cost more than it saves. */
+    /* If compressing would slow even incompressible data by less than one part in so many, a sample
+     * would cost more than it can save. */
     TOLERATED_LOSS = 6,
 };
 
@@ -47,8 +49,9 @@ bool vtkp_always_goes_plain(const struct vtkp_options *options, bool is_local)
                      vtkp_option(options, VTKP_OPT_LEVEL) == 0;
 }
 
-/* The picoseconds per byte from the first block's start to the last one's end, if the array shrinks
- * to `size` at this cost on one core. The three stages overlap, but for one block. */
+/* Returns the picoseconds per byte from the start of the first block to the end of the last. The
+ * array shrinks to `size`, and `cost` is that of compressing on one core. Compressing, travelling
+ * and expanding overlap, except for one block. */
 static int64_t overlapped_cost(const struct vtkp_message *message, int64_t wire_cost, int64_t size,
                                int64_t cost)
 {
@@ -73,9 +76,10 @@ static int64_t expected_cost(const struct vtkp_message *message, int64_t wire_co
                            vtkp_compression_cost(&message->contents.settings.method, size));
 }
 
-/* Prepares the message if compressing it pays, and perhaps if it does not. */
-static int judge(const struct vtkp_call *call, struct vtkp_message *message, int64_t wire_cost,
-                 bool *pays)
+/* Decides whether compressing is faster than sending the array as it is. If so, the message has
+ * been prepared. If not, it may have been too, for the sake of a sample. */
+static int decide_compression(const struct vtkp_call *call, struct vtkp_message *message,
+                              int64_t wire_cost, bool *pays)
 {
     const int64_t raw_size = vtkp_source_size(&message->entry.input.source);
     const bool is_sampled = message->chunked.shape.has_boxes
@@ -160,8 +164,9 @@ int vtkp_prepare_message(const struct vtkp_call *call, const vtkp_array *array,
     if (is_compressed) {
         cut_chunks(call, array, message);
         VTKP_TRY(vtkp_leaves_codec_open(call->options)
-                     ? judge(call, message, vtkp_cost_of_speed(call->options, speed_key(is_local)),
-                             &is_compressed)
+                     ? decide_compression(call, message,
+                                          vtkp_cost_of_speed(call->options, speed_key(is_local)),
+                                          &is_compressed)
                      : vtkp_prepare(call, &message->contents, NULL));
     }
     if (is_compressed) {

@@ -12,10 +12,12 @@ struct vtkp_message {
     struct vtkp_chunked chunked;
 };
 
-/* Whether the options rule compression out for every array, on a link within a node or not. */
+/* Tells whether the options rule compression out for every array. `is_local` says that the peer is
+ * on this node. */
 bool vtkp_always_goes_plain(const struct vtkp_options *options, bool is_local);
 
-/* `array` still has the axes that the view has merged. Fills in the envelope, but for its tag. */
+/* Prepares a message, and fills in its envelope except for the tag. `array` is needed beside its
+ * view because the view may have merged axes that the codec predicts along. */
 int vtkp_prepare_message(const struct vtkp_call *call, const vtkp_array *array,
                          const struct vtkp_view *view, bool is_local, struct vtkp_message *message,
                          struct vtkp_envelope *envelope);

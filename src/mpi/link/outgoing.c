@@ -26,10 +26,10 @@ static void send_and_forget(const void *bytes, int size, int to, int tag, MPI_Co
         MPI_Request_free(&request);
 }
 
-void vtkp_send_regrets(const vtkp_link *link, int to, int tag)
+void vtkp_send_failure(const vtkp_link *link, int to, int tag)
 {
-    static const struct vtkp_envelope regrets = { .status = VTKP_ERROR_DATA };
-    send_and_forget(&regrets, sizeof regrets, to, tag, link->envelopes);
+    static const struct vtkp_envelope failure = { .status = VTKP_ERROR_DATA };
+    send_and_forget(&failure, sizeof failure, to, tag, link->envelopes);
 }
 
 static int post_envelope(vtkp_link *link, struct vtkp_transfer *transfer)
@@ -147,7 +147,7 @@ void vtkp_post_send(vtkp_link *link, struct vtkp_transfer *transfer, const vtkp_
     const int status = send_array(&(struct sending){ link, transfer, advance }, array);
     vtkp_fail_transfer(transfer, status, &link->context->error);
     if (!transfer->has_envelope)
-        vtkp_send_regrets(link, transfer->peer, transfer->tag);
+        vtkp_send_failure(link, transfer->peer, transfer->tag);
     for (int64_t block = transfer->posted;
          transfer->has_envelope && block < transfer->envelope.blocks; block++)
         send_and_forget(NULL, 0, transfer->peer, (int)transfer->envelope.block_tag, link->blocks);

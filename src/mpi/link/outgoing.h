@@ -10,9 +10,10 @@ void vtkp_post_send(vtkp_link *link, struct vtkp_transfer *transfer, const vtkp_
                     void (*advance)(vtkp_link *link, int threads));
 
 /* Tells the receiver that a message will not come. It needs no memory. */
-void vtkp_send_regrets(const vtkp_link *link, int to, int tag);
+void vtkp_send_failure(const vtkp_link *link, int to, int tag);
 
-/* Does not wait. Returns whether the message has ended, and then holds no memory. */
+/* Makes progress without waiting. Returns true once the message has ended and its memory is
+ * freed. */
 bool vtkp_advance_outgoing(vtkp_link *link, struct vtkp_transfer *transfer);
 
 #endif

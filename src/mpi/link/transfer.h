@@ -33,7 +33,8 @@ struct vtkp_transfer {
     struct vtkp_block_send *sends; /* An outgoing message has one for each block. */
 
     MPI_Request requests[VTKP_BLOCKS_IN_FLIGHT];
-    struct vtkp_buffer arrivals; /* It has room for the blocks in flight, unless they need none. */
+    /* It holds the blocks in flight, unless they arrive in the destination. */
+    struct vtkp_buffer arrivals;
 
     struct vtkp_error error;
 };
@@ -44,11 +45,13 @@ struct vtkp_link {
     int size, last_tag, next_block_tag;
     int threads;                     /* It is this rank's share of its node. */
     struct vtkp_buffer local_ranks;  /* It has an int for each rank of this node. */
-    struct vtkp_transfer *transfers; /* Those that have not ended. */
-    struct vtkp_error failure;       /* The first of a started message, until a call returns it. */
+    struct vtkp_transfer *transfers; /* These have not ended yet. */
+    /* The first failure of a started message waits here until a call returns it. */
+    struct vtkp_error failure;
     /* Blocks are expanded while the context's workspace compresses others. */
     struct vtkp_workspace workspace;
-    /* A message that failed is received into the first, and the second is kept for the next one. */
+    /* The blocks of a failed message are received into `discarded`. `spare_arrivals` is the buffer
+     * of an earlier message, for the next one to reuse. */
     struct vtkp_buffer discarded, spare_arrivals;
 };
 
@@ -59,7 +62,8 @@ int vtkp_threads_of(const vtkp_link *link);
 void vtkp_fail_transfer(struct vtkp_transfer *transfer, int status, const struct vtkp_error *error);
 void vtkp_check_transfer(struct vtkp_transfer *transfer, int mpi_result);
 
-/* A request that has failed has ended too. `size` may be NULL. */
+/* Tests a request, and counts one that has failed as completed. `size` gets the bytes received,
+ * unless it is NULL. */
 bool vtkp_has_completed(struct vtkp_transfer *transfer, MPI_Request *request, int *size);
 
 #endif

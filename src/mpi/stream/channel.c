@@ -3,7 +3,8 @@
 #include "base/process.h"
 #include "block/digest.h"
 
-/* It changes with any change to the messages or the records, and shows the byte order too. */
+/* This number must change whenever the messages or the records do. It also reveals a peer with
+ * another byte order. */
 #define PROTOCOL INT64_C(0x76746B7073000001)
 
 static int check(int result, struct vtkp_error *error)
@@ -197,7 +198,7 @@ int vtkp_expect_data(struct vtkp_inflow *inflow, const struct vtkp_buffer *buffe
     return vtkp_buffer_status(&inflow->places, error);
 }
 
-/* Goes on for as long as messages end, and adds those that are still missing. */
+/* Receives for as long as messages complete, and then adds to `missing` how many are left. */
 static int advance_inflow(const struct vtkp_channel *channel, int peer, struct vtkp_inflow *inflow,
                           int64_t *missing, struct vtkp_error *error)
 {
@@ -239,7 +240,7 @@ int vtkp_receive_data(const struct vtkp_channel *channel, struct vtkp_inflow *in
     return VTKP_OK;
 }
 
-/* MPI's own waiting spins. */
+/* Waits with sleeps between polls, since MPI's own waiting spins. */
 static int await_request(MPI_Request *request, struct vtkp_error *error)
 {
     int has_ended = 0;

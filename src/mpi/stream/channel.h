@@ -18,15 +18,15 @@
 
 enum vtkp_tag { VTKP_TAG_LAST, VTKP_TAG_READY, VTKP_TAG_STEP, VTKP_TAG_DATA, VTKP_TAG_OUTCOME };
 
-/* Data is cut into messages of this size. It hides the cost of a handshake, yet a rank that sleeps
- * between polls sees one arrive often enough to stay awake. It is also the size of the pipeline's
- * uncompressed blocks, each of which can thus be a message. */
+/* Data is cut into messages of this size. They are large enough to hide the cost of a handshake,
+ * and arrive often enough that a polling rank does not fall asleep. Uncompressed blocks have this
+ * size too, so that each can be sent as one message. */
 enum { VTKP_DATA_SIZE = 512 << 10 };
 
 /* Any message but DATA. The text of its error travels only up to the NUL. */
 struct vtkp_control {
     int64_t protocol;
-    int64_t host; /* It stands for the name of the sender's node. */
+    int64_t host; /* It is a digest of the name of the sender's node. */
     int64_t steps, dropped, waits;
     int64_t description_size;
     double time;
@@ -39,7 +39,7 @@ struct vtkp_channel {
     int solvers, consumers;
     int first_peer, peers;     /* A solver rank has one peer, and a consumer rank any number. */
     struct vtkp_control blank; /* Each control message starts as a copy, and READY is just this. */
-    bool has_heard_last;       /* Of all peers. */
+    bool has_heard_last;       /* It is set once all peers have sent LAST. */
     struct vtkp_control last;
 };
 
@@ -60,17 +60,17 @@ int vtkp_send_control(const struct vtkp_channel *channel, int peer, enum vtkp_ta
                       const struct vtkp_control *control, MPI_Request *request,
                       struct vtkp_error *error);
 
-/* Its message needs no request, since closing waits for it. */
+/* Sends READY. The caller needs no request, since closing the channel waits for the message. */
 int vtkp_say_ready(const struct vtkp_channel *channel, int peer, struct vtkp_error *error);
 
 /* Sets `tag` to that of the peer's next message, or to -1 if there is none yet. */
 int vtkp_peek(const struct vtkp_channel *channel, int peer, int *tag, struct vtkp_error *error);
 
-/* The same, but it waits for one. */
+/* Waits for the peer's next message, and sets `tag` to its tag. */
 int vtkp_await_message(const struct vtkp_channel *channel, int peer, int *tag,
                        struct vtkp_error *error);
 
-/* Takes the control message that has been seen. */
+/* Receives the control message that one of those two has found. */
 int vtkp_receive_control(const struct vtkp_channel *channel, int peer, struct vtkp_control *control,
                          struct vtkp_error *error);
 
@@ -79,14 +79,14 @@ VTKP_INLINE int64_t vtkp_messages_in(size_t size)
     return vtkp_divide_up((int64_t)size, VTKP_DATA_SIZE);
 }
 
-/* The requests of messages that are being sent. Its buffer must have room for them before any is
- * started. */
+/* The requests of messages that are being sent. The list must not move or fail to grow once one has
+ * started, so its capacity is reserved first. */
 struct vtkp_requests {
     struct vtkp_buffer list;
     int64_t ended; /* So many of the first have ended. */
 };
 
-/* Empties the list, and makes that room. */
+/* Empties the list, and reserves capacity for `count` requests. */
 int vtkp_reserve_requests(struct vtkp_requests *requests, int64_t count, struct vtkp_error *error);
 
 /* Starts the messages of `size` bytes, which are none for 0. */
@@ -110,8 +110,9 @@ int vtkp_await_requests(struct vtkp_requests *requests, struct vtkp_error *error
 /* Returns the place of one more request. */
 MPI_Request *vtkp_next_request(struct vtkp_requests *requests);
 
-/* So many receives from one peer are open at a time. With all open, MPI would advance them side by
- * side, none would end for long, and both sides would take the link for idle and sleep. */
+/* This many receives from one peer are open at a time. If all were open, MPI would advance them
+ * side by side and none would complete for a long time, so both sides would take the link for idle
+ * and sleep. */
 enum { VTKP_RECEIVE_WINDOW = 4 };
 
 /* The data that is expected from one peer. Its list needs an allocator, and freeing. */

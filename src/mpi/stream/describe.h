@@ -1,4 +1,4 @@
-/* Prints the records of a step. */
+/* Encodes the description of a step, as the records of records.h. */
 #ifndef VTKP_MPI_STREAM_DESCRIBE_H
 #define VTKP_MPI_STREAM_DESCRIBE_H
 

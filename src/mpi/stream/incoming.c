@@ -87,7 +87,9 @@ static int find_bytes(struct unpacking *unpacking, const struct vtkp_array_recor
         &array->received);
 }
 
-/* The writers walk through cells in small steps, and strings and long tuples cannot be computed. */
+/* Tells whether an array must be expanded on arrival, rather than block by block as it is read. The
+ * writers walk through cells in small steps, and a computed array cannot hold strings or long
+ * tuples. */
 static bool needs_memory(const struct vtkp_array_record *record, const char *name)
 {
     return record->is_text || (record->place == VTKP_GEOMETRY && strcmp(name, "cells") == 0) ||

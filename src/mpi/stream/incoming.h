@@ -7,13 +7,14 @@
 struct vtkp_incoming_array {
     struct vtkp_received *received; /* The list holds it. */
     bool travels;                   /* Its bytes come with this step. */
-    bool needs_memory;              /* It is to be expanded as soon as they have. */
+    bool needs_memory;              /* It must be expanded as soon as they arrive. */
 };
 
 /* What one solver rank sends. */
 struct vtkp_contribution {
     struct vtkp_buffer description;
-    /* Both list vtkp_incoming_array: of the step that is arriving, and of the latest that has. */
+    /* Both are lists of vtkp_incoming_array: for the step that is arriving, and for the latest one
+     * that has arrived whole. */
     struct vtkp_buffer arrays, earlier_arrays;
 };
 

@@ -52,8 +52,8 @@ int vtkp_open_outgoing(struct vtkp_outgoing *step, const struct vtkp_group *grou
     return vtkp_take_census(group, &step->bundle, "");
 }
 
-/* The consumer is likely to put the pieces into one file, which wants its blocks cut in this way.
- */
+/* The consumer is likely to put the pieces into one file, so their blocks are cut as such a file
+ * needs them. */
 static void cut_for_shared_file(const struct vtkp_bundle *bundle)
 {
     for (int64_t i = 0; i < bundle->outline.leaf_count; i++) {
@@ -217,7 +217,7 @@ static int enter(struct vtkp_outgoing *step, const struct vtkp_outgoing_array *a
                : VTKP_OK;
 }
 
-/* It leaves the digest of each static array in the dataset, which keeps it until they change. */
+/* Computes the digests of static arrays. The dataset caches each until its array changes. */
 static int digest_static_arrays(struct vtkp_outgoing *step)
 {
     for (int64_t i = 0; i < step->array_count; i++) {
@@ -234,8 +234,9 @@ static int digest_static_arrays(struct vtkp_outgoing *step)
     return status;
 }
 
-/* The parts of the cells are checked against, or generated from, those before them and the counts.
- * So these belong to their identity, or the consumer would keep findings that no longer hold. */
+/* Each array of the cells is checked against the counts and the arrays before it, or is generated
+ * from them. So those are part of its identity, or the consumer would reuse cached results that no
+ * longer hold. */
 static struct vtkp_digest identity_of_cells(const struct vtkp_outgoing_array *array)
 {
     const vtkp_dataset *dataset = array->document->dataset;
@@ -273,7 +274,8 @@ static int compare_identities(const void *first, const void *second)
     return memcmp(first, second, sizeof(struct vtkp_digest));
 }
 
-/* Of equal arrays, each keeps to its own, so that the consumer can keep a cache for each. */
+/* Returns the number of the same array in the step before, or -1. The one at the same position is
+ * tried first, so that equal arrays are not merged and the consumer has a cache for each. */
 static int64_t find_earlier(const struct vtkp_static_arrays *held,
                             const struct vtkp_static_array *array, int64_t turn)
 {

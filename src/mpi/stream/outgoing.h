@@ -16,7 +16,7 @@ struct vtkp_outgoing_array {
     struct vtkp_digest identity; /* It is 0 unless the array is static. */
 };
 
-/* The static arrays of the latest step, which the consumer holds. All zeros is empty. */
+/* The static arrays of the latest step, which the consumer still holds. It starts as all zeros. */
 struct vtkp_static_arrays {
     struct vtkp_static_array *in_order, *sorted; /* They share an allocation. */
     int64_t count;

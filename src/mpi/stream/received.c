@@ -43,7 +43,7 @@ void vtkp_hold_array(struct vtkp_received *received)
     vtkp_unlock(&received->monitor);
 }
 
-static void let_go(struct vtkp_shared_values *shared, struct vtkp_cache *cache)
+static void release(struct vtkp_shared_values *shared, struct vtkp_cache *cache)
 {
     struct vtkp_received *received = (struct vtkp_received *)shared;
     vtkp_lock(&received->monitor);
@@ -65,7 +65,7 @@ static void let_go(struct vtkp_shared_values *shared, struct vtkp_cache *cache)
 void vtkp_drop_array(struct vtkp_received *received)
 {
     if (received)
-        let_go(&received->shared, NULL);
+        release(&received->shared, NULL);
 }
 
 static bool take_spare(struct vtkp_received *spare)
@@ -81,7 +81,7 @@ static struct vtkp_received *new_array(const struct vtkp_allocator *allocator)
 {
     struct vtkp_received *made = vtkp_allocate(allocator, sizeof *made);
     if (made)
-        *made = (struct vtkp_received){ { let_go },
+        *made = (struct vtkp_received){ { release },
                                         *allocator,
                                         .encoded.cache = vtkp_empty_cache(&made->allocator),
                                         .values.allocator = &made->allocator,
@@ -149,8 +149,8 @@ void vtkp_complete_array(struct vtkp_received *received)
         vtkp_to_host_order(received->values.bytes, received->values.size, received->encoded.type);
 }
 
-/* The inflater is fastest with several blocks at once, and whoever reads one soon wants the next.
- */
+/* This many blocks are expanded together. The inflater is fastest with several at once, and whoever
+ * reads one soon wants the next. */
 enum { BATCH = 2 * VTKP_INFLATE_LANES };
 
 static int expand_batch(struct vtkp_received *received, int64_t first, int64_t count)

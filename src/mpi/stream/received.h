@@ -17,11 +17,11 @@ struct vtkp_received {
     struct vtkp_monitor monitor;
     int64_t holders;
     struct vtkp_buffer blocks;  /* It tells where each starts, and whether it has been expanded. */
-    struct vtkp_cache findings; /* The writers of an earlier step have left them. */
+    struct vtkp_cache findings; /* It is the cache that the writers of an earlier step filled. */
 };
 
-/* Gives an array that is ready for its bytes, and that the caller holds. It is `spare` if nothing
- * else needs that, which may be NULL. `block_sizes` need not be aligned. */
+/* Gives an array that is ready for its bytes, and that the caller holds. It reuses `spare`, unless
+ * that is NULL, static or still held by a dataset. `block_sizes` need not be aligned. */
 int vtkp_expect_array(const struct vtkp_call *call, const struct vtkp_array_record *record,
                       const struct vtkp_method *method, const uint8_t *block_sizes,
                       struct vtkp_received *spare, struct vtkp_received **received);
@@ -32,7 +32,7 @@ int64_t vtkp_blocks_in(const struct vtkp_values_record *record);
 /* Returns the buffer that the array's messages fill, up to its size. */
 struct vtkp_buffer *vtkp_bytes_to_receive(struct vtkp_received *received);
 
-/* Call it once those have arrived. */
+/* Converts the byte order if need be. Call it once the messages have arrived. */
 void vtkp_complete_array(struct vtkp_received *received);
 
 void vtkp_hold_array(struct vtkp_received *received);

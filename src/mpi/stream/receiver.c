@@ -10,7 +10,7 @@ struct vtkp_stream {
     struct vtkp_channel channel;
     /* It has one for each peer. A rank without peers has one for the tree that rank 0 shares. */
     struct vtkp_contribution *contributions;
-    struct vtkp_inflow *inflows; /* It has as many. */
+    struct vtkp_inflow *inflows; /* It has one for each contribution. */
     struct vtkp_stream_counts counts;
     /* It is this rank's own until the stream is disconnected, and then that of all. */
     struct vtkp_error failure;
@@ -187,7 +187,7 @@ static int share_tree(vtkp_stream *stream)
     return status;
 }
 
-/* Visits those that travel with this step. */
+/* Visits the arrays whose bytes travel with this step. */
 static int visit_arrays(vtkp_stream *stream, int (*visit)(vtkp_stream *stream, int peer,
                                                           const struct vtkp_incoming_array *array))
 {
@@ -238,7 +238,8 @@ static int receive_step(vtkp_stream *stream, struct announcement *announcement,
     const struct vtkp_group *group = &stream->group;
     VTKP_TRY(vtkp_agree(group, receive_descriptions(stream)));
     VTKP_TRY(share_tree(stream));
-    /* No outcome may come while any rank fails to take its data, so all must be able to first. */
+    /* All ranks agree that they are ready before any receives data. Otherwise the solver could
+     * report success for a step that one of them was unable to take. */
     VTKP_TRY(vtkp_agree(group, prepare_to_receive(stream, announcement->control.time, dataset)));
     VTKP_TRY(vtkp_agree(group, receive_arrays(stream, announcement)));
     return vtkp_broadcast(group, announcement, sizeof *announcement);

@@ -6,7 +6,7 @@
 #include "mpi/stream/counts.h"
 #include "mpi/stream/transmit.h"
 
-/* So many take microseconds, and are too few to push a large step. */
+/* This many polls take only microseconds, and are too few to move a large step along. */
 enum { POLLS_FOR_RECEIPTS = 32 };
 
 struct sender {
@@ -14,11 +14,15 @@ struct sender {
     struct vtkp_channel channel;
     struct vtkp_transmission *queue;
     int64_t length;
-    /* The consumer has said READY for so many transmissions. The others fill the queue. */
+    /* `started` counts the transmissions, and `wanted` the times that the consumer has said READY.
+     * The difference is how many wait in the queue. */
     int64_t started, wanted;
     bool is_on_same_node;
-    bool needs_pushing;   /* The latest copy that was wanted had not gone without our help. */
-    int64_t direct_steps; /* So many could have gone directly since a copy last went by itself. */
+    /* The latest copy was still unsent when the consumer wanted it, so MPI moves data only during
+     * our calls. */
+    bool needs_pushing;
+    /* It counts the steps that suited the direct route since a copy last left without such help. */
+    int64_t direct_steps;
     struct vtkp_static_arrays held;
     bool has_time;
     double time;
@@ -73,9 +77,10 @@ static bool is_full(const struct sender *sender)
     return sender->started - sender->wanted >= sender->length;
 }
 
-/* Many MPIs move a large message only while its sender is in a call. So a step that the consumer is
- * waiting for is seen off here, lest a solver that makes no other calls starve an idle consumer. */
-static int catch_up(struct sender *sender, bool waits_for_room, bool *was_full,
+/* Many MPIs move a large message only while its sender is in a call. So this finishes sending the
+ * steps that the consumer is waiting for. Otherwise a solver that makes no other MPI calls would
+ * leave it idle. */
+static int catch_up(struct sender *sender, bool waits_if_full, bool *was_full,
                     struct vtkp_error *error)
 {
     int64_t due, earlier = 0;
@@ -83,14 +88,15 @@ static int catch_up(struct sender *sender, bool waits_for_room, bool *was_full,
         VTKP_TRY(listen_to_consumer(sender, error));
         VTKP_TRY(retire_wanted(sender, &due, error));
         *was_full |= due == 0 && is_full(sender);
-        if (sender->channel.has_heard_last || (due == 0 && !(waits_for_room && is_full(sender))))
+        if (sender->channel.has_heard_last || (due == 0 && !(waits_if_full && is_full(sender))))
             return VTKP_OK;
         idle = due == earlier ? idle : 0;
         earlier = due;
     }
 }
 
-/* It is not collective, but all ranks must come here. It gives the consumers' error. */
+/* Closes the channel, and returns the consumers' error. It is not collective, but every rank must
+ * call it. */
 static int disconnect(struct sender *sender, struct vtkp_error *error)
 {
     struct vtkp_channel *channel = &sender->channel;
@@ -147,7 +153,8 @@ static bool suits_direct_route(const struct sender *sender, const struct vtkp_op
            sender->channel.solvers <= sender->channel.consumers;
 }
 
-/* One late copy does not prove that all need pushing, so a copy is tried again ever more seldom. */
+/* One late copy does not prove that all need pushing, so a copy is tried again at the 1st, 4th,
+ * 16th step and so on. */
 static bool tries_copy_again(struct sender *sender)
 {
     const int64_t steps = ++sender->direct_steps;
@@ -315,7 +322,8 @@ static int finish_sender(const struct vtkp_group *group, void *state)
     return end_stream(group, state, agree_on_failure(group, state));
 }
 
-/* A wrong call here is one that comes after the end of MPI, when nobody can be told. */
+/* Tells the consumer that the series has failed. VTKP_ERROR_ARGUMENT here means that MPI has been
+ * finalized, and then nobody can be told. */
 static void abandon_sender(void *state)
 {
     struct sender *sender = state;

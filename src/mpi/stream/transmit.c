@@ -4,7 +4,7 @@
 #include "block/queue.h"
 #include "mpi/stream/describe.h"
 
-/* They are the header and the outcome. */
+/* Each step has two control messages: its header and its outcome. */
 enum { CONTROL_MESSAGES = 2 };
 
 int vtkp_init_transmission(struct vtkp_transmission *transmission, const struct vtkp_call *call)
@@ -51,7 +51,8 @@ static int send_header(const struct progress *progress)
                           transmission->description.size, &transmission->requests, error);
 }
 
-/* Either all blocks of an entry do, or none. */
+/* Tells whether the block points into the solver's own array. That holds for all blocks of an entry
+ * or for none. */
 static bool lies_in_solvers_memory(const struct vtkp_entry *entry, const struct vtkp_block *block)
 {
     const struct vtkp_view *view = vtkp_view_behind(&entry->plan.source);
@@ -93,7 +94,8 @@ static int make_copy(struct progress *progress)
     struct vtkp_buffer *copy = &progress->transmission->copy;
     const size_t size =
         vtkp_is_compressed(&contents->settings) ? 0 : (size_t)vtkp_raw_size(contents);
-    if (size > 0 && copy->capacity / 2 > size) /* An earlier step has had the mesh too. */
+    /* A buffer that is far too large, as after a step that also had the mesh, is given back. */
+    if (size > 0 && copy->capacity / 2 > size)
         vtkp_buffer_free(copy);
     const bool is_fresh = size > copy->capacity;
     if (!vtkp_buffer_reuse(copy, size) ||

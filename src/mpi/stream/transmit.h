@@ -15,7 +15,8 @@ struct vtkp_transmission {
     struct vtkp_requests requests;
 };
 
-/* Free it whatever the status. It always has room for the request of an outcome. */
+/* Reserves the request for an outcome, so that a lack of memory can still be reported. Free the
+ * transmission whatever the status. */
 int vtkp_init_transmission(struct vtkp_transmission *transmission, const struct vtkp_call *call);
 void vtkp_free_transmission(struct vtkp_transmission *transmission);
 

@@ -373,7 +373,7 @@ TEST(the_solver_goes_on_when_the_consumer_leaves)
 
 /* ---- What travels, and what is compressed where ---- */
 
-/* Of the latest write, over the arrays of this name. */
+/* Sums a fact of the latest write's report over the arrays of this name. */
 static double reported(int fact, const char *name)
 {
     double sum = 0;
@@ -483,8 +483,8 @@ TEST(compressed_steps_are_read_on_many_threads)
 
 /* ---- Errors ---- */
 
-/* The pause leaves the consumers waiting, so that one to one, the wrong cell is met in the midst of
- * sending. */
+/* The pause leaves the consumers waiting. With a consumer for each solver rank, the wrong cell is
+ * then found in the midst of sending. */
 TEST(both_sides_hear_of_a_failed_step_and_go_on)
 {
     const char *const causes[] = { "cell 69999", "is not after", "the dataset is NULL" };
