@@ -9,6 +9,7 @@ add_library(vtkpress_test_support STATIC support/beside_zlib.c support/chunks.c 
             support/digest.c support/patterns.c support/round_trip.c)
 vtkp_inside_target(vtkpress_test_support)
 target_include_directories(vtkpress_test_support PUBLIC support)
+target_link_libraries(vtkpress_test_support INTERFACE vtkpress::static)
 
 vtkp_test_program(digests cross/digests.c)
 vtkp_test_program(hashes cross/hashes.c)
