@@ -25,7 +25,7 @@ int complain(int status, const char *format, ...)
     return status;
 }
 
-/* Without a command, it tells whether any of them takes the option. */
+/* Tells whether the command takes the option. If the command is NULL, tells whether any does. */
 static bool applies(const struct command *command, int key)
 {
     const enum vtkp_option_use use = vtkp_use_of_option(key);
@@ -46,7 +46,7 @@ static bool is_named(struct flag flag, const char *name)
     return name && strlen(name) == flag.length && strncmp(name, flag.name, flag.length) == 0;
 }
 
-/* Returns -1 if there is none. */
+/* Returns the flag's position among the command's own, or -1 if it is not one of them. */
 static int own_flag(const struct command *command, struct flag flag)
 {
     for (int i = 0; i < MOST_FLAGS; i++)
@@ -93,6 +93,7 @@ static int parse_flag(const struct command *command, char ***words, vtkp_context
         command->switches >> own & 1 ? vtkp_find_word(VTKP_FLAG_WORDS, value, strlen(value)) : 1;
     if (word_index < 0)
         return complain(WRONG_USAGE, "--%s takes off|on, not '%s'", command->flags[own], value);
+    /* The words for off have even positions in their list, and those for on odd ones. */
     arguments->flags[own] = word_index % 2 ? value : NULL;
     return SUCCEEDED;
 }
@@ -118,7 +119,7 @@ int parse_arguments(const struct command *command, char **words, vtkp_context *c
     arguments->operands[operands] = NULL;
     if (operands < command->operand_count)
         return complain(WRONG_USAGE, "usage: vtkpress %s %s", command->name, command->usage);
-    /* Resolving the options brings out a level that the codec lacks. */
+    /* A level that the codec lacks shows only once all options are resolved together. */
     const struct vtkp_call call = vtkp_call_of(context);
     return vtkp_resolve_settings(&call, &(struct vtkp_settings){ 0 }) == VTKP_OK
                ? SUCCEEDED

@@ -32,8 +32,8 @@ int outcome_of(const vtkp_context *context, int status)
 {
     if (status == VTKP_OK)
         return SUCCEEDED;
-    /* The library advises an option at the end of its message, and the command has a flag for it.
-     */
+    /* A message of the library may end by advising an option. The command names its flag
+     * instead. */
     static const struct {
         const char *option, *flag;
     } advice[] = { { "set skip-unreadable=on", "add --skip-unreadable" },

@@ -12,15 +12,15 @@ extern const char *const place_names[];
 struct array_facts {
     const char *name;
     int place, type, components;
-    int64_t tuples; /* VTKP_NO_ANSWER on failure */
+    int64_t tuples; /* It is VTKP_NO_ANSWER if the array cannot be counted. */
 };
 
 struct array_facts facts_of(vtkp_reader *reader, int64_t array);
 
-/* A fact of either kind of number, or NaN. */
+/* Queries an integer or a real fact, and returns NaN if the file has no answer. */
 double number_of(vtkp_reader *reader, int fact, int64_t index);
 
-/* Whether it is a .vtm or a .pvd, whose contents are in its parts. */
+/* Tells whether the file is a multiblock or a series, whose contents are in its parts. */
 bool is_collection(vtkp_reader *reader);
 
 /* Complains with the context's message unless the status is VTKP_OK, and gives the exit status. */

@@ -1,4 +1,4 @@
-/* vtkpress convert */
+/* vtkpress convert: writes files again with other options, or in another format. */
 #include "convert/convert.h"
 #include "cli/contents.h"
 #include "cli/escape.h"
@@ -109,7 +109,7 @@ static int convert_one_of_many(struct batch *batch, const char *in)
     return convert_opened(context, status, reader, vtkp_text_of(&batch->path));
 }
 
-/* The folder itself is made in any case, since it is the output. */
+/* The output folder itself is always made. The folders above it need option create-folders. */
 static int make_folder(struct batch *batch)
 {
     struct vtkp_error *error = &batch->context->error;

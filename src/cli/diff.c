@@ -10,17 +10,17 @@
 #include "read/catalog.h"
 #include "read/walk.h"
 
-/* A window of ascii values or of faces costs as much as their whole array. So there are few
- * windows, and only one for any array that does not far exceed its file. */
+/* Reading a window of ascii values or of faces costs as much as reading their whole array. So an
+ * array has few windows, and only one unless it is much larger than its file. */
 enum { MOST_WINDOWS = 8, LEAST_WINDOW = 32 << 20, WINDOW_PER_BYTE = 8 };
 
 struct comparison {
     vtkp_context *context;
-    char where[128]; /* the parts that lead here */
+    char where[128]; /* It names the parts that lead here, and starts each note. */
     int64_t differences;
     struct vtkp_walk walks[2];
-    /* These are the pairs of repeated datasets that have been compared. A pair that differs has as
-     * its value where that was said. */
+    /* These are the pairs of repeated datasets that have been compared. If a pair differs, its
+     * value is the `where` under which the differences were printed. */
     struct vtkp_map pairs;
 };
 
@@ -43,6 +43,7 @@ static bool is_same_text(const char *a, const char *b)
     return strcmp(a ? a : "", b ? b : "") == 0;
 }
 
+/* Notes the first of `count` facts in which the files differ. Returns whether all agree. */
 static bool compare_numbers(struct comparison *comparison, vtkp_reader *const *readers,
                             const char *name, int fact, int64_t first, int count)
 {
@@ -60,7 +61,7 @@ struct side {
     vtkp_reader *reader;
     int64_t array;
     struct array_facts facts;
-    int type; /* of the bytes */
+    int type; /* This is the type of the values in `bytes`. */
     uint8_t *bytes;
     int64_t size;
     int64_t first; /* This is the index of the first value in the bytes. */
@@ -214,7 +215,7 @@ static void compare_labels(struct comparison *comparison, const char *subject,
 static int compare_array(struct comparison *comparison, vtkp_reader *const *readers,
                          const int64_t *arrays)
 {
-    /* They were compared at the step before. */
+    /* Arrays that both files repeat were compared at the step before. */
     if (vtkp_is_repeated(vtkp_item_at(readers[0], arrays[0])) &&
         vtkp_is_repeated(vtkp_item_at(readers[1], arrays[1])))
         return VTKP_OK;

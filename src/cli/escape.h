@@ -4,10 +4,10 @@
 
 #include <stdio.h>
 
-/* Returns the number of characters printed. */
+/* Prints the text with its control characters escaped. Returns the number of characters printed. */
 int print_for_terminal(FILE *out, const char *text);
 
-/* With its quotes; NULL becomes null. */
+/* Prints the text in quotes, or null if it is NULL. */
 void print_json_string(FILE *out, const char *text);
 
 #endif

@@ -69,8 +69,8 @@ static int parse_extent(const char *text, int64_t extent[6])
     return SUCCEEDED;
 }
 
-/* As in a file, an extent counts points. Where it is flat it has one layer of cells, which like
- * VTK's is the one above it, or at the grid's end the one below. */
+/* As in a file, an extent counts points. Along an axis where it is flat, it selects one layer of
+ * cells. As in VTK, that is the layer above it, or the one below at the end of the grid. */
 static int find_box(vtkp_reader *reader, const struct vtkp_item *item,
                     const struct arguments *arguments, int64_t first[3], int64_t count[3])
 {
@@ -141,7 +141,7 @@ static int extract_array(vtkp_context *context, vtkp_reader *reader,
     return status;
 }
 
-/* The one part with a file, or -1. */
+/* Returns the number of the only part that has a file, or -1 unless there is exactly one. */
 static int64_t only_part(vtkp_reader *reader)
 {
     int64_t only = -1, files = 0;
@@ -151,7 +151,9 @@ static int64_t only_part(vtkp_reader *reader)
     return files == 1 ? only : -1;
 }
 
-/* `parts` is what is left of --part. Each level uses some of that, or leaves an index. */
+/* Goes down to the dataset that --part chooses, and extracts the array. `parts` has the numbers
+ * that are not used yet. The recursion ends, since each level uses a number or goes from an index
+ * to a part. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static int descend(vtkp_context *context, vtkp_reader *reader, const char *parts,
                    const struct arguments *arguments)
@@ -175,8 +177,9 @@ static int descend(vtkp_context *context, vtkp_reader *reader, const char *parts
     return status;
 }
 
-/* This spares a search through a long series when RAW is only the result of an earlier run. The
- * name counts too, since a step may be damaged. */
+/* Tells whether RAW could be a file that an index lists. If it is only the result of an earlier
+ * run, there is no need to search a long series for it. A VTK extension is enough, since a damaged
+ * step does not open. */
 static bool may_be_listed(vtkp_context *context, const char *raw)
 {
     struct vtkp_file_facts facts;
@@ -190,7 +193,8 @@ static bool may_be_listed(vtkp_context *context, const char *raw)
                                                           "|vtm|vtk|" VTKP_HDF5_EXTENSIONS);
 }
 
-/* Each level of the recursion is of an earlier form of file. */
+/* Refuses a RAW that would overwrite one of the files below the index. The recursion ends, since an
+ * index lists only files of an earlier vtkp_file_form. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static int refuse_if_listed(vtkp_context *context, vtkp_reader *index, const char *raw)
 {

@@ -169,7 +169,8 @@ static void print_summary(const struct report *report, vtkp_reader *reader)
 
 static void print_contents(struct report *report, vtkp_reader *reader, int indent);
 
-/* Returns whether to go on. The reader limits how deep indexes nest. */
+/* Prints a part, and returns whether to go on with the next. The reader limits how deep indexes
+ * nest, which bounds the recursion. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static bool print_part(struct report *report, vtkp_reader *reader, int64_t part, int indent)
 {

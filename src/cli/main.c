@@ -19,7 +19,7 @@ static const struct command *find_command(const char *name)
     return *command;
 }
 
-/* Of one command if `only` names it, or else of all. */
+/* Prints the help of one command if `only` names it, or else that of all. */
 static int print_help(FILE *out, const char *only)
 {
     const struct command *chosen = find_command(only);

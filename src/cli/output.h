@@ -7,11 +7,12 @@
 
 bool is_vtkhdf(const char *path);
 
-/* Loading HDF5 takes as long as writing 25 MB, so only a twin of the command links it. If a word
- * names a .vtkhdf file, this becomes that twin where it can. */
+/* Loading HDF5 takes as long as writing 25 MB, so only a second build of the command,
+ * vtkpress-hdf5, links it. If an argument names a VTKHDF file, this replaces the process by that
+ * program. It returns if that is not needed or not possible. */
 void hand_over_for_vtkhdf(char **argv);
 
-/* Lets the twin read VTKHDF, and convert to it. */
+/* In vtkpress-hdf5, lets the context read VTKHDF and convert to it. Otherwise it does nothing. */
 void enable_vtkhdf(vtkp_context *context);
 
 /* Complains if the path names VTKHDF, but this program cannot write it. Returns the exit status. */

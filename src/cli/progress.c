@@ -6,7 +6,8 @@
 #include "base/program.h"
 #include "cli/escape.h"
 
-/* A run that is over by then shows nothing; the line then changes as often as the eye follows. */
+/* Both are in seconds. The delay keeps short runs silent, and the interval is about as fast as the
+ * eye can follow. */
 static const double first_delay = 0.5, interval = 0.1;
 
 static struct {

@@ -1,4 +1,4 @@
-/* One line on a terminal that says how far a long run is. Elsewhere these do nothing. */
+/* One line that says how far a long run is. Nothing is shown unless stderr is a terminal. */
 #ifndef VTKP_CLI_PROGRESS_H
 #define VTKP_CLI_PROGRESS_H
 
@@ -6,10 +6,10 @@
 
 void start_progress(vtkp_context *context);
 
-/* What the percentage is of, from now on. It is copied. */
+/* Sets the text that follows the percentage. It is copied. */
 void name_progress(const char *label);
 
-/* From now on, what the library reports is this one of `count` equal parts of the run. */
+/* Divides the run into `count` equal parts, and counts what the library reports towards `part`. */
 void divide_progress(int64_t part, int64_t count);
 
 /* Clears the line, before anything else is printed. */

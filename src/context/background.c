@@ -3,12 +3,13 @@
 #include "base/process.h"
 
 enum {
-    /* These are kept if none fits. It is enough for a step of several files, and a growing mesh
-     * leaves little behind. */
+    /* If no spare has the right size, only this many stay. That is enough for a step of several
+     * files, and yet a growing mesh leaves little unused memory behind. */
     MOST_UNFIT_SPARES = 8,
-    /* Each write goes through the spares, so their number must not grow with the queue. */
+    /* Each write searches the spares, so their number must not grow with the queue. */
     MOST_SPARES = 256,
-    /* The small tasks that follow a write must not wait for it, even if it takes all the memory. */
+    /* Up to this many tasks are queued even if the memory is used up, so that the small ones that
+     * follow a large write do not wait for it. */
     SHORT_QUEUE = 64,
 };
 
@@ -108,6 +109,7 @@ static struct vtkp_background *background_of(vtkp_context *context)
     return context->background;
 }
 
+/* Returns the first failure since the last call, after waiting for all tasks if `waits` is set. */
 static int collect(vtkp_context *context, bool waits)
 {
     struct vtkp_background *background = background_of(context);
@@ -186,7 +188,8 @@ int64_t vtkp_open_tasks(const vtkp_context *context)
                                : 0;
 }
 
-/* Destroys the oldest until the rest fit. */
+/* Destroys spares until at most `most` are left, within `budget` bytes. The newest have
+ * priority. */
 static void trim_spares(struct vtkp_background *background, int64_t budget, int most)
 {
     for (struct vtkp_task **link = &background->spares; *link;) {

@@ -25,11 +25,11 @@ struct vtkp_context {
     struct vtkp_progress_hook progress;
     struct vtkp_workspace workspace;
     struct vtkp_report report;
-    struct vtkp_buffer plan_rows; /* These two are of the latest conversion. */
+    struct vtkp_buffer plan_rows; /* These two hold the plan of the latest conversion. */
     struct vtkp_arena plan_texts;
     struct vtkp_background *background;  /* It is NULL until a write needs it. */
     const struct vtkp_hdf5_add_on *hdf5; /* It is NULL until it is enabled. */
-    int64_t holders; /* The user is one, as is each series, reader and section. */
+    int64_t holders; /* It counts the user, and each open series, reader and section. */
 };
 
 /* Whatever needs a context holds it, so that users may destroy things in any order. */

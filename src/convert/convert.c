@@ -1,10 +1,14 @@
-/* Recompresses a file, or an index with all that it lists.
+/* Converts a file, or an index with all that it lists. The survey finds the input files, called
+ * originals. The plan gives each its output, and groups the outputs into units. Each unit is then
+ * written as one transaction.
  *
- * The files of a unit are all staged before any is put in place. To a new name, the whole output is
- * one unit. In place, a unit is a dataset with its pieces, as the disk may not hold two copies of a
- * series. No order of renames helps if the files of a unit must agree: VTK copies the bytes of a
- * piece as the type that its index declares. So the indexes of such a unit are first replaced by
- * ones that no reader opens, and get their new text last. */
+ * The files of a unit are all staged before any is put in place. When converting to a new name, the
+ * whole output is one unit. In place, a unit is a dataset with its pieces, as the disk may not hold
+ * two copies of a series.
+ *
+ * No order of renames is safe if the files of a unit must agree: VTK copies the bytes of a piece as
+ * the type that its index declares. So the indexes of such a unit are first withdrawn, which means
+ * replaced by ones that no reader opens, and they get their new text last. */
 #include "convert/convert.h"
 
 #include "base/number.h"
@@ -28,7 +32,8 @@ struct conversion {
     struct vtkp_file_lock lock;
     struct vtkp_transaction transaction;
     int64_t done, total; /* These add up the work of the originals. */
-    int64_t listed_size; /* If it is not 0, the progress counts this instead. */
+    /* If it is not 0, progress is reported as a share of this size of the listed files. */
+    int64_t listed_size;
     /* The latest original of each form stays open, since its inner parts come in turn. */
     const struct vtkp_original *containers[VTKP_COLLECTION + 1];
     vtkp_reader *container_readers[VTKP_COLLECTION + 1];
@@ -51,7 +56,8 @@ static int note_survey(void *user, int64_t parts)
                         share_of_survey * (double)parts / (double)conversion->top->part_count);
 }
 
-/* The work is known only after the survey, which for a long run of steps is too late to show. */
+/* Adds up the sizes of the listed files. The true amount of work is known only after the survey,
+ * which for many steps takes too long to go without a report of progress. */
 static int measure_listed(struct conversion *conversion)
 {
     const vtkp_reader *top = conversion->top;
@@ -99,7 +105,7 @@ static int check_unchanged(const vtkp_reader *reader, const struct vtkp_original
                      "%s: the file has changed since it was opened", original->name);
 }
 
-/* A container is of a later form than its parts, which bounds the recursion. */
+/* A container has a later vtkp_file_form than its parts, which bounds the recursion. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static int open_original(struct conversion *conversion, const struct vtkp_original *original,
                          vtkp_reader **reader)
@@ -146,8 +152,9 @@ static int rewrite(struct conversion *conversion, const struct vtkp_planned_file
     return note_progress(conversion, VTKP_MAX(after - conversion->done, 0));
 }
 
-/* In place, the withdrawn index is the only record of its pieces, and so keeps all that it says.
- * That of an older output keeps nothing, so that it cannot be mistaken for one to complete. */
+/* In place, the withdrawn index is the only record of its pieces, so it keeps all that it says. An
+ * index of an older output is replaced by an empty one, so that it cannot be mistaken for a
+ * conversion in place that is still to be completed. */
 static int stage_withdrawal(struct conversion *conversion, const struct vtkp_planned_file *output)
 {
     if (conversion->plan.is_in_place)
@@ -210,7 +217,8 @@ static int carry_out(struct conversion *conversion)
     const int64_t count = vtkp_output_total(plan);
     for (int64_t i = 0; i < count; i++)
         conversion->total += vtkp_output_at(plan, i)->original->work;
-    /* Only the lock of an index says that the writers of these temporaries are gone. */
+    /* Temporaries may be removed only if their writer is gone. Holding the lock proves that, and
+     * only an index has one. */
     if (conversion->top->form != VTKP_SERIAL)
         VTKP_TRY(vtkp_remove_leftovers(plan));
     for (int64_t first = 0, end = 0; first < count; first = end) {
@@ -249,8 +257,8 @@ static int compare_paths(struct conversion *conversion, const char *out)
     return status;
 }
 
-/* This keeps out a series that is being written, and a second conversion. A folder that takes no
- * lock file may still hold an index whose files can be replaced. */
+/* The lock keeps out a series that is being written, and a second conversion. If the folder allows
+ * no lock file, the conversion goes on, since the listed files may still be replaceable. */
 static int lock_index(struct conversion *conversion, const char *out)
 {
     struct vtkp_error *error = &conversion->context->error;
@@ -340,7 +348,7 @@ static int convert_to_xml(vtkp_reader *top, const char *out)
     return status;
 }
 
-/* All goes into one file, so the plan has no other output. */
+/* Everything goes into one file, so the plan has a single row. */
 static int convert_to_vtkhdf(vtkp_reader *top, const char *out)
 {
     vtkp_context *context = top->context;

@@ -9,7 +9,8 @@
 int vtkp_open_for_converting(vtkp_context *context, const char *const *operands, int64_t count,
                              bool are_steps, const char *out, vtkp_reader **top);
 
-/* `top` comes from that, or from vtkp_open_listing() if `out` is XML. */
+/* Converts an open file. `top` comes from vtkp_open_for_converting(), or from vtkp_open_listing()
+ * if `out` is XML. */
 int vtkp_convert_open_file(vtkp_reader *top, const char *out);
 
 #endif

@@ -8,7 +8,8 @@
 #include "read/catalog.h"
 #include "read/pieces.h"
 
-/* Every element that is made has this form, so that an array leads to its values. */
+/* Every node of a draft that is made is the start of this struct, so the node of an array leads to
+ * its values. */
 struct element {
     struct vtkp_node node;
     struct vtkp_node *last_child;
@@ -54,8 +55,8 @@ static struct element *add_element(struct vtkp_draft *draft, struct element *par
     return element;
 }
 
-/* These add to the latest element. The first borrows both texts, and does nothing without a value.
- */
+/* Like the functions below, this adds an attribute to the latest element. It borrows both texts,
+ * and does nothing if the value is NULL. */
 static void add_text(struct vtkp_draft *draft, const char *name, const char *value)
 {
     if (value)
@@ -139,7 +140,8 @@ static bool belongs_to(const struct vtkp_item *item, int place)
     return item->place == place && item->domain < VTKP_OF_IDS;
 }
 
-/* The geometry's place stands for the points or the coordinates. */
+/* Adds an element with the arrays of a place, unless there are none. For VTKP_GEOMETRY, those are
+ * the points or the coordinates, and not the cells. */
 static void add_place(struct vtkp_draft *draft, struct element *parent, int place, const char *name)
 {
     const vtkp_reader *reader = draft->reader;
@@ -268,7 +270,8 @@ static void add_blocks(struct vtkp_draft *draft, struct element *body, const cha
     }
 }
 
-/* Gives what the index must say of a box. A flat axis has the cells 0 to -1, as VTK wants. */
+/* Adds the entry of an AMR box, and that of its level if it is the first there. Along a flat axis,
+ * VTK wants the cells to run from 0 to -1. */
 static int add_box(struct vtkp_draft *draft, struct element *body, struct element **level,
                    int64_t number, const char *path)
 {
@@ -323,7 +326,8 @@ static int add_index(struct vtkp_draft *draft, struct element *body, const char 
 
 int vtkp_open_inner_part(vtkp_reader *index, int64_t number, vtkp_reader **part)
 {
-    /* This gives it a budget of its own. Steps may share a mesh, and each copy must have it. */
+    /* A part that counts as opened before gets a budget of its own. It needs one, since steps may
+     * share a mesh that is read again for each of their copies. */
     index->parts[number].was_opened = true;
     return vtkp_reader_open_part(index, number, part);
 }
@@ -338,7 +342,7 @@ int vtkp_make_draft(struct vtkp_draft *draft, vtkp_reader *reader, const char *c
         return VTKP_OK;
     }
     const char *version, *type = reader->file->type_name;
-    /* A listing knows nothing of an index's own field data yet. */
+    /* vtkp_open_listing() has not listed the field data of an index. */
     if (!reader->kind && vtkp_item_total(reader) == 0)
         VTKP_TRY(vtkp_list_items(reader));
     VTKP_TRY(choose_version(reader, &version));

@@ -1,5 +1,5 @@
-/* The XML that a conversion prints. An XML file has its own. For a file of another back end, it is
- * made from what the reader knows, with the pieces joined. */
+/* A draft is the tree of XML that a conversion prints. An XML file brings its own. For a file of
+ * another back end, one is made from what the reader knows, with the pieces joined. */
 #ifndef VTKP_CONVERT_DRAFT_H
 #define VTKP_CONVERT_DRAFT_H
 
@@ -13,7 +13,8 @@ struct vtkp_draft {
     const struct vtkp_xml_file *xml;
     struct vtkp_xml_file made;
     struct vtkp_arena arena;
-    struct vtkp_buffer attributes; /* It has those of the latest element, until that is complete. */
+    /* It collects the attributes of the latest element, until that is complete. */
+    struct vtkp_buffer attributes;
     struct vtkp_node *latest;
     bool has_failed;
 };
@@ -32,8 +33,8 @@ VTKP_INLINE bool vtkp_is_amr_file(const vtkp_reader *reader)
 /* Opens a step or a block that lies inside the index's own file. */
 int vtkp_open_inner_part(vtkp_reader *index, int64_t number, vtkp_reader **part);
 
-/* A made index lists `part_paths`, of which any may be NULL. Free the draft whatever the status.
- */
+/* If the draft of an index has to be made, it lists `part_paths`, of which any may be NULL. The
+ * caller frees the draft whatever the status. */
 int vtkp_make_draft(struct vtkp_draft *draft, vtkp_reader *reader, const char *const *part_paths);
 void vtkp_free_draft(struct vtkp_draft *draft);
 

@@ -1,6 +1,6 @@
 #include "convert/file_source.h"
 
-/* A source is not told which worker calls it, so each fetch borrows memory of its own. */
+/* A source is not told which worker calls it, so each fetch borrows a workspace from a list. */
 struct vtkp_lane {
     struct vtkp_lane *next;
     struct vtkp_workspace workspace;

@@ -94,7 +94,8 @@ static int drop_listed(vtkp_context *context, struct vtkp_inputs *inputs)
     for (int64_t i = 0; i < count; i++)
         if (!vtkp_set_has(&listed, vtkp_identify(paths[i])))
             paths[kept++] = paths[i];
-    /* Indexes that list each other leave nothing, and then each is to say so. */
+    /* If indexes list each other, nothing would be left. All stay then, so that converting them
+     * reports the cycle. */
     if (kept > 0)
         inputs->paths.size = kept * sizeof *paths;
     vtkp_set_free(&listed);

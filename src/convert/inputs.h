@@ -4,15 +4,16 @@
 
 #include "read/reader.h"
 
-/* Free it whatever the status. */
+/* The caller frees it with vtkp_free_inputs(), whatever the status of gathering. */
 struct vtkp_inputs {
     struct vtkp_arena arena;
     struct vtkp_buffer paths;
     bool has_folder;
 };
 
-/* A folder stands for its VTK files, in the order of their names; for its series too unless
- * `only_datasets` is set. A file that another of the inputs lists is left to that one. */
+/* A folder stands for its VTK files, in the order of their names. That includes its series, unless
+ * `only_datasets` is set. A file that another input lists is left out, since it is converted with
+ * that index. */
 int vtkp_gather_inputs(vtkp_context *context, const char *const *operands, int64_t count,
                        bool only_datasets, struct vtkp_inputs *inputs);
 void vtkp_free_inputs(struct vtkp_inputs *inputs);

@@ -27,7 +27,7 @@ static void pack_bits(struct vtkp_buffer *values)
 
 int vtkp_read_item(vtkp_reader *reader, struct vtkp_item *item, struct vtkp_buffer *values)
 {
-    /* The reader would tell the host of each array, but a conversion has one total. */
+    /* The reader would report progress for each array, but a conversion reports one total. */
     struct vtkp_call silent = vtkp_call_of(reader->context);
     silent.progress.callback = NULL;
     struct vtkp_view view;

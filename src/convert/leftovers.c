@@ -10,7 +10,8 @@ struct search {
     const char *folder;
 };
 
-/* Gives false if the entry is no temporary. */
+/* Gives the path that a temporary in the folder was to become. Returns false if the entry is no
+ * temporary. */
 static bool name_target(const char *folder, const char *entry, char target[VTKP_LONGEST_PATH])
 {
     size_t length;

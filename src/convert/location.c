@@ -5,7 +5,8 @@ static void print_identity(struct vtkp_buffer *key, struct vtkp_identity identit
     vtkp_print(key, VTKP_IDENTITY_FORMAT, identity.device, identity.inode);
 }
 
-/* Only a path that leads nowhere may go without facts. A guess could hide that two are the same. */
+/* Any failure but a missing file is an error, since a guess could hide that two paths lead to the
+ * same file. */
 static int examine(const char *path, struct vtkp_file_facts *facts, bool *exists,
                    struct vtkp_error *error)
 {

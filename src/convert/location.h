@@ -7,7 +7,8 @@
 
 #define VTKP_IDENTITY_FORMAT "%" PRIx64 ":%" PRIx64
 
-/* With all but the two allocators 0, it is empty. It can be filled again and again. */
+/* An empty location is all zeros but for the allocators of its buffers. It can be filled many
+ * times. */
 struct vtkp_location {
     struct vtkp_buffer real, key; /* The key is the same text for the same location. */
     struct vtkp_file_facts facts;

@@ -3,7 +3,7 @@
 #include "base/words.h"
 #include "dataset/dataset.h"
 
-/* Or 0, if it is not an array among `parents`. */
+/* Returns the type of an array whose parent is among `parents`, or 0 for any other node. */
 static int type_within(const char *parents, const struct vtkp_node *node)
 {
     struct vtkp_error ignored;
@@ -29,7 +29,8 @@ struct vtkp_rounding vtkp_rounding_for(const struct vtkp_options *options, int c
         const char *active = vtkp_attribute(node->parent, vtkp_role_names[role]);
         is_covered = !active || !name || strcmp(name, active) != 0;
     }
-    /* Without a bound, the range may still be measured, for an array that is narrowed. */
+    /* An array without a bound still needs the fill value, since its range may be measured if it is
+     * narrowed. */
     return is_covered
                ? vtkp_rounding_from(options, NULL, cpu)
                : (struct vtkp_rounding){ .cpu = cpu,

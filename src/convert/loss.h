@@ -5,7 +5,8 @@
 #include "block/settings.h"
 #include "read/xml/node.h"
 
-/* Both heed the context's options only for the floats of point and cell data. */
+/* These tell whether an array goes from Float64 to Float32, and how it is rounded. The lossy
+ * options apply only to the floats of point and cell data. */
 bool vtkp_is_narrowed(const struct vtkp_settings *settings, const struct vtkp_node *node);
 struct vtkp_rounding vtkp_rounding_for(const struct vtkp_options *options, int cpu,
                                        const struct vtkp_node *node);

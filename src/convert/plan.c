@@ -15,7 +15,7 @@ static bool narrows(const struct vtkp_plan *plan)
     return vtkp_option(&plan->survey->context->options, VTKP_OPT_STORE) == VTKP_STORE_FLOAT32;
 }
 
-/* Keeps what has been printed into the plan's text, and empties that. */
+/* Moves what has been printed from the plan's text into the arena. */
 static int keep_text(struct vtkp_plan *plan, struct vtkp_arena *arena, const char **copy)
 {
     *copy = plan->text.has_failed ? NULL : vtkp_arena_string(arena, vtkp_text_of(&plan->text));
@@ -153,7 +153,7 @@ static int plan_in_place(struct vtkp_plan *plan, struct vtkp_original *original)
 
 /* ---- To a new name ---- */
 
-/* Prints the way from the folder of an index to a file that was planned for another entry. */
+/* Prints the relative path from the folder of an index to a planned file. */
 static int print_way(struct vtkp_plan *plan, const char *index,
                      const struct vtkp_planned_file *output)
 {
@@ -162,7 +162,7 @@ static int print_way(struct vtkp_plan *plan, const char *index,
         vtkp_print(&plan->text, "%s", output->path + base);
         return VTKP_OK;
     }
-    /* Going up from a folder that is a link leads elsewhere, so the way is that of real paths. */
+    /* ".." leads elsewhere if a folder is a symbolic link, so the real paths are compared. */
     char folder[VTKP_LONGEST_PATH];
     struct vtkp_location *location = &plan->survey->location;
     (void)snprintf(folder, sizeof folder, "%.*s", (int)base - 1, index);

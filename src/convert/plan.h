@@ -8,7 +8,7 @@
 struct vtkp_planned_file {
     const struct vtkp_original *original;
     const char *path, *real;
-    /* An index that gets a new name has one for each part, or NULL for a part without a file. In
+    /* An index that gets a new name has a path for each part, or NULL for a part without a file. In
      * place, the whole list is NULL. */
     const char **part_paths;
     const char *folder; /* If it is set, this folder for the parts may have to be made. */
@@ -21,14 +21,17 @@ struct vtkp_planned_file {
 struct vtkp_plan {
     struct vtkp_survey *survey;
     bool is_in_place;
-    /* It has a pointer to each. They are sorted by unit, and then each index follows its parts. */
+    /* It has a pointer to each planned file. They are sorted by unit, and within a unit each index
+     * follows its parts. */
     struct vtkp_buffer outputs;
-    struct vtkp_buffer units; /* Each has the number of an earlier one that it joins, or its own. */
+    /* A union-find forest: each unit has the number of an earlier one that it joins, or else its
+     * own. */
+    struct vtkp_buffer units;
     struct vtkp_buffer text;
     struct vtkp_map locations;
 };
 
-/* Also fills the context's rows of the plan. */
+/* Plans the outputs, and lists them in the context's report. */
 int vtkp_make_plan(struct vtkp_plan *plan, const char *out);
 
 /* Tells whether a collection is to be written as JSON instead of XML. */

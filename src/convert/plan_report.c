@@ -29,7 +29,8 @@ int vtkp_report_notice(vtkp_context *context, const char *notice)
     return *kept ? VTKP_OK : VTKP_OUT_OF_MEMORY(&context->error);
 }
 
-/* A path that cannot be resolved is told as it is, since that may be why it is skipped. */
+/* A path that cannot be resolved is reported as it is given, since that may be why it is
+ * skipped. */
 int vtkp_report_skipped(vtkp_context *context, const char *path, const char *cause)
 {
     struct vtkp_buffer real = { .allocator = &context->allocator }, notice = real;

@@ -1,11 +1,11 @@
-/* Fills the rows that the facts VTKP_REPORT_PLAN_... tell of. */
+/* Fills the rows of the context's report, which the facts VTKP_REPORT_PLAN_... query. */
 #ifndef VTKP_CONVERT_PLAN_REPORT_H
 #define VTKP_CONVERT_PLAN_REPORT_H
 
 #include "context/context.h"
 
-/* `real` is a path without symbolic links, and the notice may be NULL. `kept` gets the report's
- * copy of the path, which lasts until the next conversion. */
+/* Adds the row of an output. `real` is a path without symbolic links, and the notice may be NULL.
+ * `copy` gets the report's copy of the path, which lasts until the next conversion. */
 int vtkp_report_output(vtkp_context *context, const char *real, bool exists, const char *notice,
                        const char **kept);
 

@@ -16,7 +16,8 @@
 enum {
     /* A smaller array costs little memory, and is read faster in one go. */
     LEAST_STREAMED = 16 << 20,
-    /* A stored block is expanded anew for each new block that it holds. */
+    /* Streaming expands a stored block again for each new block within it, so it is done only if
+     * there are at most this many. */
     MOST_EXPANSIONS = 4,
 };
 
@@ -27,7 +28,8 @@ struct output {
     struct vtkp_settings settings;
     struct vtkp_sink sink;
     struct vtkp_xml xml;
-    struct vtkp_buffer nodes, entries; /* Each has one for every array, in the file's order. */
+    /* Both have an element for each array, in the file's order. */
+    struct vtkp_buffer nodes, entries;
     int64_t next_part;
     bool has_failed_to_read;
     /* One array is open at a time. Its values are either streamed, or held in the buffer. */
@@ -47,11 +49,14 @@ static struct vtkp_rounding rounding_for(const struct output *output, const stru
     return vtkp_rounding_for(output->call.options, output->settings.method.cpu, node);
 }
 
+/* Tells whether an array that records an earlier loss is rounded or narrowed once more. */
 static bool loses_again(const struct output *output, const struct vtkp_node *node)
 {
     return node->is_array && vtkp_get_rounding(node).mode &&
            (rounding_for(output, node).mode || vtkp_is_narrowed(&output->settings, node));
 }
+
+/* ---- Reading and writing the arrays ---- */
 
 static int64_t count_arrays(const struct output *output)
 {
@@ -94,7 +99,7 @@ static void list_arrays(struct output *output, const struct vtkp_node *node)
         list_arrays(output, child);
 }
 
-/* Such values were parsed or joined, and need no further copy. */
+/* Values that were parsed or joined in memory need no further copy. */
 static bool is_in_memory(const struct vtkp_stored *stored)
 {
     return stored->held.bytes && stored->input.memory == stored->held.bytes && !stored->is_base64;
@@ -174,7 +179,7 @@ static int load_array(struct output *output, int64_t index, const struct vtkp_ag
     *contents = contents_at(output, index);
     int status = read_input(output, array, &contents->entries->input);
     output->has_failed_to_read = status != VTKP_OK;
-    /* There the reader has named the file and the array. */
+    /* With other back ends, the reader has already put the file and the array into the message. */
     if (status != VTKP_OK && !vtkp_is_xml(output->rewrite->reader))
         return status;
     vtkp_blame(output->call.error, status, "array '%s'", name ? name : array->parent->text);
@@ -190,8 +195,8 @@ static int add_gain(void *sum, int status, int64_t *gain)
     return status;
 }
 
-/* The compressor is printed first, so under sink-speed all arrays are sampled beforehand. The last
- * preparation sees the gain of them all. */
+/* The root element names the compressor, so under option sink-speed all arrays are sampled before
+ * anything is printed. The gains add up, so that preparing the last array decides for all. */
 static int choose_compressor(struct output *output)
 {
     struct vtkp_contents last = all_contents(output);
@@ -215,6 +220,8 @@ static int write_array(struct output *output, const struct vtkp_contents *conten
     return output->rewrite->note_progress(output->rewrite->user, output->length);
 }
 
+/* ---- Printing the XML ---- */
+
 static int flush_text(struct output *output)
 {
     size_t size = output->xml.text.size;
@@ -233,7 +240,8 @@ static int64_t part_at_node(const struct output *output, const struct vtkp_node 
                : -1;
 }
 
-/* A step goes with its file. A block stays empty, so that the others keep their numbers. */
+/* A step whose file is skipped is left out. A block stays as an empty one, so that the others keep
+ * their numbers. */
 static bool is_dropped(const struct output *output, const struct vtkp_node *node)
 {
     const vtkp_reader *reader = output->rewrite->reader;
@@ -297,10 +305,12 @@ static void print_attributes(struct output *output, const struct vtkp_node *node
     }
 }
 
-/* Ends the opening tag but for its '>', or writes the inline data after it. */
+/* Prints the last attributes of an array. An inline array also gets its '>' and its data, while the
+ * tag of an appended one stays open. */
 static int print_array(struct output *output, const struct vtkp_node *array)
 {
-    /* A bound that depends on the values costs an appended array a second reading. */
+    /* If the recorded bound depends on the values, an appended array is read here and again
+     * later. */
     struct vtkp_rounding rounding = rounding_for(output, array);
     bool is_inline = !vtkp_is_appended(&output->settings),
          is_second_loss = loses_again(output, array);
@@ -334,7 +344,7 @@ static void print_leaf(struct vtkp_buffer *xml, const struct vtkp_node *node)
         *at = '[';
 }
 
-/* Such an element keeps its own white space. */
+/* An element with text keeps its own white space, and is not indented. */
 static bool has_text(const struct vtkp_node *element)
 {
     const struct vtkp_node *child = element->child;
@@ -385,7 +395,7 @@ static int print_node(struct output *output, const struct vtkp_node *node, int d
     return VTKP_OK;
 }
 
-/* They go last to first, as the container of appended data says. */
+/* The arrays are appended last to first, for the reason that xml/appended.h gives. */
 static int append_arrays(struct output *output)
 {
     struct vtkp_sink *sink = &output->sink;
@@ -400,7 +410,7 @@ static int append_arrays(struct output *output)
     return vtkp_end_appended(&output->xml, sink);
 }
 
-/* Comments from after the root come before it too, since meshio takes nothing after it. */
+/* Comments that follow the root are moved before it, since meshio accepts nothing after it. */
 static int print_file(struct output *output)
 {
     const struct vtkp_xml_file *file = output->draft.xml;

@@ -7,13 +7,14 @@
 
 struct vtkp_rewrite {
     vtkp_reader *reader;
-    /* There is one for each part of an index, and NULL takes the part's file away. If the whole
-     * list is NULL, all stay as they are. */
+    /* It has the new path of each part of an index, or NULL to list the part without a file. If the
+     * whole list is NULL, all paths stay as they are. */
     const char *const *part_paths;
     bool is_unfinished; /* The index is written so that only a conversion can open it. */
     struct vtkp_transaction *transaction;
     int phase;
-    /* Told the bytes of the file that each array took. A failure ends the rewrite. */
+    /* After each array, it is told how many bytes that took in the input. A failure ends the
+     * rewrite. */
     int (*note_progress)(void *user, int64_t bytes);
     void *user;
 };

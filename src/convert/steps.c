@@ -47,7 +47,8 @@ static size_t number_length(const char *text)
     return has_exponent ? length + 2 + strspn(text + length + 2, DIGITS) : length;
 }
 
-/* Takes the numbers for times. Returns the first step whose path differs otherwise, or `count`. */
+/* Sets each step's time to the number in its path. Returns the first step whose path differs from
+ * the others in more than that number, or `count` if there is none. */
 static int64_t read_numbers(struct vtkp_part *steps, int64_t count, size_t start)
 {
     const char *ending = steps->path + start + number_length(steps->path + start);
@@ -68,7 +69,8 @@ static int compare_times(const void *first, const void *second)
     return vtkp_is_before(b, a) - vtkp_is_before(a, b);
 }
 
-/* Files without numbers keep the order in which they are named, but a folder has none. */
+/* Sorts the steps by their numbers. Files without numbers stay in the order in which the user named
+ * them, and are refused if they come from a folder, which gives no order. */
 static int put_in_order(struct vtkp_part *steps, int64_t count, bool has_folder,
                         struct vtkp_error *error)
 {
@@ -121,8 +123,8 @@ static int read_time(vtkp_context *context, const char *path, double *time)
     return status;
 }
 
-/* The files' own times count if each has one and they rise. A file that cannot be read has no say,
- * as converting it will fail or skip it. */
+/* The times that the files state replace the numbers, if each file has one and they rise. A file
+ * that cannot be read is ignored here, as converting it will fail or skip it. */
 static int prefer_stated_times(vtkp_context *context, struct vtkp_part *steps, int64_t count,
                                double *times)
 {

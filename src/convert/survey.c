@@ -44,8 +44,8 @@ static int pay_for_copying(struct vtkp_survey *survey, const vtkp_reader *reader
     return vtkp_blame(call.error, status, "%s", file->name);
 }
 
-/* Faces are copied as they are stored, so they need not be put together. Paying for the file opens
- * their headers. */
+/* Faces are left out, since XML has them copied as they are stored, without putting them together.
+ * Their headers are checked when the file is paid for. */
 static int check_sizes(vtkp_reader *reader)
 {
     for (int64_t i = 0; i < vtkp_item_total(reader); i++)
@@ -54,7 +54,7 @@ static int check_sizes(vtkp_reader *reader)
     return VTKP_OK;
 }
 
-/* The sizes have been checked. */
+/* The sum is safe, since check_sizes() has passed. */
 static int64_t size_of_values(const vtkp_reader *reader)
 {
     int64_t size = 0;
@@ -155,7 +155,8 @@ static bool climbs_out(const char *path)
     return false;
 }
 
-/* Unless an index on the way has a detour, the name starts with the folder of the top one. */
+/* Says why a listed file may lie outside the folder of the top index, or returns NULL. Unless an
+ * index on the way has such a detour itself, `name` starts with that folder. */
 static const char *detour_to(const struct vtkp_survey *survey, const struct vtkp_original *index,
                              const char *listed, char *name)
 {
@@ -194,7 +195,8 @@ static int open_and_survey(struct vtkp_survey *survey, vtkp_reader *index, int64
 {
     vtkp_reader *part;
     VTKP_TRY(vtkp_reader_open_part(index, number, &part));
-    /* Other files of the index may fill the gaps between its pieces. */
+    /* If the index lists this file once for each piece, those do not form a box. Other files may
+     * fill the gaps between them, so the check for gaps is marked as done. */
     part->is_covered = part->has_all_points = vtkp_repeats_file(index, number + 1);
     int status = survey_file(survey, part, original);
     vtkp_reader_close(part);
@@ -293,7 +295,7 @@ static int survey_parts(struct vtkp_survey *survey, vtkp_reader *reader,
     return status;
 }
 
-/* Each level of the recursion is of an earlier form of file. */
+/* The recursion ends, since an index lists only files of an earlier vtkp_file_form. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static int survey_file(struct vtkp_survey *survey, vtkp_reader *reader,
                        struct vtkp_original *original)

@@ -14,16 +14,20 @@ struct vtkp_original {
     bool is_xml;
     struct vtkp_identity identity;
     int64_t size, part_count;
-    int64_t work; /* It is the size of an XML file, and that of the values of any other. */
-    /* A step or a block that lies inside another file has that, and its number there. */
+    /* Progress is counted in this: the size of an XML file, or that of the values of any other. */
+    int64_t work;
+    /* A step or a block that lies inside another file has the record of that file, and its number
+     * among the parts there. */
     const struct vtkp_original *container;
     int64_t number;
-    /* An index has one for each entry, or NULL if that has no file. */
+    /* An index has a record for each entry, or NULL if the entry has no file. */
     struct vtkp_original **parts;
     /* A serial file with hard links has the record of the first of them, which may be its own. */
     struct vtkp_original *first_link;
     const char *fault;  /* If it is set, the file is skipped for this reason. */
-    const char *detour; /* If it is set, it says how an index lists the file other than plainly. */
+    /* If an index reaches the file by an absolute path, a link or a way out of its folder, this
+     * says so for a notice. Otherwise it is NULL. */
+    const char *detour;
     bool declares_float64, is_unfinished;
     /* The plan sets these. */
     bool is_planned;
@@ -37,7 +41,7 @@ struct vtkp_original {
 struct vtkp_survey {
     vtkp_context *context;
     struct vtkp_arena arena;
-    struct vtkp_location location; /* It serves one look-up after another. */
+    struct vtkp_location location; /* All look-ups share this, to reuse its buffers. */
     struct vtkp_map originals;
     struct vtkp_budget
         budget; /* It pays for the copying, as that of the top reader does for checking. */

@@ -57,8 +57,9 @@ int vtkp_stage_file(struct vtkp_transaction *transaction, struct vtkp_file *file
     return VTKP_OK;
 }
 
-/* Gives `from` a second name beside `path`. That name stays NULL if the file
- * system refuses hard links, or if `from` is missing, which sets `is_missing`. */
+/* Makes a hard link to `from` under a temporary name beside `path`, other than `taken`. `link`
+ * becomes NULL if the file system refuses hard links, or if `from` is missing, which also sets
+ * `is_missing`. */
 static int link_beside(struct vtkp_transaction *transaction, const char *from, const char *path,
                        const char *taken, const char **link, bool *is_missing)
 {
@@ -123,8 +124,7 @@ static int apply(struct vtkp_transaction *transaction, size_t index)
 {
     size_t count;
     struct change *change = changes_of(transaction, &count) + index;
-    /* A file system that refuses hard links leaves the change without a way back, as a kill would.
-     */
+    /* Without hard links there is no backup, and a failure then leaves the same state as a kill. */
     if (count > 1)
         VTKP_TRY(link_beside(transaction, change->path, change->path, change->staged,
                              &change->backup, &change->creates));

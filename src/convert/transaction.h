@@ -21,7 +21,8 @@ struct vtkp_transaction {
 struct vtkp_transaction vtkp_begin_transaction(const struct vtkp_allocator *allocator, bool syncs,
                                                struct vtkp_error *error);
 
-/* Makes a folder unless it exists, which a failure removes again. The path is borrowed. */
+/* Makes a folder unless it exists. If the transaction fails, a folder that it made is removed
+ * again. The path is borrowed. */
 int vtkp_stage_folder(struct vtkp_transaction *transaction, const char *path);
 
 /* Takes the place of vtkp_file_finish(). If the transaction syncs, the renames of one phase reach

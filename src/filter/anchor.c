@@ -5,8 +5,8 @@
 
 #include "base/number.h"
 
-/* With a spacing of so few bits, its multiples are exact until they near the type's precision. It
- * then falls short of twice the bound by at most an eighth. */
+/* The spacing is twice the bound, rounded down to this many significant bits, which loses at most
+ * an eighth of it. Its multiples are then exact until they come near the type's precision. */
 enum { SPACING_BITS = 4 };
 
 VTKP_INLINE void store(uint8_t *to, int size, double value)
@@ -16,12 +16,13 @@ VTKP_INLINE void store(uint8_t *to, int size, double value)
     vtkp_store_le(to, bits, size);
 }
 
-/* A value stays as it is if its anchor is not exact in the type, or would break a promise. */
+/* A value stays as it is if it is the fill value, or if its anchor is not exact in the type, is not
+ * within the bound, or equals the fill value. */
 VTKP_INLINE void move_to_anchors(const struct vtkp_chunk *chunk, uint8_t *values, int size)
 {
     const double spacing = chunk->spacing, max_error = chunk->max_error, fill = chunk->fill;
     const double most_steps = ldexp(1, (size == 4 ? FLT_MANT_DIG : DBL_MANT_DIG) - SPACING_BITS);
-    /* Adding this leaves no fraction. */
+    /* Adding and subtracting this rounds to the nearest integer. */
     const double whole = ldexp(1.5, DBL_MANT_DIG - 1);
     const uint8_t *end = values + vtkp_box_bytes(chunk, chunk->lengths);
     for (uint8_t *at = values; at < end; at += size) {

@@ -21,8 +21,8 @@ enum {
     DEFAULT_STACK = 0,
 };
 
-/* The places of the parameters, which files keep. A user gives the first two or none. A type of 0,
- * or no type, means bytes of any number. */
+/* These are the positions of the filter's parameters, which files store. A user gives the first two
+ * or none. If the type is 0 or absent, a chunk is taken as plain bytes of any length. */
 enum {
     MANTISSA,
     EXPONENT,

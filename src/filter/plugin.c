@@ -1,5 +1,6 @@
-/* The filter as a plugin, which is not part of the library. It has no link to HDF5, since a process
- * may hold several, as one with h5py and VTK does. It uses whichever calls it. */
+/* The filter as a plugin, which is not part of the library. It is not linked to HDF5, since a
+ * process may hold several copies of that, as one with h5py and VTK does. It looks up its functions
+ * in whichever copy calls it. */
 #include "base/bits.h"
 #include "base/loader.h"
 #include "filter/filter.h"

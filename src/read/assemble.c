@@ -63,7 +63,7 @@ int vtkp_count_tuples(vtkp_reader *reader, struct vtkp_item *item)
 int vtkp_validate_sizes(vtkp_reader *reader, struct vtkp_item *item)
 {
     VTKP_TRY(vtkp_count_tuples(reader, item));
-    if (item->domain == VTKP_OF_FACES) /* Counting them was proof enough. */
+    if (item->domain == VTKP_OF_FACES) /* Counting the faces has already read them all. */
         return VTKP_OK;
     int status = item->domain == VTKP_OF_FIELD
                      ? VTKP_OK
@@ -168,7 +168,8 @@ int vtkp_read_whole(const struct vtkp_call *call, vtkp_reader *reader, struct vt
 {
     *view = (struct vtkp_view){ .tuples = 0 };
     VTKP_TRY(vtkp_count_tuples(reader, item));
-    /* An array no larger than its files needs no proof, which spares parsing ascii twice. */
+    /* Checking the sizes guards against a huge allocation. An array with no more values than its
+     * files have bytes is spared that, or ascii would be parsed twice. */
     if (item->tuples > reader->disk_size / item->components)
         VTKP_TRY(vtkp_validate_sizes(reader, item));
     int status = item->type == VTKP_STRING

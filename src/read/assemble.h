@@ -17,7 +17,8 @@ int vtkp_expand_item(vtkp_reader *reader, struct vtkp_item *item);
 int vtkp_read_item_values(vtkp_reader *reader, struct vtkp_item *item, int64_t first, int64_t count,
                           void *memory);
 
-/* Fills a destination that has been checked. Unlike the others, it does not name the array. */
+/* Fills a destination that has been checked. Unlike the other functions, it does not name the array
+ * in a failure. */
 int vtkp_read_selection(vtkp_reader *reader, const struct vtkp_selection *selection);
 
 /* Reads all its tuples into packed memory that the view owns. Each string ends in a NUL. */

@@ -7,20 +7,24 @@
 #include "read/map.h"
 #include "read/stored.h"
 
-/* A file may list only those of an earlier form, so no index can include itself. */
+/* The order matters: an index may list only files of an earlier form, so none can include
+ * itself. */
 enum vtkp_file_form { VTKP_SERIAL, VTKP_PARALLEL, VTKP_MULTIBLOCK, VTKP_COLLECTION };
 
 enum { VTKP_UNKNOWN = -1, VTKP_CELL_LIST = VTKP_PLACES };
 
 /* What a file says about one array. */
 struct vtkp_declaration {
-    int64_t number; /* It counts those of its part, and vtkp_declare() sets it. */
+    int64_t number; /* This is its position among the arrays of its part. vtkp_declare() sets it. */
     int type;
-    int64_t components, tuples; /* Only field data states its tuples, and it need not. */
+    /* Only field data states its tuples, and even there they may be VTKP_UNKNOWN. */
+    int64_t components, tuples;
     unsigned roles;
     bool holds_ghost_levels; /* Its values other than 0 mark ghosts. */
     struct vtkp_rounding rounding;
-    struct vtkp_map component_names; /* The key is the component and "". */
+    /* An entry has the component as its number, "" as its name, and the component's name as its
+     * value. */
+    struct vtkp_map component_names;
     const char *fault;               /* If it is set, any use of the array fails with this text. */
     const void *handle;              /* The back end finds the values by it. */
     bool is_repeated; /* The step before, which was opened last, has the same values. */
@@ -44,7 +48,8 @@ struct vtkp_part {
 struct vtkp_input_file {
     const struct vtkp_backend *backend;
     struct vtkp_arena arena;     /* It holds all that the description points to. */
-    const char *name, *absolute; /* The first is for messages, and the second NULL for memory. */
+    /* The name is for messages. The absolute path is NULL for a file in memory. */
+    const char *name, *absolute;
     struct vtkp_input input;
 
     void *state;
@@ -54,14 +59,17 @@ struct vtkp_input_file {
     struct vtkp_part whole; /* It has the whole extent, field data and what an index declares. */
     struct vtkp_buffer parts;
     double origin[3], spacing[3], direction[9];
-    const char *fault;       /* It says what is wrong with those three or with the whole extent. */
+    /* Unless it is NULL, it says what is wrong with the origin, the spacing, the direction or the
+     * whole extent. */
+    const char *fault;
     bool has_old_node_order; /* Higher-order hexahedra have two edges the other way round. */
-    bool prefers_old_faces;  /* This decides if a piece has both layouts of polyhedra. */
-    int64_t elements, parsed_size; /* They tell the budget what describing it has cost. */
+    bool prefers_old_faces;  /* It decides which layout of polyhedra counts if a piece has both. */
+    /* These tell the budget what it has cost to describe the file. */
+    int64_t elements, parsed_size;
     bool is_unfinished; /* It is an index whose files a conversion was replacing when it stopped. */
 };
 
-/* The functions may run on several threads at once, unless it needs the calling one. */
+/* The functions may run on several threads at once, unless `needs_calling_thread` is set. */
 struct vtkp_backend {
     const char *signature; /* Its files start with this text. */
     int (*describe)(const struct vtkp_call *call, struct vtkp_input_file *file);
@@ -72,8 +80,9 @@ struct vtkp_backend {
     /* Visits all arrays, also those that no part declares, until a visit fails. */
     int (*visit_arrays)(const struct vtkp_input_file *file,
                         int (*visit)(void *state, const void *handle), void *state);
-    /* If it is not NULL, the steps and blocks of a file lie within it. This describes one of them,
-     * as the same file opened again. The index stays open for longer than that. */
+    /* It is NULL unless the steps and blocks of a file lie within that file. It describes one of
+     * them in `file`, which is the same file opened again. The index stays open for as long as
+     * `file` does. */
     int (*describe_part)(const struct vtkp_call *call, const struct vtkp_input_file *index,
                          const struct vtkp_part *part, struct vtkp_input_file *file);
     /* Releases what the arena does not hold, also after a failure to describe. It may be NULL. */

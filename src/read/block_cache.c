@@ -8,14 +8,16 @@
 #include "read/share.h"
 
 enum {
-    /* A larger read fills enough of its blocks to go without a copy. This is a plane of 256 x 256
-     * doubles. */
+    /* A larger read uses enough of its blocks that copying through the cache would not pay. This
+     * size is a plane of 256 x 256 doubles. */
     LARGEST_READ = 512 << 10,
     /* A read within so many bytes of the one before is likely to be followed by more. */
     NEAR = 2 << 20,
-    /* A row may cross this many pieces and arrays, without the search for a run taking long. */
+    /* A row may cross this many pieces and arrays. With more, the search for a run would take
+     * long. */
     MOST_RUNS = 256,
-    /* An array of this size is expanded about twice, in whatever order its rows are read. */
+    /* The cache holds this many bytes. An array that fits is expanded about twice, in whatever
+     * order its rows are read. */
     CAPACITY = 128 << 20,
     /* Each thread expands at least this much ahead, which makes up for waking it. */
     LEAST_AHEAD = 1 << 20,
@@ -29,7 +31,9 @@ struct run {
     const struct vtkp_piece *piece; /* It is NULL if the run holds nothing. */
     struct vtkp_interval values;
     int type;
-    bool is_kept;   /* Reads have come back to this share, so going forward does not reuse it. */
+    /* Reads have come back to earlier values of this share, so the run is not overwritten when they
+     * go forward. */
+    bool is_kept;
     bool is_passed; /* The share's last value has been read from it. */
     int64_t last_use, share_values;
     struct vtkp_buffer bytes;
@@ -46,7 +50,8 @@ struct small_read {
     bool may_load;
 };
 
-/* This ends the visit of the boxes. Nothing that it has met is reported. */
+/* This status only ends the visit of the boxes. It is never reported, as the queue then does the
+ * read and meets any real fault itself. */
 enum { LEFT_TO_QUEUE = VTKP_ERROR_UNSUPPORTED };
 
 static bool is_of(const struct run *run, const struct small_read *read,
@@ -55,7 +60,8 @@ static bool is_of(const struct run *run, const struct small_read *read,
     return run->piece == piece && run->item == read->selection->item;
 }
 
-/* Starts with the latest, since a row's pieces and arrays take their runs in turn. */
+/* Finds the run that holds a value. The search starts at the run that was found last, since the
+ * pieces and arrays of each row use their runs in the same order. */
 static struct run *find_run(const struct small_read *read, const struct vtkp_piece *piece,
                             int64_t value)
 {
@@ -88,7 +94,8 @@ static void empty_run(struct run *run)
     run->piece = NULL;
 }
 
-/* Memory that has been touched is much cheaper than new, so a run that is done with comes first. */
+/* Chooses a run to fill. One that reads have finished with comes first, since reusing its memory is
+ * much cheaper than touching new pages. */
 static struct run *choose_run(struct vtkp_block_cache *cache)
 {
     struct run *oldest = cache->runs;
@@ -119,7 +126,8 @@ static void evict(struct vtkp_block_cache *cache, const struct run *spared, int6
     }
 }
 
-/* Gives the number of blocks to expand for reads that have left a run of `before` blocks. */
+/* Gives the number of blocks to expand when reads go on past the end of a run of `before`
+ * blocks. */
 static int64_t blocks_ahead(const struct vtkp_call *call, const struct vtkp_stored *stored,
                             int64_t before, int64_t capacity)
 {
@@ -127,7 +135,7 @@ static int64_t blocks_ahead(const struct vtkp_call *call, const struct vtkp_stor
     const int64_t per_thread =
         VTKP_MAX(vtkp_blocks_side_by_side(stored->codec), vtkp_divide_up(LEAST_AHEAD, block_size));
     const int64_t most = VTKP_MIN(per_thread * vtkp_team_size(call->threads),
-                                  capacity / 8 / block_size); /* Other shares need room too. */
+                                  capacity / 8 / block_size); /* Other shares need space too. */
     return VTKP_MAX(VTKP_MIN(GROWTH * before, most), 1);
 }
 
@@ -242,8 +250,8 @@ static int64_t first_tuple_of(const vtkp_reader *reader, const struct vtkp_selec
            low[0];
 }
 
-/* The usual row is one run of the only piece, and placing it would take longer than copying it.
- * `first` is its first tuple. */
+/* This is a short cut for the usual row, which lies in one run of the only piece. Working out its
+ * placement would take longer than copying it. `first` is its first tuple. */
 static bool copy_row(const struct small_read *read, int64_t first)
 {
     const struct vtkp_item *item = read->selection->item;

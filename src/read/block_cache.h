@@ -6,8 +6,9 @@
 
 #include "read/selection.h"
 
-/* Leaves `is_done` false for a read that the queue should do instead: a large one, one that is far
- * from the last, or one that has met a fault, which may lie outside it. */
+/* Leaves `is_done` false for a read that the queue should do instead. That is a large one, one far
+ * from the last, or one that has met a fault: the cache expands more than is asked for, so the
+ * fault may not concern the read. */
 int vtkp_read_through_cache(vtkp_reader *reader, const struct vtkp_selection *selection,
                             bool *is_done);
 

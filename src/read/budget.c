@@ -24,7 +24,7 @@ int64_t vtkp_budget_left(const struct vtkp_budget *budget)
 int vtkp_spend(struct vtkp_budget *budget, int64_t count, int64_t price, struct vtkp_error *error)
 {
     int64_t left = vtkp_budget_left(budget);
-    /* An overdraft is cut short, so that the sum cannot overflow. */
+    /* What exceeds the budget counts as 1, so that the sum cannot overflow. */
     if (left >= 0)
         budget->spent += count > left / price ? left + 1 : count * price;
     if (vtkp_budget_left(budget) >= 0)

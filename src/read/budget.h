@@ -1,6 +1,7 @@
-/* The one limit on the reader's work. Using each byte on disk once is free, since a codec bounds
- * what that can cost. Work that no byte pays for, such as expanding the same data again for another
- * array, is spent from an allowance that grows with the files. Its unit is one expanded byte. */
+/* The one limit on the reader's work, which keeps a small file from costing unbounded time or
+ * memory. Using each byte on disk once is free, since a codec bounds what that can cost. Any other
+ * work, such as expanding the same data again for another array, is spent from an allowance that
+ * grows with the size of the files. Its unit is one expanded byte. */
 #ifndef VTKP_READ_BUDGET_H
 #define VTKP_READ_BUDGET_H
 
@@ -19,23 +20,29 @@ struct vtkp_budget {
     struct vtkp_file_set files;
     int64_t disk_size;
     _Atomic int64_t used_size, spent;
-    bool covers_parts; /* Otherwise each dataset that is opened through an index has its own. */
+    /* If it is set, the datasets that are opened through an index spend from this budget. Otherwise
+     * each has its own. */
+    bool covers_parts;
 };
 
 int64_t vtkp_budget_left(const struct vtkp_budget *budget);
 
-/* Once this has failed, it keeps failing. Like the next function, it may run on any thread. */
+/* Spends `count` times the price. Once this has failed, it keeps failing. Like
+ * vtkp_pay_for_array(), it may run on any thread. */
 int vtkp_spend(struct vtkp_budget *budget, int64_t count, int64_t price, struct vtkp_error *error);
 
-/* Pays for as much of the array as exceeds what is still unused of the files. */
+/* Pays for an array. It is free as long as the arrays so far add up to no more bytes than the files
+ * have; only the excess costs. */
 int vtkp_pay_for_array(struct vtkp_budget *budget, const struct vtkp_stored *stored,
                        struct vtkp_error *error);
 
-/* Pays a small part of that for an array that a step repeats, as those of a static mesh are. */
+/* Pays for an array that a step repeats, such as one of a static mesh, at a small fraction of its
+ * size. */
 int vtkp_pay_for_repeat(struct vtkp_budget *budget, const struct vtkp_stored *stored,
                         struct vtkp_error *error);
 
-/* A new file adds to the allowance. One that is known is paid for, as it was described again. */
+/* A new file adds to the allowance. A file that is already known costs instead, since it has been
+ * described once more. */
 int vtkp_admit_file(struct vtkp_budget *budget, const struct vtkp_input_file *file,
                     struct vtkp_error *error);
 

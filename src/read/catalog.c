@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "read/pieces.h"
 
-/* This is far above real files, and a dataset that is loaded from the file can still hold them. */
+/* This is far above what real files have, and yet few enough to load them all into a dataset. */
 enum { MOST_ARRAYS = 30000 };
 
 const struct vtkp_declaration *vtkp_find_in_piece(const struct vtkp_item *item,
@@ -77,7 +77,8 @@ static int add_item(vtkp_reader *reader, struct vtkp_item item)
     return vtkp_buffer_status(&reader->items, error);
 }
 
-/* `holder` is the one piece that has the arrays, or NULL if all have. */
+/* Adds the arrays that a part declares for a place. `holder` is the one piece that has their
+ * values, or NULL if every piece has a share. */
 static int add_named_items(vtkp_reader *reader, const struct vtkp_part *part, int place,
                            struct vtkp_piece *holder)
 {
@@ -102,13 +103,15 @@ static int add_field_items(vtkp_reader *reader, const struct vtkp_input_file *fi
     return add_named_items(reader, &file->whole, VTKP_FIELD_DATA, holder);
 }
 
-/* An empty piece may leave its arrays out, so it declares them only if it is the last. */
+/* An empty piece may leave its arrays out, so its declarations count only if it is the last piece
+ * and no other is left to ask. */
 static bool may_declare(const vtkp_reader *reader, int64_t piece)
 {
     return vtkp_piece_at(reader, piece)->points > 0 || piece + 1 == vtkp_piece_total(reader);
 }
 
-/* Declares it as the first piece does that has it. Ids that are shifted to join need 64 bits. */
+/* Adds an array of the geometry, with the type that it has in the first piece that declares it. The
+ * ids of several pieces get 64 bits, since joining them shifts them. */
 static int add_geometry_item(vtkp_reader *reader, const char *name, enum vtkp_domain domain,
                              int list, int64_t tuples)
 {

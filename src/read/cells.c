@@ -2,6 +2,7 @@
 
 #include "read/queue.h"
 
+/* With degrees up to this, the number of a hexahedron's nodes cannot overflow. */
 enum { HIGHEST_DEGREE = 1 << 20 };
 enum { TYPES, ENDS, DEGREES, ARRAYS };
 
@@ -43,7 +44,8 @@ const int64_t *vtkp_degrees_at(struct vtkp_cursor *degrees, int64_t cell, int64_
     return degrees->call ? storage : NULL;
 }
 
-/* Returns false if the degrees do not fit the nodes. */
+/* Swaps the inner nodes of a hexahedron's last two edges. Without given degrees, all three are
+ * taken to be equal. Returns false if the degrees do not fit the number of nodes. */
 static bool swap_last_edges(int64_t *nodes, int64_t count, const int64_t *given)
 {
     int64_t degrees[3] = { 1, 1, 1 };

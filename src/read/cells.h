@@ -26,7 +26,8 @@ VTKP_INLINE int vtkp_check_ids(struct vtkp_cursor *ids, int64_t begin, int64_t e
 int vtkp_open_degrees(const struct vtkp_call *call, const struct vtkp_piece *piece,
                       struct vtkp_cursor *degrees);
 
-/* Fills in and returns `storage`, or returns NULL if the cursor is closed. */
+/* Puts the three degrees of a cell into `storage` and returns that, or returns NULL if the cursor
+ * is closed. */
 const int64_t *vtkp_degrees_at(struct vtkp_cursor *degrees, int64_t cell, int64_t storage[3]);
 
 /* If the piece has higher-order hexahedra in the old order, replaces its connectivity by one in

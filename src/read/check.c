@@ -12,7 +12,8 @@
 
 enum { ENDS, IDS, TYPES, DEGREES, ARRAYS };
 
-/* The reader converts such a piece, but VTK takes its bytes for those of the declared type. */
+/* Fails if a piece's type or number of components differs from that of the whole. Our reader
+ * converts the values of such a piece, but VTK takes its bytes for those of the declared type. */
 static int check_declarations(const vtkp_reader *reader, const struct vtkp_item *item)
 {
     struct vtkp_error *error = &reader->context->error;
@@ -46,7 +47,8 @@ int vtkp_check_array(vtkp_reader *reader, int64_t array)
     return vtkp_expand_item(reader, item);
 }
 
-/* PolyData has no types, and like VTK it takes a cell with too few points. */
+/* Checks the number of a cell's nodes against its type. PolyData has no types, so any number
+ * passes. Like VTK, this also accepts a polygon or the like with too few points. */
 static int check_nodes(struct vtkp_cursor *arrays, int64_t cell, int64_t nodes)
 {
     const struct vtkp_call *call = arrays[TYPES].call;

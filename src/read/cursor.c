@@ -4,7 +4,8 @@
 #include "read/queue.h"
 
 enum {
-    /* This gives several threads a share of each window, and five windows still take little. */
+    /* A window is large enough for several threads to fill, and the five that faces need still take
+     * little memory. */
     WINDOW_BYTES = 4 << 20,
     /* An array that is loaded this many times over is used out of order, and is held whole. */
     MOST_PASSES = 2,

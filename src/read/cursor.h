@@ -21,7 +21,8 @@ struct vtkp_cursor {
 int vtkp_open_cursor(const struct vtkp_call *call, const struct vtkp_piece *piece, int place,
                      const char *name, int64_t least_values, struct vtkp_cursor *cursor);
 
-/* Returns the first failure of a cursor, as that explains any other, or else `status`. */
+/* Closes the cursors. If one has failed to read, returns that failure, as it explains any other.
+ * Otherwise returns `status`. */
 int vtkp_close_cursors(struct vtkp_cursor *cursors, size_t count, int status);
 
 /* Moves the window to the index, and returns whether it could. */

@@ -3,7 +3,8 @@
 #include "read/transfer.h"
 
 enum {
-    /* Plain data has no blocks. Passing over less than this saves no more than a read costs. */
+    /* Uncompressed data has no blocks, so it is cut at this size. Skipping a smaller gap would save
+     * less than the further read costs. */
     PLAIN_BLOCK = 8 << 10,
     /* Smaller ranges are read through the cache, where the next reader finds them. */
     LEAST_DIRECT = 32 << 20,
@@ -19,7 +20,8 @@ int64_t vtkp_least_load(const struct vtkp_stored *stored)
                                    : stored->block_size * (stored->block_size % unit ? unit : 1);
 }
 
-/* A codec may be faster with several blocks at once, but not if threads then go without. */
+/* A codec may be faster with several blocks at once, but a task gets them only if that leaves no
+ * thread without work. */
 int64_t vtkp_blocks_per_task(const struct vtkp_call *call, const struct vtkp_codec_info *codec,
                              int64_t block_size, int64_t work)
 {

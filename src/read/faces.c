@@ -2,7 +2,8 @@
 
 #include "read/cells.h"
 
-/* The old layout has only the first three, and its ids come with the counts among them. */
+/* The old layout has only the first three of these arrays, and its IDS also holds the numbers of
+ * faces and of their points. */
 enum { TYPES, CELL_ENDS, IDS, FACE_ENDS, CELL_FACES, ARRAYS };
 
 /* A face belongs to two cells at most, so sound faces stay well within this multiple of their
@@ -13,7 +14,7 @@ struct walk {
     const struct vtkp_call *call;
     const struct vtkp_piece *piece;
     struct vtkp_buffer *out; /* The values are only counted if it is NULL. */
-    int64_t points;          /* They are checked unless this is VTKP_UNKNOWN. */
+    int64_t points;          /* The ids are checked against this, unless it is VTKP_UNKNOWN. */
     int64_t values, old_position;
     bool is_new;
     struct vtkp_cursor arrays[ARRAYS];

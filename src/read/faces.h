@@ -1,4 +1,5 @@
-/* The faces of a piece's polyhedra, from either of VTK's layouts. Only opening holds them all. */
+/* The faces of a piece's polyhedra, from either of VTK's layouts. Counting and checking go through
+ * a window; only vtkp_open_faces() holds them all in memory. */
 #ifndef VTKP_READ_FACES_H
 #define VTKP_READ_FACES_H
 
@@ -10,8 +11,8 @@
 /* Sets piece->face_values. */
 int vtkp_count_faces(const struct vtkp_call *call, struct vtkp_piece *piece);
 
-/* Gives Int64 values as vtkp_set_faces() takes them, with ids of the whole. They must have been
- * counted. */
+/* Gives Int64 values as vtkp_set_faces() takes them, with the point ids of the whole dataset.
+ * vtkp_count_faces() must have been called. */
 int vtkp_open_faces(const struct vtkp_call *call, const struct vtkp_piece *piece,
                     struct vtkp_stored *faces);
 

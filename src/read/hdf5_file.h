@@ -4,7 +4,8 @@
 
 #include "read/backend.h"
 
-/* Gives the file the add-on's back end if it is HDF5, and fails if that is NULL. */
+/* If the file is HDF5, gives it `hdf5_backend`, or fails if that is NULL. Any other file stays as
+ * it is. */
 int vtkp_notice_hdf5(const struct vtkp_call *call, const struct vtkp_backend *hdf5_backend,
                      struct vtkp_input_file *file);
 

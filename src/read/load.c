@@ -13,7 +13,7 @@ struct loader {
     const void *deferred; /* If not NULL, the arrays that are left for later point here. */
 };
 
-/* The degrees are needed to check the cells. */
+/* The degrees of higher-order cells are never deferred, since checking the cells needs them. */
 static bool may_be_deferred(const struct vtkp_item *item)
 {
     return item->place <= VTKP_CELL_DATA && vtkp_is_type(item->type) &&
@@ -125,7 +125,8 @@ static int load_geometry(const struct loader *loader, struct vtkp_item *item)
     return VTKP_OK;
 }
 
-/* Like VTK, it passes over a role or a component's name that does not fit. */
+/* Gives an array its roles and the names of its components. Like VTK, it ignores any that do not
+ * fit. */
 static int decorate(const struct loader *loader, const struct vtkp_item *item)
 {
     vtkp_dataset *dataset = loader->dataset;

@@ -98,7 +98,8 @@ int vtkp_join_pieces(vtkp_reader *reader)
     return count_in_extent(reader->whole, &reader->points, &reader->cells, &reader->context->error);
 }
 
-/* Points cover the whole just if cells that reach one index further do. */
+/* Fails if the pieces leave a gap among the cells, or among the points. The check knows only cells,
+ * so for points each extent is made one longer, which gives it a cell for each point. */
 static int search_for_gap(vtkp_reader *reader, bool among_points, struct vtkp_error *error)
 {
     const struct vtkp_allocator *allocator = &reader->context->allocator;

@@ -2,7 +2,8 @@
 
 #include "array/axes.h"
 
-/* Whole rows, and then whole slices, that follow each other in the whole too make one long row. */
+/* Merges axes where it can: full rows that also follow each other in the whole become one long row,
+ * and then full slices do. */
 static struct vtkp_placement simplified(struct vtkp_placement box)
 {
     for (int round = 0; round < 2; round++) {
@@ -141,7 +142,8 @@ vtkp_transposed_placement(const struct vtkp_placement *box,
     if (vtkp_tuples_to_transpose(array) == 0)
         return placement;
     const struct vtkp_placement row = simplified(*box);
-    /* The values outside a box are converted too, so that must be unable to fail. */
+    /* Transposing also converts the values outside the box, so it is used only if no conversion can
+     * fail. */
     bool always_fits =
         !vtkp_is_integer_type(array->type) || (type == array->type && box->shift == 0);
     if (is_one_row(&row)) {
@@ -214,7 +216,8 @@ bool vtkp_place(const struct vtkp_placement *box, const struct vtkp_destination 
                 return false;
             continue;
         }
-        /* A whole row brings along those after it in its slice that are whole too. */
+        /* After a complete row, the complete rows that follow in its slice are copied in the same
+         * go. */
         int64_t stride = box->whole[0] * width, more = 0;
         if (run.count == (box->high[0] - box->low[0]) * width)
             more = VTKP_MIN(box->high[1] - 1 - j,

@@ -23,18 +23,21 @@ struct vtkp_placement {
     int64_t dims[3];         /* These are the dimensions of the stored array, */
     int64_t low[3], high[3]; /* and this is the box within it, with its upper bounds excluded. */
     int64_t origin[3];       /* The stored array's first tuple has this index in the whole. */
+    /* These are the dimensions of the whole. */
     int64_t whole[3];
     int64_t shift; /* It is added to each value. */
 };
 
-/* The same, for a destination in which y or z runs faster than x. */
+/* A placement for a destination in which y or z runs faster than x. */
 struct vtkp_transposed_placement {
     struct vtkp_transposition transposition;
     int64_t first;       /* It is added to the index of a stored value. */
-    int64_t band_values; /* So many should be placed together. It is 0 if the box goes by rows. */
+    /* This many values should be transposed together. It is 0 if the box is placed row by row
+     * instead. */
+    int64_t band_values;
 };
 
-/* Takes a box that is not yet narrowed, and stored values of this type. */
+/* Plans the transposing of stored values of this type. The box must not be narrowed yet. */
 struct vtkp_transposed_placement
 vtkp_transposed_placement(const struct vtkp_placement *box,
                           const struct vtkp_destination *destination, int type);
@@ -48,7 +51,8 @@ struct vtkp_interval vtkp_narrow(struct vtkp_placement *box,
 struct vtkp_grid_box vtkp_box_for_range(const struct vtkp_placement *box,
                                         const struct vtkp_destination *destination);
 
-/* Keeps what lies in a box of the whole, which then takes the place of the whole. */
+/* Cuts the box down to `wanted`, which is a box of the whole. From then on, `wanted` counts as the
+ * whole. */
 VTKP_INLINE void vtkp_clip(struct vtkp_placement *box, const struct vtkp_grid_box *wanted)
 {
     for (int axis = 0; axis < 3; axis++) {
@@ -72,17 +76,20 @@ VTKP_INLINE int64_t vtkp_tuples_in_box(const struct vtkp_placement *box)
                                         (box->high[2] - box->low[2]);
 }
 
-/* Gives the first stored value in the box from `value` on, or INT64_MAX. A tuple has `width`. */
+/* Gives the index of the first stored value in the box from `value` on, or INT64_MAX if there is
+ * none. A tuple has `width` values. */
 int64_t vtkp_next_in_box(const struct vtkp_placement *box, int64_t width, int64_t value);
 
 /* Gives the end of the last stored value in the box before `end`. There must be one. */
 int64_t vtkp_end_in_box(const struct vtkp_placement *box, int64_t width, int64_t end);
 
-/* Gives the address in the destination of a stored value, or NULL unless all can just be copied. */
+/* Gives the address in the destination of a stored value. Returns NULL unless the box is one row
+ * that can be copied there as it is. */
 uint8_t *vtkp_target_of(const struct vtkp_placement *box,
                         const struct vtkp_destination *destination, int type, int64_t value);
 
-/* Takes stored values from index `first` on. Returns false if one does not fit the view's type. */
+/* Puts stored values, from index `first` on, where they belong in the destination. Returns false if
+ * one does not fit the view's type. */
 bool vtkp_place(const struct vtkp_placement *box, const struct vtkp_destination *destination,
                 int64_t first, struct vtkp_values values);
 

@@ -78,7 +78,7 @@ static int report_progress(void *state, int64_t index)
     return vtkp_report_progress(queue->call, queue->values_done * size, total * size);
 }
 
-/* Lists the tasks that place bands, until only `most` are left waiting for theirs. */
+/* Adds the tasks that place the oldest bands, until at most `most` bands still lack such tasks. */
 static void place_bands(struct vtkp_queue *queue, int64_t most)
 {
     const struct vtkp_read_task *bands = (const void *)queue->bands.bytes;
@@ -119,8 +119,9 @@ static int64_t add_tasks(struct vtkp_queue *queue, const struct vtkp_placement *
     return count;
 }
 
-/* Sets how many tasks make a band, which is 1 if each can place its own values well. The ring is
- * sized for the whole destination, so that it serves all pieces. */
+/* A band is a run of values that several tasks expand into a buffer of the ring, so that it can be
+ * transposed as a whole. This sets how many tasks fill a band, or 1 if each task can place its own
+ * values well. The ring is sized for the whole destination, so that it serves all pieces. */
 static int plan_bands(struct vtkp_queue *queue, const struct vtkp_read_transfer *transfer,
                       int64_t values, int64_t step, int64_t *tasks)
 {
@@ -214,7 +215,8 @@ static int add_transfer(struct vtkp_queue *queue, struct vtkp_read_transfer *tra
         vtkp_close_stored(call, &transfer->stored);
     VTKP_TRY(status);
     VTKP_TRY(vtkp_buffer_status(&queue->transfers, call->error));
-    /* Tiles are of one size, so the threads end together if each has as many. */
+    /* Tiles are of one size, so the threads finish together if each gets the same number of
+     * them. */
     const int64_t fetched = (int64_t)queue->tile_bytes.size;
     bool has_enough_tiles =
         fetched >= MOST_HELD_BYTES &&
@@ -231,7 +233,7 @@ struct tiled_box {
     struct vtkp_queue *queue;
     const struct vtkp_tiling *tiling;
     const struct vtkp_read_transfer *transfer;
-    int64_t per_tuple; /* The box counts so many along x for each tuple. */
+    int64_t per_tuple; /* A tuple takes this many steps along x in the box. */
     bool has_run_failed;
 };
 
@@ -244,8 +246,8 @@ static int prefault_part(void *state, const struct vtkp_call *call VTKP_UNUSED, 
     return VTKP_OK;
 }
 
-/* Tiles that are no runs of a fresh destination would take its pages one by one, and two threads
- * often the same one. */
+/* A tile that is not contiguous in the destination would fault in its fresh pages one by one, and
+ * two threads often the same page. So all pages are faulted in first. */
 static int prefault_for(struct vtkp_queue *queue, const struct vtkp_read_transfer *tile)
 {
     struct vtkp_view *view = &queue->destination.view;
@@ -349,6 +351,8 @@ int vtkp_finish_queue(struct vtkp_queue *queue, int status)
     vtkp_close_ring(queue->call, &queue->ring);
     return status;
 }
+
+/* ---- Reading from one open array ---- */
 
 static int read_values(const struct vtkp_call *call, const struct vtkp_stored *stored,
                        int64_t first, vtkp_array packed, bool is_in_callers_cache)

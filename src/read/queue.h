@@ -41,7 +41,8 @@ int vtkp_finish_queue(struct vtkp_queue *queue, int status);
 int vtkp_read_values(const struct vtkp_call *call, const struct vtkp_stored *stored, int64_t first,
                      int64_t count, int type, void *memory);
 
-/* The same in the array's own type, for memory that the calling thread has just been reading. */
+/* Like vtkp_read_values(), but in the array's own type, and for memory that is in the calling
+ * thread's cache since it has just read it. */
 int vtkp_refill_values(const struct vtkp_call *call, const struct vtkp_stored *stored,
                        int64_t first, int64_t count, void *memory);
 

@@ -186,10 +186,10 @@ static int join_piece_file(void *state, int64_t part)
                                  *file = joining->file = opened ? opened : joining->file;
     int64_t count;
     const struct vtkp_part *pieces = parts_of(file, &count);
-    /* This is a later entry of such a run, */
+    /* If the file is listed again, the entry may stand for its next piece. */
     if (!opened && joining->next < count && has_same_extent(pieces + joining->next, listing))
         return vtkp_add_piece(reader, file, pieces + joining->next++, listing);
-    /* and this is the first. */
+    /* The first of several such entries stands for the first piece alone. */
     if (count > 0 && vtkp_repeats_file(reader, part + 1) && has_same_extent(pieces, listing))
         count = 1;
     reader->disk_size += opened ? file->input.size : 0;
@@ -214,7 +214,7 @@ static int add_piece_files(vtkp_reader *reader)
                                                 open_piece_file, join_piece_file });
 }
 
-/* Makes the reader one of the whole file, or else of its `only` piece. */
+/* Sets up the reader for the whole file, or for just one of its pieces if `only` is not NULL. */
 static int take_file(vtkp_reader *reader, const struct vtkp_input_file *file,
                      struct vtkp_part *only)
 {
@@ -328,8 +328,9 @@ int vtkp_open_backend(vtkp_context *context, const struct vtkp_backend *backend,
     return keep_if_sound(reader, open_state(*reader, backend, name, state));
 }
 
-/* A program may open any step as often as it likes, so each dataset has a budget of its own. The
- * index pays only for further indexes, which could multiply, unless its budget covers its parts. */
+/* Decides which budget pays for a part. A program may open any step as often as it likes, so each
+ * dataset has a budget of its own. The index pays only for further indexes, whose entries could
+ * multiply. With `covers_parts`, it pays for everything. */
 static int charge_index(const vtkp_reader *index, vtkp_reader *reader)
 {
     const struct vtkp_input_file *file = reader->own_file;

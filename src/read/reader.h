@@ -1,4 +1,7 @@
-/* An open file: a dataset in one or more pieces, or an index of other files. */
+/* An open file: a dataset in one or more pieces, or an index of other files.
+ *
+ * A part is whatever a file lists: a piece, a block or a step. An item is an array of the whole
+ * dataset, and a share is what one piece holds of an item. */
 #ifndef VTKP_READ_READER_H
 #define VTKP_READ_READER_H
 
@@ -12,7 +15,7 @@ struct vtkp_piece {
     const char *label; /* It names the piece in messages, and is NULL for the only one. */
     int64_t used[6];   /* This much of its extent belongs to the whole. */
     int64_t points, cells, first_point;
-    /* These take reading data, so they are VTKP_UNKNOWN until they are needed. */
+    /* These are known only by reading data, so they are VTKP_UNKNOWN until they are needed. */
     int64_t ids[VTKP_MOST_CELL_LISTS], face_values;
     int has_old_hexahedra;
     struct vtkp_budget *budget;
@@ -52,7 +55,7 @@ struct vtkp_reader {
     vtkp_context *context;
     vtkp_reader *parent;       /* It is NULL unless this reader is a part. */
     int64_t holders;           /* Its user holds it, and so does each of its open parts. */
-    struct vtkp_error missing; /* This says why the latest search gave -1. */
+    struct vtkp_error missing; /* It says why the latest vtkp_find_array() gave -1. */
     struct vtkp_arena arena;
     const struct vtkp_input_file *file;
     struct vtkp_input_file *own_file, **piece_files; /* The second has an entry for each part. */
@@ -71,7 +74,8 @@ struct vtkp_reader {
     int64_t disk_size; /* This is the size of its files. */
     /* The first read checks that the pieces leave no gap among the cells, or among the points. */
     bool is_covered, has_all_points;
-    bool only_lists; /* Of an index, it and its parts give no more than the entries. */
+    /* If it is set, an index gives only its entries and opens no pieces. Parts inherit it. */
+    bool only_lists;
 };
 
 #define VTKP_LIST_OF(type, name, buffer)                                                           \
@@ -104,7 +108,8 @@ VTKP_INLINE bool vtkp_needs_calling_thread(const vtkp_reader *reader)
 /* Opens a file for converting. A parallel index does not open its pieces, and may be unfinished. */
 int vtkp_open_listing(vtkp_context *context, const char *path, vtkp_reader **reader);
 
-/* Opens what is no file and no bytes. The back end finds `state` in the file that it describes. */
+/* Opens something that is neither a file nor bytes in memory, such as a dataset. The back end gets
+ * `state` as that of the file which it describes. */
 int vtkp_open_backend(vtkp_context *context, const struct vtkp_backend *backend, const char *name,
                       void *state, vtkp_reader **reader);
 

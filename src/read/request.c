@@ -5,7 +5,8 @@
 #include "read/catalog.h"
 #include "read/pieces.h"
 
-/* Without `first` it asks for the whole array, and without `count` for a range. */
+/* It asks for a box if both `first` and `count` are set, for a range if only `first` is, and
+ * otherwise for the whole array. */
 struct request {
     const int64_t *first, *count;
     const vtkp_array *destination;
@@ -51,7 +52,8 @@ static int check_whole(const vtkp_reader *reader, const struct vtkp_item *item,
     return vtkp_check_grid_shape(array, dims, item->place, error);
 }
 
-/* Of an axis of coordinates, it selects a range instead. */
+/* Checks a box and selects it. For the coordinates of one axis, it selects the range along that
+ * axis. */
 static int select_box(const vtkp_reader *reader, const struct request *request,
                       struct vtkp_selection *selection, struct vtkp_grid_box *box)
 {

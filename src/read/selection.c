@@ -48,7 +48,7 @@ static bool is_on_grid(const vtkp_reader *reader, const struct vtkp_item *item)
     return vtkp_is_structured(reader) && item->domain != VTKP_OF_FIELD;
 }
 
-/* Boxes that cover the whole overlap just if they add up to more than it. */
+/* Boxes that cover the whole overlap if and only if their tuples add up to more than it has. */
 bool vtkp_boxes_overlap(const vtkp_reader *reader, const struct vtkp_item *item)
 {
     int64_t left = item->tuples;
@@ -73,7 +73,7 @@ static int visit_box(const struct visitor *visitor, struct vtkp_placement *box,
     return visitor->visit(visitor->state, box, piece);
 }
 
-/* This is quicker than clipping, which counts when rows are read from many pieces. */
+/* This test is quicker than clipping, which matters when single rows are read from many pieces. */
 static bool may_meet(const struct vtkp_piece *piece, const int64_t *whole,
                      const struct vtkp_grid_box *box)
 {

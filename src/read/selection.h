@@ -27,6 +27,7 @@ int vtkp_visit_boxes(vtkp_reader *reader, const struct vtkp_selection *selection
                                   struct vtkp_piece *piece),
                      void *state);
 
+/* Tells whether two pieces have values for the same tuple of the item. */
 bool vtkp_boxes_overlap(const vtkp_reader *reader, const struct vtkp_item *item);
 
 #endif

@@ -56,7 +56,8 @@ static int convert_to_numbers(const struct vtkp_call *call, struct vtkp_buffer *
     return status;
 }
 
-/* Its tiles are no boxes of the piece, so it is placed from memory. */
+/* Reads a whole array into memory. A flattened array needs this, since its tiles are no boxes of
+ * the piece's grid. */
 static int hold_values(const struct vtkp_call *call, struct vtkp_stored *stored)
 {
     struct vtkp_buffer values = { .allocator = call->allocator };
@@ -92,7 +93,7 @@ static int open_numbers(const struct vtkp_call *call, const struct vtkp_share *s
                : VTKP_OK;
 }
 
-/* GridFormat gives a flat axis no coordinate. */
+/* GridFormat writes no coordinate for a flat axis, which is then taken to lie at 0. */
 static int place_at_zero(const struct vtkp_call *call, struct vtkp_stored *stored)
 {
     struct vtkp_buffer zero = { .allocator = call->allocator };

@@ -6,7 +6,8 @@
 
 struct vtkp_share {
     struct vtkp_item *item;
-    /* Strings are appended here, if it is not NULL, and the values are where each starts. */
+    /* The values of an array of strings are the positions at which they start. Unless this is NULL,
+     * the strings themselves are appended to it. */
     struct vtkp_buffer *text;
 };
 

@@ -98,7 +98,8 @@ void vtkp_read_range_ahead(const struct vtkp_stored *stored, struct vtkp_interva
 static int expand_blocks(const struct vtkp_call *call, const struct vtkp_stored *stored,
                          int64_t first, int64_t end, const uint8_t *data, uint8_t *out)
 {
-    /* Lanes fall idle at the end of a batch, which hardly shows at this size. */
+    /* A codec that expands blocks side by side has idle lanes at the end of a batch. With this many
+     * blocks in one, that costs little. */
     enum { BATCH = 32 };
     struct vtkp_expansion batch[BATCH];
     for (; first < end; first += BATCH) {

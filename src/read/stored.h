@@ -17,7 +17,8 @@ struct vtkp_stored {
     int type;             /* It may also be VTKP_STRING or VTKP_BIT. */
     int64_t size, values; /* These count the expanded data. */
     int64_t length;       /* This counts its bytes in the file. */
-    int64_t stated_size;  /* It is 0 unless the header states more bytes than there is room for. */
+    /* It is 0 unless the header states more bytes than the file has for it. */
+    int64_t stated_size;
 
     /* The input is the file, or else `held`, which has values that were parsed or derived. */
     struct vtkp_input input;

@@ -1,6 +1,6 @@
-/* An array that is not one run of its file, as HDF5's chunks are not. Its back end cuts any box of
- * it into tiles and fetches their bytes on the calling thread. Each tile is then a task of the
- * queue, which is expanded on any thread and placed like a small piece. */
+/* An array that is not contiguous in its file, such as a chunked one of HDF5. Its back end cuts any
+ * box of it into tiles and fetches their bytes on the calling thread. Each tile is then a task of
+ * the queue, which is expanded on any thread and placed like a small piece. */
 #ifndef VTKP_READ_TILES_H
 #define VTKP_READ_TILES_H
 
@@ -23,8 +23,8 @@ struct vtkp_tiling {
     int64_t dims[3], components;
     bool may_overlap;
     bool is_flattened; /* It is a list of tuples, although its piece is a grid. */
-    /* The budget pays for the work that its bytes cannot explain, and is told of the other files.
-     */
+    /* These are for the budget: the expanded bytes that no data of its own stands for, such as
+     * chunks that were never written, and the other files that hold its data. */
     int64_t unbacked_size, linked_count;
     const struct vtkp_linked_file *linked;
 
@@ -35,7 +35,8 @@ struct vtkp_tiling {
                 struct vtkp_interval range, uint8_t *target, const uint8_t **values);
 };
 
-/* Such an array has no `load`, and its `held` starts with the tiling. Any other gives NULL. */
+/* Returns the tiling of an array, or NULL if it is not tiled. A tiled array has no `load`, and its
+ * `held` starts with the tiling. */
 VTKP_INLINE const struct vtkp_tiling *vtkp_tiling_of(const struct vtkp_stored *stored)
 {
     return stored->load ? NULL : (const void *)stored->held.bytes;

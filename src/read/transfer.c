@@ -83,8 +83,9 @@ static int expand_and_place(const struct vtkp_call *call, const struct vtkp_rout
     const int64_t first = task->values.begin;
     uint8_t *target =
         route->destination ? vtkp_target_of(&transfer->box, route->destination, type, first) : NULL;
-    /* A decoder's small stores would take each line from the calling thread's cache on its own,
-     * which doubles its time if the two cores share none. Clearing takes many lines at once. */
+    /* The calling thread has this memory in its cache. A decoder's small stores would take it from
+     * there line by line, which doubles the time if the two cores share no cache. Clearing it first
+     * takes many lines at once. */
     if (target && route->destination->is_in_callers_cache && call->worker > 0 &&
         transfer->stored.codec)
         memset(target, 0, (size_t)((task->values.end - first) * vtkp_type_size(type)));

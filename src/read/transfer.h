@@ -45,8 +45,8 @@ struct vtkp_route {
     const struct vtkp_read_transfer *earlier; /* If not NULL, it must be placed first. */
 };
 
-/* It needs the default arithmetic. If `status` is a failure, the task only lets those go on that
- * wait for it. */
+/* Runs a task, for which the default floating-point mode must be set. If `status` is a failure, the
+ * task does no work, but still releases the tasks that wait for it. */
 int vtkp_run_read_task(const struct vtkp_call *call, const struct vtkp_route *route,
                        const struct vtkp_read_task *task, int status);
 

@@ -4,7 +4,8 @@
 
 #include "io/path.h"
 
-/* What came of a file. Few are met twice, so the reader is kept only from the second visit on. */
+/* The outcome of opening a file. Few files are met twice, so a reader stays open only from the
+ * second visit on. */
 struct visit {
     vtkp_reader *reader;
     const char *failure;
@@ -62,11 +63,13 @@ static int first_visit(struct vtkp_walk *walk, vtkp_reader *index, int64_t part,
 
 static int second_visit(struct visit *visit, vtkp_reader *index, int64_t part)
 {
-    /* This gives it a budget of its own, as doing everything twice at most stays linear. */
+    /* A part that counts as opened before gets a budget of its own. That is safe, as reading each
+     * file at most twice keeps the work linear. */
     index->parts[part].was_opened = true;
     VTKP_TRY(vtkp_reader_open_part(index, part, &visit->reader));
     visit->reader->visits = 1;
-    /* It holds its indexes, and together they must not use up the descriptors. */
+    /* The reader keeps its indexes alive. Their files are closed, or many such readers would use up
+     * the descriptors. */
     for (vtkp_reader *held = visit->reader; held->parent; held = held->parent)
         vtkp_close_input(&held->own_file->input);
     return VTKP_OK;

@@ -1,4 +1,4 @@
-/* The ready consumer: it writes the steps of a stream to a series of any format. */
+/* vtkpress-stage: a consumer that writes the steps of a stream to a series of any format. */
 #include <stdio.h>
 #include <vtkpress/stream.h>
 #if VTKP_HAVE_HDF5
@@ -44,8 +44,8 @@ static int report(struct stage *stage, int status)
     return status;
 }
 
-/* Takes "--name=value", "--name value" or a switch, and leaves `*words` at the last that it used.
- */
+/* Takes "--name=value", "--name value" or a switch, and leaves `*words` at the last word that it
+ * used. */
 static int parse_option(vtkp_context *context, char ***words)
 {
     const char *name = **words + 2;
@@ -78,7 +78,7 @@ static int parse(struct stage *stage, char **words)
     return stage->path ? VTKP_OK : VTKP_REFUSE(error, "the series is missing; usage: " USAGE);
 }
 
-/* It restarts the series unless the time is NULL. */
+/* Restarts the series at `time`, or creates it anew if that is NULL. */
 static int open_series(struct stage *stage, const double *time)
 {
     vtkp_context *context = stage->context;
@@ -97,7 +97,8 @@ static int open_series(struct stage *stage, const double *time)
 #endif
 }
 
-/* Only the first step tells where the series goes on. Without one, it is left as it is. */
+/* The time of the first step tells where the series goes on. If no step comes, the series is left
+ * as it is. */
 static int restart_series(struct stage *stage)
 {
     vtkp_dataset *step;
@@ -111,7 +112,7 @@ static int restart_series(struct stage *stage)
     return status;
 }
 
-/* Tells the user and the solver. */
+/* Reports a failure to the user and to the solver. VTKP_OK passes through. */
 static int fail(struct stage *stage, int status)
 {
     return vtkp_stream_fail(stage->stream, report(stage, status), NULL);

@@ -4,10 +4,11 @@
 #include "read/legacy/polyhedra.h"
 #include "read/legacy/stream.h"
 
-/* This many are work for a few threads. */
+/* Cell types are read in batches of this size, which is enough work for a few threads. */
 enum { TYPES_AT_ONCE = 512 << 10 };
 
-/* The two arrays divide the bytes of the stream between them, by their numbers of values. */
+/* Declares the connectivity and the offsets. Both come from the one stream, so its bytes are
+ * divided between them in proportion to their numbers of values. */
 static int declare_from_stream(struct vtkp_parser *parser, int list,
                                const struct vtkp_cell_stream *stream)
 {
@@ -35,7 +36,8 @@ static int declare_from_stream(struct vtkp_parser *parser, int list,
     return VTKP_OK;
 }
 
-/* Many writers get one of the two counts wrong, and VTK needs only one. So the numbers decide. */
+/* Takes cells in the layout before version 5. Many writers get one of the two stated counts wrong,
+ * and VTK needs only one. So the numbers that follow decide, and one count must agree. */
 static int take_stream(struct vtkp_parser *parser, int list, int64_t cells, int64_t size)
 {
     struct vtkp_scanner *scanner = parser->scanner;

@@ -98,7 +98,8 @@ static int begin_data(struct vtkp_parser *parser, int place)
     const char *noun = place == VTKP_POINT_DATA ? "points" : "cells";
     parser->place = place;
     VTKP_TRY(vtkp_scan_count(scanner, "the number of tuples", &parser->tuples));
-    /* VTK checks only the first of the two, so files get away with too many tuples in the other. */
+    /* VTK checks only whichever of POINT_DATA and CELL_DATA comes first, so files get away with too
+     * many tuples in the other. */
     if (is_first && parser->tuples > 0 && parser->tuples != count_tuples(parser, place))
         return VTKP_BAD_WORD(scanner,
                              "it has data for %" PRId64 " %s, but the geometry has %" PRId64,
@@ -109,7 +110,8 @@ static int begin_data(struct vtkp_parser *parser, int place)
 /* The kinds have their bits in the order of take_kind(). */
 enum { IMAGE = 1, AXES = 2, GRID = 4, MESH = 8, SURFACE = 16, ANY_KIND = 31, IN_DATA = 32 };
 
-/* The first whose keyword starts a word takes it. */
+/* A word belongs to the first section whose keyword it starts with, so TENSORS6 precedes
+ * TENSORS. */
 static const struct section {
     const char *keyword;
     int (*take)(struct vtkp_parser *parser, int argument);
@@ -162,7 +164,7 @@ static int take_section(struct vtkp_parser *parser, unsigned kind)
                              is_in_data                  ? "cannot follow POINT_DATA or CELL_DATA"
                              : section->where == IN_DATA ? "must follow POINT_DATA or CELL_DATA"
                                                          : "is no part of this kind of DATASET");
-    /* A count that fills its fixed width touches the keyword. */
+    /* A count that fills its fixed width follows the keyword without a blank. */
     const size_t length = strlen(section->keyword);
     if (vtkp_is_digit(scanner->word[length]))
         scanner->position = scanner->word_begin + (int64_t)length;
@@ -227,7 +229,8 @@ static int take_kind(struct vtkp_parser *parser, unsigned *bit)
                scanner->word_length > 0 ? VTKP_ERROR_UNSUPPORTED : VTKP_ERROR_DATA;
 }
 
-/* Like VTK, it puts a flat axis without coordinates at 0. */
+/* Fails unless the file has this array of the geometry, and notes how many values it needs. As in
+ * VTK, a flat axis without coordinates lies at 0. */
 static int require_geometry(struct vtkp_parser *parser, const char *name, int64_t tuples,
                             const char *keyword)
 {

@@ -13,7 +13,8 @@ enum vtkp_legacy_encoding {
     VTKP_AS_LINES,      /* Each string has a line. */
     VTKP_AS_VARIANTS,   /* The number of a type starts each line, in a binary file too. */
     VTKP_AS_COUNTED,    /* Each string follows its length. */
-    VTKP_AS_CELL_IDS, /* These two are taken from a list in which each cell starts with its size. */
+    /* These two are taken from a stream in which each cell starts with its size. */
+    VTKP_AS_CELL_IDS,
     VTKP_AS_CELL_ENDS,
     VTKP_AS_DERIVED, /* The values were worked out when the file was opened. */
 };
@@ -35,7 +36,7 @@ struct vtkp_legacy_file {
     struct vtkp_legacy_array *arrays;
 };
 
-/* An open array keeps this in `held`, for its function that loads. */
+/* An open array has this in the `held` of its vtkp_stored, where its `load` finds it. */
 struct vtkp_legacy_source {
     const struct vtkp_word_index *index;
     const struct vtkp_legacy_array *array;

@@ -7,7 +7,8 @@
 
 enum {
     LONGEST_QUOTE = 40,
-    /* Few numbers take more with their blanks, so a short range is fetched at once. */
+    /* Few numbers take more characters than this with their blanks, so one read usually fetches a
+     * short range. */
     USUAL_WIDTH = 32,
     /* A number of this many digits fits an int64_t. */
     MOST_INTEGER_DIGITS = 18,

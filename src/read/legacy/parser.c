@@ -7,7 +7,8 @@ enum { MOST_ARRAYS = 100000 };
 
 int vtkp_scan_type(struct vtkp_parser *parser, struct vtkp_array_header *header)
 {
-    /* The first whose name starts the word counts. Only meshio writes vtktype for under 64 bits. */
+    /* The first name that the word starts with counts. Of the vtktype names, only meshio writes
+     * those of under 64 bits. */
     static const struct {
         const char *name;
         int type, stored_type;
@@ -183,8 +184,9 @@ static int take_component_names(struct vtkp_parser *parser, struct vtkp_declarat
     return VTKP_OK;
 }
 
-/* A key has a line with its name and one with its data. A list of strings adds a line for each,
- * with one word at most; every other line that may follow has more. */
+/* Passes over the keys of an INFORMATION block. A key has a line with its name and one with its
+ * data. A list of strings adds a line for each string, with one word at most. Every other line that
+ * may follow has more words, which is how the end is found. */
 static int pass_keys(struct vtkp_scanner *scanner)
 {
     for (int64_t position = scanner->position; accept_line(scanner, "NAME", 3);

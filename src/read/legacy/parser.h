@@ -27,13 +27,13 @@ struct vtkp_array_header {
     int type, stored_type; /* The second is 0 if they are the same. */
     enum vtkp_legacy_encoding encoding;
     int64_t tuples, components;
-    unsigned roles; /* It gets those that no earlier array has. */
+    unsigned roles; /* The array gets those of these roles that no earlier array has. */
 };
 
 /* Sets the header's types and encoding from the next word. */
 int vtkp_scan_type(struct vtkp_parser *parser, struct vtkp_array_header *header);
 
-/* Lists a new array, and copies it from `model`. */
+/* Adds a copy of `model` to the file's list of arrays. */
 int vtkp_add_legacy_array(struct vtkp_parser *parser, struct vtkp_legacy_array model,
                           struct vtkp_legacy_array **array);
 
@@ -47,7 +47,8 @@ int vtkp_declare_legacy_array(struct vtkp_parser *parser, const struct vtkp_arra
                               const struct vtkp_legacy_array *array,
                               struct vtkp_declaration **declaration);
 
-/* Does all of that for the values that follow a header, and passes over their METADATA. */
+/* Passes over the values that follow a header and over their METADATA, and adds and declares their
+ * array. */
 int vtkp_take_array(struct vtkp_parser *parser, const struct vtkp_array_header *header);
 
 /* Returns NULL if the piece has no such array. */

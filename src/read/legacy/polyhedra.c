@@ -54,8 +54,8 @@ static int64_t list_points(const int64_t *cell, int64_t size, int64_t *points)
     return at == size && cell[0] >= 0 ? sort_unique(points, count) : -1;
 }
 
-/* The faces start as the file's connectivity, and their ends as the types of the cells. Both are
- * rewritten in place, like the ends of the cells. */
+/* Works in place. On entry, FACES has the file's connectivity, ENDS its offsets, and FACE_ENDS the
+ * types of the cells. On return, all four arrays are as XML has them. */
 static int unfold(struct vtkp_parser *parser, int64_t *const arrays[ARRAYS], int64_t counts[ARRAYS])
 {
     const int64_t given = counts[FACES];

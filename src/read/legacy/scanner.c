@@ -15,7 +15,8 @@ struct vtkp_scanner *vtkp_new_scanner(const struct vtkp_call *call, const struct
     struct vtkp_scanner *scanner = vtkp_allocate(call->allocator, sizeof *scanner);
     if (!scanner)
         return NULL;
-    /* The buffers stay as they are, as a file may have thousands of small arrays of strings. */
+    /* The large buffers are not cleared, as a file may need a scanner for each of thousands of
+     * small arrays of strings. */
     scanner->call = call;
     scanner->input = input;
     scanner->index = index;
@@ -40,7 +41,7 @@ static int byte_at(struct vtkp_scanner *scanner, int64_t position)
     struct vtkp_text_window *window = &scanner->window;
     if (position >= scanner->input->size || scanner->failure.status != VTKP_OK)
         return END;
-    /* Values follow most keywords, so little is fetched. */
+    /* Most keywords are followed by values that the scanner jumps over, so it fetches little. */
     const int64_t begin = position / VTKP_STRETCH * VTKP_STRETCH;
     if ((position < window->begin || position >= window->end) &&
         vtkp_move_window(window, scanner->input, begin, begin + (int64_t)2 * VTKP_STRETCH,

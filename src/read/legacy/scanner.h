@@ -39,10 +39,11 @@ int vtkp_refuse_word(struct vtkp_scanner *scanner, const char *expected);
 /* Returns false at the end of the file. */
 bool vtkp_scan_word(struct vtkp_scanner *scanner);
 
-/* Like VTK, it ignores case, and whatever follows in the word. */
+/* Compares the start of the latest word with a keyword. Like VTK, it ignores case. */
 bool vtkp_word_starts_with(const struct vtkp_scanner *scanner, const char *keyword);
 
-/* Takes the next word only if it is this one. Either way, `word` then has it. */
+/* Moves past the next word only if it is the keyword. Either way, `word` then has that next
+ * word. */
 bool vtkp_accept_word(struct vtkp_scanner *scanner, const char *keyword);
 
 /* Counts the words that are left in the line, but no further than `most`. */

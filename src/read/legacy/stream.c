@@ -5,7 +5,8 @@
 enum {
     /* A load reads up to this many numbers more than it needs, at either end. */
     MARK_DISTANCE = 2048,
-    /* These count numbers. The first stays in L2, and the second is work for a few threads. */
+    /* Both count numbers. A load's batch stays in the L2 cache, and a batch for marking is enough
+     * work for a few threads. */
     LOADED_AT_ONCE = 64 << 10,
     MARKED_AT_ONCE = 1 << 20,
 };
@@ -73,7 +74,8 @@ int vtkp_mark_cells(const struct vtkp_call *call, struct vtkp_input_file *file,
     return status;
 }
 
-/* Gives the last mark that has at most `count` ids before it, or else cells. */
+/* Gives the last mark with at most `count` ids before it, or that many cells unless `of_ids` is
+ * set. */
 static const struct vtkp_cell_mark *find_mark(const struct vtkp_cell_stream *stream, bool of_ids,
                                               int64_t count)
 {
@@ -104,7 +106,7 @@ static int refuse_change(const struct cursor *cursor)
                      "the file has changed since it was opened");
 }
 
-/* Positions only rise. */
+/* Makes sure that the window holds a position, which must not be before an earlier one. */
 VTKP_INLINE int reach(struct cursor *cursor, int64_t position)
 {
     if (position < cursor->loaded.end)

@@ -5,7 +5,8 @@
 
 #include "read/legacy/file.h"
 
-/* A cell starts at this position of the stream. So the ids before it are the difference. */
+/* A cell, and the position in the stream at which it starts. Each earlier cell has one number that
+ * is no id, so `position - cell` ids come before it. */
 struct vtkp_cell_mark {
     int64_t position, cell;
 };
@@ -19,7 +20,7 @@ struct vtkp_cell_stream {
     int64_t mark_count;
 };
 
-/* Goes through the numbers once, and fills in the rest. */
+/* Goes through the stream's `numbers` once, and fills in its other members. */
 int vtkp_mark_cells(const struct vtkp_call *call, struct vtkp_input_file *file,
                     struct vtkp_cell_stream *stream);
 

@@ -12,10 +12,11 @@
 enum {
     /* A read looks through half a stretch to find its first value, in about 2 microseconds. */
     VTKP_STRETCH = 2 << 10,
-    /* This stays in the first cache, and is still worth a system call. */
+    /* A window of this size stays in the L1 cache, and is still worth a system call. */
     VTKP_TEXT_WINDOW = 16 * VTKP_STRETCH,
     /* The largest double has 309 digits before its point. */
     VTKP_LONGEST_NUMBER = 512,
+    /* Telling a sign from the start of an exponent looks back over at most this many digits. */
     VTKP_LOOK_BACK = 64,
 };
 
@@ -24,7 +25,8 @@ struct vtkp_stretch {
     bool is_plain;        /* It has no keyword. */
 };
 
-/* A binary file has no stretches. An ascii file has one more than it fills, for the totals. */
+/* A binary file has no stretches. An ascii file has an extra one at the end, which holds the
+ * totals. */
 struct vtkp_word_index {
     struct vtkp_stretch *stretches;
 };
@@ -39,7 +41,9 @@ struct vtkp_text_window {
 /* Successive words of the file. They end where the next word begins, or with the file. */
 struct vtkp_word_run {
     int64_t begin, end, count;
-    int64_t first; /* It numbers the first in the file, if the run reaches another stretch. */
+    /* This counts the words of the file before the run. It is set only if the run reaches another
+     * stretch. */
+    int64_t first;
 };
 
 /* Makes the window start at `begin`, and reach towards `end` as far as it can. */
@@ -66,7 +70,8 @@ int vtkp_index_words(const struct vtkp_call *call, struct vtkp_input_file *file,
                      struct vtkp_word_index *index);
 
 /* Finds the end of a run of `count` numbers from `begin` on. If a keyword or the end of the file
- * comes first, it lowers the count. The window is used as it is, where that helps. */
+ * comes first, it lowers the count. The window is moved only if it lacks the text that is
+ * needed. */
 int vtkp_pass_numbers(const struct vtkp_word_index *index, const struct vtkp_input *input,
                       struct vtkp_text_window *window, struct vtkp_word_run *run,
                       struct vtkp_error *error);

@@ -8,12 +8,13 @@
 #include "dataset/outline.h"
 #include "read/reader.h"
 
-/* The file of the root owns it, and those of its parts borrow it. */
+/* The state of the back end. The file that stands for the root owns it, and the files of its parts
+ * borrow it. */
 struct tree {
     const struct vtkp_input_file *owner;
     vtkp_dataset *root;
     struct vtkp_outline outline;
-    struct vtkp_topology (*topologies)[VTKP_MOST_CELL_LISTS]; /* It has them for each leaf. */
+    struct vtkp_topology (*topologies)[VTKP_MOST_CELL_LISTS]; /* Each leaf has a row of these. */
 };
 
 struct values {
@@ -301,7 +302,8 @@ static void close_file(struct vtkp_input_file *file)
         free_tree(tree, file->arena.allocator);
 }
 
-/* Only conversions visit all arrays, and those take paths. */
+/* It needs no `visit_arrays`, since only a conversion calls that, and its input is always a
+ * path. */
 static const struct vtkp_backend backend = { .describe = describe,
                                              .open_array = open_array,
                                              .describe_part = describe_part,

@@ -30,7 +30,8 @@ static int take_members(struct vtkp_json *json, struct vtkp_input_file *file,
     }
 }
 
-/* An entry may be a bare name. Without a time, it has its number as that. */
+/* An entry may be a bare name. One that states no time gets its position in the list as its
+ * time. */
 static int take_steps(struct vtkp_json *json, struct vtkp_input_file *file)
 {
     file->parts.size = 0;

@@ -57,7 +57,8 @@ static int pass_header(struct header *header)
 {
     struct vtkp_stored *stored = header->stored;
     int64_t run_end = stored->start + vtkp_base64_length(stored->skip);
-    /* The first character after the header's bytes tells, as data could share their group. */
+    /* Only the character right after the header's bytes tells which it is, since data that
+     * continues the run shares the header's last group of four. */
     int64_t after = run_end - (stored->skip % 3 == 1 ? 2 : 1);
     char next = 0;
     if (stored->is_base64 && run_end <= header->end)
@@ -107,7 +108,8 @@ static int drop_padding(struct header *header)
 }
 
 /* VTK takes an array's length from the XML, so some writers get away with a byte count that is too
- * large. Such an array ends with its room, and fails only if more than that is needed. */
+ * large. Such an array is taken to end where the next one or the data does, and fails only if more
+ * than that is needed. */
 static int read_plain_header(struct header *header)
 {
     struct vtkp_stored *stored = header->stored;
@@ -115,7 +117,8 @@ static int read_plain_header(struct header *header)
     VTKP_TRY(read_words(header, 1, &stored->size));
     VTKP_TRY(pass_header(header));
     int64_t end = end_of_data(stored);
-    /* If it ends where another begins or near the end, the count is right and arrays overlap. */
+    /* If it ends just where another array begins, or near the end of the data, the count is taken
+     * to be right and the arrays to overlap. */
     if (stored->size <= bytes_left(header) &&
         (next == header->end || end <= next || next_array(header, end) == end ||
          header->end - end < LONGEST_TAIL))

@@ -5,7 +5,8 @@
 #include "codec/ascii.h"
 #include "read/xml/file.h"
 
-/* Keeps the message of a failure that matters only if the thing is used. */
+/* Saves the message of a failure in `fault`, to be reported only if the array or the grid is
+ * used. */
 static int defer(struct vtkp_input_file *file, int status, const struct vtkp_error *cause,
                  const char **fault, struct vtkp_error *error)
 {
@@ -43,8 +44,8 @@ static int name_components(struct vtkp_input_file *file, const struct vtkp_node 
     return VTKP_OK;
 }
 
-/* Of arrays with the same name in one element, the first counts. Between two such elements VTK
- * chooses the last, but for field data. */
+/* Of arrays with the same name in one element, the first counts. If they are in two elements, such
+ * as two <CellData>, VTK takes the last, except for field data. */
 static int declare(struct vtkp_input_file *file, struct vtkp_part *part, int place,
                    const char *name, const struct vtkp_node *node, struct vtkp_error *error)
 {
@@ -162,7 +163,8 @@ static int describe_level(struct vtkp_input_file *file, struct vtkp_part *part,
     double *spacing = vtkp_arena_take(&file->arena, 3 * sizeof *spacing);
     if (!part->name || !spacing)
         return VTKP_OUT_OF_MEMORY(error);
-    /* The boxes can be read without these two, so a fault in them only leaves the level a block. */
+    /* The boxes can be read without the origin and the spacing, so a fault in those only makes the
+     * level an ordinary block. */
     const struct vtkp_node *body = file->whole.handle;
     struct vtkp_error ignored;
     if (vtkp_attribute(body, "origin") && vtkp_attribute(part->handle, "spacing") &&

@@ -47,7 +47,8 @@ static int read_root(struct vtkp_xml_file *file, struct vtkp_error *error)
         return VTKP_FAIL(error, VTKP_ERROR_DATA, "its type is %.60s, but it has no such element",
                          type);
 
-    /* A file that does not say reads alike everywhere, and as nearly all machines wrote it. */
+    /* If the file states no byte order, it is taken as little-endian on every host, since nearly
+     * all machines write that. */
     int is_wide = 0, is_big_endian = 0;
     VTKP_TRY(vtkp_get_choice(root, "header_type", "UInt32|UInt64", &is_wide, error));
     VTKP_TRY(vtkp_get_choice(root, "byte_order", "LittleEndian|BigEndian", &is_big_endian, error));

@@ -9,7 +9,7 @@ enum {
     /* Both are far above real files: VTK nests under ten deep, and a .vtm adds its own depth. */
     DEEPEST = 128,
     MOST_NODES = 4000000,
-    /* A chunk is small, since the last one reaches into the appended data in vain. */
+    /* A chunk is small, since whatever the last one holds of the appended data is read in vain. */
     CHUNK = 32 * 1024,
     /* Expat takes a chunk's size as an int, and adds what it still holds. */
     LARGEST_CHUNK = 256 << 20,
