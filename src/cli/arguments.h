@@ -13,7 +13,7 @@ enum exit_status { SUCCEEDED = 0, FAILED = 1, WRONG_USAGE = 2 };
 enum { MOST_FLAGS = 4 };
 
 struct arguments {
-    char **operands;               /* A NULL follows the last operand. */
+    char **operands; /* A NULL follows the last operand. */
     /* The values of the command's own flags, in the order in which it lists them. A flag that is
      * absent or switched off is NULL. */
     const char *flags[MOST_FLAGS];

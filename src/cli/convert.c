@@ -10,14 +10,9 @@
 #include "io/path.h"
 #include "read/series/file.h"
 
-static bool is_on(const vtkp_context *context, int key)
-{
-    return vtkp_option(&context->options, key) != 0;
-}
-
 static bool is_dry_run(const vtkp_context *context)
 {
-    return is_on(context, VTKP_OPT_DRY_RUN);
+    return vtkp_option(&context->options, VTKP_OPT_DRY_RUN) != 0;
 }
 
 static void print_action(const char *action, const char *path)
@@ -101,8 +96,7 @@ static int convert_one_of_many(struct batch *batch, const char *in)
     vtkp_context *context = batch->context;
     vtkp_reader *reader;
     int status = vtkp_open_listing(context, in, &reader);
-    if (is_on(context, VTKP_OPT_SKIP_UNREADABLE) &&
-        (status == VTKP_ERROR_IO || status == VTKP_ERROR_DATA))
+    if (vtkp_may_skip(context, status))
         return complain(SUCCEEDED, "note: it is skipped: %s", vtkp_message(context));
     if (status == VTKP_OK)
         status = name_output(batch, in, reader);

@@ -281,10 +281,9 @@ static int compare_once(struct comparison *comparison, vtkp_reader *const *reade
         return VTKP_OK;
     int64_t before = comparison->differences;
     VTKP_TRY(compare(comparison, readers));
-    const char *name = vtkp_arena_string(arena, key);
     char *where =
         vtkp_arena_copy(arena, comparison->where, strlen(comparison->where) - strlen(": "));
-    pair = name && where ? vtkp_map_add(&comparison->pairs, arena, 0, name) : NULL;
+    pair = where ? vtkp_map_add_copy(&comparison->pairs, arena, 0, key) : NULL;
     if (!pair)
         return VTKP_OUT_OF_MEMORY(&comparison->context->error);
     pair->value = comparison->differences > before ? where : NULL;

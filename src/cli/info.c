@@ -19,8 +19,8 @@ struct report {
 
 struct row {
     struct array_facts facts;
-    int64_t bytes, stored_bytes,
-        blocks; /* the first is -1 for strings, which would have to be read */
+    int64_t bytes; /* It is -1 for strings, which would have to be read to know it. */
+    int64_t stored_bytes, blocks;
     const char *error_mode;
     double bound, max_error;
 };
@@ -28,11 +28,9 @@ struct row {
 static bool measure(struct report *report, vtkp_reader *reader, int64_t array, struct row *row)
 {
     struct array_facts facts = facts_of(reader, array);
-    *row = (struct row){ facts, -1,
-                         facts.tuples < 0
-                             ? -1
-                             : vtkp_query_int(reader, VTKP_QUERY_ARRAY_STORED_BYTES, array),
-                         .blocks = 0 };
+    *row = (struct row){ facts, .bytes = -1, .stored_bytes = -1 };
+    if (facts.tuples >= 0)
+        row->stored_bytes = vtkp_query_int(reader, VTKP_QUERY_ARRAY_STORED_BYTES, array);
     if (row->stored_bytes < 0) {
         report->status = outcome_of(report->context, VTKP_ERROR_DATA);
         return false;

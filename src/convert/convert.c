@@ -15,8 +15,8 @@
 #include "base/xml.h"
 #include "convert/draft.h"
 #include "convert/inputs.h"
+#include "convert/json_series.h"
 #include "convert/leftovers.h"
-#include "convert/listing.h"
 #include "convert/plan_report.h"
 #include "convert/steps.h"
 #include "io/folders.h"
@@ -145,7 +145,7 @@ static int rewrite(struct conversion *conversion, const struct vtkp_planned_file
     int status = check_unchanged(how.reader, original);
     if (status == VTKP_OK)
         status = vtkp_is_json_series(original->form, output->path)
-                     ? vtkp_list_steps(&how, output->path)
+                     ? vtkp_write_json_series(&how, output->path)
                      : vtkp_rewrite_file(&how, output->path);
     vtkp_reader_close(reader);
     VTKP_TRY(status);
@@ -159,17 +159,14 @@ static int stage_withdrawal(struct conversion *conversion, const struct vtkp_pla
 {
     if (conversion->plan.is_in_place)
         return rewrite(conversion, output, true);
-    struct vtkp_error *error = &conversion->context->error;
     struct vtkp_buffer text = { .allocator = &conversion->context->allocator };
     vtkp_print(&text, VTKP_XML_DECLARATION
                "<!-- vtkpress convert stopped while it replaced this index. Run it again. -->\n"
                "<VTKFile type=\"" VTKP_UNFINISHED "\"><" VTKP_UNFINISHED "/></VTKFile>\n");
-    struct vtkp_file file;
-    int status = vtkp_stage_text(&file, output->path, &text, error);
-    if (status == VTKP_OK)
-        status = vtkp_stage_file(&conversion->transaction, &file, status, phase_of(output, true));
+    const int status =
+        vtkp_stage_text_file(&conversion->transaction, output->path, &text, phase_of(output, true));
     vtkp_buffer_free(&text);
-    return vtkp_blame(error, status, "%s", output->path);
+    return status;
 }
 
 /* Hard links among the files are converted once, and stay links to each other. */
@@ -354,11 +351,11 @@ static int convert_to_vtkhdf(vtkp_reader *top, const char *out)
     vtkp_context *context = top->context;
     const struct vtkp_buffer empty = { .allocator = &context->allocator };
     struct vtkp_location location = { empty, empty, .exists = false };
-    const char *kept;
+    const char *copy;
     int status = locate_whole(out, false, &location, &context->error);
     if (status == VTKP_OK)
         status =
-            vtkp_report_output(context, vtkp_text_of(&location.real), location.exists, NULL, &kept);
+            vtkp_report_output(context, vtkp_text_of(&location.real), location.exists, NULL, &copy);
     vtkp_free_location(&location);
     return status != VTKP_OK || vtkp_option(&context->options, VTKP_OPT_DRY_RUN)
                ? status

@@ -63,7 +63,7 @@ static void add_text(struct vtkp_draft *draft, const char *name, const char *val
         vtkp_append(&draft->attributes, (const char *const[]){ name, value }, 2 * sizeof name);
 }
 
-static const char *keep(struct vtkp_draft *draft, const char *text)
+static const char *copy_text(struct vtkp_draft *draft, const char *text)
 {
     return checked(draft, vtkp_arena_string(&draft->arena, text));
 }
@@ -74,7 +74,7 @@ static void add_integers(struct vtkp_draft *draft, const char *name, const int64
     char text[6 * VTKP_NUMBER_CAPACITY], *end = text;
     for (int i = 0; i < count; i++)
         end += snprintf(end, VTKP_NUMBER_CAPACITY, " %" PRId64, values[i]);
-    add_text(draft, name, keep(draft, text + 1));
+    add_text(draft, name, copy_text(draft, text + 1));
 }
 
 static void add_integer(struct vtkp_draft *draft, const char *name, int64_t value)
@@ -89,7 +89,7 @@ static void add_reals(struct vtkp_draft *draft, const char *name, const double *
         *end++ = ' ';
         end += vtkp_format_real(end, values[i], false);
     }
-    add_text(draft, name, keep(draft, text + 1));
+    add_text(draft, name, copy_text(draft, text + 1));
 }
 
 /* ---- Datasets ---- */
@@ -122,7 +122,7 @@ static void add_item(struct vtkp_draft *draft, struct element *parent, struct vt
          at = at->next) {
         char name[sizeof "ComponentName" + VTKP_NUMBER_CAPACITY];
         (void)snprintf(name, sizeof name, "ComponentName%d", at->number);
-        add_text(draft, keep(draft, name), at->value);
+        add_text(draft, copy_text(draft, name), at->value);
     }
     if (item->place == VTKP_FIELD_DATA)
         add_integer(draft, "NumberOfTuples", item->tuples);
@@ -209,7 +209,7 @@ static void add_dataset(struct vtkp_draft *draft, struct element *body)
     for (int list = 0; list < kind->cell_lists; list++) {
         char name[32];
         (void)snprintf(name, sizeof name, "NumberOf%s", kind->list_names[list]);
-        add_integer(draft, keep(draft, name), reader->list_cells[list]);
+        add_integer(draft, copy_text(draft, name), reader->list_cells[list]);
     }
     add_place(draft, piece, VTKP_POINT_DATA, "PointData");
     add_place(draft, piece, VTKP_CELL_DATA, "CellData");

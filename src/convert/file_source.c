@@ -1,27 +1,27 @@
 #include "convert/file_source.h"
 
 /* A source is not told which worker calls it, so each fetch borrows a workspace from a list. */
-struct vtkp_lane {
-    struct vtkp_lane *next;
+struct vtkp_fetch_scratch {
+    struct vtkp_fetch_scratch *next;
     struct vtkp_workspace workspace;
 };
 
-static struct vtkp_lane *take_lane(struct vtkp_file_source *file)
+static struct vtkp_fetch_scratch *take_scratch(struct vtkp_file_source *file)
 {
     vtkp_lock(&file->monitor);
-    struct vtkp_lane *lane = file->idle_lanes;
-    if (lane)
-        file->idle_lanes = lane->next;
+    struct vtkp_fetch_scratch *borrowed = file->idle_scratch;
+    if (borrowed)
+        file->idle_scratch = borrowed->next;
     vtkp_unlock(&file->monitor);
-    return lane ? lane : vtkp_allocate_zeros(file->call->allocator, 1, sizeof *lane);
+    return borrowed ? borrowed : vtkp_allocate_zeros(file->call->allocator, 1, sizeof *borrowed);
 }
 
-static int load(const struct vtkp_file_source *file, struct vtkp_lane *lane,
+static int load(const struct vtkp_file_source *file, struct vtkp_fetch_scratch *borrowed,
                 struct vtkp_interval range, uint8_t *to, struct vtkp_error *error)
 {
     struct vtkp_call call = *file->call;
     call.error = error;
-    call.workspace = &lane->workspace;
+    call.workspace = &borrowed->workspace;
     call.threads = 1;
     call.is_concurrent = true;
     VTKP_TRY(vtkp_workspace_prepare(call.workspace, 1, 1, call.allocator, error));
@@ -39,12 +39,13 @@ static const uint8_t *fetch(const struct vtkp_source *source, int64_t first, int
     int64_t size = vtkp_type_size(source->type);
     const struct vtkp_interval range = { first * size, (first + count) * size };
     struct vtkp_error error;
-    struct vtkp_lane *lane = take_lane(file);
-    int status = lane ? load(file, lane, range, scratch, &error) : VTKP_OUT_OF_MEMORY(&error);
+    struct vtkp_fetch_scratch *borrowed = take_scratch(file);
+    int status =
+        borrowed ? load(file, borrowed, range, scratch, &error) : VTKP_OUT_OF_MEMORY(&error);
     vtkp_lock(&file->monitor);
-    if (lane) {
-        lane->next = file->idle_lanes;
-        file->idle_lanes = lane;
+    if (borrowed) {
+        borrowed->next = file->idle_scratch;
+        file->idle_scratch = borrowed;
     }
     if (status != VTKP_OK && file->failure.status == VTKP_OK)
         file->failure = error;
@@ -70,11 +71,11 @@ int vtkp_file_source_status(const struct vtkp_file_source *file, int status)
 void vtkp_close_file_source(struct vtkp_file_source *file)
 {
     const struct vtkp_allocator *allocator = file->call->allocator;
-    while (file->idle_lanes) {
-        struct vtkp_lane *lane = file->idle_lanes;
-        file->idle_lanes = lane->next;
-        vtkp_workspace_free(&lane->workspace, allocator);
-        vtkp_release(allocator, lane);
+    while (file->idle_scratch) {
+        struct vtkp_fetch_scratch *borrowed = file->idle_scratch;
+        file->idle_scratch = borrowed->next;
+        vtkp_workspace_free(&borrowed->workspace, allocator);
+        vtkp_release(allocator, borrowed);
     }
     vtkp_close_stored(file->call, &file->stored);
     vtkp_free_monitor(&file->monitor);

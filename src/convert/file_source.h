@@ -10,7 +10,7 @@ struct vtkp_file_source {
     const struct vtkp_call *call;
     struct vtkp_stored stored;
     struct vtkp_monitor monitor; /* It guards the rest. */
-    struct vtkp_lane *idle_lanes;
+    struct vtkp_fetch_scratch *idle_scratch;
     struct vtkp_error failure; /* A source cannot say why it fails, so the cause waits here. */
 };
 

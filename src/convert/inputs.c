@@ -90,14 +90,14 @@ static int drop_listed(vtkp_context *context, struct vtkp_inputs *inputs)
     for (int64_t i = 0; status == VTKP_OK && i < count; i++)
         if (vtkp_has_extension(paths[i], VTKP_INDEX_EXTENSIONS "|" VTKP_SERIES_EXTENSIONS))
             status = note_listed(context, paths[i], &listed);
-    size_t kept = 0;
+    size_t unlisted = 0;
     for (int64_t i = 0; i < count; i++)
         if (!vtkp_set_has(&listed, vtkp_identify(paths[i])))
-            paths[kept++] = paths[i];
+            paths[unlisted++] = paths[i];
     /* If indexes list each other, nothing would be left. All stay then, so that converting them
      * reports the cycle. */
-    if (kept > 0)
-        inputs->paths.size = kept * sizeof *paths;
+    if (unlisted > 0)
+        inputs->paths.size = unlisted * sizeof *paths;
     vtkp_set_free(&listed);
     return status;
 }

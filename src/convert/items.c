@@ -1,18 +1,13 @@
 #include "convert/items.h"
 
 #include "read/assemble.h"
+#include "read/catalog.h"
 
 int vtkp_type_in_xml(const struct vtkp_item *item)
 {
     if (item->domain == VTKP_OF_TYPES)
         return VTKP_UINT8;
     return item->domain >= VTKP_OF_IDS && item->type != VTKP_INT32 ? VTKP_INT64 : item->type;
-}
-
-struct vtkp_item *vtkp_item_called(const vtkp_reader *reader, int place, const char *name)
-{
-    const struct vtkp_map_entry *entry = vtkp_map_find(&reader->item_names, place, name);
-    return entry ? vtkp_item_at(reader, entry->position) : NULL;
 }
 
 /* The reader gives a byte for each bit. */

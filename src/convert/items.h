@@ -14,7 +14,4 @@ int vtkp_read_item(vtkp_reader *reader, struct vtkp_item *item, struct vtkp_buff
 /* Gives an Int64 for each cell: the end of its faces, or -1 if it is no polyhedron. */
 int vtkp_read_face_ends(vtkp_reader *reader, struct vtkp_buffer *ends);
 
-/* Returns NULL if the dataset lacks that array. */
-struct vtkp_item *vtkp_item_called(const vtkp_reader *reader, int place, const char *name);
-
 #endif

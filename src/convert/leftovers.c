@@ -20,14 +20,6 @@ static bool name_target(const char *folder, const char *entry, char target[VTKP_
                        VTKP_LONGEST_PATH;
 }
 
-static const char *add_path(struct search *search, int kind, const char *path)
-{
-    const struct vtkp_map_entry *entry = vtkp_map_find(&search->paths, kind, path);
-    if (!entry && (path = vtkp_arena_string(&search->arena, path)))
-        entry = vtkp_map_add(&search->paths, &search->arena, kind, path);
-    return entry ? entry->name : NULL;
-}
-
 static bool add_target(struct search *search, const char *real, struct vtkp_buffer *temporary)
 {
     char folder[VTKP_LONGEST_PATH], target[VTKP_LONGEST_PATH];
@@ -37,7 +29,8 @@ static bool add_target(struct search *search, const char *real, struct vtkp_buff
     if (temporary->has_failed)
         return false;
     return !name_target(folder, vtkp_text_of(temporary) + length, target) ||
-           (add_path(search, FOLDER, folder) && add_path(search, TARGET, target));
+           (vtkp_map_add_copy(&search->paths, &search->arena, FOLDER, folder) &&
+            vtkp_map_add_copy(&search->paths, &search->arena, TARGET, target));
 }
 
 static void visit(void *user, const char *entry)

@@ -16,7 +16,7 @@ static bool narrows(const struct vtkp_plan *plan)
 }
 
 /* Moves what has been printed from the plan's text into the arena. */
-static int keep_text(struct vtkp_plan *plan, struct vtkp_arena *arena, const char **copy)
+static int move_text(struct vtkp_plan *plan, struct vtkp_arena *arena, const char **copy)
 {
     *copy = plan->text.has_failed ? NULL : vtkp_arena_string(arena, vtkp_text_of(&plan->text));
     plan->text.size = 0;
@@ -24,12 +24,12 @@ static int keep_text(struct vtkp_plan *plan, struct vtkp_arena *arena, const cha
 }
 
 /* Tells the user of a file. The notice, if there is one, is in the plan's text. */
-static int add_row(struct vtkp_plan *plan, const char *real, bool exists, const char **kept)
+static int add_row(struct vtkp_plan *plan, const char *real, bool exists, const char **copy)
 {
     VTKP_TRY(vtkp_buffer_status(&plan->text, error_of(plan)));
     const char *notice = plan->text.size > 0 ? vtkp_text_of(&plan->text) : NULL;
     plan->text.size = 0;
-    return vtkp_report_output(plan->survey->context, real, exists, notice, kept);
+    return vtkp_report_output(plan->survey->context, real, exists, notice, copy);
 }
 
 static int skip(struct vtkp_plan *plan, const struct vtkp_original *original)
@@ -43,8 +43,8 @@ static int find_target(struct vtkp_plan *plan, const char *path, struct vtkp_map
     struct vtkp_survey *survey = plan->survey;
     VTKP_TRY(vtkp_blame(error_of(plan), vtkp_locate(path, &survey->location, error_of(plan)), "%s",
                         path));
-    const char *key = vtkp_arena_string(&survey->arena, vtkp_text_of(&survey->location.key));
-    *entry = key ? vtkp_map_add(&plan->locations, &survey->arena, 0, key) : NULL;
+    *entry =
+        vtkp_map_add_copy(&plan->locations, &survey->arena, 0, vtkp_text_of(&survey->location.key));
     return *entry ? VTKP_OK : VTKP_OUT_OF_MEMORY(error_of(plan));
 }
 
@@ -154,8 +154,8 @@ static int plan_in_place(struct vtkp_plan *plan, struct vtkp_original *original)
 /* ---- To a new name ---- */
 
 /* Prints the relative path from the folder of an index to a planned file. */
-static int print_way(struct vtkp_plan *plan, const char *index,
-                     const struct vtkp_planned_file *output)
+static int print_relative_path(struct vtkp_plan *plan, const char *index,
+                               const struct vtkp_planned_file *output)
 {
     size_t base = vtkp_folder_length(index);
     if (strncmp(index, output->path, base) == 0) {
@@ -219,19 +219,19 @@ static int plan_part(struct vtkp_plan *plan, struct vtkp_planned_file *index, in
     }
     if (!part->output && !index->folder) {
         vtkp_print(&plan->text, "%.*s", (int)(name - index->path) + stem, index->path);
-        VTKP_TRY(keep_text(plan, arena, &index->folder));
+        VTKP_TRY(move_text(plan, arena, &index->folder));
     }
     if (!part->output) {
         char target[VTKP_LONGEST_PATH];
         vtkp_print(&plan->text, "%s/%.*s_%" PRId64 ".%s", index->folder, stem, name, number,
                    part->extension);
-        VTKP_TRY(keep_text(plan, arena, &path));
+        VTKP_TRY(move_text(plan, arena, &path));
         VTKP_TRY(plan_copy(plan, part, path,
                            is_linked || vtkp_os_link_target(index->folder, target) ||
                                vtkp_os_link_target(path, target)));
     }
-    VTKP_TRY(print_way(plan, index->path, part->output));
-    VTKP_TRY(keep_text(plan, arena, &index->part_paths[number]));
+    VTKP_TRY(print_relative_path(plan, index->path, part->output));
+    VTKP_TRY(move_text(plan, arena, &index->part_paths[number]));
     return vtkp_check_name(index->part_paths[number], "the name of the index", error_of(plan));
 }
 

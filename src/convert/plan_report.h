@@ -7,7 +7,7 @@
 /* Adds the row of an output. `real` is a path without symbolic links, and the notice may be NULL.
  * `copy` gets the report's copy of the path, which lasts until the next conversion. */
 int vtkp_report_output(vtkp_context *context, const char *real, bool exists, const char *notice,
-                       const char **kept);
+                       const char **copy);
 
 /* Gives the first output a notice, unless it has one. */
 int vtkp_report_notice(vtkp_context *context, const char *notice);

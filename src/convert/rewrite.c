@@ -102,7 +102,7 @@ static void list_arrays(struct output *output, const struct vtkp_node *node)
 /* Values that were parsed or joined in memory need no further copy. */
 static bool is_in_memory(const struct vtkp_stored *stored)
 {
-    return stored->held.bytes && stored->input.memory == stored->held.bytes && !stored->is_base64;
+    return vtkp_is_held(stored) && !stored->is_base64;
 }
 
 /* Measuring a range, sampling, and checking floats for ascii all need the values at hand. */
@@ -395,7 +395,7 @@ static int print_node(struct output *output, const struct vtkp_node *node, int d
     return VTKP_OK;
 }
 
-/* The arrays are appended last to first, for the reason that xml/appended.h gives. */
+/* The arrays are stored last to first, which keeps meshio from mixing up their offsets. */
 static int append_arrays(struct output *output)
 {
     struct vtkp_sink *sink = &output->sink;

@@ -8,6 +8,7 @@
 #include "convert/inputs.h"
 #include "convert/items.h"
 #include "io/path.h"
+#include "read/catalog.h"
 
 #define DIGITS "0123456789"
 

@@ -92,9 +92,7 @@ static bool declares_float64(const struct vtkp_input_file *index)
 static int find_entry(struct vtkp_survey *survey, int by, const char *key,
                       struct vtkp_map_entry **entry)
 {
-    *entry = vtkp_map_find(&survey->originals, by, key);
-    if (!*entry && (key = vtkp_arena_string(&survey->arena, key)))
-        *entry = vtkp_map_add(&survey->originals, &survey->arena, by, key);
+    *entry = vtkp_map_add_copy(&survey->originals, &survey->arena, by, key);
     return *entry ? VTKP_OK : VTKP_OUT_OF_MEMORY(&survey->context->error);
 }
 
@@ -178,12 +176,17 @@ static bool fits_into(const struct vtkp_original *part, const struct vtkp_origin
 static int survey_file(struct vtkp_survey *survey, vtkp_reader *reader,
                        struct vtkp_original *original);
 
+bool vtkp_may_skip(const vtkp_context *context, int status)
+{
+    return vtkp_option(&context->options, VTKP_OPT_SKIP_UNREADABLE) &&
+           (status == VTKP_ERROR_IO || status == VTKP_ERROR_DATA);
+}
+
 /* With skip-unreadable, a fault of the file is noted instead of returned. */
 static int excuse(struct vtkp_survey *survey, struct vtkp_original *original, int status)
 {
     vtkp_context *context = survey->context;
-    if (!vtkp_option(&context->options, VTKP_OPT_SKIP_UNREADABLE) ||
-        (status != VTKP_ERROR_IO && status != VTKP_ERROR_DATA))
+    if (!vtkp_may_skip(context, status))
         return status;
     original->fault = vtkp_arena_string(&survey->arena, context->error.message);
     return original->fault ? VTKP_OK : VTKP_OUT_OF_MEMORY(&context->error);
@@ -208,18 +211,18 @@ static int survey_part(struct vtkp_survey *survey, vtkp_reader *reader, struct v
                        int64_t number, char *name)
 {
     struct vtkp_error *error = &survey->context->error;
-    struct vtkp_original **slot = &index->parts[number];
-    int status = find_original(survey, name, slot);
+    struct vtkp_original **record = &index->parts[number];
+    int status = find_original(survey, name, record);
     vtkp_blame(error, status, "%s: %s", index->name, name);
     const char *detour = detour_to(survey, index, reader->parts[number].path, name);
-    if (status == VTKP_OK && (*slot)->name && ((*slot)->fault || fits_into(*slot, index))) {
-        (*slot)->detour = (*slot)->detour ? (*slot)->detour : detour;
+    if (status == VTKP_OK && (*record)->name && ((*record)->fault || fits_into(*record, index))) {
+        (*record)->detour = (*record)->detour ? (*record)->detour : detour;
         return VTKP_OK;
     }
     /* A known file that does not fit here is opened again, for the reader to say what is wrong. */
-    if (status != VTKP_OK || (*slot)->name)
-        *slot = vtkp_arena_take(&survey->arena, sizeof **slot);
-    struct vtkp_original *original = *slot;
+    if (status != VTKP_OK || (*record)->name)
+        *record = vtkp_arena_take(&survey->arena, sizeof **record);
+    struct vtkp_original *original = *record;
     if (!original || !(original->name = vtkp_arena_string(&survey->arena, name)))
         return VTKP_OUT_OF_MEMORY(error);
     original->detour = detour;

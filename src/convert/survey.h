@@ -24,7 +24,7 @@ struct vtkp_original {
     struct vtkp_original **parts;
     /* A serial file with hard links has the record of the first of them, which may be its own. */
     struct vtkp_original *first_link;
-    const char *fault;  /* If it is set, the file is skipped for this reason. */
+    const char *fault; /* If it is set, the file is skipped for this reason. */
     /* If an index reaches the file by an absolute path, a link or a way out of its folder, this
      * says so for a notice. Otherwise it is NULL. */
     const char *detour;
@@ -43,8 +43,8 @@ struct vtkp_survey {
     struct vtkp_arena arena;
     struct vtkp_location location; /* All look-ups share this, to reuse its buffers. */
     struct vtkp_map originals;
-    struct vtkp_budget
-        budget; /* It pays for the copying, as that of the top reader does for checking. */
+    /* It pays for copying the files, while the budget of the top reader pays for checking them. */
+    struct vtkp_budget budget;
     struct vtkp_original *top;
     /* If it is set, it is told how many entries of the top index are done. It may fail. */
     int (*note_progress)(void *user, int64_t parts);
@@ -56,6 +56,9 @@ int vtkp_survey_files(struct vtkp_survey *survey, vtkp_reader *top);
 
 /* Gives the extension of the file that converting makes of this one. */
 const char *vtkp_converted_extension(const vtkp_reader *reader);
+
+/* Tells whether option skip-unreadable excuses a file that has failed with this status. */
+bool vtkp_may_skip(const vtkp_context *context, int status);
 
 /* Tells whether one of the files is at the location. */
 bool vtkp_is_original(const struct vtkp_survey *survey, const struct vtkp_location *location);

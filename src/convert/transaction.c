@@ -57,6 +57,16 @@ int vtkp_stage_file(struct vtkp_transaction *transaction, struct vtkp_file *file
     return VTKP_OK;
 }
 
+int vtkp_stage_text_file(struct vtkp_transaction *transaction, const char *path,
+                         const struct vtkp_buffer *text, int phase)
+{
+    struct vtkp_file file;
+    int status = vtkp_stage_text(&file, path, text, transaction->error);
+    if (status == VTKP_OK)
+        status = vtkp_stage_file(transaction, &file, status, phase);
+    return vtkp_blame(transaction->error, status, "%s", path);
+}
+
 /* Makes a hard link to `from` under a temporary name beside `path`, other than `taken`. `link`
  * becomes NULL if the file system refuses hard links, or if `from` is missing, which also sets
  * `is_missing`. */

@@ -30,6 +30,10 @@ int vtkp_stage_folder(struct vtkp_transaction *transaction, const char *path);
 int vtkp_stage_file(struct vtkp_transaction *transaction, struct vtkp_file *file, int status,
                     int phase);
 
+/* Stages a file that holds just this text. A failure names the path. */
+int vtkp_stage_text_file(struct vtkp_transaction *transaction, const char *path,
+                         const struct vtkp_buffer *text, int phase);
+
 /* Stages a hard link to the complete file `from`, unless the file system refuses it. The path must
  * be a real one, and is borrowed. */
 int vtkp_stage_link(struct vtkp_transaction *transaction, const char *from, const char *path,

@@ -25,9 +25,9 @@ struct vtkp_declaration {
     /* An entry has the component as its number, "" as its name, and the component's name as its
      * value. */
     struct vtkp_map component_names;
-    const char *fault;               /* If it is set, any use of the array fails with this text. */
-    const void *handle;              /* The back end finds the values by it. */
-    bool is_repeated; /* The step before, which was opened last, has the same values. */
+    const char *fault;  /* If it is set, any use of the array fails with this text. */
+    const void *handle; /* The back end finds the values by it. */
+    bool is_repeated;   /* The step before, which was opened last, has the same values. */
 };
 
 /* A piece that a serial file holds, or an entry of an index. */
@@ -47,7 +47,7 @@ struct vtkp_part {
 /* One open file. The reader fills in the members down to `input`, and the back end the others. */
 struct vtkp_input_file {
     const struct vtkp_backend *backend;
-    struct vtkp_arena arena;     /* It holds all that the description points to. */
+    struct vtkp_arena arena; /* It holds all that the description points to. */
     /* The name is for messages. The absolute path is NULL for a file in memory. */
     const char *name, *absolute;
     struct vtkp_input input;

@@ -33,7 +33,7 @@ struct run {
     int type;
     /* Reads have come back to earlier values of this share, so the run is not overwritten when they
      * go forward. */
-    bool is_kept;
+    bool is_revisited;
     bool is_passed; /* The share's last value has been read from it. */
     int64_t last_use, share_values;
     struct vtkp_buffer bytes;
@@ -100,7 +100,7 @@ static struct run *choose_run(struct vtkp_block_cache *cache)
 {
     struct run *oldest = cache->runs;
     for (struct run *run = cache->runs; run < cache->runs + cache->count; run++) {
-        if (!run->piece || (run->is_passed && !run->is_kept))
+        if (!run->piece || (run->is_passed && !run->is_revisited))
             return run;
         oldest = run->last_use < oldest->last_use ? run : oldest;
     }
@@ -147,8 +147,7 @@ static int fill_run(const struct small_read *read, const struct vtkp_call *call,
                   capacity = VTKP_MIN(limit, CAPACITY);
     const int64_t unit = vtkp_type_size(stored->type), block = vtkp_least_load(stored) / unit;
     /* What has been parsed or derived is in memory already, and would cost as much again. */
-    const bool is_held =
-        stored->held.bytes && stored->input.memory == stored->held.bytes && !stored->needs_swap;
+    const bool is_held = vtkp_is_held(stored) && !stored->needs_swap;
     struct run *previous = previous_run(read, piece);
     const int64_t begin = is_held ? 0 : value / block * block;
     const bool goes_on = previous && begin == previous->values.end;
@@ -160,11 +159,12 @@ static int fill_run(const struct small_read *read, const struct vtkp_call *call,
     const int64_t size = (end - begin) * unit;
     if (size > limit || (uint64_t)size > SIZE_MAX)
         return LEFT_TO_QUEUE;
-    const bool is_kept = previous && (previous->is_kept || begin < previous->values.begin);
-    struct run *run = previous && !is_kept ? previous : choose_run(cache);
+    const bool is_revisited =
+        previous && (previous->is_revisited || begin < previous->values.begin);
+    struct run *run = previous && !is_revisited ? previous : choose_run(cache);
     evict(cache, run, size, capacity);
-    *run = (struct run){ read->selection->item, NULL,    { begin, end },
-                         stored->type,          is_kept, .bytes = run->bytes };
+    *run = (struct run){ read->selection->item, NULL,         { begin, end },
+                         stored->type,          is_revisited, .bytes = run->bytes };
     run->bytes.allocator = call->allocator;
     if (is_held) {
         empty_run(run);

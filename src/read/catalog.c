@@ -174,6 +174,12 @@ int vtkp_list_items(vtkp_reader *reader)
     return reader->kind ? add_geometry_items(reader) : VTKP_OK;
 }
 
+struct vtkp_item *vtkp_item_called(const vtkp_reader *reader, int place, const char *name)
+{
+    const struct vtkp_map_entry *entry = vtkp_map_find(&reader->item_names, place, name);
+    return entry ? vtkp_item_at(reader, entry->position) : NULL;
+}
+
 int64_t vtkp_find_array(vtkp_reader *reader, int place, const char *name)
 {
     if (!reader)

@@ -4,10 +4,14 @@
 
 #include "read/reader.h"
 
+/* Fills the reader's items from what its pieces, or its index, declare. */
 int vtkp_list_items(vtkp_reader *reader);
 
 /* Fails unless there is such an array. */
 int vtkp_check_item(const vtkp_reader *reader, int64_t array);
+
+/* Returns NULL if the dataset lacks that array. */
+struct vtkp_item *vtkp_item_called(const vtkp_reader *reader, int place, const char *name);
 
 /* Returns NULL if the piece lacks the array. */
 const struct vtkp_declaration *vtkp_find_in_piece(const struct vtkp_item *item,

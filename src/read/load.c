@@ -26,7 +26,6 @@ int vtkp_size_deferred(vtkp_reader *reader, int64_t *size)
         struct vtkp_item *item = vtkp_item_at(reader, i);
         if (!may_be_deferred(item))
             continue;
-        VTKP_TRY(vtkp_count_tuples(reader, item));
         VTKP_TRY(vtkp_validate_sizes(reader, item));
         *size = VTKP_MAX(*size, item->tuples * item->components * vtkp_type_size(item->type));
     }
@@ -82,7 +81,7 @@ static void recall_loss(const struct vtkp_item *item, struct vtkp_named_array *a
 /* A writer would blame its own caller for faces that the file lacks. */
 static int check_polyhedra(const vtkp_reader *reader, const struct vtkp_view *types)
 {
-    bool has_faces = vtkp_map_find(&reader->item_names, VTKP_GEOMETRY, "faces");
+    bool has_faces = vtkp_item_called(reader, VTKP_GEOMETRY, "faces");
     for (int64_t cell = 0; !has_faces && cell < types->tuples; cell++)
         if (vtkp_load_integer(types->array.type,
                               (const uint8_t *)types->array.data + cell * types->array.stride[0]) ==

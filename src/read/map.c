@@ -33,3 +33,13 @@ struct vtkp_map_entry *vtkp_map_add(struct vtkp_map *map, struct vtkp_arena *are
         map->last->next = *link;
     return map->last = *link;
 }
+
+struct vtkp_map_entry *vtkp_map_add_copy(struct vtkp_map *map, struct vtkp_arena *arena, int number,
+                                         const char *name)
+{
+    struct vtkp_map_entry *entry = vtkp_map_find(map, number, name);
+    if (entry)
+        return entry;
+    const char *copy = vtkp_arena_string(arena, name);
+    return copy ? vtkp_map_add(map, arena, number, copy) : NULL;
+}

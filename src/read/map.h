@@ -6,7 +6,7 @@
 
 struct vtkp_map_entry {
     int number;
-    const char *name; /* The map does not copy it. */
+    const char *name; /* vtkp_map_add() does not copy it. */
     void *value;
     int64_t position;
     struct vtkp_map_entry *next, *children[2];
@@ -23,5 +23,9 @@ struct vtkp_map_entry *vtkp_map_find(const struct vtkp_map *map, int number, con
 /* Returns the key's entry, whose value is NULL if it is new. Returns NULL if memory runs out. */
 struct vtkp_map_entry *vtkp_map_add(struct vtkp_map *map, struct vtkp_arena *arena, int number,
                                     const char *name);
+
+/* Does the same, but a new entry gets a copy of the name, so the caller's may be temporary. */
+struct vtkp_map_entry *vtkp_map_add_copy(struct vtkp_map *map, struct vtkp_arena *arena, int number,
+                                         const char *name);
 
 #endif

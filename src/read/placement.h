@@ -31,7 +31,7 @@ struct vtkp_placement {
 /* A placement for a destination in which y or z runs faster than x. */
 struct vtkp_transposed_placement {
     struct vtkp_transposition transposition;
-    int64_t first;       /* It is added to the index of a stored value. */
+    int64_t first; /* It is added to the index of a stored value. */
     /* This many values should be transposed together. It is 0 if the box is placed row by row
      * instead. */
     int64_t band_values;

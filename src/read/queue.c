@@ -227,6 +227,8 @@ static int add_transfer(struct vtkp_queue *queue, struct vtkp_read_transfer *tra
     return is_full ? run_queue(queue, VTKP_OK) : VTKP_OK;
 }
 
+/* ---- Tiled arrays ---- */
+
 /* A box of a tiled array, while its back end lists the tiles. */
 struct tiled_box {
     struct vtkp_tile_sink sink;
@@ -311,6 +313,8 @@ static int add_tiles(struct vtkp_queue *queue, const struct vtkp_read_transfer *
     int status = tiling->list(queue->call, tiling, &wanted, &tiled.sink);
     return tiled.has_run_failed ? status : blame(queue->call, transfer, status);
 }
+
+/* ---- Filling and finishing the queue ---- */
 
 int vtkp_queue_box(struct vtkp_queue *queue, struct vtkp_placement box, void *piece,
                    const char *label)

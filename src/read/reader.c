@@ -1,135 +1,11 @@
-/* Opens files, and the files that they list. */
+/* Makes readers of files and of their parts, and joins the pieces of a parallel index. */
 #include "read/reader.h"
 
-#include "io/path.h"
 #include "parallel/tasks.h"
 #include "read/block_cache.h"
 #include "read/catalog.h"
-#include "read/hdf5_file.h"
-#include "read/legacy/file.h"
 #include "read/pieces.h"
 #include "read/queue.h"
-#include "read/series/file.h"
-#include "read/xml/file.h"
-
-/* The first back end whose signature fits reads a file. XML has none, so it comes last. */
-static const struct vtkp_backend *const backends[] = { &vtkp_legacy_backend, &vtkp_series_backend,
-                                                       &vtkp_xml_backend };
-
-enum { LONGEST_SIGNATURE = 32 };
-
-static int open_input(const struct vtkp_call *call, const char *path, struct vtkp_input_file *file)
-{
-    VTKP_TRY(vtkp_open_input(&file->input, path, call->error));
-    struct vtkp_buffer absolute = { .allocator = call->allocator };
-    if (vtkp_absolute_path(path, &absolute, call->error) == VTKP_OK)
-        file->absolute = vtkp_arena_string(&file->arena, vtkp_text_of(&absolute));
-    vtkp_buffer_free(&absolute);
-    return file->absolute ? VTKP_OK : VTKP_OUT_OF_MEMORY(call->error);
-}
-
-/* Reads `memory` if the path is NULL. The caller closes the result whatever the status. */
-static int open_file(const struct vtkp_call *call, const char *name, const char *path,
-                     struct vtkp_input memory, struct vtkp_input_file **result)
-{
-    struct vtkp_input_file *file = *result = vtkp_allocate(call->allocator, sizeof *file);
-    if (!file)
-        return VTKP_OUT_OF_MEMORY(call->error);
-    *file = (struct vtkp_input_file){ .arena.allocator = call->allocator,
-                                      .input = memory,
-                                      .parts.allocator = call->allocator,
-                                      .spacing = { 1, 1, 1 },
-                                      .direction = { 1, 0, 0, 0, 1, 0, 0, 0, 1 } };
-    file->name = vtkp_arena_string(&file->arena, name);
-    if (!file->name)
-        return VTKP_OUT_OF_MEMORY(call->error);
-    return path ? open_input(call, path, file) : VTKP_OK;
-}
-
-/* `index` is NULL unless one lists the file. */
-static int describe_file(const struct vtkp_call *call, const vtkp_context *context,
-                         const struct vtkp_input_file *index, struct vtkp_input_file *file)
-{
-    char head[LONGEST_SIGNATURE + 1] = "";
-    size_t size = (size_t)VTKP_MIN(file->input.size, LONGEST_SIGNATURE);
-    VTKP_TRY(vtkp_input_status(vtkp_read_input(&file->input, 0, size, head), call->error));
-    /* An editor may put a byte-order mark before the text, and Fortran a blank. */
-    const char *start = head + strspn(head, "\xEF\xBB\xBF" VTKP_BLANKS);
-    for (size_t i = VTKP_COUNT_OF(backends); i-- > 0;)
-        if (vtkp_starts_with(start, backends[i]->signature))
-            file->backend = backends[i];
-    VTKP_TRY(vtkp_notice_hdf5(call, context->hdf5 ? context->hdf5->backend : NULL, file));
-    if (index && index->kind && file->backend->needs_calling_thread)
-        return VTKP_DAMAGED(call, "an HDF5 file cannot be part of a %.40s", index->type_name);
-    return file->backend->describe(call, file);
-}
-
-static void close_file(struct vtkp_input_file *file)
-{
-    if (!file)
-        return;
-    if (file->backend && file->backend->close)
-        file->backend->close(file);
-    vtkp_close_input(&file->input);
-    vtkp_buffer_free(&file->parts);
-    vtkp_arena_free(&file->arena);
-    vtkp_release(file->arena.allocator, file);
-}
-
-static void join_path(struct vtkp_buffer *joined, const char *index, const char *path,
-                      bool turns_backslashes)
-{
-    vtkp_buffer_reuse(joined, 0);
-    vtkp_print(joined, "%.*s", (int)vtkp_base_length(index, path), index);
-    size_t own = joined->size;
-    vtkp_print(joined, "%s", path);
-    for (size_t at = own; turns_backslashes && at < joined->size; at++)
-        joined->bytes[at] = joined->bytes[at] == '\\' ? '/' : joined->bytes[at];
-}
-
-int vtkp_find_listed(const struct vtkp_input_file *index, const char *listed,
-                     struct vtkp_buffer *name, struct vtkp_buffer *path, struct vtkp_error *error)
-{
-    join_path(path, index->absolute, listed, false);
-    VTKP_TRY(vtkp_buffer_status(path, error));
-    bool is_from_windows = strchr(listed, '\\') && vtkp_identify(vtkp_text_of(path)).inode == 0;
-    join_path(path, index->absolute, listed, is_from_windows);
-    join_path(name, index->name, listed, is_from_windows);
-    return name->has_failed || path->has_failed ? VTKP_OUT_OF_MEMORY(error) : VTKP_OK;
-}
-
-static int check_listed(const struct vtkp_call *call, const struct vtkp_input_file *index,
-                        const struct vtkp_input_file *file)
-{
-    if (vtkp_is_same_file(file->input.identity, index->input.identity))
-        return VTKP_DAMAGED(call, "the index includes itself");
-    if (file->form >= index->form || (index->kind && file->kind != index->kind))
-        return VTKP_DAMAGED(call, "a %.40s cannot be part of a %.40s", file->type_name,
-                            index->type_name);
-    return VTKP_OK;
-}
-
-/* A failure names the file. */
-static int open_listed(const struct vtkp_call *call, const vtkp_reader *reader, const char *listed,
-                       struct vtkp_input_file **file)
-{
-    const struct vtkp_input_file *index = reader->file;
-    if (!index->absolute)
-        return VTKP_REFUSE(call->error, "an index in memory has no folder in which to find %s",
-                           listed);
-    struct vtkp_buffer name = { .allocator = call->allocator }, path = name;
-    int status = vtkp_find_listed(index, listed, &name, &path, call->error);
-    if (status == VTKP_OK)
-        status = open_file(call, vtkp_text_of(&name), vtkp_text_of(&path),
-                           vtkp_memory_input(NULL, 0), file);
-    if (status == VTKP_OK)
-        status = describe_file(call, reader->context, index, *file);
-    status = vtkp_blame(call->error, status == VTKP_OK ? check_listed(call, index, *file) : status,
-                        "%s", name.has_failed || !name.bytes ? listed : vtkp_text_of(&name));
-    vtkp_buffer_free(&name);
-    vtkp_buffer_free(&path);
-    return status;
-}
 
 bool vtkp_repeats_file(const vtkp_reader *reader, int64_t part)
 {
@@ -169,7 +45,8 @@ static int open_piece_file(void *state, const struct vtkp_call *call, int64_t pa
     struct vtkp_input_file **file = &reader->piece_files[part];
     if (vtkp_repeats_file(reader, part))
         return VTKP_OK;
-    int status = open_listed(call, reader, reader->parts[part].path, file);
+    int status =
+        vtkp_open_listed_file(call, reader->context, reader->file, reader->parts[part].path, file);
     if (*file)
         vtkp_set_input_aside(&(*file)->input);
     return status;
@@ -260,7 +137,7 @@ static int new_reader(vtkp_context *context, vtkp_reader **reader)
     return VTKP_OK;
 }
 
-static int keep_if_sound(vtkp_reader **reader, int status)
+static int close_on_failure(vtkp_reader **reader, int status)
 {
     if (status != VTKP_OK) {
         vtkp_reader_close(*reader);
@@ -272,9 +149,9 @@ static int keep_if_sound(vtkp_reader **reader, int status)
 static int open_top(vtkp_reader *reader, const char *path, const void *bytes, int64_t size)
 {
     const struct vtkp_call call = vtkp_call_of(reader->context);
-    VTKP_TRY(open_file(&call, path ? path : "memory", path, vtkp_memory_input(bytes, size),
-                       &reader->own_file));
-    VTKP_TRY(describe_file(&call, reader->context, NULL, reader->own_file));
+    VTKP_TRY(vtkp_open_input_file(&call, path ? path : "memory", path,
+                                  vtkp_memory_input(bytes, size), &reader->own_file));
+    VTKP_TRY(vtkp_describe_input_file(&call, reader->context, NULL, reader->own_file));
     return take_file(reader, reader->own_file, NULL);
 }
 
@@ -283,10 +160,10 @@ static int open_path(vtkp_context *context, const char *path, bool only_lists, v
     VTKP_TRY(new_reader(context, reader));
     (*reader)->only_lists = only_lists;
     if (!path || !*path)
-        return keep_if_sound(
+        return close_on_failure(
             reader, VTKP_REFUSE(&context->error, "the path is %s", path ? "empty" : "NULL"));
-    return keep_if_sound(reader,
-                         vtkp_blame(&context->error, open_top(*reader, path, NULL, 0), "%s", path));
+    return close_on_failure(
+        reader, vtkp_blame(&context->error, open_top(*reader, path, NULL, 0), "%s", path));
 }
 
 int vtkp_reader_open(vtkp_context *context, const char *path, vtkp_reader **reader)
@@ -304,17 +181,17 @@ int vtkp_reader_open_memory(vtkp_context *context, const void *bytes, int64_t si
 {
     VTKP_TRY(new_reader(context, reader));
     if (size < 0 || (!bytes && size > 0))
-        return keep_if_sound(
+        return close_on_failure(
             reader,
             VTKP_REFUSE(&context->error, "the bytes are NULL, or their number is negative"));
-    return keep_if_sound(reader, open_top(*reader, NULL, bytes, size));
+    return close_on_failure(reader, open_top(*reader, NULL, bytes, size));
 }
 
 static int open_state(vtkp_reader *reader, const struct vtkp_backend *backend, const char *name,
                       void *state)
 {
     const struct vtkp_call call = vtkp_call_of(reader->context);
-    VTKP_TRY(open_file(&call, name, NULL, vtkp_memory_input("", 0), &reader->own_file));
+    VTKP_TRY(vtkp_open_input_file(&call, name, NULL, vtkp_memory_input("", 0), &reader->own_file));
     reader->own_file->backend = backend;
     reader->own_file->state = state;
     VTKP_TRY(backend->describe(&call, reader->own_file));
@@ -325,7 +202,7 @@ int vtkp_open_backend(vtkp_context *context, const struct vtkp_backend *backend,
                       void *state, vtkp_reader **reader)
 {
     VTKP_TRY(new_reader(context, reader));
-    return keep_if_sound(reader, open_state(*reader, backend, name, state));
+    return close_on_failure(reader, open_state(*reader, backend, name, state));
 }
 
 /* Decides which budget pays for a part. A program may open any step as often as it likes, so each
@@ -344,25 +221,6 @@ static int charge_index(const vtkp_reader *index, vtkp_reader *reader)
                : VTKP_OK;
 }
 
-/* Opens a step or a block that lies within the file of its index. A failure names the part. */
-static int open_inner(const struct vtkp_call *call, const vtkp_reader *reader, int64_t part,
-                      struct vtkp_input_file **file)
-{
-    const struct vtkp_input_file *index = reader->file;
-    struct vtkp_buffer name = { .allocator = call->allocator };
-    vtkp_print(&name, "%s: part %" PRId64, index->name, part);
-    int status = vtkp_buffer_status(&name, call->error);
-    if (status == VTKP_OK)
-        status = open_file(call, vtkp_text_of(&name), index->absolute,
-                           vtkp_memory_input(index->input.memory, index->input.size), file);
-    vtkp_buffer_free(&name);
-    VTKP_TRY(status);
-    (*file)->backend = index->backend;
-    return vtkp_blame(call->error,
-                      index->backend->describe_part(call, index, reader->parts + part, *file),
-                      "part %" PRId64, part);
-}
-
 static int open_part(const vtkp_reader *index, int64_t number, vtkp_reader *reader)
 {
     const struct vtkp_call call = vtkp_call_of(reader->context);
@@ -373,8 +231,9 @@ static int open_part(const vtkp_reader *index, int64_t number, vtkp_reader *read
     if (!part->path)
         return VTKP_REFUSE(call.error, "that part has no file");
     const bool is_inner = index->file->backend->describe_part;
-    VTKP_TRY(is_inner ? open_inner(&call, index, number, &reader->own_file)
-                      : open_listed(&call, index, part->path, &reader->own_file));
+    VTKP_TRY(is_inner ? vtkp_open_inner_file(&call, index->file, number, &reader->own_file)
+                      : vtkp_open_listed_file(&call, index->context, index->file, part->path,
+                                              &reader->own_file));
     const struct vtkp_input_file *file = reader->own_file;
     int status = part->was_opened ? VTKP_OK : charge_index(index, reader);
     part->was_opened = true;
@@ -389,9 +248,9 @@ int vtkp_reader_open_part(vtkp_reader *reader, int64_t part, vtkp_reader **part_
     (*part_reader)->parent = reader;
     (*part_reader)->only_lists = reader->only_lists;
     reader->holders++;
-    return keep_if_sound(part_reader,
-                         vtkp_blame(&reader->context->error, open_part(reader, part, *part_reader),
-                                    "%s", reader->file->name));
+    return close_on_failure(part_reader, vtkp_blame(&reader->context->error,
+                                                    open_part(reader, part, *part_reader), "%s",
+                                                    reader->file->name));
 }
 
 void vtkp_reader_close(vtkp_reader *reader)
@@ -400,8 +259,8 @@ void vtkp_reader_close(vtkp_reader *reader)
         vtkp_reader *parent = reader->parent;
         vtkp_context *context = reader->context;
         for (int64_t i = 0; reader->piece_files && i < reader->part_count; i++)
-            close_file(reader->piece_files[i]);
-        close_file(reader->own_file);
+            vtkp_close_input_file(reader->piece_files[i]);
+        vtkp_close_input_file(reader->own_file);
         vtkp_free_block_cache(reader);
         vtkp_arena_free(&reader->arena);
         vtkp_buffer_free(&reader->pieces);

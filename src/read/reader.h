@@ -7,6 +7,7 @@
 
 #include "context/context.h"
 #include "read/budget.h"
+#include "read/input_file.h"
 
 /* A part of a serial file, as a member of the whole dataset. */
 struct vtkp_piece {
@@ -112,10 +113,6 @@ int vtkp_open_listing(vtkp_context *context, const char *path, vtkp_reader **rea
  * `state` as that of the file which it describes. */
 int vtkp_open_backend(vtkp_context *context, const struct vtkp_backend *backend, const char *name,
                       void *state, vtkp_reader **reader);
-
-/* Fills two empty buffers with the name for messages and the absolute path of a listed file. */
-int vtkp_find_listed(const struct vtkp_input_file *index, const char *listed,
-                     struct vtkp_buffer *name, struct vtkp_buffer *path, struct vtkp_error *error);
 
 /* Tells whether a part names the same file as the one before. An index lists a file once for each
  * of its pieces if those do not form a box. */

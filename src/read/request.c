@@ -61,6 +61,7 @@ static int select_box(const vtkp_reader *reader, const struct request *request,
     const struct vtkp_item *item = selection->item;
     if (!vtkp_is_structured(reader) || item->domain == VTKP_OF_FIELD)
         return VTKP_REFUSE(error, "it does not lie on a structured grid, so it has no boxes");
+    const char *noun = item->domain == VTKP_OF_CELLS ? "cells" : "points";
     int64_t tuples = 1;
     for (int64_t axis = 0; axis < 3; axis++) {
         const int64_t first = request->first[axis], count = request->count[axis],
@@ -72,9 +73,7 @@ static int select_box(const vtkp_reader *reader, const struct request *request,
             return VTKP_REFUSE(error,
                                "along %c, %" PRId64 " %s from %" PRId64
                                " on are asked for, but it has those from %" PRId64 " to %" PRId64,
-                               "xyz"[axis], count,
-                               item -> domain == VTKP_OF_CELLS ? "cells" : "points", first, lowest,
-                               lowest + all - 1);
+                               "xyz"[axis], count, noun, first, lowest, lowest + all - 1);
         box->low[axis] = first - lowest;
         box->high[axis] = first - lowest + count;
         tuples *= count;

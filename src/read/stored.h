@@ -47,6 +47,21 @@ VTKP_INLINE int vtkp_unit_type(int type)
     return vtkp_is_type(type) ? type : VTKP_UINT8;
 }
 
+/* Tells whether the input is `held`, as it is for values that were parsed or derived. */
+VTKP_INLINE bool vtkp_is_held(const struct vtkp_stored *stored)
+{
+    return stored->held.bytes && stored->input.memory == stored->held.bytes;
+}
+
+/* Gives a `load` its target, or else scratch memory. Returns NULL if memory runs out. */
+VTKP_INLINE uint8_t *vtkp_output_buffer(const struct vtkp_call *call, struct vtkp_interval range,
+                                        uint8_t *target)
+{
+    return target ? target
+                  : vtkp_buffer_reuse(&call->workspace->workers->gathered,
+                                      (size_t)(range.end - range.begin));
+}
+
 /* Starts an array in the input, which is opened again at `path` if it is closed. */
 int vtkp_begin_stored(const struct vtkp_call *call, const struct vtkp_input *input,
                       const char *path, struct vtkp_stored *stored);

@@ -46,11 +46,10 @@ static int first_visit(struct vtkp_walk *walk, vtkp_reader *index, int64_t part,
     if (status == VTKP_OK ? !(*contents)->kind : status != VTKP_ERROR_DATA)
         return status;
     int key = status == VTKP_OK && (*contents)->form == VTKP_SERIAL ? ANYWHERE : IN_FOLDER;
-    const char *name = vtkp_arena_string(&walk->arena, keys[key]);
     const char *failure = status != VTKP_OK ? vtkp_arena_string(&walk->arena, error->message) : "";
     struct visit *visit = vtkp_arena_take(&walk->arena, sizeof *visit);
     struct vtkp_map_entry *entry =
-        name && failure && visit ? vtkp_map_add(&walk->files, &walk->arena, key, name) : NULL;
+        failure && visit ? vtkp_map_add_copy(&walk->files, &walk->arena, key, keys[key]) : NULL;
     if (!entry) {
         vtkp_reader_close(*contents);
         *contents = NULL;
@@ -107,12 +106,12 @@ int vtkp_walk_to_part(struct vtkp_walk *walk, vtkp_reader *index, int64_t part,
     if (index->file->backend->describe_part)
         return vtkp_reader_open_part(index, part, contents);
     VTKP_TRY(identify(index, part, identities));
-    if (identities[0].inode == 0)
+    if (identities[ANYWHERE].inode == 0)
         return vtkp_reader_open_part(index, part, contents);
     for (int key = ANYWHERE; key < KEYS; key++) {
         (void)snprintf(keys[key], LONGEST_KEY, "%" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64,
-                       identities[0].device, identities[0].inode, identities[key].device,
-                       identities[key].inode);
+                       identities[ANYWHERE].device, identities[ANYWHERE].inode,
+                       identities[key].device, identities[key].inode);
         const struct vtkp_map_entry *entry = vtkp_map_find(&walk->files, key, keys[key]);
         if (entry)
             return later_visit(entry->value, index, part, contents);

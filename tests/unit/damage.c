@@ -4,7 +4,7 @@
 
 #include <sys/stat.h>
 
-/* The copy has just that size, so that a sanitizer sees any read beyond it. */
+/* It reads from a copy of exactly that size, so that a sanitizer sees any read beyond the end. */
 static int digest_of(const char *bytes, size_t size, uint64_t *digest)
 {
     char *copy = memcpy(malloc(size + !size), bytes, size);

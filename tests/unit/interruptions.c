@@ -16,7 +16,7 @@ enum { STEPS = 2 };
 
 static const struct job {
     const char *name, *out, *options;
-    const char *steps[STEPS]; /* how the paths of each step's files start */
+    const char *steps[STEPS]; /* The paths of each step's files start with this. */
 } jobs[] = {
     { "in-place", "run.pvd", "store=native", { "run_s0", "run_s1" } },
     { "in-place-f32", "run.pvd", "store=f32", { "run_s0", "run_s1" } },

@@ -52,7 +52,8 @@ static void check_random_range(vtkp_reader *reader, int64_t tuples, uint64_t *se
     assert_int_equal(wrong, 0);
 }
 
-/* They differ in which members they set, so none may be taken for a view without memory. */
+/* Destinations differ in which members they set, and none may be taken for a view without
+ * memory. */
 TEST(the_view_of_each_constructor_is_filled)
 {
     enum { SIZE = sizeof(int32_t), WAYS = 3 };

@@ -33,13 +33,4 @@ VTKP_INLINE struct vtkp_legacy_source vtkp_source_held(const struct vtkp_stored 
     return *(const struct vtkp_legacy_source *)(void *)stored->held.bytes;
 }
 
-/* Gives the place for the values of a load, or NULL if memory runs out. */
-VTKP_INLINE uint8_t *vtkp_output_buffer(const struct vtkp_call *call, struct vtkp_interval range,
-                                        uint8_t *target)
-{
-    return target ? target
-                  : vtkp_buffer_reuse(&call->workspace->workers->gathered,
-                                      (size_t)(range.end - range.begin));
-}
-
 #endif

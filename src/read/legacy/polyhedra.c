@@ -22,18 +22,18 @@ static int64_t sort_unique(int64_t *ids, int64_t count)
 {
     if (count > MOST_INSERTED)
         qsort(ids, (size_t)count, sizeof *ids, compare_ids);
-    int64_t kept = 0;
+    int64_t unique = 0;
     for (int64_t i = 0; i < count; i++) {
         const int64_t id = ids[i];
-        int64_t place = kept;
+        int64_t place = unique;
         while (place > 0 && ids[place - 1] > id)
             place--;
         if (place > 0 && ids[place - 1] == id)
             continue;
-        memmove(ids + place + 1, ids + place, (size_t)(kept++ - place) * sizeof *ids);
+        memmove(ids + place + 1, ids + place, (size_t)(unique++ - place) * sizeof *ids);
         ids[place] = id;
     }
-    return kept;
+    return unique;
 }
 
 /* Copies the points of a polyhedron's faces. Returns their number, or -1 unless the faces fill the

@@ -167,15 +167,15 @@ static int hex_digit(uint8_t c)
 /* Decodes each %XX in place, but for a NUL, which would end the string. Returns the new length. */
 static size_t unescape(uint8_t *text, size_t length)
 {
-    size_t kept = 0;
+    size_t decoded = 0;
     for (size_t at = 0; at < length; at++) {
         const int high = text[at] == '%' && length - at > 2 ? hex_digit(text[at + 1]) : -1;
         const int low = high >= 0 ? hex_digit(text[at + 2]) : -1;
         const bool is_escape = low >= 0 && high + low > 0;
-        text[kept++] = is_escape ? (uint8_t)(16 * high + low) : text[at];
+        text[decoded++] = is_escape ? (uint8_t)(16 * high + low) : text[at];
         at += is_escape ? 2 : 0;
     }
-    return kept;
+    return decoded;
 }
 
 int vtkp_scan_name(struct vtkp_scanner *scanner, struct vtkp_arena *arena, const char **name)

@@ -32,11 +32,11 @@ static struct vtkp_declaration *declare(struct vtkp_input_file *file, struct vtk
                                         int place, const char *name, struct values values)
 {
     struct vtkp_declaration *declared = vtkp_declare(file, part, place, name);
-    struct values *kept = declared ? vtkp_arena_take(&file->arena, sizeof *kept) : NULL;
-    if (!kept)
+    struct values *copy = declared ? vtkp_arena_take(&file->arena, sizeof *copy) : NULL;
+    if (!copy)
         return NULL;
-    *kept = values;
-    declared->handle = kept;
+    *copy = values;
+    declared->handle = copy;
     declared->type = values.is_text ? VTKP_STRING : values.source.type;
     declared->components = values.source.components;
     declared->tuples = values.source.values / values.source.components;
@@ -151,7 +151,7 @@ static int describe_pieces(const struct vtkp_call *call, struct vtkp_input_file 
     file->form = VTKP_SERIAL;
     file->kind = first->kind;
     file->type_name = first->kind->name;
-    file->compressor = "none";
+    file->compressor = vtkp_codec_none.name;
     memcpy(file->origin, first->origin, sizeof file->origin);
     memcpy(file->spacing, first->spacing, sizeof file->spacing);
     if (first->has_direction)
@@ -167,12 +167,12 @@ static int describe_pieces(const struct vtkp_call *call, struct vtkp_input_file 
 static int add_part(const struct vtkp_call *call, struct vtkp_input_file *file, const char *name,
                     int depth, struct run run)
 {
-    struct run *kept = vtkp_arena_take(&file->arena, sizeof *kept);
-    if (!kept)
+    struct run *copy = vtkp_arena_take(&file->arena, sizeof *copy);
+    if (!copy)
         return VTKP_OUT_OF_MEMORY(call->error);
-    *kept = run;
+    *copy = run;
     const struct vtkp_part part = { run.count > 0 ? file->name : NULL, name, depth, (double)NAN,
-                                    .handle = kept };
+                                    .handle = copy };
     vtkp_append(&file->parts, &part, sizeof part);
     return vtkp_buffer_status(&file->parts, call->error);
 }
@@ -206,7 +206,7 @@ static int describe_tree(const struct vtkp_call *call, struct vtkp_input_file *f
         return describe_pieces(call, file, (struct run){ 0, outline->leaf_count });
     file->form = VTKP_MULTIBLOCK;
     file->type_name = "vtkMultiBlockDataSet";
-    file->compressor = "none";
+    file->compressor = vtkp_codec_none.name;
     if (tree->root->has_time && !declare_time(file, &tree->root->time))
         return VTKP_OUT_OF_MEMORY(call->error);
     if (vtkp_is_amr(tree->root))
@@ -250,8 +250,7 @@ static int load(const struct vtkp_call *call, const struct vtkp_stored *stored,
 {
     const struct values *array = (const void *)stored->held.bytes;
     const int64_t unit = vtkp_type_size(array->source.type), size = range.end - range.begin;
-    uint8_t *scratch =
-        target ? target : vtkp_buffer_reuse(&call->workspace->workers->gathered, (size_t)size);
+    uint8_t *scratch = vtkp_output_buffer(call, range, target);
     *values = scratch;
     if (!scratch || size == 0)
         return scratch ? VTKP_OK : VTKP_OUT_OF_MEMORY(call->error);

@@ -1,4 +1,4 @@
-#include "convert/listing.h"
+#include "convert/json_series.h"
 
 #include "base/number.h"
 
@@ -13,10 +13,9 @@ static void print_string(struct vtkp_buffer *json, const char *text)
     vtkp_append_text(json, "\"");
 }
 
-int vtkp_list_steps(const struct vtkp_rewrite *rewrite, const char *path)
+int vtkp_write_json_series(const struct vtkp_rewrite *rewrite, const char *path)
 {
     const vtkp_reader *reader = rewrite->reader;
-    struct vtkp_error *error = &reader->context->error;
     struct vtkp_buffer json = { .allocator = &reader->context->allocator };
     const char *separator = "";
     vtkp_print(&json, "{\n  \"file-series-version\": \"1.0\",\n  \"files\": [");
@@ -32,10 +31,7 @@ int vtkp_list_steps(const struct vtkp_rewrite *rewrite, const char *path)
         separator = ",";
     }
     vtkp_print(&json, "\n  ]\n}\n");
-    struct vtkp_file file;
-    int status = vtkp_stage_text(&file, path, &json, error);
-    if (status == VTKP_OK)
-        status = vtkp_stage_file(rewrite->transaction, &file, status, rewrite->phase);
+    const int status = vtkp_stage_text_file(rewrite->transaction, path, &json, rewrite->phase);
     vtkp_buffer_free(&json);
-    return vtkp_blame(error, status, "%s", path);
+    return status;
 }
