@@ -44,8 +44,8 @@ static int pay_for_copying(struct vtkp_survey *survey, const vtkp_reader *reader
     return vtkp_blame(call.error, status, "%s", file->name);
 }
 
-/* Faces are copied as they are stored, so they need not be put together. Paying for the file opens
- * their headers. */
+/* Faces are left out, since XML has them copied as they are stored, without putting them together.
+ * Their headers are checked when the file is paid for. */
 static int check_sizes(vtkp_reader *reader)
 {
     for (int64_t i = 0; i < vtkp_item_total(reader); i++)
@@ -54,7 +54,7 @@ static int check_sizes(vtkp_reader *reader)
     return VTKP_OK;
 }
 
-/* The sizes have been checked. */
+/* The sum is safe, since check_sizes() has passed. */
 static int64_t size_of_values(const vtkp_reader *reader)
 {
     int64_t size = 0;
@@ -92,9 +92,7 @@ static bool declares_float64(const struct vtkp_input_file *index)
 static int find_entry(struct vtkp_survey *survey, int by, const char *key,
                       struct vtkp_map_entry **entry)
 {
-    *entry = vtkp_map_find(&survey->originals, by, key);
-    if (!*entry && (key = vtkp_arena_string(&survey->arena, key)))
-        *entry = vtkp_map_add(&survey->originals, &survey->arena, by, key);
+    *entry = vtkp_map_add_copy(&survey->originals, &survey->arena, by, key);
     return *entry ? VTKP_OK : VTKP_OUT_OF_MEMORY(&survey->context->error);
 }
 
@@ -155,7 +153,8 @@ static bool climbs_out(const char *path)
     return false;
 }
 
-/* Unless an index on the way has a detour, the name starts with the folder of the top one. */
+/* Says why a listed file may lie outside the folder of the top index, or returns NULL. Unless an
+ * index on the way has such a detour itself, `name` starts with that folder. */
 static const char *detour_to(const struct vtkp_survey *survey, const struct vtkp_original *index,
                              const char *listed, char *name)
 {
@@ -177,12 +176,17 @@ static bool fits_into(const struct vtkp_original *part, const struct vtkp_origin
 static int survey_file(struct vtkp_survey *survey, vtkp_reader *reader,
                        struct vtkp_original *original);
 
+bool vtkp_may_skip(const vtkp_context *context, int status)
+{
+    return vtkp_option(&context->options, VTKP_OPT_SKIP_UNREADABLE) &&
+           (status == VTKP_ERROR_IO || status == VTKP_ERROR_DATA);
+}
+
 /* With skip-unreadable, a fault of the file is noted instead of returned. */
 static int excuse(struct vtkp_survey *survey, struct vtkp_original *original, int status)
 {
     vtkp_context *context = survey->context;
-    if (!vtkp_option(&context->options, VTKP_OPT_SKIP_UNREADABLE) ||
-        (status != VTKP_ERROR_IO && status != VTKP_ERROR_DATA))
+    if (!vtkp_may_skip(context, status))
         return status;
     original->fault = vtkp_arena_string(&survey->arena, context->error.message);
     return original->fault ? VTKP_OK : VTKP_OUT_OF_MEMORY(&context->error);
@@ -194,7 +198,8 @@ static int open_and_survey(struct vtkp_survey *survey, vtkp_reader *index, int64
 {
     vtkp_reader *part;
     VTKP_TRY(vtkp_reader_open_part(index, number, &part));
-    /* Other files of the index may fill the gaps between its pieces. */
+    /* If the index lists this file once for each piece, those do not form a box. Other files may
+     * fill the gaps between them, so the check for gaps is marked as done. */
     part->is_covered = part->has_all_points = vtkp_repeats_file(index, number + 1);
     int status = survey_file(survey, part, original);
     vtkp_reader_close(part);
@@ -206,18 +211,18 @@ static int survey_part(struct vtkp_survey *survey, vtkp_reader *reader, struct v
                        int64_t number, char *name)
 {
     struct vtkp_error *error = &survey->context->error;
-    struct vtkp_original **slot = &index->parts[number];
-    int status = find_original(survey, name, slot);
+    struct vtkp_original **record = &index->parts[number];
+    int status = find_original(survey, name, record);
     vtkp_blame(error, status, "%s: %s", index->name, name);
     const char *detour = detour_to(survey, index, reader->parts[number].path, name);
-    if (status == VTKP_OK && (*slot)->name && ((*slot)->fault || fits_into(*slot, index))) {
-        (*slot)->detour = (*slot)->detour ? (*slot)->detour : detour;
+    if (status == VTKP_OK && (*record)->name && ((*record)->fault || fits_into(*record, index))) {
+        (*record)->detour = (*record)->detour ? (*record)->detour : detour;
         return VTKP_OK;
     }
     /* A known file that does not fit here is opened again, for the reader to say what is wrong. */
-    if (status != VTKP_OK || (*slot)->name)
-        *slot = vtkp_arena_take(&survey->arena, sizeof **slot);
-    struct vtkp_original *original = *slot;
+    if (status != VTKP_OK || (*record)->name)
+        *record = vtkp_arena_take(&survey->arena, sizeof **record);
+    struct vtkp_original *original = *record;
     if (!original || !(original->name = vtkp_arena_string(&survey->arena, name)))
         return VTKP_OUT_OF_MEMORY(error);
     original->detour = detour;
@@ -293,7 +298,7 @@ static int survey_parts(struct vtkp_survey *survey, vtkp_reader *reader,
     return status;
 }
 
-/* Each level of the recursion is of an earlier form of file. */
+/* The recursion ends, since an index lists only files of an earlier vtkp_file_form. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static int survey_file(struct vtkp_survey *survey, vtkp_reader *reader,
                        struct vtkp_original *original)

@@ -21,13 +21,18 @@ struct vtkp_transaction {
 struct vtkp_transaction vtkp_begin_transaction(const struct vtkp_allocator *allocator, bool syncs,
                                                struct vtkp_error *error);
 
-/* Makes a folder unless it exists, which a failure removes again. The path is borrowed. */
+/* Makes a folder unless it exists. If the transaction fails, a folder that it made is removed
+ * again. The path is borrowed. */
 int vtkp_stage_folder(struct vtkp_transaction *transaction, const char *path);
 
 /* Takes the place of vtkp_file_finish(). If the transaction syncs, the renames of one phase reach
  * the disk before those of the next begin. */
 int vtkp_stage_file(struct vtkp_transaction *transaction, struct vtkp_file *file, int status,
                     int phase);
+
+/* Stages a file that holds just this text. A failure names the path. */
+int vtkp_stage_text_file(struct vtkp_transaction *transaction, const char *path,
+                         const struct vtkp_buffer *text, int phase);
 
 /* Stages a hard link to the complete file `from`, unless the file system refuses it. The path must
  * be a real one, and is borrowed. */

@@ -13,7 +13,7 @@ struct loader {
     const void *deferred; /* If not NULL, the arrays that are left for later point here. */
 };
 
-/* The degrees are needed to check the cells. */
+/* The degrees of higher-order cells are never deferred, since checking the cells needs them. */
 static bool may_be_deferred(const struct vtkp_item *item)
 {
     return item->place <= VTKP_CELL_DATA && vtkp_is_type(item->type) &&
@@ -26,7 +26,6 @@ int vtkp_size_deferred(vtkp_reader *reader, int64_t *size)
         struct vtkp_item *item = vtkp_item_at(reader, i);
         if (!may_be_deferred(item))
             continue;
-        VTKP_TRY(vtkp_count_tuples(reader, item));
         VTKP_TRY(vtkp_validate_sizes(reader, item));
         *size = VTKP_MAX(*size, item->tuples * item->components * vtkp_type_size(item->type));
     }
@@ -82,7 +81,7 @@ static void recall_loss(const struct vtkp_item *item, struct vtkp_named_array *a
 /* A writer would blame its own caller for faces that the file lacks. */
 static int check_polyhedra(const vtkp_reader *reader, const struct vtkp_view *types)
 {
-    bool has_faces = vtkp_map_find(&reader->item_names, VTKP_GEOMETRY, "faces");
+    bool has_faces = vtkp_item_called(reader, VTKP_GEOMETRY, "faces");
     for (int64_t cell = 0; !has_faces && cell < types->tuples; cell++)
         if (vtkp_load_integer(types->array.type,
                               (const uint8_t *)types->array.data + cell * types->array.stride[0]) ==
@@ -125,7 +124,8 @@ static int load_geometry(const struct loader *loader, struct vtkp_item *item)
     return VTKP_OK;
 }
 
-/* Like VTK, it passes over a role or a component's name that does not fit. */
+/* Gives an array its roles and the names of its components. Like VTK, it ignores any that do not
+ * fit. */
 static int decorate(const struct loader *loader, const struct vtkp_item *item)
 {
     vtkp_dataset *dataset = loader->dataset;

@@ -5,7 +5,8 @@
 #include "read/catalog.h"
 #include "read/pieces.h"
 
-/* Without `first` it asks for the whole array, and without `count` for a range. */
+/* It asks for a box if both `first` and `count` are set, for a range if only `first` is, and
+ * otherwise for the whole array. */
 struct request {
     const int64_t *first, *count;
     const vtkp_array *destination;
@@ -51,7 +52,8 @@ static int check_whole(const vtkp_reader *reader, const struct vtkp_item *item,
     return vtkp_check_grid_shape(array, dims, item->place, error);
 }
 
-/* Of an axis of coordinates, it selects a range instead. */
+/* Checks a box and selects it. For the coordinates of one axis, it selects the range along that
+ * axis. */
 static int select_box(const vtkp_reader *reader, const struct request *request,
                       struct vtkp_selection *selection, struct vtkp_grid_box *box)
 {
@@ -59,6 +61,7 @@ static int select_box(const vtkp_reader *reader, const struct request *request,
     const struct vtkp_item *item = selection->item;
     if (!vtkp_is_structured(reader) || item->domain == VTKP_OF_FIELD)
         return VTKP_REFUSE(error, "it does not lie on a structured grid, so it has no boxes");
+    const char *noun = item->domain == VTKP_OF_CELLS ? "cells" : "points";
     int64_t tuples = 1;
     for (int64_t axis = 0; axis < 3; axis++) {
         const int64_t first = request->first[axis], count = request->count[axis],
@@ -70,9 +73,7 @@ static int select_box(const vtkp_reader *reader, const struct request *request,
             return VTKP_REFUSE(error,
                                "along %c, %" PRId64 " %s from %" PRId64
                                " on are asked for, but it has those from %" PRId64 " to %" PRId64,
-                               "xyz"[axis], count,
-                               item -> domain == VTKP_OF_CELLS ? "cells" : "points", first, lowest,
-                               lowest + all - 1);
+                               "xyz"[axis], count, noun, first, lowest, lowest + all - 1);
         box->low[axis] = first - lowest;
         box->high[axis] = first - lowest + count;
         tuples *= count;

@@ -17,7 +17,8 @@ struct vtkp_stored {
     int type;             /* It may also be VTKP_STRING or VTKP_BIT. */
     int64_t size, values; /* These count the expanded data. */
     int64_t length;       /* This counts its bytes in the file. */
-    int64_t stated_size;  /* It is 0 unless the header states more bytes than there is room for. */
+    /* It is 0 unless the header states more bytes than the file has for it. */
+    int64_t stated_size;
 
     /* The input is the file, or else `held`, which has values that were parsed or derived. */
     struct vtkp_input input;
@@ -44,6 +45,21 @@ struct vtkp_stored {
 VTKP_INLINE int vtkp_unit_type(int type)
 {
     return vtkp_is_type(type) ? type : VTKP_UINT8;
+}
+
+/* Tells whether the input is `held`, as it is for values that were parsed or derived. */
+VTKP_INLINE bool vtkp_is_held(const struct vtkp_stored *stored)
+{
+    return stored->held.bytes && stored->input.memory == stored->held.bytes;
+}
+
+/* Gives a `load` its target, or else scratch memory. Returns NULL if memory runs out. */
+VTKP_INLINE uint8_t *vtkp_output_buffer(const struct vtkp_call *call, struct vtkp_interval range,
+                                        uint8_t *target)
+{
+    return target ? target
+                  : vtkp_buffer_reuse(&call->workspace->workers->gathered,
+                                      (size_t)(range.end - range.begin));
 }
 
 /* Starts an array in the input, which is opened again at `path` if it is closed. */

@@ -4,7 +4,8 @@
 
 #include "io/path.h"
 
-/* What came of a file. Few are met twice, so the reader is kept only from the second visit on. */
+/* The outcome of opening a file. Few files are met twice, so a reader stays open only from the
+ * second visit on. */
 struct visit {
     vtkp_reader *reader;
     const char *failure;
@@ -45,11 +46,10 @@ static int first_visit(struct vtkp_walk *walk, vtkp_reader *index, int64_t part,
     if (status == VTKP_OK ? !(*contents)->kind : status != VTKP_ERROR_DATA)
         return status;
     int key = status == VTKP_OK && (*contents)->form == VTKP_SERIAL ? ANYWHERE : IN_FOLDER;
-    const char *name = vtkp_arena_string(&walk->arena, keys[key]);
     const char *failure = status != VTKP_OK ? vtkp_arena_string(&walk->arena, error->message) : "";
     struct visit *visit = vtkp_arena_take(&walk->arena, sizeof *visit);
     struct vtkp_map_entry *entry =
-        name && failure && visit ? vtkp_map_add(&walk->files, &walk->arena, key, name) : NULL;
+        failure && visit ? vtkp_map_add_copy(&walk->files, &walk->arena, key, keys[key]) : NULL;
     if (!entry) {
         vtkp_reader_close(*contents);
         *contents = NULL;
@@ -62,11 +62,13 @@ static int first_visit(struct vtkp_walk *walk, vtkp_reader *index, int64_t part,
 
 static int second_visit(struct visit *visit, vtkp_reader *index, int64_t part)
 {
-    /* This gives it a budget of its own, as doing everything twice at most stays linear. */
+    /* A part that counts as opened before gets a budget of its own. That is safe, as reading each
+     * file at most twice keeps the work linear. */
     index->parts[part].was_opened = true;
     VTKP_TRY(vtkp_reader_open_part(index, part, &visit->reader));
     visit->reader->visits = 1;
-    /* It holds its indexes, and together they must not use up the descriptors. */
+    /* The reader keeps its indexes alive. Their files are closed, or many such readers would use up
+     * the descriptors. */
     for (vtkp_reader *held = visit->reader; held->parent; held = held->parent)
         vtkp_close_input(&held->own_file->input);
     return VTKP_OK;
@@ -104,12 +106,12 @@ int vtkp_walk_to_part(struct vtkp_walk *walk, vtkp_reader *index, int64_t part,
     if (index->file->backend->describe_part)
         return vtkp_reader_open_part(index, part, contents);
     VTKP_TRY(identify(index, part, identities));
-    if (identities[0].inode == 0)
+    if (identities[ANYWHERE].inode == 0)
         return vtkp_reader_open_part(index, part, contents);
     for (int key = ANYWHERE; key < KEYS; key++) {
         (void)snprintf(keys[key], LONGEST_KEY, "%" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64,
-                       identities[0].device, identities[0].inode, identities[key].device,
-                       identities[key].inode);
+                       identities[ANYWHERE].device, identities[ANYWHERE].inode,
+                       identities[key].device, identities[key].inode);
         const struct vtkp_map_entry *entry = vtkp_map_find(&walk->files, key, keys[key]);
         if (entry)
             return later_visit(entry->value, index, part, contents);

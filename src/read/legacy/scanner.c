@@ -15,7 +15,8 @@ struct vtkp_scanner *vtkp_new_scanner(const struct vtkp_call *call, const struct
     struct vtkp_scanner *scanner = vtkp_allocate(call->allocator, sizeof *scanner);
     if (!scanner)
         return NULL;
-    /* The buffers stay as they are, as a file may have thousands of small arrays of strings. */
+    /* The large buffers are not cleared, as a file may need a scanner for each of thousands of
+     * small arrays of strings. */
     scanner->call = call;
     scanner->input = input;
     scanner->index = index;
@@ -40,7 +41,7 @@ static int byte_at(struct vtkp_scanner *scanner, int64_t position)
     struct vtkp_text_window *window = &scanner->window;
     if (position >= scanner->input->size || scanner->failure.status != VTKP_OK)
         return END;
-    /* Values follow most keywords, so little is fetched. */
+    /* Most keywords are followed by values that the scanner jumps over, so it fetches little. */
     const int64_t begin = position / VTKP_STRETCH * VTKP_STRETCH;
     if ((position < window->begin || position >= window->end) &&
         vtkp_move_window(window, scanner->input, begin, begin + (int64_t)2 * VTKP_STRETCH,
@@ -166,15 +167,15 @@ static int hex_digit(uint8_t c)
 /* Decodes each %XX in place, but for a NUL, which would end the string. Returns the new length. */
 static size_t unescape(uint8_t *text, size_t length)
 {
-    size_t kept = 0;
+    size_t decoded = 0;
     for (size_t at = 0; at < length; at++) {
         const int high = text[at] == '%' && length - at > 2 ? hex_digit(text[at + 1]) : -1;
         const int low = high >= 0 ? hex_digit(text[at + 2]) : -1;
         const bool is_escape = low >= 0 && high + low > 0;
-        text[kept++] = is_escape ? (uint8_t)(16 * high + low) : text[at];
+        text[decoded++] = is_escape ? (uint8_t)(16 * high + low) : text[at];
         at += is_escape ? 2 : 0;
     }
-    return kept;
+    return decoded;
 }
 
 int vtkp_scan_name(struct vtkp_scanner *scanner, struct vtkp_arena *arena, const char **name)
