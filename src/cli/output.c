@@ -8,6 +8,7 @@
 #include "cli/contents.h"
 #include "cli/progress.h"
 #include "io/path.h"
+#include "io/system.h"
 
 #define HELPER "vtkpress-hdf5"
 
@@ -16,12 +17,21 @@ bool is_vtkhdf(const char *path)
     return vtkp_has_extension(path, VTKP_HDF5_EXTENSIONS);
 }
 
+static void note_vtkhdf(void *has_vtkhdf, const char *name)
+{
+    *(bool *)has_vtkhdf |= is_vtkhdf(name);
+}
+
 void hand_over_for_vtkhdf(char **argv)
 {
-    char **word = argv + 1;
-    while (*word && !is_vtkhdf(*word))
-        word++;
-    if (VTKP_HAVE_HDF5 && !VTKP_LINKS_HDF5 && *word)
+    if (!VTKP_HAVE_HDF5 || VTKP_LINKS_HDF5)
+        return;
+    bool has_vtkhdf = false;
+    for (char **word = argv + 2; *word && !has_vtkhdf; word++) {
+        note_vtkhdf(&has_vtkhdf, *word);
+        vtkp_os_list_folder(*word, note_vtkhdf, &has_vtkhdf);
+    }
+    if (has_vtkhdf)
         vtkp_become_sibling(HELPER, argv);
 }
 

@@ -25,9 +25,9 @@ int vtkp_notice_hdf5(const struct vtkp_call *call, const struct vtkp_backend *hd
         return VTKP_OK;
     if (!hdf5_backend)
         return VTKP_FAIL(call->error, VTKP_ERROR_UNSUPPORTED,
-                         "it is an HDF5 file, for which vtkpress must be built with libhdf5-dev. "
-                         "Then link vtkpress::hdf5 and call vtkp_hdf5_enable(), or run the "
-                         "command as vtkpress-hdf5");
+                         "it is an HDF5 file. Run the command as vtkpress-hdf5, or link "
+                         "vtkpress::hdf5 and call vtkp_hdf5_enable(); both need a vtkpress that "
+                         "was built with libhdf5-dev");
     file->backend = hdf5_backend;
     return VTKP_OK;
 }

@@ -42,6 +42,52 @@ def test_converting_finds_what_stays_the_same(tmp_path):
         assert {key: len(grid["VTKHDF"][key]) for key in slots} == slots
 
 
+# Flat grids change their form, and a .pvd cannot have a step without pieces.
+@pytest.mark.parametrize("name", [run for run in RUNS if not re.match("flat|upright|vanish", run)])
+def test_diff_confirms_a_conversion(tmp_path, name):
+    write_index(name, tmp_path / "a.pvd")
+    run(COMMAND, "convert", "a.pvd", "a.vtkhdf", cwd=tmp_path)
+    run(COMMAND, "diff", "a.pvd", "a.vtkhdf", cwd=tmp_path)
+    run(COMMAND, "diff", "a.vtkhdf", "a.pvd", cwd=tmp_path)
+
+
+def test_diff_still_sees_another_place_size_or_time_in_vtkhdf(tmp_path):
+    lib = library("encoding=ascii")
+
+    def write(name, dims=(4, 3, 2), first=(5, -7, 2)):
+        image = lib.image_create(list(dims), [0.1, 0.2, 0.3], [0.1, 1 / 3, 7.0])
+        lib.set_first_index(image, list(first))
+        series = lib.series_create(tmp_path / f"{name}.pvd")
+        for time in (1.5, 2.5):
+            lib.series_write(series, image, time)
+        lib.series_close(series)
+
+    write("a")
+    run(COMMAND, "convert", "a.pvd", "a.vtkhdf", cwd=tmp_path)
+    run(COMMAND, "diff", "a.pvd", "a.vtkhdf", cwd=tmp_path)
+    write("moved", first=(5, -6, 2))
+    write("turned", dims=(4, 2, 3))
+    step = tmp_path / "a_000001.vti"
+    step.write_text(step.read_text().replace("2.5", "3.5"))
+    for name, words in [("moved", b"y of the first"), ("turned", b"along z"), ("a", b"TimeValue")]:
+        said = run(COMMAND, "diff", f"{name}.pvd", "a.vtkhdf", cwd=tmp_path, status=1).stdout
+        assert words in said
+
+
+def test_the_command_converts_a_folder_of_vtkhdf_files(tmp_path):
+    write_index("image", tmp_path / "a.pvd")
+    (tmp_path / "steps").mkdir()
+    for step in tmp_path.glob("a_*.vti"):
+        run(COMMAND, "convert", step, tmp_path / "steps" / f"{step.stem}.vtkhdf")
+    run(COMMAND, "convert", "steps", "b.pvd", cwd=tmp_path)
+    run(COMMAND, "convert", "steps", "single/", cwd=tmp_path)
+    for files in ("b/*.vti", "single/*.vti"):
+        converted = sorted(tmp_path.glob(files))
+        assert len(converted) == len(TIMES)
+        for step, path in zip(sorted(tmp_path.glob("steps/*")), converted):
+            run(COMMAND, "diff", step, path)
+
+
 def test_amr_stays_amr(tmp_path):
     """Its boxes move, and the first step lacks the finest level."""
     expected = {}
