@@ -78,7 +78,7 @@ static bool repeats_step_time(const struct comparison *comparison, vtkp_reader *
                               int64_t array)
 {
     const struct array_facts facts = facts_of(reader, array);
-    double time;
+    double time = (double)NAN;
     const vtkp_array view = vtkp_packed(VTKP_FLOAT64, &time, 1, 1);
     return facts.place == VTKP_FIELD_DATA && strcmp(facts.name, VTKP_TIME_NAME) == 0 &&
            vtkp_read_array(reader, array, &view) == VTKP_OK && time == comparison->step_time;
