@@ -16,12 +16,12 @@
 extern "C" {
 #endif
 
-/* Writes any dataset as a VTKHDF file, whole or not at all. */
+/* Writes any dataset as a VTKHDF file, whole or not at all. It fails if a series has it open. */
 VTKP_API int vtkp_hdf5_write(vtkp_context *context, const vtkp_dataset *dataset, const char *path);
 
 /* These are vtkp_series_create() and vtkp_series_restart() for a series whose steps all go into one
  * VTKHDF file, by vtkp_series_write(). A mesh that stays the same, and a static array, are stored
- * once. All steps have the same blocks and arrays; see docs/series.md. */
+ * once, except in AMR. All steps have the same blocks and arrays; see docs/series.md. */
 VTKP_API int vtkp_hdf5_series_create(vtkp_context *context, const char *path, vtkp_series **series);
 VTKP_API int vtkp_hdf5_series_restart(vtkp_context *context, const char *path, double time,
                                       vtkp_series **series);

@@ -271,6 +271,8 @@ static int convert_moment(vtkp_reader *reader, const char *path)
 
 int vtkp_convert_to_vtkhdf(vtkp_reader *reader, const char *path)
 {
+    if (reader->form != VTKP_COLLECTION)
+        return convert_moment(reader, path);
     vtkp_context *context = reader->context;
     struct conversion conversion = { reader, vtkp_call_of(context),
                                      .shared.allocator = &context->allocator };
@@ -279,11 +281,8 @@ int vtkp_convert_to_vtkhdf(vtkp_reader *reader, const char *path)
     int status = vtkp_provide_folders(path, &context->options, &context->error);
     if (status == VTKP_OK)
         status = vtkp_claim_index(&guard, path, &context->error);
-    if (status == VTKP_OK && reader->form == VTKP_COLLECTION)
+    if (status == VTKP_OK)
         status = convert_series(&conversion, path);
-    vtkp_blame(&context->error, status, "%s", path);
-    if (status == VTKP_OK && reader->form != VTKP_COLLECTION)
-        status = convert_moment(reader, path);
     vtkp_free_lock(&guard.lock);
-    return status;
+    return vtkp_blame(&context->error, status, "%s", path);
 }

@@ -334,6 +334,17 @@ static void describe_unit(struct vtkp_buffer *script, struct vtkp_h5_layout *lay
         describe_unit_step(script, layout, unit);
 }
 
+static void add_groups(struct vtkp_buffer *script, const struct vtkp_h5_layout *layout,
+                       const struct vtkp_h5_unit *unit)
+{
+    if (is_composite(layout))
+        put_group(script, unit->path, NULL, false);
+    if (layout->is_amr)
+        put_numbers(script, unit->path, "Spacing", VTKP_FLOAT64, unit->frame.spacing, 3);
+    if (layout->is_step)
+        put_group(script, unit->steps, NULL, false);
+}
+
 /* VTK goes through the blocks in the order in which they were made. */
 static void begin_file(struct vtkp_buffer *script, const struct vtkp_h5_layout *layout)
 {
@@ -351,15 +362,8 @@ static void begin_file(struct vtkp_buffer *script, const struct vtkp_h5_layout *
         put_row(script, (struct rows){ VTKP_H5_ROOT, "FieldData/" VTKP_TIME_NAME, .is_real = true },
                 &layout->blocks[0].time);
     }
-    for (const struct vtkp_h5_unit *unit = layout->units; unit < layout->units + layout->unit_count;
-         unit++) {
-        if (is_composite(layout))
-            put_group(script, unit->path, NULL, false);
-        if (layout->is_amr)
-            put_numbers(script, unit->path, "Spacing", VTKP_FLOAT64, unit->frame.spacing, 3);
-        if (layout->is_step)
-            put_group(script, unit->steps, NULL, false);
-    }
+    for (int64_t i = 0; i < layout->unit_count; i++)
+        add_groups(script, layout, &layout->units[i]);
     for (int64_t i = 0; layout->is_multiblock && i < layout->block_count; i++) {
         const struct vtkp_h5_block *block = &layout->blocks[i];
         if (!block->unit) {
@@ -377,7 +381,12 @@ int vtkp_describe_layout(struct vtkp_buffer *script, struct vtkp_h5_layout *layo
     const struct vtkp_digest tree = vtkp_digest_of_tree(layout);
     if (layout->step.number == 0)
         begin_file(script, layout);
-    if (layout->step.number == 0 && layout->is_step)
+    const bool gains_levels =
+        layout->is_amr && layout->step.number > 0 && layout->units[layout->unit_count - 1].is_new;
+    for (int64_t i = 0; gains_levels && i < layout->unit_count; i++)
+        if (layout->units[i].is_new)
+            add_groups(script, layout, &layout->units[i]);
+    if ((layout->step.number == 0 && layout->is_step) || gains_levels)
         put_struct(script, VTKP_H5_NOTE, VTKP_H5_TREE_NOTE, &tree, sizeof tree);
     if (is_composite(layout) && layout->is_step)
         describe_time(script, layout, VTKP_H5_ROOT "/Steps");

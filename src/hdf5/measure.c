@@ -63,7 +63,8 @@ static int find_own(struct vtkp_h5_layout *layout, struct vtkp_h5_array *array,
             findings->loss = (struct vtkp_h5_loss){ total.mode, total.bound, total.max_error };
         findings->added_error = shares.entries[0].plan.source.rounding.max_error;
     }
-    return layout->is_step ? digest_shares(layout, array, findings) : VTKP_OK;
+    /* Only the steps of a series reuse arrays, and those of AMR never do. */
+    return layout->is_step && !layout->is_amr ? digest_shares(layout, array, findings) : VTKP_OK;
 }
 
 int vtkp_measure_h5_arrays(struct vtkp_h5_layout *layout)

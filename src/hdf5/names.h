@@ -6,6 +6,9 @@
 
 #define VTKP_H5_ROOT "/VTKHDF"
 
+/* In a series of vtkpress, this follows the superblock. */
+#define VTKP_H5_SERIES_MARK "vtkpress steps"
+
 /* An attribute with this name, followed by a number, names that component of its array. */
 #define VTKP_H5_COMPONENT_NAME "ComponentName"
 

@@ -1,11 +1,14 @@
 #include "hdf5/output.h"
 
+#include <errno.h>
+
 #include "block/queue.h"
 #include "hdf5/describe.h"
 #include "hdf5/make_layout.h"
 #include "hdf5/measure.h"
 #include "hdf5/place.h"
 #include "hdf5/skeleton.h"
+#include "io/lock.h"
 
 int vtkp_begin_h5_output(struct vtkp_h5_output *output, const struct vtkp_bundle *bundle,
                          struct vtkp_h5_ranks ranks, const struct vtkp_h5_step *step)
@@ -52,6 +55,25 @@ int vtkp_prepare_h5_output(struct vtkp_h5_output *output)
     int status = vtkp_prepare(&layout->call, &output->join.contents, &agreement);
     layout->settings = output->join.contents.settings;
     return vtkp_ranks_agree(&layout->ranks, status);
+}
+
+/* The lock is tried only if its file exists, so an ordinary write creates none, and does not keep
+ * out another. Whatever else is wrong with the path is left for the write to report. */
+int vtkp_check_no_open_series(const struct vtkp_call *call, const char *path)
+{
+    struct vtkp_file_lock lock = { .path.allocator = call->allocator };
+    struct vtkp_file_facts facts;
+    struct vtkp_error ignored;
+    const int status = vtkp_prepare_lock(&lock, path, &ignored);
+    const bool is_open = status == VTKP_OK &&
+                         vtkp_os_examine(vtkp_text_of(&lock.path), &facts) == 0 &&
+                         vtkp_take_lock(&lock) == EBUSY;
+    vtkp_free_lock(&lock);
+    if (is_open)
+        return VTKP_FAIL(call->error, VTKP_ERROR_IO,
+                         "another writer has this series open, and replacing the file would lose "
+                         "its steps; it must close the series or end first");
+    return status == VTKP_ERROR_MEMORY ? VTKP_OUT_OF_MEMORY(call->error) : VTKP_OK;
 }
 
 int vtkp_write_h5_chunks(struct vtkp_h5_output *output, const struct vtkp_call *call,

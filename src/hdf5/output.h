@@ -22,6 +22,9 @@ void vtkp_free_h5_output(struct vtkp_h5_output *output);
 int vtkp_plan_h5_output(struct vtkp_h5_output *output);
 int vtkp_prepare_h5_output(struct vtkp_h5_output *output);
 
+/* Fails if a running series has the file open, since replacing it would lose the steps. */
+int vtkp_check_no_open_series(const struct vtkp_call *call, const char *path);
+
 /* Runs the queue of a process that writes alone. */
 int vtkp_write_h5_chunks(struct vtkp_h5_output *output, const struct vtkp_call *call,
                          struct vtkp_sink *sink);

@@ -1,5 +1,7 @@
 #include "hdf5/place.h"
 
+#include <stdio.h>
+
 #include "base/number.h"
 #include "hdf5/cuts.h"
 #include "hdf5/filters.h"
@@ -24,16 +26,53 @@ static struct vtkp_digest digest_frame(struct vtkp_digest digest, const struct v
     return vtkp_digest_words(digest, words, VTKP_COUNT_OF(words));
 }
 
-struct vtkp_digest vtkp_digest_of_tree(const struct vtkp_h5_layout *layout)
+static struct vtkp_digest digest_tree(const struct vtkp_h5_layout *layout, int64_t levels)
 {
     struct vtkp_digest digest = { { layout->is_amr, layout->is_multiblock } };
     for (int64_t i = 0; i < layout->block_count; i++) {
         const struct vtkp_h5_block *block = &layout->blocks[i];
         digest = vtkp_digest_bytes(digest, block->link, strlen(block->link) + !block->unit);
     }
-    for (int64_t i = 0; layout->is_amr && i < layout->unit_count; i++)
+    for (int64_t i = 0; i < levels; i++)
         digest = digest_frame(digest, &layout->units[i].frame);
     return digest;
+}
+
+struct vtkp_digest vtkp_digest_of_tree(const struct vtkp_h5_layout *layout)
+{
+    return digest_tree(layout, layout->is_amr ? layout->unit_count : 0);
+}
+
+static int64_t count_earlier_levels(const struct vtkp_h5_history *history)
+{
+    for (int64_t level = 0;; level++) {
+        char path[sizeof VTKP_H5_ROOT "/Level" + VTKP_NUMBER_CAPACITY];
+        (void)snprintf(path, sizeof path, VTKP_H5_ROOT "/Level%" PRId64, level);
+        if (vtkp_recall(history, path).is_bad)
+            return level;
+    }
+}
+
+/* AMR may gain finer levels, in which the steps before then have no boxes. */
+static int check_tree(const struct vtkp_h5_layout *layout)
+{
+    struct vtkp_digest tree;
+    if (!vtkp_recall_words(layout->step.history, VTKP_H5_TREE_NOTE, &tree, sizeof tree))
+        return VTKP_OK;
+    const int64_t levels = layout->is_amr ? count_earlier_levels(layout->step.history) : 0;
+    if (levels > layout->unit_count)
+        return VTKP_REFUSE(layout->call.error,
+                           "the steps before have %" PRId64 " levels and this one has %" PRId64
+                           ", but VTKHDF cannot drop a level; declare it, if need be without boxes",
+                           levels, layout->unit_count);
+    if (vtkp_is_same_digest(tree, digest_tree(layout, levels)))
+        return VTKP_OK;
+    if (levels > 0)
+        return VTKP_REFUSE(layout->call.error, "the levels of the steps before have another origin "
+                                               "or spacing, and VTKHDF cannot change those");
+    return VTKP_REFUSE(layout->call.error,
+                       "the steps before have other blocks or levels, and VTKHDF cannot change "
+                       "those; give every step all of them, if need be without pieces");
 }
 
 static int64_t version_needed(const struct vtkp_h5_layout *layout, const struct vtkp_h5_unit *unit)
@@ -75,12 +114,19 @@ static void take_digests(struct vtkp_h5_unit *unit)
 static int check_unit(const struct vtkp_h5_layout *layout, const struct vtkp_h5_unit *unit)
 {
     struct vtkp_error *error = layout->call.error;
+    struct vtkp_script_cursor declarations = vtkp_recall(layout->step.history, unit->steps);
+    const struct vtkp_kind *kind = vtkp_find_kind(vtkp_take_string(&declarations));
+    if (kind && kind != unit->kind)
+        return VTKP_REFUSE(error,
+                           "the steps before have another kind of dataset, %s instead of %s, and a "
+                           "series cannot change that",
+                           kind->name, unit->kind->name);
     if (vtkp_is_grid_unit(unit) &&
         (unit->is_new ? layout->step.number > 0 : unit->piece_count == 0))
         return VTKP_REFUSE(error, "a grid in VTKHDF must have its pieces at every step");
     if (!unit->is_new && !vtkp_is_same_digest(unit->state.frame, unit->earlier.frame))
-        return VTKP_REFUSE(error, "the steps before have another kind, extent, origin or spacing, "
-                                  "and VTKHDF cannot change those, unlike a .pvd");
+        return VTKP_REFUSE(error, "the steps before have another extent, origin, spacing or "
+                                  "direction, and VTKHDF cannot change those, unlike a .pvd");
     /* A new array is refused later, when it is placed, so that the message can name it. */
     if (!unit->is_new && unit->state.named_arrays < unit->earlier.named_arrays)
         return VTKP_REFUSE(error, "it lacks an array of the steps before; " IN_ALL_STEPS);
@@ -283,8 +329,10 @@ static int place_array(const struct vtkp_h5_layout *layout, struct vtkp_h5_array
     const struct vtkp_digest digest =
         is_known ? array->findings.digest : (struct vtkp_digest){ { 1, 1 } };
     placement->is_new = is_new;
+    /* VTK 9.7 makes the boxes of AMR anew at each step, and can leave out an array whose rows are
+     * those that it has read last. So every step of AMR gets rows of its own. */
     placement->is_reused =
-        !is_new &&
+        !is_new && !layout->is_amr &&
         (vtkp_describes_cells(array) ? array->unit->reuses_cells
                                      : is_known && vtkp_is_same_digest(digest, placement->digest));
     placement->digest = digest;
@@ -295,12 +343,7 @@ static int place_array(const struct vtkp_h5_layout *layout, struct vtkp_h5_array
 
 static int place_all(struct vtkp_h5_layout *layout, struct vtkp_buffer *placements)
 {
-    struct vtkp_digest tree;
-    if (vtkp_recall_words(layout->step.history, VTKP_H5_TREE_NOTE, &tree, sizeof tree) &&
-        !vtkp_is_same_digest(tree, vtkp_digest_of_tree(layout)))
-        return VTKP_REFUSE(layout->call.error,
-                           "the steps before have other blocks or levels, and VTKHDF cannot change "
-                           "those; give every step all of them, if need be without pieces");
+    VTKP_TRY(check_tree(layout));
     for (int64_t i = 0; !layout->has_placed_units && i < layout->unit_count; i++)
         VTKP_TRY(
             vtkp_blame_h5_unit(layout, place_unit(layout, &layout->units[i]), &layout->units[i]));

@@ -13,7 +13,7 @@
 /* ---- The anchor ---- */
 
 /* The signature follows the superblock. Its last byte is the version of the log's format. */
-static const uint8_t signature[16] = "vtkpress steps\0\1";
+static const uint8_t signature[16] = VTKP_H5_SERIES_MARK "\0\1";
 
 enum {
     ANCHOR_WORDS = VTKP_H5_SUPERBLOCK + sizeof signature,

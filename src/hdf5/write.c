@@ -26,6 +26,7 @@ static int write_file(const struct vtkp_bundle *bundle, struct vtkp_h5_output *o
 {
     vtkp_context *context = bundle->context;
     VTKP_TRY(vtkp_check_extension(path, "", "vtkhdf", &context->error));
+    VTKP_TRY(vtkp_check_no_open_series(&bundle->call, path));
     VTKP_TRY(vtkp_begin_h5_output(output, bundle, vtkp_single_rank(&context->error), NULL));
     VTKP_TRY(vtkp_wait(context));
     VTKP_TRY(vtkp_plan_h5_output(output));
@@ -39,6 +40,8 @@ static int write_file(const struct vtkp_bundle *bundle, struct vtkp_h5_output *o
     struct vtkp_sink sink = vtkp_open_sink(&bundle->call, vtkp_file_target(&file, sync), 0);
     int status = vtkp_close_sink(&sink, write_to_sink(context, output, &driver, path, &sink));
     vtkp_free_driver(&driver);
+    if (status == VTKP_OK) /* A series may have begun in the meantime. */
+        status = vtkp_check_no_open_series(&bundle->call, path);
     return vtkp_file_finish(&file, status, sync);
 }
 

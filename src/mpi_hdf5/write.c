@@ -11,12 +11,19 @@ struct shared_write {
     struct vtkp_shared_file file;
 };
 
+static int check_no_open_series(const struct vtkp_group *group, const char *path)
+{
+    return group->rank == 0 ? vtkp_check_no_open_series(&group->call, path) : VTKP_OK;
+}
+
 static int write_file(struct shared_write *write, const vtkp_dataset *dataset, const char *path)
 {
     const struct vtkp_group *group = &write->group;
     VTKP_TRY(vtkp_open_shared_bundle(group, &write->bundle, dataset, path));
+    VTKP_TRY(vtkp_agree(group, check_no_open_series(group, path)));
     VTKP_TRY(vtkp_prepare_shared_hdf5(group, &write->output, &write->bundle, NULL));
-    return vtkp_fill_shared_hdf5(group, &write->output, &write->file, path);
+    VTKP_TRY(vtkp_fill_shared_hdf5(group, &write->output, &write->file, path));
+    return check_no_open_series(group, path); /* A series may have begun in the meantime. */
 }
 
 int vtkp_mpi_hdf5_write(vtkp_context *context, MPI_Comm comm, const vtkp_dataset *piece,

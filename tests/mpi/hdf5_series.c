@@ -89,6 +89,21 @@ TEST(a_step_that_does_not_fit_is_refused_on_all_ranks)
     assert_int_equal(count_steps(), 1);
 }
 
-RUN_TOGETHER(TOGETHER(any_system_call_of_any_rank_may_fail),
+TEST(no_write_replaces_a_running_series)
+{
+    vtkp_mpi_series *series;
+    const vtkp_dataset *piece = noisy_piece(3, "p");
+    ASSERT_OK(vtkp_mpi_hdf5_series_create(context, WORLD, "run.vtkhdf", &series));
+    ASSERT_OK(vtkp_mpi_series_write(series, piece, 0));
+    ASSERT_FAILS(unanimous(vtkp_mpi_hdf5_write(context, WORLD, piece, "run.vtkhdf")), VTKP_ERROR_IO,
+                 "another writer has this series open");
+    ASSERT_OK(vtkp_mpi_series_write(series, piece, 1));
+    ASSERT_OK(vtkp_mpi_series_close(series));
+    assert_int_equal(count_steps(), 2);
+    ASSERT_OK(vtkp_mpi_hdf5_write(context, WORLD, piece, "run.vtkhdf"));
+}
+
+RUN_TOGETHER(TOGETHER(no_write_replaces_a_running_series),
+             TOGETHER(any_system_call_of_any_rank_may_fail),
              TOGETHER(any_allocation_of_any_rank_may_fail),
              TOGETHER(a_step_that_does_not_fit_is_refused_on_all_ranks))

@@ -3,6 +3,7 @@
 Each line of its input names a folder. There, `job` lists files as JSON, and `out` gets what the
 reader made of each, pickled without NumPy's classes, which differ between versions. Loading a
 reader takes up to seconds, so that is done once, and each job runs in a fresh fork."""
+import functools
 import importlib
 import json
 import os
@@ -217,7 +218,8 @@ def run_job(reader, folder):
     if job["by steps"]:
         import dump_steps
 
-        read, other = dump_steps.read_with_vtk, other and dump_steps.read_with_h5py
+        read = functools.partial(dump_steps.read_with_vtk, keeps_defaults=job["keeps defaults"])
+        other = other and dump_steps.read_with_h5py
     results = [other(path) if other else with_complaints(read, path) for path in job["paths"]]
     with open(f"{folder}/out", "wb") as file:
         pickle.dump(results, file, protocol=4)

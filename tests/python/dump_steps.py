@@ -63,14 +63,15 @@ def describe(data):
     return found
 
 
-def read_with_vtk(path):
+def read_with_vtk(path, keeps_defaults=False):
     """Goes forwards in time, and then backwards with the same reader."""
     from vtkmodules.vtkCommonCore import vtkVersion
     from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline as Pipeline
     from vtkmodules.vtkIOHDF import vtkHDFReader
 
     reader = vtkHDFReader()
-    if vtkVersion.GetVTKMinorVersion() == 7:  # its cache shows stale values, whoever wrote the file
+    # The cache of VTK 9.7 has faults that no writer can avoid, which docs/hdf5.md lists.
+    if vtkVersion.GetVTKMinorVersion() == 7 and not keeps_defaults:
         reader.SetUseCache(False)
     reader.SetFileName(path)
     reader.UpdateInformation()

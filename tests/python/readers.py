@@ -56,12 +56,13 @@ def process_of(reader, plugins):
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=variables)
 
 
-def read(reader, paths, may_complain=False, by_steps=False):
-    """`by_steps` gives what dump_steps.py makes of VTKHDF files."""
+def read(reader, paths, may_complain=False, by_steps=False, keeps_defaults=False):
+    """`by_steps` gives what dump_steps.py makes of VTKHDF files, and `keeps_defaults` then leaves
+    the cache of VTK 9.7 on."""
     process = process_of(reader, os.environ.get("HDF5_PLUGIN_PATH"))
     with tempfile.TemporaryDirectory() as folder:
         job = {"cwd": os.getcwd(), "paths": [str(path) for path in paths], "by steps": by_steps}
-        Path(folder, "job").write_text(json.dumps(job))
+        Path(folder, "job").write_text(json.dumps({**job, "keeps defaults": keeps_defaults}))
         os.write(process.stdin.fileno(), f"{folder}\n".encode())
         status = next((line for line in process.stdout if line.startswith(b"status ")), None)
         assert status, f"{reader} has ended"

@@ -107,17 +107,17 @@ def make_solids(lib, piece):
     return dataset
 
 
-def surface(count, step, seed):
-    """Each kind of cell is missing at some steps."""
+def surface(count, step, seed, changes):
+    """If it changes, each kind of cell is missing at some steps."""
     kinds = [(1, 1), (4, 3), (7, 5), (6, 4)]
     cells = [
         [kind, [(i + 2 * node) % (count + 9) for node in range(nodes)]]
         for number, (kind, nodes) in enumerate(kinds)
-        for i in range(count * ((number + step) % 3 > 0))
+        for i in range(count * ((number + step * changes) % 3 > 0))
     ]
     points = (count + 9) * (count > 0)
     return {
-        "points": noise("float64", points, 3, seed=seed + 9 * step),
+        "points": noise("float64", points, 3, seed=seed + 9 * step * changes),
         "cells": cells,
         **arrays_of(points, len(cells), step, seed),
     }
@@ -148,9 +148,10 @@ def solid_run(counts, moves=False, first_faces=len(TIMES)):
     return at
 
 
-def surface_run(counts):
+def surface_run(counts, changes=True):
     def at(writer, step):
-        pieces = [surface(count, step, i) for i, count in enumerate(counts[step % len(counts)])]
+        own = counts[step % len(counts)]
+        pieces = [surface(count, step, i, changes) for i, count in enumerate(own)]
         return mesh(writer, pieces, make_surface, step)
 
     return at
@@ -244,15 +245,17 @@ def blocks_run(**blocks):
     return at
 
 
-def amr_run(depth):
-    """The finer boxes move, and the finest are there only at some steps."""
+def amr_run(depth, changes=True):
+    """If it changes, the finer boxes move, and the finest are there only at some steps. Otherwise
+    the levels have two boxes, one and none."""
 
     def at(writer, step):
         lib, spacings = writer.lib, np.array([SPACING, SPACING / 2, SPACING / 8])
+        age = step * changes
         boxes = [
             [([0, 0, 0], [4, 6, 3]), ([4, 0, 0], [3, 6, 3])],
-            [([2 * (step // 2), 2, 0], [4, 4, 2]), ([8, 6, 2 * depth], [2, 4, 2])][: 1 + step % 2],
-            [([32, 24, 8 * depth], [8, 4, 4])] * (step % 2),
+            [([2 * (age // 2), 2, 0], [4, 4, 2]), ([8, 6, 2 * depth], [2, 4, 2])][: 1 + age % 2],
+            [([32, 24, 8 * depth], [8, 4, 4])] * (age % 2),
         ]
         whole, levels = lib.amr_create(ORIGIN, 3, spacings), []
         for level, (spacing, own) in enumerate(zip(spacings, boxes)):
@@ -307,6 +310,8 @@ RUNS = {
     ),
     "amr": (amr_run(1), 4, "2.3"),
     "flat amr": (amr_run(0), 4, "2.3"),
+    "fixed amr": (amr_run(1, changes=False), 4, "2.3"),
+    "fixed surface": (surface_run([[6, 2]], changes=False), 3, "2.0"),
 }
 
 

@@ -9,7 +9,7 @@ from binding import need_function
 from environment import BUILD, COMMAND, run
 from models import library
 from readers import assert_has, read
-from runs import RUNS, TIMES, Writer, expectation
+from runs import RUNS, TIMES, Writer, expectation, write_run
 
 h5py = pytest.importorskip("h5py")
 
@@ -58,6 +58,16 @@ def test_amr_stays_amr(tmp_path):
         assert_has(found, expected[path], path.name)
     with h5py.File(step.with_suffix(".vtkhdf")) as file:
         assert file["VTKHDF/FieldData/TimeValue"][0] == TIMES[1]
+
+
+def test_a_solver_continues_converted_amr_with_a_level_that_it_has_not_used(tmp_path):
+    index, path = tmp_path / "a.pvd", tmp_path / "a.vtkhdf"
+    write_index("fixed amr", index)
+    run(COMMAND, "convert", index, path)
+    write_run(Writer(library("")), "fixed amr", path, steps=range(3, 5), restarts=True)
+    found = read("current-vtk", [path], by_steps=True, keeps_defaults=True)[0]
+    expected = expectation("fixed amr")
+    assert_has(found, {"times": TIMES, "steps": expected, "backwards": expected})
 
 
 def test_amr_that_vtk_could_not_read_becomes_a_multiblock_with_a_note(tmp_path):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from binding import Failure, need_function
-from environment import PLUGINS, READERS
+from environment import COMMAND, PLUGINS, READERS, run
 from models import library
 from readers import assert_has, read
 from runs import RUNS, TIMES, Writer, expectation, launch, noise, solid_run, write_run
@@ -60,6 +60,42 @@ def written_alone(tmp_path_factory):
 @pytest.mark.parametrize("reader", READER_VERSIONS)
 def test_every_kind_reads_back_forwards_and_backwards(written_alone, reader):
     assert_steps(reader, written_alone)
+
+
+def without_fields_of_blocks(found):
+    if "blocks" not in found:
+        return found
+    blocks = [[name, dict(without_fields_of_blocks(block))] for name, block in found["blocks"]]
+    for _, block in blocks:
+        block.pop("field", None)
+    return {"blocks": blocks}
+
+
+def steps_that_the_cache_spoils(name):
+    """VTK 9.7 gets these wrong on the way back, whoever wrote the file; see docs/hdf5.md."""
+    if any(kind in name for kind in ["image", "rectilinear", "structured", "blocks"]):
+        return {0}  # A grid at the step that was read first.
+    # A piece, or the only box of a level, that has been missing since it was last read.
+    pieces = {"changing mesh": {2}, "later polyhedra": {2}, "changing surface": {2}}
+    return {**pieces, "amr": {3}, "flat amr": {3}}.get(name, set())
+
+
+@pytest.mark.parametrize("reader", [reader for reader in READER_VERSIONS if reader != "h5py"])
+def test_a_reader_with_its_default_cache_keeps_what_stays_the_same(written_alone, reader):
+    files = {
+        name: path
+        for path, (name, steps) in written_alone.items()
+        if steps == ALL_STEPS and RUNS[name][1] <= READER_VERSIONS[reader]
+    }
+    results = read(reader, list(files.values()), by_steps=True, keeps_defaults=True)
+    has_cache = READER_VERSIONS[reader] == 7
+    for name, found in zip(files, results):
+        for step, expected in enumerate(expectation(name)):
+            # That cache also confuses the blocks' field arrays, since they have the same names.
+            expected = without_fields_of_blocks(expected) if has_cache else expected
+            assert_has(found["steps"][step], expected, f"{name} at {step}")
+            if not has_cache or step not in steps_that_the_cache_spoils(name):
+                assert_has(found["backwards"][step], expected, f"{name}, back at {step}")
 
 
 @pytest.fixture(scope="module", params=[1, 2, 3, 8])
@@ -188,9 +224,9 @@ def test_a_step_that_does_not_fit_is_refused_and_the_series_goes_on(tmp_path):
         (image(p="float32", q="int8"), "'q': the steps before lack it"),
         (lib.image_create([3, 2, 1], None, None), "lacks an array of the steps before"),
         (image(p="float64"), "'p': the steps before have it as 1 x Float32"),
-        (image((2, 3, 1)), "another kind, extent, origin or spacing"),
-        (image(origin=[1, 0, 0]), "another kind, extent, origin or spacing"),
-        (solid_run([[1]])(Writer(lib), 0)[0], "another kind"),
+        (image((2, 3, 1)), "another extent, origin, spacing or direction.*unlike a .pvd"),
+        (image(origin=[1, 0, 0]), "another extent, origin, spacing or direction"),
+        (solid_run([[1]])(Writer(lib), 0)[0], "ImageData instead of UnstructuredGrid, and a ser"),
         (lib.pieces_create(), "its pieces at every step"),
         (lib.multiblock_create(), "other blocks or levels"),
     ]:
@@ -207,6 +243,61 @@ def test_a_step_that_does_not_fit_is_refused_and_the_series_goes_on(tmp_path):
     step = {"parts": [{"point": {"p": noise("float32", 6)}}]}
     found = read("current-vtk", [tmp_path / "a.vtkhdf"], by_steps=True)[0]
     assert_has(found, {"times": [0, 1], "steps": [step, step]})
+
+
+@pytest.mark.parametrize("reader", READER_VERSIONS)
+def test_amr_gains_levels_but_drops_none(tmp_path, reader):
+    """Each step has a number of levels, of which some have a box."""
+    lib, path = library(""), tmp_path / "a.vtkhdf"
+    steps = [(1, 1), (2, 2), (3, 2), (3, 2), (5, 4), (5, 5)]
+
+    def amr(step, levels, used, coarsest=1.0):
+        spacings = np.repeat(coarsest / 2.0 ** np.arange(levels), 3).reshape(-1, 3)
+        whole = lib.amr_create([0, 0, 0], levels, spacings)
+        for level in range(used):
+            box = lib.image_create([3, 3, 3], None, spacings[level])
+            lib.add_cell_array(box, "p", noise("float32", 8, seed=9 * step + level))
+            lib.amr_add(whole, level, box)
+        return whole
+
+    series = lib.hdf5_series_create(path)
+    for step, counts in enumerate([*steps[:3], (6, 6)]):
+        lib.series_write(series, amr(step, *counts), step)
+    lib.series_close(series)
+    series = lib.hdf5_series_restart(path, 3)
+    with pytest.raises(Failure, match="before have 3 levels and this one has 2"):
+        lib.series_write(series, amr(3, 2, 2), 3)
+    with pytest.raises(Failure, match="another origin or spacing"):
+        lib.series_write(series, amr(3, 4, 2, coarsest=2.0), 3)
+    for step in range(3, len(steps)):
+        lib.series_write(series, amr(step, *steps[step]), step)
+    lib.series_close(series)
+    found = read(reader, [path], by_steps=True)[0]["steps"]
+    for step, (_, used) in enumerate(steps):
+        boxes = [[{"cell": {"p": noise("float32", 8, seed=9 * step + k)}}] for k in range(used)]
+        assert_has(found[step], {"levels": boxes + [[]] * (5 - used)}, f"step {step}")
+
+
+def test_no_write_replaces_a_running_series(tmp_path):
+    writer, path, link = Writer(library("")), tmp_path / "a.vtkhdf", tmp_path / "link.vtkhdf"
+    lib, at, lock = writer.lib, RUNS["image"][0], tmp_path / ".vtkpress-a.vtkhdf.lock"
+    link.symlink_to(path)
+    (tmp_path / "a.raw").write_bytes(bytes(8))
+    pack = [COMMAND, "pack", tmp_path / "a.raw", path, "--type=u8", "--dims=2,2,2"]
+    series = lib.hdf5_series_create(path)
+    for step, name in enumerate([path, link]):
+        lib.series_write(series, at(writer, step)[0], TIMES[step])
+        with pytest.raises(Failure, match="another writer has this series open"):
+            lib.hdf5_write(at(writer, 4)[0], name)
+    assert b"another writer has this series open" in run(*pack, status=1).stderr
+    lib.series_write(series, at(writer, 2)[0], TIMES[2])
+    lib.series_close(series)
+    assert_steps("h5py", {path: ("image", range(3))})
+    # Neither what a killed series has left is in the way, nor anything else of that name.
+    for step, make in enumerate([lock.touch, lock.mkdir]):
+        make()
+        write_run(writer, "image", path, steps=step)
+        assert_steps("h5py", {path: ("image", step)})
 
 
 @pytest.mark.parametrize("reader", READER_VERSIONS)

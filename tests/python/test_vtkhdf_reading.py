@@ -11,6 +11,7 @@ import pytest
 from binding import CONSTANTS, LIBRARY, Failure, Library, View, need_function
 from environment import COMMAND, CORPUS, ROOT, run
 from readers import assert_has, interpreter_of, with_arrays
+from runs import Writer, write_run
 
 interpreter_of("h5py")
 import h5py  # noqa: E402
@@ -423,3 +424,34 @@ def test_a_block_without_a_type_is_empty_although_it_has_steps(tmp_path):
     step = {"blocks": [["a", 0, {"pieces": [{}]}], ["b", 0, None]]}
     found = read(by_hand.write(tmp_path / "a.vtkhdf", blocks))
     assert_has(found, {"steps": [[0, step], [0.25, step]]})
+
+
+def add_stored_bytes(lib, reader, totals):
+    for array in range(query(reader, "ARRAY_COUNT")):
+        name = query(reader, "ARRAY_NAME", array)
+        totals[name] = totals.get(name, 0) + query(reader, "ARRAY_STORED_BYTES", array)
+    has_parts = query(reader, "KIND") in ("Collection", "vtkOverlappingAMR")
+    for part in range(query(reader, "PART_COUNT") * has_parts):
+        if query(reader, "PART_FILE", part):
+            add_stored_bytes(lib, lib.reader_open_part(reader, part), totals)
+    call("reader_close", None, reader)
+    return totals
+
+
+@pytest.mark.parametrize("options", ["", "block-size=200"])
+@pytest.mark.parametrize("name", ["moving points", "changing surface", "rectilinear", "amr"])
+def test_the_stored_sizes_of_small_steps_add_up_to_those_in_hdf5(tmp_path, name, options):
+    """The rows between the steps are unused, and must not get a part of the bytes."""
+    lib, path, expected = library(options), tmp_path / "a.vtkhdf", {}
+    write_run(Writer(lib), name, path)
+
+    def add(path, item):
+        key = path.rpartition("/")[2].replace("Points", "points")
+        if key in ("velocity", "pressure", "probes", "points") and "Steps" not in path:
+            expected[key] = expected.get(key, 0) + item.id.get_storage_size()
+
+    with h5py.File(path) as file:
+        file.visititems(add)
+    totals = add_stored_bytes(lib, lib.reader_open(path), {})
+    assert len(expected) >= 2
+    assert {key: totals[key] for key in expected} == pytest.approx(expected, rel=0.03)

@@ -59,6 +59,8 @@ static void add_level(const struct vtkp_h5_leaf *leaf, const char *name)
     vtkp_h5_add_inner_part(
         session, leaf->file,
         (struct vtkp_part){ .name = name, .time = (double)NAN, .spacing = spacing }, NULL);
+    int64_t *totals = vtkp_h5_need(session, vtkp_arena_take(&leaf->file->arena, sizeof node.first));
+    node.totals = totals;
     for (; node.box < node.boxes && vtkp_h5_ok(session); node.box++) {
         int64_t tuples[2];
         read_box(session, boxes, first + node.box, node.extent, tuples);
@@ -67,6 +69,8 @@ static void add_level(const struct vtkp_h5_leaf *leaf, const char *name)
         for (int place = VTKP_POINT_DATA; vtkp_h5_ok(session) && place <= VTKP_CELL_DATA; place++)
             node.first[place] = VTKP_MIN(node.first[place] + tuples[place], VTKP_LARGEST_ARRAY);
     }
+    if (totals)
+        memcpy(totals, node.first, sizeof node.first);
 }
 
 void vtkp_h5_describe_amr(const struct vtkp_h5_leaf *leaf)
@@ -105,6 +109,8 @@ void vtkp_h5_describe_amr_box(const struct vtkp_h5_leaf *leaf, const struct vtkp
         for (; array && array->dataset; array++) {
             const bool is_field = place == VTKP_FIELD_DATA;
             const int64_t rows = is_field ? array->dataset->lengths[0] / node->boxes : tuples;
+            if (!is_field)
+                vtkp_h5_note_step_rows(&level, array, node->totals[place]);
             array->next_row += is_field ? node->box * rows : node->first[place];
             array->is_repeated = false;
             struct vtkp_h5_share *share =

@@ -104,6 +104,19 @@ static void add_source(struct vtkp_h5_session *session, const struct vtkp_h5_sla
     dataset->latest_row = row;
 }
 
+/* Where steps leave gaps, a step takes whole chunks however few rows it has. So the dataset's bytes
+ * are dealt out to the steps by chunks, and only within the step by rows. */
+static int64_t size_among_gaps(const struct vtkp_h5_share *share)
+{
+    const struct vtkp_h5_dataset *dataset = share->slab.dataset;
+    const int64_t chunk = dataset->chunk[0], rows = dataset->lengths[0],
+                  begin = share->step_rows->begin, end = VTKP_MIN(share->step_rows->end, rows);
+    const int64_t chunks = vtkp_divide_up(end, chunk) - begin / chunk;
+    const double size_of_step =
+        (double)dataset->stored_size * (double)chunks / (double)vtkp_divide_up(rows, chunk);
+    return (int64_t)(size_of_step * (double)share->slab.high[VTKP_H5_X] / (double)(end - begin));
+}
+
 struct listing {
     const struct vtkp_h5_slab *share;
     int64_t work;
@@ -161,6 +174,8 @@ static void open_tiled(struct vtkp_h5_session *session, const struct vtkp_h5_sha
         vtkp_h5_expand_tile
     };
     memcpy(stored->held.bytes, &tiled, sizeof tiled);
+    if (share->step_rows && slab->dataset->layout == H5D_CHUNKED && vtkp_h5_ok(session))
+        stored->length = size_among_gaps(share);
     stored->block_size = survey.layer * unit;
     stored->load = NULL;
 }

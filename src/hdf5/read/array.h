@@ -8,6 +8,8 @@
 struct vtkp_h5_share {
     struct vtkp_h5_slab slab; /* Its box starts at 0, and may reach outside a damaged dataset. */
     const char *fault;        /* It says why the dataset's shape does not fit the piece. */
+    /* In a file with gaps, these are the rows of all pieces of the step. It may be NULL. */
+    const struct vtkp_interval *step_rows;
     bool is_flattened;
     bool follows_zero; /* They are offsets, so the value before them must be 0. */
 };

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/words.h"
+#include "hdf5/driver.h"
 #include "hdf5/filters.h"
 #include "hdf5/names.h"
 #include "hdf5/read/groups.h"
@@ -132,6 +133,18 @@ static int describe_node(struct vtkp_h5_session *session, struct vtkp_input_file
     return vtkp_h5_end(session);
 }
 
+/* Only the series of vtkpress are known to leave gaps. */
+static int look_for_gaps(struct vtkp_h5_file *h5, struct vtkp_error *error)
+{
+    uint8_t mark[sizeof VTKP_H5_SERIES_MARK];
+    if (h5->top->input.size < VTKP_H5_HEAD)
+        return VTKP_OK;
+    VTKP_TRY(vtkp_input_status(
+        vtkp_read_input(&h5->top->input, VTKP_H5_SUPERBLOCK, sizeof mark, mark), error));
+    h5->has_gaps = memcmp(mark, VTKP_H5_SERIES_MARK, sizeof mark) == 0;
+    return VTKP_OK;
+}
+
 static int describe(const struct vtkp_call *call, struct vtkp_input_file *file)
 {
     struct vtkp_h5_file *h5 = file->state = vtkp_arena_take(&file->arena, sizeof *h5);
@@ -140,6 +153,7 @@ static int describe(const struct vtkp_call *call, struct vtkp_input_file *file)
     *h5 = (struct vtkp_h5_file){ file, H5I_INVALID_HID, .arena.allocator = call->allocator,
                                  .budget.disk_size = file->input.size,
                                  .outline.allocator = call->allocator };
+    VTKP_TRY(look_for_gaps(h5, call->error));
     struct vtkp_h5_session session = vtkp_h5_begin(call, h5);
     vtkp_h5_try(&session, vtkp_h5_register_delta());
     /* HDF5 tells files in memory apart by their names, and wants none that exists. */

@@ -165,6 +165,7 @@ struct vtkp_h5_share *vtkp_h5_declare(const struct vtkp_h5_leaf *leaf, struct vt
     if (!declaration || !share)
         return NULL;
     share->slab = *slab;
+    share->step_rows = array->step_rows;
     *declaration = (struct vtkp_declaration){ declaration->number,
                                               dataset->type,
                                               VTKP_MAX(slab->high[VTKP_H5_COMPONENT], 1),
@@ -198,12 +199,26 @@ static struct vtkp_h5_share *declare_list(const struct vtkp_h5_leaf *leaf, struc
     return share;
 }
 
+void vtkp_h5_note_step_rows(const struct vtkp_h5_leaf *leaf, struct vtkp_h5_leaf_array *array,
+                            int64_t rows)
+{
+    if (!array->step_rows && leaf->session->file->has_gaps) {
+        array->step_rows = vtkp_h5_need(
+            leaf->session, vtkp_arena_take(&leaf->file->arena, sizeof *array->step_rows));
+        if (array->step_rows)
+            *array->step_rows = (struct vtkp_interval){ array->next_row, array->next_row };
+    }
+    if (array->step_rows)
+        array->step_rows->end = VTKP_MAX(array->step_rows->end, array->next_row + rows);
+}
+
 struct vtkp_h5_share *vtkp_h5_declare_rows(const struct vtkp_h5_leaf *leaf, struct vtkp_part *part,
                                            struct vtkp_h5_leaf_array *array, int64_t rows)
 {
     if (!array->dataset)
         return NULL;
     const struct vtkp_h5_slab slab = rows_of(array->dataset, array->next_row, rows);
+    vtkp_h5_note_step_rows(leaf, array, rows);
     array->next_row = VTKP_MIN(array->next_row + rows, VTKP_LARGEST_ARRAY);
     return declare_list(leaf, part, array, &slab);
 }
@@ -226,6 +241,7 @@ void vtkp_h5_declare_fields(const struct vtkp_h5_leaf *leaf)
                           tuples = vtkp_h5_step_entry(leaf, sizes, 1,
                                                       leaf->step_count > 1 ? 1 : lengths[0]);
             slab.high[VTKP_H5_X] = tuples;
+            vtkp_h5_note_step_rows(leaf, array, tuples);
             if (components > 0 && array->dataset->axes > 1)
                 slab.high[VTKP_H5_COMPONENT] = components;
             /* The sizes may differ where the offsets do not. */

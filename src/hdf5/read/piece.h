@@ -9,9 +9,10 @@ struct vtkp_h5_node {
     const char *group;
     int64_t step; /* It is VTKP_UNKNOWN for a file without steps, or for all of them. */
     /* The rest is for a box of AMR, and `level` is NULL otherwise. `first` counts the points and
-     * the cells of the boxes before it. */
+     * the cells of the boxes before it, and `totals` those of the whole level. */
     const char *level;
     int64_t box, boxes, first[2], extent[6];
+    const int64_t *totals;
 };
 
 struct vtkp_h5_leaf {
@@ -30,7 +31,8 @@ struct vtkp_h5_leaf_array {
     int place;
     const char *name;
     unsigned roles;
-    int64_t next_row; /* The next piece starts here. */
+    int64_t next_row;                /* The next piece starts here. */
+    struct vtkp_interval *step_rows; /* The shares of its pieces point to it. */
     /* `follows_step` says that the step before was the last to use the dataset, and `is_repeated`
      * that it also used the same rows. */
     bool follows_step, is_repeated;
@@ -51,6 +53,11 @@ struct vtkp_h5_leaf_array vtkp_h5_geometry(const struct vtkp_h5_leaf *leaf, cons
  * `usual_row`. */
 struct vtkp_h5_leaf_array *vtkp_h5_list_arrays(const struct vtkp_h5_leaf *leaf, const char *holder,
                                                int place, int64_t usual_row);
+
+/* Says that the step has at least so many rows of the array, from its next on. It is needed only if
+ * not all pieces of the step are declared together. */
+void vtkp_h5_note_step_rows(const struct vtkp_h5_leaf *leaf, struct vtkp_h5_leaf_array *array,
+                            int64_t rows);
 
 /* Both return the declaration's share, or NULL. The second takes the array's next rows. */
 struct vtkp_h5_share *vtkp_h5_declare(const struct vtkp_h5_leaf *leaf, struct vtkp_part *part,

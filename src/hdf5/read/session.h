@@ -15,6 +15,7 @@ enum vtkp_h5_record_kind { VTKP_H5_DATASET, VTKP_H5_NAMES };
 struct vtkp_h5_file {
     const struct vtkp_input_file *top; /* It owns this struct. */
     hid_t id;
+    bool has_gaps; /* Each step starts a new chunk, and the rest of its last one is unused. */
     struct vtkp_arena arena;
     struct vtkp_map records;
     struct vtkp_budget budget; /* The records are charged to it. */
