@@ -430,11 +430,11 @@ def add_stored_bytes(lib, reader, totals):
     for array in range(query(reader, "ARRAY_COUNT")):
         name = query(reader, "ARRAY_NAME", array)
         totals[name] = totals.get(name, 0) + query(reader, "ARRAY_STORED_BYTES", array)
-    has_parts = query(reader, "KIND") in ("Collection", "vtkOverlappingAMR")
+    has_parts = query(reader, "KIND") in ("Collection", "vtkMultiBlockDataSet")
     for part in range(query(reader, "PART_COUNT") * has_parts):
         if query(reader, "PART_FILE", part):
             add_stored_bytes(lib, lib.reader_open_part(reader, part), totals)
-    call("reader_close", None, reader)
+    lib.close(reader)
     return totals
 
 
