@@ -5,7 +5,7 @@ need_test_packages() {
     need_packages gcc g++ libc6-dev make cmake pkg-config locales zlib1g-dev libdeflate-dev \
         liblz4-dev liblzma-dev libexpat1-dev libisal-dev libzfp-dev libcmocka-dev python3-pytest \
         python3-numpy python3-vtk9 python3-meshio python3-h5py libopenmpi-dev openmpi-bin \
-        libhdf5-openmpi-dev libhdf5-dev hdf5-tools gfortran git groff-base \
+        libhdf5-openmpi-dev libhdf5-dev hdf5-tools gfortran git groff-base time \
         hdf5-filter-plugin-zfp-serial python3-mpi4py python3-matplotlib
 }
 

@@ -93,7 +93,7 @@ def test_any_shape_reads_back_and_a_loaded_plugin_changes_no_byte(tmp_path):
     run(
         *"cc -shared -fPIC -std=c11 -DVTKP_HAVE_ZFP=1 -o lib/libvtkpress.so".split(),
         *(f"-I{ROOT / folder}" for folder in ["include", "src"]),
-        *(ROOT / "src/hdf5").glob("*.c"),
+        *(ROOT / "src/hdf5").rglob("*.c"),
         f"-Wl,--whole-archive,{BUILD / 'lib/libvtkpress.a'},--no-whole-archive",
         *re.findall(r" (-l\w+)", (BUILD / "vtkpress-static.pc").read_text()),
         "-lzfp",
