@@ -100,7 +100,8 @@ bool start_case(const char *options)
         { "codec=zlib", zlibVersion(), "1.2.13" },
         { "codec=libdeflate", LIBDEFLATE_VERSION_STRING, "1.14" },
         { "codec=auto", LIBDEFLATE_VERSION_STRING, "1.14" },
-        { "codec=lz4", LZ4_versionString(), "1.9.4" },
+        /* LZ4 finds other matches on a big-endian processor. */
+        { "codec=lz4", VTKP_BIG_ENDIAN ? "big-endian" : LZ4_versionString(), "1.9.4" },
         { "codec=lzma", lzma_version_string(), "5.4.1" },
     };
     for (size_t i = 0; i < VTKP_COUNT_OF(libraries); i++)

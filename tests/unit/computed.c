@@ -18,8 +18,10 @@ static struct bytes file_of(vtkp_dataset *dataset)
 
 static vtkp_dataset *scene_in_form(int scene, int form)
 {
+    /* For ARM and s390x, GCC 12 would put a literal into the stack slot of the caller's array. */
+    static const int64_t dims[3] = { 31, 20, 9 };
     return owned(scene == 0 ? mesh_in_form(context, form, 3500)
-                            : grid_in_form(context, form, DIMS(31, 20, 9)));
+                            : grid_in_form(context, form, dims));
 }
 
 static int64_t estimate_of(const vtkp_dataset *dataset, int place)
