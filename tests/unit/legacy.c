@@ -310,7 +310,27 @@ TEST(converting_a_folder_survives_each_failed_allocation_and_has_one_progress)
     assert_true(remove("run/run_0.vtu") == 0 && remove("run/run_1.vtu") == 0 && remove("run") == 0);
 }
 
-RUN_TESTS(LISTED(decimals_round_as_in_the_c_library_also_beside_ties),
+/* Stretches of nothing but numbers are jumped over, so a word must not pass for one there. */
+TEST(a_word_of_the_letters_in_numbers_is_refused_wherever_it_lies)
+{
+    enum { VALUES = 6000 };
+    static const char *const words[] = { "E+01", "e", "D5", "a", "ad", "An" };
+    static char text[2 * VALUES + 256];
+    for (size_t word = 0; word < VTKP_COUNT_OF(words); word++)
+        for (int place = 0; place < VALUES; place += VALUES / 7) {
+            int size = sprintf(
+                text, "# vtk DataFile Version 2.0\n\nASCII\nDATASET POLYDATA\nPOINTS %d float\n",
+                VALUES / 3);
+            for (int i = 0; i < VALUES; i++)
+                size += sprintf(text + size, "%s ", i == place ? words[word] : "1");
+            vtkp_reader *reader;
+            ASSERT_FAILS(vtkp_reader_open_memory(context, text, size, &reader), VTKP_ERROR_DATA,
+                         "but found");
+        }
+}
+
+RUN_TESTS(LISTED(a_word_of_the_letters_in_numbers_is_refused_wherever_it_lies),
+          LISTED(decimals_round_as_in_the_c_library_also_beside_ties),
           LISTED(numbers_read_however_a_runtime_spells_them),
           LISTED(any_range_of_an_ascii_array_has_its_values),
           LISTED(any_range_of_the_cells_has_its_values_in_both_layouts),

@@ -75,7 +75,10 @@ static struct vtkp_stretch count_stretch(const char *text)
             const uint8_t is_joined = (uint8_t)vtkp_is_sign(at[i]) & ends_number;
             words = (uint8_t)(words + ((follows_gap & !vtkp_is_gap(at[i])) | is_joined));
             lines = (uint8_t)(lines + (at[i] == '\n'));
-            doubts |= (uint8_t)(is_foreign(at[i]) |
+            /* The letters of exponents and of NaN's middle belong to numbers, but start none. */
+            const uint8_t starts_badly =
+                follows_gap & ((uint8_t)at[i] > '9') & ((at[i] | ' ') != 'n');
+            doubts |= (uint8_t)(is_foreign(at[i]) | starts_badly |
                                 (is_joined & (at[i + 2] != '.') & (at[i + 3] != '.')));
         }
         counts.words += words;
