@@ -3,7 +3,6 @@
 #ifndef VTKP_CONVERT_DRAFT_H
 #define VTKP_CONVERT_DRAFT_H
 
-#include "base/words.h"
 #include "read/reader.h"
 #include "read/xml/file.h"
 
@@ -22,12 +21,6 @@ struct vtkp_draft {
 VTKP_INLINE bool vtkp_is_xml(const vtkp_reader *reader)
 {
     return reader->file->backend == &vtkp_xml_backend;
-}
-
-VTKP_INLINE bool vtkp_is_amr_file(const vtkp_reader *reader)
-{
-    const char *type = reader->file->type_name;
-    return vtkp_find_word(VTKP_AMR_TYPES, type, strlen(type)) >= 0;
 }
 
 /* Opens a step or a block that lies inside the index's own file. */

@@ -11,6 +11,9 @@
  * itself. */
 enum vtkp_file_form { VTKP_SERIAL, VTKP_PARALLEL, VTKP_MULTIBLOCK, VTKP_COLLECTION };
 
+/* A file of these types reads as a multiblock, with a block for each level. */
+#define VTKP_AMR_TYPES "vtkOverlappingAMR|vtkNonOverlappingAMR|vtkHierarchicalBoxDataSet"
+
 enum { VTKP_UNKNOWN = -1, VTKP_CELL_LIST = VTKP_PLACES };
 
 /* What a file says about one array. */

@@ -5,6 +5,7 @@
 #ifndef VTKP_READ_READER_H
 #define VTKP_READ_READER_H
 
+#include "base/words.h"
 #include "context/context.h"
 #include "read/budget.h"
 #include "read/input_file.h"
@@ -95,6 +96,12 @@ VTKP_LIST_OF(struct vtkp_item, item, items)
 VTKP_INLINE bool vtkp_is_structured(const vtkp_reader *reader)
 {
     return reader->kind && reader->kind->flags & VTKP_HAS_EXTENT;
+}
+
+VTKP_INLINE bool vtkp_is_amr_file(const vtkp_reader *reader)
+{
+    const char *type = reader->file->type_name;
+    return vtkp_find_word(VTKP_AMR_TYPES, type, strlen(type)) >= 0;
 }
 
 VTKP_INLINE bool vtkp_needs_calling_thread(const vtkp_reader *reader)

@@ -32,6 +32,12 @@ VTKP_INLINE bool is_foreign(char c)
            ((c | ' ') != 'a');
 }
 
+/* NaN and Inf are the only numbers that start with a letter. */
+VTKP_INLINE bool may_begin_number(char c)
+{
+    return ((uint8_t)c <= '9') | ((c | ' ') == 'n') | ((c | ' ') == 'i');
+}
+
 /* Fortran prints an exponent that leaves no room for its letter as a sign and three digits. */
 static bool is_bare_exponent(const char *sign)
 {
@@ -76,8 +82,7 @@ static struct vtkp_stretch count_stretch(const char *text)
             words = (uint8_t)(words + ((follows_gap & !vtkp_is_gap(at[i])) | is_joined));
             lines = (uint8_t)(lines + (at[i] == '\n'));
             /* The letters of exponents and of NaN's middle belong to numbers, but start none. */
-            const uint8_t starts_badly =
-                follows_gap & ((uint8_t)at[i] > '9') & ((at[i] | ' ') != 'n');
+            const uint8_t starts_badly = follows_gap & !may_begin_number(at[i]);
             doubts |= (uint8_t)(is_foreign(at[i]) | starts_badly |
                                 (is_joined & (at[i + 2] != '.') & (at[i + 3] != '.')));
         }
@@ -136,12 +141,6 @@ int vtkp_index_words(const struct vtkp_call *call, struct vtkp_input_file *file,
     }
     index->stretches = stretches;
     return VTKP_OK;
-}
-
-/* NaN and Inf are the only numbers that start with a letter. */
-static bool may_begin_number(char c)
-{
-    return (uint8_t)c <= '9' || (c | ' ') == 'n' || (c | ' ') == 'i';
 }
 
 /* Moves `position` past `left` words, to the start of the next. It stops short at a keyword, and at

@@ -9,9 +9,6 @@
  * place. No reader then takes it for a dataset. */
 #define VTKP_UNFINISHED "Unfinished"
 
-/* A .vthb reads as a multiblock, with a block for each level. */
-#define VTKP_AMR_TYPES "vtkOverlappingAMR|vtkNonOverlappingAMR|vtkHierarchicalBoxDataSet"
-
 struct vtkp_xml_file {
     struct vtkp_xml_tree tree;
     const struct vtkp_node *root, *body; /* These are VTKFile, and the child that its type names. */
