@@ -1,10 +1,10 @@
 /* The solver's end of a stream: a series with a bounded queue of steps that are on their way. */
-#include "base/number.h"
 #include "base/process.h"
 #include "dataset/validate.h"
 #include "mpi/series.h"
 #include "mpi/stream/counts.h"
 #include "mpi/stream/transmit.h"
+#include "series/series.h"
 
 /* This many polls take only microseconds, and are too few to move a large step along. */
 enum { POLLS_FOR_RECEIPTS = 32 };
@@ -199,26 +199,12 @@ static int check_same_option(const struct vtkp_group *group, int key)
                              vtkp_option_info(key, VTKP_OPTION_NAME));
 }
 
-static int check_time(const struct vtkp_group *group, const struct sender *sender, double time)
-{
-    VTKP_TRY(vtkp_check_finite("the time", &time, 1, group->call.error));
-    const bool may_repeat =
-        vtkp_option(group->call.options, VTKP_OPT_SAME_TIME) == VTKP_SAME_TIME_REPLACE;
-    if (!sender->has_time || vtkp_is_before(sender->time, time) ||
-        (may_repeat && !vtkp_is_before(time, sender->time)))
-        return VTKP_OK;
-    char given[VTKP_NUMBER_CAPACITY], latest[VTKP_NUMBER_CAPACITY];
-    vtkp_format_real(given, time, false);
-    vtkp_format_real(latest, sender->time, false);
-    return VTKP_REFUSE(group->call.error, "the time %s is not after that of the latest step, %s",
-                       given, latest);
-}
-
 static int check_step(const struct vtkp_group *group, const struct sender *sender, double time)
 {
     VTKP_TRY(check_same_option(group, VTKP_OPT_STREAM_FULL));
     VTKP_TRY(check_same_option(group, VTKP_OPT_STREAM_COMPRESS));
-    return vtkp_agree(group, check_time(group, sender, time));
+    const double *last = sender->has_time ? &sender->time : NULL;
+    return vtkp_agree(group, vtkp_check_step_time(sender->context, last, time));
 }
 
 /* Taking the first that is free leaves the others without memory while the consumer keeps up. */

@@ -487,7 +487,7 @@ TEST(compressed_steps_are_read_on_many_threads)
  * then found in the midst of sending. */
 TEST(both_sides_hear_of_a_failed_step_and_go_on)
 {
-    const char *const causes[] = { "cell 69999", "is not after", "the dataset is NULL" };
+    const char *const causes[] = { "cell 69999", "does not come after", "the dataset is NULL" };
     const int statuses[] = { VTKP_ERROR_DATA, VTKP_ERROR_ARGUMENT, VTKP_ERROR_ARGUMENT };
     if (is_solver) {
         const struct solver solver = start_solver("");
