@@ -73,8 +73,9 @@ int main(int argc, char **argv)
         return print_help(stdout, find_command(argv[1]) ? argv[1] : argv[2]);
     if (has_flag(argv + 1, "--version"))
         return printf("vtkpress %s\n", vtkp_version()) > 0 ? SUCCEEDED : FAILED;
-    hand_over_for_vtkhdf(argv);
-    if (find_command(argv[1]))
-        return run(find_command(argv[1]), argv + 2);
-    return complain(WRONG_USAGE, "unknown command '%s'", argv[1]);
+    const struct command *command = find_command(argv[1]);
+    if (!command)
+        return complain(WRONG_USAGE, "unknown command '%s'", argv[1]);
+    hand_over_for_vtkhdf(argv, command->converts);
+    return run(command, argv + 2);
 }

@@ -22,14 +22,15 @@ static void note_vtkhdf(void *has_vtkhdf, const char *name)
     *(bool *)has_vtkhdf |= is_vtkhdf(name);
 }
 
-void hand_over_for_vtkhdf(char **argv)
+void hand_over_for_vtkhdf(char **argv, bool takes_folders)
 {
     if (!VTKP_HAVE_HDF5 || VTKP_LINKS_HDF5)
         return;
     bool has_vtkhdf = false;
     for (char **word = argv + 2; *word && !has_vtkhdf; word++) {
         note_vtkhdf(&has_vtkhdf, *word);
-        vtkp_os_list_folder(*word, note_vtkhdf, &has_vtkhdf);
+        if (takes_folders)
+            vtkp_os_list_folder(*word, note_vtkhdf, &has_vtkhdf);
     }
     if (has_vtkhdf)
         vtkp_become_sibling(HELPER, argv);

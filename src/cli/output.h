@@ -10,7 +10,7 @@ bool is_vtkhdf(const char *path);
 /* Loading HDF5 takes as long as writing 25 MB, so only a second build of the command,
  * vtkpress-hdf5, links it. If an argument names a VTKHDF file, or a folder that has one, this
  * replaces the process by that program. It returns if that is not needed or not possible. */
-void hand_over_for_vtkhdf(char **argv);
+void hand_over_for_vtkhdf(char **argv, bool takes_folders);
 
 /* In vtkpress-hdf5, lets the context read VTKHDF and convert to it. Otherwise it does nothing. */
 void enable_vtkhdf(vtkp_context *context);
