@@ -22,7 +22,7 @@ static bool is_sound(vtkp_context *context, struct vtkp_walk *walk, vtkp_reader 
     int64_t parts = is_collection(reader) ? vtkp_query_int(reader, VTKP_QUERY_PART_COUNT, 0) : 0;
     for (int64_t part = 0; part < parts && vtkp_budget_left(reader->budget) >= 0; part++) {
         vtkp_reader *contents;
-        if (!vtkp_query_text(reader, VTKP_QUERY_PART_FILE, part))
+        if (!has_file(reader, part))
             continue;
         int status = vtkp_walk_to_part(walk, reader, part, &contents);
         all_are &= outcome_of(context, status) == SUCCEEDED &&

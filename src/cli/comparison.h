@@ -20,7 +20,6 @@ VTKP_INLINE bool is_same_text(const char *a, const char *b)
     return strcmp(a ? a : "", b ? b : "") == 0;
 }
 
-/* Notes the first of `count` facts in which the files differ. Returns whether all agree. */
 /* Prints a line that says where and how the files differ, and counts it. */
 VTKP_PRINTF(2, 3) void note_difference(struct comparison *comparison, const char *format, ...);
 

@@ -28,6 +28,11 @@ bool is_collection(vtkp_reader *reader)
     return strcmp(kind, "Collection") == 0 || strcmp(kind, "vtkMultiBlockDataSet") == 0;
 }
 
+bool has_file(vtkp_reader *reader, int64_t part)
+{
+    return vtkp_query_text(reader, VTKP_QUERY_PART_FILE, part) != NULL;
+}
+
 int outcome_of(const vtkp_context *context, int status)
 {
     if (status == VTKP_OK)

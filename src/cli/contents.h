@@ -23,6 +23,9 @@ double number_of(vtkp_reader *reader, int fact, int64_t index);
 /* Tells whether the file is a multiblock or a series, whose contents are in its parts. */
 bool is_collection(vtkp_reader *reader);
 
+/* Tells whether a part of a collection has contents, rather than being empty or a mere group. */
+bool has_file(vtkp_reader *reader, int64_t part);
+
 /* Complains with the context's message unless the status is VTKP_OK, and gives the exit status. */
 int outcome_of(const vtkp_context *context, int status);
 

@@ -1,63 +1,20 @@
 /* vtkpress diff: compares what two files hold, however they store it. */
-#include <float.h>
 #include <math.h>
 
 #include "cli/comparison.h"
 #include "cli/contents.h"
-#include "convert/draft.h"
-#include "dataset/dataset.h"
+#include "cli/vtkhdf_forms.h"
 
-static bool compare_numbers(struct comparison *comparison, vtkp_reader *const *readers,
+/* Notes the first of `count` facts in which the files differ. */
+static void compare_numbers(struct comparison *comparison, vtkp_reader *const *readers,
                             const char *name, int fact, int64_t first, int count)
 {
     for (int64_t i = first; i < first + count; i++) {
         const double values[] = { number_of(readers[0], fact, i), number_of(readers[1], fact, i) };
         if (values[0] != values[1] && !(isnan(values[0]) && isnan(values[1]))) {
             note_difference(comparison, "%s: %.17g against %.17g", name, values[0], values[1]);
-            return false;
+            return;
         }
-    }
-    return true;
-}
-
-static bool is_in_vtkhdf(const vtkp_reader *reader)
-{
-    return reader->context->hdf5 && reader->file->backend == reader->context->hdf5->backend;
-}
-
-/* Returns a coordinate of an image's first point, and adds the sizes of its terms to `scale`. */
-static double corner_of(vtkp_reader *reader, int64_t row, double *scale)
-{
-    double corner = number_of(reader, VTKP_QUERY_ORIGIN, row);
-    *scale += fabs(corner);
-    for (int64_t axis = 0; axis < 3; axis++) {
-        const double shift = number_of(reader, VTKP_QUERY_DIRECTION, 3 * row + axis) *
-                             number_of(reader, VTKP_QUERY_SPACING, axis) *
-                             number_of(reader, VTKP_QUERY_EXTENT, 2 * axis);
-        corner += shift;
-        *scale += fabs(shift);
-    }
-    return corner;
-}
-
-/* VTKHDF does not keep a grid's first index, so only its size and its place in space count. */
-static void compare_without_first_index(struct comparison *comparison, vtkp_reader *const *readers)
-{
-    /* Each of the two corners comes from nine operations, which may round by half an epsilon. */
-    const double tolerance = 9 * DBL_EPSILON;
-    for (int64_t axis = 0; axis < 3; axis++) {
-        double points[2], corners[2], scale = 0;
-        for (int side = 0; side < 2; side++) {
-            points[side] = number_of(readers[side], VTKP_QUERY_EXTENT, 2 * axis + 1) -
-                           number_of(readers[side], VTKP_QUERY_EXTENT, 2 * axis) + 1;
-            corners[side] = corner_of(readers[side], axis, &scale);
-        }
-        if (fabs(points[0] - points[1]) > 0)
-            note_difference(comparison, "points along %c: %.0f against %.0f", "xyz"[axis],
-                            points[0], points[1]);
-        if (fabs(corners[0] - corners[1]) > tolerance * scale)
-            note_difference(comparison, "%c of the first point: %.17g against %.17g", "xyz"[axis],
-                            corners[0], corners[1]);
     }
 }
 
@@ -71,17 +28,6 @@ static void compare_frames(struct comparison *comparison, vtkp_reader *const *re
     }
     compare_numbers(comparison, readers, "spacing", VTKP_QUERY_SPACING, 0, 3);
     compare_numbers(comparison, readers, "direction", VTKP_QUERY_DIRECTION, 0, 9);
-}
-
-/* A step in XML repeats its time as a field array. VTKHDF has it only in the list of the steps. */
-static bool repeats_step_time(const struct comparison *comparison, vtkp_reader *reader,
-                              int64_t array)
-{
-    const struct array_facts facts = facts_of(reader, array);
-    double time = (double)NAN;
-    const vtkp_array view = vtkp_packed(VTKP_FLOAT64, &time, 1, 1);
-    return facts.place == VTKP_FIELD_DATA && strcmp(facts.name, VTKP_TIME_NAME) == 0 &&
-           vtkp_read_array(reader, array, &view) == VTKP_OK && time == comparison->step_time;
 }
 
 static int compare_arrays(struct comparison *comparison, vtkp_reader *const *readers)
@@ -128,22 +74,6 @@ static int compare_once(struct comparison *comparison, vtkp_reader *const *reade
         return VTKP_OUT_OF_MEMORY(&comparison->context->error);
     pair->value = comparison->differences > before ? where : NULL;
     return VTKP_OK;
-}
-
-static bool has_file(vtkp_reader *reader, int64_t part)
-{
-    return vtkp_query_text(reader, VTKP_QUERY_PART_FILE, part) != NULL;
-}
-
-/* A VTKHDF series lists every level of AMR at every step, while XML omits the empty last ones. */
-static int64_t count_parts(vtkp_reader *const *readers, int side)
-{
-    const int64_t others = vtkp_query_int(readers[1 - side], VTKP_QUERY_PART_COUNT, 0);
-    int64_t count = vtkp_query_int(readers[side], VTKP_QUERY_PART_COUNT, 0);
-    while (count > others && is_in_vtkhdf(readers[side]) && vtkp_is_amr_file(readers[side]) &&
-           !has_file(readers[side], count - 1))
-        count--;
-    return count;
 }
 
 /* The reader limits how deep indexes nest. */

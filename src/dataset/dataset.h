@@ -144,6 +144,10 @@ int64_t vtkp_cells_in_list(const vtkp_dataset *dataset, int list);
 int64_t vtkp_cell_count(const vtkp_dataset *dataset);
 void vtkp_extent_of(const vtkp_dataset *dataset, int64_t extent[6]);
 
+/* Moves an image's origin to the first point of the extent, with the same bits on any machine. */
+void vtkp_move_origin(double origin[3], const double spacing[3], const double direction[9],
+                      const int64_t extent[6]);
+
 /* Tells whether the dataset says that it has ghosts, so that it may well overlap others. */
 bool vtkp_has_ghosts(const vtkp_dataset *dataset);
 

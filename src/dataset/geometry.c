@@ -169,6 +169,21 @@ int vtkp_set_direction(vtkp_dataset *dataset, const double direction[9])
     return VTKP_OK;
 }
 
+void vtkp_move_origin(double origin[3], const double spacing[3], const double direction[9],
+                      const int64_t extent[6])
+{
+    fenv_t host;
+    vtkp_enter_default_arithmetic(&host);
+    for (size_t row = 0; row < 3; row++)
+        for (size_t axis = 0; axis < 3; axis++) {
+            /* It is volatile so that no compiler fuses the product with the sum. */
+            volatile double shift =
+                direction[3 * row + axis] * spacing[axis] * (double)extent[2 * axis];
+            origin[row] += shift;
+        }
+    vtkp_leave_default_arithmetic(&host);
+}
+
 int vtkp_set_time(vtkp_dataset *dataset, double time)
 {
     if (!dataset)

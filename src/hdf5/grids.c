@@ -30,22 +30,6 @@ static int check_pieces(struct vtkp_h5_layout *layout, const struct vtkp_h5_unit
                       : vtkp_check_placed(extents[0], unit->piece_count, whole, layout->call.error);
 }
 
-/* VTK indexes the datasets by the extent, so that must start at 0, and the origin moves instead. */
-static void move_origin(struct vtkp_h5_unit *unit)
-{
-    struct vtkp_h5_frame *frame = &unit->frame;
-    fenv_t host;
-    vtkp_enter_default_arithmetic(&host);
-    for (size_t row = 0; row < 3; row++)
-        for (size_t axis = 0; axis < 3; axis++) {
-            /* It is volatile so that no compiler fuses the product with the sum. */
-            volatile double shift = frame->direction[3 * row + axis] * frame->spacing[axis] *
-                                    (double)unit->whole[2 * axis];
-            frame->origin[row] += shift;
-        }
-    vtkp_leave_default_arithmetic(&host);
-}
-
 static void swap_words(void *list, size_t first, size_t second)
 {
     uint8_t *a = (uint8_t *)list + first * sizeof(int64_t), word[sizeof(int64_t)];
@@ -165,6 +149,8 @@ int vtkp_join_grid(struct vtkp_h5_layout *layout, struct vtkp_h5_unit *unit,
         vtkp_enclose(unit->whole, unit->pieces[i].extent);
     for (size_t axis = 0; axis < 3; axis++)
         unit->dims[axis] = unit->whole[2 * axis + 1] - unit->whole[2 * axis] + 1;
-    move_origin(unit);
+    /* VTK indexes the datasets by the extent, so that must start at 0, and the origin moves
+     * instead. */
+    vtkp_move_origin(unit->frame.origin, unit->frame.spacing, unit->frame.direction, unit->whole);
     return mend_flat_axes(layout, unit);
 }

@@ -1,0 +1,64 @@
+#include "cli/vtkhdf_forms.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "cli/contents.h"
+
+bool is_in_vtkhdf(const vtkp_reader *reader)
+{
+    return reader->context->hdf5 && reader->file->backend == reader->context->hdf5->backend;
+}
+
+static void compare_first_points(struct comparison *comparison, vtkp_reader *const *readers)
+{
+    /* Each of the two comes from nine operations, which may round by half an epsilon. */
+    const double tolerance = 9 * DBL_EPSILON;
+    double points[2][3], scale[3] = { 0 };
+    for (int side = 0; side < 2; side++) {
+        const struct vtkp_input_file *file = readers[side]->file;
+        memcpy(points[side], file->origin, sizeof points[side]);
+        vtkp_move_origin(points[side], file->spacing, file->direction, readers[side]->whole);
+        for (int axis = 0; axis < 3; axis++)
+            scale[axis] += fabs(file->origin[axis]) + fabs(points[side][axis] - file->origin[axis]);
+    }
+    for (int axis = 0; axis < 3; axis++)
+        if (fabs(points[0][axis] - points[1][axis]) > tolerance * scale[axis])
+            note_difference(comparison, "%c of the first point: %.17g against %.17g", "xyz"[axis],
+                            points[0][axis], points[1][axis]);
+}
+
+void compare_without_first_index(struct comparison *comparison, vtkp_reader *const *readers)
+{
+    if (!vtkp_is_structured(readers[0]))
+        return;
+    for (size_t axis = 0; axis < 3; axis++) {
+        int64_t points[2];
+        for (int side = 0; side < 2; side++)
+            points[side] = readers[side]->whole[2 * axis + 1] - readers[side]->whole[2 * axis] + 1;
+        if (points[0] != points[1])
+            note_difference(comparison, "points along %c: %" PRId64 " against %" PRId64,
+                            "xyz"[axis], points[0], points[1]);
+    }
+    if (readers[0]->kind->flags & VTKP_HAS_SPACING)
+        compare_first_points(comparison, readers);
+}
+
+bool repeats_step_time(const struct comparison *comparison, vtkp_reader *reader, int64_t array)
+{
+    const struct array_facts facts = facts_of(reader, array);
+    double time = (double)NAN;
+    const vtkp_array view = vtkp_packed(VTKP_FLOAT64, &time, 1, 1);
+    return facts.place == VTKP_FIELD_DATA && strcmp(facts.name, VTKP_TIME_NAME) == 0 &&
+           vtkp_read_array(reader, array, &view) == VTKP_OK && time == comparison->step_time;
+}
+
+int64_t count_parts(vtkp_reader *const *readers, int side)
+{
+    const int64_t others = vtkp_query_int(readers[1 - side], VTKP_QUERY_PART_COUNT, 0);
+    int64_t count = vtkp_query_int(readers[side], VTKP_QUERY_PART_COUNT, 0);
+    while (count > others && is_in_vtkhdf(readers[side]) && vtkp_is_amr_file(readers[side]) &&
+           !has_file(readers[side], count - 1))
+        count--;
+    return count;
+}
