@@ -99,8 +99,7 @@ enum vtkp_h5_purpose {
 struct vtkp_h5_findings {
     struct vtkp_digest digest;
     int64_t undigested_pieces;
-    struct vtkp_h5_loss loss;
-    double added_error; /* Unlike the loss, it leaves out what was lost before this write. */
+    double added_error; /* It leaves out what was lost before this write. */
 };
 
 /* A dataset of the file, which joins an array of all pieces of its unit. */
@@ -118,6 +117,7 @@ struct vtkp_h5_array {
     struct vtkp_entry *shares;
     int64_t share_count;
     struct vtkp_range range;
+    struct vtkp_h5_loss loss; /* It covers the pieces of all ranks. */
     struct vtkp_h5_findings findings;
     struct vtkp_h5_placement placement;
 };

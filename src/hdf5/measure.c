@@ -57,14 +57,68 @@ static int find_own(struct vtkp_h5_layout *layout, struct vtkp_h5_array *array,
     for (int64_t i = 0; i < shares.count; i++)
         shares.entries[i].plan.range = array->range;
     vtkp_scale_bounds(&shares);
-    if (shares.count > 0 && array->unit->first_own == 0) {
-        const struct vtkp_rounding total = vtkp_total_rounding(&shares.entries[0]);
-        if (total.mode)
-            findings->loss = (struct vtkp_h5_loss){ total.mode, total.bound, total.max_error };
+    if (shares.count > 0 && array->unit->first_own == 0)
         findings->added_error = shares.entries[0].plan.source.rounding.max_error;
-    }
     /* Only the steps of a series reuse arrays, and those of AMR never do. */
     return layout->is_step && !layout->is_amr ? digest_shares(layout, array, findings) : VTKP_OK;
+}
+
+enum { LOSS_MODES = VTKP_OPT_KEEP_BITS - VTKP_OPT_ABS_ERROR + 1 };
+
+/* The bits of a bound and of its largest error. Neither is negative, so their bits have their
+ * order. They are inverted where more is looser, so that the minimum is always the loosest. */
+struct loss_key {
+    int64_t bound, max_error;
+};
+
+static int64_t invert_bound(int mode, int64_t bits)
+{
+    return mode == VTKP_OPT_KEEP_BITS ? bits : ~bits;
+}
+
+static void take_loss_keys(const struct vtkp_h5_array *array, struct loss_key keys[LOSS_MODES])
+{
+    for (int i = 0; i < LOSS_MODES; i++)
+        keys[i] = (struct loss_key){ INT64_MAX, INT64_MAX };
+    for (int64_t i = 0; i < array->share_count; i++) {
+        const struct vtkp_rounding own = vtkp_total_rounding(&array->shares[i]);
+        if (!own.mode)
+            continue;
+        struct loss_key *key = &keys[own.mode - VTKP_OPT_ABS_ERROR];
+        key->bound =
+            VTKP_MIN(key->bound, invert_bound(own.mode, VTKP_LOAD_AS(int64_t, &own.bound)));
+        key->max_error = VTKP_MIN(key->max_error, ~VTKP_LOAD_AS(int64_t, &own.max_error));
+    }
+}
+
+static int join_loss_keys(const struct loss_key keys[LOSS_MODES], struct vtkp_h5_loss *loss,
+                          struct vtkp_error *error)
+{
+    *loss = (struct vtkp_h5_loss){ .mode = 0 };
+    for (int mode = VTKP_OPT_ABS_ERROR; mode <= VTKP_OPT_KEEP_BITS; mode++) {
+        const struct loss_key key = keys[mode - VTKP_OPT_ABS_ERROR];
+        const int64_t bound = invert_bound(mode, key.bound), max_error = ~key.max_error;
+        const struct vtkp_h5_loss own = { mode, VTKP_LOAD_AS(double, &bound),
+                                          VTKP_LOAD_AS(double, &max_error) };
+        if (key.bound != INT64_MAX)
+            VTKP_TRY(vtkp_join_h5_losses(loss, own, error));
+    }
+    return VTKP_OK;
+}
+
+/* All pieces are rounded alike, but those that were read from files may have lost more before. */
+static int find_losses(struct vtkp_h5_layout *layout, struct loss_key (*keys)[LOSS_MODES])
+{
+    struct vtkp_h5_array **due = layout->due;
+    const struct vtkp_h5_ranks *ranks = &layout->ranks;
+    for (int64_t i = 0; i < layout->due_count; i++)
+        take_loss_keys(due[i], keys[i]);
+    VTKP_TRY(
+        ranks->minimum(ranks->group, (int64_t *)(void *)keys, layout->due_count * LOSS_MODES * 2));
+    for (int64_t i = 0; i < layout->due_count; i++)
+        VTKP_TRY(vtkp_blame_h5_array(
+            layout, join_loss_keys(keys[i], &due[i]->loss, layout->call.error), due[i]));
+    return VTKP_OK;
 }
 
 int vtkp_measure_h5_arrays(struct vtkp_h5_layout *layout)
@@ -74,6 +128,7 @@ int vtkp_measure_h5_arrays(struct vtkp_h5_layout *layout)
     const struct vtkp_h5_ranks *ranks = &layout->ranks;
     int64_t(*keys)[2] = vtkp_layout_take(layout, count, sizeof *keys);
     struct vtkp_h5_findings *findings = vtkp_layout_take(layout, count, sizeof *findings);
+    struct loss_key(*loss_keys)[LOSS_MODES] = vtkp_layout_take(layout, count, sizeof *loss_keys);
     int status = vtkp_layout_status(layout);
     for (int64_t i = 0; status == VTKP_OK && i < count; i++)
         status = measure_range(layout, due[i], keys[i]);
@@ -86,5 +141,5 @@ int vtkp_measure_h5_arrays(struct vtkp_h5_layout *layout)
                         count * (int64_t)(sizeof *findings / sizeof(int64_t))));
     for (int64_t i = 0; i < count; i++)
         due[i]->findings = findings[i];
-    return VTKP_OK;
+    return find_losses(layout, loss_keys);
 }

@@ -4,8 +4,8 @@
 
 #include "hdf5/layout.h"
 
-/* Sets their ranges and findings, and plans the rounding of their shares. In a step, the geometry
- * and static arrays get digests. */
+/* Sets their ranges, losses and findings, and plans the rounding of their shares. In a step, the
+ * geometry and static arrays get digests. */
 int vtkp_measure_h5_arrays(struct vtkp_h5_layout *layout);
 
 #endif

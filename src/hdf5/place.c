@@ -252,25 +252,6 @@ static int check_storage(const struct vtkp_h5_layout *layout, const struct vtkp_
     return VTKP_OK;
 }
 
-/* A dataset states one bound, which holds for all steps. */
-static int join_losses(struct vtkp_h5_loss *all, struct vtkp_h5_loss own, struct vtkp_error *error)
-{
-    if (!all->mode || !own.mode) {
-        *all = all->mode ? *all : own;
-        return VTKP_OK;
-    }
-    const bool counts_bits = own.mode == VTKP_OPT_KEEP_BITS;
-    if (counts_bits != (all->mode == VTKP_OPT_KEEP_BITS))
-        return VTKP_REFUSE(error, "a series cannot change between keep-bits and another bound");
-    if (vtkp_is_before(all->max_error, own.max_error))
-        all->max_error = own.max_error;
-    if (all->mode != own.mode)
-        *all = (struct vtkp_h5_loss){ VTKP_OPT_ABS_ERROR, all->max_error, all->max_error };
-    else if (vtkp_is_before(all->bound, own.bound) != counts_bits)
-        all->bound = own.bound;
-    return VTKP_OK;
-}
-
 static int64_t first_row(const struct vtkp_h5_array *array)
 {
     const struct vtkp_h5_unit_state *state = &array->unit->state;
@@ -338,7 +319,7 @@ static int place_array(const struct vtkp_h5_layout *layout, struct vtkp_h5_array
     placement->digest = digest;
     if (!placement->is_reused)
         take_rows(layout, array, joined.lengths[0]);
-    return join_losses(&placement->loss, array->findings.loss, layout->call.error);
+    return vtkp_join_h5_losses(&placement->loss, array->loss, layout->call.error);
 }
 
 static int place_all(struct vtkp_h5_layout *layout, struct vtkp_buffer *placements)

@@ -1,5 +1,26 @@
 #include "hdf5/placement.h"
 
+#include "base/number.h"
+
+int vtkp_join_h5_losses(struct vtkp_h5_loss *all, struct vtkp_h5_loss own, struct vtkp_error *error)
+{
+    if (!all->mode || !own.mode) {
+        *all = all->mode ? *all : own;
+        return VTKP_OK;
+    }
+    const bool counts_bits = own.mode == VTKP_OPT_KEEP_BITS;
+    if (counts_bits != (all->mode == VTKP_OPT_KEEP_BITS))
+        return VTKP_REFUSE(error, "VTKHDF records one bound for all steps and pieces of an array, "
+                                  "so they cannot mix keep-bits with another bound");
+    if (vtkp_is_before(all->max_error, own.max_error))
+        all->max_error = own.max_error;
+    if (all->mode != own.mode)
+        *all = (struct vtkp_h5_loss){ VTKP_OPT_ABS_ERROR, all->max_error, all->max_error };
+    else if (vtkp_is_before(all->bound, own.bound) != counts_bits)
+        all->bound = own.bound;
+    return VTKP_OK;
+}
+
 bool vtkp_is_sound_placement(const struct vtkp_h5_placement *placement)
 {
     const struct vtkp_shape *shape = &placement->shape;

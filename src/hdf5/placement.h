@@ -13,6 +13,10 @@ struct vtkp_h5_loss {
     double bound, max_error;
 };
 
+/* Loosens `all` so that it covers `own` too, since a dataset states only one bound. */
+int vtkp_join_h5_losses(struct vtkp_h5_loss *all, struct vtkp_h5_loss own,
+                        struct vtkp_error *error);
+
 /* It has only words. A series keeps the latest of each dataset, so their order must stay. */
 struct vtkp_h5_placement {
     /* This is the shape of the whole dataset after this write, without the axis of steps. */

@@ -103,7 +103,35 @@ TEST(no_write_replaces_a_running_series)
     ASSERT_OK(vtkp_mpi_hdf5_write(context, WORLD, piece, "run.vtkhdf"));
 }
 
-RUN_TOGETHER(TOGETHER(no_write_replaces_a_running_series),
+TEST(the_file_records_the_loosest_bound_of_any_rank)
+{
+    static const double values[] = { 0.1, 1.7, 2.9 };
+    char own[32];
+    vtkp_reader *reader;
+    vtkp_dataset *piece;
+    const vtkp_array points = vtkp_packed(VTKP_FLOAT64, values, 1, 3);
+    (void)snprintf(own, sizeof own, "%d.vtu", rank);
+    ASSERT_OK(vtkp_unstructured_create(context, &points, &piece));
+    ASSERT_OK(vtkp_add_point_array(piece, "p", &points));
+    ASSERT_OK(vtkp_set_array_options(piece, VTKP_POINT_DATA, "p",
+                                     rank == ranks - 1 ? "abs-error=0.5" : "abs-error=0.01"));
+    ASSERT_OK(vtkp_write(context, piece, own));
+    vtkp_dataset_destroy(piece);
+    ASSERT_OK(vtkp_reader_open(context, own, &reader));
+    ASSERT_OK(vtkp_read_dataset(reader, &piece));
+    vtkp_reader_close(reader);
+    ASSERT_OK(vtkp_mpi_hdf5_write(context, WORLD, piece, "all.vtkhdf"));
+    vtkp_dataset_destroy(piece);
+    double found = 0;
+    const hid_t file = H5Fopen("all.vtkhdf", H5F_ACC_RDONLY, H5P_DEFAULT);
+    const hid_t error =
+        H5Aopen_by_name(file, "VTKHDF/PointData/p", "MaxError", H5P_DEFAULT, H5P_DEFAULT);
+    assert_true(H5Aread(error, H5T_NATIVE_DOUBLE, &found) >= 0 && found == 0.5);
+    assert_true(H5Aclose(error) >= 0 && H5Fclose(file) >= 0);
+}
+
+RUN_TOGETHER(TOGETHER(the_file_records_the_loosest_bound_of_any_rank),
+             TOGETHER(no_write_replaces_a_running_series),
              TOGETHER(any_system_call_of_any_rank_may_fail),
              TOGETHER(any_allocation_of_any_rank_may_fail),
              TOGETHER(a_step_that_does_not_fit_is_refused_on_all_ranks))
