@@ -1,5 +1,6 @@
 #include "hdf5/convert.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/number.h"
@@ -24,6 +25,8 @@ struct conversion {
      * stored. */
     struct vtkp_buffer shared;
     struct vtkp_h5_levels levels;
+    struct vtkp_error amr_fault; /* Unless its status is VTKP_OK, AMR becomes a multiblock. */
+    struct vtkp_h5_omissions omissions;
     int64_t unskipped_parts;
 };
 
@@ -151,7 +154,7 @@ static int report_skipped(const vtkp_reader *index, const struct listed_part *pa
     return status;
 }
 
-/* A .vthb lists only the levels that have boxes, but all steps of VTKHDF need the same. A step that
+/* A .vthb lists only the levels that have boxes, but a step of VTKHDF cannot drop one. A step that
  * cannot be opened is left to fail, or to be skipped, in its turn. */
 static int gather_levels(struct conversion *conversion, const vtkp_reader *first)
 {
@@ -167,6 +170,21 @@ static int gather_levels(struct conversion *conversion, const vtkp_reader *first
     return VTKP_OK;
 }
 
+/* A series cannot change its kind, so the first step decides whether AMR stays AMR. */
+static int keep_amr(struct conversion *conversion, struct vtkp_scene *scene)
+{
+    if (conversion->amr_fault.status != VTKP_OK)
+        return VTKP_OK;
+    struct vtkp_error *error = conversion->call.error;
+    const int status = vtkp_restore_amr(scene, &conversion->levels);
+    if (status == VTKP_OK || status == VTKP_ERROR_MEMORY)
+        return status;
+    if (conversion->file.steps > 0)
+        return vtkp_blame(error, status, "it cannot be written as AMR, unlike the steps before");
+    conversion->amr_fault = *error;
+    return VTKP_OK;
+}
+
 static int convert_step(struct conversion *conversion, const struct listed_part *parts,
                         int64_t count, bool has_blocks)
 {
@@ -175,11 +193,13 @@ static int convert_step(struct conversion *conversion, const struct listed_part 
     int status = open_parts(conversion, &scene, parts, count, has_blocks);
     if (status == VTKP_OK)
         status = vtkp_load_scene(&scene, &conversion->shared);
+    if (status == VTKP_OK)
+        status = vtkp_add_scene_omissions(&scene, parts->time, &conversion->omissions);
     const bool is_unreadable = status == VTKP_ERROR_IO || status == VTKP_ERROR_DATA;
     if (status == VTKP_OK && scene.amr && conversion->levels.count == 0)
         status = gather_levels(conversion, scene.amr);
     if (status == VTKP_OK && scene.amr)
-        status = vtkp_restore_amr(&scene, &conversion->levels);
+        status = keep_amr(conversion, &scene);
     if (status == VTKP_OK)
         status = store_scene(conversion, &scene, parts->time);
     vtkp_free_scene(&scene);
@@ -224,6 +244,26 @@ static int convert_steps(struct conversion *conversion, struct listed_part *part
     return VTKP_OK;
 }
 
+/* The output has a single notice, so it tells of both things. */
+static int report_changes(const struct conversion *conversion)
+{
+    vtkp_context *context = conversion->index->context;
+    struct vtkp_buffer notice = { .allocator = &context->allocator };
+    if (conversion->amr_fault.status != VTKP_OK)
+        vtkp_print(&notice, "the AMR is written as a multiblock: %s",
+                   conversion->amr_fault.message);
+    if (*conversion->omissions.names)
+        vtkp_print(&notice,
+                   "%sthese field arrays are left out, since they belong to a whole composite or "
+                   "series, or differ from its time: %s",
+                   notice.size > 0 ? "; " : "", conversion->omissions.names);
+    int status = vtkp_buffer_status(&notice, &context->error);
+    if (status == VTKP_OK && notice.size > 0)
+        status = vtkp_report_notice(context, vtkp_text_of(&notice));
+    vtkp_buffer_free(&notice);
+    return status;
+}
+
 /* Writes the series under a hidden name, so that the output appears only when it is complete. */
 static int fill_temporary(struct conversion *conversion, const char *temporary)
 {
@@ -234,13 +274,18 @@ static int fill_temporary(struct conversion *conversion, const char *temporary)
                        : VTKP_OUT_OF_MEMORY(call->error);
     if (status == VTKP_OK)
         status = convert_steps(conversion, parts, count);
+    if (status == VTKP_OK)
+        status = report_changes(conversion);
+    else if (conversion->amr_fault.status != VTKP_OK)
+        vtkp_blame(call->error, status, "it cannot be written as AMR (%.400s), nor as a multiblock",
+                   conversion->amr_fault.message);
     vtkp_release(call->allocator, parts);
     vtkp_free_series_file(&conversion->file);
     vtkp_buffer_free(&conversion->shared);
     return status;
 }
 
-static int convert_series(struct conversion *conversion, const char *path)
+static int replace_with_series(struct conversion *conversion, const char *path)
 {
     const struct vtkp_call *call = &conversion->call;
     struct vtkp_file file;
@@ -252,37 +297,51 @@ static int convert_series(struct conversion *conversion, const char *path)
                             vtkp_wants_sync(call->options));
 }
 
-static int convert_moment(vtkp_reader *reader, const char *path)
+static int convert_series(struct conversion *conversion, const char *path)
 {
-    struct vtkp_scene scene = vtkp_empty_scene(reader->context);
-    int status = vtkp_add_to_scene(&scene, reader, NULL);
+    const struct vtkp_call *call = &conversion->call;
+    /* A running series must not lose its file. */
+    struct vtkp_index_guard guard = { .lock.path.allocator = call->allocator };
+    VTKP_TRY(vtkp_add_omissions(&conversion->omissions, conversion->index, (double)NAN));
+    int status = vtkp_provide_folders(path, call->options, call->error);
+    if (status == VTKP_OK)
+        status = vtkp_claim_index(&guard, path, call->error);
+    if (status == VTKP_OK)
+        status = replace_with_series(conversion, path);
+    vtkp_free_lock(&guard.lock);
+    return vtkp_blame(call->error, status, "%s", path);
+}
+
+static int convert_moment(struct conversion *conversion, const char *path)
+{
+    vtkp_context *context = conversion->index->context;
+    struct vtkp_scene scene = vtkp_empty_scene(context);
+    int status = vtkp_add_to_scene(&scene, conversion->index, NULL);
     if (status == VTKP_OK)
         status = vtkp_load_scene(&scene, NULL);
+    if (status == VTKP_OK)
+        status = vtkp_take_scene_time(&scene);
+    if (status == VTKP_OK)
+        status = vtkp_add_scene_omissions(
+            &scene, scene.dataset->has_time ? scene.dataset->time : (double)NAN,
+            &conversion->omissions);
     if (status == VTKP_OK && scene.amr) {
-        struct vtkp_h5_levels levels = { .count = 0 };
-        vtkp_add_levels(&levels, scene.amr);
-        status = vtkp_restore_amr(&scene, &levels);
+        vtkp_add_levels(&conversion->levels, scene.amr);
+        status = keep_amr(conversion, &scene);
     }
     if (status == VTKP_OK)
-        status = vtkp_hdf5_write(reader->context, scene.dataset, path);
+        status = report_changes(conversion);
+    if (status == VTKP_OK)
+        status = vtkp_hdf5_write(context, scene.dataset, path);
     vtkp_free_scene(&scene);
     return status;
 }
 
 int vtkp_convert_to_vtkhdf(vtkp_reader *reader, const char *path)
 {
-    if (reader->form != VTKP_COLLECTION)
-        return convert_moment(reader, path);
     vtkp_context *context = reader->context;
     struct conversion conversion = { reader, vtkp_call_of(context),
                                      .shared.allocator = &context->allocator };
-    /* A running series must not lose its file. */
-    struct vtkp_index_guard guard = { .lock.path.allocator = &context->allocator };
-    int status = vtkp_provide_folders(path, &context->options, &context->error);
-    if (status == VTKP_OK)
-        status = vtkp_claim_index(&guard, path, &context->error);
-    if (status == VTKP_OK)
-        status = convert_series(&conversion, path);
-    vtkp_free_lock(&guard.lock);
-    return vtkp_blame(&context->error, status, "%s", path);
+    return reader->form == VTKP_COLLECTION ? convert_series(&conversion, path)
+                                           : convert_moment(&conversion, path);
 }

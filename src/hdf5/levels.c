@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "dataset/nesting.h"
+#include "write/bundle.h"
 
 bool vtkp_states_levels(const vtkp_reader *reader)
 {
@@ -35,7 +36,8 @@ static int check_field_data(const vtkp_dataset *box, struct vtkp_error *error)
     for (int64_t i = 0; i < vtkp_array_count(box, VTKP_FIELD_DATA); i++) {
         const struct vtkp_named_array *array = vtkp_array_at(box, VTKP_FIELD_DATA, i);
         if (strcmp(array->name, VTKP_TIME_NAME) != 0 || vtkp_view_values(&array->view) != 1 ||
-            vtkp_is_integer_type(array->view.array.type))
+            vtkp_is_integer_type(array->view.array.type) ||
+            !vtkp_is_finite(vtkp_load_real(array->view.array.type, array->view.array.data)))
             return VTKP_FAIL(error, VTKP_ERROR_UNSUPPORTED,
                              "a box has the field array '%s', which VTKHDF's AMR cannot hold",
                              array->name);
@@ -57,49 +59,29 @@ static int add_boxes(vtkp_dataset *amr, const vtkp_dataset *blocks, struct vtkp_
     return VTKP_OK;
 }
 
-static int check_nesting(vtkp_context *context, const vtkp_dataset *amr)
+/* Makes the checks that the writer would. Opening a bundle compares the arrays of the boxes. */
+static int check_boxes(vtkp_context *context, const vtkp_dataset *amr)
 {
-    struct vtkp_outline outline;
+    struct vtkp_bundle bundle;
     struct vtkp_level_survey survey;
-    int status = vtkp_make_outline(&outline, context, amr);
+    int status = vtkp_open_chunked_bundle(&bundle, context, vtkp_call_of(context), amr);
     if (status == VTKP_OK) {
-        vtkp_survey_levels(&outline, &survey);
-        status = vtkp_check_nesting(&outline, &survey, &context->error);
+        vtkp_survey_levels(&bundle.outline, &survey);
+        status = vtkp_check_nesting(&bundle.outline, &survey, &context->error);
     }
-    vtkp_free_outline(&outline, &context->allocator);
-    return status;
+    return vtkp_close_bundle(&bundle, status);
 }
 
-/* The time is that of the index, or else of the first box that has one. */
-static int take_time(vtkp_reader *reader, vtkp_dataset *amr)
-{
-    double time = 0;
-    const vtkp_array destination = vtkp_packed(VTKP_FLOAT64, &time, 1, 1);
-    const int64_t array = vtkp_find_array(reader, VTKP_FIELD_DATA, VTKP_TIME_NAME);
-    bool has_time = array >= 0;
-    if (has_time)
-        VTKP_TRY(vtkp_read_array(reader, array, &destination));
-    for (int64_t i = 0; !has_time && i < vtkp_child_count(amr); i++) {
-        const struct vtkp_named_array *own =
-            vtkp_array_called(vtkp_child_at(amr, i)->dataset, VTKP_FIELD_DATA, VTKP_TIME_NAME);
-        has_time = own != NULL;
-        time = own ? vtkp_load_real(own->view.array.type, own->view.array.data) : 0;
-    }
-    if (has_time && vtkp_set_time(amr, time) != VTKP_OK)
-        return (reader->context->error = amr->error).status;
-    return VTKP_OK;
-}
-
-int vtkp_make_amr(vtkp_reader *reader, const struct vtkp_h5_levels *levels,
+int vtkp_make_amr(const vtkp_reader *reader, const struct vtkp_h5_levels *levels,
                   const vtkp_dataset *blocks, vtkp_dataset **amr)
 {
     vtkp_context *context = reader->context;
     VTKP_TRY(vtkp_amr_create(context, reader->file->origin, levels->count, levels->spacings, amr));
+    if (blocks->has_time)
+        vtkp_set_time(*amr, blocks->time);
     int status = add_boxes(*amr, blocks, &context->error);
     if (status == VTKP_OK)
-        status = check_nesting(context, *amr);
-    if (status == VTKP_OK)
-        status = take_time(reader, *amr);
+        status = check_boxes(context, *amr);
     if (status != VTKP_OK) {
         vtkp_dataset_destroy(*amr);
         *amr = NULL;

@@ -17,9 +17,10 @@ bool vtkp_states_levels(const vtkp_reader *reader);
 /* Adds the levels of such a file that are finer than all those so far. */
 void vtkp_add_levels(struct vtkp_h5_levels *levels, const vtkp_reader *reader);
 
-/* `blocks` is the multiblock that was loaded from such a file, and the result shares its boxes in
- * the same order. Unless memory runs out, a failure says why they cannot be written as AMR. */
-int vtkp_make_amr(vtkp_reader *reader, const struct vtkp_h5_levels *levels,
+/* `blocks` is the multiblock that was loaded from such a file, and the result has its time and
+ * shares its boxes in the same order. Unless memory runs out, a failure says why they cannot be
+ * written as AMR. */
+int vtkp_make_amr(const vtkp_reader *reader, const struct vtkp_h5_levels *levels,
                   const vtkp_dataset *blocks, vtkp_dataset **amr);
 
 #endif

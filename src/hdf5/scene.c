@@ -3,18 +3,27 @@
 #include <stdio.h>
 
 #include "base/number.h"
-#include "convert/plan_report.h"
 #include "dataset/composite.h"
 #include "read/load.h"
 #include "read/reader.h"
 
+/* So many files of a scene stay open, which is well below the usual limit of descriptors. Further
+ * ones are opened again for each read, and so must not change, as a running series does. */
+enum { MOST_OPEN_FILES = 64 };
+
 /* A block without a reader holds the deeper ones that follow it, or is empty. */
 struct block {
     vtkp_reader *reader;
+    vtkp_reader *index; /* If it is not NULL, it is the file that lists the deeper blocks. */
     const char *name;
     int64_t depth;  /* The root has 0. */
     int64_t offset; /* Its arrays that are left for later start here in the shared memory. */
 };
+
+static vtkp_reader *file_of(const struct block *block)
+{
+    return block->reader ? block->reader : block->index;
+}
 
 struct vtkp_scene vtkp_empty_scene(vtkp_context *context)
 {
@@ -39,6 +48,8 @@ int vtkp_open_in_scene(struct vtkp_scene *scene, vtkp_reader *index, int64_t par
         return VTKP_OUT_OF_MEMORY(&scene->context->error);
     VTKP_TRY(vtkp_reader_open_part(index, part, reader));
     vtkp_append(&scene->readers, reader, sizeof(void *));
+    if (scene->readers.size / sizeof(void *) > MOST_OPEN_FILES)
+        vtkp_set_input_aside(&(*reader)->own_file->input);
     return VTKP_OK;
 }
 
@@ -57,10 +68,11 @@ int vtkp_add_to_scene(struct vtkp_scene *scene, vtkp_reader *reader, const char 
     scene->amr = !name && vtkp_states_levels(reader) ? reader : NULL;
     if (name && scene->blocks.size == 0)
         VTKP_TRY(add_block(scene, (struct block){ .depth = 0 }));
-    VTKP_TRY(add_block(scene, (struct block){ reader->kind ? reader : NULL, name, depth, 0 }));
+    VTKP_TRY(add_block(scene, (struct block){ reader->kind ? reader : NULL,
+                                              reader->kind ? NULL : reader, name, depth, 0 }));
     for (int64_t part = 0; !reader->kind && part < vtkp_query_int(reader, VTKP_QUERY_PART_COUNT, 0);
          part++) {
-        struct block block = { NULL, vtkp_query_text(reader, VTKP_QUERY_PART_NAME, part),
+        struct block block = { NULL, NULL, vtkp_query_text(reader, VTKP_QUERY_PART_NAME, part),
                                depth + 1 + vtkp_query_int(reader, VTKP_QUERY_PART_DEPTH, part), 0 };
         if (vtkp_query_text(reader, VTKP_QUERY_PART_FILE, part))
             VTKP_TRY(vtkp_open_in_scene(scene, reader, part, &block.reader));
@@ -152,16 +164,35 @@ int vtkp_load_scene(struct vtkp_scene *scene, struct vtkp_buffer *shared)
     return VTKP_OK;
 }
 
+int vtkp_take_scene_time(struct vtkp_scene *scene)
+{
+    const struct block *blocks = (const void *)scene->blocks.bytes;
+    const size_t count = scene->amr ? scene->blocks.size / sizeof *blocks : blocks->index != NULL;
+    for (size_t i = 0; i < count && !scene->dataset->has_time; i++) {
+        double time;
+        if (!file_of(&blocks[i]))
+            continue;
+        VTKP_TRY(vtkp_read_time_value(file_of(&blocks[i]), &time));
+        if (!vtkp_is_nan(time))
+            vtkp_set_time(scene->dataset, time);
+    }
+    return VTKP_OK;
+}
+
+int vtkp_add_scene_omissions(const struct vtkp_scene *scene, double time,
+                             struct vtkp_h5_omissions *omissions)
+{
+    const struct block *blocks = (const void *)scene->blocks.bytes;
+    for (size_t i = 0; i < scene->blocks.size / sizeof *blocks; i++)
+        if (file_of(&blocks[i]))
+            VTKP_TRY(vtkp_add_omissions(omissions, file_of(&blocks[i]), time));
+    return VTKP_OK;
+}
+
 int vtkp_restore_amr(struct vtkp_scene *scene, const struct vtkp_h5_levels *levels)
 {
     vtkp_dataset *amr;
-    const int status = vtkp_make_amr(scene->amr, levels, scene->dataset, &amr);
-    if (status == VTKP_ERROR_MEMORY || status == VTKP_ERROR_CANCELLED)
-        return status;
-    if (status != VTKP_OK) {
-        vtkp_blame(&scene->context->error, status, "the AMR is written as a multiblock");
-        return vtkp_report_notice(scene->context, scene->context->error.message);
-    }
+    VTKP_TRY(vtkp_make_amr(scene->amr, levels, scene->dataset, &amr));
     vtkp_dataset_destroy(scene->dataset);
     scene->dataset = amr;
     return VTKP_OK;

@@ -3,6 +3,7 @@
 #define VTKP_HDF5_SCENE_H
 
 #include "hdf5/levels.h"
+#include "hdf5/omissions.h"
 
 /* A scene starts as vtkp_empty_scene() returns it. */
 struct vtkp_scene {
@@ -28,8 +29,15 @@ int vtkp_open_in_scene(struct vtkp_scene *scene, vtkp_reader *index, int64_t par
  * large enough for any one of them, over all boxes in the case of AMR. */
 int vtkp_load_scene(struct vtkp_scene *scene, struct vtkp_buffer *shared);
 
-/* Turns the loaded multiblock into AMR of those levels. If its boxes do not allow that, it stays a
- * multiblock, and the plan of the conversion gets a notice. */
+/* Gives a loaded composite the time of its index. AMR otherwise takes that of its first box. */
+int vtkp_take_scene_time(struct vtkp_scene *scene);
+
+/* Calls vtkp_add_omissions() for each of its files. */
+int vtkp_add_scene_omissions(const struct vtkp_scene *scene, double time,
+                             struct vtkp_h5_omissions *omissions);
+
+/* Turns the loaded multiblock into AMR of those levels. After a failure, which is as for
+ * vtkp_make_amr(), it is still that multiblock. */
 int vtkp_restore_amr(struct vtkp_scene *scene, const struct vtkp_h5_levels *levels);
 
 VTKP_INLINE vtkp_reader *vtkp_reader_of_leaf(const struct vtkp_scene *scene, int64_t leaf)

@@ -1,5 +1,6 @@
 """A series of XML files into one VTKHDF file, and the example that writes such a file itself."""
 import re
+import resource
 import shutil
 
 import numpy as np
@@ -129,6 +130,158 @@ def test_amr_that_vtk_could_not_read_becomes_a_multiblock_with_a_note(tmp_path):
             blocks = file[f"VTKHDF/Assembly/Level{number}"].values()
             found = [block["CellData/pressure"][()].ravel().tolist() for block in blocks]
             assert found == [np.ravel(box["cell"]["pressure"]).tolist() for box in boxes]
+
+
+def amr_index(path, corners, names="p"):
+    """Each corner gives the level of a box, and its place along x. Returns the boxes' files."""
+    lib = library("encoding=ascii")
+    amr = lib.amr_create([0, 0, 0], 2, [1, 1, 1, 0.5, 0.5, 0.5])
+    for number, (level, x) in enumerate(corners):
+        box = lib.image_create([3, 3, 3], [x, 0, 0], [0.5**level] * 3)
+        for name in names:
+            lib.add_cell_array(box, name, box_values(number))
+        lib.amr_add(amr, level, box)
+    lib.write(amr, path)
+    return [path.parent / name for name in re.findall(r'file="(.*?)"', path.read_text())]
+
+
+def box_values(number):
+    return np.arange(8) * 1.37 + number
+
+
+def list_steps(path, *files):
+    steps = "".join(f'<DataSet timestep="{i}" file="{file}"/>' for i, file in enumerate(files))
+    path.write_text(f'<VTKFile type="Collection"><Collection>{steps}</Collection></VTKFile>')
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new, 1))
+
+
+@pytest.mark.parametrize("source", ["a.vthb", "a.pvd"])
+@pytest.mark.parametrize("change", [('Name="q"', 'Name="r"'), ("Float64", "Float32")])
+def test_boxes_with_different_arrays_become_a_multiblock(tmp_path, source, change):
+    edit(amr_index(tmp_path / "a.vthb", [(0, 0), (1, 0)], "pq")[1], *change)
+    list_steps(tmp_path / "a.pvd", "a.vthb", "a.vthb")
+    note = run(COMMAND, "convert", source, "a.vtkhdf", cwd=tmp_path).stderr
+    assert b"the AMR is written as a multiblock: box 0 of level 1: it has cell array" in note
+    with h5py.File(tmp_path / "a.vtkhdf") as file:
+        for level in range(2):
+            found = file[f"VTKHDF/Assembly/Level{level}/Block 0/CellData/p"][()].ravel()
+            assert np.array_equal(found, box_values(level).astype(found.dtype))
+
+
+def test_the_first_step_decides_whether_amr_stays_amr(tmp_path):
+    amr_index(tmp_path / "good.vthb", [(0, 0), (1, 0)])
+    shutil.copy(tmp_path / "good.vthb", tmp_path / "bad.vthb")
+    edit(tmp_path / "bad.vthb", 'origin="0', 'origin="0.123')
+    convert = [COMMAND, "convert", "a.pvd", "a.vtkhdf"]
+    list_steps(tmp_path / "a.pvd", "good.vthb", "bad.vthb")
+    said = run(*convert, cwd=tmp_path, status=2).stderr
+    assert b"at time 1: it cannot be written as AMR, unlike the steps before: box 0 of" in said
+    assert b"multiblock" not in said
+    amr_index(tmp_path / "moved.vthb", [(0, 0), (1, 1)])
+    list_steps(tmp_path / "a.pvd", "bad.vthb", "moved.vthb")
+    said = run(*convert, cwd=tmp_path, status=2).stderr
+    assert re.search(rb"as AMR \(box 0 of.*nor as a multiblock: the step at time 1", said)
+    add_field_data(tmp_path / "good.vthb", energy=1)
+    list_steps(tmp_path / "a.pvd", "bad.vthb", "good.vthb")
+    said = run(*convert, cwd=tmp_path).stderr
+    assert re.search(b"the AMR is written as a multiblock.*left out.*'energy'", said)
+    with h5py.File(tmp_path / "a.vtkhdf") as file:
+        assert file["VTKHDF/Steps/Values"][()].tolist() == [0, 1]
+        found = file["VTKHDF/Assembly/Level1/Block 0/CellData/p"][()].ravel()
+        assert np.array_equal(found, box_values(1))
+
+
+@pytest.mark.parametrize(
+    "roundings, expected",
+    [
+        (["", "--abs-error=0.5"], {"ErrorMode": b"abs-error", "MaxError": 0.5}),
+        (["--abs-error=0.01", "--abs-error=0.5", ""], {"ErrorBound": 0.5, "MaxError": 0.5}),
+        (["--rel-error=1e-4", "--abs-error=0.5"], {"ErrorMode": b"abs-error", "ErrorBound": 0.5}),
+        (["--keep-bits=9", "--keep-bits=4"], {"ErrorMode": b"keep-bits", "ErrorBound": 4}),
+        (["--keep-bits=4", "--abs-error=0.01"], None),
+    ],
+)
+def test_a_level_records_the_loosest_bound_of_its_boxes(tmp_path, roundings, expected):
+    boxes = amr_index(tmp_path / "a.vthb", [(0, 2 * i) for i in range(len(roundings))])
+    for box, rounding in zip(boxes, roundings):
+        run(COMMAND, "convert", box, box, *rounding.split())
+    list_steps(tmp_path / "a.pvd", "a.vthb")
+    for source in ["a.vthb", "a.pvd"]:
+        convert = [COMMAND, "convert", source, "a.vtkhdf"]
+        if not expected:
+            assert b"cannot mix keep-bits" in run(*convert, cwd=tmp_path, status=2).stderr
+            continue
+        run(*convert, cwd=tmp_path)
+        with h5py.File(tmp_path / "a.vtkhdf") as file:
+            assert_has(dict(file["VTKHDF/Level0/CellData/p"].attrs), expected)
+
+
+def test_a_composite_may_have_more_files_than_can_be_open(tmp_path):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (128, 128))
+
+    boxes = amr_index(tmp_path / "a.vthb", [(0, 2 * i) for i in range(150)])
+    library("").write_multiblock(150, [str(b) for b in boxes], None, None, None, tmp_path / "a.vtm")
+    list_steps(tmp_path / "a.pvd", "a.vthb")
+    for source in ["a.vtm", "a.vthb", "a.pvd", "a.vtkhdf"]:
+        run(COMMAND, "convert", source, "a.vtkhdf", cwd=tmp_path, preexec_fn=limit)
+        with h5py.File(tmp_path / "a.vtkhdf") as file:
+            root = file["VTKHDF"]
+            groups = root["Assembly"].values() if source == "a.vtm" else [root["Level0"]]
+            found = np.concatenate([group["CellData/p"][()].ravel() for group in groups])
+        assert np.array_equal(found, np.ravel([box_values(i) for i in range(150)]))
+
+
+def add_field_data(path, before="</VTKFile>", **values):
+    array = '<DataArray Name="{}" type="Float32" NumberOfTuples="1" format="ascii">{}</DataArray>'
+    arrays = "".join(array.format(*item) for item in values.items())
+    edit(path, before, f"<FieldData>{arrays}</FieldData>{before}")
+
+
+def left_out(source, path):
+    note = run(COMMAND, "convert", source, path).stderr.decode()
+    return re.findall(r"'(\w+)'|\.\.\.", note.partition("these field arrays are left out")[2])
+
+
+@pytest.mark.parametrize("name", ["a.vthb", "a.vtm"])
+def test_a_composite_keeps_its_time_and_names_the_field_data_that_it_loses(tmp_path, name):
+    index, series, path = tmp_path / name, tmp_path / "a.pvd", tmp_path / "a.vtkhdf"
+    (box,) = amr_index(tmp_path / "a.vthb", [(0, 0)])
+    library("").write_multiblock(1, [str(box)], ["box"], None, None, tmp_path / "a.vtm")
+    plain = index.read_text()
+    add_field_data(index, TimeValue=2.5)
+    for source in [index, path]:
+        assert not run(COMMAND, "convert", source, path).stderr
+        with h5py.File(path) as file:
+            assert file["VTKHDF/FieldData/TimeValue"][()].tolist() == [2.5]
+    add_field_data(box, "<Piece", TimeValue=7)
+    assert left_out(index, path) == ["TimeValue"]
+
+    index.write_text(plain)
+    add_field_data(index, energy=1, mass=2)
+    assert left_out(index, path) == ["energy", "mass"]
+    list_steps(series, name, name)
+    add_field_data(series, cycle=1)
+    assert left_out(series, path) == ["cycle", "energy", "mass", "TimeValue"]
+    index.write_text(plain)
+    add_field_data(index, **{f"array{i}": i for i in range(100)})
+    *names, dots = left_out(index, path)
+    assert len(names) > 20 and names == [f"array{i}" for i in range(len(names))] and not dots
+
+
+def test_a_step_tells_if_its_own_time_is_not_that_of_the_index(tmp_path):
+    (box,) = amr_index(tmp_path / "a.vthb", [(0, 0)])
+    index, path = tmp_path / "a.pvd", tmp_path / "a.vtkhdf"
+    add_field_data(box, "<Piece", TimeValue=1 / 3)
+    list_steps(index, box)
+    assert left_out(index, path) == ["TimeValue"]
+    edit(index, 'timestep="0"', 'timestep="0.333333"')
+    assert not run(COMMAND, "convert", index, path).stderr
 
 
 def test_parts_of_one_time_become_blocks_in_the_order_of_time(tmp_path):
