@@ -82,8 +82,7 @@ static int compare_part(struct comparison *comparison, vtkp_reader *const *reade
 {
     compare_numbers(comparison, readers, "depth", VTKP_QUERY_PART_DEPTH, part, 1);
     compare_numbers(comparison, readers, "time", VTKP_QUERY_PART_TIME, part, 1);
-    if (!is_same_text(vtkp_query_text(readers[0], VTKP_QUERY_PART_NAME, part),
-                      vtkp_query_text(readers[1], VTKP_QUERY_PART_NAME, part)))
+    if (!have_same_name(readers, part))
         note_difference(comparison, "it has another name");
     vtkp_reader *contents[2] = { NULL, NULL };
     int status = VTKP_OK;

@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/decimal.h"
 #include "cli/contents.h"
 
 bool is_in_vtkhdf(const vtkp_reader *reader)
@@ -51,6 +52,27 @@ bool repeats_step_time(const struct comparison *comparison, vtkp_reader *reader,
     const vtkp_array view = vtkp_packed(VTKP_FLOAT64, &time, 1, 1);
     return facts.place == VTKP_FIELD_DATA && strcmp(facts.name, VTKP_TIME_NAME) == 0 &&
            vtkp_read_array(reader, array, &view) == VTKP_OK && time == comparison->step_time;
+}
+
+static bool is_numbered(const char *name, const char *stem)
+{
+    if (!name || !vtkp_starts_with(name, stem))
+        return false;
+    const char *number = name + strlen(stem);
+    return *number == ' ' && vtkp_is_digit(number[1]) && !number[strspn(number, " 0123456789")];
+}
+
+bool have_same_name(vtkp_reader *const *readers, int64_t part)
+{
+    const int side = is_in_vtkhdf(readers[1]);
+    const char *name = vtkp_query_text(readers[side], VTKP_QUERY_PART_NAME, part),
+               *original = vtkp_query_text(readers[1 - side], VTKP_QUERY_PART_NAME, part);
+    if (is_same_text(name, original))
+        return true;
+    if (is_in_vtkhdf(readers[0]) == is_in_vtkhdf(readers[1]))
+        return false;
+    return readers[side]->form == VTKP_COLLECTION ||
+           is_numbered(name, original && *original ? original : "Block");
 }
 
 int64_t count_parts(vtkp_reader *const *readers, int side)
