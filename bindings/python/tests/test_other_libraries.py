@@ -169,6 +169,24 @@ def test_the_hooks_change_no_result(hooked):
     assert hooked.PolyData("a.vtk").n_cells == hooked.read("a.vtkhdf").n_cells == 1680
 
 
+@pytest.mark.parametrize("times", [(), (1,), (1, 2)])
+@pytest.mark.parametrize("is_composite", [False, True])
+def test_the_hook_reads_a_vtkhdf_file_or_its_first_step(is_composite, times, hooked):
+    def dataset(time):
+        mesh = vtkpress.PolyData(CUBE, point_data={"p": noise(8) * time})
+        return vtkpress.MultiBlock({"dust": mesh}) if is_composite else mesh
+
+    if times:
+        with vtkpress.Series("a.vtkhdf") as series:
+            for time in times:
+                series.write(dataset(time), time)
+    else:
+        vtkpress.write("a.vtkhdf", dataset(1))
+    vtkpress.register_pyvista()
+    found = hooked.read("a.vtkhdf")
+    assert np.array_equal((found["dust"] if is_composite else found)["p"], noise(8))
+
+
 def meshio_meshes(meshio):
     blocks = [
         ("wedge", [[0, 1, 3, 4, 5, 7]]),

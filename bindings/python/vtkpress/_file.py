@@ -31,7 +31,7 @@ from ._reader import Reader
 from ._sources import Array, Shape
 from ._text import PathLike
 
-MULTIBLOCK, _SERIES = "vtkMultiBlockDataSet", "Collection"
+MULTIBLOCK, SERIES = "vtkMultiBlockDataSet", "Collection"
 _GRID_KINDS = ("ImageData", "RectilinearGrid", "StructuredGrid")
 _TIME_NAME = "TimeValue"
 
@@ -142,7 +142,7 @@ class File:
 
     def _require(self, what: str, *kinds: str) -> None:
         if self.kind not in kinds:
-            parts = {_SERIES: "steps", MULTIBLOCK: "blocks"}.get(self.kind)
+            parts = {SERIES: "steps", MULTIBLOCK: "blocks"}.get(self.kind)
             hint = f"; take one of its {parts}" if parts else ""
             raise ArgumentError(f"{self._name}: a file of the kind {self.kind} has no {what}{hint}")
 
@@ -245,7 +245,7 @@ class File:
     @property
     def time(self) -> float | None:
         """The time of a step, or else the one that the dataset states, or None."""
-        if self._time is not None or self.kind in (MULTIBLOCK, _SERIES):
+        if self._time is not None or self.kind in (MULTIBLOCK, SERIES):
             return self._time
         array = self.field_data.get(_TIME_NAME)
         is_number = array is not None and array.size == 1 and array.dtype.kind == "f"
@@ -282,7 +282,7 @@ class File:
 
     @functools.cached_property
     def _steps(self) -> list[tuple[float, _Entry]]:
-        self._require("steps", _SERIES)
+        self._require("steps", SERIES)
         reader = self._reader
         by_time: dict[float, list[_Entry]] = {}
         for part in range(reader.integer(_reader.PART_COUNT)):
@@ -407,7 +407,7 @@ def read(
         **options: As for `open`.
     """
     with open(source, **options) as file:
-        if step is None and file.kind != _SERIES:
+        if step is None and file.kind != SERIES:
             return file.read(arrays)
         if step is None and len(file.steps) != 1:
             raise ArgumentError(

@@ -26,7 +26,7 @@ def _read(threads: int | None, path: str, /) -> Any:
         raise pyvista.LocalFileRequiredError
     try:
         with _file.open(path, threads=threads) as file:
-            dataset = (file.steps[0] if file.kind == "Series" else file).read()
+            dataset = (file.steps[0] if file.kind == _file.SERIES else file).read()
     except UnsupportedError:
         # Tables, graphs and the like are still PyVista's to read.
         return pyvista.get_reader(path).read()
