@@ -41,16 +41,16 @@ function lazy_array(handle::ReaderHandle, index::Int)::AbstractArray
 end
 
 function read_strings(handle::ReaderHandle, index::Int)::Vector{String}
-    bytes, size = Ref(Ptr{UInt8}(C_NULL)), Ref{Int64}(0)
+    context, bytes, size = context_of(handle), Ref(Ptr{UInt8}(C_NULL)), Ref{Int64}(0)
     text = locked(handle) do
         status = @blocking libvtkpress.vtkp_read_all(
             handle::Ptr{Cvoid}, index::Int64, bytes::Ptr{Ptr{UInt8}}, size::Ptr{Int64},
         )::Cint
-        check(handle.context, status)
+        check(context, status)
         try
             size[] == 0 ? "" : unsafe_string(bytes[], size[])
         finally
-            @ccall libvtkpress.vtkp_free(handle.context::Ptr{Cvoid}, bytes[]::Ptr{Cvoid})::Cvoid
+            @ccall libvtkpress.vtkp_free(context::Ptr{Cvoid}, bytes[]::Ptr{Cvoid})::Cvoid
         end
     end
     return split(text, '\0')[1:(end-1)]
@@ -83,7 +83,7 @@ function read_box(
                 view::Ptr{CArray},
             )::Cint
         end
-        check(handle.context, status)
+        check(context_of(handle), status)
     end
 end
 

@@ -1,85 +1,111 @@
 # An open file as the library has it, and the questions that it answers.
 
-# A file shares its context with its parts, and so also the lock that guards it.
-mutable struct ReaderHandle <: Handle
-    pointer::Ptr{Cvoid}
+# What a file shares with its parts.
+mutable struct Session
     const context::Context
-    const lock::ReentrantLock
     const open_handles::Set{Ptr{Cvoid}} # Closing the file closes these: its own and its parts'.
-    const is_part::Bool
+    @atomic lock::ReentrantLock # It becomes the shared writer's once a file has needed HDF5.
 end
 
-is_open(handle::ReaderHandle)::Bool = handle.pointer != C_NULL && handle.context.pointer != C_NULL
+lock_of(session::Session)::ReentrantLock = @atomic session.lock
 
-function locked(action::Function, handle::ReaderHandle)::Any
-    @lock handle.lock begin
-        is_open(handle) || throw(ArgumentError("the file is closed"))
-        return action()
+function guarded(action::Function, session::Session)::Any
+    while true
+        guard = lock_of(session)
+        # Another task may have changed the lock while this one waited for it.
+        @lock guard guard === lock_of(session) && return action()
     end
 end
 
-function close_pointer(handle::ReaderHandle, pointer::Ptr{Cvoid})::Nothing
-    delete!(handle.open_handles, pointer)
+mutable struct ReaderHandle <: Handle
+    pointer::Ptr{Cvoid}
+    const session::Session
+    const is_part::Bool
+end
+
+context_of(handle::ReaderHandle)::Context = handle.session.context
+
+is_open(handle::ReaderHandle)::Bool =
+    handle.pointer != C_NULL && context_of(handle).pointer != C_NULL
+
+function locked(action::Function, handle::ReaderHandle)::Any
+    guarded(handle.session) do
+        is_open(handle) || throw(ArgumentError("the file is closed"))
+        action()
+    end
+end
+
+function close_pointer(session::Session, pointer::Ptr{Cvoid})::Nothing
+    delete!(session.open_handles, pointer)
     @ccall libvtkpress.vtkp_reader_close(pointer::Ptr{Cvoid})::Cvoid
-    isempty(handle.open_handles) && destroy(handle.context)
+    isempty(session.open_handles) && destroy(session.context)
     return nothing
 end
 
 # A file that is only dropped leaves its parts open, since they may still be in use.
 function release(handle::ReaderHandle)::Nothing
-    is_open(handle) && close_pointer(handle, take_pointer!(handle))
+    is_open(handle) && close_pointer(handle.session, take_pointer!(handle))
     return nothing
+end
+
+function release_when_dropped(handle::ReaderHandle)::Nothing
+    guard = lock_of(handle.session)
+    finalize_under(guard, handle) do dropped
+        guard === lock_of(dropped.session) ? release(dropped) : release_when_dropped(dropped)
+    end
 end
 
 function close_with_parts(handle::ReaderHandle)::Nothing
-    @lock handle.lock begin
+    (; session) = handle
+    guarded(session) do
         handle.is_part && return release(handle)
-        foreach(pointer -> close_pointer(handle, pointer), collect(handle.open_handles))
+        foreach(pointer -> close_pointer(session, pointer), collect(session.open_handles))
     end
-    return nothing
 end
 
 function adopt(handle::ReaderHandle)::ReaderHandle
-    push!(handle.open_handles, handle.pointer)
-    finalize_under(release, handle.lock, handle)
+    push!(handle.session.open_handles, handle.pointer)
+    release_when_dropped(handle)
     return handle
 end
 
 # HDF5 is loaded only for a file that needs it, since such a reader takes turns with all writers.
-function open_reader(path::String, options::String)::ReaderHandle
-    is_hdf5(path) && return open_reader(path, options, true)
-    handle = try
-        open_reader(path, options, false)
+# Without HDF5, the library refuses that file as unsupported.
+function with_hdf5_if_needed(@nospecialize(open_file::Function), session::Session)::ReaderHandle
+    shared = shared_writer().lock
+    had_hdf5 = lock_of(session) === shared
+    try
+        return open_file()
     catch failure
         may_be_hdf5 = failure isa VTKPressError && failure.status == :unsupported
-        may_be_hdf5 && isfile(libvtkpress_hdf5) || rethrow()
-        return open_reader(path, options, true)
+        may_be_hdf5 && !had_hdf5 && isfile(libvtkpress_hdf5) || rethrow()
     end
-    isfile(libvtkpress_hdf5) && any(is_hdf5, of_each_part(query_text, handle, PART_FILE)) ||
-        return handle
-    close_with_parts(handle)
-    return open_reader(path, options, true)
+    guarded(session) do
+        status = @ccall libvtkpress_hdf5.vtkp_hdf5_enable(session.context::Ptr{Cvoid})::Cint
+        check(session.context, status)
+        @atomic session.lock = shared
+    end
+    return open_file()
 end
 
-function open_reader(path::String, options::String, uses_hdf5::Bool)::ReaderHandle
-    uses_hdf5 && require_hdf5(path)
+function open_reader(path::String, options::String)::ReaderHandle
+    is_hdf5(path) && require_hdf5(path)
     context, made = Context(), Ref(C_NULL)
-    guard = uses_hdf5 ? shared_writer().lock : ReentrantLock()
-    @lock guard try
-        set_options(context, options)
-        if uses_hdf5
-            status = @ccall libvtkpress_hdf5.vtkp_hdf5_enable(context::Ptr{Cvoid})::Cint
-            check(context, status)
-        end
+    session = Session(context, Set(), ReentrantLock())
+    function open_file()::ReaderHandle
         status = @blocking libvtkpress.vtkp_reader_open(
             context::Ptr{Cvoid}, path::Cstring, made::Ptr{Ptr{Cvoid}},
         )::Cint
         check(context, status)
+        return adopt(ReaderHandle(made[], session, false))
+    end
+    try
+        set_options(context, options)
+        return with_hdf5_if_needed(() -> guarded(open_file, session), session)
     catch
         destroy(context)
         rethrow()
     end
-    return adopt(ReaderHandle(made[], context, guard, Set(), false))
 end
 
 # A part holds a file descriptor until it is closed or collected, and a loop over steps may allocate
@@ -87,15 +113,16 @@ end
 const PARTS_PER_COLLECTION = 64
 
 function open_part(handle::ReaderHandle, part::Int)::ReaderHandle
-    locked(() -> length(handle.open_handles), handle) % PARTS_PER_COLLECTION == 0 && GC.gc(false)
-    locked(handle) do
-        made = Ref(C_NULL)
+    session, made = handle.session, Ref(C_NULL)
+    locked(() -> length(session.open_handles), handle) % PARTS_PER_COLLECTION == 0 && GC.gc(false)
+    function open_file()::ReaderHandle
         status = @blocking libvtkpress.vtkp_reader_open_part(
             handle::Ptr{Cvoid}, part::Int64, made::Ptr{Ptr{Cvoid}},
         )::Cint
-        check(handle.context, status)
-        adopt(ReaderHandle(made[], handle.context, handle.lock, handle.open_handles, true))
+        check(session.context, status)
+        return adopt(ReaderHandle(made[], session, true))
     end
+    return with_hdf5_if_needed(() -> locked(open_file, handle), session)
 end
 
 # This is the part of vtkp_query_fact that is used here.
@@ -117,7 +144,6 @@ end
     KIND = 400
     ARRAY_NAME = 402
     PART_NAME = 403
-    PART_FILE = 404
 end
 
 const NO_ANSWER = typemin(Int32)
@@ -129,7 +155,7 @@ function query_int(handle::ReaderHandle, fact::Fact, index::Int = 0)::Int
         value = @ccall libvtkpress.vtkp_query_int(
             handle::Ptr{Cvoid}, fact::Cint, index::Int64,
         )::Int64
-        value == NO_ANSWER && check(handle.context, STATUS_DATA)
+        value == NO_ANSWER && check(context_of(handle), STATUS_DATA)
         value
     end
 end

@@ -59,7 +59,7 @@ end
         vtk = vtk_grid(100_000; compress = false, block_size = "4K", threads = 2)
         vtk["a"] = 1:100_000
         vtk["b"] = 2:100_001
-        Threads.@spawn @lock file.handle.lock vtk_write("pipe.vti", vtk)
+        Threads.@spawn @lock VTKPress.lock_of(file.handle.session) vtk_write("pipe.vti", vtk)
         # Opening the pipe returns once the write has begun, and this end stays open.
         @ccall gc_safe = true open("pipe.vti"::Cstring, 0::Cint)::Cint
         """;

@@ -144,6 +144,28 @@ HAS_HDF5 && @testset "VTKHDF under another name, and behind an index" begin
     end
     @test vtk_open(file -> file[1].point_count, "listed.vtkhdf.series") == 3
     @test vtk_open(file -> Array(file["p"]), cp("step.vtkhdf", "step.dat")) == [5, 6]
+
+    function write_index(path, kind, files)
+        entries = ("<DataSet timestep='$i' file='$file'/>" for (i, file) in enumerate(files))
+        write(path, "<VTKFile type='$kind'><$kind>$(join(entries))</$kind></VTKFile>")
+    end
+    vtk_write_array("step.vti", [3, 4], "p")
+    write_index("nested.pvd", "Collection", ["blocks.vtm"])
+    for name in ("step.vtkhdf", "step.dat")
+        write_index("blocks.vtm", "vtkMultiBlockDataSet", ["step.vti", name])
+        vtk_open("nested.pvd") do run
+            takes_turns() = VTKPress.lock_of(run.handle.session) === VTKPress.shared_writer().lock
+            early = run[1][1]
+            @test !takes_turns()
+            @test Array(run[1][2]["p"]) == [5, 6] && Array(early["p"]) == [3, 4]
+            @test takes_turns()
+            # The first finalizer has the earlier lock, and so leaves the work to a second.
+            finalize(early.handle)
+            @test isopen(early)
+            finalize(early.handle)
+            @test !isopen(early)
+        end
+    end
 end
 
 @testset "a loop over steps does not use up the file descriptors" begin

@@ -1,5 +1,6 @@
 """Reading gives what VTK wrote or reads, and slices are NumPy's."""
 
+import gc
 import json
 import os
 from pathlib import Path
@@ -9,7 +10,7 @@ import pytest
 from judges import CUBE, contents, flat, need, noise, point_array, run_python, samples, vtk_read
 
 import vtkpress
-from vtkpress import _lazy
+from vtkpress import _gate, _lazy
 
 
 def vtk_write(path, data):
@@ -185,6 +186,53 @@ def test_indexes_of_other_programs():
     files = vtkpress.convert("b.vtkhdf.series", "c.pvd")
     (step,) = (file.path for file in files if file.path.endswith(".vtp"))
     assert np.array_equal(point_array(step), samples()["vtp"].point_data["p"])
+
+
+def write_index(path, files):
+    kind = "Collection" if path.endswith(".pvd") else "vtkMultiBlockDataSet"
+    entries = "".join(
+        f'<DataSet timestep="{i}" index="{i}" name="{file}" file="{file}"/>'
+        for i, file in enumerate(files)
+    )
+    Path(path).write_text(f'<VTKFile type="{kind}"><{kind}>{entries}</{kind}></VTKFile>')
+
+
+@pytest.mark.parametrize("name", ["b.vtkhdf", "nameless"])
+def test_an_index_may_list_hdf5_under_any_name_and_at_any_depth(name):
+    mesh = samples()["vtp"]
+    for path in ("a.vtp", "b.vtkhdf"):
+        vtkpress.write(path, mesh)
+    os.rename("b.vtkhdf", name)
+    write_index("blocks.vtm", ["a.vtp", name])
+    write_index("flat.pvd", ["a.vtp", name])
+    write_index("nested.pvd", ["blocks.vtm"])
+    for found in (
+        vtkpress.read("flat.pvd", step=1),
+        *vtkpress.read("blocks.vtm").values(),
+        *vtkpress.read("nested.pvd").values(),
+    ):
+        assert np.array_equal(found.point_data["p"], mesh.point_data["p"])
+
+
+def test_a_file_takes_turns_with_hdf5_from_its_first_part_that_needs_it():
+    for path in ("a.vtp", "b.vtkhdf"):
+        vtkpress.write(path, samples()["vtp"])
+    write_index("run.pvd", ["a.vtp", "b.vtkhdf"])
+    with vtkpress.open("run.pvd") as run:
+        held = [run.steps[0].points]
+        cleanup = held[0]._reader._cleanup
+        assert np.array_equal(_gate.HDF5_GATE.run(lambda: held[0][...]), CUBE)
+        assert np.array_equal(run.steps[1].points, CUBE) and np.array_equal(held[0], CUBE)
+        with pytest.raises(RuntimeError, match="within a call on VTKHDF"):
+            _gate.HDF5_GATE.run(lambda: held[0][...])
+
+        def drop():
+            held.clear()
+            gc.collect()
+            assert not cleanup.has_run
+
+        _gate.HDF5_GATE.run(drop)
+        assert cleanup.has_run
 
 
 def test_missing_and_damaged_files():

@@ -36,6 +36,7 @@ class Context:
 
     def __init__(self, options: Options, uses_hdf5: bool = False) -> None:
         self.gate = HDF5_GATE if uses_hdf5 else Gate()
+        self.has_hdf5 = False
         self.trap = Trap()
         self.handle = Handle()
         self._options: dict[str, str] = {}
@@ -44,10 +45,15 @@ class Context:
         try:
             self.configure(options)
             if uses_hdf5:
-                self.check(add_on("hdf5").hdf5_enable(self.handle))
+                self.enable_hdf5()
         except BaseException:
             self.close()
             raise
+
+    def enable_hdf5(self) -> None:
+        """Lets it read VTKHDF. Its gate is HDF5's, or has been merged into that."""
+        self.check(add_on("hdf5").hdf5_enable(self.handle))
+        self.has_hdf5 = True
 
     def configure(self, options: Options) -> None:
         """Sets these options, and all others to their defaults."""

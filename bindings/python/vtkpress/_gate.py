@@ -46,6 +46,7 @@ class Gate:
         self._lock = threading.RLock()
         self._holder = 0
         self._is_lost = False
+        self._successor: Gate | None = None
         self._deferred: collections.deque[Callable[[], object]] = collections.deque()
         _gates.add(self)
 
@@ -65,9 +66,19 @@ class Gate:
         try:
             with self._lock:
                 self._drain()
-                return self._run_locked(action)
+                if self._successor is None:
+                    return self._run_locked(action)
         finally:
             self._drain()
+        return self._successor.run(action)
+
+    def merge_into(self, successor: Gate) -> None:
+        """Waits for its turn, and from then on sends all actions through `successor` instead."""
+
+        def merge() -> None:
+            self._successor = successor
+
+        self.run(merge)
 
     def run_soon(self, action: Callable[[], object]) -> None:
         """Runs `action` now, or else leaves it to the thread that is within the gate."""
@@ -84,7 +95,9 @@ class Gate:
     def _drain(self) -> None:
         while self._deferred and not self._holder and self._lock.acquire(blocking=False):
             try:
-                if self._deferred:
+                if self._deferred and self._successor is not None:
+                    self._successor.run_soon(self._deferred.popleft())
+                elif self._deferred:
                     self._run_locked(self._deferred.popleft())
             except Exception as error:
                 # There is no caller to raise it to. Warnings are too often turned off.

@@ -11,10 +11,10 @@ from typing import Any, TypeVar
 
 from ._context import Context, raise_if_hdf5_is_missing
 from ._errors import ArgumentError, UnsupportedError, error_of
-from ._gate import Cleanup
+from ._gate import HDF5_GATE, Cleanup
 from ._library import NO_ANSWER, Handle, core
 from ._options import Options
-from ._text import PathLike, decode, encode_path, names_hdf5
+from ._text import PathLike, decode, encode_path
 
 T = TypeVar("T")
 
@@ -32,8 +32,8 @@ _LEAST_CANCELLABLE = 4 << 20
 class _Session:
     """The context that a file shares with its parts."""
 
-    def __init__(self, options: Options, uses_hdf5: bool) -> None:
-        self.context = Context(options, uses_hdf5)
+    def __init__(self, options: Options) -> None:
+        self.context = Context(options)
         self.cleanup = Cleanup(self, self.context.gate, self.context.close)
 
 
@@ -57,35 +57,27 @@ class Reader:
 
     @staticmethod
     def open(source: PathLike | bytes, options: Options) -> Reader:
-        """Opens a path, or the bytes of a file. HDF5 is loaded only if the file needs it."""
-        try:
-            reader = Reader._open(source, options, uses_hdf5=False)
-            files = (reader.text(PART_FILE, part) for part in range(reader.integer(PART_COUNT)))
-            if not any(names_hdf5(file or "") for file in files):
-                return reader
-            reader.close()
-        except UnsupportedError as error:
-            raise_if_hdf5_is_missing(error)
-        return Reader._open(source, options, uses_hdf5=True)
+        """Opens a path, or the bytes of a file."""
+        reader = Reader(_Session(options), None, source if isinstance(source, bytes) else None)
 
-    @staticmethod
-    def _open(source: PathLike | bytes, options: Options, uses_hdf5: bool) -> Reader:
-        memory = source if isinstance(source, bytes) else None
-        reader = Reader(_Session(options, uses_hdf5), None, memory)
-        if isinstance(source, bytes):
-            return reader._open_with(core.reader_open_memory, source, len(source))
-        return reader._open_with(core.reader_open, encode_path(source))
+        def open_it() -> None:
+            if isinstance(source, bytes):
+                reader._open_with(core.reader_open_memory, source, len(source))
+            else:
+                reader._open_with(core.reader_open, encode_path(source))
+
+        reader._run_with_hdf5_if_needed(open_it)
+        return reader
 
     @staticmethod
     def open_dataset(dataset: Handle, options: Options) -> Reader:
         """Opens a vtkp_dataset."""
-        reader = Reader(_Session(options, uses_hdf5=False), None, None)
-        return reader._open_with(core.reader_open_dataset, dataset)
+        reader = Reader(_Session(options), None, None)
+        reader._run(lambda: reader._open_with(core.reader_open_dataset, dataset))
+        return reader
 
-    def _open_with(self, function: Any, *arguments: object) -> Reader:
-        context, result = self._context, ctypes.byref(self._handle)
-        self._run(lambda: context.check(function(context.handle, *arguments, result)))
-        return self
+    def _open_with(self, function: Any, *arguments: object) -> None:
+        self._context.check(function(self._context.handle, *arguments, ctypes.byref(self._handle)))
 
     def open_part(self, index: int) -> Reader:
         """Opens a piece, a block or a step."""
@@ -97,8 +89,21 @@ class Reader:
                 core.reader_open_part(self._handle, index, ctypes.byref(part._handle))
             )
 
-        self._run(open_it)
+        self._run_with_hdf5_if_needed(open_it)
         return part
+
+    def _run_with_hdf5_if_needed(self, open_file: Callable[[], None]) -> None:
+        """Loads HDF5 only for a file that needs it, since all its users must take turns."""
+        had_hdf5 = self._context.has_hdf5
+        try:
+            return self._run(open_file)
+        except UnsupportedError as error:
+            if had_hdf5:
+                raise
+            raise_if_hdf5_is_missing(error)
+        self._context.gate.merge_into(HDF5_GATE)
+        self._run(self._context.enable_hdf5)
+        self._run(open_file)
 
     @property
     def is_closed(self) -> bool:
