@@ -20,6 +20,9 @@ function option_text(@nospecialize(options::Keywords))::String
     return text
 end
 
+# The library ignores these in a write, which would then replace a file in spite of `dry_run`.
+const ONLY_FOR_CONVERTING = (:dry_run, :skip_unreadable)
+
 # WriteVTK.jl's keywords come first in the text, so that ours override them. `compress` sets both
 # the codec and the level, since a collection or a multiblock may have set either.
 function file_option_text(;
@@ -29,6 +32,10 @@ function file_option_text(;
     parallel_compression::Bool = true, # Compression is always parallel.
     options...,
 )::String
+    for name in ONLY_FOR_CONVERTING
+        get(options, name, nothing) in (nothing, false) ||
+            throw(ArgumentError("option '$name' is only for converting, and not for writing"))
+    end
     level = compress === true ? -1 : compress === false ? 0 : compress
     codec = isnothing(compress) ? nothing : :auto
     encoding = isnothing(append) ? nothing : append ? :raw : ascii ? :ascii : :inline

@@ -16,6 +16,8 @@
         ((2, 2), (; codec = :zip), "option 'codec'"),
         ((2, 2), (; codec = "none level=3"), "one word"),
         ((2, 2), (; codec = "", threads = 1), "one word"),
+        ((2, 2), (; dry_run = true), "'dry_run' is only for converting"),
+        ((2, 2), (; skip_unreadable = true), "'skip_unreadable' is only for converting"),
         ((2, 2), (; compress = 99), "option 'level'"),
         ((points, CELLS), (; geometry_options = (; static = true)), "options for each array"),
         ((points, CELLS), (; geometry_options = (; point = (; static = true))), "'point'"),
@@ -39,6 +41,9 @@
     @test_throws "need 'extents'" pvtk_grid("wrong", 2, 2; part = 1, nparts = 2)
     @test_throws "no part 3 among 2" pvtk_grid("wrong", points, CELLS; part = 3, nparts = 2)
     @test_throws "give the options to" vtk_grid(vtk_multiblock(), 2; rel_error = 0.1)
+    @test_throws "only for converting" vtk_write("wrong", vtk_grid(2); dry_run = true)
+    @test_throws "only for converting" vtk_multiblock("wrong"; dry_run = true)
+    @test_throws "only for converting" paraview_collection("wrong"; dry_run = true)
     @test_throws "say append = true" paraview_collection("wrong"; restart = true)
     @test isempty(readdir())
 end
