@@ -26,7 +26,7 @@ mutable struct CollectionFile <: AbstractCollection
     const path::String
     const options::String
     const saved::Vector{String}
-    const times::Dict{String,Float64} # It has the time of each listed file, by absolute path.
+    const listed::Dict{String,Pair{Float64,Contents}} # It has each step by its absolute path.
 end
 
 kind_of(::CollectionFile)::String = "Collection"
@@ -170,14 +170,15 @@ function write_step(collection::CollectionFile, step::Contents, time::Float64)::
 end
 
 function list_step(collection::CollectionFile, step::Contents, time::Float64)::Nothing
-    earlier = get(collection.times, abspath(step.path), nothing)
-    isopen(step) && !isnothing(earlier) && earlier != time && throw(
-        ArgumentError("$(step.path) holds the step at time $earlier; give each step its own path"),
+    # One file may be listed at many times, but another under its path would replace those steps.
+    earlier, owner = get(collection.listed, abspath(step.path), time => step)
+    owner === step || earlier == time || throw(
+        ArgumentError("$(step.path) is the step at time $earlier; give each step its own path"),
     )
     paths = close_under(step, collection.options)
     isempty(paths) && throw(ArgumentError("$(step.path) was closed without being written"))
-    listed = step isa DatasetFile && !isnothing(step.index) ? step.index.path : step.path
-    file = path_in_index(listed, collection.series.path)
+    path = step isa DatasetFile && !isnothing(step.index) ? step.index.path : step.path
+    file = path_in_index(path, collection.series.path)
     # In the step's mode, the entry queues behind its file instead of waiting for it.
     with_shared_context(collection.options * step.options) do context
         status = @blocking libvtkpress.vtkp_series_add(
@@ -186,6 +187,6 @@ function list_step(collection::CollectionFile, step::Contents, time::Float64)::N
         check(context, status)
     end
     append!(collection.saved, paths)
-    collection.times[abspath(step.path)] = time
+    collection.listed[abspath(step.path)] = time => step
     return nothing
 end

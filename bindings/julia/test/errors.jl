@@ -94,9 +94,18 @@ end
     write_step(pvd, time) = vtk_grid(vtk -> (vtk["p"] = [time, time]; pvd[time] = vtk), "step", 2)
     paraview_collection("steps") do pvd
         write_step(pvd, 1)
-        @test_throws "step.vti holds the step at time 1" write_step(pvd, 2)
+        @test_throws "step.vti is the step at time 1" write_step(pvd, 2)
     end
     @test judge("steps.pvd")["times"] == [1] && values_in(judge("step.vti"), "point", "p") == [1, 1]
+
+    paraview_collection("closed") do pvd
+        closed_step() = (vtk = vtk_grid("closed", 2); close(vtk); vtk)
+        unchanging = closed_step()
+        pvd[1] = unchanging
+        pvd[2] = unchanging
+        @test_throws "closed.vti is the step at time 2" pvd[3] = closed_step()
+    end
+    @test judge("closed.pvd")["times"] == [1, 2]
 
     files = vtk_multiblock("walls") do vtm
         vtk_grid(vtk -> vtk["p"] = [1, 1], multiblock_add_block(vtm, "left"), "wall", 2)
