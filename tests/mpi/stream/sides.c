@@ -66,6 +66,13 @@ vtkp_mpi_series *open_series(const char *path)
     return series;
 }
 
+vtkp_reader *reader_of(vtkp_dataset *dataset)
+{
+    vtkp_reader *reader;
+    ASSERT_OK(vtkp_reader_open_dataset(context, dataset, &reader));
+    return reader;
+}
+
 void renew_context(const char *options)
 {
     ASSERT_OK(vtkp_context_destroy(context));

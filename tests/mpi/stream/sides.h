@@ -16,6 +16,14 @@ void choose_solvers(int argc, char **argv);
 int start_sides(void **state);
 int end_sides(void **state);
 
+#define RUN_ON_SIDES(...)                                                                          \
+    int main(int argc, char **argv)                                                                \
+    {                                                                                              \
+        const struct CMUnitTest tests[] = { __VA_ARGS__ };                                         \
+        choose_solvers(argc, argv);                                                                \
+        return cmocka_run_group_tests(tests, start_sides, end_sides);                              \
+    }
+
 /* Waits for the ranks of both sides, without spinning. */
 void meet(void);
 
@@ -24,6 +32,8 @@ vtkp_stream *open_consumer(void);
 
 /* A series of this side's ranks, in the format that the path asks for. */
 vtkp_mpi_series *open_series(const char *path);
+
+vtkp_reader *reader_of(vtkp_dataset *dataset);
 
 /* Replaces the context by a new one with these options. */
 void renew_context(const char *options);

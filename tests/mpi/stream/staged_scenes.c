@@ -7,9 +7,4 @@ TEST(write_all)
         write_both(&stagings[i], i);
 }
 
-int main(int argc, char **argv)
-{
-    const struct CMUnitTest tests[] = { cmocka_unit_test(write_all) };
-    choose_solvers(argc, argv);
-    return cmocka_run_group_tests(tests, start_sides, end_sides);
-}
+RUN_ON_SIDES(cmocka_unit_test(write_all))
