@@ -186,7 +186,7 @@ static int find_ranks(struct vtkp_group *group)
         return VTKP_REFUSE(error, "the communicator is MPI_COMM_NULL");
     VTKP_TRY(vtkp_check_group(group, MPI_Comm_test_inter(group->comm, &joins_two)));
     if (joins_two)
-        return VTKP_REFUSE(error, "an intercommunicator cannot write a file");
+        return VTKP_REFUSE(error, "the communicator must not be an intercommunicator");
     MPI_Comm_rank(group->comm, &group->rank);
     group->callers_rank = group->rank;
     return vtkp_check_group(group, MPI_Comm_size(group->comm, &group->size));

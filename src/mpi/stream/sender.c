@@ -27,7 +27,8 @@ struct sender {
     bool has_time;
     double time;
     struct vtkp_stream_counts counts;
-    struct vtkp_error failure; /* While the channel is open, it is this rank's own. */
+    struct vtkp_error failure;
+    bool is_failure_shared; /* Until all ranks have agreed on the failure, it is this rank's own. */
 };
 
 /* Takes what the consumer has said so far. */
@@ -116,26 +117,33 @@ static int disconnect(struct sender *sender, struct vtkp_error *error)
     return channel->last.error.status;
 }
 
+/* All ranks must have this error. */
+static void note_shared_failure(struct sender *sender, const struct vtkp_error *error)
+{
+    sender->failure = *error;
+    sender->is_failure_shared = true;
+}
+
 /* Ends the stream, because of `status` if that is a failure. Returns what has ended it. */
 static int end_stream(const struct vtkp_group *group, struct sender *sender, int status)
 {
     struct vtkp_error *error = group->call.error;
+    if (status != VTKP_OK)
+        note_shared_failure(sender, error);
     if (sender->channel.is_open) {
-        if (status != VTKP_OK)
-            sender->failure = *error;
         const int theirs = vtkp_agree(group, disconnect(sender, error));
         if (status == VTKP_OK && vtkp_blame(error, theirs, "consumer") != VTKP_OK)
-            sender->failure = *error;
+            note_shared_failure(sender, error);
     }
     if (sender->failure.status != VTKP_OK)
         *error = sender->failure;
     return sender->failure.status;
 }
 
-/* Gives all ranks the failure that any has been told of, unless the stream has ended. */
+/* Gives all ranks the failure that any has been told of, unless they have one already. */
 static int agree_on_failure(const struct vtkp_group *group, const struct sender *sender)
 {
-    if (!sender->channel.is_open)
+    if (sender->is_failure_shared)
         return VTKP_OK;
     if (sender->failure.status != VTKP_OK)
         *group->call.error = sender->failure;
@@ -316,7 +324,7 @@ static void abandon_sender(void *state)
     struct vtkp_error ignored;
     if (!sender->channel.is_open || sender->context->error.status == VTKP_ERROR_ARGUMENT)
         return;
-    sender->failure = sender->context->error;
+    note_shared_failure(sender, &sender->context->error);
     disconnect(sender, &ignored);
 }
 
@@ -353,7 +361,7 @@ int vtkp_stream_series_create(vtkp_context *context, MPI_Comm comm, MPI_Comm int
 int vtkp_stream_series_fail(vtkp_mpi_series *series, int status, const char *message)
 {
     struct sender *sender = vtkp_state_of_series(series, &store);
-    if (sender && status != VTKP_OK && sender->failure.status == VTKP_OK && sender->channel.is_open)
+    if (sender && status != VTKP_OK && sender->failure.status == VTKP_OK)
         vtkp_set_error(&sender->failure, status, "%s",
                        message ? message : vtkp_message(sender->context));
     return status;

@@ -105,6 +105,29 @@ TEST(a_failure_of_one_solver_rank_reaches_all)
     }
 }
 
+TEST(a_solver_rank_may_fail_after_the_consumers_have_left)
+{
+    for (int writes = 0; writes < 3; writes++) {
+        if (!is_solver) {
+            ASSERT_OK(vtkp_stream_close(open_consumer()));
+            continue;
+        }
+        const struct solver solver = start_solver("");
+        int step = 0;
+        while (!fact_of(&solver, VTKP_STREAM_HAS_ENDED))
+            ASSERT_OK(send_step(&solver, step++));
+        if (own_rank == solvers - 1)
+            vtkp_stream_series_fail(solver.series, VTKP_ERROR_DATA, "it has diverged");
+        for (int i = 0; i < writes; i++)
+            ASSERT_FAILS(send_step(&solver, step++), VTKP_ERROR_DATA, "it has diverged");
+        ASSERT_FAILS(unanimous_in(comm, vtkp_mpi_series_close(solver.series)), VTKP_ERROR_DATA,
+                     "it has diverged");
+        char expected[64];
+        (void)snprintf(expected, sizeof expected, "rank %d: it has diverged", solvers - 1);
+        assert_string_equal(vtkp_message(context), expected);
+    }
+}
+
 TEST(a_failure_to_write_reaches_the_solver)
 {
     if (is_solver) {
@@ -166,6 +189,8 @@ TEST(wrong_calls_are_refused)
                    "no rank is a consumer");
     ASSERT_REFUSED(vtkp_stream_split(context, WORLD, rank + 1, &part, &bridge), "unknown side 2");
     assert_true(part == MPI_COMM_NULL && bridge == MPI_COMM_NULL);
+    ASSERT_REFUSED(vtkp_stream_split(context, intercomm, !is_solver, &part, &bridge),
+                   "the communicator must not be an intercommunicator");
     assert_int_equal(vtkp_stream_series_query(NULL, VTKP_STREAM_STEPS), VTKP_NO_ANSWER);
     assert_int_equal(vtkp_stream_receive(NULL, &dataset, NULL), VTKP_ERROR_ARGUMENT);
     assert_int_equal(vtkp_stream_close(NULL), VTKP_OK);
@@ -248,6 +273,7 @@ TEST(running_out_of_memory_reaches_both_sides)
 RUN_ON_SIDES(TOGETHER(both_sides_hear_of_a_failed_step_and_go_on),
              TOGETHER(a_failure_of_one_consumer_rank_reaches_all),
              TOGETHER(a_failure_of_one_solver_rank_reaches_all),
+             TOGETHER(a_solver_rank_may_fail_after_the_consumers_have_left),
              TOGETHER(a_failure_to_write_reaches_the_solver),
              TOGETHER(a_failure_after_the_last_step_reaches_the_solver),
              TOGETHER(an_end_that_cannot_be_opened_tells_the_other),
