@@ -3,7 +3,7 @@
 #include "particles/elementary.h"
 
 enum {
-    /* Components that overlap creep along a ridge, where more steps hardly change the density. */
+    /* Gaussians that overlap creep along a ridge, where more steps hardly change the density. */
     MOST_STEPS = 100,
     /* A mixture is given up if so many more steps like its latest would not reach the goal. */
     PATIENCE = 10,
