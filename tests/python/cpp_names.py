@@ -10,11 +10,12 @@ OTHERS = ["CXXMethodDecl", "FunctionDecl", "FunctionTemplateDecl", "EnumDecl"]
 OTHERS += ["FieldDecl", "VarDecl", "VarTemplateDecl"]
 
 
-def syntax_tree():
+def namespace_blocks():
+    """Clang prints a syntax tree for each place that opens the namespace."""
     header = ROOT / "include/vtkpress/vtkpress.hpp"
     flags = "-std=c++17 -fsyntax-only -Xclang -ast-dump=json -Xclang -ast-dump-filter=vtkpress"
     text = run("clang++", *flags.split(), f"-I{ROOT / 'include'}", header).stdout.decode()
-    return json.JSONDecoder().raw_decode(text, text.index("{"))[0]
+    return [json.loads(tree) for tree in re.findall(r"^\{$.*?^\}$", text, re.M | re.S)]
 
 
 def declarations(scope):
@@ -47,7 +48,7 @@ def members(name, types):
 
 
 def cpp_names():
-    top = syntax_tree()
+    top = {"inner": [node for block in namespace_blocks() for node in block["inner"]]}
     scopes = [top, *(node for node in top["inner"] if node["kind"] == "NamespaceDecl")]
     nodes = [definition_of(node) for scope in scopes for node in declarations(scope)]
     types = {n["name"]: n for n in nodes if n.get("completeDefinition") or n["kind"] in ALIASES}

@@ -102,7 +102,7 @@ def test_pkg_config(tmp_path, prefix, compiler, language):
 
 def test_every_header_is_installed(prefix):
     need_add_on("mpi_hdf5")
-    for header in (ROOT / "include/vtkpress").iterdir():
+    for header in (ROOT / "include/vtkpress").rglob("*.*"):
         assert (prefix / header.relative_to(ROOT)).read_bytes() == header.read_bytes()
 
 
