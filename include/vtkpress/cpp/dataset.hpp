@@ -160,18 +160,19 @@ class Dataset
     }
 
   protected:
-    /* create(&handle) is a call of C, and `geometry` names the arrays that it borrows. `Owner` is
-     * Context, which is defined later. */
-    template <class Owner, class Create>
-    Dataset(const Owner &context, const Create &create,
-            std::initializer_list<std::pair<const char *, const Array *>> geometry = {})
+    /* Calls C's create(context, arguments..., &handle). `geometry` names the arrays that it
+     * borrows. `Owner` is Context, which is defined later. */
+    template <class Owner, class Create, class... Arguments>
+    Dataset(const Owner &context,
+            std::initializer_list<std::pair<const char *, const Array *>> geometry, Create create,
+            Arguments... arguments)
         : Dataset(Handle())
     {
         for (const auto &array : geometry)
             state_->borrowed[{ VTKP_GEOMETRY, array.first, 0 }] =
                 detail::resources_of(*array.second);
         vtkp_dataset *made = nullptr;
-        const int status = create(&made);
+        const int status = create(context.handle(), arguments..., &made);
         state_->dataset.reset(made);
         detail::session_of(context)->check(status, resources());
     }

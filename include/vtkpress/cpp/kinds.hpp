@@ -17,10 +17,7 @@ class ImageData : public Dataset
   public:
     ImageData(Context &context, const detail::Index3 &dims,
               const detail::Real3 &origin = { 0, 0, 0 }, const detail::Real3 &spacing = { 1, 1, 1 })
-        : Dataset(context, [&](vtkp_dataset **made) {
-              return vtkp_image_create(context.handle(), dims.data(), origin.data(), spacing.data(),
-                                       made);
-          })
+        : Dataset(context, {}, vtkp_image_create, dims.data(), origin.data(), spacing.data())
     {
     }
 };
@@ -30,12 +27,8 @@ class RectilinearGrid : public Dataset
 {
   public:
     RectilinearGrid(Context &context, const Array &x, const Array &y = {}, const Array &z = {})
-        : Dataset(context,
-                  [&](vtkp_dataset **made) {
-                      return vtkp_rectilinear_create(context.handle(), x.handle(), y.handle(),
-                                                     z.handle(), made);
-                  },
-                  { { "x", &x }, { "y", &y }, { "z", &z } })
+        : Dataset(context, { { "x", &x }, { "y", &y }, { "z", &z } }, vtkp_rectilinear_create,
+                  x.handle(), y.handle(), z.handle())
     {
     }
 };
@@ -44,12 +37,8 @@ class StructuredGrid : public Dataset
 {
   public:
     StructuredGrid(Context &context, const detail::Index3 &dims, const detail::Points &points)
-        : Dataset(context,
-                  [&](vtkp_dataset **made) {
-                      return vtkp_structured_create(context.handle(), dims.data(), points.handle(),
-                                                    made);
-                  },
-                  { { "points", &points } })
+        : Dataset(context, { { "points", &points } }, vtkp_structured_create, dims.data(),
+                  points.handle())
     {
     }
 };
@@ -58,11 +47,7 @@ class UnstructuredGrid : public Dataset
 {
   public:
     UnstructuredGrid(Context &context, const detail::Points &points)
-        : Dataset(context,
-                  [&](vtkp_dataset **made) {
-                      return vtkp_unstructured_create(context.handle(), points.handle(), made);
-                  },
-                  { { "points", &points } })
+        : Dataset(context, { { "points", &points } }, vtkp_unstructured_create, points.handle())
     {
     }
 };
@@ -71,11 +56,7 @@ class PolyData : public Dataset
 {
   public:
     PolyData(Context &context, const detail::Points &points)
-        : Dataset(context,
-                  [&](vtkp_dataset **made) {
-                      return vtkp_polydata_create(context.handle(), points.handle(), made);
-                  },
-                  { { "points", &points } })
+        : Dataset(context, { { "points", &points } }, vtkp_polydata_create, points.handle())
     {
     }
 };
@@ -85,9 +66,7 @@ class PolyData : public Dataset
 class Pieces : public Dataset
 {
   public:
-    explicit Pieces(Context &context)
-        : Dataset(context,
-                  [&](vtkp_dataset **made) { return vtkp_pieces_create(context.handle(), made); })
+    explicit Pieces(Context &context) : Dataset(context, {}, vtkp_pieces_create)
     {
     }
 
@@ -102,10 +81,7 @@ class Pieces : public Dataset
 class MultiBlock : public Dataset
 {
   public:
-    explicit MultiBlock(Context &context)
-        : Dataset(context, [&](vtkp_dataset **made) {
-              return vtkp_multiblock_create(context.handle(), made);
-          })
+    explicit MultiBlock(Context &context) : Dataset(context, {}, vtkp_multiblock_create)
     {
     }
 
@@ -126,15 +102,7 @@ class AMR : public Dataset
      * run may use, the coarsest first. */
     template <class Spacings = std::initializer_list<detail::Real3>>
     AMR(Context &context, const detail::Real3 &origin, const Spacings &spacings)
-        : Dataset(context, [&](vtkp_dataset **made) {
-              std::vector<double> all;
-              for (const auto &level : spacings) {
-                  const detail::Real3 spacing(level);
-                  all.insert(all.end(), spacing.begin(), spacing.end());
-              }
-              return vtkp_amr_create(context.handle(), origin.data(),
-                                     static_cast<int>(all.size() / 3), all.data(), made);
-          })
+        : AMR(flatten(spacings), context, origin)
     {
     }
 
@@ -144,6 +112,23 @@ class AMR : public Dataset
     }
 
     using Dataset::remove_parts;
+
+  private:
+    AMR(const std::vector<double> &spacings, Context &context, const detail::Real3 &origin)
+        : Dataset(context, {}, vtkp_amr_create, origin.data(),
+                  static_cast<int>(spacings.size() / 3), spacings.data())
+    {
+    }
+
+    template <class Spacings> static std::vector<double> flatten(const Spacings &spacings)
+    {
+        std::vector<double> all;
+        for (const auto &level : spacings) {
+            const detail::Real3 spacing(level);
+            all.insert(all.end(), spacing.begin(), spacing.end());
+        }
+        return all;
+    }
 };
 
 } // namespace vtkpress
