@@ -172,6 +172,31 @@ void an_exception_is_thrown_once_and_only_for_its_own_failure()
     CHECK_FAILS(VTKP_ERROR_DATA, "cell 0", context.write(mesh, "once.vtu"))
 }
 
+/* To learn the size of the cells, a reader has to ask for some of their values. */
+void questions_about_a_dataset_throw_its_exceptions()
+{
+    int number = 0;
+    const auto ids = [&](const std::vector<int> &values) {
+        return computed(values.size(), [&number, values](int64_t i) {
+            if (number > 0)
+                stumble(number);
+            return values[static_cast<size_t>(i)];
+        });
+    };
+    Context context;
+    UnstructuredGrid mesh(context, owned(counting<float>(12), 3));
+    mesh.set_cells(ids({ VTKP_POLYHEDRON }), ids({ 0, 1, 2, 3 }), ids({ 4 }));
+    mesh.set_faces(ids({ 4, 3, 0, 2, 1, 3, 0, 1, 3, 3, 1, 2, 3, 3, 0, 3, 2 }));
+    for (const char *name : { "connectivity", "offsets", "types", "faces" }) {
+        number = 0;
+        const Reader opened = Reader::open_dataset(context, mesh);
+        number = 1;
+        CHECK_MISHAP(1, opened.array(VTKP_GEOMETRY, name).read<int>())
+        number = 2;
+        CHECK_MISHAP(2, Reader::open_dataset(context, mesh).array(VTKP_GEOMETRY, name).read<int>())
+    }
+}
+
 void a_failure_that_a_destructor_meets_is_not_lost()
 {
     Context context("mode=borrow");
@@ -318,6 +343,7 @@ int main()
         { errors_have_status_and_message_and_leave_objects_usable,
           what_is_moved_from_or_closed_refuses_calls, exceptions_reach_the_caller_in_every_mode,
           an_exception_is_thrown_once_and_only_for_its_own_failure,
+          questions_about_a_dataset_throw_its_exceptions,
           a_failure_that_a_destructor_meets_is_not_lost, callables_live_as_long_as_they_are_needed,
           a_run_that_never_waits_does_not_pile_up_arrays, a_dataset_from_c_is_adopted,
           owners_die_in_any_order, a_static_context_finishes_at_exit });

@@ -32,7 +32,7 @@ inline int64_t query_int(const OpenFile &file, int fact, int64_t index = 0,
                          int failure = VTKP_ERROR_ARGUMENT)
 {
     const int64_t value = vtkp_query_int(file.reader.get(), fact, index);
-    file.session->check(value == VTKP_NO_ANSWER ? failure : VTKP_OK);
+    file.session->check(value == VTKP_NO_ANSWER ? failure : VTKP_OK, file.source);
     return value;
 }
 

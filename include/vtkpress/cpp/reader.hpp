@@ -192,7 +192,7 @@ class Reader
         vtkp_reader *made = nullptr;
         const int status = open(&made);
         file_->reader.reset(made);
-        file_->session->check(status);
+        file_->session->check(status, file_->source);
     }
 
     const detail::OpenFile &file() const
