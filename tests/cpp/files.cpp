@@ -157,6 +157,54 @@ void views_find_their_values()
     context.write(cloud, "particles.vtp");
 }
 
+/* A function's parameter `float a[2][3][4]` is such a pointer. Taking its rows for tuples would
+ * read far beyond the array. */
+void a_pointer_to_built_in_arrays_needs_its_components()
+{
+    float box_of_rows[2][3][4] = {};
+    box_of_rows[1][0][0] = 7;
+    float(*const planes)[3][4] = box_of_rows;
+    const float(*const rows)[4] = box_of_rows[0];
+    CHECK_REFUSED("number of components", z_fastest(planes, { 2, 3, 4 }))
+    CHECK_REFUSED("number of components", interior(planes, { 4, 3, 2 }, 0))
+    CHECK_REFUSED("number of components", box(planes, { 4, 3, 2 }, { 0, 0, 0 }, { 1, 1, 1 }))
+    CHECK_REFUSED("number of components", interior_2d(rows, 2, 1, 1))
+
+    Context context;
+    ImageData grid(context, { 2, 3, 4 });
+    grid.add_point_array("pointer", z_fastest(planes, { 2, 3, 4 }, 1));
+    grid.add_point_array("array", z_fastest(box_of_rows, { 2, 3, 4 }, 1));
+    std::vector<float> expected(24);
+    expected[1] = 7;
+    for (const LazyArray &array : Reader::open_dataset(context, grid).arrays())
+        CHECK(array.read<float>() == expected);
+}
+
+/* In these calls, the compiler cannot see the container. test_cpp.py has those in which it can. */
+void plain_numbers_are_never_taken_for_points()
+{
+    Context context;
+    const auto xyz = counting<double>(6);
+    UnstructuredGrid mesh(context, tuples(xyz, 3));
+    for (const Array &flat : { Array(xyz), Array(view(xyz)), Array(owned(counting<float>(6))) }) {
+        CHECK_REFUSED("tuples(xyz, 3)", UnstructuredGrid(context, flat))
+        CHECK_REFUSED("tuples(xyz, 3)", PolyData(context, flat))
+        CHECK_REFUSED("tuples(xyz, 3)", StructuredGrid(context, { 6, 1, 1 }, flat))
+        CHECK_REFUSED("tuples(xyz, 3)", mesh.rebind_array(VTKP_GEOMETRY, "points", flat))
+    }
+    CHECK_REFUSED("tuples(xyz, 3)", PolyData(context, owned(counting<float>(6))))
+    CHECK_REFUSED("tuples(xyz, 3)", mesh.rebind_array(VTKP_GEOMETRY, "points", xyz))
+
+    const auto count_points = [&](const Array &points) {
+        mesh.rebind_array(VTKP_GEOMETRY, "points", points);
+        return Reader::open_dataset(context, mesh).point_count();
+    };
+    CHECK(count_points(owned(counting<float>(6), 3)) == 2 && count_points(corners) == 5);
+    CHECK(count_points(owned(std::vector<Point>(4))) == 4);
+    CHECK(count_points(tuples(xyz, 1)) == 6 && count_points(owned(counting<float>(6), 1)) == 6);
+    CHECK(count_points(padded(xyz, 3)) == 6 && count_points(separate(xyz, xyz)) == 6);
+}
+
 void every_kind_is_written()
 {
     Context context("create-folders=on");
@@ -415,7 +463,9 @@ void a_file_cannot_make_us_allocate_what_it_does_not_hold()
 
 int main()
 {
-    return run_tests({ types_are_deduced, views_find_their_values, every_kind_is_written,
+    return run_tests({ types_are_deduced, views_find_their_values,
+                       a_pointer_to_built_in_arrays_needs_its_components,
+                       plain_numbers_are_never_taken_for_points, every_kind_is_written,
                        composites_and_series_are_written, every_sink_gets_the_file,
                        a_section_completes_the_hosts_xml, options_and_reports_agree, grids_are_read,
                        meshes_and_indexes_are_read,

@@ -54,6 +54,8 @@ class Array
 
     std::optional<vtkp_array> description_;
     detail::Resources resources_;
+    /* The values are plain numbers, and the caller has not said how many make a tuple. */
+    bool is_ungrouped_ = false;
 };
 
 /* An array that knows the type of its values. It can be read into unless they are const. */
@@ -86,7 +88,9 @@ template <class Values> auto view(Values &&values)
         return detail::Plain<Values>(std::forward<Values>(values));
     } else {
         const auto memory = detail::memory_of(std::forward<Values>(values));
-        return vtkpress::packed(memory.data, memory.size);
+        auto whole = vtkpress::packed(memory.data, memory.size);
+        detail::Access::is_ungrouped(whole) = whole.handle()->components == 1;
+        return whole;
     }
 }
 
@@ -124,8 +128,16 @@ template <size_t LeastSize> class IntegerArray : public Array
 using Ids = IntegerArray<4>;
 using CellTypes = IntegerArray<1>;
 
-/* An argument with points. A container of plain numbers most likely has x0 y0 z0 x1 y1 z1, and
- * would give a valid but wrong file, with three times as many points on the x axis. */
+/* As points, a container of plain numbers most likely has x0 y0 z0 x1 y1 z1. It would give a valid
+ * but wrong file, with three times as many points on the x axis. */
+inline void check_points(const Array &points)
+{
+    if (Access::is_ungrouped(points))
+        refuse(
+            "say how many numbers make a point, as in tuples(xyz, 3) or owned(std::move(xyz), 3)");
+}
+
+/* An argument with points. Where the compiler sees the container, it does that check itself. */
 class Points : public Array
 {
   public:
@@ -135,6 +147,7 @@ class Points : public Array
         if constexpr (is_container<std::remove_reference_t<Values>>)
             static_assert(components_of<std::remove_pointer_t<decltype(std::data(values))>>() > 1,
                           "vtkpress: say how many numbers make a point, as in tuples(xyz, 3)");
+        check_points(*this);
     }
 };
 

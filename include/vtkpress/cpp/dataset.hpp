@@ -114,6 +114,8 @@ class Dataset
 
     void rebind_array(vtkp_place place, const detail::Text &name, const Array &array)
     {
+        if (key_of(place, name) == key_of(VTKP_GEOMETRY, "points"))
+            detail::check_points(array);
         bind(key_of(place, name), { &array },
              [&] { return vtkp_rebind_array(handle(), place, name.c_str(), array.handle()); });
     }

@@ -36,6 +36,11 @@ struct Access {
         return object.resources();
     }
 
+    template <class Object> static auto &is_ungrouped(Object &array)
+    {
+        return array.is_ungrouped_;
+    }
+
     template <class Object> static const auto &session(const Object &context)
     {
         return unless_closed(context.session_);

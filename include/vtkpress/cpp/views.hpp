@@ -40,6 +40,10 @@ template <class T>
 auto box_of(Memory<T> memory, const Index3 &whole, const Index3 &first, const Index3 &extent,
             std::optional<int> components)
 {
+    /* A parameter `double a[nx][ny][nz]` is such a pointer. Without a size to check, taking its
+     * rows for tuples would read far beyond the array. */
+    if (std::is_array_v<T> && memory.size < 0 && !components)
+        refuse("a pointer to built-in arrays needs the number of components as the last argument");
     const int width = components.value_or(components_of<T>());
     /* In floating point the product cannot overflow, and is exact for any size that memory has. */
     double needed = width;
@@ -78,7 +82,9 @@ auto owned(Container &&container, std::optional<int> components = std::nullopt)
     const auto size = static_cast<int64_t>(std::size(container) * sizeof *std::data(container));
     const auto kept = detail::keep(std::forward<Container>(container), VTKP_OK, size);
     const auto values = detail::regroup(detail::memory_of(kept->value()), components);
-    return View<const typename decltype(values)::scalar>(*values.handle(), { kept });
+    View<const typename decltype(values)::scalar> whole(*values.handle(), { kept });
+    detail::Access::is_ungrouped(whole) = !components && whole.handle()->components == 1;
+    return whole;
 }
 
 /* The next four take a pointer, or a container, whose size they check. Unless `components` is
