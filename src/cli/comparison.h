@@ -8,7 +8,7 @@ struct comparison {
     vtkp_context *context;
     char where[128]; /* It names the parts that lead here, and starts each note. */
     int64_t differences;
-    double step_time; /* It is NaN outside the steps of a series. */
+    double time; /* It is that of the step or composite that leads here, or NaN. */
     struct vtkp_walk walks[2];
     /* These are the pairs of repeated datasets that have been compared. If a pair differs, its
      * value is the `where` under which the differences were printed. */

@@ -37,10 +37,10 @@ static int compare_arrays(struct comparison *comparison, vtkp_reader *const *rea
              array++) {
             const char *name = vtkp_query_text(readers[side], VTKP_QUERY_ARRAY_NAME, array);
             int place = (int)vtkp_query_int(readers[side], VTKP_QUERY_ARRAY_PLACE, array);
-            int64_t other = vtkp_find_array(readers[1 - side], place, name);
-            if (other < 0 && is_in_vtkhdf(readers[1 - side]) &&
-                repeats_step_time(comparison, readers[side], array))
+            if (place == VTKP_FIELD_DATA && strcmp(name, VTKP_TIME_NAME) == 0 &&
+                only_repeat_time(comparison, readers))
                 continue;
+            int64_t other = vtkp_find_array(readers[1 - side], place, name);
             if (other < 0)
                 note_difference(comparison, "%s array '%s': only in the %s file",
                                 place_names[place], name, side == 0 ? "first" : "second");
@@ -96,12 +96,12 @@ static int compare_part(struct comparison *comparison, vtkp_reader *const *reade
     if (status == VTKP_OK && has_file(readers[0], part) != has_file(readers[1], part) &&
         !(lone && vtkp_query_int(lone, VTKP_QUERY_POINT_COUNT, 0) == 0))
         note_difference(comparison, "it is empty in one of the files");
-    const double outer_time = comparison->step_time,
+    const double outer_time = comparison->time,
                  time = number_of(readers[0], VTKP_QUERY_PART_TIME, part);
-    comparison->step_time = isnan(time) ? outer_time : time;
+    comparison->time = isnan(time) ? outer_time : time;
     if (contents[0] && contents[1])
         status = compare_once(comparison, contents);
-    comparison->step_time = outer_time;
+    comparison->time = outer_time;
     vtkp_reader_close(contents[0]);
     vtkp_reader_close(contents[1]);
     return status;
@@ -116,6 +116,8 @@ static int compare(struct comparison *comparison, vtkp_reader *const *readers)
         note_difference(comparison, "kind: %s against %s", kinds[0], kinds[1]);
         return VTKP_OK;
     }
+    if (isnan(comparison->time))
+        comparison->time = time_of_composite(readers);
     compare_frames(comparison, readers);
     VTKP_TRY(compare_arrays(comparison, readers));
     if (!is_collection(readers[0]))
@@ -136,7 +138,7 @@ static int compare(struct comparison *comparison, vtkp_reader *const *readers)
 
 static int diff(vtkp_context *context, const struct arguments *arguments)
 {
-    struct comparison comparison = { .context = context, .step_time = (double)NAN };
+    struct comparison comparison = { .context = context, .time = (double)NAN };
     vtkp_reader *readers[2] = { NULL, NULL };
     int status = vtkp_reader_open(context, arguments->operands[0], &readers[0]);
     if (status == VTKP_OK)

@@ -45,13 +45,46 @@ void compare_without_first_index(struct comparison *comparison, vtkp_reader *con
         compare_first_points(comparison, readers);
 }
 
-bool repeats_step_time(const struct comparison *comparison, vtkp_reader *reader, int64_t array)
+/* Gives NaN unless the array is one number. */
+static double read_time(vtkp_reader *reader, int64_t array)
 {
-    const struct array_facts facts = facts_of(reader, array);
     double time = (double)NAN;
     const vtkp_array view = vtkp_packed(VTKP_FLOAT64, &time, 1, 1);
-    return facts.place == VTKP_FIELD_DATA && strcmp(facts.name, VTKP_TIME_NAME) == 0 &&
-           vtkp_read_array(reader, array, &view) == VTKP_OK && time == comparison->step_time;
+    return array >= 0 && vtkp_read_array(reader, array, &view) == VTKP_OK ? time : (double)NAN;
+}
+
+static int64_t find_time(vtkp_reader *reader)
+{
+    return vtkp_find_array(reader, VTKP_FIELD_DATA, VTKP_TIME_NAME);
+}
+
+static bool differ_in_format(vtkp_reader *const *readers)
+{
+    return is_in_vtkhdf(readers[0]) != is_in_vtkhdf(readers[1]);
+}
+
+double time_of_composite(vtkp_reader *const *readers)
+{
+    if (!differ_in_format(readers) || readers[0]->form != VTKP_MULTIBLOCK)
+        return (double)NAN;
+    const int side = is_in_vtkhdf(readers[1]);
+    const double stated = read_time(readers[1 - side], find_time(readers[1 - side]));
+    /* AMR in XML may state its time only in its boxes. */
+    return isnan(stated) && vtkp_is_amr_file(readers[side])
+               ? read_time(readers[side], find_time(readers[side]))
+               : stated;
+}
+
+bool only_repeat_time(const struct comparison *comparison, vtkp_reader *const *readers)
+{
+    bool all_do = differ_in_format(readers);
+    for (int side = 0; side < 2 && all_do; side++) {
+        const int64_t array = find_time(readers[side]);
+        const bool is_narrow = array >= 0 && facts_of(readers[side], array).type == VTKP_FLOAT32;
+        const double time = is_narrow ? (double)(float)comparison->time : comparison->time;
+        all_do = array < 0 || read_time(readers[side], array) == time;
+    }
+    return all_do;
 }
 
 static bool is_numbered(const char *name, const char *stem)
@@ -69,7 +102,7 @@ bool have_same_name(vtkp_reader *const *readers, int64_t part)
                *original = vtkp_query_text(readers[1 - side], VTKP_QUERY_PART_NAME, part);
     if (is_same_text(name, original))
         return true;
-    if (is_in_vtkhdf(readers[0]) == is_in_vtkhdf(readers[1]))
+    if (!differ_in_format(readers))
         return false;
     return readers[side]->form == VTKP_COLLECTION ||
            is_numbered(name, original && *original ? original : "Block");

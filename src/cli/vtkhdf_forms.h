@@ -10,8 +10,12 @@ bool is_in_vtkhdf(const vtkp_reader *reader);
 /* VTKHDF does not keep a grid's first index, so only its size and its place in space count. */
 void compare_without_first_index(struct comparison *comparison, vtkp_reader *const *readers);
 
-/* A step in XML repeats its time as a field array. VTKHDF has it only in the list of the steps. */
-bool repeats_step_time(const struct comparison *comparison, vtkp_reader *reader, int64_t array);
+/* VTKHDF has one time for all of a multiblock or AMR. This gives it, or NaN. */
+double time_of_composite(vtkp_reader *const *readers);
+
+/* The two formats repeat the time of a step or composite as the field array TimeValue in different
+ * places. This tells whether each of the files has either that time there, or no such array. */
+bool only_repeat_time(const struct comparison *comparison, vtkp_reader *const *readers);
 
 /* The steps of VTKHDF have no names, and its blocks need distinct ones. So a conversion calls an
  * unnamed block "Block 3", and adds a number to a name that is repeated. */
