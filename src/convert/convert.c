@@ -23,6 +23,7 @@
 #include "io/lock.h"
 #include "io/path.h"
 #include "read/series/file.h"
+#include "xml/format.h"
 
 struct conversion {
     vtkp_context *context;
@@ -303,6 +304,9 @@ static int convert(struct conversion *conversion, const char *out)
         VTKP_TRY(vtkp_is_json_series(top->form, out)
                      ? check_one_file_per_time(top, out)
                      : vtkp_check_path(out, "", vtkp_converted_extension(top), &context->error));
+    /* Options that XML cannot have are refused at once, so that a dry run tells of them too. */
+    const struct vtkp_call call = vtkp_call_of(context);
+    VTKP_TRY(vtkp_xml_settings(&call, VTKP_ENCODING_RAW, &(struct vtkp_settings){ 0 }));
     bool is_dry = vtkp_option(&context->options, VTKP_OPT_DRY_RUN) != 0;
     if (!conversion->plan.is_in_place && !is_dry)
         VTKP_TRY(vtkp_blame(&context->error,
@@ -357,9 +361,11 @@ static int convert_to_vtkhdf(vtkp_reader *top, const char *out)
         status =
             vtkp_report_output(context, vtkp_text_of(&location.real), location.exists, NULL, &copy);
     vtkp_free_location(&location);
-    return status != VTKP_OK || vtkp_option(&context->options, VTKP_OPT_DRY_RUN)
-               ? status
-               : context->hdf5->convert(top, out);
+    if (status == VTKP_OK)
+        status = context->hdf5->convert(top, out);
+    if (status != VTKP_OK && vtkp_option(&context->options, VTKP_OPT_DRY_RUN))
+        vtkp_buffer_free(&context->plan_rows);
+    return status;
 }
 
 static bool writes_vtkhdf(const vtkp_context *context, const char *out)

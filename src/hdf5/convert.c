@@ -4,7 +4,9 @@
 #include <stdlib.h>
 
 #include "base/number.h"
+#include "block/chunks.h"
 #include "convert/plan_report.h"
+#include "hdf5/filters.h"
 #include "hdf5/scene.h"
 #include "hdf5/series.h"
 #include "io/file.h"
@@ -342,6 +344,12 @@ int vtkp_convert_to_vtkhdf(vtkp_reader *reader, const char *path)
     vtkp_context *context = reader->context;
     struct conversion conversion = { reader, vtkp_call_of(context),
                                      .shared.allocator = &context->allocator };
+    struct vtkp_settings settings;
+    int status = vtkp_chunk_settings(&conversion.call, &settings);
+    if (status == VTKP_OK)
+        status = vtkp_h5_adapt_settings(&conversion.call, &settings);
+    if (status != VTKP_OK || vtkp_option(&context->options, VTKP_OPT_DRY_RUN))
+        return vtkp_blame(&context->error, status, "%s", path);
     return reader->form == VTKP_COLLECTION ? convert_series(&conversion, path)
                                            : convert_moment(&conversion, path);
 }

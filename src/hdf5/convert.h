@@ -5,7 +5,8 @@
 #include <vtkpress/vtkpress.h>
 
 /* The file appears whole or not at all. While a series is converted, only one step's mesh and one
- * array are in memory. What has not changed since the step before is not stored again. */
+ * array are in memory. What has not changed since the step before is not stored again. A dry run
+ * only checks the options. */
 int vtkp_convert_to_vtkhdf(vtkp_reader *reader, const char *path);
 
 #endif

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import costly
+from binding import need_function
 from by_hand import appended, save, save_collection, save_row, tool
 from environment import BUILD, COMMAND, ROOT, lacking, run
 from models import library, numbers, write_row
@@ -144,6 +145,23 @@ def test_a_dry_run_lists_just_the_files_that_then_change(folder, out, store):
         for path, contents in everything_in(folder).items()
         if contents != before.get(path)
     }
+
+
+@pytest.mark.parametrize("source", ["a.vtu", "r.pvd"])
+@pytest.mark.parametrize(
+    "extension, flag, status, cause",
+    [(None, "--codec=delta", 1, "only for HDF5"), (".vtkhdf", "--encoding=ascii", 2, "be raw")],
+)
+def test_a_dry_run_refuses_the_same_options(folder, source, extension, flag, status, cause):
+    if extension:
+        need_function("hdf5_write", "libhdf5-dev")
+    write_piece("a.vtu")
+    write_run("r.pvd")
+    words = ["convert", source, "b" + (extension or source[1:]), flag]
+    before = everything_in(folder)
+    said = tool(*words, status=status)
+    assert cause in said and tool(*words, "--dry-run", status=status) == said
+    assert everything_in(folder) == before
 
 
 def test_no_other_command_or_format_writes_in_a_dry_run(folder):
