@@ -24,19 +24,44 @@ static const char *after_step(const struct sweep *sweep, const char *name)
     return digits >= LEAST_DIGITS ? name + stem + 1 + digits : NULL;
 }
 
+/* run.vtu.series and run.vtp.series may be open together, and each has steps of one extension. */
+static bool may_be_step(const struct sweep *sweep, const char *extension, size_t length)
+{
+    const struct vtkp_word promised = vtkp_promised_extension(sweep->index);
+    return promised.text ? vtkp_same_word(promised.text, promised.length, extension, length)
+                         : vtkp_find_word(VTKP_XML_EXTENSIONS, extension, length) >= 0;
+}
+
+/* Their steps also share a folder. The name is one from vtkp_print_file_name(), after the stem and
+ * its underscore, and so tells which kind of index lists it. */
+static bool may_be_part(const struct sweep *sweep, const char *name, size_t length)
+{
+    char piece_index[sizeof "pvtu"];
+    const size_t letters = strlen("vtu");
+    if (length < letters)
+        return false;
+    (void)snprintf(piece_index, sizeof piece_index, "p%.3s", name + length - letters);
+    const char *index = vtkp_starts_with(name, "block") ? "vtm"
+                        : vtkp_starts_with(name, "box") ? "vthb"
+                                                        : piece_index;
+    return may_be_step(sweep, index, strlen(index));
+}
+
 static bool is_leftover(const struct sweep *sweep, const char *entry)
 {
     size_t length;
     const char *name = vtkp_final_name(entry, &length);
     if (!name)
         return false;
-    if (sweep->step)
-        return vtkp_starts_with(name, sweep->step) && name[strlen(sweep->step)] == '_';
+    if (sweep->step) {
+        const size_t stem = strlen(sweep->step);
+        return vtkp_starts_with(name, sweep->step) && name[stem] == '_' &&
+               may_be_part(sweep, name + stem + 1, length - stem - 1);
+    }
     if (length == strlen(sweep->index) && memcmp(name, sweep->index, length) == 0)
         return true;
     const char *end = after_step(sweep, name);
-    return end && *end == '.' &&
-           vtkp_find_word(VTKP_XML_EXTENSIONS, end + 1, (size_t)(name + length - end - 1)) >= 0;
+    return end && *end == '.' && may_be_step(sweep, end + 1, (size_t)(name + length - end - 1));
 }
 
 static bool is_unfinished_folder(const struct sweep *sweep, const char *entry)
@@ -55,7 +80,7 @@ static void visit(void *user, const char *entry)
         vtkp_os_remove_file(path);
         sweep->has_removed = true;
     } else if (is_unfinished_folder(sweep, entry) && !vtkp_os_link_target(path, target)) {
-        struct sweep pieces = { path, .step = entry };
+        struct sweep pieces = { path, sweep->index, .step = entry };
         vtkp_os_list_folder(path, visit, &pieces);
         if (pieces.has_removed)
             vtkp_os_remove_empty_folder(path);

@@ -1,6 +1,8 @@
 /* A series whose writer is killed, or whose disk fills up. */
 #include "disk.h"
+#include "forest.h"
 
+#include <glob.h>
 #include <math.h>
 #include <signal.h>
 #include <sys/stat.h>
@@ -134,6 +136,49 @@ TEST(a_restart_clears_only_what_is_its_own)
         assert_int_equal(remove(others[i]), 0);
 }
 
+/* Writes a step, and gives its files the names that they have until the step is complete. */
+static void begin_step(const vtkp_dataset *dataset, const char *path)
+{
+    glob_t files = { 0 };
+    ASSERT_OK(vtkp_write(context, dataset, path));
+    glob("run_000007/*", 0, NULL, &files);
+    glob("run_000007.*", GLOB_APPEND, NULL, &files);
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        const char *file = files.gl_pathv[i], *slash = strchr(file, '/');
+        char temporary[100];
+        (void)snprintf(temporary, sizeof temporary, "%s.vtkpress-1f-2-%s.tmp",
+                       slash ? "run_000007/" : "", slash ? slash + 1 : file);
+        assert_int_equal(rename(file, temporary), 0);
+    }
+    globfree(&files);
+}
+
+TEST(series_that_differ_only_in_their_extension_leave_each_others_steps_alone)
+{
+    static const struct {
+        const char *path;
+        int sort, files;
+    } steps[] = { { "run_000007.vti", PIECES, 1 },
+                  { "run_000007.pvti", PIECES, 3 },
+                  { "run_000007.vtm", MULTIBLOCK, 3 },
+                  { "run_000007.vthb", AMR, 5 } };
+    /* The first four are those of the steps, and the last two take steps of any kind. */
+    static const char *const indexes[] = { "run.vti.series",  "run.pvti.series", "run.VTM.series",
+                                           "run.vthb.series", "run.vtp.series",  "run.pvtp.series",
+                                           "run.series",      "run.pvd" };
+    const size_t first_of_any_kind = 6;
+    clear_folder();
+    for (size_t step = 0; step < VTKP_COUNT_OF(steps); step++)
+        for (size_t i = 0; i < VTKP_COUNT_OF(indexes); i++) {
+            vtkp_series *series;
+            begin_step(owned(make_composite(context, steps[step].sort, 0, 2, 0)), steps[step].path);
+            ASSERT_OK(vtkp_series_create(context, indexes[i], &series));
+            ASSERT_OK(vtkp_series_close(series));
+            assert_int_equal(clear_folder(),
+                             i == step || i >= first_of_any_kind ? 0 : steps[step].files);
+        }
+}
+
 TEST(a_series_goes_on_after_a_full_disk)
 {
     vtkp_dataset *image = image_of(vtkp_packed(VTKP_INT8, "abc", 3, 1));
@@ -170,5 +215,6 @@ TEST(a_step_does_not_get_dearer)
 
 RUN_TESTS(LISTED(a_series_survives_a_kill_at_any_system_call),
           LISTED(after_a_kill_at_a_random_moment_a_restart_carries_on_and_clears_up),
-          LISTED(a_restart_clears_only_what_is_its_own), LISTED(a_series_goes_on_after_a_full_disk),
-          LISTED(a_step_does_not_get_dearer))
+          LISTED(a_restart_clears_only_what_is_its_own),
+          LISTED(series_that_differ_only_in_their_extension_leave_each_others_steps_alone),
+          LISTED(a_series_goes_on_after_a_full_disk), LISTED(a_step_does_not_get_dearer))
