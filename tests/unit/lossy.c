@@ -182,6 +182,13 @@ TEST(ties_go_to_even)
                         by_step, sizeof by_step);
     assert_memory_equal(stored_values(image_with(VTKP_FLOAT32, eighths, 4, "keep-bits=2")), by_bits,
                         sizeof by_bits);
+    /* Within a run, only predict=off keeps to that. */
+    const float run[] = { 3, 2.5F }, nearest[] = { 3, 2 }, predicted[] = { 3, 3 };
+    assert_memory_equal(
+        stored_values(image_with(VTKP_FLOAT32, run, 2, "abs-error=0.7 predict=off")), nearest,
+        sizeof nearest);
+    assert_memory_equal(stored_values(image_with(VTKP_FLOAT32, run, 2, "abs-error=0.7")), predicted,
+                        sizeof predicted);
 }
 
 /* The step is 2 and the bound 1.5, so a value has a choice if it is over 0.5 from both multiples.
