@@ -439,9 +439,9 @@ enum vtkp_place {
 VTKP_API int vtkp_add_strings(vtkp_dataset *dataset, int place, const char *name,
                               const char *const *strings, int64_t count);
 
-/* Borrows other memory for an array, keeping its options and names. The points of a mesh and field
- * arrays may get any length; other arrays must fit the geometry. For "cells", set the cells again
- * instead. */
+/* Borrows other memory for an array. It keeps its options, and the names of its components if their
+ * number stays. The points of a mesh and field arrays may get any length; other arrays must fit the
+ * geometry. For "cells", set the cells again instead. */
 VTKP_API int vtkp_rebind_array(vtkp_dataset *dataset, int place, const char *name,
                                const vtkp_array *array);
 VTKP_API int vtkp_remove_array(vtkp_dataset *dataset, int place, const char *name);
@@ -567,10 +567,12 @@ VTKP_API int vtkp_stdio_write_at(void *file, const void *bytes, int64_t size, in
 VTKP_API int vtkp_wait(vtkp_context *context);
 
 /* Predicts the bytes that an array takes in a file, from about a twelfth of its values. A NULL name
- * means all arrays of the place. The file is XML, or VTKHDF if the codec is delta or zfp. The
- * result is the same for any number of threads. */
+ * means all arrays of the place. The file is XML, or VTKHDF if the codec is delta. The result is
+ * the same for any number of threads. Errors: also UNSUPPORTED, for the codec zfp. */
 VTKP_API int vtkp_estimate_size(vtkp_context *context, const vtkp_dataset *dataset, int place,
                                 const char *name, int64_t *size);
+
+/* ---- The report ------------------------------------------------------------------------------ */
 
 /* The report tells what happened to each array of the latest file that was written or converted, or
  * of the latest message that was sent. The index is that of the array. A background write shows in
@@ -612,7 +614,7 @@ VTKP_API const char *vtkp_report_text(const vtkp_context *context, int fact, int
 /* ---- Indexes over many files ----------------------------------------------------------------- */
 
 /* Files are named relative to the folder of their index. Pieces and blocks need not exist yet.
- * Threads: each call needs its context, or that of its series, to itself.
+ * Threads: each call needs its context to itself.
  * Errors: IO, and with a dataset those of writing it. */
 
 /* Writes a .pvti, .pvtr, .pvts, .pvtu or .pvtp. `model` is any one of the pieces, even an empty
@@ -630,10 +632,14 @@ VTKP_API int vtkp_write_multiblock(vtkp_context *context, int64_t count, const c
                                    const char *const *names, const int32_t *depths,
                                    const double *time, const char *path);
 
-/* A time series. Its index is a .pvd, or JSON for a path such as run.vtu.series. The index is valid
+/* ---- Time series ----------------------------------------------------------------------------- */
+
+/* A series has a .pvd as its index, or JSON for a path such as run.vtu.series. The index is valid
  * at every moment, and lists only whole files. A series uses its context for options and messages.
  * It has one writer: until it is closed or its process ends, creating or restarting it again fails
- * with IO. For a series in one VTKHDF file, see vtkp_hdf5_series_create(). */
+ * with IO. For a series in one VTKHDF file, see vtkp_hdf5_series_create().
+ * Threads: each call needs the context of its series to itself.
+ * Errors: IO, and with a dataset those of writing it. */
 typedef struct vtkp_series vtkp_series;
 
 /* Starts an empty series, replacing any index at `path`. */
@@ -649,11 +655,13 @@ VTKP_API int vtkp_series_restart(vtkp_context *context, const char *path, double
 
 /* Writes a step beside the index (run_000000.vti for run.pvd) and lists it. Times must rise, but
  * see option `same-time`. After a failure the series can go on; a step that failed in the
- * background has used up its time. */
+ * background has used up its time. The steps of run.pvd, run.series and run.vti.series have the
+ * same names, so these must not write into one folder. */
 VTKP_API int vtkp_series_write(vtkp_series *series, const vtkp_dataset *dataset, double time);
 
-/* Lists a file that is already written, such as a .pvtu or a .vtm. While background writes are
- * pending, it is listed only once they have all succeeded. */
+/* Lists a file that is already written, such as a .pvtu or a .vtm. Its name is relative to the
+ * folder of the index. While background writes are pending, it is listed only once they have all
+ * succeeded. */
 VTKP_API int vtkp_series_add(vtkp_series *series, const char *file, double time);
 
 /* Waits for background writes, trims the spare room from the index, and frees the series whatever
@@ -680,10 +688,12 @@ VTKP_API int vtkp_reader_open_memory(vtkp_context *context, const void *bytes, i
 
 /* Opens a dataset in memory as a reader. It tells and reads what a file of the dataset would hold,
  * but without any rounding or narrowing. Pieces are joined, and blocks and boxes are parts. A set
- * of pieces that has none is of no kind, and reads as a multiblock without parts.
+ * of pieces that has none is of no kind, and reads as a multiblock without parts. A box of AMR
+ * keeps its own origin and first index.
  *
  * The reader holds a reference to the dataset, as a composite does. The dataset and the memory that
- * it borrows must not change until the reader is closed. */
+ * it borrows must not change until the reader is closed.
+ * Threads: opening and closing also need the dataset to themselves. */
 VTKP_API int vtkp_reader_open_dataset(vtkp_context *context, vtkp_dataset *dataset,
                                       vtkp_reader **reader);
 
@@ -766,6 +776,8 @@ VTKP_API int vtkp_read_all(vtkp_reader *reader, int64_t array, void **bytes, int
  * bound for an array, later writes state it too, until the array is rebound. */
 VTKP_API int vtkp_read_dataset(vtkp_reader *reader, vtkp_dataset **dataset);
 
+/* ---- Converting ------------------------------------------------------------------------------ */
+
 /* Writes a file again with the context's options, and keeps everything else in it; see
  * docs/converting.md. `in` is any file that a reader opens. The output is XML. After
  * vtkp_hdf5_enable(), it is VTKHDF if `out` ends in .vtkhdf, .hdf, .hdf5 or .h5.
@@ -780,7 +792,9 @@ VTKP_API int vtkp_read_dataset(vtkp_reader *reader, vtkp_dataset **dataset);
  *
  * A failure leaves an older output as it was. In place, it leaves each dataset with its pieces
  * either old or new. The report's PLAN facts list the files, and with option `dry-run` nothing else
- * is done. Errors: also those of writing. */
+ * is done.
+ * Threads: the call needs its context to itself.
+ * Errors: those of reading and of writing. */
 VTKP_API int vtkp_convert(vtkp_context *context, const char *in, const char *out);
 
 /* ---- Sections, for programs that write their own XML ----------------------------------------- */
@@ -828,8 +842,8 @@ VTKP_API int vtkp_section_emit_inline(vtkp_section *section, const vtkp_array *a
 
 /* ---- Single blocks --------------------------------------------------------------------------- */
 
-/* These keep nothing. Threads: each call needs its context to itself. Errors: UNSUPPORTED, for a
- * size beyond the codec. */
+/* These keep nothing. Threads: each call needs its context to itself. A size beyond the codec gives
+ * VTKP_ERROR_ARGUMENT. Errors: UNSUPPORTED, for delta and zfp, which need the shape of a grid. */
 
 /* How an array of `size` bytes is cut: all blocks but the last have `block_size` bytes. An empty
  * array is one block of size 0. */
