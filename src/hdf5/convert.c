@@ -175,7 +175,11 @@ static int gather_levels(struct conversion *conversion, const vtkp_reader *first
 /* A series cannot change its kind, so the first step decides whether AMR stays AMR. */
 static int keep_amr(struct conversion *conversion, struct vtkp_scene *scene)
 {
-    if (conversion->amr_fault.status != VTKP_OK)
+    if (scene->is_odd_amr && conversion->file.steps == 0)
+        vtkp_set_error(
+            &conversion->amr_fault, VTKP_ERROR_UNSUPPORTED,
+            "AMR needs an origin, and unnamed levels from 0 on that each have a spacing");
+    if (!scene->amr || conversion->amr_fault.status != VTKP_OK)
         return VTKP_OK;
     struct vtkp_error *error = conversion->call.error;
     const int status = vtkp_restore_amr(scene, &conversion->levels);
@@ -200,7 +204,7 @@ static int convert_step(struct conversion *conversion, const struct listed_part 
     const bool is_unreadable = status == VTKP_ERROR_IO || status == VTKP_ERROR_DATA;
     if (status == VTKP_OK && scene.amr && conversion->levels.count == 0)
         status = gather_levels(conversion, scene.amr);
-    if (status == VTKP_OK && scene.amr)
+    if (status == VTKP_OK)
         status = keep_amr(conversion, &scene);
     if (status == VTKP_OK)
         status = store_scene(conversion, &scene, parts->time);
@@ -327,10 +331,10 @@ static int convert_moment(struct conversion *conversion, const char *path)
         status = vtkp_add_scene_omissions(
             &scene, scene.dataset->has_time ? scene.dataset->time : (double)NAN,
             &conversion->omissions);
-    if (status == VTKP_OK && scene.amr) {
+    if (status == VTKP_OK && scene.amr)
         vtkp_add_levels(&conversion->levels, scene.amr);
+    if (status == VTKP_OK)
         status = keep_amr(conversion, &scene);
-    }
     if (status == VTKP_OK)
         status = report_changes(conversion);
     if (status == VTKP_OK)

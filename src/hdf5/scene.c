@@ -28,7 +28,7 @@ static vtkp_reader *file_of(const struct block *block)
 struct vtkp_scene vtkp_empty_scene(vtkp_context *context)
 {
     const struct vtkp_buffer empty = { .allocator = &context->allocator };
-    return (struct vtkp_scene){ context, empty, empty, empty, NULL, NULL };
+    return (struct vtkp_scene){ context, empty, empty, empty, NULL, NULL, false };
 }
 
 void vtkp_free_scene(struct vtkp_scene *scene)
@@ -66,6 +66,7 @@ int vtkp_add_to_scene(struct vtkp_scene *scene, vtkp_reader *reader, const char 
 {
     const int64_t depth = name != NULL;
     scene->amr = !name && vtkp_states_levels(reader) ? reader : NULL;
+    scene->is_odd_amr = !name && !scene->amr && vtkp_is_amr_file(reader);
     if (name && scene->blocks.size == 0)
         VTKP_TRY(add_block(scene, (struct block){ .depth = 0 }));
     VTKP_TRY(add_block(scene, (struct block){ reader->kind ? reader : NULL,

@@ -12,6 +12,7 @@ struct vtkp_scene {
     struct vtkp_buffer readers;        /* The scene has opened these, and closes them. */
     vtkp_dataset *dataset;
     vtkp_reader *amr; /* If it is not NULL, all of the scene is this file, which states levels. */
+    bool is_odd_amr;  /* All of the scene is a file of AMR, but one that does not state them. */
 };
 
 struct vtkp_scene vtkp_empty_scene(vtkp_context *context);

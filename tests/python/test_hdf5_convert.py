@@ -173,6 +173,28 @@ def test_boxes_with_different_arrays_become_a_multiblock(tmp_path, source, chang
             assert np.array_equal(found, box_values(level).astype(found.dtype))
 
 
+@pytest.mark.parametrize("source", ["a.vthb", "a.pvd"])
+@pytest.mark.parametrize(
+    "change",
+    [
+        ('level="0"', 'name="coarse" level="0"'),
+        ('level="1"', 'level="2"'),
+        ("spacing=", "unknown="),
+        ("origin=", "unknown="),
+    ],
+)
+def test_amr_without_plain_levels_becomes_a_multiblock_with_a_note(tmp_path, source, change):
+    amr_index(tmp_path / "a.vthb", [(0, 0), (1, 0)])
+    edit(tmp_path / "a.vthb", *change)
+    list_steps(tmp_path / "a.pvd", "a.vthb", "a.vthb")
+    note = run(COMMAND, "convert", source, "a.vtkhdf", cwd=tmp_path).stderr
+    assert b"the AMR is written as a multiblock: AMR needs an origin" in note
+    with h5py.File(tmp_path / "a.vtkhdf") as file:
+        levels = file["VTKHDF/Assembly"].values()
+        found = [level["Block 0/CellData/p"][()].ravel() for level in levels]
+        assert np.array_equal(found, [box_values(0), box_values(1)])
+
+
 def test_the_first_step_decides_whether_amr_stays_amr(tmp_path):
     amr_index(tmp_path / "good.vthb", [(0, 0), (1, 0)])
     shutil.copy(tmp_path / "good.vthb", tmp_path / "bad.vthb")
