@@ -1,5 +1,7 @@
 /* Reading ranges of arrays into the caller's memory. Python's tests read other writers' files. */
 #include "digest.h"
+#include "forest.h"
+#include "ledger.h"
 #include "scenes.h"
 
 #include <fcntl.h>
@@ -108,20 +110,14 @@ TEST(any_range_fills_any_layout_from_any_form)
 /* More pieces than the process may have open files, each reaching one layer into its neighbours. */
 TEST(any_range_is_put_together_from_many_boxes)
 {
-    enum {
-        SIDE = 13,
-        CUTS = 4,
-        STEP = 3,
-        PIECES = CUTS * CUTS * CUTS,
-        POINTS = SIDE * SIDE * SIDE
-    };
+    enum { SIDE = 13, CUTS = 4, STEP = 3, BOXES = CUTS * CUTS * CUTS, POINTS = SIDE * SIDE * SIDE };
     const vtkp_array whole = counting(POINTS);
-    char names[PIECES][16];
-    const char *files[PIECES];
-    int64_t extents[PIECES * 6];
+    char names[BOXES][16];
+    const char *files[BOXES];
+    int64_t extents[BOXES * 6];
     vtkp_dataset *piece = NULL;
     ASSERT_OK(vtkp_set_options(context, "block-size=50"));
-    for (int64_t i = 0; i < PIECES; i++) {
+    for (int64_t i = 0; i < BOXES; i++) {
         int64_t first[3], dims[3];
         for (int64_t axis = 0, rest = i; axis < 3; axis++, rest /= CUTS) {
             extents[6 * i + 2 * axis] = rest % CUTS * STEP;
@@ -137,11 +133,11 @@ TEST(any_range_is_put_together_from_many_boxes)
             VIEW(vtkp_box(VTKP_INT32, whole.data, DIMS(SIDE, SIDE, SIDE), first, dims, WIDTH)));
         ASSERT_OK(vtkp_write(context, piece, files[i] = names[i]));
     }
-    ASSERT_OK(vtkp_write_piece_index(context, piece, PIECES, files, extents, "whole.pvti"));
+    ASSERT_OK(vtkp_write_piece_index(context, piece, BOXES, files, extents, "whole.pvti"));
 
     struct rlimit usual;
     getrlimit(RLIMIT_NOFILE, &usual);
-    setrlimit(RLIMIT_NOFILE, &(struct rlimit){ PIECES / 2, usual.rlim_max });
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){ BOXES / 2, usual.rlim_max });
     vtkp_reader *reader, *part;
     uint64_t seed = 12;
     ASSERT_OK(vtkp_reader_open(context, "whole.pvti", &reader));
@@ -368,7 +364,148 @@ TEST(empty_pieces_keep_their_kind_and_only_a_set_without_any_has_none)
     vtkp_reader_close(reader);
 }
 
+static const double zeros[9];
+
+/* Has three points from `first` on, and the point array "p". */
+static vtkp_dataset *row_from(int64_t first, const double *origin, const double *spacing)
+{
+    vtkp_dataset *row;
+    ASSERT_OK(vtkp_image_create(context, DIMS(3, 1, 1), origin, spacing, &row));
+    ASSERT_OK(vtkp_set_first_index(row, DIMS(first, 0, 0)));
+    ASSERT_OK(vtkp_add_point_array(row, "p", VIEW(vtkp_packed(VTKP_FLOAT32, zeros, 3, 1))));
+    return owned(row);
+}
+
+static vtkp_dataset *row_with(int type, int components)
+{
+    vtkp_dataset *row = row_from(2, NULL, NULL);
+    ASSERT_OK(vtkp_remove_array(row, VTKP_POINT_DATA, "p"));
+    ASSERT_OK(type == VTKP_STRING
+                  ? vtkp_add_strings(row, VTKP_POINT_DATA, "p", (const char *[]){ "", "", "" }, 3)
+                  : vtkp_add_point_array(row, "p", VIEW(vtkp_packed(type, zeros, 3, components))));
+    return row;
+}
+
+static vtkp_dataset *pair_of(vtkp_dataset *first, vtkp_dataset *second)
+{
+    vtkp_dataset *pieces;
+    ASSERT_OK(vtkp_pieces_create(context, &pieces));
+    ASSERT_OK(vtkp_pieces_add(pieces, first));
+    ASSERT_OK(vtkp_pieces_add(pieces, second));
+    return owned(pieces);
+}
+
+/* A write must refuse them in the same way, and so must a reader that meets them as a block. */
+static void assert_not_joined(vtkp_dataset *first, vtkp_dataset *second, int status,
+                              const char *words)
+{
+    vtkp_dataset *pieces = pair_of(first, second), *blocks;
+    vtkp_reader *reader, *part;
+    assert_int_equal(vtkp_write(context, pieces, "pieces"), status);
+    ASSERT_FAILS(vtkp_reader_open_dataset(context, pieces, &reader), status, words);
+    ASSERT_OK(vtkp_multiblock_create(context, &blocks));
+    ASSERT_OK(vtkp_multiblock_add(owned(blocks), "sound", row_from(0, NULL, NULL)));
+    ASSERT_OK(vtkp_multiblock_add(blocks, "unlike", pieces));
+    ASSERT_OK(vtkp_reader_open_dataset(context, blocks, &reader));
+    ASSERT_FAILS(vtkp_reader_open_part(reader, 1, &part), status, words);
+    assert_non_null(strstr(vtkp_message(context), "block 'unlike'"));
+    vtkp_reader_close(reader);
+}
+
+TEST(pieces_in_memory_are_not_joined_if_values_would_move_change_or_vanish)
+{
+    static const double twos[] = { 2, 2, 2 }, turn[] = { 0, 1, 0, -1, 0, 0, 0, 0, 1 };
+    vtkp_dataset *model = row_from(0, NULL, NULL), *turned = row_from(2, NULL, NULL),
+                 *richer = row_from(2, NULL, NULL), *narrow, *wide;
+    ASSERT_OK(vtkp_set_direction(turned, turn));
+    ASSERT_OK(vtkp_add_cell_array(richer, "c", VIEW(vtkp_packed(VTKP_INT8, zeros, 2, 1))));
+    ASSERT_OK(vtkp_polydata_create(context, VIEW(vtkp_packed(VTKP_FLOAT32, zeros, 1, 3)), &narrow));
+    ASSERT_OK(vtkp_polydata_create(context, VIEW(vtkp_packed(VTKP_FLOAT64, zeros, 1, 3)), &wide));
+    const struct {
+        vtkp_dataset *first, *second;
+        const char *words;
+    } cases[] = {
+        { model, row_from(2, twos, NULL), "piece 1: it has another origin than piece 0" },
+        { model, row_from(2, NULL, twos), "piece 1: it has another spacing" },
+        { model, turned, "piece 1: it has another direction" },
+        { model, richer, "piece 1: piece 0 lacks the cell array 'c'" },
+        { richer, model, "piece 1: it lacks the cell array 'c'" },
+        { model, row_with(VTKP_FLOAT64, 1), "'p' is 1 x Float64, but 1 x Float32 in piece 0" },
+        { model, row_with(VTKP_FLOAT32, 3), "'p' is 3 x Float32, but 1 x Float32" },
+        { row_with(VTKP_UINT8, 1), row_with(VTKP_STRING, 1), "'p' is 1 x String, but 1 x UInt8" },
+        { owned(narrow), owned(wide), "'points' is 3 x Float64, but 3 x Float32" },
+    };
+    for (size_t i = 0; i < VTKP_COUNT_OF(cases); i++)
+        assert_not_joined(cases[i].first, cases[i].second, VTKP_ERROR_ARGUMENT, cases[i].words);
+    assert_not_joined(model, row_from(0, NULL, NULL), VTKP_ERROR_DATA, "both start at index 0 0 0");
+}
+
+static void assert_joined(vtkp_dataset *first, vtkp_dataset *second, int64_t points)
+{
+    vtkp_reader *reader;
+    ASSERT_OK(vtkp_reader_open_dataset(context, pair_of(first, second), &reader));
+    assert_int_equal(vtkp_query_int(reader, VTKP_QUERY_POINT_COUNT, 0), points);
+    vtkp_reader_close(reader);
+}
+
+TEST(pieces_in_memory_may_have_ghosts_a_gap_or_types_that_are_stored_alike)
+{
+    vtkp_dataset *model = row_from(0, NULL, NULL), *with_ghosts = row_from(0, NULL, NULL);
+    ASSERT_OK(vtkp_set_ghost_layers(with_ghosts, 1));
+    assert_joined(with_ghosts, model, 3);
+    assert_joined(model, row_from(7, NULL, NULL), 10);
+    ASSERT_OK(vtkp_set_options(context, "store=f32"));
+    assert_joined(model, row_with(VTKP_FLOAT64, 1), 5);
+}
+
+/* Reads the arrays of the whole, and then those of its last part. */
+static int digest_counted(vtkp_dataset *dataset, uint64_t digests[2])
+{
+    vtkp_context *counted = NULL;
+    vtkp_reader *reader = NULL, *part = NULL;
+    int status = create_counted_context(&counted);
+    if (status == VTKP_OK)
+        status = vtkp_set_options(counted, "threads=1");
+    if (status == VTKP_OK)
+        status = vtkp_reader_open_dataset(counted, dataset, &reader);
+    if (status == VTKP_OK)
+        status = digest_arrays(counted, reader, digests);
+    if (status == VTKP_OK)
+        status = vtkp_reader_open_part(reader, vtkp_query_int(reader, VTKP_QUERY_PART_COUNT, 0) - 1,
+                                       &part);
+    if (status == VTKP_OK)
+        status = digest_arrays(counted, part, digests + 1);
+    vtkp_reader_close(part);
+    vtkp_reader_close(reader);
+    vtkp_context_destroy(counted);
+    assert_int_equal(ledger.held, 0);
+    return status;
+}
+
+TEST(any_allocation_may_fail_while_a_dataset_is_read)
+{
+    for (int kind = 0; kind < SCENES + SORTS; kind++) {
+        vtkp_dataset *dataset =
+            owned(kind < SCENES ? make_scene(context, kind, 3)
+                                : make_composite(context, kind - SCENES, 0, 2, 1));
+        uint64_t expected[2] = { 0 }, found[2] = { 0 };
+        ledger.calls_left = 0;
+        ASSERT_OK(digest_counted(dataset, expected));
+        int64_t call = 0;
+        do {
+            ledger.calls_left = ++call;
+            const int status = digest_counted(dataset, found);
+            assert_true(status == VTKP_OK ? memcmp(found, expected, sizeof found) == 0
+                                          : status == VTKP_ERROR_MEMORY);
+        } while (ledger.calls_left <= 0);
+    }
+    ledger.calls_left = 0;
+}
+
 RUN_TESTS(LISTED(a_dataset_is_read_without_a_file),
+          LISTED(pieces_in_memory_are_not_joined_if_values_would_move_change_or_vanish),
+          LISTED(pieces_in_memory_may_have_ghosts_a_gap_or_types_that_are_stored_alike),
+          LISTED(any_allocation_may_fail_while_a_dataset_is_read),
           LISTED(empty_pieces_keep_their_kind_and_only_a_set_without_any_has_none),
           LISTED(the_view_of_each_constructor_is_filled),
           LISTED(any_range_fills_any_layout_from_any_form),

@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "dataset/faces.h"
 #include "dataset/outline.h"
+#include "read/memory/joining.h"
 #include "read/reader.h"
 
 /* The state of the back end. The file that stands for the root owns it, and the files of its parts
@@ -148,6 +149,7 @@ static int describe_pieces(const struct vtkp_call *call, struct vtkp_input_file 
 {
     const struct vtkp_outline *outline = &((const struct tree *)file->state)->outline;
     const vtkp_dataset *first = outline->leaves[run.first].dataset;
+    VTKP_TRY(vtkp_check_joinable(call, outline, run.first, run.count));
     file->form = VTKP_SERIAL;
     file->kind = first->kind;
     file->type_name = first->kind->name;
