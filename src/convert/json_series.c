@@ -1,17 +1,7 @@
 #include "convert/json_series.h"
 
+#include "base/json.h"
 #include "base/number.h"
-
-static void print_string(struct vtkp_buffer *json, const char *text)
-{
-    vtkp_append_text(json, "\"");
-    for (; *text; text++)
-        if ((uint8_t)*text < ' ' || *text == '"' || *text == '\\')
-            vtkp_print(json, "\\u%04x", (unsigned)*text);
-        else
-            vtkp_append(json, text, 1);
-    vtkp_append_text(json, "\"");
-}
 
 int vtkp_write_json_series(const struct vtkp_rewrite *rewrite, const char *path)
 {
@@ -26,7 +16,7 @@ int vtkp_write_json_series(const struct vtkp_rewrite *rewrite, const char *path)
         const double stated = reader->parts[i].time;
         vtkp_format_real(time, vtkp_is_finite(stated) ? stated : (double)i, false);
         vtkp_print(&json, "%s\n    {\"name\": ", separator);
-        print_string(&json, rewrite->part_paths[i]);
+        vtkp_print_json_string(&json, rewrite->part_paths[i]);
         vtkp_print(&json, ", \"time\": %s}", time);
         separator = ",";
     }

@@ -1,5 +1,6 @@
 #include "series/index_format.h"
 
+#include "base/json.h"
 #include "base/number.h"
 #include "base/xml.h"
 #include "io/path.h"
@@ -18,13 +19,9 @@ static void print_json_step(struct vtkp_buffer *text, const char *file, double t
 {
     char number[VTKP_NUMBER_CAPACITY];
     vtkp_format_real(number, time, false);
-    vtkp_print(text, "\"name\": \"");
-    for (const char *at = file; *at; at++)
-        if ((uint8_t)*at < ' ')
-            vtkp_print(text, "\\u%04x", (unsigned)*at);
-        else
-            vtkp_print(text, "%s%c", *at == '"' || *at == '\\' ? "\\" : "", *at);
-    vtkp_print(text, "\", \"time\": %s", number);
+    vtkp_print(text, "\"name\": ");
+    vtkp_print_json_string(text, file);
+    vtkp_print(text, ", \"time\": %s", number);
 }
 
 static const struct vtkp_index_format formats[] = {
