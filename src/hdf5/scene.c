@@ -65,8 +65,9 @@ static int add_block(struct vtkp_scene *scene, struct block block)
 int vtkp_add_to_scene(struct vtkp_scene *scene, vtkp_reader *reader, const char *name)
 {
     const int64_t depth = name != NULL;
+    const bool is_amr = !name && vtkp_is_amr_file(reader);
     scene->amr = !name && vtkp_states_levels(reader) ? reader : NULL;
-    scene->is_odd_amr = !name && !scene->amr && vtkp_is_amr_file(reader);
+    scene->is_odd_amr = is_amr && !scene->amr;
     if (name && scene->blocks.size == 0)
         VTKP_TRY(add_block(scene, (struct block){ .depth = 0 }));
     VTKP_TRY(add_block(scene, (struct block){ reader->kind ? reader : NULL,
