@@ -174,10 +174,13 @@ void a_pointer_to_built_in_arrays_needs_its_components()
     ImageData grid(context, { 2, 3, 4 });
     grid.add_point_array("pointer", z_fastest(planes, { 2, 3, 4 }, 1));
     grid.add_point_array("array", z_fastest(box_of_rows, { 2, 3, 4 }, 1));
+    grid.add_point_array("strided", strided(planes, { 2, 3, 4 }, { 48, 16, 4 }, 1));
     std::vector<float> expected(24);
     expected[1] = 7;
     for (const LazyArray &array : Reader::open_dataset(context, grid).arrays())
         CHECK(array.read<float>() == expected);
+    CHECK(packed(planes, 24, 1).handle()->components == 1);
+    CHECK(view(box_of_rows).handle()->components == 12);
 }
 
 /* In these calls, the compiler cannot see the container. test_cpp.py has those in which it can. */

@@ -74,11 +74,16 @@ template <class Value> class View : public Array
 /* The functions that follow all return a View. They leave that type to be deduced, because Clang
  * then names the caller's line when it refuses an argument. */
 
-/* Tuples side by side. Unless `components` is given, each element is a tuple. */
-template <class T>
-auto packed(T *data, detail::Integer tuples, int components = detail::components_of<T>())
+/* Tuples side by side. */
+template <class T> auto packed(T *data, detail::Integer tuples, int components)
 {
     return View<detail::Scalar<T>>(vtkp_packed(type_of<T>, data, tuples, components));
+}
+
+/* Each element is a tuple. */
+template <class T> auto packed(T *data, detail::Integer tuples)
+{
+    return vtkpress::packed(data, tuples, detail::components_behind_pointer<T>());
 }
 
 /* Each element of the container is a tuple. Given a view, it returns that view. */
@@ -88,7 +93,8 @@ template <class Values> auto view(Values &&values)
         return detail::Plain<Values>(std::forward<Values>(values));
     } else {
         const auto memory = detail::memory_of(std::forward<Values>(values));
-        auto whole = vtkpress::packed(memory.data, memory.size);
+        using T = std::remove_pointer_t<decltype(memory.data)>;
+        auto whole = vtkpress::packed(memory.data, memory.size, detail::components_of<T>());
         detail::Access::is_ungrouped(whole) = whole.handle()->components == 1;
         return whole;
     }

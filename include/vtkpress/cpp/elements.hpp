@@ -83,6 +83,15 @@ template <class T> constexpr int components_of()
     return static_cast<int>(Its::components);
 }
 
+/* A parameter `double a[nx][ny][nz]` is a pointer to planes. Without a size to check, taking those
+ * for tuples would read far beyond the array. */
+template <class T> constexpr int components_behind_pointer()
+{
+    static_assert(!std::is_array_v<T>,
+                  "vtkpress: a pointer to built-in arrays needs the number of components");
+    return components_of<T>();
+}
+
 } // namespace detail
 
 /* The type that the values of an element have in a file. */

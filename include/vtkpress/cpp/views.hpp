@@ -40,8 +40,7 @@ template <class T>
 auto box_of(Memory<T> memory, const Index3 &whole, const Index3 &first, const Index3 &extent,
             std::optional<int> components)
 {
-    /* A parameter `double a[nx][ny][nz]` is such a pointer. Without a size to check, taking its
-     * rows for tuples would read far beyond the array. */
+    /* This is the rule of components_behind_pointer(), for a number that is optional. */
     if (std::is_array_v<T> && memory.size < 0 && !components)
         refuse("a pointer to built-in arrays needs the number of components as the last argument");
     const int width = components.value_or(components_of<T>());
@@ -139,8 +138,7 @@ auto z_fastest(Values &&values, const detail::Index3 &extent,
 
 /* Any other layout. Strides are in bytes, and may be negative or 0. */
 template <class T>
-auto strided(T *data, const detail::Index3 &extent, const detail::Index3 &stride,
-             int components = detail::components_of<T>(),
+auto strided(T *data, const detail::Index3 &extent, const detail::Index3 &stride, int components,
              detail::Integer component_stride = sizeof(detail::Scalar<T>))
 {
     vtkp_array array = vtkp_packed(type_of<T>, data, 1, components);
@@ -150,13 +148,19 @@ auto strided(T *data, const detail::Index3 &extent, const detail::Index3 &stride
     return View<detail::Scalar<T>>(array);
 }
 
+template <class T> auto strided(T *data, const detail::Index3 &extent, const detail::Index3 &stride)
+{
+    return vtkpress::strided(data, extent, stride, detail::components_behind_pointer<T>());
+}
+
 /* One member of each struct, as in member(particles, &Particle::velocity). */
 template <class Struct, class Member, class Owner>
 auto member(Struct *structs, detail::Integer count, Member Owner::*which)
 {
     using T = std::remove_reference_t<decltype(structs->*which)>;
     T *first = structs && count > 0 ? std::addressof(structs->*which) : nullptr;
-    return vtkpress::strided(first, { count, 1, 1 }, { sizeof(Struct), 0, 0 });
+    return vtkpress::strided(first, { count, 1, 1 }, { sizeof(Struct), 0, 0 },
+                             detail::components_of<T>());
 }
 
 template <class Container, class Member, class Owner>
