@@ -33,6 +33,12 @@ static void place_in_grid(const struct vtkp_item *item, const struct vtkp_piece 
         box->high[axis] = box->low[axis] + vtkp_points_along(used, axis) -
                           (vtkp_points_along(whole, axis) - box->whole[axis]);
         box->origin[axis] = extent[2 * axis] - whole[2 * axis];
+        /* A flat whole may lie on the piece's upper face. It then has the last layer of cells. */
+        if (box->low[axis] == box->dims[axis] && box->high[axis] > box->low[axis]) {
+            box->low[axis]--;
+            box->high[axis]--;
+            box->origin[axis]++;
+        }
         is_used &= vtkp_points_along(used, axis) > 0;
     }
     box->shift = 0;

@@ -326,7 +326,73 @@ TEST(a_wrong_box_is_refused)
     vtkp_reader_close(reader);
 }
 
-RUN_TESTS(LISTED(any_box_fills_any_layout_across_pieces),
+/* Gives a file of one piece, whose header states the extent `whole`. */
+static struct bytes piece_within(const int64_t dims[3], const int64_t whole[6])
+{
+    vtkp_dataset *piece;
+    ASSERT_OK(vtkp_image_create(context, dims, NULL, NULL, &piece));
+    ASSERT_OK(vtkp_set_first_index(owned(piece), lowest));
+    add_values(piece, VTKP_POINT_DATA, lowest, dims);
+    add_values(piece, VTKP_CELL_DATA, lowest, dims);
+    const struct bytes file = written(piece);
+    const char *begin = strstr(file.data, "WholeExtent=\""), *end = strstr(begin, "\" ");
+    char *text = test_memory(file.size + 256);
+    const size_t head = (size_t)sprintf(
+        text, "%.*sWholeExtent=\"%d %d %d %d %d %d", (int)(begin - file.data), file.data,
+        (int)whole[0], (int)whole[1], (int)whole[2], (int)whole[3], (int)whole[4], (int)whole[5]);
+    const size_t tail = file.size - (size_t)(end - file.data);
+    memcpy(text + head, end, tail);
+    return (struct bytes){ .data = text, .size = head + tail };
+}
+
+static void assert_has_common_part(vtkp_reader *reader, int place, const int64_t dims[3],
+                                   const int64_t whole[6])
+{
+    int64_t first[3], count[3], size;
+    for (int64_t axis = 0; axis < 3; axis++) {
+        first[axis] = VTKP_MAX(whole[2 * axis], lowest[axis]);
+        const int64_t last = VTKP_MIN(whole[2 * axis + 1], lowest[axis] + dims[axis] - 1);
+        count[axis] = tuples_along(place, VTKP_MAX(last - first[axis] + 1, 0));
+        first[axis] = VTKP_MIN(first[axis], lowest[axis] + tuples_along(place, dims[axis]) - 1);
+    }
+    void *bytes;
+    ASSERT_OK(vtkp_read_all(reader, vtkp_find_array(reader, place, "values"), &bytes, &size));
+    assert_int_equal(size, count[0] * count[1] * count[2] * WIDTH * (int64_t)sizeof(int32_t));
+    const int32_t *value = bytes;
+    for (int64_t z = first[2]; z < first[2] + count[2]; z++)
+        for (int64_t y = first[1]; y < first[1] + count[1]; y++)
+            for (int64_t i = 0; i < count[0] * WIDTH; i++)
+                assert_int_equal(*value++,
+                                 value_at(place, DIMS(first[0] + i / WIDTH, y, z), i % WIDTH));
+    vtkp_free(context, bytes);
+}
+
+TEST(a_whole_extent_may_cut_a_piece_anywhere)
+{
+    enum { POINTS = 3, ENDS = POINTS + 2 };
+    static const char *const forms[] = { "block-size=16", "codec=none", "encoding=ascii" };
+    for (size_t form = 0; form < VTKP_COUNT_OF(forms); form++) {
+        ASSERT_OK(vtkp_set_options(context, forms[form]));
+        for (int64_t choice = 0; choice < (int64_t)3 * POINTS * ENDS * ENDS; choice++) {
+            const int64_t axis = choice % 3, ends = choice / 3 / POINTS;
+            int64_t dims[3] = { POINTS, POINTS, POINTS }, whole[6];
+            for (int bound = 0; bound < 6; bound++)
+                whole[bound] = lowest[bound / 2] + (bound % 2 ? POINTS - 1 : 0);
+            dims[axis] = 1 + choice / 3 % POINTS;
+            whole[2 * axis] = lowest[axis] - 1 + ends % ENDS;
+            whole[2 * axis + 1] = lowest[axis] - 1 + ends / ENDS;
+            const struct bytes file = piece_within(dims, whole);
+            vtkp_reader *reader;
+            ASSERT_OK(vtkp_reader_open_memory(context, file.data, (int64_t)file.size, &reader));
+            assert_has_common_part(reader, VTKP_POINT_DATA, dims, whole);
+            assert_has_common_part(reader, VTKP_CELL_DATA, dims, whole);
+            vtkp_reader_close(reader);
+        }
+    }
+}
+
+RUN_TESTS(LISTED(a_whole_extent_may_cut_a_piece_anywhere),
+          LISTED(any_box_fills_any_layout_across_pieces),
           LISTED(large_boxes_go_through_many_tasks_and_bands),
           LISTED(blocks_outside_the_box_are_not_needed),
           LISTED(pieces_outside_the_box_are_not_opened_again),
