@@ -9,8 +9,7 @@ static bool is_hdf5(const struct vtkp_input *input)
 {
     char bytes[SIGNATURE_SIZE];
     for (int64_t at = 0; at + SIGNATURE_SIZE <= input->size; at = at ? 2 * at : LEAST_USER_BLOCK) {
-        /* XML is spared the search, since an index may list thousands of files. */
-        if (vtkp_read_input(input, at, sizeof bytes, bytes) != 0 || (at == 0 && bytes[0] == '<'))
+        if (vtkp_read_input(input, at, sizeof bytes, bytes) != 0)
             return false;
         if (memcmp(bytes, SIGNATURE, sizeof bytes) == 0)
             return true;

@@ -50,7 +50,12 @@ int vtkp_describe_input_file(const struct vtkp_call *call, const vtkp_context *c
     for (size_t i = VTKP_COUNT_OF(backends); i-- > 0;)
         if (vtkp_starts_with(start, backends[i]->signature))
             file->backend = backends[i];
-    VTKP_TRY(vtkp_notice_hdf5(call, context->hdf5 ? context->hdf5->backend : NULL, file));
+    /* HDF5's signature may lie far into a file, where the values of VTK's own may look like it. */
+    bool is_vtk = *start == '<';
+    if (file->backend == &vtkp_legacy_backend)
+        VTKP_TRY(vtkp_find_legacy_header(call, &file->input, &is_vtk));
+    if (!is_vtk)
+        VTKP_TRY(vtkp_notice_hdf5(call, context->hdf5 ? context->hdf5->backend : NULL, file));
     if (index && index->kind && file->backend->needs_calling_thread)
         return VTKP_DAMAGED(call, "an HDF5 file cannot be part of a %.40s", index->type_name);
     return file->backend->describe(call, file);

@@ -237,6 +237,37 @@ def test_without_the_add_on_the_error_says_what_to_do(folder):
         Library().reader_open(folder / "user_block.vtkhdf")
 
 
+@pytest.mark.parametrize("text", [b"# notes\n", b"# VTKHDF of run 7\n", b'{"run": 7}', b"  "])
+def test_a_user_block_may_start_like_another_format(folder, tmp_path, text):
+    blank, noted = folder / "user_block.vtkhdf", tmp_path / "noted.vtkhdf"
+    noted.write_bytes(text + blank.read_bytes()[len(text) :])
+    assert_has(read(noted), read(blank))
+
+
+LEGACY_BYTES = (
+    b"# vtk DataFile Version 3.0\n\nBINARY\nDATASET STRUCTURED_POINTS\nDIMENSIONS 4096 1 1\n"
+    b"POINT_DATA 4096\nSCALARS a unsigned_char\nLOOKUP_TABLE default\n"
+)
+XML_BYTES = (
+    b'<VTKFile type="ImageData"><ImageData WholeExtent="0 4095 0 0 0 0">'
+    b'<Piece Extent="0 4095 0 0 0 0"><PointData>'
+    b'<DataArray type="UInt8" Name="a" format="appended" offset="0"/></PointData></Piece>'
+    b'</ImageData><AppendedData encoding="raw">_\0\x10\0\0'
+)
+
+
+@pytest.mark.parametrize("lead", [b"", b"\xef\xbb\xbf", b" "])
+@pytest.mark.parametrize(
+    "head, tail",
+    [(LEGACY_BYTES, b"\n"), (XML_BYTES, b"</AppendedData></VTKFile>")],
+    ids=["legacy", "xml"],
+)
+def test_values_that_look_like_the_signature_of_hdf5_are_values(tmp_path, lead, head, tail):
+    values = (b"\0" * (-len(lead + head) % 8) + b"\x89HDF\r\n\x1a\n" * 512)[:4096]
+    (tmp_path / "bytes").write_bytes(lead + head + values + tail)
+    assert_has(read(tmp_path / "bytes"), {"point": {"a": np.frombuffer(values, "u1")}})
+
+
 def test_other_spellings_read_like_the_usual(tmp_path):
     def odd(file):
         group = by_hand.image(file, (1, 2, 3))

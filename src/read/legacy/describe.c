@@ -173,15 +173,33 @@ static int take_section(struct vtkp_parser *parser, unsigned kind)
 
 /* ---- The whole file ---- */
 
-static int take_first_lines(struct vtkp_parser *parser)
+static bool accept_header(struct vtkp_scanner *scanner)
 {
     static const char mark[] = "\xEF\xBB\xBF";
-    struct vtkp_scanner *scanner = parser->scanner;
     vtkp_scan_word(scanner);
     const size_t skipped = vtkp_word_starts_with(scanner, mark) ? strlen(mark) : 0;
     scanner->position = scanner->word_begin + (int64_t)skipped;
-    if (!vtkp_accept_word(scanner, "#") || !vtkp_accept_word(scanner, "vtk") ||
-        !vtkp_accept_word(scanner, "DataFile"))
+    return vtkp_accept_word(scanner, "#") && vtkp_accept_word(scanner, "vtk") &&
+           vtkp_accept_word(scanner, "DataFile");
+}
+
+int vtkp_find_legacy_header(const struct vtkp_call *call, const struct vtkp_input *input,
+                            bool *is_found)
+{
+    const struct vtkp_word_index no_index = { NULL };
+    struct vtkp_scanner *scanner = vtkp_new_scanner(call, input, &no_index, 0);
+    if (!scanner)
+        return VTKP_OUT_OF_MEMORY(call->error);
+    *is_found = accept_header(scanner);
+    const int status = vtkp_scan_status(scanner, VTKP_OK);
+    vtkp_release(call->allocator, scanner);
+    return status;
+}
+
+static int take_first_lines(struct vtkp_parser *parser)
+{
+    struct vtkp_scanner *scanner = parser->scanner;
+    if (!accept_header(scanner))
         return vtkp_refuse_word(scanner, "'# vtk DataFile Version' at the start of a legacy file");
     if (vtkp_words_in_line(scanner, 1) > 0 && vtkp_scan_word(scanner)) {
         const char *digits = scanner->word + strcspn(scanner->word, "0123456789");

@@ -44,4 +44,8 @@ struct vtkp_legacy_source {
 
 extern const struct vtkp_backend vtkp_legacy_backend;
 
+/* Tells whether the input starts with "# vtk DataFile", and not just with the signature. */
+int vtkp_find_legacy_header(const struct vtkp_call *call, const struct vtkp_input *input,
+                            bool *is_found);
+
 #endif
