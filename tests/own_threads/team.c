@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,6 +25,50 @@ static bool has_wrong_signals(void)
            sigismember(&blocked, SIGFPE) || sigismember(&blocked, SIGILL);
 }
 
+/* The C library holds its allocator's locks across a fork. GCC 12's AddressSanitizer does not, so a
+ * child would wait for ever if another thread was allocating. The test that forks therefore has
+ * hooks with a lock, which it holds for the fork. */
+static pthread_mutex_t allocator_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void *allocate_under_lock(void *user VTKP_UNUSED, size_t size)
+{
+    pthread_mutex_lock(&allocator_lock);
+    void *memory = malloc(size);
+    pthread_mutex_unlock(&allocator_lock);
+    return memory;
+}
+
+static void release_under_lock(void *user VTKP_UNUSED, void *memory)
+{
+    pthread_mutex_lock(&allocator_lock);
+    free(memory);
+    pthread_mutex_unlock(&allocator_lock);
+}
+
+/* The sanitizer itself allocates as a thread starts and ends. A thread in lockstep starts within
+ * pthread_create and ends within pthread_join, so it does neither while its creator forks. */
+static atomic_bool is_in_lockstep, has_started, may_end;
+
+static void wait_until(atomic_bool *flag)
+{
+    for (unsigned idle = 0; !*flag;)
+        vtkp_back_off(&idle);
+}
+
+struct thread_body {
+    void *(*run)(void *);
+    void *argument;
+};
+
+static void *run_in_lockstep(void *state)
+{
+    const struct thread_body body = *(struct thread_body *)state;
+    has_started = true;
+    void *result = body.run(body.argument);
+    wait_until(&may_end);
+    return result;
+}
+
 /* A new thread has the signal mask that its creator has at this moment. */
 WRAPPED(int, pthread_create,
         (pthread_t * thread, const pthread_attr_t *attributes, void *(*run)(void *),
@@ -34,12 +79,20 @@ WRAPPED(int, pthread_create,
         return EAGAIN;
     running++;
     with_wrong_signals += has_wrong_signals();
-    return real_pthread_create(thread, attributes, run, argument);
+    if (!is_in_lockstep)
+        return real_pthread_create(thread, attributes, run, argument);
+    struct thread_body body = { run, argument };
+    has_started = may_end = false;
+    int number = real_pthread_create(thread, attributes, run_in_lockstep, &body);
+    if (number == 0)
+        wait_until(&has_started);
+    return number;
 }
 
 WRAPPED(int, pthread_join, (pthread_t thread, void **result))
 {
     running--;
+    may_end = true;
     return real_pthread_join(thread, result);
 }
 
@@ -128,13 +181,21 @@ struct fork_trial {
     const vtkp_dataset *mesh;
     struct expectation expected;
     pid_t child;
+    int threads_at_fork;
 };
 
 static int fork_once(void *user, int64_t done VTKP_UNUSED, int64_t total VTKP_UNUSED)
 {
     struct fork_trial *trial = user;
-    if (trial->child == 0 && (trial->child = fork()) == 0) {
+    if (trial->child != 0)
+        return 0;
+    trial->threads_at_fork = running;
+    pthread_mutex_lock(&allocator_lock);
+    trial->child = fork();
+    pthread_mutex_unlock(&allocator_lock);
+    if (trial->child == 0) {
         alarm(60);
+        is_in_lockstep = false;
         _exit(!does_chores(trial->mesh, trial->expected, 0));
     }
     return 0;
@@ -142,11 +203,17 @@ static int fork_once(void *user, int64_t done VTKP_UNUSED, int64_t total VTKP_UN
 
 TEST(a_child_that_is_forked_during_a_write_can_write)
 {
+    ASSERT_OK(vtkp_context_destroy(context));
+    ASSERT_OK(vtkp_context_create_with_allocator(allocate_under_lock, release_under_lock, NULL,
+                                                 &context));
     vtkp_dataset *mesh = owned(make_scene(context, UNSTRUCTURED, 24));
     ASSERT_OK(vtkp_set_int(context, VTKP_OPT_THREADS, TEAM));
-    struct fork_trial trial = { mesh, expectation_for(mesh), 0 };
+    struct fork_trial trial = { mesh, expectation_for(mesh), 0, 0 };
     ASSERT_OK(vtkp_set_progress(context, fork_once, &trial));
+    is_in_lockstep = true;
     assert_same(written(mesh), trial.expected.file);
+    is_in_lockstep = false;
+    assert_true(trial.threads_at_fork > 0);
     int outcome;
     assert_int_equal(waitpid(trial.child, &outcome, 0), trial.child);
     assert_int_equal(outcome, 0);

@@ -43,6 +43,12 @@ static void close_gate(const char *options)
     ASSERT_OK(vtkp_set_options(context, options));
 }
 
+static void wait_for_writer_at_gate(void)
+{
+    while (!is_writer_at_gate)
+        pause_ms(1);
+}
+
 static vtkp_dataset *image_over(const void *values)
 {
     return image_of(vtkp_packed(VTKP_INT32, values, COUNT, 1));
@@ -110,8 +116,7 @@ static int64_t held_while_queued(const vtkp_dataset *image, const char *mode)
     struct bytes expected = written(image); /* This also allocates the context's scratch memory. */
     close_gate(mode);
     ASSERT_OK(vtkp_write(context, image_over(test_memory(sizeof(int32_t[COUNT]))), "earlier"));
-    while (!is_writer_at_gate)
-        pause_ms(1);
+    wait_for_writer_at_gate();
     int64_t before = ledger.held;
     ASSERT_OK(vtkp_write(context, image, "queued"));
     int64_t held = ledger.held - before;
@@ -317,6 +322,9 @@ TEST(a_forked_child_leaves_the_queue_to_its_parent)
     vtkp_dataset *image = image_over(test_memory(sizeof(int32_t[COUNT])));
     close_gate("mode=async");
     ASSERT_OK(vtkp_write(context, image, "parent"));
+    /* On its way there the writer allocates, and a sanitizer's allocator may stay locked in the
+     * child. */
+    wait_for_writer_at_gate();
     pid_t child = fork();
     is_open = true;
     if (child == 0) {
